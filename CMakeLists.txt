@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(regent VERSION 0.1.0 LANGUAGES CXX)
+
+option(REGENT_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# No NDEBUG: assertions stay in release builds.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+# Parsing library headers is most of the compile and lint time, so files are compiled in groups.
+# -DCMAKE_UNITY_BUILD=OFF gives quicker rebuilds while editing.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder's files in groups")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
+                    -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ 12 raises these falsely inside std::string and std::optional when optimising.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Makes the library regent_NAME from the sources in the calling folder.
+function(regent_library name)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(regent_${name} STATIC ${sources})
+  target_include_directories(regent_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(regent_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# Adds every folder directly under `parent` that has a CMakeLists.txt.
+function(regent_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+regent_add_folders(${PROJECT_SOURCE_DIR}/cluster)
+regent_add_folders(${PROJECT_SOURCE_DIR}/admin)
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()
+if(REGENT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "cluster/model/metadata.h"
+#include "cluster/model/status.h"
+
+namespace regent {
+
+// clang-format off
+/// What a kind of cluster can do beyond the basics. Asking for a missing one is `unsupported`.
+REGENT_ENUM(Capability,
+  history, logs, remote_shutdown, drain, timed_configs, choose_unclean_winner, reset_empty, jobs)
+// clang-format on
+
+/// What was measured of one partition. Whatever is absent is unknown, not zero.
+struct PartitionObservation {
+  std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
+  std::map<BrokerId, ReplicaStatus> replicas;
+};
+
+/// A cluster at one moment, live or from a file: all that planning and diagnosis look at.
+struct Snapshot {
+  /// From a file, whatever it leaves out is filled in: topic ids from their names, brokers from
+  /// the replica lists, the leader and ISR as the replicas that are up, min ISR from the configs.
+  Metadata metadata;
+  std::optional<WallTime> taken_at;
+  std::optional<BrokerId> answered_by;
+  std::optional<BrokerId> controller;
+  bool stale = false;
+  BrokerList unreachable;
+  std::set<Capability> capabilities;
+  std::optional<StoreHealth> store;
+  /// Of the brokers that answered; their replicas are filed under `observed`.
+  std::map<BrokerId, BrokerStatus> statuses;
+  std::map<TopicPartition, PartitionObservation> observed;
+};
+
+}  // namespace regent

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace regent {
+
+[[noreturn]] void check_failed(const char* condition, const char* file, int line);
+
+/// Runs before a failed check aborts, so that the simulator can print its seed.
+void on_check_failure(void (*hook)());
+
+}  // namespace regent
+
+/// For our own bugs, in every build type. The world's errors get a Result.
+#define REGENT_CHECK(...) \
+  ((__VA_ARGS__) ? void() : ::regent::check_failed(#__VA_ARGS__, __FILE__, __LINE__))

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/base/result.h"
+#include "cluster/model/admin_requests.h"
+#include "cluster/model/history.h"
+#include "cluster/model/metadata.h"
+#include "cluster/model/status.h"
+
+namespace regent {
+
+struct ViewRequest {
+  /// Ask every broker that is not known to be down for its status, waiting up to a second.
+  bool statuses = false;
+  /// Only this topic, in the metadata and the statuses.
+  std::optional<std::string> topic;
+};
+
+/// The cluster as one broker sees it.
+struct ClusterView {
+  Metadata metadata;  ///< Empty, cluster id included, until it has reached a controller once.
+  BrokerId answered_by{};
+  WallTime taken_at;
+  std::optional<BrokerId> controller;
+  bool stale = false;  ///< No controller confirmed just now that the metadata is current.
+  StoreHealth store;
+  std::vector<BrokerStatus> statuses;
+  BrokerList unreachable;  ///< Asked for their status at their advertised address, and silent.
+};
+
+/// What the admin API needs from a broker. Call it on the broker's event loop; every callback
+/// runs there, within a few seconds whatever is broken, unless the broker stops first.
+class AdminPort {
+ public:
+  virtual ~AdminPort() = default;
+
+  /// Passes the request to the controller. On success this broker's metadata shows the change.
+  virtual void submit(AdminRequest request, const Principal& principal,
+                      Callback<Result<AdminReply>> done) = 0;
+  /// Answers within 1.5 s.
+  virtual void view(const ViewRequest& request, Callback<ClusterView> done) = 0;
+  /// Oldest first.
+  virtual std::vector<HistoryEvent> history(const HistoryFilter& filter) const = 0;
+  /// This broker's own copy, which may be behind.
+  virtual const Metadata& metadata() const = 0;
+  /// Registered with a controller, and not stopping.
+  virtual bool ready() const = 0;
+};
+
+}  // namespace regent

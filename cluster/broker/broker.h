@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/base/event_loop.h"
+#include "cluster/base/network.h"
+#include "cluster/broker/admin_port.h"
+#include "cluster/model/broker_config.h"
+#include "cluster/store/metadata_store.h"
+
+namespace regent {
+
+class Disk;
+class Log;
+
+/// The outside world: real in regent-broker, simulated in tests. It must outlive the broker.
+struct Platform {
+  EventLoop& loop;
+  Network& network;
+  Disk& disk;
+  MetadataStore& store;
+};
+
+/// One whole broker. Destroying it without stop() is a crash.
+class Broker : public AdminPort {
+ public:
+  struct Handlers {
+    /// Once, when it has first been admitted and has taken up its partitions.
+    Task on_ready;
+    /// Once, when the process should exit: after a shutdown, or with what made it give up.
+    /// Destroy the broker afterwards, not inside the call.
+    Callback<Status> on_stopped;
+  };
+
+  /// Recovers the logs, listens and starts the store; the rest happens on the loop.
+  static Result<std::unique_ptr<Broker>> start(BrokerConfig config, Platform platform,
+                                               Handlers handlers);
+
+  /// Begins a controlled shutdown, which ends within a bound.
+  virtual void stop() = 0;
+  /// For the simulator's checks; nullptr when the broker has no such replica.
+  virtual Log* log_of(const PartitionKey& partition) = 0;
+};
+
+}  // namespace regent

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "cluster/base/bytes.h"
+#include "cluster/base/ids.h"
+#include "cluster/base/result.h"
+#include "cluster/base/time.h"
+
+namespace regent {
+
+struct LogOptions {
+  std::int64_t segment_bytes = 1 << 30;
+  Duration segment_age = 168h;
+  std::int32_t index_interval_bytes = 4096;
+  std::int32_t max_batch_bytes = 1'048'588;
+  bool log_append_time = false;
+};
+
+struct Appended {
+  Offset first_offset = 0;
+  Offset end_offset = 0;   ///< One past its last record.
+  bool duplicate = false;  ///< A producer's retry: the offsets are those of the first time.
+  std::optional<WallTime> log_append_time;
+};
+
+/// The latest epoch in a log that is not above the one asked for, and where it ends.
+struct EpochEnd {
+  std::optional<LeaderEpoch> epoch;  ///< None if every batch is newer; the end is then the start.
+  Offset end_offset = 0;
+};
+
+struct TimedOffset {
+  Offset offset = 0;
+  std::int64_t timestamp = 0;
+  LeaderEpoch epoch{};
+};
+
+/// Truncated records, kept in a segment file outside the log.
+struct SetAside {
+  std::string path;
+  Offset first_offset = 0;
+  std::int64_t records = 0;
+};
+
+enum class Keep { nothing, set_aside };
+
+/// `pending` means that the bytes are being verified or brought in from disk beside the loop.
+enum class Readiness { ready, pending };
+
+/// One partition's records on this broker. Used only on the event loop, which it never blocks for
+/// long. While idle it holds no open file, and until its first append it has no directory.
+///
+/// An append that fails leaves the log as it was. After an io_error, LogStore has been told too.
+class Log {
+ public:
+  struct Handlers {
+    /// Something that was Readiness::pending may now be tried again.
+    Task on_readable;
+    /// damaged_from() has become set. Posted, never called from inside a read.
+    Task on_damaged;
+  };
+
+  void set_handlers(Handlers handlers);
+  void set_options(const LogOptions& options);
+
+  Offset start_offset() const;
+  Offset end_offset() const;
+  /// Everything below this would outlast a power cut.
+  Offset synced_offset() const;
+  std::optional<LeaderEpoch> last_epoch() const;
+  EpochEnd end_of_epoch(LeaderEpoch epoch) const;
+  /// The epoch of the batch that holds `offset`.
+  std::optional<LeaderEpoch> epoch_at(Offset offset) const;
+  std::int64_t size_bytes() const;
+
+  /// Remembered across a restart that loses nothing; otherwise it falls back to the start.
+  /// Truncation lowers it with the end.
+  Offset high_watermark() const;
+  void set_high_watermark(Offset offset);
+
+  /// Checks one produced batch, stamps it in place with offset and epoch, and appends it. Errors:
+  /// corrupt, invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
+  /// disk_full, io_error.
+  Result<Appended> append_as_leader(std::span<char> batch, LeaderEpoch epoch);
+  /// Appends a leader's batches unchanged. They must start at end_offset(), and are `corrupt` if a
+  /// checksum fails. Errors also: disk_full, io_error.
+  Status append_as_follower(ByteView batches);
+
+  /// Appends to `out` whole batches, from the one holding `from`, that end at or below `limit` and
+  /// fit in `max_bytes`; with `at_least_one`, the first whatever its size. A segment's checksums
+  /// are verified before it is first read. Errors: offset_out_of_range, corrupt, io_error.
+  Result<Readiness> read(Offset from, Offset limit, std::size_t max_bytes, bool at_least_one,
+                         Bytes& out);
+  /// Sets `found` to the first record below `limit` whose timestamp is at least `timestamp`.
+  Result<Readiness> find_time(std::int64_t timestamp, Offset limit,
+                              std::optional<TimedOffset>& found);
+  /// Sets `found` to the first record below `limit` with the greatest timestamp.
+  Result<Readiness> find_latest_time(Offset limit, std::optional<TimedOffset>& found);
+
+  /// Where the first batch that failed verification starts. Truncating there clears it.
+  std::optional<Offset> damaged_from() const;
+  /// Verifies the segment holding `offset` again before it is next read.
+  void distrust(Offset offset);
+
+  /// Durably removes the batch holding `offset` and all after it, and forgets what they taught
+  /// about producers and epochs.
+  Result<std::optional<SetAside>> truncate(Offset offset, Keep keep);
+
+  /// Syncs beside the loop, then calls `done` with synced_offset() at or past the present end
+  /// (or the end after a truncation). Calls share syncs. `done` is dropped if the sync fails or
+  /// the log is removed.
+  void sync(Task done);
+};
+
+}  // namespace regent

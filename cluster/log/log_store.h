@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cluster/base/event_loop.h"
+#include "cluster/log/log.h"
+#include "cluster/model/status.h"
+
+namespace regent {
+
+class Disk;
+
+/// What a broker's disks can swear to when it registers.
+struct DiskIdentity {
+  std::string cluster_id;  ///< Empty until it is first admitted.
+  DiskId disk;
+  RunId run;                ///< This one.
+  std::int64_t starts = 0;  ///< How many runs these disks have seen.
+  /// The runs since whose start no record has been lost, oldest first and ending with this one.
+  /// The broker is intact if the controller last admitted one of them. Anything that may have lost
+  /// records durably empties the list before this run is added.
+  std::vector<RunId> intact_runs;
+};
+
+/// A broker's log directories and the logs in them.
+class LogStore {
+ public:
+  struct Handlers {
+    /// The first failed write or sync other than for lack of space. The logs take nothing more,
+    /// and the next start is not intact. Posted.
+    Callback<Error> on_failure;
+  };
+
+  /// Locks the directories and recovers every log; this blocks. Refuses a directory that is in use,
+  /// of another broker, written by Kafka or in a newer format.
+  static Result<std::unique_ptr<LogStore>> open(EventLoop& loop, Disk& disk, BrokerId broker,
+                                                const std::vector<std::string>& directories,
+                                                Handlers handlers);
+  /// Without close() this is a crash: nothing is synced.
+  ~LogStore();
+
+  const DiskIdentity& identity() const;
+  /// Durably records the cluster, and drops the earlier runs from intact_runs.
+  Status note_admitted(const std::string& cluster_id);
+
+  std::vector<PartitionKey> partitions() const;
+  Log* find(const PartitionKey& key);
+  /// The partition's log, empty if new. Touches no disk. It lives until remove().
+  Log& open_log(const PartitionKey& key, const std::string& topic_name);
+  /// Forgets the log at once, freeing its name, and deletes its files beside the loop.
+  Status remove(const PartitionKey& key);
+
+  std::vector<DirectoryUsage> usage() const;
+  /// Whether appends can be expected to succeed again after disk_full.
+  bool has_space();
+  /// When the oldest sync that is still running began.
+  std::optional<Instant> syncing_since() const;
+
+  /// Syncs everything and leaves the marker of a clean stop; this blocks.
+  Status close();
+};
+
+}  // namespace regent

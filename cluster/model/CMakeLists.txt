@@ -1,0 +1,1 @@
+regent_library(model PUBLIC regent_base)

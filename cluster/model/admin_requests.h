@@ -1,0 +1,196 @@
+#pragma once
+
+// What an administrator can ask of the controller, over HTTP or the Kafka protocol alike.
+// A request is checked whole before anything changes, and with dry_run it stops there.
+
+#include <variant>
+
+#include "cluster/model/impact.h"
+#include "cluster/model/metadata.h"
+#include "cluster/model/status.h"
+
+namespace regent {
+
+struct Done {
+  std::vector<std::string> warnings;
+  REGENT_FIELDS(warnings)
+};
+
+struct TopicLayout {
+  std::string topic;
+  TopicId id;
+  std::vector<BrokerList> assignment;  ///< Of every partition.
+  std::vector<std::string> warnings;
+  REGENT_FIELDS(topic, id, assignment, warnings)
+};
+
+struct CreateTopic {
+  using Reply = TopicLayout;
+  std::string topic;
+  std::optional<std::int32_t> partitions;
+  std::optional<std::int32_t> replication_factor;
+  std::vector<BrokerList> assignment;  ///< In place of the two counts.
+  ConfigMap configs;
+  bool dry_run = false;
+  REGENT_FIELDS(topic, partitions, replication_factor, assignment, configs, dry_run)
+};
+
+struct AddPartitions {
+  using Reply = TopicLayout;
+  std::string topic;
+  std::int32_t partitions = 0;         ///< The new total.
+  std::vector<BrokerList> assignment;  ///< Optional; for the new partitions only.
+  bool dry_run = false;
+  REGENT_FIELDS(topic, partitions, assignment, dry_run)
+};
+
+struct DeleteTopics {
+  using Reply = Done;
+  std::vector<std::string> topics;
+  bool dry_run = false;
+  REGENT_FIELDS(topics, dry_run)
+};
+
+REGENT_ENUM(ConfigScope, topic, broker, cluster)
+
+/// Refused as `unsafe`, unless forced, if it would stop writes or cannot be honoured.
+struct AlterConfigs {
+  using Reply = Done;
+  ConfigScope scope = ConfigScope::topic;
+  std::string name;  ///< The topic, or the broker's id; the broker may be down.
+  ConfigMap set;
+  std::vector<std::string> remove;
+  std::optional<Duration> expires_after_ms;  ///< Then the keys in `set` go back to what they were.
+  bool force = false;
+  bool dry_run = false;
+  REGENT_FIELDS(scope, name, set, remove, expires_after_ms, force, dry_run)
+};
+
+REGENT_ENUM(ElectionType, preferred, unclean)
+
+// clang-format off
+REGENT_ENUM(ElectionResult,
+  elected, not_needed, unknown_partition,
+  preferred_unavailable,  // down, stopping, drained or out of sync
+  no_candidate)           // no replica is up, or not the one asked for
+// clang-format on
+
+struct Candidate {
+  BrokerId broker{};
+  LogEnd log;
+  std::optional<std::int64_t> records_lost;  ///< A lower bound; none when unknown, never 0.
+  REGENT_FIELDS(broker, log, records_lost)
+};
+
+struct ElectionOutcome {
+  std::string topic;
+  PartitionIndex partition = 0;
+  ElectionResult result = ElectionResult::not_needed;
+  std::optional<BrokerId> leader;      ///< Afterwards; in a dry run, who it would be.
+  std::string message;                 ///< Why it could not be done.
+  std::vector<Candidate> candidates;   ///< Unclean only, best first.
+  std::optional<Watermark> watermark;  ///< What records_lost is counted against.
+  REGENT_FIELDS(topic, partition, result, leader, message, candidates, watermark)
+};
+
+struct Elections {
+  std::vector<ElectionOutcome> partitions;
+  REGENT_FIELDS(partitions)
+};
+
+struct ElectLeaders {
+  using Reply = Elections;
+  ElectionType type = ElectionType::preferred;
+  /// None means all, and leaves those that need no election out of the reply.
+  std::optional<std::vector<TopicPartition>> partitions;
+  std::optional<BrokerId> broker;  ///< Unclean only: the winner.
+  /// Unclean only, for one partition with no replica up: start it again, empty, on live brokers.
+  bool reset_empty = false;
+  bool dry_run = false;
+  REGENT_FIELDS(type, partitions, broker, reset_empty, dry_run)
+};
+
+struct JobStarted {
+  std::optional<JobId> job_id;      ///< None in a dry run.
+  bool reattached = false;          ///< The plan was running already; only its limits were updated.
+  std::vector<Assignment> current;  ///< The rollback plan.
+  REGENT_FIELDS(job_id, reattached, current)
+};
+
+struct StartReassignment {
+  using Reply = JobStarted;
+  std::vector<Assignment> partitions;
+  std::optional<std::int64_t> throttle;  ///< -1 lifts a running job's; none leaves it.
+  std::optional<std::int32_t> max_concurrent;
+  bool additional = false;  ///< Allowed beside other jobs, and may retarget their moves.
+  bool dry_run = false;
+  REGENT_FIELDS(partitions, throttle, max_concurrent, additional, dry_run)
+};
+
+struct Cancelled {
+  std::vector<TopicPartition> partitions;  ///< Those that were moving.
+  /// Of those, the ones that keep a new copy until enough original replicas are in sync.
+  std::vector<TopicPartition> pending;
+  REGENT_FIELDS(partitions, pending)
+};
+
+struct CancelReassignment {
+  using Reply = Cancelled;
+  std::optional<std::vector<TopicPartition>> partitions;  ///< None means all.
+  bool dry_run = false;
+  REGENT_FIELDS(partitions, dry_run)
+};
+
+struct StopVerdict {
+  /// They are on their way down, or were down already. False in a dry run, and when refused.
+  bool stopping = false;
+  Impact impact;
+  REGENT_FIELDS(stopping, impact)
+};
+
+/// Hands over the brokers' leaderships and has them exit, if that is safe or forced.
+struct StopBrokers {
+  using Reply = StopVerdict;
+  BrokerList brokers;
+  bool force = false;
+  bool dry_run = false;
+  REGENT_FIELDS(brokers, force, dry_run)
+};
+
+struct Drained {
+  std::vector<LeaderMove> leader_moves;
+  std::vector<TopicPartition> still_leading;  ///< After a drain: where nobody else can lead.
+  REGENT_FIELDS(leader_moves, still_leading)
+};
+
+/// Undraining also gives the broker back the partitions that prefer it.
+struct DrainBroker {
+  using Reply = Drained;
+  BrokerId broker{};
+  bool drained = true;
+  bool dry_run = false;
+  REGENT_FIELDS(broker, drained, dry_run)
+};
+
+/// Removes a broker that is down and holds no replica; otherwise refused as `unsafe`.
+struct ForgetBroker {
+  using Reply = Done;
+  BrokerId broker{};
+  bool dry_run = false;
+  REGENT_FIELDS(broker, dry_run)
+};
+
+// Only append alternatives.
+using AdminRequest =
+    std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs, ElectLeaders,
+                 StartReassignment, CancelReassignment, StopBrokers, DrainBroker, ForgetBroker>;
+using AdminReply =
+    std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict, Drained>;
+
+/// Who sent a request. History records it.
+struct Principal {
+  std::string name;  ///< A user and an address, as in "root@127.0.0.1".
+  REGENT_FIELDS(name)
+};
+
+}  // namespace regent

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <variant>
+
+#include "cluster/model/metadata.h"
+
+namespace regent {
+
+struct BrokerRemoval {
+  BrokerId id{};
+  REGENT_FIELDS(id)
+};
+
+/// Creates a topic, or sets its overrides and appends partitions.
+struct TopicUpdate {
+  std::string name;
+  TopicId id;
+  Overrides overrides;
+  std::int32_t partition_count = 0;   ///< With the added ones.
+  std::vector<PartitionState> added;  ///< The last of the topic's partitions.
+  REGENT_FIELDS(name, id, overrides, partition_count, added)
+};
+
+struct TopicRemoval {
+  std::string name;
+  TopicId id;
+  std::int32_t partition_count = 0;
+  REGENT_FIELDS(name, id, partition_count)
+};
+
+struct PartitionUpdate {
+  TopicPartition partition;
+  PartitionState state;
+  REGENT_FIELDS(partition, state)
+};
+
+struct JobUpdate {
+  JobRecord record;
+  std::int32_t move_count = 0;
+  std::vector<Move> moves;  ///< Only in the update that creates the job.
+  REGENT_FIELDS(record, move_count, moves)
+};
+
+struct JobRemoval {
+  JobId id{};
+  std::int32_t move_count = 0;
+  REGENT_FIELDS(id, move_count)
+};
+
+/// The unit that is committed and sent to brokers. Only append alternatives.
+using Change = std::variant<ClusterRecord, BrokerRecord, BrokerRemoval, TopicUpdate, TopicRemoval,
+                            PartitionUpdate, JobUpdate, JobRemoval>;
+
+void apply(Metadata& metadata, const Change& change);
+
+/// The changes that build `metadata` from nothing.
+std::vector<Change> as_changes(const Metadata& metadata);
+
+}  // namespace regent

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/base/ids.h"
+#include "cluster/base/time.h"
+#include "cluster/model/partition_state.h"
+
+namespace regent {
+
+using ConfigMap = std::map<std::string, std::string>;
+
+struct ConfigExpiry {
+  WallTime at;
+  std::optional<std::string> restore;  ///< The override that it displaced, if any.
+  bool operator==(const ConfigExpiry&) const = default;
+  REGENT_FIELDS(at, restore)
+};
+
+/// Settings changed at run time, for a topic, a broker or the cluster.
+struct Overrides {
+  ConfigMap values;
+  std::map<std::string, ConfigExpiry> expiries;  ///< For those values that switch themselves off.
+  bool operator==(const Overrides&) const = default;
+  REGENT_FIELDS(values, expiries)
+};
+
+struct ClusterRecord {
+  std::string id;  ///< Empty until a controller has been heard from.
+  Overrides overrides;
+  Incarnation last_incarnation{};
+  JobId last_job{};
+  bool operator==(const ClusterRecord&) const = default;
+  REGENT_FIELDS(id, overrides, last_incarnation, last_job)
+};
+
+REGENT_ENUM(Liveness, live, stopping, down)
+
+struct BrokerRecord {
+  BrokerId id{};
+  std::optional<std::string> rack;
+  Endpoint endpoint;  ///< The advertised Kafka listener.
+  std::string admin_url;
+  std::vector<std::string> log_dirs;
+  ConfigMap file_configs;  ///< The known keys of its server.properties.
+  Overrides overrides;
+
+  Incarnation incarnation{};
+  RunId run;
+  DiskId disk;
+
+  Liveness liveness = Liveness::live;
+  bool drained = false;    ///< Leads only where nobody else can. Outlasts restarts.
+  bool disk_full = false;  ///< Kept out of ISRs until it reports space again.
+  WallTime since;          ///< When `liveness` last changed.
+  WallTime first_seen;
+  Reason stop_reason = Reason::none;      ///< How it last went down.
+  Reason start_reason = Reason::none;     ///< broker_start, unclean_restart or disk_replaced.
+  std::vector<WallTime> recent_failures;  ///< Its last few unplanned stops, oldest first.
+
+  bool is_up() const { return liveness != Liveness::down; }
+  /// Whether it may be in an ISR that it does not lead.
+  bool can_follow() const { return liveness == Liveness::live && !disk_full; }
+
+  bool operator==(const BrokerRecord&) const = default;
+  REGENT_FIELDS(id, rack, endpoint, admin_url, log_dirs, file_configs, overrides, incarnation, run,
+                disk, liveness, drained, disk_full, since, first_seen, stop_reason, start_reason,
+                recent_failures)
+};
+
+struct Topic {
+  std::string name;
+  TopicId id;
+  Overrides overrides;
+  std::vector<PartitionState> partitions;
+  bool operator==(const Topic&) const = default;
+  REGENT_FIELDS(name, id, overrides, partitions)
+};
+
+/// One line of a reassignment plan.
+struct Assignment {
+  std::string topic;
+  PartitionIndex partition = 0;
+  BrokerList replicas;
+  TopicPartition name() const { return {topic, partition}; }
+  auto operator<=>(const Assignment&) const = default;
+  REGENT_FIELDS(topic, partition, replicas)
+};
+
+struct Move {
+  PartitionKey partition;
+  BrokerList from;  ///< Together these are the job's rollback plan.
+  BrokerList to;
+  bool operator==(const Move&) const = default;
+  REGENT_FIELDS(partition, from, to)
+};
+
+/// A job is `cancelled` when it ended with a partition not at its target.
+REGENT_ENUM(JobState, running, done, cancelled)
+
+struct JobRecord {
+  JobId id{};
+  JobState state = JobState::running;
+  /// Bytes a second into, and out of, each broker for this job's copies. It ends with the job.
+  std::optional<std::int64_t> throttle;
+  /// The most copies that run into any one broker at a time.
+  std::int32_t max_concurrent = 0;
+  std::string requested_by;
+  WallTime started;
+  std::optional<WallTime> ended;
+  bool operator==(const JobRecord&) const = default;
+  REGENT_FIELDS(id, state, throttle, max_concurrent, requested_by, started, ended)
+};
+
+struct Job {
+  JobRecord record;
+  std::vector<Move> moves;
+  bool operator==(const Job&) const = default;
+  REGENT_FIELDS(record, moves)
+};
+
+/// Everything the controller has decided. In a running cluster only apply() (change.h) alters it.
+struct Metadata {
+  ClusterRecord cluster;
+  std::map<BrokerId, BrokerRecord> brokers;
+  std::map<std::string, Topic, std::less<>> topics;
+  std::map<TopicId, std::string> topic_names;  ///< An index into `topics`.
+  std::map<JobId, Job> jobs;                   ///< Running ones, and the latest that ended.
+
+  // Each gives nullptr when there is none.
+  const BrokerRecord* broker(BrokerId id) const;
+  const Topic* topic(std::string_view name) const;
+  const Topic* topic(TopicId id) const;
+  const PartitionState* partition(const TopicPartition& name) const;
+  const PartitionState* partition(const PartitionKey& key) const;
+
+  bool is_up(BrokerId id) const;
+  /// The brokers that are neither down nor stopping, by id.
+  BrokerList live_brokers() const;
+
+  /// Calls `visit(topic, index, state)` for every partition, by name and then index.
+  void for_each_partition(auto&& visit) const {
+    for (const auto& entry : topics) {
+      PartitionIndex index = 0;
+      for (const PartitionState& state : entry.second.partitions) {
+        visit(entry.second, index++, state);
+      }
+    }
+  }
+
+  bool operator==(const Metadata&) const = default;
+};
+
+}  // namespace regent

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/base/ids.h"
+#include "cluster/base/time.h"
+#include "cluster/model/reason.h"
+
+namespace regent {
+
+/// A move that a job has claimed a partition for.
+struct Reassignment {
+  JobId job{};
+  BrokerList original;  ///< What cancelling restores.
+  BrokerList target;
+  /// Waiting for room under the job's max_concurrent; the replicas have not changed yet.
+  bool queued = false;
+  bool operator==(const Reassignment&) const = default;
+  REGENT_FIELDS(job, original, target, queued)
+};
+
+/// A high watermark as a leader once reported it: a lower bound on what was committed.
+struct Watermark {
+  Offset offset = 0;
+  WallTime time;
+  bool operator==(const Watermark&) const = default;
+  REGENT_FIELDS(offset, time)
+};
+
+struct PartitionState {
+  /// The first is the preferred leader. During a move: the target, then those that will leave.
+  BrokerList replicas;
+  std::optional<BrokerId> leader;
+  LeaderEpoch leader_epoch{};
+  PartitionVersion version{};
+  BrokerList isr;
+  /// Eligible leader replicas: out of the ISR, yet holding everything committed (KIP-966).
+  BrokerList elr;
+  /// Would be in the ELR, but may have lost records since.
+  BrokerList last_known_elr;
+  /// The min ISR in force. It is stored here so that leader and controller never disagree on it.
+  std::int32_t min_isr = 1;
+
+  std::optional<Reassignment> reassignment;
+  /// The latest job to have claimed this partition, finished or not.
+  JobId last_job{};
+
+  std::optional<BrokerId> previous_leader;
+  Reason leader_reason = Reason::none;
+  WallTime leader_since;  ///< With no leader, since when.
+  Reason isr_reason = Reason::none;
+  WallTime isr_since;
+
+  std::optional<Watermark> watermark;  ///< Reported only while under-replicated.
+  /// The latest epoch begun by an election that may have lost records.
+  std::optional<LeaderEpoch> lossy_epoch;
+  /// The latest epoch at which the partition was started again empty.
+  std::optional<LeaderEpoch> reset_epoch;
+
+  BrokerList adding() const;
+  BrokerList removing() const;
+  /// The replicas that are not being added.
+  std::int32_t replication_factor() const;
+  bool under_replicated() const { return std::ssize(isr) < replication_factor(); }
+  bool under_min_isr() const { return std::ssize(isr) < min_isr; }
+  /// The one definition of min ISR: the configured value, capped at the replication factor.
+  std::int32_t capped_min_isr(std::int32_t configured) const;
+
+  bool operator==(const PartitionState&) const = default;
+  REGENT_FIELDS(replicas, leader, leader_epoch, version, isr, elr, last_known_elr, min_isr,
+                reassignment, last_job, previous_leader, leader_reason, leader_since, isr_reason,
+                isr_since, watermark, lossy_epoch, reset_epoch)
+};
+
+}  // namespace regent

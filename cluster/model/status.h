@@ -1,0 +1,60 @@
+#pragma once
+
+// What brokers observe, as opposed to what the controller has decided (metadata.h).
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/base/ids.h"
+#include "cluster/base/time.h"
+
+namespace regent {
+
+struct StoreHealth {
+  std::string kind;      ///< "embedded" or "zookeeper".
+  std::string location;  ///< The directory or connection string.
+  bool reachable = false;
+  std::optional<WallTime> unreachable_since;
+  /// Of a recent round trip; if the current one has taken longer, of that one so far.
+  std::optional<Duration> latency_ms;
+  std::string problem;
+  REGENT_FIELDS(kind, location, reachable, unreachable_since, latency_ms, problem)
+};
+
+/// How far a log reaches. The greater of two is the more complete: last epoch, then end offset.
+struct LogEnd {
+  std::optional<LeaderEpoch> last_epoch;  ///< None when it is empty.
+  Offset end_offset = 0;
+  auto operator<=>(const LogEnd&) const = default;
+  REGENT_FIELDS(last_epoch, end_offset)
+};
+
+struct ReplicaStatus {
+  PartitionKey partition;
+  Offset start_offset = 0;
+  LogEnd end;
+  Offset high_watermark = 0;
+  std::int64_t size_bytes = 0;
+  std::int64_t bytes_per_second = 0;  ///< Appended over the last few seconds.
+  bool damaged = false;
+  REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged)
+};
+
+struct DirectoryUsage {
+  std::string path;
+  std::int64_t total_bytes = 0;
+  std::int64_t free_bytes = 0;
+  REGENT_FIELDS(path, total_bytes, free_bytes)
+};
+
+struct BrokerStatus {
+  BrokerId broker{};
+  bool registered = false;  ///< It has a session with a controller.
+  StoreHealth store;
+  std::vector<DirectoryUsage> directories;
+  std::vector<ReplicaStatus> replicas;
+  REGENT_FIELDS(broker, registered, store, directories, replicas)
+};
+
+}  // namespace regent
