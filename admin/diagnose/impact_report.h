@@ -1,0 +1,39 @@
+#pragma once
+
+// The answer of `whatif` and of the check before a shutdown, as JSON and as text.
+
+#include <string>
+
+#include "admin/diagnose/command_writer.h"
+#include "cluster/model/impact.h"
+
+namespace regent {
+
+/// How many partitions a broker leads now, and would lead afterwards.
+struct LeaderLoad {
+  BrokerId broker{};
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+  REGENT_FIELDS(broker, before, after)
+};
+
+struct ImpactReport {
+  bool safe = true;
+  BrokerList brokers;  ///< Those that would be lost.
+  bool waiting_helps = false;
+  std::vector<AffectedPartition> offline;
+  std::vector<AffectedPartition> under_min_isr;
+  std::vector<LeaderMove> leader_moves;
+  std::vector<LeaderLoad> leaders;  ///< Of every broker that is up now.
+  REGENT_FIELDS(safe, brokers, waiting_helps, offline, under_min_isr, leader_moves, leaders)
+};
+
+ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact);
+
+/// Whole lines: the verdict; the partitions that would go offline or refuse writes, grouped by
+/// obstacle, each group saying whether waiting helps or else giving the fix; where leadership
+/// lands.
+std::string describe_impact(const ImpactReport& report, const Metadata& metadata,
+                            const CommandWriter& commands);
+
+}  // namespace regent
