@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "admin/backend/backend.h"
+
+namespace regent {
+
+struct ConnectOptions {
+  std::vector<Endpoint> bootstrap_servers;  ///< Kafka ports. Some may be dead or frozen.
+  std::vector<std::string> admin_urls;      ///< In their place: straight to the HTTP API.
+  std::string expected_cluster_id;          ///< If set, any other cluster is wrong_cluster.
+  Duration timeout = 30s;                   ///< For the answer to one request.
+};
+
+/// Finds a broker that answers. Fails as `unreachable`, naming what was tried and what happened,
+/// or as `unsupported` when the cluster is Apache Kafka.
+Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options);
+
+}  // namespace regent

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "admin/snapshot/reports.h"
+#include "cluster/base/event_loop.h"
+#include "cluster/broker/admin_port.h"
+#include "cluster/model/broker_config.h"
+
+namespace regent {
+
+/// The broker's latest log lines, oldest first. Called from any thread.
+using RecentLog = std::function<std::vector<LogLine>()>;
+
+/// The HTTP/JSON API of schemas/openapi.json. It serves from threads of its own, which post each
+/// request to the broker's loop and wait for the answer with a deadline.
+///
+/// Create and destroy it on the loop's thread, whether or not the loop is running. Destroying it
+/// fails the requests in flight and joins the threads; do so before destroying the broker.
+class AdminServer {
+ public:
+  /// Takes config.admin_listener, so that a clash (`in_use`) stops startup before the broker joins
+  /// the cluster. Connections wait until serve().
+  static Result<std::unique_ptr<AdminServer>> listen(const BrokerConfig& config);
+
+  virtual ~AdminServer() = default;
+
+  /// Call once. Returns at once.
+  virtual void serve(EventLoop& loop, AdminPort& broker, RecentLog recent_log) = 0;
+};
+
+}  // namespace regent

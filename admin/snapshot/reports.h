@@ -1,0 +1,36 @@
+#pragma once
+
+// What a cluster tells the tools besides snapshots, configs and history.
+
+#include "admin/snapshot/snapshot.h"
+#include "cluster/base/logging.h"
+
+namespace regent {
+
+/// Which cluster a broker belongs to, and what it can do.
+struct ClusterIdentity {
+  std::string cluster_id;  ///< Empty while the broker has never reached a controller.
+  std::optional<BrokerId> answered_by;
+  std::vector<Capability> capabilities;
+  REGENT_FIELDS(cluster_id, answered_by, capabilities)
+};
+
+/// One line of a broker's own log.
+struct LogLine {
+  WallTime time;
+  LogLevel level = LogLevel::info;
+  std::string message;
+  REGENT_FIELDS(time, level, message)
+};
+
+struct SnapshotRequest {
+  /// Also ask every broker for its status: sizes, log ends, disks. Takes up to 1.5 s.
+  bool statuses = false;
+  /// Only this topic. If there is no such topic the snapshot has none; that is not an error.
+  std::optional<std::string> topic;
+  /// A snapshot has the record of every remembered job, but the moves only of running ones and of
+  /// this one.
+  std::optional<JobId> job;
+};
+
+}  // namespace regent

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "admin/snapshot/snapshot.h"
+#include "cluster/base/result.h"
+
+namespace regent {
+
+/// The document of schemas/snapshot.schema.json, with a line for each broker, topic and partition.
+/// Reading it back gives an equal snapshot.
+std::string snapshot_to_json(const Snapshot& snapshot);
+
+/// Reads a snapshot document or a Kafka plan, in UTF-8, and fills in what it leaves out (see
+/// Snapshot::metadata). One without `capabilities` has them all. A document that contradicts itself
+/// is invalid_input, and one of a later version newer_format.
+Result<Snapshot> snapshot_from_json(std::string_view text);
+
+/// The same for a file's bytes as people save them. Errors begin with `file_name`.
+Result<Snapshot> snapshot_from_saved(std::string_view bytes, std::string_view file_name);
+
+/// The values in force for every topic that does not override them: the cluster's overrides, and
+/// min ISR and unclean election as the brokers' files give them. A document's `configs`.
+ConfigMap cluster_wide_configs(const Metadata& metadata);
+
+}  // namespace regent
