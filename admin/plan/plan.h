@@ -1,0 +1,44 @@
+#pragma once
+
+#include "admin/plan/summary.h"
+#include "cluster/base/result.h"
+
+namespace regent {
+
+// clang-format off
+REGENT_ENUM(Balance,
+  replicas,  // each topic even, then broker totals even, then the fewest copies; exact
+  bytes,     // brokers near the mean size, copying little more than must move
+  none)      // the fewest copies, then topics even, then totals even; exact
+// clang-format on
+
+struct Goal {
+  std::optional<std::vector<std::string>> topics;  ///< None means all.
+  /// Narrows the plan to the partitions that have a replica on this broker.
+  std::optional<BrokerId> only_on;
+  BrokerList brokers;  ///< Where the replicas may be afterwards. Each must be live.
+  Balance balance = Balance::replicas;
+  std::optional<std::int32_t> replication_factor;  ///< None keeps each partition's own.
+  bool allow_decrease = false;
+  bool rack_aware = true;
+  std::optional<std::int64_t> throttle;  ///< Only for the summary's estimate.
+};
+
+struct Plan {
+  /// Both list every partition that the goal covers, changed or not, by topic and partition.
+  /// One that is moving counts as being at its target.
+  std::vector<Assignment> current;
+  std::vector<Assignment> proposed;
+  PlanSummary summary;
+  std::vector<std::string> warnings;
+
+  /// The lines of `proposed` that differ from `current`.
+  std::vector<Assignment> changes() const;
+};
+
+/// The same snapshot and goal always give the same plan. Fails as unknown_topic, unknown_broker,
+/// broker_down, invalid_replication_factor (too few brokers), `unsafe` (a lower factor that was not
+/// allowed) or invalid_input (balancing bytes without sizes).
+Result<Plan> plan(const Snapshot& snapshot, const Goal& goal);
+
+}  // namespace regent

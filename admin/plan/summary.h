@@ -1,0 +1,51 @@
+#pragma once
+
+#include "admin/snapshot/snapshot.h"
+
+namespace regent {
+
+/// Where a partition will be once any move that it is in has ended.
+const BrokerList& eventual_replicas(const PartitionState& state);
+std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition);
+
+struct BrokerLoad {
+  std::int64_t replicas = 0;
+  std::int64_t leaders = 0;           ///< Preferred ones.
+  std::optional<std::int64_t> bytes;  ///< None if the size of one of its partitions is unknown.
+  REGENT_FIELDS(replicas, leaders, bytes)
+};
+
+struct BrokerChange {
+  BrokerId id{};
+  std::optional<std::string> rack;
+  BrokerLoad before;  ///< Of every topic, in the plan or not.
+  BrokerLoad after;
+  std::int64_t bytes_in = 0;  ///< To copy, as far as sizes are known.
+  std::int64_t bytes_out = 0;
+  REGENT_FIELDS(id, rack, before, after, bytes_in, bytes_out)
+};
+
+/// What a plan costs and what it achieves.
+struct PlanSummary {
+  std::int64_t partitions = 0;
+  std::int64_t partitions_changed = 0;
+  std::int64_t copies = 0;
+  std::int64_t removals = 0;
+  std::int64_t leader_changes = 0;    ///< Of preferred leaders.
+  std::optional<std::int64_t> bytes;  ///< To copy; none if one of the sizes is unknown.
+  std::optional<std::int64_t> throttle;
+  /// At that throttle, for the busiest broker. Writes made meanwhile add to it.
+  std::optional<Duration> duration_ms;
+  std::vector<BrokerChange> brokers;
+  REGENT_FIELDS(partitions, partitions_changed, copies, removals, leader_changes, bytes, throttle,
+                duration_ms, brokers)
+};
+
+/// Compares `proposed` with the eventual replicas. Partitions that do not exist are passed over.
+PlanSummary summarise(const Snapshot& snapshot, const std::vector<Assignment>& proposed,
+                      std::optional<std::int64_t> throttle);
+
+/// How long `bytes` take at a rate above zero, rounded up.
+Duration time_to_copy(std::int64_t bytes, std::int64_t bytes_per_second);
+
+}  // namespace regent
