@@ -1,0 +1,1 @@
+regent_library(wire PUBLIC regent_base)

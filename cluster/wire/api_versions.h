@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cluster/wire/schema.h"
+
+namespace regent::wire {
+
+inline constexpr Api api_versions_api{.key = ApiKey::api_versions,
+                                      .name = "ApiVersions",
+                                      .min_version = 0,
+                                      .max_version = 4,
+                                      .first_flexible = 3};
+
+/// It has no feature tags: librdkafka 2.0 misreads any that it does not know.
+struct ApiVersionsResponse {
+  static constexpr Api api = api_versions_api;
+  struct Range {
+    ApiKey key{};
+    Version min_version = 0;
+    Version max_version = 0;
+    static void fields(auto& self, auto& io) { io(self.key, self.min_version, self.max_version); }
+  };
+
+  KafkaError error = KafkaError::none;
+  std::vector<Range> apis;
+  std::int32_t throttle_time_ms = 0;
+  static void fields(auto& self, auto& io) {
+    io(self.error, self.apis);
+    io.since(1, self.throttle_time_ms);
+  }
+};
+
+struct ApiVersionsRequest {
+  static constexpr Api api = api_versions_api;
+  using Response = ApiVersionsResponse;
+
+  std::string client_software_name;
+  std::string client_software_version;
+  static void fields(auto& self, auto& io) {
+    io.since(3, self.client_software_name, self.client_software_version);
+  }
+};
+
+}  // namespace regent::wire
