@@ -44,13 +44,13 @@ struct PlanFile : InputFile {
   std::vector<RequestedLogDir> log_dirs;
 };
 
-/// May be empty. A topic listed twice is kept once.
+/// May be empty, but never repeats a topic.
 struct TopicsFile : InputFile {
   std::vector<std::string> topics;
   std::vector<EntryPlace> places;
 };
 
-/// May be empty. A partition listed twice is kept once. A plan is an election file too.
+/// May be empty, but never repeats a partition. A plan is an election file too.
 struct ElectionFile : InputFile {
   std::vector<TopicPartition> partitions;
   std::vector<EntryPlace> places;

@@ -1,0 +1,1 @@
+regent_library(input PUBLIC regent_model)

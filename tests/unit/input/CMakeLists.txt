@@ -1,0 +1,1 @@
+regent_test(input regent_input)
