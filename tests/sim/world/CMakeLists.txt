@@ -1,0 +1,1 @@
+regent_library(sim_world PUBLIC regent_base)
