@@ -1,0 +1,1 @@
+regent_test(wire regent_wire)
