@@ -1,0 +1,105 @@
+#include "cluster/model/file_settings.h"
+
+#include "cluster/base/text.h"
+#include "cluster/model/config_keys.h"
+#include "cluster/model/properties.h"
+
+namespace regent {
+namespace {
+
+bool has_trailing_comment(std::string_view value) {
+  return value.find(" #") != std::string_view::npos || value.find("\t#") != std::string_view::npos;
+}
+
+bool is_quoted(std::string_view value) {
+  return value.starts_with('"') || value.starts_with('\'') || value.starts_with("\u201c") ||
+         value.starts_with("\u2018");
+}
+
+/// Keys that ask for protection. Ignoring one would serve in plain text what should not be.
+bool asks_for_security(const std::string& name, const std::string& value) {
+  return name == "security.inter.broker.protocol" ? lower_case(value) != "plaintext"
+         : name == "zookeeper.ssl.client.enable"  ? lower_case(value) == "true"
+                                                  : false;
+}
+
+}  // namespace
+
+Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
+  FileSettings settings;
+  settings.file_name_ = printable(properties.file_name);
+  REGENT_ASSIGN(entries, parse_properties(properties.bytes, settings.file_name_));
+  ConfigMap written;
+  for (const Property& entry : entries) {
+    written[entry.key] = entry.value;
+    settings.places_[entry.key] = fmt::format("{}:{}", settings.file_name_, entry.line);
+  }
+  for (const std::string_view item : properties.overrides) {
+    const std::size_t equals = item.find('=');
+    const std::string key(trim(item.substr(0, equals)));
+    if (equals == std::string_view::npos || key.empty()) {
+      return fail(ErrorCode::invalid_config, "--override takes key=value, not '{}'",
+                  printable(item));
+    }
+    // An override replaces the file's line for the same setting, under whichever name.
+    if (const ConfigKey* known = find_broker_key(key)) {
+      std::erase_if(written, [&](const auto& set) { return find_broker_key(set.first) == known; });
+    }
+    written[key] = trim(item.substr(equals + 1));
+    settings.places_[key] = "--override";
+  }
+  for (const auto& [name, value] : written) REGENT_TRY(settings.accept(name, value));
+  return settings;
+}
+
+Status FileSettings::accept(const std::string& name, const std::string& value) {
+  if (asks_for_security(name, value)) {
+    return blame(name, "asks for TLS or SASL, which Regent does not offer");
+  }
+  const ConfigKey* key = find_broker_key(name);
+  if (key == nullptr) {
+    const std::optional<std::string> likely = likely_key(name, false);
+    note_no_effect(printable(name) + (likely ? fmt::format(" (did you mean {}?)", *likely) : ""));
+    return {};
+  }
+  // Java would take these for part of the value, which is never what was meant.
+  if (has_trailing_comment(value)) {
+    return blame(name, "has a comment after its value; put the comment on a line of its own");
+  }
+  if (is_quoted(value)) return blame(name, "has quotes around its value; remove them");
+  if (value.empty() && key->rule.kind == ValueKind::text) {
+    if (key->built_in) return blame(name, "is empty; give it a value or remove it");
+    return {};
+  }
+  const Result<std::string> canonical = canonical_value(*key, name, value);
+  if (!canonical) {
+    return fail(ErrorCode::invalid_config, "{}: {}", places_[name], canonical.error().message);
+  }
+  values_[name] = *canonical;
+  if (!key->effective) note_no_effect(name);
+  return {};
+}
+
+std::string FileSettings::text(const std::string& key) const {
+  if (const auto found = values_.find(key); found != values_.end()) return found->second;
+  const ConfigKey* known = find_broker_key(key);
+  REGENT_CHECK(known != nullptr);
+  return known->built_in.value_or("");
+}
+
+std::vector<std::string> FileSettings::list(const std::string& key) const {
+  const std::string value = text(key);
+  std::vector<std::string> items;
+  for (const std::string_view item : split(value, ',')) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
+Error FileSettings::blame(const std::string& key, std::string_view problem) const {
+  const auto place = places_.find(key);
+  return fail(ErrorCode::invalid_config, "{}: {} {}",
+              place == places_.end() ? file_name_ : place->second, key, problem);
+}
+
+}  // namespace regent

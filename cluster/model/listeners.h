@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/model/file_settings.h"
+
+namespace regent {
+
+/// Reads "host:port" or "[::1]:port". The host may be empty.
+std::optional<Endpoint> parse_listen_address(std::string_view text);
+
+/// Fills in the Kafka and admin addresses of `loaded.config`.
+Status load_listeners(FileSettings& settings, LoadedConfig& loaded);
+
+}  // namespace regent

@@ -1,0 +1,140 @@
+#include "cluster/model/server_properties.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cluster/base/text.h"
+#include "cluster/model/file_settings.h"
+#include "cluster/model/listeners.h"
+
+namespace regent {
+namespace {
+
+std::string absolute_folder(const std::string& path, const std::string& working_directory) {
+  std::string folder = (std::filesystem::path(working_directory) / path).lexically_normal();
+  if (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
+  return folder;
+}
+
+Result<BrokerId> configured_broker_id(const FileSettings& settings) {
+  std::optional<std::int64_t> id;
+  for (const std::string key : {"broker.id", "node.id"}) {
+    // -1 is Kafka's default, and means that the key is not set.
+    if (!settings.has(key) || settings.text(key) == "-1") continue;
+    const std::optional<std::int64_t> given = parse_integer(settings.text(key));
+    if (id && id != given) {
+      return settings.blame(key,
+                            fmt::format("is {} but broker.id is {}; keep only one", *given, *id));
+    }
+    id = given;
+  }
+  return id ? static_cast<BrokerId>(*id) : BrokerConfig{}.id;
+}
+
+Result<std::vector<std::string>> configured_log_dirs(const FileSettings& settings,
+                                                     const std::string& working_directory) {
+  const std::string key =
+      settings.has("log.dir") && !settings.has("log.dirs") ? "log.dir" : "log.dirs";
+  std::vector<std::string> folders;
+  for (const std::string& item : settings.list(key)) {
+    std::string folder = absolute_folder(item, working_directory);
+    for (const std::string& other : folders) {
+      if ((folder + '/').starts_with(other + '/') || other.starts_with(folder + '/')) {
+        return settings.blame(key, fmt::format("lists {} and {}, which overlap", other, folder));
+      }
+    }
+    folders.push_back(std::move(folder));
+  }
+  if (folders.empty()) return settings.blame(key, "names no folder");
+  return folders;
+}
+
+Status check_kraft_keys(const FileSettings& settings) {
+  if (settings.text("process.roles") == "controller") {
+    return settings.blame("process.roles",
+                          "asks for a process that is only a controller, and Regent has none: any "
+                          "broker can become the controller, so start only the brokers");
+  }
+  for (const std::string key :
+       {"controller.quorum.voters", "controller.quorum.bootstrap.servers"}) {
+    const std::size_t voters = settings.list(key).size();
+    if (voters <= 1) continue;
+    return settings.blame(
+        key, fmt::format("lists {} voters, but Regent has no quorum store; remove it and set "
+                         "zookeeper.connect or, for brokers on one machine, regent.metadata.dir",
+                         voters));
+  }
+  return {};
+}
+
+Result<std::string> configured_zookeeper(const FileSettings& settings) {
+  const std::string key = "zookeeper.connect";
+  const std::string value = settings.text(key);
+  const std::size_t slash = std::min(value.find('/'), value.size());
+  std::string chroot = value.substr(slash);
+  if (chroot.ends_with('/')) chroot.pop_back();
+  std::vector<std::string> servers;
+  // A chroot after every server is a common slip, and ZooKeeper would take the rest for a path.
+  bool sound = chroot.find_first_of(", ") == std::string::npos &&
+               (chroot + '/').find("//") == std::string::npos;
+  for (const std::string_view item : split(std::string_view(value).substr(0, slash), ',')) {
+    std::string server(trim(item));
+    if (server.empty()) continue;
+    if (server.find(':') == std::string::npos) server += ":2181";
+    const std::optional<Endpoint> endpoint = parse_listen_address(server);
+    sound = sound && endpoint && !endpoint->host.empty();
+    servers.push_back(std::move(server));
+  }
+  if (sound && !servers.empty()) return join(servers, ",") + chroot;
+  return settings.blame(
+      key, fmt::format("must be host:port,host:port with at most one /chroot at the end, not '{}'",
+                       value));
+}
+
+Status load_store_keys(FileSettings& settings, const std::string& working_directory,
+                       LoadedConfig& loaded) {
+  BrokerConfig& config = loaded.config;
+  const std::string folder_key = "regent.metadata.dir";
+  config.zookeeper_session_timeout =
+      Duration{*parse_integer(settings.text("zookeeper.session.timeout.ms"))};
+  if (settings.has("zookeeper.connect")) {
+    REGENT_ASSIGN(connect, configured_zookeeper(settings));
+    config.zookeeper_connect = connect;
+    if (settings.has(folder_key)) settings.note_no_effect(folder_key + " (ZooKeeper is the store)");
+  } else if (settings.has(folder_key)) {
+    config.metadata_dir = absolute_folder(settings.text(folder_key), working_directory);
+    if (std::ranges::count(config.log_dirs, config.metadata_dir) > 0) {
+      return settings.blame(folder_key, "must not be a log folder; give it a folder of its own");
+    }
+  } else {
+    config.metadata_dir = absolute_folder("regent-metadata", config.log_dirs.front());
+    loaded.standalone = true;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
+  REGENT_ASSIGN(settings, FileSettings::read(properties));
+  REGENT_TRY(check_kraft_keys(settings));
+  REGENT_ASSIGN(id, configured_broker_id(settings));
+  REGENT_ASSIGN(log_dirs, configured_log_dirs(settings, properties.working_directory));
+
+  LoadedConfig loaded;
+  loaded.config.id = id;
+  loaded.config.log_dirs = log_dirs;
+  loaded.config.file = settings.values();
+  if (settings.has("broker.rack")) loaded.config.rack = settings.text("broker.rack");
+  REGENT_TRY(load_listeners(settings, loaded));
+  REGENT_TRY(load_store_keys(settings, properties.working_directory, loaded));
+
+  if (!settings.without_effect().empty()) {
+    loaded.warnings.push_back(fmt::format("These settings of {} have no effect in Regent: {}",
+                                          printable(properties.file_name),
+                                          join(settings.without_effect(), ", ")));
+  }
+  return loaded;
+}
+
+}  // namespace regent

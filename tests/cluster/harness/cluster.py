@@ -1,0 +1,134 @@
+import json
+import os
+import signal
+from pathlib import Path
+
+from harness import programs
+from harness.client import Client
+from harness.ports import Ports
+from harness.processes import is_running, kill_servers_under, servers_under
+from harness.waiting import wait_until
+
+# A loaded machine can stall a broker for longer than the default session timeout.
+PATIENT = {"broker.session.timeout.ms": 6000}
+
+
+class Cluster(Client):
+    """A cluster of `regent local up`. Brokers are named by id.
+
+    `settings` go into every broker's file, on top of PATIENT; None removes one. `racks` are dealt
+    to the brokers in turn. `snapshot` is a file to rehearse.
+    """
+
+    def __init__(
+        self, folder, brokers=3, store="embedded", settings=None, racks=None, snapshot=None
+    ):
+        self.dir = Path(folder).resolve()
+        self.store = store
+        self.ports = Ports()
+        super().__init__("", {"REGENT_STOP_UNDER": self.dir})
+        words = ["--base-port", self.ports.base, "--metadata", store]
+        words += ["--from-snapshot", snapshot] if snapshot else ["--brokers", brokers]
+        if racks:
+            words += ["--racks", ",".join(racks)]
+        try:
+            self.up(*words, *_set_flags(PATIENT | (settings or {})))
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        super().close()
+        kill_servers_under(self.dir)
+        self.ports.close()
+
+    def local(self, action, *words, **options):
+        """Runs `regent local ACTION --dir DIR ...`."""
+        return programs.regent("local", action, "--dir", self.dir, *words, **options)
+
+    def status(self):
+        return json.loads(self.local("status", "--output", "json").stdout)
+
+    def up(self, *words):
+        self.local("up", *words)
+        self._refresh()
+
+    def down(self):
+        self.local("down")
+
+    def start(self, broker, settings=None, rack=None):
+        """Returns once it is registered. A new id adds a broker."""
+        words = _set_flags(settings or {}) + (["--rack", rack] if rack else [])
+        self.local("start", "--broker", broker, *words)
+        self._refresh()
+
+    def stop(self, broker):
+        """SIGTERM. Returns once the process has ended."""
+        self.local("stop", "--broker", broker)
+
+    def restart(self, broker):
+        self.local("restart", "--broker", broker)
+
+    def kill(self, *brokers):
+        """SIGKILL, to all of them at once. Returns once the processes have ended."""
+        pids = self._signal(brokers, signal.SIGKILL)
+        wait_until(lambda: not any(map(is_running, pids)), "killed brokers to end")
+
+    def pause(self, *brokers):
+        self._signal(brokers, signal.SIGSTOP)
+
+    def resume(self, *brokers):
+        self._signal(brokers, signal.SIGCONT)
+
+    def broker_ids(self):
+        return [each["id"] for each in self.status()["brokers"]]
+
+    def pid(self, broker):
+        """None when it is down."""
+        return self._broker(broker)["pid"]
+
+    def zookeeper_pid(self):
+        return next(iter(servers_under(self.dir / "zookeeper")), None)
+
+    def address(self, broker):
+        """host:port of its Kafka listener."""
+        return self._broker(broker)["address"]
+
+    def admin_url(self, broker):
+        return self._broker(broker)["admin_url"]
+
+    def log_dir(self, broker):
+        return Path(self._broker(broker)["log_dir"])
+
+    def properties(self, broker):
+        return self.dir / f"broker-{broker}" / "server.properties"
+
+    def log(self, broker):
+        """What the broker has printed, over all its runs."""
+        return (self.dir / f"broker-{broker}" / "broker.log").read_text(errors="replace")
+
+    def _refresh(self):
+        status = self.status()
+        self.cluster_id = status["cluster_id"]
+        self.bootstrap = self.env["REGENT_BOOTSTRAP_SERVER"] = status["bootstrap_server"]
+
+    def _broker(self, broker):
+        return {each["id"]: each for each in self.status()["brokers"]}[broker]
+
+    def _signal(self, brokers, number):
+        pids = [self.pid(broker) for broker in brokers]
+        assert None not in pids, f"not all of the brokers {brokers} are running"
+        for pid in pids:
+            os.kill(pid, number)
+        return pids
+
+
+def _set_flags(settings):
+    pairs = [f"{key}={value}" for key, value in settings.items() if value is not None]
+    return [word for pair in pairs for word in ("--set", pair)]

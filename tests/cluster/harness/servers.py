@@ -1,0 +1,118 @@
+"""Single servers, for tests that `regent local` cannot set up."""
+
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+from harness import programs
+from harness.waiting import DEADLINE, wait_until
+
+
+class _Server:
+    def __init__(self, folder, log_name):
+        self.dir = Path(folder)
+        self.dir.mkdir(parents=True, exist_ok=True)
+        self.process = None
+        self._log = self.dir / log_name
+        self._log_start = 0
+
+    def log(self):
+        """What the latest run has printed."""
+        return self._log.read_bytes()[self._log_start :].decode(errors="replace")
+
+    def wait_for_exit(self):
+        return self.process.wait(DEADLINE)
+
+    def stop(self):
+        """SIGTERM. Returns the exit code."""
+        self.process.terminate()
+        return self.wait_for_exit()
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    close = kill
+
+    def pause(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def resume(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def _launch(self, words):
+        with self._log.open("ab") as log:
+            self._log_start = log.tell()
+            self.process = subprocess.Popen(
+                [str(word) for word in words],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self.dir,
+                env=programs.environment(),
+            )
+
+    def _wait_for(self, ready):
+        wait_until(lambda: self.process.poll() is not None or ready(), f"{self.dir.name} to start")
+        assert self.process.poll() is None, f"{self.dir.name} exited:\n{self.log()}"
+        return self
+
+
+class BrokerProcess(_Server):
+    """One regent-broker with its file and data in `folder`.
+
+    It listens on `port`, and on `port + 1` for the admin API. `prefix` goes before the command, and
+    must exec it.
+    """
+
+    READY = "Kafka Server started"
+
+    def __init__(self, folder, port, settings=None, host="127.0.0.1", prefix=()):
+        super().__init__(folder, "broker.log")
+        self.address = f"{host}:{port}"
+        self.admin_url = f"http://{host}:{port + 1}"
+        self.log_dir = self.dir / "data"
+        self.properties = self.dir / "server.properties"
+        self._prefix = list(prefix)
+        settings = {
+            "listeners": f"PLAINTEXT://{self.address}",
+            "regent.admin.listener": f"{host}:{port + 1}",
+            "log.dirs": self.log_dir,
+        } | (settings or {})
+        self.properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+
+    def start(self, *words, wait=True):
+        self._launch([*self._prefix, programs.BIN / "regent-broker", self.properties, *words])
+        return self.wait_until_ready() if wait else self
+
+    def wait_until_ready(self):
+        return self._wait_for(lambda: self.READY in self.log())
+
+
+class ZooKeeper(_Server):
+    """A ZooKeeper server from Debian's package."""
+
+    def __init__(self, folder, port, host="127.0.0.1"):
+        super().__init__(folder, "zookeeper.log")
+        self.address = f"{host}:{port}"
+        self._endpoint = (host, port)
+        (self.dir / "zoo.cfg").write_text(
+            f"dataDir={self.dir / 'data'}\nclientPortAddress={host}\nclientPort={port}\n"
+            "admin.enableServer=false\ntickTime=100\nmaxSessionTimeout=60000\nmaxClientCnxns=0\n"
+        )
+
+    def start(self):
+        java = ["java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+        main = "org.apache.zookeeper.server.ZooKeeperServerMain"
+        self._launch([*java, "-cp", "/usr/share/java/zookeeper.jar", main, self.dir / "zoo.cfg"])
+        return self._wait_for(self._serves)
+
+    def _serves(self):
+        try:
+            with socket.create_connection(self._endpoint, timeout=2) as connection:
+                connection.sendall(b"srvr")
+                return b"Mode" in connection.makefile("rb").read()
+        except OSError:
+            return False

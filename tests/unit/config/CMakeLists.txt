@@ -1,0 +1,1 @@
+regent_test(config regent_model)

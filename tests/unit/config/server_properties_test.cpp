@@ -1,0 +1,140 @@
+#include "cluster/model/server_properties.h"
+
+#include <doctest/doctest.h>
+
+namespace regent {
+namespace {
+
+Result<LoadedConfig> try_load(std::string text, std::vector<std::string> overrides = {}) {
+  return load_broker_config({"server.properties", std::move(text), std::move(overrides), "/srv"});
+}
+
+LoadedConfig load(std::string text, std::vector<std::string> overrides = {}) {
+  auto loaded = try_load(std::move(text), std::move(overrides));
+  REQUIRE_MESSAGE(loaded.ok(), loaded.error().message);
+  return *loaded;
+}
+
+void check_refused(const std::string& text, std::string_view start) {
+  const auto loaded = try_load(text);
+  INFO(text);
+  REQUIRE_FALSE(loaded.ok());
+  CHECK(loaded.error().code == ErrorCode::invalid_config);
+  CHECK_MESSAGE(loaded.error().message.starts_with("server.properties:" + std::string(start)),
+                loaded.error().message);
+}
+
+TEST_CASE("an empty file is standalone broker 1 on loopback") {
+  const auto [config, standalone, warnings] = load("");
+  CHECK(config.id == BrokerId{1});
+  CHECK(to_string(config.listener) == "127.0.0.1:9092");
+  CHECK(config.advertised == config.listener);
+  CHECK(config.admin_url == "http://127.0.0.1:10092");
+  CHECK(config.metadata_dir == "/tmp/kafka-logs/regent-metadata");
+  CHECK(standalone);
+  CHECK(warnings.empty());
+}
+
+TEST_CASE("a KRaft file loads, with one warning") {
+  const LoadedConfig loaded = load(
+      "process.roles=broker,controller\nnode.id=4\ncontroller.quorum.voters=4@localhost:9093\n"
+      "listeners=PLAINTEXT://:9092,CONTROLLER://:9093\ninter.broker.listener.name=PLAINTEXT\n"
+      "advertised.listeners=PLAINTEXT://localhost:9092,CONTROLLER://localhost:9093\n"
+      "controller.listener.names=CONTROLLER\n"
+      "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n"
+      "socket.send.buffer.bytes=102400\nlog.retention.hours=168\nlog.segment.bytes=1073741824\n"
+      "ssl.key.password=secret\n");
+  CHECK(loaded.config.id == BrokerId{4});
+  CHECK(to_string(loaded.config.advertised) == "localhost:9092");
+  CHECK(loaded.standalone);
+  CHECK_FALSE(loaded.config.file.contains("ssl.key.password"));
+  CHECK(loaded.warnings == std::vector<std::string>{
+                               "These settings of server.properties have no effect in Regent: "
+                               "log.retention.hours, socket.send.buffer.bytes, ssl.key.password"});
+}
+
+TEST_CASE("a ZooKeeper file loads") {
+  const LoadedConfig loaded =
+      load("broker.id=0\nbroker.rack=a\nzookeeper.connect=one:2182, two/regent/\nlog.dir=a/,/b\n");
+  CHECK(loaded.config.id == BrokerId{0});
+  CHECK(loaded.config.rack == "a");
+  CHECK(loaded.config.zookeeper_connect == "one:2182,two:2181/regent");
+  CHECK(loaded.config.log_dirs == std::vector<std::string>{"/srv/a", "/b"});
+  CHECK_FALSE(loaded.standalone);
+}
+
+TEST_CASE("the last value counts, and is stored in one spelling") {
+  const LoadedConfig loaded = load(
+      "num.partitions=x\nnum.partitions=+03\nauto.create.topics.enable = FALSE \n"
+      "broker.rack=\nregent.capabilities=\n");
+  CHECK(loaded.config.file == ConfigMap{{"num.partitions", "3"},
+                                        {"auto.create.topics.enable", "false"},
+                                        {"regent.capabilities", ""}});
+}
+
+TEST_CASE("an override beats the file under either name of a key") {
+  const LoadedConfig loaded = load("node.id=1\nlog.dirs=/a\n", {"broker.id=2", "log.dir=/b"});
+  CHECK(loaded.config.id == BrokerId{2});
+  CHECK(loaded.config.log_dirs == std::vector<std::string>{"/b"});
+  CHECK(try_load("", {"num.partitions=0"}).error().message ==
+        "--override: num.partitions must be a whole number, 1 or more, not '0'");
+  CHECK_FALSE(try_load("", {"num.partitions"}).ok());
+}
+
+TEST_CASE("a misspelt key is pointed out") {
+  CHECK(load("min.insync.replica=2\nsegment.bytes=100")
+            .warnings.at(0)
+            .ends_with("min.insync.replica (did you mean min.insync.replicas?), "
+                       "segment.bytes (did you mean log.segment.bytes?)"));
+}
+
+TEST_CASE("the admin port stays on loopback unless it is configured") {
+  const std::string open =
+      "listeners=PLAINTEXT://0.0.0.0:9\nadvertised.listeners=PLAINTEXT://k:9\n";
+  CHECK(to_string(load(open).config.admin_listener) == "127.0.0.1:1009");
+  CHECK(load(open + "regent.admin.listener=0.0.0.0:80").config.admin_url == "http://k:80");
+  CHECK(load(open + "regent.admin.url=http://[::1]:81/").config.admin_url == "http://[::1]:81");
+}
+
+TEST_CASE("what will not be reachable is warned of") {
+  CHECK(load("advertised.listeners=PLAINTEXT://k:9092").warnings.at(0).find("loopback only") !=
+        std::string::npos);
+  const LoadedConfig two = load(
+      "listeners=OUT://:1,IN://:2\nlistener.security.protocol.map=IN:PLAINTEXT,OUT:PLAINTEXT\n"
+      "inter.broker.listener.name=IN");
+  CHECK(two.config.listener.port == 2);
+  CHECK(two.warnings.at(0).ends_with("the listener OUT (only IN is served)"));
+}
+
+TEST_CASE("a bad value names the file, line and key") {
+  check_refused("\n\nnum.partitions=three", "3: num.partitions must be a whole number");
+  check_refused("num.partitions=2147483648", "1: num.partitions must be a whole number from 1 to");
+  check_refused("log.roll.hours=9223372036854775807", "1: log.roll.hours must be");
+  check_refused("delete.topic.enable=yes", "1: delete.topic.enable must be true or false");
+  check_refused("log.dirs=/data # fast", "1: log.dirs has a comment");
+  check_refused("log.dirs=\"/data\"", "1: log.dirs has quotes");
+  check_refused("log.dirs=", "1: log.dirs is empty");
+  check_refused("log.dirs=/a,/a/", "1: log.dirs lists /a and /a");
+  check_refused("log.dirs=/a\nregent.metadata.dir=/a", "2: regent.metadata.dir must not");
+  check_refused("broker.id=1\nnode.id=2", "2: node.id is 2 but broker.id is 1");
+  check_refused("listeners=localhost:9092", "1: listeners must be");
+  check_refused("listeners=PLAINTEXT://:65536", "1: listeners must be");
+  check_refused("listeners=PLAINTEXT://:65000", "1: listeners leaves no room");
+  check_refused("listeners=PLAINTEXT://0.0.0.0:9092", "1: listeners would send clients");
+  check_refused("listeners=MINE://:9092", "1: listeners names MINE");
+  check_refused("advertised.listeners=OTHER://a:1", "1: advertised.listeners has no address");
+  check_refused("zookeeper.connect=a:1/x,b:1/x", "1: zookeeper.connect must be");
+  check_refused("regent.capabilities=histories", "1: regent.capabilities must be a list of");
+}
+
+TEST_CASE("what Regent cannot be is refused") {
+  check_refused("controller.quorum.voters=1@a:1,2@b:1", "1: controller.quorum.voters lists 2");
+  check_refused("process.roles=controller", "1: process.roles asks for");
+  check_refused("listeners=PLAINTEXT://:1,SSL://:2", "1: listeners asks for TLS or SASL on SSL");
+  check_refused("listeners=A://:1\nlistener.security.protocol.map=A:SASL_PLAINTEXT",
+                "1: listeners asks for TLS or SASL on A");
+  check_refused("security.inter.broker.protocol=SSL", "1: security.inter.broker.protocol asks");
+}
+
+}  // namespace
+}  // namespace regent
