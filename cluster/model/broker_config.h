@@ -21,6 +21,8 @@ struct BrokerConfig {
   std::string zookeeper_connect;  ///< Empty for the embedded store.
   Duration zookeeper_session_timeout = 18s;
   std::string metadata_dir;  ///< Of the embedded store.
+  /// Metadata commits are cut at about this size. The simulator lowers it to stop decisions midway.
+  std::size_t commit_bytes = 512 * 1024;
 
   ConfigMap file;  ///< Every key that has an effect, with its canonical value.
 };

@@ -1,0 +1,1 @@
+regent_library(controller PUBLIC regent_model)

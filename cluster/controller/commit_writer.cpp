@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/stored_keys.h"
+#include "cluster/controller/stored_metadata.h"
+
+namespace regent {
+namespace {
+
+constexpr std::int64_t history_pages_kept = history_limit / stored::events_per_page;
+
+template <class T>
+std::string stored_value(const T& value) {
+  Json json = as_json(value);
+  json["format"] = metadata_format;
+  return dump_json(json);
+}
+
+std::vector<StoreWrite> writes_for(const ClusterRecord& cluster) {
+  return {{std::string(stored::cluster_key), stored_value(cluster)}};
+}
+
+std::vector<StoreWrite> writes_for(const BrokerRecord& broker) {
+  return {{stored::broker_key(broker.id), stored_value(broker)}};
+}
+
+std::vector<StoreWrite> writes_for(const BrokerRemoval& removal) {
+  return {{stored::broker_key(removal.id), std::nullopt}};
+}
+
+std::vector<StoreWrite> writes_for(const PartitionUpdate& update) {
+  return {{stored::partition_key(update.partition.topic, update.partition.partition),
+           stored_value(update.state)}};
+}
+
+std::vector<StoreWrite> writes_for(const TopicUpdate& update) {
+  std::vector<StoreWrite> writes;
+  writes.reserve(update.added.size() + 1);
+  PartitionIndex index = update.partition_count - static_cast<PartitionIndex>(update.added.size());
+  for (const PartitionState& state : update.added) {
+    writes.push_back({stored::partition_key(update.name, index++), stored_value(state)});
+  }
+  const stored::TopicValue value{update.id, update.partition_count, update.overrides};
+  writes.push_back({stored::topic_key(update.name), stored_value(value)});
+  return writes;
+}
+
+std::vector<StoreWrite> writes_for(const TopicRemoval& removal) {
+  std::vector<StoreWrite> writes{{stored::topic_key(removal.name), std::nullopt}};
+  for (PartitionIndex index = 0; index < removal.partition_count; ++index) {
+    writes.push_back({stored::partition_key(removal.name, index), std::nullopt});
+  }
+  return writes;
+}
+
+std::vector<StoreWrite> writes_for(const JobUpdate& update) {
+  std::vector<StoreWrite> writes;
+  const auto count = static_cast<std::int32_t>(update.moves.size());
+  for (std::int32_t first = 0; first < count; first += stored::moves_per_page) {
+    const std::int32_t end = std::min(first + stored::moves_per_page, count);
+    const stored::MovesValue page{{update.moves.begin() + first, update.moves.begin() + end}};
+    writes.push_back({stored::moves_key(update.record.id, first), stored_value(page)});
+  }
+  const stored::JobValue value{update.record, update.move_count};
+  writes.push_back({stored::job_key(update.record.id), stored_value(value)});
+  return writes;
+}
+
+std::vector<StoreWrite> writes_for(const JobRemoval& removal) {
+  std::vector<StoreWrite> writes{{stored::job_key(removal.id), std::nullopt}};
+  for (std::int32_t first = 0; first < removal.move_count; first += stored::moves_per_page) {
+    writes.push_back({stored::moves_key(removal.id, first), std::nullopt});
+  }
+  return writes;
+}
+
+}  // namespace
+
+CommitWriter::CommitWriter(const StoredMetadata& stored, std::size_t commit_bytes)
+    // The rest of a store's limit is room for the last write and the open page of history.
+    : commit_bytes_(std::min(commit_bytes, MetadataStore::commit_limit / 2)),
+      orphan_keys_(stored.orphan_keys),
+      first_page_(stored.first_history_page),
+      open_page_(first_page_ + std::ssize(stored.history) / stored::events_per_page) {
+  const std::int64_t on_open_page = std::ssize(stored.history) % stored::events_per_page;
+  for (auto event = stored.history.end() - on_open_page; event != stored.history.end(); ++event) {
+    open_events_.push_back(dump_json(as_json(*event)));
+  }
+}
+
+std::vector<Commit> CommitWriter::write(const std::vector<Step>& steps) {
+  for (std::string& key : std::exchange(orphan_keys_, {})) {
+    add_step({{std::move(key), std::nullopt}}, 0, {});
+  }
+  for (const Step& step : steps) {
+    std::vector<StoreWrite> writes;
+    if (step.change)
+      writes = std::visit([](const auto& it) { return writes_for(it); }, *step.change);
+    const bool removal = writes.empty() || !writes.front().value;
+    const std::size_t deciding = removal ? 0 : writes.size() - 1;
+    add_step(std::move(writes), deciding, step.events);
+  }
+  close_commit();
+  return std::exchange(commits_, {});
+}
+
+void CommitWriter::add_step(std::vector<StoreWrite> writes, std::size_t deciding,
+                            const std::vector<HistoryEvent>& events) {
+  for (std::size_t at = 0; at < std::max<std::size_t>(writes.size(), 1); ++at) {
+    if (at < writes.size()) add_write(std::move(writes[at]));
+    if (at == deciding) {
+      for (const HistoryEvent& event : events) add_event(event);
+    }
+    if (bytes_ >= commit_bytes_) close_commit();
+  }
+}
+
+void CommitWriter::add_write(StoreWrite write) {
+  bytes_ +=
+      write.key.size() + (write.value ? write.value->size() : 0) + MetadataStore::write_overhead;
+  commit_.push_back(std::move(write));
+}
+
+void CommitWriter::add_event(const HistoryEvent& event) {
+  open_events_.push_back(dump_json(as_json(event)));
+  open_page_changed_ = true;
+  if (std::ssize(open_events_) < stored::events_per_page) return;
+  write_open_page();
+  open_events_.clear();
+  ++open_page_;
+  if (open_page_ - first_page_ > history_pages_kept) {
+    add_write({stored::history_key(first_page_++), std::nullopt});
+  }
+}
+
+void CommitWriter::write_open_page() {
+  if (!std::exchange(open_page_changed_, false)) return;
+  add_write(
+      {stored::history_key(open_page_),
+       fmt::format(R"({{"events":[{}],"format":{}}})", join(open_events_, ","), metadata_format)});
+}
+
+void CommitWriter::close_commit() {
+  write_open_page();
+  if (!commit_.empty()) commits_.push_back(std::exchange(commit_, {}));
+  bytes_ = 0;
+}
+
+}  // namespace regent

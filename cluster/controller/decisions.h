@@ -1,0 +1,58 @@
+#pragma once
+
+// Everything the controller decides. Each function adds its changes to a Draft; the caller ends
+// with advance_jobs(), commits the steps, and only then tells anyone.
+
+#include "cluster/controller/draft.h"
+#include "cluster/model/admin_requests.h"
+
+namespace regent {
+
+// takeover.cpp
+
+/// A new controller's first decision: founds the cluster if there is none, and completes whatever
+/// its predecessor committed only part of.
+void finish_earlier_decisions(Draft& draft, BrokerId controller, std::optional<BrokerId> previous,
+                              Reason reason);
+
+// membership.cpp
+
+/// Admits brokers together, so that none is elected before the others are known to be back.
+void admit_brokers(Draft& draft, const std::vector<Registration>& registrations);
+/// Marks brokers down together, so that each stays eligible where it was in the last ISR.
+void lose_brokers(Draft& draft, const BrokerList& lost, Reason reason);
+Result<StopVerdict> decide(Draft& draft, const StopBrokers& request, const Principal& by);
+Result<Drained> decide(Draft& draft, const DrainBroker& request, const Principal& by);
+Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& by);
+
+// reports.cpp
+
+/// `from` must be up, and the report must come from its present incarnation.
+void take_report(Draft& draft, BrokerId from, const Report& report);
+
+// elections.cpp
+
+Result<Elections> decide(Draft& draft, const ElectLeaders& request, const Principal& by);
+void elect_all_preferred(Draft& draft);
+/// Looks again at leaderless partitions, whose wait for returning replicas may have run out.
+void retry_elections(Draft& draft);
+
+// topics.cpp
+
+Result<TopicLayout> decide(Draft& draft, const CreateTopic& request, const Principal& by);
+Result<TopicLayout> decide(Draft& draft, const AddPartitions& request, const Principal& by);
+Result<Done> decide(Draft& draft, const DeleteTopics& request, const Principal& by);
+
+// configs.cpp
+
+Result<Done> decide(Draft& draft, const AlterConfigs& request, const Principal& by);
+void expire_configs(Draft& draft);
+
+// job_requests.cpp and jobs.cpp
+
+Result<JobStarted> decide(Draft& draft, const StartReassignment& request, const Principal& by);
+Result<Cancelled> decide(Draft& draft, const CancelReassignment& request, const Principal& by);
+/// Claims partitions for running jobs, starts the moves there is room for, and ends finished jobs.
+void advance_jobs(Draft& draft);
+
+}  // namespace regent

@@ -1,0 +1,96 @@
+#include "cluster/controller/draft.h"
+
+namespace regent {
+namespace {
+
+/// Keeps a page of history well inside one commit.
+constexpr std::size_t longest_event_text = 500;
+
+BrokerList leader_list(std::optional<BrokerId> leader) {
+  return leader ? BrokerList{*leader} : BrokerList{};
+}
+
+}  // namespace
+
+std::map<BrokerId, LogEnd> Draft::reported_logs(const Topic& topic, PartitionIndex index) const {
+  std::map<BrokerId, LogEnd> logs;
+  const auto reports = state_.log_reports.find({topic.id, index});
+  if (reports == state_.log_reports.end()) return logs;
+  for (const auto& [broker, report] : reports->second) {
+    const bool current = report.epoch == topic.partitions[index].leader_epoch;
+    if (current && metadata().is_up(broker)) logs[broker] = report.log;
+  }
+  return logs;
+}
+
+HistoryEvent Draft::event(EventKind kind, const Cause& cause, std::string detail) const {
+  if (detail.size() > longest_event_text) detail = detail.substr(0, longest_event_text) + "...";
+  return {.time = now_,
+          .kind = kind,
+          .reason = cause.reason,
+          .broker = cause.broker,
+          .detail = std::move(detail),
+          .requested_by = cause.requested_by.substr(0, longest_event_text)};
+}
+
+void Draft::put(Change change) {
+  touched_moves_ = touched_moves_ || std::holds_alternative<JobUpdate>(change) ||
+                   std::holds_alternative<TopicRemoval>(change);
+  regent::apply(state_.metadata, change);
+  steps_.push_back({std::move(change), {}});
+}
+
+void Draft::put(Change change, HistoryEvent event) {
+  put(std::move(change));
+  steps_.back().events.push_back(std::move(event));
+}
+
+void Draft::note(HistoryEvent event) { steps_.push_back({std::nullopt, {std::move(event)}}); }
+
+void Draft::update_partition(const Topic& topic, PartitionIndex index, PartitionState next_state,
+                             const Cause& cause, const PartitionEdit& edit) {
+  const PartitionState& old = topic.partitions[index];
+  if (next_state == old && edit.force == Force::nothing) return;
+  REGENT_CHECK(next_state.leader ? contains(next_state.isr, *next_state.leader)
+                                 : next_state.isr.empty());
+
+  std::vector<HistoryEvent> events;
+  const auto tell = [&](EventKind kind, BrokerList from, BrokerList to) -> HistoryEvent& {
+    HistoryEvent& told = events.emplace_back(event(kind, cause));
+    told.topic = topic.name;
+    told.partition = index;
+    told.from = std::move(from);
+    told.to = std::move(to);
+    return told;
+  };
+  if (next_state.replicas != old.replicas) {
+    tell(EventKind::replicas, old.replicas, next_state.replicas);
+  }
+  if (next_state.leader != old.leader) {
+    if (old.leader) next_state.previous_leader = old.leader;
+    next_state.leader_reason = cause.reason;
+    next_state.leader_since = now_;
+    HistoryEvent& told =
+        tell(EventKind::leader, leader_list(old.leader), leader_list(next_state.leader));
+    told.possible_loss = next_state.lossy_epoch != old.lossy_epoch;
+    told.records = edit.records_lost;
+  }
+  if (next_state.isr != old.isr) {
+    next_state.isr_reason = cause.reason;
+    next_state.isr_since = now_;
+    tell(EventKind::isr, old.isr, next_state.isr);
+  }
+
+  // A removed replica deletes its log, so whatever the leader knows of it must expire too.
+  const bool lost_replica = !without(old.replicas, next_state.replicas).empty();
+  if (next_state.leader != old.leader || lost_replica || edit.force == Force::new_epoch) {
+    next_state.leader_epoch = next(old.leader_epoch);
+  }
+  next_state.version = next(old.version);
+  touched_moves_ = touched_moves_ || old.reassignment || next_state.reassignment;
+
+  put(PartitionUpdate{{topic.name, index}, std::move(next_state)});
+  steps_.back().events = std::move(events);
+}
+
+}  // namespace regent

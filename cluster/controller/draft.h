@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "cluster/controller/reports.h"
+#include "cluster/model/change.h"
+#include "cluster/model/history.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+
+/// A change and the events that tell of it, which are committed together.
+struct Step {
+  std::optional<Change> change;
+  std::vector<HistoryEvent> events;
+};
+
+struct Cause {
+  Reason reason = Reason::none;
+  std::optional<BrokerId> broker;
+  std::string requested_by;
+};
+
+/// What a controller works from. Only `metadata` is stored; brokers repeat their log reports.
+struct ControllerState {
+  Metadata metadata;
+  std::map<PartitionKey, std::map<BrokerId, LogReport>> log_reports;
+};
+
+/// One decision in the making. Each change is applied at once, so that later ones see it.
+///
+/// A controller can die with only some of a decision's steps committed, so every prefix must be
+/// safe, and finish_earlier_decisions() must be able to complete it.
+class Draft {
+ public:
+  /// `fresh_id` is for a new topic or cluster.
+  Draft(ControllerState& state, const BrokerSettings& settings, WallTime now, UuidBits fresh_id)
+      : state_(state), settings_(settings), now_(now), fresh_id_(fresh_id) {}
+
+  const Metadata& metadata() const { return state_.metadata; }
+  const BrokerSettings& settings() const { return settings_; }
+  WallTime now() const { return now_; }
+  UuidBits fresh_id() const { return fresh_id_; }
+  auto& log_reports() { return state_.log_reports; }
+  /// What the replicas that are up have reported in the partition's present epoch.
+  std::map<BrokerId, LogEnd> reported_logs(const Topic& topic, PartitionIndex index) const;
+
+  /// An event of now, to be filled in.
+  HistoryEvent event(EventKind kind, const Cause& cause, std::string detail = {}) const;
+  void put(Change change);
+  void put(Change change, HistoryEvent event);
+  void note(HistoryEvent event);
+
+  enum class Force { nothing, new_version, new_epoch };
+  struct PartitionEdit {
+    Force force = Force::nothing;
+    std::optional<std::int64_t> records_lost;
+  };
+  /// Replaces a partition's state: raises its version and epoch as needed, and records the
+  /// reason. Does nothing if nothing differs.
+  void update_partition(const Topic& topic, PartitionIndex index, PartitionState next_state,
+                        const Cause& cause, const PartitionEdit& edit);
+  void update_partition(const Topic& topic, PartitionIndex index, PartitionState next_state,
+                        const Cause& cause) {
+    update_partition(topic, index, std::move(next_state), cause, {});
+  }
+
+  /// Whether anything that a job waits on has changed.
+  bool touched_moves() const { return touched_moves_; }
+  std::vector<Step> take_steps() { return std::move(steps_); }
+
+ private:
+  ControllerState& state_;
+  const BrokerSettings& settings_;
+  WallTime now_;
+  UuidBits fresh_id_;
+  std::vector<Step> steps_;
+  bool touched_moves_ = false;
+};
+
+}  // namespace regent

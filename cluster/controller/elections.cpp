@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "cluster/controller/decisions.h"
+#include "cluster/controller/leadership.h"
+#include "cluster/controller/lookup.h"
+#include "cluster/controller/loss.h"
+#include "cluster/controller/placement.h"
+#include "cluster/controller/settle.h"
+
+namespace regent {
+namespace {
+
+/// One partition's share of an ElectLeaders request.
+class RequestedElection {
+ public:
+  RequestedElection(Draft& draft, const ElectLeaders& request, const Principal& by,
+                    const Topic& topic, PartitionIndex index)
+      : draft_(draft),
+        request_(request),
+        by_(by),
+        topic_(topic),
+        state_(topic.partitions[index]),
+        outcome_{.topic = topic.name, .partition = index, .leader = state_.leader} {}
+
+  ElectionOutcome run() && {
+    if (request_.type == ElectionType::preferred) {
+      preferred();
+    } else if (!state_.leader) {
+      outcome_.watermark = state_.watermark;
+      request_.reset_empty ? reset_empty() : unclean();
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  void preferred() {
+    if (state_.leader == state_.replicas.front()) return;
+    if (auto obstacle = obstacle_to_preferred(state_, draft_.metadata().brokers)) {
+      outcome_.result = ElectionResult::preferred_unavailable;
+      outcome_.message = std::move(*obstacle);
+      return;
+    }
+    state_.leader = state_.replicas.front();
+    succeed(Reason::manual_preferred_election, std::nullopt);
+  }
+
+  void unclean() {
+    const BrokerList electable = electable_replicas(state_, draft_.metadata().brokers);
+    std::map<BrokerId, LogEnd> logs = draft_.reported_logs(topic_, outcome_.partition);
+    std::erase_if(logs, [&](const auto& log) { return !contains(electable, log.first); });
+    outcome_.candidates = rank_candidates(state_, logs);
+
+    if (electable.empty()) {
+      return refuse(fmt::format("none of its replicas ({}) is up", to_string(state_.replicas)));
+    }
+    if (request_.broker && !contains(electable, *request_.broker)) {
+      return refuse(fmt::format("broker {} is not one of its replicas that are up ({})",
+                                *request_.broker, to_string(electable)));
+    }
+    for (const BrokerId needed : request_.broker ? BrokerList{*request_.broker} : electable) {
+      if (logs.contains(needed)) continue;
+      return refuse(
+          fmt::format("broker {} has not yet said how far its log reaches; try again", needed));
+    }
+    const Candidate winner = *std::find_if(
+        outcome_.candidates.begin(), outcome_.candidates.end(),
+        [&](const Candidate& it) { return !request_.broker || it.broker == *request_.broker; });
+    install_lossy_winner(state_, {winner.broker, Reason::unclean_election});
+    succeed(Reason::unclean_election, winner.records_lost);
+  }
+
+  void reset_empty() {
+    const Metadata& metadata = draft_.metadata();
+    for (const BrokerId replica : state_.replicas) {
+      if (!metadata.is_up(replica)) continue;
+      return refuse(fmt::format(
+          "broker {} is up and is a replica, so elect it in place of starting empty", replica));
+    }
+    const BrokerList usable = brokers_for_new_replicas(metadata, state_.replication_factor());
+    if (usable.empty() || (request_.broker && !contains(usable, *request_.broker))) {
+      return refuse(fmt::format("the brokers that can take it are: {}",
+                                usable.empty() ? "none" : to_string(usable)));
+    }
+    const auto factor =
+        std::min(state_.replication_factor(), static_cast<std::int32_t>(usable.size()));
+    BrokerList replicas = place_partitions(metadata, topic_.name, usable, 1, factor).front();
+    if (request_.broker) replicas = united({*request_.broker}, replicas);
+    replicas.resize(factor);
+
+    std::optional<std::int64_t> lost;
+    if (state_.watermark && state_.watermark->offset > 0) lost = state_.watermark->offset;
+    state_.replicas = replicas;
+    state_.reassignment.reset();
+    state_.min_isr = state_.capped_min_isr(topic_policy(metadata, topic_).min_isr);
+    install_lossy_winner(state_, {replicas.front(), Reason::reset_empty});
+    state_.reset_epoch = state_.lossy_epoch;
+    succeed(Reason::reset_empty, lost);
+  }
+
+  void refuse(std::string message) {
+    outcome_.result = ElectionResult::no_candidate;
+    outcome_.message = std::move(message);
+  }
+
+  void succeed(Reason reason, std::optional<std::int64_t> records_lost) {
+    outcome_.result = ElectionResult::elected;
+    outcome_.leader = state_.leader;
+    if (request_.dry_run) return;
+    const Cause cause{.reason = reason, .requested_by = by_.name};
+    draft_.update_partition(topic_, outcome_.partition, state_, cause,
+                            {.records_lost = records_lost});
+  }
+
+  Draft& draft_;
+  const ElectLeaders& request_;
+  const Principal& by_;
+  const Topic& topic_;
+  PartitionState state_;
+  ElectionOutcome outcome_;
+};
+
+Status check_election(const Metadata& metadata, const ElectLeaders& request) {
+  if (request.type == ElectionType::preferred && (request.broker || request.reset_empty)) {
+    return fail(ErrorCode::invalid_usage,
+                "Only an unclean election can name its winner or reset a partition.");
+  }
+  if (request.reset_empty && (!request.partitions || request.partitions->size() != 1)) {
+    return fail(ErrorCode::invalid_usage, "A reset takes exactly one partition.");
+  }
+  if (request.broker) REGENT_TRY(find_broker(metadata, *request.broker));
+  return {};
+}
+
+}  // namespace
+
+Result<Elections> decide(Draft& draft, const ElectLeaders& request, const Principal& by) {
+  const Metadata& metadata = draft.metadata();
+  REGENT_TRY(check_election(metadata, request));
+  Elections elections;
+  if (!request.partitions) {
+    metadata.for_each_partition([&](const Topic& topic, PartitionIndex index, const auto&) {
+      ElectionOutcome outcome = RequestedElection(draft, request, by, topic, index).run();
+      if (outcome.result == ElectionResult::not_needed) return;
+      elections.partitions.push_back(std::move(outcome));
+    });
+    return elections;
+  }
+  for (const TopicPartition& name : *request.partitions) {
+    const Result<const Topic*> topic = find_partition(metadata, name);
+    elections.partitions.push_back(
+        topic ? RequestedElection(draft, request, by, **topic, name.partition).run()
+              : ElectionOutcome{name.topic, name.partition, ElectionResult::unknown_partition,
+                                std::nullopt, topic.error().message});
+  }
+  return elections;
+}
+
+void elect_all_preferred(Draft& draft) {
+  draft.metadata().for_each_partition([&](const Topic& topic, PartitionIndex index, const auto&) {
+    elect_preferred(draft, topic, index, {Reason::periodic_preferred_election});
+  });
+}
+
+void retry_elections(Draft& draft) {
+  std::erase_if(draft.log_reports(), [&](const auto& entry) {
+    const PartitionState* state = draft.metadata().partition(entry.first);
+    return state == nullptr || state->leader;
+  });
+  for (const auto& [partition, reports] : draft.log_reports()) {
+    settle_partition(draft, partition, {Reason::unclean_election});
+  }
+}
+
+}  // namespace regent

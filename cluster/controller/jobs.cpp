@@ -1,0 +1,126 @@
+#include "cluster/base/text.h"
+#include "cluster/controller/decisions.h"
+#include "cluster/controller/moves.h"
+#include "cluster/controller/settle.h"
+
+namespace regent {
+namespace {
+
+/// How far back `--rollback` reaches.
+constexpr std::size_t ended_jobs_kept = 20;
+
+using CopyCounts = std::map<BrokerId, std::int32_t>;
+
+/// Calls `visit(topic, index, state, move)` for each of the job's partitions that still exists.
+void for_each_move(const Metadata& metadata, const Job& job, auto&& visit) {
+  const Topic* topic = nullptr;
+  for (const Move& move : job.moves) {
+    if (topic == nullptr || topic->id != move.partition.topic) {
+      topic = metadata.topic(move.partition.topic);
+    }
+    if (topic == nullptr) continue;
+    visit(*topic, move.partition.index, topic->partitions[move.partition.index], move);
+  }
+}
+
+bool is_moving_for(const PartitionState& state, const Job& job) {
+  return state.reassignment && state.reassignment->job == job.record.id;
+}
+
+Cause cause_of(const Job& job) {
+  return {.reason = Reason::reassignment, .requested_by = job.record.requested_by};
+}
+
+/// The copies running into each broker. One without a leader to copy from takes up no room.
+CopyCounts count_copies(const Metadata& metadata, const std::vector<const Job*>& jobs) {
+  CopyCounts copies;
+  for (const Job* job : jobs) {
+    for_each_move(metadata, *job, [&](auto&, auto, const PartitionState& state, auto&) {
+      if (!is_moving_for(state, *job) || !state.leader) return;
+      for (const BrokerId broker : without(state.adding(), state.isr)) ++copies[broker];
+    });
+  }
+  return copies;
+}
+
+bool take_room(const PartitionState& state, const Job& job, CopyCounts& copies) {
+  const BrokerList added = copies_to_start(state);
+  for (const BrokerId broker : added) {
+    if (!state.leader || copies[broker] >= job.record.max_concurrent) return false;
+  }
+  for (const BrokerId broker : added) ++copies[broker];
+  return true;
+}
+
+/// True while any of the job's moves is unfinished.
+bool advance_moves(Draft& draft, const Job& job, CopyCounts& copies) {
+  bool unfinished = false;
+  for_each_move(draft.metadata(), job,
+                [&](const Topic& topic, PartitionIndex index, const PartitionState& current,
+                    const Move& move) {
+                  const bool in_place = !current.reassignment && current.replicas == move.to;
+                  const bool unclaimed = current.last_job < job.record.id && !in_place;
+                  std::optional<PartitionState> state;
+                  if (unclaimed) claim_for_move(state.emplace(current), job.record.id, move.to);
+
+                  const PartitionState& latest = state ? *state : current;
+                  if (is_moving_for(latest, job) && latest.reassignment->queued &&
+                      take_room(latest, job, copies)) {
+                    start_move(state ? *state : state.emplace(current));
+                  }
+                  if (state) {
+                    draft.update_partition(topic, index, std::move(*state), cause_of(job));
+                    settle_partition(draft, move.partition, cause_of(job));
+                  }
+                  unfinished = unfinished || is_moving_for(current, job);
+                });
+  return unfinished;
+}
+
+void end_job(Draft& draft, const Job& job) {
+  std::int64_t missed = 0;
+  for_each_move(
+      draft.metadata(), job,
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state, const Move& move) {
+        if (state.reassignment || state.replicas != move.to) {
+          ++missed;
+        } else {
+          elect_preferred(draft, topic, index, cause_of(job));
+        }
+      });
+  JobRecord record = job.record;
+  record.state = missed == 0 ? JobState::done : JobState::cancelled;
+  record.ended = draft.now();
+  const std::string detail = missed == 0
+                                 ? fmt::format("job {} done", record.id)
+                                 : fmt::format("job {} ended with {} cancelled or retargeted",
+                                               record.id, counted(missed, "move"));
+  draft.put(JobUpdate{record, static_cast<std::int32_t>(job.moves.size())},
+            draft.event(EventKind::job, cause_of(job), detail));
+}
+
+void forget_old_jobs(Draft& draft) {
+  std::vector<JobRemoval> ended;
+  for (const auto& [id, job] : draft.metadata().jobs) {
+    if (job.record.state == JobState::running) continue;
+    ended.push_back({id, static_cast<std::int32_t>(job.moves.size())});
+  }
+  for (std::size_t at = 0; at + ended_jobs_kept < ended.size(); ++at) draft.put(ended[at]);
+}
+
+}  // namespace
+
+void advance_jobs(Draft& draft) {
+  std::vector<const Job*> running;
+  for (const auto& [id, job] : draft.metadata().jobs) {
+    if (job.record.state == JobState::running) running.push_back(&job);
+  }
+  CopyCounts copies = count_copies(draft.metadata(), running);
+  // Newest first: what it retargets may be all that an older job was waiting for.
+  for (auto job = running.rbegin(); job != running.rend(); ++job) {
+    if (!advance_moves(draft, **job, copies)) end_job(draft, **job);
+  }
+  forget_old_jobs(draft);
+}
+
+}  // namespace regent

@@ -1,0 +1,61 @@
+#include "cluster/controller/lookup.h"
+
+#include <set>
+
+#include "cluster/base/text.h"
+
+namespace regent {
+
+Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name) {
+  if (const Topic* topic = metadata.topic(name)) return topic;
+  std::vector<std::string> names;
+  names.reserve(metadata.topics.size());
+  for (const auto& [known, topic] : metadata.topics) names.push_back(known);
+  const auto near = nearest(name, names);
+  return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(name),
+              near ? fmt::format("; did you mean '{}'?", *near) : ".");
+}
+
+Result<const Topic*> find_partition(const Metadata& metadata, const TopicPartition& partition) {
+  REGENT_ASSIGN(topic, find_topic(metadata, partition.topic));
+  if (metadata.partition(partition) != nullptr) return topic;
+  return fail(ErrorCode::unknown_partition, "Topic '{}' has no partition {}; it has 0 to {}.",
+              topic->name, partition.partition, topic->partitions.size() - 1);
+}
+
+Result<const BrokerRecord*> find_broker(const Metadata& metadata, BrokerId id) {
+  if (const BrokerRecord* broker = metadata.broker(id)) return broker;
+  BrokerList known;
+  for (const auto& [other, broker] : metadata.brokers) known.push_back(other);
+  return fail(ErrorCode::unknown_broker, "Unknown broker id {}; the brokers are {}.", id,
+              to_string(known));
+}
+
+Status check_replicas(const Metadata& metadata, const TopicPartition& partition,
+                      const BrokerList& replicas) {
+  if (replicas.empty()) {
+    return fail(ErrorCode::invalid_assignment, "{} is given no replicas.", to_string(partition));
+  }
+  std::set<BrokerId> seen;
+  for (const BrokerId replica : replicas) {
+    REGENT_TRY(find_broker(metadata, replica));
+    if (!seen.insert(replica).second) {
+      return fail(ErrorCode::invalid_assignment, "{} is given broker {} twice.",
+                  to_string(partition), replica);
+    }
+  }
+  return {};
+}
+
+BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor) {
+  BrokerList usable;
+  BrokerList undrained;
+  for (const auto& [id, broker] : metadata.brokers) {
+    if (!broker.can_follow()) continue;
+    usable.push_back(id);
+    if (!broker.drained) undrained.push_back(id);
+  }
+  return std::ssize(undrained) >= factor ? undrained : usable;
+}
+
+}  // namespace regent

@@ -1,0 +1,21 @@
+#pragma once
+
+// Finding what a request names, with an error that helps when it is not there.
+
+#include "cluster/base/result.h"
+#include "cluster/model/metadata.h"
+
+namespace regent {
+
+Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name);
+/// Yields the partition's topic.
+Result<const Topic*> find_partition(const Metadata& metadata, const TopicPartition& partition);
+Result<const BrokerRecord*> find_broker(const Metadata& metadata, BrokerId id);
+/// Not empty, no broker twice, and every broker known.
+Status check_replicas(const Metadata& metadata, const TopicPartition& partition,
+                      const BrokerList& replicas);
+
+/// The brokers that can follow, leaving out drained ones if `factor` can be met without them.
+BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor);
+
+}  // namespace regent

@@ -1,0 +1,31 @@
+#include "cluster/controller/overrides.h"
+
+#include "cluster/model/config_keys.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+namespace {
+
+/// They are stored as one value, which must fit in a commit with room to spare.
+constexpr std::size_t most_override_bytes = 64 * 1024;
+
+}  // namespace
+
+Status set_overrides(Overrides& overrides, ConfigScope scope, const ConfigMap& values,
+                     std::vector<std::string>& warnings) {
+  for (const auto& [key, value] : values) {
+    REGENT_ASSIGN(canonical, check_override(scope, key, value));
+    overrides.values[key] = canonical;
+    overrides.expiries.erase(key);
+    if (!has_effect(key)) warnings.push_back(fmt::format("{} is stored but has no effect.", key));
+  }
+  std::size_t bytes = 0;
+  for (const auto& [key, value] : overrides.values) bytes += key.size() + value.size();
+  if (bytes > most_override_bytes) {
+    return fail(ErrorCode::invalid_config, "The configs would take {} bytes; the limit is {}.",
+                bytes, most_override_bytes);
+  }
+  return {};
+}
+
+}  // namespace regent

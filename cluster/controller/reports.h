@@ -1,0 +1,79 @@
+#pragma once
+
+// What brokers tell the controller.
+
+#include <variant>
+#include <vector>
+
+#include "cluster/model/metadata.h"
+#include "cluster/model/status.h"
+
+namespace regent {
+
+struct Registration {
+  /// Its id, addresses, configuration, run and disk; the controller fills in the rest.
+  BrokerRecord broker;
+  std::string cluster_id;  ///< Empty for disks that have never been admitted.
+  std::int64_t starts = 0;
+  std::vector<RunId> intact_runs;  ///< See DiskIdentity.
+  REGENT_FIELDS(broker, cluster_id, starts, intact_runs)
+};
+
+struct IsrMember {
+  BrokerId broker{};
+  Incarnation incarnation{};
+  bool operator==(const IsrMember&) const = default;
+  REGENT_FIELDS(broker, incarnation)
+};
+
+/// It gets no reply. Accepted or refused, the partition's version moves on, and that is how the
+/// leader knows that no copy of the proposal can take effect any more.
+struct IsrProposal {
+  PartitionKey partition;
+  PartitionVersion version{};
+  std::vector<IsrMember> isr;
+  REGENT_FIELDS(partition, version, isr)
+};
+
+/// Sent for every replica of a leaderless partition, whose log cannot change in that epoch.
+struct LogReport {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  LogEnd log;
+  REGENT_FIELDS(partition, epoch, log)
+};
+
+/// The replica has found a bad checksum, and may cut its log once it is no longer counted on.
+struct DamageReport {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  Offset offset = 0;
+  REGENT_FIELDS(partition, epoch, offset)
+};
+
+struct WatermarkReport {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  Offset offset = 0;
+  REGENT_FIELDS(partition, epoch, offset)
+};
+
+struct SetAsideReport {
+  TopicPartition partition;
+  Reason reason = Reason::none;
+  std::string path;
+  Offset first_offset = 0;
+  std::int64_t records = 0;
+  REGENT_FIELDS(partition, reason, path, first_offset, records)
+};
+
+struct DiskReport {
+  bool full = false;
+  REGENT_FIELDS(full)
+};
+
+/// Only append alternatives.
+using Report =
+    std::variant<IsrProposal, LogReport, DamageReport, WatermarkReport, SetAsideReport, DiskReport>;
+
+}  // namespace regent

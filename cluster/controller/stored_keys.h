@@ -1,0 +1,57 @@
+#pragma once
+
+// The layout that the reader and the writer of stored metadata share.
+
+#include <fmt/core.h>
+
+#include "cluster/model/metadata.h"
+
+namespace regent::stored {
+
+inline constexpr std::string_view cluster_key = "/cluster/id";
+inline constexpr std::string_view brokers_prefix = "/regent/brokers/";
+inline constexpr std::string_view topics_prefix = "/brokers/topics/";
+inline constexpr std::string_view jobs_prefix = "/regent/jobs/";
+inline constexpr std::string_view history_prefix = "/regent/history/";
+
+// Both keep a value small beside a commit.
+inline constexpr std::int32_t moves_per_page = 250;
+inline constexpr std::int64_t events_per_page = 50;
+
+inline std::string broker_key(BrokerId id) { return fmt::format("{}{}", brokers_prefix, id); }
+inline std::string topic_key(std::string_view name) {
+  return fmt::format("{}{}", topics_prefix, name);
+}
+inline std::string partition_key(std::string_view topic, PartitionIndex index) {
+  return fmt::format("{}{}/partitions/{}/state", topics_prefix, topic, index);
+}
+inline std::string job_key(JobId id) { return fmt::format("{}{}", jobs_prefix, id); }
+/// Of the page that starts with move number `first`.
+inline std::string moves_key(JobId id, std::int32_t first) {
+  return fmt::format("{}{}/moves/{}", jobs_prefix, id, first / moves_per_page);
+}
+inline std::string history_key(std::int64_t page) {
+  return fmt::format("{}{:010}", history_prefix, page);
+}
+
+/// Written after its partitions and erased before them, so it decides whether they exist.
+struct TopicValue {
+  TopicId topic_id;
+  std::int32_t partition_count = 0;
+  Overrides overrides;
+  REGENT_FIELDS(topic_id, partition_count, overrides)
+};
+
+/// Likewise for its pages of moves.
+struct JobValue {
+  JobRecord job;
+  std::int32_t move_count = 0;
+  REGENT_FIELDS(job, move_count)
+};
+
+struct MovesValue {
+  std::vector<Move> moves;
+  REGENT_FIELDS(moves)
+};
+
+}  // namespace regent::stored
