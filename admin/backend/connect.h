@@ -10,6 +10,7 @@ struct ConnectOptions {
   std::vector<Endpoint> bootstrap_servers;  ///< Kafka ports. Some may be dead or frozen.
   std::vector<std::string> admin_urls;      ///< In their place: straight to the HTTP API.
   std::string expected_cluster_id;          ///< If set, any other cluster is wrong_cluster.
+  Duration connect_timeout = 10s;           ///< For finding a broker that answers.
   Duration timeout = 30s;                   ///< For the answer to one request.
 };
 

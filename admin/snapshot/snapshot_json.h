@@ -14,10 +14,14 @@ std::string snapshot_to_json(const Snapshot& snapshot);
 
 /// Reads a snapshot document or a Kafka plan, in UTF-8, and fills in what it leaves out (see
 /// Snapshot::metadata). One without `capabilities` has them all. A document that contradicts itself
-/// is invalid_input, and one of a later version newer_format.
+/// or is of a later version is invalid_input.
 Result<Snapshot> snapshot_from_json(std::string_view text);
 
-/// The same for a file's bytes as people save them. Errors begin with `file_name`.
+/// The same without the search for contradictions: whatever state a live cluster has got into, the
+/// tools must be able to look at it.
+Result<Snapshot> snapshot_from_broker(std::string_view text);
+
+/// snapshot_from_json() for a file's bytes as people save them. Errors begin with `file_name`.
 Result<Snapshot> snapshot_from_saved(std::string_view bytes, std::string_view file_name);
 
 /// The values in force for every topic that does not override them: the cluster's overrides, and

@@ -30,6 +30,9 @@ class Context {
   /// Connects on first use, checking --expect-cluster-id. Never null. With --snapshot it is
   /// invalid_usage: a file cannot be changed.
   Result<Backend*> backend();
+  /// Before connecting: give up sooner than usual when no broker answers, unless --timeout is
+  /// given.
+  void limit_connecting_to(Duration limit) { connect_limit_ = limit; }
   /// Whether --snapshot stands in for the cluster.
   bool offline() const { return arguments_.has("--snapshot"); }
   /// From the cluster or from --snapshot, narrowed to request.topic either way. It does not
@@ -83,11 +86,10 @@ class Context {
 
  private:
   Result<const Snapshot*> saved_snapshot();
-  std::string expected_cluster_id() const;
-  std::string bootstrap_servers() const;
 
   Arguments arguments_;
   const Twin* twin_;
+  std::optional<Duration> connect_limit_;
   std::unique_ptr<Backend> backend_;
   std::optional<Snapshot> saved_;
   bool printed_json_ = false;

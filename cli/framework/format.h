@@ -1,31 +1,15 @@
 #pragma once
 
-// Values as people read them.
+// Times as the user reads them, beside the formats that need no clock or time zone.
 
-#include <string>
-#include <vector>
-
-#include "cluster/base/time.h"
+#include "cluster/base/readable.h"
 
 namespace regent {
-
-std::string format_bytes(std::int64_t bytes);            ///< "512 B", "1.5 GiB"
-std::string format_rate(std::int64_t bytes_per_second);  ///< "10.0 MiB/s"
-/// Its two largest units, in a form that a flag accepts: "250ms", "45s", "3m20s", "2d4h".
-std::string format_duration(Duration duration);
 
 WallTime wall_clock_now();
 /// In the user's time zone: "09:14:02" today, and "2025-01-31 09:14:02" on another day.
 std::string format_local_time(WallTime time);
 /// In the user's time zone: "2025-01-31 09:14:02.120".
 std::string format_local_timestamp(WallTime time);
-
-/// `word` as one word of a shell command, quoted only if it needs to be.
-std::string shell_word(std::string_view word);
-
-/// Rows as left-aligned columns, two spaces apart; a heading is just the first row. Cells are made
-/// printable. Every line starts with `indent` and ends in a newline, with no blanks before it.
-std::string format_table(const std::vector<std::vector<std::string>>& rows,
-                         std::string_view indent = {});
 
 }  // namespace regent

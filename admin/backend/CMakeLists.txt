@@ -1,0 +1,1 @@
+regent_library(backend PUBLIC regent_snapshot PRIVATE regent_http regent_wire)

@@ -1,0 +1,121 @@
+#include "admin/backend/broker_search.h"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "admin/backend/discovery.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// A healthy broker answers well within this, so that usually only one is asked.
+constexpr Duration head_start = 100ms;
+/// However many there are, all have been asked by then.
+constexpr Duration all_asked_within = 500ms;
+constexpr Duration wait_for_better = 300ms;
+
+Result<FoundBroker> greet(const std::string& url, const Patience& patience) {
+  REGENT_ASSIGN(endpoint, parse_admin_url(url));
+  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
+  REGENT_ASSIGN(response, send_http(socket, endpoint, {.path = "/v1/cluster"}, patience));
+  if (auto error = error_in(response)) return *std::move(error);
+  const Result<Json> body = parse_json(response.body);
+  FoundBroker found{url};
+  if (body && body->contains("answered_by") && read_json(*body, found.reply)) return found;
+  return Error{ErrorCode::unreachable, "what answers there is not Regent's admin API"};
+}
+
+Result<FoundBroker> reach(const BrokerAddress& address, const Patience& patience) {
+  if (const auto* url = std::get_if<std::string>(&address)) return greet(*url, patience);
+  REGENT_ASSIGN(url, discover_admin_url(std::get<Endpoint>(address), patience));
+  Result<FoundBroker> found = greet(url, patience);
+  if (found) return found;
+  return fail(ErrorCode::unreachable, "its admin API at {}: {}", printable(url),
+              found.error().message);
+}
+
+std::string address_text(const BrokerAddress& address) {
+  const auto* url = std::get_if<std::string>(&address);
+  return printable(url != nullptr ? *url : to_string(std::get<Endpoint>(address)));
+}
+
+class BrokerSearch {
+ public:
+  BrokerSearch(const std::vector<BrokerAddress>& addresses, const std::string& cluster_id)
+      : addresses_(addresses), cluster_id_(cluster_id), failures_(addresses.size()) {}
+
+  Result<FoundBroker> run(Duration timeout) {
+    const Patience patience = Patience::of(timeout, &give_up_);
+    const Duration stagger = std::min(head_start, all_asked_within / std::ssize(addresses_));
+    std::vector<std::jthread> askers;
+    std::unique_lock lock(mutex_);
+    const auto settled = [&] { return (best_ && best_->reply.ready) || ended_ == askers.size(); };
+    for (std::size_t at = 0; at < addresses_.size() && !(best_ && best_->reply.ready); ++at) {
+      askers.emplace_back([this, at, patience] { record(at, reach(addresses_[at], patience)); });
+      changed_.wait_for(lock, stagger, settled);
+    }
+    // Every asker ends by the deadline.
+    changed_.wait(lock, [&] { return best_ || settled(); });
+    changed_.wait_for(lock, wait_for_better, settled);
+    Result<FoundBroker> outcome = best_ ? Result<FoundBroker>(*best_) : failure();
+    lock.unlock();
+    give_up_.raise();
+    return outcome;
+  }
+
+ private:
+  void record(std::size_t at, Result<FoundBroker> found) {
+    const std::lock_guard lock(mutex_);
+    const auto worth = [](const ClusterReply& reply) {
+      return std::pair(reply.ready, !reply.cluster_id.empty());
+    };
+    if (!found) {
+      failures_[at] = found.error();
+    } else if (const std::string& id = found->reply.cluster_id;
+               !id.empty() && !cluster_id_.empty() && id != cluster_id_) {
+      failures_[at] = fail(ErrorCode::wrong_cluster,
+                           "it is cluster {}, not the expected {}; nothing was changed",
+                           printable(id), printable(cluster_id_));
+    } else if (!best_ || worth(found->reply) > worth(best_->reply)) {
+      best_ = *std::move(found);
+    }
+    ++ended_;
+    changed_.notify_all();
+  }
+
+  /// An answer from the wrong kind of cluster says more than any silence.
+  Error failure() const {
+    std::vector<std::string> tried;
+    for (std::size_t at = 0; at < addresses_.size(); ++at) {
+      const Error& error = failures_[at];
+      const std::string address = address_text(addresses_[at]);
+      if (error.code == ErrorCode::wrong_cluster || error.code == ErrorCode::unsupported) {
+        return fail(error.code, "{}: {}", address, error.message);
+      }
+      tried.push_back(fmt::format("{} ({})", address, error.message));
+    }
+    return fail(ErrorCode::unreachable, "no broker could be reached; tried {}", join_some(tried));
+  }
+
+  const std::vector<BrokerAddress>& addresses_;
+  const std::string& cluster_id_;
+  Interrupt give_up_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Error> failures_;
+  std::optional<FoundBroker> best_;
+  std::size_t ended_ = 0;
+};
+
+}  // namespace
+
+Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
+                                const std::string& cluster_id, Duration timeout) {
+  REGENT_CHECK(!addresses.empty());
+  return BrokerSearch(addresses, cluster_id).run(timeout);
+}
+
+}  // namespace regent

@@ -1,0 +1,173 @@
+#include "admin/http/api.h"
+
+#include <array>
+
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+struct RequestRoute {
+  std::string_view path;
+  AdminRequest blank;
+  std::vector<std::string> required;
+};
+
+/// In the order of AdminRequest's alternatives.
+const std::array<RequestRoute, std::variant_size_v<AdminRequest>>& request_routes() {
+  static const std::array routes = {
+      RequestRoute{"/v1/topics/create", CreateTopic{}, {"topic"}},
+      RequestRoute{"/v1/topics/add-partitions", AddPartitions{}, {"topic", "partitions"}},
+      RequestRoute{"/v1/topics/delete", DeleteTopics{}, {"topics"}},
+      RequestRoute{"/v1/configs/alter", AlterConfigs{}, {"scope"}},
+      RequestRoute{"/v1/leaders/elect", ElectLeaders{}, {"type"}},
+      RequestRoute{"/v1/reassignments/start", StartReassignment{}, {"partitions"}},
+      RequestRoute{"/v1/reassignments/cancel", CancelReassignment{}, {}},
+      RequestRoute{"/v1/brokers/stop", StopBrokers{}, {"brokers"}},
+      RequestRoute{"/v1/brokers/drain", DrainBroker{}, {"broker"}},
+      RequestRoute{"/v1/brokers/forget", ForgetBroker{}, {"broker"}}};
+  return routes;
+}
+
+Json request_json(const AdminRequest& request) {
+  return std::visit([](const auto& typed) { return as_json(typed); }, request);
+}
+
+std::vector<std::string> keys_of(const Json& object) {
+  std::vector<std::string> keys;
+  for (auto entry = object.begin(); entry != object.end(); ++entry) keys.push_back(entry.key());
+  return keys;
+}
+
+/// `understood` is `given` after being read and written again, so it has every known key.
+Status check_keys(const Json& given, const Json& understood,
+                  const std::vector<std::string>& required, std::string_view place) {
+  for (const std::string& key : keys_of(given)) {
+    if (understood.contains(key)) continue;
+    const auto meant = nearest(key, keys_of(understood));
+    return fail(ErrorCode::invalid_input, "{} has the unknown key \"{}\"; {}", place,
+                printable(key),
+                meant ? fmt::format("did you mean \"{}\"?", *meant)
+                      : "it may have " + join(keys_of(understood), ", "));
+  }
+  for (const std::string& key : required) {
+    if (given.contains(key)) continue;
+    return fail(ErrorCode::invalid_input, "{} lacks the key \"{}\"", place, key);
+  }
+  return {};
+}
+
+int http_status_for(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_usage:
+    case ErrorCode::invalid_input:
+    case ErrorCode::invalid_config:
+    case ErrorCode::invalid_topic:
+    case ErrorCode::invalid_partitions:
+    case ErrorCode::invalid_replication_factor:
+    case ErrorCode::invalid_assignment:
+      return 400;
+    case ErrorCode::unknown_topic:
+    case ErrorCode::unknown_partition:
+    case ErrorCode::unknown_broker:
+    case ErrorCode::unknown_job:
+    case ErrorCode::not_found:
+      return 404;
+    case ErrorCode::topic_exists:
+    case ErrorCode::already_exists:
+    case ErrorCode::unsafe:
+    case ErrorCode::confirmation_required:
+    case ErrorCode::wrong_cluster:
+    case ErrorCode::broker_down:
+    case ErrorCode::reassignment_in_progress:
+      return 409;
+    case ErrorCode::unsupported:
+      return 501;
+    case ErrorCode::unreachable:
+    case ErrorCode::no_controller:
+    case ErrorCode::store_unavailable:
+    case ErrorCode::fenced:
+      return 503;
+    case ErrorCode::outcome_unknown:
+    case ErrorCode::timed_out:
+      return 504;
+    default:
+      return 500;
+  }
+}
+
+}  // namespace
+
+std::string_view path_for(const AdminRequest& request) {
+  return request_routes().at(request.index()).path;
+}
+
+std::optional<AdminRequest> request_for(std::string_view path) {
+  for (const RequestRoute& route : request_routes()) {
+    if (route.path == path) return route.blank;
+  }
+  return std::nullopt;
+}
+
+std::string encode_admin_request(const AdminRequest& request) {
+  // Defaults stay out, so that an older broker refuses only a request that uses what it lacks.
+  const RequestRoute& route = request_routes().at(request.index());
+  const Json defaults = request_json(route.blank);
+  Json body = request_json(request);
+  for (const std::string& key : keys_of(defaults)) {
+    const bool required = std::count(route.required.begin(), route.required.end(), key) > 0;
+    if (!required && body.at(key) == defaults.at(key)) body.erase(key);
+  }
+  return dump_json(body);
+}
+
+Status decode_admin_request(std::string_view body, AdminRequest& request) {
+  REGENT_ASSIGN(parsed, parse_json(body));
+  const Json& given = parsed;
+  REGENT_TRY(std::visit([&](auto& typed) { return read_json(given, typed); }, request));
+  const Json understood = request_json(request);
+  REGENT_TRY(
+      check_keys(given, understood, request_routes().at(request.index()).required, "the request"));
+  for (const auto& [key, list] : given.items()) {
+    for (std::size_t at = 0; list.is_array() && at < list.size() && list[at].is_object(); ++at) {
+      const Json& element = understood.at(key).at(at);
+      REGENT_TRY(check_keys(list[at], element, keys_of(element), fmt::format("{}[{}]", key, at)));
+    }
+  }
+  return {};
+}
+
+std::string encode_admin_reply(const AdminReply& reply) {
+  return dump_json(std::visit([](const auto& typed) { return as_json(typed); }, reply)) + '\n';
+}
+
+Result<AdminReply> decode_admin_reply(std::string_view body, const AdminRequest& request) {
+  REGENT_ASSIGN(parsed, parse_json(body));
+  AdminReply reply = std::visit(
+      []<class Request>(const Request&) { return AdminReply(typename Request::Reply{}); }, request);
+  const Json& json = parsed;
+  REGENT_TRY(std::visit([&](auto& typed) { return read_json(json, typed); }, reply));
+  return reply;
+}
+
+HttpResponse error_response(const Error& error, std::optional<int> status) {
+  return {status.value_or(http_status_for(error.code)),
+          dump_json(Json{{"error", as_json(error)}}) + '\n'};
+}
+
+std::optional<Error> error_in(const HttpResponse& response) {
+  if (response.status == 200) return std::nullopt;
+  const Result<Json> body = parse_json(response.body);
+  if (body && body->contains("error") && body->at("error").is_object()) {
+    std::string code;
+    std::string message;
+    const Json& error = body->at("error");
+    if (read_json_key(error, "code", code) && read_json_key(error, "message", message)) {
+      return Error{enum_named<ErrorCode>(code).value_or(ErrorCode::failed), message};
+    }
+  }
+  return fail(ErrorCode::failed, "HTTP status {}, not from Regent's admin API", response.status);
+}
+
+}  // namespace regent

@@ -1,0 +1,71 @@
+#pragma once
+
+// What the admin server and its client agree on. schemas/openapi.json tells everyone else.
+
+#include "admin/http/exchange.h"
+#include "admin/snapshot/reports.h"
+#include "cluster/model/admin_requests.h"
+#include "cluster/model/history.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+
+/// The operating system's name for whoever runs the tool. History records it; nothing verifies it.
+inline constexpr std::string_view user_header = "regent-user";
+/// If present, a broker of any other cluster refuses the request.
+inline constexpr std::string_view cluster_id_header = "regent-cluster-id";
+
+struct AdminAddress {
+  BrokerId id{};
+  std::string admin_url;
+  bool up = false;
+  REGENT_FIELDS(id, admin_url, up)
+};
+
+/// GET /v1/cluster: cheap, and from the broker's own knowledge alone.
+struct ClusterReply {
+  std::string cluster_id;
+  BrokerId answered_by{};
+  bool ready = false;
+  std::string regent_version;
+  std::vector<std::string> capabilities;
+  std::vector<AdminAddress> brokers;
+  REGENT_FIELDS(cluster_id, answered_by, ready, regent_version, capabilities, brokers)
+};
+
+struct ConfigsReply {
+  bool stale = false;
+  std::vector<ConfigEntry> configs;
+  REGENT_FIELDS(stale, configs)
+};
+
+struct HistoryReply {
+  bool stale = false;
+  std::vector<HistoryEvent> events;
+  REGENT_FIELDS(stale, events)
+};
+
+struct LogReply {
+  BrokerId broker{};
+  std::vector<LogLine> lines;
+  REGENT_FIELDS(broker, lines)
+};
+
+/// The path that each alternative of AdminRequest is posted to.
+std::string_view path_for(const AdminRequest& request);
+/// An empty request of the kind that is posted to `path`.
+std::optional<AdminRequest> request_for(std::string_view path);
+
+std::string encode_admin_request(const AdminRequest& request);
+/// Fills in `request`, whose kind stays. Unlike other readers this one refuses keys that it does
+/// not know, and the lack of one that has no safe default: a misspelt dry_run must not act.
+Status decode_admin_request(std::string_view body, AdminRequest& request);
+std::string encode_admin_reply(const AdminReply& reply);
+Result<AdminReply> decode_admin_reply(std::string_view body, const AdminRequest& request);
+
+/// {"error": {...}}, with the status that goes with the code unless one is given.
+HttpResponse error_response(const Error& error, std::optional<int> status = std::nullopt);
+/// The error in a response, or none if it is a success.
+std::optional<Error> error_in(const HttpResponse& response);
+
+}  // namespace regent

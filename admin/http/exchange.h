@@ -1,0 +1,49 @@
+#pragma once
+
+// One HTTP request and its response on one connection, from either side. cpp-httplib speaks the
+// protocol; the sockets, deadlines and limits are ours, because version 0.11 enforces too few.
+
+#include <map>
+
+#include "admin/http/socket.h"
+
+namespace regent {
+
+/// With this charset httplib does not compress, which for a large reply would take seconds.
+inline constexpr std::string_view json_media_type = "application/json; charset=utf-8";
+/// A plan for about a million partitions.
+inline constexpr std::size_t max_http_body_bytes = 64 * mebibyte;
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string path;
+  std::multimap<std::string, std::string> query;  ///< Not encoded.
+  std::map<std::string, std::string> headers;     ///< Names in lower case.
+  std::string body;
+
+  /// Empty if there is none.
+  std::string header(std::string_view name) const;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string body;
+  std::string content_type{json_media_type};
+  std::map<std::string, std::string> headers;  ///< Further ones; for a server to set.
+};
+
+/// Errors are `unreachable`, and the server may have acted on the request all the same.
+Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
+                               const HttpRequest& request, const Patience& patience);
+
+struct HttpService {
+  /// Gets a request whose body has arrived whole.
+  std::function<HttpResponse(const HttpRequest&)> answer;
+  /// The response to one that is malformed, too large or too slow.
+  std::function<HttpResponse(int status, const Error&)> refuse;
+};
+
+/// Reads one request and writes its response, each within a bound, or until `stop` is raised.
+void serve_http(const Socket& socket, const HttpService& service, const Interrupt& stop);
+
+}  // namespace regent

@@ -1,0 +1,77 @@
+#pragma once
+
+// Blocking TCP for the threads beside an event loop. Every wait has a deadline, and another thread
+// can cut it short.
+
+#include <utility>
+
+#include "cluster/base/bytes.h"
+#include "cluster/base/ids.h"
+#include "cluster/base/result.h"
+#include "cluster/base/time.h"
+
+namespace regent {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&&) = delete;
+  ~Descriptor();
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// Once raised, from any thread, it ends every wait that names it, now and later.
+class Interrupt {
+ public:
+  Interrupt();
+  void raise() const;
+  /// Sleeps until it is raised or the time is up, and says whether it was raised.
+  bool wait(Duration longest) const;
+  int descriptor() const { return event_.number(); }
+
+ private:
+  Descriptor event_;
+};
+
+struct Patience {
+  Instant deadline = Instant::max();
+  const Interrupt* interrupt = nullptr;
+
+  static Patience of(Duration length, const Interrupt* interrupt = nullptr) {
+    return {std::chrono::steady_clock::now() + length, interrupt};
+  }
+};
+
+/// Errors are `unreachable` with a few words such as "connection refused" or "no answer".
+class Socket {
+ public:
+  static Result<Socket> connect(const Endpoint& endpoint, const Patience& patience);
+  /// A port that is taken is `in_use`; any other failure is io_error.
+  static Result<Socket> listen(const Endpoint& endpoint);
+
+  Result<Socket> accept(const Patience& patience) const;
+  /// At least one byte, or 0 at the end of the stream.
+  Result<std::size_t> read_some(char* into, std::size_t most, const Patience& patience) const;
+  /// Memory grows only as the bytes arrive.
+  Result<Bytes> read_exactly(std::size_t count, const Patience& patience) const;
+  Status write_all(ByteView bytes, const Patience& patience) const;
+  /// Ends the output, then discards input until the peer closes. Closing with input unread would
+  /// reset the connection, and the peer could lose what was written last.
+  void finish(const Patience& patience) const;
+
+  Endpoint local() const;
+  Endpoint peer() const;
+
+ private:
+  explicit Socket(int number) : descriptor_(number) {}
+  Status wait_for(short events, const Patience& patience) const;
+
+  Descriptor descriptor_;
+};
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_library(server PUBLIC regent_snapshot PRIVATE regent_http)

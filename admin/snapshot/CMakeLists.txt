@@ -1,0 +1,1 @@
+regent_library(snapshot PUBLIC regent_model)

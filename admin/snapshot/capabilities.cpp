@@ -1,0 +1,72 @@
+#include "admin/snapshot/capabilities.h"
+
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+std::set<Capability> capabilities_listed(std::string_view list) {
+  const std::vector<std::string_view> names = split(list, ',');
+  return capabilities_named({names.begin(), names.end()});
+}
+
+std::string_view ability(Capability capability) {
+  switch (capability) {
+    case Capability::history:
+      return "tell its history";
+    case Capability::logs:
+      return "show a broker's log remotely";
+    case Capability::remote_shutdown:
+      return "stop a broker remotely";
+    case Capability::drain:
+      return "keep leadership off a broker";
+    case Capability::timed_configs:
+      return "switch a setting off by itself";
+    case Capability::choose_unclean_winner:
+      return "let you choose the winner of an unclean election";
+    case Capability::reset_empty:
+      return "start one partition again empty";
+    case Capability::jobs:
+      return "run a reassignment as a job of its own";
+  }
+  return "do that";
+}
+
+}  // namespace
+
+std::set<Capability> all_capabilities() { return capabilities_listed(enum_names(Capability{})); }
+
+std::set<Capability> capabilities_named(const std::vector<std::string>& names) {
+  std::set<Capability> named;
+  for (const std::string& name : names) {
+    if (const auto capability = enum_named<Capability>(trim(name))) named.insert(*capability);
+  }
+  return named;
+}
+
+std::set<Capability> offered_capabilities(const ConfigMap& file) {
+  const auto limit = file.find("regent.capabilities");
+  return limit == file.end() ? all_capabilities() : capabilities_listed(limit->second);
+}
+
+std::optional<Capability> capability_for(const AdminRequest& request) {
+  if (const auto* alter = std::get_if<AlterConfigs>(&request)) {
+    if (alter->expires_after_ms) return Capability::timed_configs;
+  } else if (const auto* elect = std::get_if<ElectLeaders>(&request)) {
+    if (elect->reset_empty) return Capability::reset_empty;
+    if (elect->broker) return Capability::choose_unclean_winner;
+  } else if (const auto* stop = std::get_if<StopBrokers>(&request)) {
+    // The safety check alone can be made on any cluster.
+    if (!stop->dry_run) return Capability::remote_shutdown;
+  } else if (std::holds_alternative<DrainBroker>(request)) {
+    return Capability::drain;
+  }
+  return std::nullopt;
+}
+
+Error lacking(Capability capability) {
+  return fail(ErrorCode::unsupported, "this cluster cannot {}: it lacks the capability '{}'",
+              ability(capability), name_of(capability));
+}
+
+}  // namespace regent

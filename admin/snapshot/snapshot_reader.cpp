@@ -1,0 +1,302 @@
+#include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/document.h"
+#include "admin/snapshot/partition_entry.h"
+#include "admin/snapshot/snapshot_json.h"
+#include "cluster/base/json.h"
+#include "cluster/base/saved_text.h"
+#include "cluster/base/text.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+namespace {
+
+/// The same for the same name (FNV-1a), so that two readings of a file agree.
+TopicId topic_id_from_name(std::string_view name) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return TopicId{{hash >> 1, std::uint64_t{crc32c(name)} << 32 | (hash & 1) << 1 | 1}};
+}
+
+/// Calls `read(element)` for each element of `object[key]`, if there is such an array.
+template <class Read>
+Status read_each(const Json& object, const char* key, Read read) {
+  const auto list = object.find(key);
+  if (list == object.end() || list->is_null()) return {};
+  if (!list->is_array()) return json_detail::inside(key, json_detail::expected("an array", *list));
+  for (std::size_t at = 0; at < list->size(); ++at) {
+    const Json& element = (*list)[at];
+    const Status status =
+        element.is_object() ? read(element) : json_detail::expected("an object", element);
+    if (!status) return json_detail::inside(fmt::format("{}[{}]", key, at), status.error());
+  }
+  return {};
+}
+
+/// Takes 2 and true for "2" and "true". Keys that Regent does not know are kept, as Kafka's may be.
+Status read_overrides(const Json& object, ConfigScope scope, Overrides& overrides) {
+  REGENT_TRY(read_json_key(object, "config_expiries", overrides.expiries));
+  const auto configs = object.find("configs");
+  if (configs == object.end() || configs->is_null()) return {};
+  const auto refusal = [](const Error& error) { return json_detail::inside("configs", error); };
+  if (!configs->is_object()) return refusal(json_detail::expected("an object", *configs));
+  for (const auto& [key, value] : configs->items()) {
+    if (value.is_null()) continue;
+    if (value.is_structured()) {
+      return refusal(json_detail::inside(key, json_detail::expected("a string", value)));
+    }
+    const std::string text = value.is_string() ? value.get<std::string>() : dump_json(value);
+    const Result<std::string> canonical = check_override(scope, key, text);
+    const bool decides_safety = key == min_isr_key || key == unclean_election_key;
+    if (!canonical && decides_safety && scope != ConfigScope::broker) {
+      return refusal(
+          {ErrorCode::invalid_input, "expected a valid value: " + canonical.error().message});
+    }
+    overrides.values[key] = canonical ? *canonical : text;
+  }
+  return {};
+}
+
+class SnapshotReader {
+ public:
+  explicit SnapshotReader(bool check) : check_(check) {}
+
+  Result<Snapshot> read(const Json& document) && {
+    REGENT_TRY(read_head(document));
+    REGENT_TRY(read_each(document, "brokers", [&](const Json& json) { return read_broker(json); }));
+    REGENT_TRY(read_each(document, "topics", [&](const Json& json) { return read_topic(json); }));
+    REGENT_TRY(read_each(document, "partitions", [&](const Json& json) -> Status {
+      REGENT_ASSIGN(entry, read_partition_entry(json));
+      entries_.push_back(std::move(entry));
+      return {};
+    }));
+    REGENT_TRY(add_topics_and_brokers());
+    REGENT_TRY(read_cluster_configs(document));
+    REGENT_TRY(read_each(document, "jobs", [&](const Json& json) { return read_job(json); }));
+    REGENT_TRY(add_partitions());
+    if (!document.contains("controller")) {
+      for (const auto& [id, broker] : metadata_.brokers) {
+        if (!snapshot_.controller && broker.is_up()) snapshot_.controller = id;
+      }
+    }
+    return std::move(snapshot_);
+  }
+
+ private:
+  Status read_head(const Json& document) {
+    std::int32_t version = snapshot_version;
+    REGENT_TRY(read_json_key(document, "version", version));
+    if (version != snapshot_version) {
+      return fail(ErrorCode::invalid_input, "it has version {}, and this Regent reads version {}",
+                  version, snapshot_version);
+    }
+    if (!document.contains("partitions")) {
+      return fail(ErrorCode::invalid_input,
+                  "it has no \"partitions\", so it is neither a snapshot nor a plan");
+    }
+    REGENT_TRY(read_json_key(document, "cluster_id", metadata_.cluster.id));
+    REGENT_TRY(read_json_key(document, "last_incarnation", metadata_.cluster.last_incarnation));
+    REGENT_TRY(read_json_key(document, "last_job", metadata_.cluster.last_job));
+    REGENT_TRY(read_json_key(document, "controller", snapshot_.controller));
+    if (snapshot_.controller == no_broker_id) snapshot_.controller.reset();
+    REGENT_TRY(read_json_key(document, "stale", snapshot_.stale));
+    REGENT_TRY(read_json_key(document, "unreachable", snapshot_.unreachable));
+    REGENT_TRY(read_json_key(document, "taken_at", snapshot_.taken_at));
+    REGENT_TRY(read_json_key(document, "answered_by", snapshot_.answered_by));
+    REGENT_TRY(read_json_key(document, "store", snapshot_.store));
+    std::optional<std::vector<std::string>> capabilities;
+    REGENT_TRY(read_json_key(document, "capabilities", capabilities));
+    snapshot_.capabilities = capabilities ? capabilities_named(*capabilities) : all_capabilities();
+    return {};
+  }
+
+  Status read_broker(const Json& json) {
+    BrokerRecord broker{.id = no_broker_id};
+    DocumentBrokerState state = DocumentBrokerState::live;
+    std::optional<BrokerStatus> status;
+    REGENT_TRY(read_json(json, broker));
+    REGENT_TRY(read_json_key(json, "state", state));
+    REGENT_TRY(read_json_key(json, "status", status));
+    REGENT_TRY(read_overrides(json, ConfigScope::broker, broker.overrides));
+    if (raw(broker.id) < 0) return fail(ErrorCode::invalid_input, "expected an id of 0 or more");
+    if (broker.rack == "") broker.rack.reset();
+    broker.liveness = state == DocumentBrokerState::down       ? Liveness::down
+                      : state == DocumentBrokerState::stopping ? Liveness::stopping
+                                                               : Liveness::live;
+    if (broker.liveness == Liveness::live) broker.drained = state == DocumentBrokerState::drained;
+    if (status) {
+      status->broker = broker.id;
+      snapshot_.statuses[broker.id] = *status;
+    }
+    if (metadata_.brokers.emplace(broker.id, broker).second) return {};
+    return fail(ErrorCode::invalid_input, "expected each broker once, found {} again", broker.id);
+  }
+
+  Status read_topic(const Json& json) {
+    Topic topic;
+    REGENT_TRY(read_json_key(json, "name", topic.name));
+    REGENT_TRY(read_json_key(json, "id", topic.id));
+    REGENT_TRY(read_overrides(json, ConfigScope::topic, topic.overrides));
+    if (topic.name.empty()) return fail(ErrorCode::invalid_input, "expected a name");
+    if (metadata_.topics.emplace(topic.name, topic).second) return {};
+    return fail(ErrorCode::invalid_input, "expected each topic once, found '{}' again",
+                printable(topic.name));
+  }
+
+  /// Those that only `partitions` names.
+  Status add_topics_and_brokers() {
+    std::set<std::string_view> named;
+    std::vector<std::string> unlisted;
+    for (const PartitionEntry& entry : entries_) {
+      if (check_) REGENT_TRY(check_partition_entry(entry));
+      for (const BrokerId id : entry.state.replicas) {
+        if (!metadata_.brokers.contains(id)) metadata_.brokers[id].id = id;
+      }
+      const std::string& name = entry.name.topic;
+      if (named.insert(name).second && metadata_.topics.emplace(name, Topic{name}).second) {
+        unlisted.push_back(name);
+      }
+    }
+    // A topic whose partitions were filtered out is dropped, but a misspelt one would lose configs.
+    for (const auto& [name, topic] : metadata_.topics) {
+      if (const auto meant = named.contains(name) ? std::nullopt : nearest(name, unlisted)) {
+        return fail(ErrorCode::invalid_input, "topic '{}' has no partitions; did you mean '{}'?",
+                    printable(name), printable(*meant));
+      }
+    }
+    std::erase_if(metadata_.topics,
+                  [&](const auto& entry) { return !named.contains(entry.first); });
+    for (auto& [name, topic] : metadata_.topics) {
+      if (topic.id.is_zero()) topic.id = topic_id_from_name(name);
+      const auto [holder, added] = metadata_.topic_names.emplace(topic.id, name);
+      if (added) continue;
+      return fail(ErrorCode::invalid_input, "topics '{}' and '{}' have the same id",
+                  printable(holder->second), printable(name));
+    }
+    return {};
+  }
+
+  /// A value becomes an override if it was one, or if the brokers' files would not give it.
+  Status read_cluster_configs(const Json& document) {
+    Overrides given;
+    std::vector<std::string> overridden;
+    REGENT_TRY(read_overrides(document, ConfigScope::cluster, given));
+    REGENT_TRY(read_json_key(document, "overridden", overridden));
+    for (const auto& [key, value] : cluster_wide_configs(metadata_)) {
+      const auto found = given.values.find(key);
+      const bool listed = std::find(overridden.begin(), overridden.end(), key) != overridden.end();
+      if (!listed && found != given.values.end() && found->second == value)
+        given.values.erase(found);
+    }
+    metadata_.cluster.overrides = std::move(given);
+    return {};
+  }
+
+  Status read_move(const Json& json, Move& move) const {
+    std::string topic;
+    REGENT_TRY(read_json_key(json, "topic", topic));
+    if (const Topic* known = metadata_.topic(topic)) move.partition.topic = known->id;
+    REGENT_TRY(read_json_key(json, "topic_id", move.partition.topic));
+    REGENT_TRY(read_json_key(json, "partition", move.partition.index));
+    REGENT_TRY(read_json_key(json, "from", move.from));
+    return read_json_key(json, "to", move.to);
+  }
+
+  Status read_job(const Json& json) {
+    Job job;
+    REGENT_TRY(read_json(json, job.record));
+    REGENT_TRY(read_each(json, "moves", [&](const Json& move) {
+      return read_move(move, job.moves.emplace_back());
+    }));
+    const JobId id = job.record.id;
+    metadata_.cluster.last_job = std::max(metadata_.cluster.last_job, id);
+    if (metadata_.jobs.emplace(id, std::move(job)).second) return {};
+    return fail(ErrorCode::invalid_input, "expected each job once, found {} again", id);
+  }
+
+  Status add_partitions() {
+    const auto by_name = [](const auto& left, const auto& right) { return left.name < right.name; };
+    if (!std::is_sorted(entries_.begin(), entries_.end(), by_name)) {
+      std::sort(entries_.begin(), entries_.end(), by_name);
+    }
+    Topic* topic = nullptr;
+    std::int32_t min_isr = 1;
+    for (PartitionEntry& entry : entries_) {
+      if (topic == nullptr || topic->name != entry.name.topic) {
+        topic = &metadata_.topics.at(entry.name.topic);
+        min_isr = topic_policy(metadata_, *topic).min_isr;
+      }
+      REGENT_TRY(check_is_next(*topic, entry.name));
+      const PartitionKey key{topic->id, entry.name.partition};
+      fill_in_leader_and_isr(entry, metadata_);
+      fill_in_move(entry, key);
+      if (!entry.has_min_isr) entry.state.min_isr = entry.state.capped_min_isr(min_isr);
+      topic->partitions.push_back(std::move(entry.state));
+      for (auto& replica : entry.observed.replicas) replica.second.partition = key;
+      if (entry.observed.size_bytes || !entry.observed.replicas.empty()) {
+        snapshot_.observed.emplace_hint(snapshot_.observed.end(), std::move(entry.name),
+                                        std::move(entry.observed));
+      }
+    }
+    return {};
+  }
+
+  static Status check_is_next(const Topic& topic, const TopicPartition& name) {
+    if (name.partition == std::ssize(topic.partitions)) return {};
+    if (name.partition < std::ssize(topic.partitions)) {
+      return fail(ErrorCode::invalid_input, "partition {} is listed twice",
+                  printable(to_string(name)));
+    }
+    return fail(ErrorCode::invalid_input,
+                "topic '{}' has partition {} but no partition {}; a snapshot needs every partition "
+                "of the topics it names",
+                printable(topic.name), name.partition, topic.partitions.size());
+  }
+
+  /// Moves that are told only as `adding` and `removing`, as Kafka tells them, share one job.
+  void fill_in_move(PartitionEntry& entry, const PartitionKey& key) {
+    PartitionState& state = entry.state;
+    if (!state.reassignment && (!entry.adding.empty() || !entry.removing.empty())) {
+      if (!implied_job_)
+        implied_job_ = metadata_.cluster.last_job = next(metadata_.cluster.last_job);
+      state.last_job = *implied_job_;
+      state.reassignment = {*implied_job_, without(state.replicas, entry.adding),
+                            without(state.replicas, entry.removing)};
+      Job& job = metadata_.jobs[*implied_job_];
+      job.record.id = *implied_job_;
+      job.moves.push_back({key, state.reassignment->original, state.reassignment->target});
+    }
+  }
+
+  bool check_;
+  Snapshot snapshot_;
+  Metadata& metadata_ = snapshot_.metadata;
+  std::vector<PartitionEntry> entries_;
+  std::optional<JobId> implied_job_;
+};
+
+Result<Snapshot> read_snapshot_text(std::string_view text, bool check) {
+  REGENT_ASSIGN(document, parse_json(text));
+  if (!document.is_object()) return json_detail::expected("a JSON object", document);
+  return SnapshotReader(check).read(document);
+}
+
+}  // namespace
+
+Result<Snapshot> snapshot_from_json(std::string_view text) {
+  return read_snapshot_text(text, true);
+}
+
+Result<Snapshot> snapshot_from_broker(std::string_view text) {
+  return read_snapshot_text(text, false);
+}
+
+Result<Snapshot> snapshot_from_saved(std::string_view bytes, std::string_view file_name) {
+  const Result<std::string> text = decode_saved_text(bytes);
+  if (!text) return fail(ErrorCode::invalid_input, "{} {}", file_name, text.error().message);
+  if (trim(*text).empty()) return fail(ErrorCode::invalid_input, "{} is empty", file_name);
+  Result<Snapshot> snapshot = snapshot_from_json(*text);
+  if (snapshot) return snapshot;
+  return fail(snapshot.error().code, "{}: {}", file_name, snapshot.error().message);
+}
+
+}  // namespace regent

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include "admin/snapshot/document.h"
+#include "admin/snapshot/snapshot_json.h"
+#include "cluster/base/json.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+namespace {
+
+/// Leaves out a value that the reader would assume, so that a time never known does not show as
+/// 1970.
+template <class T>
+void put_if_set(Json& object, const char* key, const T& value) {
+  if (value != T{}) object[key] = as_json(value);
+}
+
+DocumentBrokerState document_state(const BrokerRecord& broker) {
+  if (broker.liveness == Liveness::down) return DocumentBrokerState::down;
+  if (broker.liveness == Liveness::stopping) return DocumentBrokerState::stopping;
+  return broker.drained ? DocumentBrokerState::drained : DocumentBrokerState::live;
+}
+
+Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
+  Json entry = {{"id", raw(broker.id)},
+                {"rack", as_json(broker.rack)},
+                {"state", as_json(document_state(broker))},
+                {"configs", as_json(broker.overrides.values)}};
+  put_if_set(entry, "config_expiries", broker.overrides.expiries);
+  // The rest goes by the record's own names, so that a new field needs no change here.
+  const Json unset = as_json(BrokerRecord{});
+  const Json record = as_json(broker);
+  for (const auto& [key, value] : record.items()) {
+    if (key != "liveness" && key != "overrides" && value != unset.at(key)) entry[key] = value;
+  }
+  if (const auto found = snapshot.statuses.find(broker.id); found != snapshot.statuses.end()) {
+    Json& status = entry["status"] = as_json(found->second);
+    status.erase("broker");
+    status.erase("replicas");
+  }
+  return entry;
+}
+
+Json topic_entry(const Topic& topic) {
+  Json entry = {{"name", topic.name},
+                {"id", as_json(topic.id)},
+                {"configs", as_json(topic.overrides.values)}};
+  put_if_set(entry, "config_expiries", topic.overrides.expiries);
+  return entry;
+}
+
+Json job_entry(const Metadata& metadata, const Job& job) {
+  Json entry = as_json(job.record);
+  for (const Move& move : job.moves) {
+    const Topic* topic = metadata.topic(move.partition.topic);
+    Json line = topic != nullptr ? Json{{"topic", topic->name}}
+                                 : Json{{"topic_id", as_json(move.partition.topic)}};
+    line["partition"] = move.partition.index;
+    line["from"] = as_json(move.from);
+    line["to"] = as_json(move.to);
+    entry["moves"].push_back(std::move(line));
+  }
+  return entry;
+}
+
+/// Partitions are nearly all of a large document, so they are written as text, with no tree.
+class PartitionWriter {
+ public:
+  explicit PartitionWriter(std::string& text) : text_(text) {}
+
+  void write(std::string_view quoted_topic, PartitionIndex index, const PartitionState& state,
+             std::int32_t configured_min_isr, const PartitionObservation& observed) {
+    append(R"({{"topic":{},"partition":{},"replicas":[{}],"adding":[{}],"removing":[{}],)"
+           R"("leader":{},"leader_epoch":{},"isr":[{}],"size_bytes":{})",
+           quoted_topic, index, to_string(state.replicas), to_string(state.adding()),
+           to_string(state.removing()), state.leader.value_or(no_broker_id), state.leader_epoch,
+           to_string(state.isr),
+           observed.size_bytes ? std::to_string(*observed.size_bytes) : "null");
+    // Left to follow from the configs, so that editing those in a file has its effect.
+    if (state.min_isr != state.capped_min_isr(configured_min_isr)) field("min_isr", state.min_isr);
+    field_if_set("elr", state.elr);
+    field_if_set("last_known_elr", state.last_known_elr);
+    field_if_set("version", state.version);
+    field_if_set("reassignment", state.reassignment);
+    field_if_set("last_job", state.last_job);
+    field_if_set("previous_leader", state.previous_leader);
+    field_if_set("leader_reason", state.leader_reason);
+    field_if_set("leader_since", state.leader_since);
+    field_if_set("isr_reason", state.isr_reason);
+    field_if_set("isr_since", state.isr_since);
+    field_if_set("watermark", state.watermark);
+    field_if_set("lossy_epoch", state.lossy_epoch);
+    field_if_set("reset_epoch", state.reset_epoch);
+    write_logs(observed);
+    text_ += '}';
+  }
+
+ private:
+  void write_logs(const PartitionObservation& observed) {
+    if (observed.replicas.empty()) return;
+    text_ += R"(,"logs":[)";
+    for (const auto& [broker, log] : observed.replicas) {
+      append(R"({{"broker":{},"end_offset":{},"high_watermark":{},"size_bytes":{})", broker,
+             log.end.end_offset, log.high_watermark, log.size_bytes);
+      field_if_set("start_offset", log.start_offset);
+      field_if_set("last_epoch", log.end.last_epoch);
+      field_if_set("bytes_per_second", log.bytes_per_second);
+      field_if_set("damaged", log.damaged);
+      text_ += "},";
+    }
+    text_.back() = ']';
+  }
+
+  template <class... Args>
+  void append(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+  }
+
+  template <class T>
+  void field(std::string_view key, const T& value) {
+    if constexpr (std::integral<T> || NumericId<T>) {
+      append(R"(,"{}":{})", key, value);
+    } else if constexpr (NamedEnum<T>) {
+      append(R"(,"{}":"{}")", key, name_of(value));
+    } else if constexpr (std::same_as<T, WallTime>) {
+      append(R"(,"{}":"{}")", key, to_string(value));
+    } else if constexpr (json_detail::is_a<T, std::optional>) {
+      field(key, *value);
+    } else {
+      append(R"(,"{}":{})", key, dump_json(as_json(value)));
+    }
+  }
+
+  template <class T>
+  void field_if_set(std::string_view key, const T& value) {
+    if (value != T{}) field(key, value);
+  }
+
+  std::string& text_;
+};
+
+Json document_head(const Snapshot& snapshot) {
+  const ClusterRecord& cluster = snapshot.metadata.cluster;
+  const std::vector capabilities(snapshot.capabilities.begin(), snapshot.capabilities.end());
+  Json head = {{"version", snapshot_version},
+               {"cluster_id", cluster.id},
+               {"controller", raw(snapshot.controller.value_or(no_broker_id))},
+               {"stale", snapshot.stale},
+               {"unreachable", as_json(snapshot.unreachable)}};
+  head["capabilities"] = as_json(capabilities);
+  head["configs"] = as_json(cluster_wide_configs(snapshot.metadata));
+  put_if_set(head, "config_expiries", cluster.overrides.expiries);
+  head["overridden"] = Json::array();
+  for (const auto& entry : cluster.overrides.values) head["overridden"].push_back(entry.first);
+  put_if_set(head, "taken_at", snapshot.taken_at);
+  put_if_set(head, "answered_by", snapshot.answered_by);
+  if (snapshot.store) head["store"] = as_json(*snapshot.store);
+  put_if_set(head, "last_incarnation", cluster.last_incarnation);
+  put_if_set(head, "last_job", cluster.last_job);
+  return head;
+}
+
+void start_entry_line(std::string& text) { text += text.back() == '[' ? "\n  " : ",\n  "; }
+
+template <class Map, class Entry>
+void write_list(std::string& text, std::string_view key, const Map& items, Entry entry) {
+  text += fmt::format(",\n \"{}\":[", key);
+  for (const auto& item : items) {
+    start_entry_line(text);
+    text += dump_json(entry(item.second));
+  }
+  text += ']';
+}
+
+}  // namespace
+
+ConfigMap cluster_wide_configs(const Metadata& metadata) {
+  const TopicPolicy policy = topic_policy(metadata, Topic{});
+  ConfigMap configs = metadata.cluster.overrides.values;
+  configs.emplace(min_isr_key, std::to_string(policy.min_isr));
+  configs.emplace(unclean_election_key, policy.unclean_election ? "true" : "false");
+  return configs;
+}
+
+std::string snapshot_to_json(const Snapshot& snapshot) {
+  const Metadata& metadata = snapshot.metadata;
+  std::string text = dump_json(document_head(snapshot));
+  text.pop_back();
+  write_list(text, "brokers", metadata.brokers,
+             [&](const BrokerRecord& broker) { return broker_entry(snapshot, broker); });
+  write_list(text, "topics", metadata.topics, topic_entry);
+  write_list(text, "jobs", metadata.jobs, [&](const Job& job) { return job_entry(metadata, job); });
+
+  text += ",\n \"partitions\":[";
+  PartitionWriter writer(text);
+  const PartitionObservation unobserved;
+  for (const auto& [name, topic] : metadata.topics) {
+    const std::string quoted_name = dump_json(name);
+    const std::int32_t min_isr = topic_policy(metadata, topic).min_isr;
+    for (TopicPartition at{name, 0}; at.partition < std::ssize(topic.partitions); ++at.partition) {
+      const auto observed = snapshot.observed.find(at);
+      start_entry_line(text);
+      writer.write(quoted_name, at.partition, topic.partitions[at.partition], min_isr,
+                   observed == snapshot.observed.end() ? unobserved : observed->second);
+    }
+  }
+  text += "]}\n";
+  return text;
+}
+
+}  // namespace regent

@@ -1,0 +1,53 @@
+#include "admin/snapshot/views.h"
+
+namespace regent {
+namespace {
+
+void file_replica(Snapshot& snapshot, BrokerId broker, const ReplicaStatus& replica) {
+  // A broker may still hold a copy of a topic that was deleted, or of a partition that has moved.
+  const PartitionState* state = snapshot.metadata.partition(replica.partition);
+  if (state == nullptr || !contains(state->replicas, broker)) return;
+  const std::string& topic = snapshot.metadata.topic_names.at(replica.partition.topic);
+  PartitionObservation& observed = snapshot.observed[{topic, replica.partition.index}];
+  observed.replicas[broker] = replica;
+  const auto leader =
+      state->leader ? observed.replicas.find(*state->leader) : observed.replicas.end();
+  observed.size_bytes = leader != observed.replicas.end()
+                            ? leader->second.size_bytes
+                            : std::max(observed.size_bytes.value_or(0), replica.size_bytes);
+}
+
+}  // namespace
+
+Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities,
+                     std::optional<JobId> job) {
+  Snapshot snapshot{.metadata = std::move(view.metadata),
+                    .taken_at = view.taken_at,
+                    .answered_by = view.answered_by,
+                    .controller = view.controller,
+                    .stale = view.stale,
+                    .unreachable = std::move(view.unreachable),
+                    .capabilities = std::move(capabilities),
+                    .store = std::move(view.store)};
+  for (auto& [id, each] : snapshot.metadata.jobs) {
+    if (each.record.state != JobState::running && id != job) each.moves.clear();
+  }
+  for (BrokerStatus& status : view.statuses) {
+    for (const ReplicaStatus& replica : std::exchange(status.replicas, {})) {
+      file_replica(snapshot, status.broker, replica);
+    }
+    snapshot.statuses[status.broker] = status;
+  }
+  return snapshot;
+}
+
+Snapshot narrowed_to(const Snapshot& snapshot, std::string_view topic) {
+  Snapshot narrow = snapshot;
+  std::erase_if(narrow.metadata.topics, [&](const auto& entry) { return entry.first != topic; });
+  std::erase_if(narrow.metadata.topic_names,
+                [&](const auto& entry) { return entry.second != topic; });
+  std::erase_if(narrow.observed, [&](const auto& entry) { return entry.first.topic != topic; });
+  return narrow;
+}
+
+}  // namespace regent

@@ -1,0 +1,44 @@
+#include "admin/snapshot/snapshot_json.h"
+#include "cli/framework/context.h"
+#include "cli/topics/selection.h"
+
+namespace regent {
+namespace {
+
+Result<ExitCode> run_snapshot(Context& context) {
+  const Arguments& args = context.args();
+  SnapshotRequest request{.statuses = true, .topic = args.text("--topic")};
+  if (const auto job = args.integer("--job")) request.job = JobId{*job};
+  REGENT_ASSIGN(snapshot, context.snapshot(request));
+  if (request.topic) REGENT_TRY(require_topic(context, snapshot, *request.topic));
+  if (request.job && !snapshot.metadata.jobs.contains(*request.job)) {
+    return fail(ErrorCode::unknown_job, "the cluster remembers no job {}", *request.job);
+  }
+  context.note_if_stale(snapshot);
+  if (!snapshot.unreachable.empty()) {
+    context.warn(fmt::format("broker{} {} did not answer, so sizes and log ends there are unknown",
+                             snapshot.unreachable.size() == 1 ? "" : "s",
+                             to_string(snapshot.unreachable)));
+  }
+  context.write(snapshot_to_json(snapshot), true);
+  return ExitCode::ok;
+}
+
+}  // namespace
+
+Command snapshot_command() {
+  return {.name = "snapshot",
+          .summary = "Print the cluster as one JSON document",
+          .description =
+              "Any command that only reads or plans takes the document as --snapshot, and\n"
+              "'regent local up --from-snapshot' starts a copy of the cluster from it.",
+          .common = {.cluster = true, .snapshot = true},
+          .flags = {{"--topic", FlagType::text, "NAME", "Only this topic"},
+                    {"--job", FlagType::positive, "ID",
+                     "Include the moves of this finished reassignment"}},
+          .examples = {"regent snapshot --bootstrap-server localhost:9092 > cluster.json",
+                       "regent snapshot | jq '.partitions[] | select(.leader == -1)'"},
+          .run = run_snapshot};
+}
+
+}  // namespace regent

@@ -1,0 +1,156 @@
+#include "cli/configs/entity.h"
+#include "cli/topics/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/saved_text.h"
+#include "cluster/base/text.h"
+#include "cluster/model/config_keys.h"
+#include "cluster/model/properties.h"
+
+namespace regent {
+namespace {
+
+/// The pieces between the commas that are outside brackets.
+Result<std::vector<std::string_view>> split_config_list(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && text[at] == '[') at = text.find(']', at);
+    if (at == std::string_view::npos) {
+      return fail(ErrorCode::invalid_config, "--add-config '{}' has a [ without a ]",
+                  printable(text));
+    }
+    if (at < text.size() && text[at] != ',') continue;
+    const std::string_view piece = trim(text.substr(start, at - start));
+    if (!piece.empty()) pieces.push_back(piece);
+    start = at + 1;
+  }
+  return pieces;
+}
+
+Result<AlterConfigs> requested_config_change(Context& context, const ConfigEntity& entity) {
+  const Arguments& args = context.args();
+  // Kafka's script has no such guard, so under its name the controller only warns.
+  AlterConfigs request{.scope = entity.scope,
+                       .name = *entity.name,
+                       .force = args.has("--force") || context.is_twin(),
+                       .dry_run = context.dry_run()};
+  for (const std::string& list : args.all("--add-config")) {
+    REGENT_TRY(parse_config_list(list, request.set));
+  }
+  if (const auto path = args.text("--add-config-file")) {
+    REGENT_ASSIGN(text, read_saved_text(*path));
+    REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
+    for (const Property& property : properties) request.set[property.key] = property.value;
+  }
+  for (const std::string& list : args.all("--delete-config")) {
+    for (const std::string_view key : split(list, ',')) {
+      if (!trim(key).empty()) request.remove.emplace_back(trim(key));
+    }
+  }
+  if (!request.set.empty() || !request.remove.empty()) return request;
+  return fail(ErrorCode::invalid_usage,
+              "--alter needs a key in --add-config, --add-config-file or --delete-config");
+}
+
+/// Deleting a key that is not set succeeds, so that a script can run twice; a misspelt one fails,
+/// or the override that was meant would stay.
+Status check_config_removals(Context& context, const AlterConfigs& request,
+                             const ConfigMap& before) {
+  const bool for_topic = request.scope == ConfigScope::topic;
+  for (const std::string& key : request.remove) {
+    if (before.contains(key)) continue;
+    const ConfigKey* known = for_topic ? find_topic_key(key) : find_broker_key(key);
+    if (known != nullptr && (for_topic || known->name == key)) {
+      context.note("{} is not overridden here, so there is nothing to delete.", key);
+      continue;
+    }
+    const auto meant = known != nullptr ? known->name : likely_key(key, for_topic);
+    return fail(ErrorCode::invalid_config, "Invalid config(s): {}{}", printable(key),
+                meant ? fmt::format("; did you mean {}?", *meant) : "");
+  }
+  return {};
+}
+
+void print_config_change(Context& context, const AlterConfigs& request, const ConfigMap& before) {
+  const std::string what =
+      request.scope == ConfigScope::cluster
+          ? "default config for brokers in the cluster"
+          : fmt::format("config for {} {}", name_of(request.scope), request.name);
+  context.print("{} {}.", request.dry_run ? "Would update" : "Completed updating", what);
+  if (!request.dry_run) return;
+  const auto was = [&](const std::string& key) {
+    return before.contains(key) ? printable(before.at(key)) : "(not set)";
+  };
+  for (const auto& [key, value] : request.set) {
+    context.print("  {}: {} -> {}", printable(key), was(key), printable(value));
+  }
+  for (const std::string& key : request.remove) {
+    context.print("  {}: {} -> (not set)", printable(key), was(key));
+  }
+  context.note("Dry run: nothing was changed.");
+}
+
+}  // namespace
+
+Status parse_config_list(std::string_view text, ConfigMap& configs) {
+  REGENT_ASSIGN(pieces, split_config_list(text));
+  for (const std::string_view piece : pieces) {
+    const std::size_t equals = piece.find('=');
+    if (equals == 0 || equals == std::string_view::npos) {
+      return fail(
+          ErrorCode::invalid_config,
+          "--add-config: '{}' is not KEY=VALUE; a value with commas goes in brackets, as in "
+          "cleanup.policy=[compact,delete]",
+          printable(piece));
+    }
+    std::string_view value = trim(piece.substr(equals + 1));
+    if (value.starts_with('[') && value.ends_with(']'))
+      value = trim(value.substr(1, value.size() - 2));
+    const auto [entry, added] = configs.emplace(trim(piece.substr(0, equals)), value);
+    if (!added && entry->second != value) {
+      return fail(ErrorCode::invalid_config, "--add-config gives {} two values",
+                  printable(entry->first));
+    }
+  }
+  return {};
+}
+
+Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& entity) {
+  if (!entity.name) {
+    return fail(ErrorCode::invalid_usage, "--alter needs --entity-name or --entity-default");
+  }
+  REGENT_ASSIGN(request, requested_config_change(context, entity));
+  REGENT_ASSIGN(backend, context.backend());
+  auto entries = backend->describe_configs(request.scope, request.name);
+  if (!entries && entries.error().code == ErrorCode::unknown_topic) {
+    REGENT_ASSIGN(snapshot, context.snapshot({.topic = request.name}));
+    REGENT_TRY(require_topic(context, snapshot, request.name));
+  }
+  REGENT_TRY(entries);
+  keep_overrides_only(*entries, request.scope);
+  ConfigMap before;
+  for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("");
+  REGENT_TRY(check_config_removals(context, request, before));
+
+  const Result<Done> done = backend->ask(request);
+  if (!done && done.error().code == ErrorCode::unsafe) {
+    return fail(ErrorCode::unsafe, "{} Nothing was changed; add --force to go ahead.",
+                done.error().message);
+  }
+  REGENT_TRY(done);
+  context.warn(done->warnings);
+  print_config_change(context, request, before);
+  if (context.json()) {
+    Json document = {{"action", "alter"}, {"dry_run", request.dry_run}};
+    document["scope"] = as_json(request.scope);
+    document["name"] = request.name;
+    document["set"] = as_json(request.set);
+    document["removed"] = request.remove;
+    document["overrides_before"] = as_json(before);
+    document["warnings"] = done->warnings;
+    context.print_json(document);
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace regent

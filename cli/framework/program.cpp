@@ -1,0 +1,142 @@
+#include "cli/framework/program.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/framework/context.h"
+#include "cli/framework/help.h"
+#include "cli/framework/parser.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h"; }
+
+/// Whether a script that gets its command line wrong is expecting JSON.
+bool asks_for_json(const Words& words) {
+  for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+    const std::string word = lower_case(words[at]);
+    if (word == "--output=json") return true;
+    if (word == "json" && at > 0 && words[at - 1] == "--output") return true;
+  }
+  return false;
+}
+
+ExitCode refuse_usage(const Invocation& call, const Words& words, Error error) {
+  Arguments::Values values;
+  if (asks_for_json(words)) values["--output"] = {"json"};
+  Context context(Arguments(std::move(values), {}), call.twin);
+  const ExitCode code = context.report(error);
+  context.note("See '{} --help'.", call.name);
+  return code;
+}
+
+ExitCode print_version() {
+  std::fputs("regent " REGENT_VERSION "\n", stdout);
+  return ExitCode::ok;
+}
+
+/// Help that was asked for is a result; Kafka's scripts treat it as a usage error.
+ExitCode print_help(const Invocation& call, bool asked) {
+  const bool is_result = asked && call.twin == nullptr;
+  std::fputs(help_text(call).c_str(), is_result ? stdout : stderr);
+  return is_result ? ExitCode::ok : ExitCode::usage;
+}
+
+ExitCode run_parsed(const Invocation& call, Arguments arguments) {
+  Context context(std::move(arguments), call.twin);
+  const bool overridden = call.twin != nullptr && call.twin->run != nullptr;
+  const Result<ExitCode> result = (overridden ? call.twin->run : call.command->run)(context);
+  return result ? *result : context.report(result.error());
+}
+
+ExitCode run_leaf(const Invocation& call, const Words& words) {
+  if (call.twin != nullptr && call.twin->raw_arguments) return run_parsed(call, {{}, words});
+  const auto flags_end = std::find(words.begin(), words.end(), "--");
+  if (std::any_of(words.begin(), flags_end, asks_for_help)) return print_help(call, true);
+  if (call.twin != nullptr) {
+    if (words.empty()) return print_help(call, false);
+    if (std::find(words.begin(), flags_end, "--version") != flags_end) return print_version();
+  }
+  Result<Arguments> arguments = parse_arguments(call, words);
+  if (!arguments) return refuse_usage(call, words, arguments.error());
+  return run_parsed(call, *std::move(arguments));
+}
+
+Error unknown_command(const Invocation& call, const std::string& word) {
+  Words names;
+  for (const Command& command : call.command->subcommands) names.push_back(command.name);
+  if (word.starts_with('-')) {
+    return fail(ErrorCode::invalid_usage, "a command comes before any option: one of {}",
+                join(names, ", "));
+  }
+  const auto meant = nearest(word, names);
+  return fail(ErrorCode::invalid_usage, "'{}' is not a command of {}; {}", printable(word),
+              call.name,
+              meant ? fmt::format("did you mean {}?", *meant) : "there are " + join(names, ", "));
+}
+
+ExitCode run_command(const Invocation& call, Words words) {
+  const std::vector<Command>& subcommands = call.command->subcommands;
+  if (subcommands.empty()) return run_leaf(call, words);
+  if (words.empty()) return print_help(call, false);
+  if (asks_for_help(words[0])) return print_help(call, true);
+  if (words[0] == "--version") return print_version();
+  if (words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+    return run_command(call, std::move(words));
+  }
+  for (const Command& command : subcommands) {
+    if (command.name != words[0]) continue;
+    return run_command({call.name + " " + command.name, &command},
+                       {words.begin() + 1, words.end()});
+  }
+  return refuse_usage(call, words, unknown_command(call, words[0]));
+}
+
+std::optional<Invocation> find_twin(const Command& command, std::string_view name) {
+  for (const Twin& twin : command.twins) {
+    if (twin.name == name) return Invocation{twin.name, &command, &twin};
+  }
+  for (const Command& subcommand : command.subcommands) {
+    if (auto found = find_twin(subcommand, name)) return found;
+  }
+  return std::nullopt;
+}
+
+/// A plan or snapshot cut short by a full disk must not pass for a whole one.
+bool stdout_was_written() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return true;
+  std::fprintf(stderr, "Error: cannot write the output: %s\n", std::strerror(errno));
+  return false;
+}
+
+}  // namespace
+
+int run_program(const std::vector<Command>& commands, std::vector<std::string> words) {
+  const Command program{
+      .name = "regent",
+      .summary = "Run, inspect and repair Kafka-style clusters",
+      .examples = {"regent local up --dir ./cluster", "regent doctor", "regent help reassign"},
+      .subcommands = commands};
+  std::string called_as;
+  if (!words.empty()) {
+    called_as = words[0].substr(words[0].rfind('/') + 1);
+    words.erase(words.begin());
+  }
+  // Some distributions install Kafka's scripts without the suffix.
+  if (!called_as.ends_with(".sh")) called_as += ".sh";
+  const std::optional<Invocation> twin = find_twin(program, called_as);
+
+  ExitCode code = twin ? run_leaf(*twin, words) : run_command({"regent", &program}, words);
+  if (!stdout_was_written()) code = ExitCode::failed;
+  return static_cast<int>(twin && code != ExitCode::ok ? ExitCode::failed : code);
+}
+
+}  // namespace regent

@@ -1,0 +1,5 @@
+#include "cli/framework/program.h"
+
+int main(int argc, char** argv) {
+  return regent::run_program(regent::all_commands(), {argv, argv + argc});
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+// The actions of `regent topics`. The flags have been checked against each other.
+
+#include "cli/framework/context.h"
+
+namespace regent {
+
+Result<ExitCode> list_topics(Context& context);
+Result<ExitCode> describe_topics(Context& context);
+Result<ExitCode> create_topic(Context& context);
+Result<ExitCode> alter_topics(Context& context);
+Result<ExitCode> delete_topics(Context& context);
+
+struct SelectedTopics {
+  Snapshot snapshot;
+  std::vector<std::string> names;  ///< Sorted.
+};
+
+/// The topics that --topic, --topic-id and --exclude-internal pick. If `must_match`, finding none
+/// of those asked for is unknown_topic.
+Result<SelectedTopics> select_topics(Context& context, bool must_match);
+
+/// What every JSON document of the command says of a topic that exists.
+Json topic_summary_json(const Topic& topic);
+
+}  // namespace regent

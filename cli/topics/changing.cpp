@@ -1,0 +1,197 @@
+#include <algorithm>
+
+#include "cli/framework/units.h"
+#include "cli/topics/actions.h"
+#include "cli/topics/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// "1:2,2:3": commas part the partitions and colons their replicas.
+Result<std::vector<BrokerList>> given_assignment(const Arguments& args) {
+  const std::string text = args.text("--replica-assignment").value_or("");
+  std::vector<BrokerList> assignment;
+  for (const std::string_view partition : split(text, ',')) {
+    std::string list(partition);
+    std::replace(list.begin(), list.end(), ':', ',');
+    const Result<BrokerList> replicas = parse_broker_ids(list);
+    if (!replicas) {
+      return fail(ErrorCode::invalid_assignment, "--replica-assignment, partition {}: {}",
+                  assignment.size(),
+                  trim(partition).empty() ? "it has no replicas" : replicas.error().message);
+    }
+    if (!assignment.empty() && replicas->size() != assignment.front().size()) {
+      return fail(ErrorCode::invalid_assignment,
+                  "--replica-assignment gives partition {} {} but partition 0 {}",
+                  assignment.size(), counted(std::ssize(*replicas), "replica"),
+                  assignment.front().size());
+    }
+    assignment.push_back(*replicas);
+  }
+  return assignment;
+}
+
+Result<ConfigMap> given_topic_configs(const Arguments& args) {
+  ConfigMap configs;
+  for (const std::string& setting : args.all("--config")) {
+    const std::vector<std::string_view> parts = split(setting, '=');
+    if (parts.size() != 2 || trim(parts[0]).empty() || trim(parts[1]).empty()) {
+      return fail(ErrorCode::invalid_config,
+                  "--config '{}' is not KEY=VALUE; give one for each key", printable(setting));
+    }
+    const auto [entry, added] = configs.emplace(trim(parts[0]), trim(parts[1]));
+    if (!added && entry->second != trim(parts[1])) {
+      return fail(ErrorCode::invalid_config, "--config gives {} two values",
+                  printable(entry->first));
+    }
+  }
+  return configs;
+}
+
+/// `topics` are those that changed, or in a dry run would.
+ExitCode report_topic_change(Context& context, const char* action, Json topics) {
+  if (context.json()) {
+    Json document = {{"action", action}, {"dry_run", context.dry_run()}};
+    document["topics"] = std::move(topics);
+    context.print_json(document);
+  }
+  if (context.dry_run()) context.note("Dry run: nothing was changed.");
+  return ExitCode::ok;
+}
+
+Json topic_layout_json(const TopicLayout& layout) {
+  Json topic = {{"name", layout.topic}, {"partition_count", layout.assignment.size()}};
+  if (!layout.id.is_zero()) topic["id"] = as_json(layout.id);
+  topic["assignment"] = as_json(layout.assignment);
+  topic["warnings"] = layout.warnings;
+  return topic;
+}
+
+void print_planned_partitions(Context& context, const TopicLayout& layout, std::size_t first) {
+  std::string lines;
+  for (std::size_t index = first; index < layout.assignment.size(); ++index) {
+    lines += fmt::format("\tTopic: {}\tPartition: {}\tReplicas: {}\n", layout.topic, index,
+                         to_string(layout.assignment[index]));
+  }
+  context.write(lines);
+}
+
+/// As in Kafka, the assignment lists every partition, and those that exist are skipped.
+Result<AddPartitions> growth_of(const Topic& topic, std::int32_t total,
+                                const std::vector<BrokerList>& assignment) {
+  AddPartitions request{.topic = topic.name, .partitions = total};
+  if (assignment.empty() || total <= std::ssize(topic.partitions)) return request;
+  if (std::ssize(assignment) != total) {
+    return fail(
+        ErrorCode::invalid_assignment,
+        "--replica-assignment must list all {} partitions, the {} existing first; it lists {}",
+        total, topic.partitions.size(), assignment.size());
+  }
+  request.assignment.assign(assignment.begin() + std::ssize(topic.partitions), assignment.end());
+  return request;
+}
+
+/// What to change is chosen from a snapshot, so that has to be current.
+Result<SelectedTopics> select_topics_to_change(Context& context) {
+  REGENT_TRY(context.backend());
+  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
+  if (selected.names.empty() && selected.snapshot.stale) {
+    return fail(ErrorCode::no_controller,
+                "without a controller it is not known which topics exist");
+  }
+  if (selected.names.empty() && !context.is_twin())
+    context.note("No topic matches; nothing to do.");
+  return std::move(selected);
+}
+
+}  // namespace
+
+Result<ExitCode> create_topic(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_ASSIGN(assignment, given_assignment(args));
+  REGENT_ASSIGN(configs, given_topic_configs(args));
+  const std::string name = *args.text("--topic");
+  REGENT_ASSIGN(backend, context.backend());
+  if (name.find_first_of("._") != std::string::npos) {
+    context.print(
+        "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore "
+        "('_') could collide. To avoid issues it is best to use either, but not both.");
+  }
+  const Result<TopicLayout> layout = backend->ask(
+      CreateTopic{name, args.integer("--partitions"), args.integer("--replication-factor"),
+                  assignment, configs, context.dry_run()});
+  if (!layout && layout.error().code == ErrorCode::topic_exists && args.has("--if-not-exists")) {
+    if (!context.is_twin()) context.note("Topic {} exists already, and is left as it is.", name);
+    return report_topic_change(context, "create", Json::array());
+  }
+  REGENT_TRY(layout);
+  context.warn(layout->warnings);
+  context.print("{} topic {}.", context.dry_run() ? "Would create" : "Created", name);
+  if (context.dry_run()) print_planned_partitions(context, *layout, 0);
+  return report_topic_change(context, "create", Json::array({topic_layout_json(*layout)}));
+}
+
+Result<ExitCode> alter_topics(Context& context) {
+  REGENT_ASSIGN(assignment, given_assignment(context.args()));
+  REGENT_ASSIGN(selected, select_topics_to_change(context));
+  REGENT_ASSIGN(backend, context.backend());
+  const Metadata& metadata = selected.snapshot.metadata;
+  const std::int32_t total = *context.args().integer("--partitions");
+
+  // Partitions cannot be taken away again, so all are checked before the first is added.
+  std::vector<AddPartitions> requests;
+  for (const std::string& name : selected.names) {
+    REGENT_ASSIGN(request, growth_of(*metadata.topic(name), total, assignment));
+    request.dry_run = true;
+    if (selected.names.size() > 1) REGENT_TRY(backend->ask(request));
+    request.dry_run = context.dry_run();
+    requests.push_back(std::move(request));
+  }
+  Json topics = Json::array();
+  for (const AddPartitions& request : requests) {
+    REGENT_ASSIGN(layout, backend->ask(request));
+    context.warn(layout.warnings);
+    const std::size_t before = metadata.topic(request.topic)->partitions.size();
+    if (context.dry_run()) {
+      context.print("Would grow topic {} from {} to {} partitions.", request.topic, before, total);
+      print_planned_partitions(context, layout, before);
+    } else if (!context.is_twin()) {
+      context.note("Topic {} grew from {} to {} partitions.", request.topic, before, total);
+    }
+    topics.push_back(topic_layout_json(layout));
+  }
+  return report_topic_change(context, "alter", std::move(topics));
+}
+
+Result<ExitCode> delete_topics(Context& context) {
+  REGENT_ASSIGN(selected, select_topics_to_change(context));
+  REGENT_ASSIGN(backend, context.backend());
+  const std::string text = *context.args().text("--topic");
+  REGENT_ASSIGN(pattern, TopicPattern::parse(text));
+  const std::vector<std::string>& names = selected.names;
+  const auto is_named = [&](const std::string& name) { return pattern.names(name); };
+  if (!std::all_of(names.begin(), names.end(), is_named)) {
+    constexpr std::size_t names_shown = 20;
+    REGENT_TRY(context.confirm(fmt::format("As a pattern, '{}' deletes {}: {}.", printable(text),
+                                           counted(std::ssize(names), "topic"),
+                                           join_some(names, names_shown))));
+  }
+  if (!names.empty()) {
+    REGENT_ASSIGN(done, backend->ask(DeleteTopics{names, context.dry_run()}));
+    context.warn(done.warnings);
+  }
+  Json topics = Json::array();
+  for (const std::string& name : names) {
+    if (context.dry_run()) {
+      context.print("Would delete topic {}.", name);
+    } else if (!context.is_twin()) {
+      context.note("Deleted topic {}.", name);
+    }
+    topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
+  }
+  return report_topic_change(context, "delete", std::move(topics));
+}
+
+}  // namespace regent

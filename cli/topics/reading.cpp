@@ -1,0 +1,199 @@
+#include "cli/topics/actions.h"
+#include "cli/topics/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+Result<std::optional<TopicId>> wanted_topic_id(const Arguments& args) {
+  const auto text = args.text("--topic-id");
+  if (!text || !args.has("--describe")) return std::optional<TopicId>();
+  const auto bits = parse_uuid(trim(*text));
+  if (!bits) {
+    return fail(ErrorCode::invalid_input, "--topic-id '{}' is not a 22-character topic id",
+                printable(*text));
+  }
+  return bits->is_zero() ? std::nullopt : std::optional(TopicId{*bits});
+}
+
+Error no_topic_matches(Context& context, const std::string& text) {
+  if (context.is_twin()) {
+    // Word for word, as runbooks look for it.
+    return fail(ErrorCode::unknown_topic, "Topic 'Optional[{}]' does not exist as expected",
+                printable(text));
+  }
+  return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(text),
+              topic_suggestion(context, text));
+}
+
+/// The filters of --describe, which add up.
+class PartitionFilter {
+ public:
+  explicit PartitionFilter(const Arguments& args)
+      : under_replicated_(args.has("--under-replicated-partitions")),
+        unavailable_(args.has("--unavailable-partitions")),
+        under_min_isr_(args.has("--under-min-isr-partitions")),
+        at_min_isr_(args.has("--at-min-isr-partitions")) {}
+
+  bool any() const { return under_replicated_ || unavailable_ || under_min_isr_ || at_min_isr_; }
+
+  bool passes(const Metadata& metadata, const PartitionState& state) const {
+    const bool led = state.leader && metadata.is_up(*state.leader);
+    return !any() || (under_replicated_ && state.under_replicated()) || (unavailable_ && !led) ||
+           (under_min_isr_ && (!led || state.under_min_isr())) ||
+           (at_min_isr_ && std::ssize(state.isr) == state.min_isr);
+  }
+
+ private:
+  bool under_replicated_;
+  bool unavailable_;
+  bool under_min_isr_;
+  bool at_min_isr_;
+};
+
+struct TopicDescription {
+  const Topic* topic = nullptr;
+  ConfigMap configs;                  ///< Every value but the defaults, wherever it was set.
+  std::vector<PartitionIndex> shown;  ///< The partitions that passed the filters.
+};
+
+Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
+                                                        const SelectedTopics& selected) {
+  const Metadata& metadata = selected.snapshot.metadata;
+  const PartitionFilter filter(args);
+  const bool headers_only = args.has("--topics-with-overrides");
+  std::vector<TopicDescription> described;
+  for (const std::string& name : selected.names) {
+    TopicDescription description{metadata.topic(name)};
+    const std::vector<PartitionState>& partitions = description.topic->partitions;
+    for (PartitionIndex index = 0; !headers_only && index < std::ssize(partitions); ++index) {
+      if (filter.passes(metadata, partitions[index])) description.shown.push_back(index);
+    }
+    if (filter.any() && description.shown.empty()) continue;
+    REGENT_ASSIGN(entries, describe_configs(metadata, ConfigScope::topic, name,
+                                            selected.snapshot.answered_by));
+    for (const ConfigEntry& entry : entries) {
+      if (entry.source != ConfigSource::built_in) description.configs[entry.key] = *entry.value;
+    }
+    if (!headers_only || !description.configs.empty()) described.push_back(std::move(description));
+  }
+  return described;
+}
+
+std::string topic_header_line(const TopicDescription& description) {
+  const Topic& topic = *description.topic;
+  std::vector<std::string> configs;
+  configs.reserve(description.configs.size());
+  for (const auto& [key, value] : description.configs) configs.push_back(key + '=' + value);
+  return fmt::format(
+      "Topic: {}\tTopicId: {}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}\n",
+      printable(topic.name), to_string(topic.id), topic.partitions.size(),
+      topic.partitions.front().replication_factor(), printable(join(configs, ",")));
+}
+
+std::string topic_partition_line(const Topic& topic, PartitionIndex index) {
+  const PartitionState& state = topic.partitions[index];
+  const BrokerList adding = state.adding();
+  const BrokerList removing = state.removing();
+  const std::string move = adding.empty() && removing.empty()
+                               ? ""
+                               : fmt::format("\tAdding Replicas: {}\tRemoving Replicas: {}",
+                                             to_string(adding), to_string(removing));
+  return fmt::format(
+      "\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}{}\tElr: {}\tLastKnownElr: "
+      "{}\n",
+      printable(topic.name), index, state.leader ? std::to_string(raw(*state.leader)) : "none",
+      to_string(state.replicas), to_string(state.isr), move, to_string(state.elr),
+      to_string(state.last_known_elr));
+}
+
+Json topic_description_json(const TopicDescription& description) {
+  Json topic = topic_summary_json(*description.topic);
+  topic["configs"] = as_json(description.configs);
+  Json& partitions = topic["partitions"] = Json::array();
+  for (const PartitionIndex index : description.shown) {
+    const PartitionState& state = description.topic->partitions[index];
+    Json& entry = partitions.emplace_back(Json::object());
+    entry["partition"] = index;
+    entry["leader"] = state.leader ? raw(*state.leader) : -1;
+    entry["replicas"] = as_json(state.replicas);
+    entry["isr"] = as_json(state.isr);
+    entry["adding"] = as_json(state.adding());
+    entry["removing"] = as_json(state.removing());
+    entry["elr"] = as_json(state.elr);
+    entry["last_known_elr"] = as_json(state.last_known_elr);
+    entry["min_isr"] = state.min_isr;
+  }
+  return topic;
+}
+
+}  // namespace
+
+Json topic_summary_json(const Topic& topic) {
+  return {{"name", topic.name},
+          {"id", as_json(topic.id)},
+          {"internal", is_internal_topic(topic.name)},
+          {"partition_count", topic.partitions.size()},
+          {"replication_factor", topic.partitions.front().replication_factor()}};
+}
+
+Result<SelectedTopics> select_topics(Context& context, bool must_match) {
+  const Arguments& args = context.args();
+  REGENT_ASSIGN(id, wanted_topic_id(args));
+  const std::optional<std::string> text = id ? std::nullopt : args.text("--topic");
+  REGENT_ASSIGN(pattern, TopicPattern::parse(text.value_or(".*")));
+  REGENT_ASSIGN(snapshot, context.snapshot({.topic = pattern.only_topic()}));
+  REGENT_TRY(require_metadata(snapshot));
+  context.note_if_stale(snapshot);
+
+  std::vector<std::string> names;
+  for (const auto& [name, topic] : snapshot.metadata.topics) {
+    if (args.has("--exclude-internal") && is_internal_topic(name)) continue;
+    if (id ? topic.id == *id : pattern.matches(name)) names.push_back(name);
+  }
+  if (names.empty() && must_match && id) {
+    return fail(ErrorCode::unknown_topic, "TopicId '{}' does not exist as expected",
+                to_string(*id));
+  }
+  if (names.empty() && must_match && text) return no_topic_matches(context, *text);
+  return SelectedTopics{std::move(snapshot), std::move(names)};
+}
+
+Result<ExitCode> list_topics(Context& context) {
+  REGENT_ASSIGN(selected, select_topics(context, false));
+  if (context.json()) {
+    Json document = {{"action", "list"}, {"stale", selected.snapshot.stale}};
+    Json& topics = document["topics"] = Json::array();
+    for (const std::string& name : selected.names) {
+      topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
+    }
+    context.print_json(document);
+    return ExitCode::ok;
+  }
+  for (std::string& name : selected.names) name = printable(name);
+  context.print("{}", join(selected.names, "\n"));
+  return ExitCode::ok;
+}
+
+Result<ExitCode> describe_topics(Context& context) {
+  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
+  REGENT_ASSIGN(described, describe_selected(context.args(), selected));
+  if (context.json()) {
+    Json document = {{"action", "describe"}, {"stale", selected.snapshot.stale}};
+    Json& topics = document["topics"] = Json::array();
+    for (const TopicDescription& each : described) topics.push_back(topic_description_json(each));
+    context.print_json(document);
+    return ExitCode::ok;
+  }
+  const bool with_headers = !PartitionFilter(context.args()).any();
+  std::string text;
+  for (const TopicDescription& each : described) {
+    if (with_headers) text += topic_header_line(each);
+    for (const PartitionIndex index : each.shown) text += topic_partition_line(*each.topic, index);
+  }
+  context.write(text);
+  return ExitCode::ok;
+}
+
+}  // namespace regent

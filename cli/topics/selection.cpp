@@ -1,0 +1,75 @@
+#include "cli/topics/selection.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "cluster/base/text.h"
+
+namespace regent {
+
+Result<TopicPattern> TopicPattern::parse(std::string_view text) {
+  TopicPattern pattern;
+  std::string& expression = pattern.expression_ = trim(text);
+  std::erase(expression, ' ');
+  std::replace(expression.begin(), expression.end(), ',', '|');
+  expression.erase(0, expression.find_first_not_of("\"'"));
+  expression.erase(expression.find_last_not_of("\"'") + 1);
+  pattern.compiled_ = std::make_shared<const re2::RE2>(expression, re2::RE2::Quiet);
+  if (pattern.compiled_->ok()) return pattern;
+  return fail(ErrorCode::invalid_input, "--topic '{}' is not a regular expression: {}{}",
+              printable(text), printable(pattern.compiled_->error()),
+              expression.starts_with('*') ? "; write .* for any text" : "");
+}
+
+bool TopicPattern::matches(std::string_view topic) const {
+  return re2::RE2::FullMatch({topic.data(), topic.size()}, *compiled_);
+}
+
+bool TopicPattern::names(std::string_view topic) const {
+  for (const std::string_view alternative : split(expression_, '|')) {
+    std::string plain(alternative);
+    std::erase(plain, '\\');
+    if (plain == topic && alternative.find('\\') == alternative.find("\\.")) return true;
+  }
+  return false;
+}
+
+std::optional<std::string> TopicPattern::only_topic() const {
+  const bool literal =
+      std::all_of(expression_.begin(), expression_.end(), [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+      });
+  return literal ? std::optional(expression_) : std::nullopt;
+}
+
+bool is_internal_topic(std::string_view name) {
+  return name == "__consumer_offsets" || name == "__transaction_state" ||
+         name == "__share_group_state";
+}
+
+std::string topic_suggestion(Context& context, std::string_view name) {
+  const Result<Snapshot> whole = context.snapshot();
+  if (!whole) return {};
+  std::vector<std::string> names;
+  names.reserve(whole->metadata.topics.size());
+  for (const auto& entry : whole->metadata.topics) names.push_back(entry.first);
+  const auto meant = nearest(name, names);
+  return meant && meant != name ? fmt::format("; did you mean '{}'?", printable(*meant)) : "";
+}
+
+Status require_topic(Context& context, const Snapshot& snapshot, std::string_view name) {
+  if (snapshot.metadata.topic(name) != nullptr) return {};
+  REGENT_TRY(require_metadata(snapshot));
+  return fail(ErrorCode::unknown_topic, "there is no topic '{}'{}", printable(name),
+              topic_suggestion(context, name));
+}
+
+Status require_metadata(const Snapshot& snapshot) {
+  if (!snapshot.stale || !snapshot.metadata.brokers.empty()) return {};
+  return fail(ErrorCode::no_controller,
+              "the broker has not reached a controller since it started, so it knows nothing of "
+              "the cluster; see regent doctor");
+}
+
+}  // namespace regent
