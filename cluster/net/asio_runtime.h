@@ -12,8 +12,8 @@ namespace regent {
 /// The real event loop and TCP network. The loop is the thread that calls run(); before and
 /// between runs, that thread may use loop() and network() directly.
 ///
-/// Destroy timers, listeners and connections first. The destructor then waits for offloaded work,
-/// drops the tasks that have not run, and gives closed connections a moment to deliver.
+/// Destroy timers, listeners and connections first. The destructor then drops the tasks that have
+/// not run, gives closed connections a moment to deliver, and waits for offloaded work.
 class AsioRuntime {
  public:
   AsioRuntime();

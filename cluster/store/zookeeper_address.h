@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster/base/ids.h"
+#include "cluster/base/result.h"
+
+namespace regent {
+
+struct ZooKeeperAddress {
+  std::vector<Endpoint> servers;
+  std::string chroot;  ///< Empty, or a path with no slash at its end.
+};
+
+/// Reads zookeeper.connect, as in "zk1:2181,zk2,[::1]:2182/regent". Errors are invalid_config.
+Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text);
+
+}  // namespace regent

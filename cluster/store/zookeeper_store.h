@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/store/store_backend.h"
+#include "cluster/store/zookeeper_address.h"
+
+namespace regent {
+
+/// The store for clusters across machines. It connects in its first refresh().
+/// `random` must differ between callers.
+std::unique_ptr<StoreBackend> open_zookeeper(const ZooKeeperAddress& address,
+                                             Duration session_timeout, UuidBits random);
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_test(net regent_net Threads::Threads)

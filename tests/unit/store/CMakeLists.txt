@@ -1,0 +1,1 @@
+regent_test(store regent_store regent_net Threads::Threads)
