@@ -2,6 +2,7 @@
 
 #include "admin/backend/backend.h"
 #include "admin/plan/progress.h"
+#include "admin/plan/summary.h"
 
 namespace regent {
 
@@ -17,7 +18,22 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report);
 
-/// The plan that undoes a job. `snapshot` must have been asked for with that job.
-Result<std::vector<Assignment>> rollback_plan(const Snapshot& snapshot, JobId job);
+/// A job's plan (&Move::to) or the plan that undoes it (&Move::from), without the topics deleted
+/// since. `snapshot` must have been asked for with that job.
+Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
+                                            BrokerList Move::* side);
+
+/// A dry run without a cluster: what a controller with this metadata would answer.
+Result<JobStarted> rehearse_reassignment(const Metadata& metadata,
+                                         const StartReassignment& request);
+
+/// What an administrator should know of a plan before it runs.
+std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
+                                               const std::vector<Assignment>& plan,
+                                               const PlanSummary& summary);
+
+/// The partitions of `plan` that it gives fewer replicas, or if `or_more` any other number.
+std::vector<std::string> factor_changes(const Metadata& metadata,
+                                        const std::vector<Assignment>& plan, bool or_more);
 
 }  // namespace regent

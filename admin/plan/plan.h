@@ -14,7 +14,8 @@ REGENT_ENUM(Balance,
 
 struct Goal {
   std::optional<std::vector<std::string>> topics;  ///< None means all.
-  /// Narrows the plan to the partitions that have a replica on this broker.
+  /// Moves only this broker's replicas, each to the target whose rack holds the fewest of the
+  /// partition's other replicas. Those stay, even off the targets. Needs Balance::none.
   std::optional<BrokerId> only_on;
   BrokerList brokers;  ///< Where the replicas may be afterwards. Each must be live.
   Balance balance = Balance::replicas;

@@ -8,6 +8,9 @@ namespace regent {
 const BrokerList& eventual_replicas(const PartitionState& state);
 std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition);
 
+/// A sum with an unknown term is unknown.
+void add_bytes(std::optional<std::int64_t>& sum, std::optional<std::int64_t> bytes);
+
 struct BrokerLoad {
   std::int64_t replicas = 0;
   std::int64_t leaders = 0;           ///< Preferred ones.

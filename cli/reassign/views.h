@@ -18,6 +18,9 @@ void show_progress(Context& context, const Progress& progress);
 /// wait_for_reassignment() up to --timeout, with a bar on a terminal and plain lines in a log.
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
 
+/// "####......". Anything above nothing shows, and only the whole fills it.
+std::string draw_bar(std::int64_t part, std::int64_t whole, int width);
+
 /// ok when done, unfinished when running or blocked, problem on a mismatch.
 ExitCode exit_code_for(MoveState state);
 

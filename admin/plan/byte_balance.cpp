@@ -1,0 +1,247 @@
+#include "admin/plan/byte_balance.h"
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+namespace regent {
+namespace {
+
+/// For each broker, the bytes that it would hold if partitions could be cut as finely as we like.
+std::vector<double> fair_byte_shares(const Problem& problem) {
+  const RackLayout& layout = problem.layout;
+  std::vector<double> least(layout.rack_count());
+  double total = 0;
+  for (int broker = 0; broker < layout.broker_count(); ++broker) {
+    least[layout.rack_of(broker)] += static_cast<double>(problem.fixed[broker].bytes);
+    total += static_cast<double>(problem.fixed[broker].bytes);
+  }
+  std::vector<double> most = least;
+  for (const PartitionToPlace& partition : problem.partitions) {
+    const auto bytes = static_cast<double>(partition.bytes);
+    const std::vector<RackShare>& shares = problem.shares.at(partition.factor);
+    total += bytes * partition.factor;
+    for (int rack = 0; rack < layout.rack_count(); ++rack) {
+      least[rack] += bytes * shares[rack].least;
+      most[rack] += bytes * shares[rack].most;
+    }
+  }
+
+  // Raise a level, bit by bit, until the brokers hold everything.
+  std::vector<double> shares(layout.broker_count());
+  double level = 0;
+  for (int bit = 1; bit < std::numeric_limits<double>::digits; ++bit) {
+    const double tried = level + std::ldexp(total, -bit);
+    for (int broker = 0; broker < layout.broker_count(); ++broker) {
+      const int rack = layout.rack_of(broker);
+      const int size = layout.size_of(rack);
+      shares[broker] = std::clamp(tried, least[rack] / size, most[rack] / size);
+    }
+    if (std::reduce(shares.begin(), shares.end()) <= total) level = tried;
+  }
+  const double mean = total / layout.broker_count();
+  const auto near_mean = [&](double share) {
+    return std::abs(share - mean) < byte_tolerance * mean;
+  };
+  if (std::ranges::all_of(shares, near_mean)) std::ranges::fill(shares, mean);
+  return shares;
+}
+
+class ByteBalancer {
+ public:
+  explicit ByteBalancer(const Problem& problem)
+      : problem_(problem),
+        brokers_(problem.every_broker()),
+        shares_(fair_byte_shares(problem)),
+        placement_(problem.partitions.size()),
+        held_(brokers_.size()),
+        largest_first_(problem.partitions.size()) {
+    std::iota(largest_first_.begin(), largest_first_.end(), 0);
+    std::ranges::stable_sort(largest_first_, std::greater(), [&](int each) { return size(each); });
+    for (const int broker : brokers_) {
+      surplus_.push_back(static_cast<double>(problem.fixed[broker].bytes) - shares_[broker]);
+    }
+  }
+
+  Placement balance() && {
+    make_forced_changes();
+    fill_deficits();
+    refine();
+    undo_needless_copies();
+    return std::move(placement_);
+  }
+
+ private:
+  /// A replica that goes from one broker to another, perhaps in exchange for one that comes back.
+  struct Step {
+    int partition = -1;
+    int from = 0;
+    int to = 0;
+    int returned = -1;
+    double worth = -std::numeric_limits<double>::infinity();
+  };
+
+  /// The search aims a little inside the tolerance, so that it crosses the line in a few steps.
+  static constexpr double aim = 0.9 * byte_tolerance;
+  /// Exchanges are tried pair by pair. Brokers with more replicas than this have small ones to
+  /// move.
+  static constexpr std::size_t most_exchange_pairs = 100'000;
+  /// Bounds the search on clusters that cannot be evened; a few steps a broker are usual.
+  static constexpr int most_steps_per_broker = 50;
+
+  double size(int partition) const {
+    return static_cast<double>(problem_.partitions[partition].bytes);
+  }
+  bool is_copy(int partition, int broker) const {
+    return !holds(problem_.partitions[partition].present, broker);
+  }
+  bool within_tolerance(int broker, double change = 0) const {
+    return std::abs(surplus_[broker] + change) < byte_tolerance * shares_[broker];
+  }
+  double miss(int broker, double change = 0) const {
+    return std::max(0.0, std::abs(surplus_[broker] + change) - aim * shares_[broker]);
+  }
+  bool can_move(int partition, int from, int to) const {
+    const PartitionToPlace& given = problem_.partitions[partition];
+    return given.bytes > 0 && given.stale.empty() &&
+           problem_.can_move(given, placement_[partition], from, to);
+  }
+
+  void move(int partition, int from, int to) {
+    *std::ranges::find(placement_[partition], from) = to;
+    std::erase(held_[from], partition);
+    held_[to].push_back(partition);
+    surplus_[from] -= size(partition);
+    surplus_[to] += size(partition);
+  }
+
+  void make_forced_changes() {
+    const auto load = [&](int partition, const Holders& holders, double sign) {
+      for (const int broker : holders) surplus_[broker] += sign * size(partition);
+    };
+    for (const int each : largest_first_) load(each, problem_.partitions[each].present, 1);
+    for (const int each : largest_first_) {
+      const PartitionToPlace& given = problem_.partitions[each];
+      load(each, given.present, -1);
+      problem_.extend(given, placement_[each], given.present, [&](int broker) {
+        return std::pair(holds(given.stale, broker), surplus_[broker]);
+      });
+      load(each, placement_[each], 1);
+    }
+    for (const int each : largest_first_) {
+      load(each, placement_[each], -1);
+      // Counts decide among empty partitions, which would otherwise all go to one broker.
+      problem_.extend(problem_.partitions[each], placement_[each], brokers_, [&](int broker) {
+        return size(each) > 0 ? surplus_[broker] : static_cast<double>(held_[broker].size());
+      });
+      load(each, placement_[each], 1);
+      for (const int broker : placement_[each]) held_[broker].push_back(each);
+    }
+  }
+
+  /// Moves only what takes neither broker past its share, so that no byte is copied in vain.
+  void fill_deficits() {
+    for (const int partition : largest_first_) {
+      for (const int from : Holders(placement_[partition])) {
+        if (surplus_[from] < size(partition)) continue;
+        int best = -1;
+        for (const int to : brokers_) {
+          const bool fits = -surplus_[to] >= size(partition);
+          if (!fits || (best >= 0 && surplus_[to] >= surplus_[best])) continue;
+          if (within_tolerance(from) && within_tolerance(to)) continue;
+          if (can_move(partition, from, to)) best = to;
+        }
+        if (best >= 0) move(partition, from, best);
+      }
+    }
+  }
+
+  /// Takes the best step for the worst broker, until all are within tolerance or have no step.
+  void refine() {
+    std::set<int> stuck;
+    for (auto left = most_steps_per_broker * std::ssize(brokers_); left > 0; --left) {
+      int worst = -1;
+      for (const int broker : brokers_) {
+        if (within_tolerance(broker) || stuck.contains(broker)) continue;
+        if (worst < 0 || miss(broker) > miss(worst)) worst = broker;
+      }
+      if (worst < 0) return;
+      const Step step = best_step(worst);
+      if (step.partition < 0) {
+        stuck.insert(worst);
+        continue;
+      }
+      move(step.partition, step.from, step.to);
+      if (step.returned >= 0) move(step.returned, step.to, step.from);
+      stuck.erase(step.from);
+      stuck.erase(step.to);
+    }
+  }
+
+  Step best_step(int worst) const {
+    Step best;
+    for (const int other : brokers_) {
+      const auto [from, to] =
+          surplus_[worst] > 0 ? std::pair(worst, other) : std::pair(other, worst);
+      if (surplus_[from] - surplus_[to] <= byte_tolerance * shares_[worst]) continue;
+      std::vector<int> returnable{-1};
+      if (held_[from].size() * held_[to].size() <= most_exchange_pairs) {
+        std::ranges::copy_if(held_[to], std::back_inserter(returnable),
+                             [&, a = to, b = from](int each) { return can_move(each, a, b); });
+      }
+      for (const int partition : held_[from]) {
+        if (!can_move(partition, from, to)) continue;
+        for (const int returned : returnable) {
+          Step step{partition, from, to, returned};
+          step.worth = worth_of(step, miss(worst));
+          if (step.worth > best.worth) best = step;
+        }
+      }
+    }
+    return best;
+  }
+
+  /// The fall in the squares of the two brokers' misses, less the bytes it adds to the plan at
+  /// `price`. A step that leaves them no better is worth minus infinity.
+  double worth_of(const Step& step, double price) const {
+    const double shifted = size(step.partition) - (step.returned < 0 ? 0 : size(step.returned));
+    const auto gain_at = [&](int broker, double change) {
+      return miss(broker) * miss(broker) - miss(broker, change) * miss(broker, change);
+    };
+    const double gain = gain_at(step.from, -shifted) + gain_at(step.to, shifted);
+    if (shifted <= 0 || gain <= 0) return Step().worth;
+    const auto added = [&](int partition, int from, int to) {
+      return size(partition) * (int{is_copy(partition, to)} - int{is_copy(partition, from)});
+    };
+    double copied = added(step.partition, step.from, step.to);
+    if (step.returned >= 0) copied += added(step.returned, step.to, step.from);
+    return gain - price / 2 * copied;
+  }
+
+  void undo_needless_copies() {
+    for (const int partition : largest_first_) {
+      for (const int from : Holders(placement_[partition])) {
+        if (!is_copy(partition, from) || !within_tolerance(from, -size(partition))) continue;
+        for (const int to : problem_.partitions[partition].present) {
+          if (!within_tolerance(to, size(partition)) || !can_move(partition, from, to)) continue;
+          move(partition, from, to);
+          break;
+        }
+      }
+    }
+  }
+
+  const Problem& problem_;
+  Holders brokers_;
+  std::vector<double> shares_;
+  std::vector<double> surplus_;  ///< Bytes above the broker's share; negative for a deficit.
+  Placement placement_;
+  std::vector<std::vector<int>> held_;  ///< The partitions on each broker.
+  std::vector<int> largest_first_;
+};
+
+}  // namespace
+
+Placement balance_bytes(const Problem& problem) { return ByteBalancer(problem).balance(); }
+
+}  // namespace regent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "admin/plan/problem.h"
+
+namespace regent {
+
+/// How much it matters that a list keeps the first broker that it has now.
+enum class Reordering {
+  free,   ///< Its preferred leader changes anyway.
+  minor,  ///< The list changes anyway, but could keep its preferred leader.
+  major,  ///< Reordering would be the only change.
+  forbidden,
+};
+
+/// Brings another broker to the front of some of `lists`, so that preferred leaders are as even as
+/// any reordering can make them, with the fewest major and then the fewest minor reorderings.
+void even_leaders(const Problem& problem, const std::vector<Reordering>& reorderings,
+                  std::vector<Holders>& lists);
+
+}  // namespace regent

@@ -1,0 +1,256 @@
+#include "admin/plan/progress.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "admin/plan/summary.h"
+
+namespace regent {
+namespace {
+
+/// The copies of one job into, or out of, one broker. A throttle applies to each lane by itself.
+struct LaneKey {
+  JobId job{};
+  BrokerId broker{};
+  bool inbound = false;
+  auto operator<=>(const LaneKey&) const = default;
+};
+
+struct Lane {
+  std::int64_t bytes_left = 0;
+  std::int64_t write_rate = 0;  ///< By producers, to the partitions now being copied.
+  std::int64_t copy_rate = 0;
+};
+
+/// Reads the progress of moves from a snapshot.
+class ProgressReader {
+ public:
+  explicit ProgressReader(const Snapshot& snapshot)
+      : snapshot_(snapshot), metadata_(snapshot.metadata) {
+    for (const auto& [id, job] : metadata_.jobs) {
+      for (const Move& move : job.moves) moves_[{id, move.partition}] = &move;
+    }
+    metadata_.for_each_partition(
+        [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+          if (state.reassignment) add_to_lanes({topic.name, index}, state);
+        });
+  }
+
+  Progress read(std::vector<Assignment> plan) const {
+    std::ranges::sort(plan);
+    Progress progress{.bytes_total = 0, .bytes_done = 0};
+    std::set<JobId> jobs;
+    for (const Assignment& line : plan) {
+      const MoveProgress& move = progress.partitions.emplace_back(read_move(line));
+      progress.state = std::max(progress.state, move.state);
+      if (move.state == MoveState::mismatch) continue;
+      add_bytes(progress.bytes_total, move.bytes_total);
+      add_bytes(progress.bytes_done, move.bytes_done);
+      if (move.state != MoveState::done) jobs.insert(*move.job_id);
+    }
+    for (const JobId id : jobs) {
+      if (const JobRecord* job = record_of(id)) progress.jobs.push_back(*job);
+    }
+    if (progress.count(MoveState::blocked) == 0 && progress.bytes_done) {
+      progress.time_left_ms = time_left(jobs);
+    }
+    return progress;
+  }
+
+ private:
+  const JobRecord* record_of(JobId id) const {
+    const auto found = metadata_.jobs.find(id);
+    return found == metadata_.jobs.end() ? nullptr : &found->second.record;
+  }
+
+  std::optional<std::int64_t> throttle_of(JobId id) const {
+    const JobRecord* job = record_of(id);
+    return job == nullptr ? std::nullopt : job->throttle;
+  }
+
+  /// A replica that its broker does not report counts as empty and idle.
+  ReplicaStatus status_of(const TopicPartition& name, std::optional<BrokerId> broker) const {
+    const auto observed = snapshot_.observed.find(name);
+    if (!broker || observed == snapshot_.observed.end()) return {};
+    const auto replica = observed->second.replicas.find(*broker);
+    return replica == observed->second.replicas.end() ? ReplicaStatus() : replica->second;
+  }
+
+  std::int64_t bytes_held(const TopicPartition& name, const PartitionState& state, BrokerId broker,
+                          std::int64_t size) const {
+    return contains(state.isr, broker) ? size : std::min(size, status_of(name, broker).size_bytes);
+  }
+
+  static BrokerList copies_of(const Reassignment& move) {
+    return without(move.target, move.original);
+  }
+
+  static std::vector<LaneKey> lanes_of(const PartitionState& state, BrokerId copy) {
+    std::vector<LaneKey> keys{{state.reassignment->job, copy, true}};
+    if (state.leader) keys.push_back({state.reassignment->job, *state.leader, false});
+    return keys;
+  }
+
+  void add_to_lanes(const TopicPartition& name, const PartitionState& state) {
+    const std::int64_t size = size_of(snapshot_, name).value_or(0);
+    for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
+      for (const LaneKey& key : lanes_of(state, copy)) {
+        Lane& lane = lanes_[key];
+        lane.bytes_left += size - bytes_held(name, state, copy, size);
+        if (state.reassignment->queued) continue;
+        lane.write_rate += status_of(name, state.leader).bytes_per_second;
+        lane.copy_rate += status_of(name, copy).bytes_per_second;
+      }
+    }
+  }
+
+  MoveProgress read_move(const Assignment& line) const {
+    MoveProgress move{.topic = line.topic,
+                      .partition = line.partition,
+                      .state = MoveState::mismatch,
+                      .target = line.replicas};
+    const PartitionState* state = metadata_.partition(line.name());
+    if (state == nullptr) return move;
+    move.replicas = state->replicas;
+    move.adding = state->adding();
+    move.removing = state->removing();
+    if (state->last_job != JobId{}) move.job_id = state->last_job;
+    if (state->reassignment) {
+      move.job_id = state->reassignment->job;
+      move.queued = state->reassignment->queued;
+    }
+    if (eventual_replicas(*state) != line.replicas) return move;
+
+    move.state = MoveState::done;
+    if (state->reassignment) {
+      move.blocked_by = blockage_of(*state);
+      move.state = move.blocked_by ? MoveState::blocked : MoveState::running;
+    }
+    count_bytes(line.name(), *state, move);
+    return move;
+  }
+
+  void count_bytes(const TopicPartition& name, const PartitionState& state,
+                   MoveProgress& move) const {
+    BrokerList copies;
+    const PartitionKey key{metadata_.topic(name.topic)->id, name.partition};
+    if (state.reassignment) {
+      copies = copies_of(*state.reassignment);
+    } else if (const auto made = moves_.find({state.last_job, key}); made != moves_.end()) {
+      copies = without(state.replicas, made->second->from);
+    }
+    const auto size = size_of(snapshot_, name);
+    move.bytes_total = move.bytes_done = 0;
+    for (const BrokerId copy : copies) {
+      const bool partial = size && state.reassignment;
+      add_bytes(move.bytes_total, size);
+      add_bytes(move.bytes_done, partial ? bytes_held(name, state, copy, *size) : size);
+    }
+  }
+
+  std::optional<Blockage> blockage_of(const PartitionState& state) const {
+    if (!state.leader) {
+      return Blockage{.cause = MoveBlocker::no_leader,
+                      .message = "it has no leader, so there is nothing to copy from"};
+    }
+    // Replicas that stay are waited for only if too few would be in sync without them.
+    const Reassignment& move = *state.reassignment;
+    const BrokerList copies = without(copies_of(move), state.isr);
+    const auto able = std::ranges::count_if(move.target, [&](BrokerId id) {
+      return metadata_.broker(id) != nullptr && metadata_.broker(id)->can_follow();
+    });
+    const bool too_few = able < std::min<std::int64_t>(state.min_isr, std::ssize(move.target));
+    BrokerList down;
+    BrokerList full;
+    for (const BrokerId id : too_few ? without(move.target, state.isr) : copies) {
+      const BrokerRecord* broker = metadata_.broker(id);
+      if (broker == nullptr || broker->liveness != Liveness::live) {
+        down.push_back(id);
+      } else if (broker->disk_full) {
+        full.push_back(id);
+      }
+    }
+    if (!down.empty()) return targets_blockage(MoveBlocker::target_down, down, "down");
+    if (!full.empty()) {
+      return targets_blockage(MoveBlocker::target_disk_full, full, "out of disk space");
+    }
+    return move.queued ? std::nullopt : throttle_blockage(state, copies);
+  }
+
+  static Blockage targets_blockage(MoveBlocker cause, const BrokerList& brokers,
+                                   std::string_view what) {
+    const bool one = brokers.size() == 1;
+    return {.cause = cause,
+            .brokers = brokers,
+            .message = fmt::format("target {} {} {} {}", one ? "broker" : "brokers",
+                                   to_string(brokers), one ? "is" : "are", what)};
+  }
+
+  std::optional<Blockage> throttle_blockage(const PartitionState& state,
+                                            const BrokerList& copies) const {
+    const auto throttle = throttle_of(state.reassignment->job);
+    if (!throttle) return std::nullopt;
+    for (const BrokerId copy : copies) {
+      for (const LaneKey& key : lanes_of(state, copy)) {
+        const std::int64_t written = lanes_.at(key).write_rate;
+        if (written < *throttle) continue;
+        return Blockage{.cause = MoveBlocker::throttle_too_low,
+                        .brokers = {key.broker},
+                        .write_rate = written,
+                        .message = fmt::format(
+                            "the throttle ({} B/s) is below the write rate ({} B/s) of the "
+                            "copies {} broker {}",
+                            *throttle, written, key.inbound ? "into" : "out of", key.broker)};
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The slowest lane decides. Without a throttle, only lanes seen copying give a figure.
+  std::optional<Duration> time_left(const std::set<JobId>& jobs) const {
+    std::optional<Duration> longest;
+    bool bytes_left = false;
+    for (const auto& [key, lane] : lanes_) {
+      if (!jobs.contains(key.job) || lane.bytes_left == 0) continue;
+      bytes_left = true;
+      const std::int64_t gain = throttle_of(key.job).value_or(lane.copy_rate) - lane.write_rate;
+      if (gain > 0) longest = std::max(longest.value_or(0ms), time_to_copy(lane.bytes_left, gain));
+    }
+    return bytes_left ? longest : 0ms;
+  }
+
+  const Snapshot& snapshot_;
+  const Metadata& metadata_;
+  std::map<std::pair<JobId, PartitionKey>, const Move*> moves_;
+  std::map<LaneKey, Lane> lanes_;
+};
+
+}  // namespace
+
+std::int64_t Progress::count(MoveState wanted) const {
+  return std::ranges::count(partitions, wanted, &MoveProgress::state);
+}
+
+Progress progress_of(const Snapshot& snapshot, const std::vector<Assignment>& plan) {
+  return ProgressReader(snapshot).read(plan);
+}
+
+Progress moves_in_progress(const Snapshot& snapshot) {
+  const Metadata& metadata = snapshot.metadata;
+  std::vector<Assignment> plan;
+  metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        const auto job = metadata.jobs.find(state.last_job);
+        if (state.reassignment ||
+            (job != metadata.jobs.end() && job->second.record.state == JobState::running)) {
+          plan.push_back({topic.name, index, eventual_replicas(state)});
+        }
+      });
+  Progress progress = progress_of(snapshot, plan);
+  std::erase_if(progress.partitions,
+                [](const MoveProgress& move) { return move.state == MoveState::done; });
+  return progress;
+}
+
+}  // namespace regent

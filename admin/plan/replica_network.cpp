@@ -1,0 +1,277 @@
+#include "admin/plan/replica_network.h"
+
+#include <bit>
+#include <limits>
+
+#include "cluster/base/scramble.h"
+
+namespace regent {
+namespace {
+
+constexpr int unbounded_flow = std::numeric_limits<int>::max();
+
+/// Tries `test(0)` to `test(count - 1)` from `position` on, until one gives a node. Each node
+/// starts its round somewhere else, or ties would pile the same brokers into the same lists.
+int scan_round(int node, int count, int& position, const auto& test) {
+  const int offset = static_cast<int>(scramble(node) % count);
+  for (int at = position; at < count; ++at) {
+    const int head = test(at + offset < count ? at + offset : at + offset - count);
+    if (head >= 0) {
+      position = at;
+      return head;
+    }
+  }
+  position = count;
+  return -1;
+}
+
+}  // namespace
+
+ReplicaNetwork::ReplicaNetwork(const Problem& problem, const Placement& start)
+    : problem_(problem),
+      brokers_(problem.layout.broker_count()),
+      racks_(problem.layout.rack_count()),
+      first_slot_(static_cast<int>(problem.partitions.size())),
+      first_cell_(first_slot_ + first_slot_ * racks_),
+      first_broker_(first_cell_ + static_cast<int>(problem.fixed_in_topic.size())),
+      hub_(first_broker_ + brokers_),
+      seats_(problem.partitions.size() * brokers_, any | sound),
+      links_(hub_, Link{-unbounded_flow, 0, unbounded_flow}),
+      excess_(hub_ + 1),
+      label_(hub_ + 1),
+      depth_(hub_ + 1, -1),
+      next_arc_(hub_ + 1) {
+  for (int node = first_cell_; node < first_broker_; ++node) {
+    links_[node].flow = problem.fixed_in_topic[node - first_cell_];
+  }
+  for (int broker = 0; broker < brokers_; ++broker) {
+    links_[first_broker_ + broker].flow = problem.fixed[broker].replicas;
+  }
+  for (int partition = 0; partition < first_slot_; ++partition) {
+    seat_partition(partition, start[partition]);
+  }
+}
+
+void ReplicaNetwork::seat_partition(int partition, const Holders& holders) {
+  const PartitionToPlace& given = problem_.partitions[partition];
+  int node = slot(partition, 0);
+  for (const RackShare& share : problem_.shares.at(given.factor)) {
+    links_[node++] = {share.least, 0, share.most};
+  }
+  if (!given.stale.empty()) std::fill_n(&seats_[seat(partition, 0)], brokers_, any);
+  for (const int broker : given.barred) seats_[seat(partition, broker)] |= fixed;
+  for (const int broker : given.present) {
+    seats_[seat(partition, broker)] |= present;
+    if (!holds(given.stale, broker)) seats_[seat(partition, broker)] |= sound;
+  }
+  for (const int broker : holders) {
+    seats_[seat(partition, broker)] |= taken;
+    ++links_[slot(partition, broker)].flow;
+    ++links_[cell(given.topic, broker)].flow;
+    ++links_[first_broker_ + broker].flow;
+  }
+}
+
+int ReplicaNetwork::slot(int partition, int broker) const {
+  return first_slot_ + partition * racks_ + problem_.layout.rack_of(broker);
+}
+
+std::size_t ReplicaNetwork::seat(int partition, int broker) const {
+  return static_cast<std::size_t>(partition) * brokers_ + broker;
+}
+
+int ReplicaNetwork::linked_to(int node) const {
+  if (node < first_cell_) return (node - first_slot_) / racks_;
+  return node < first_broker_ ? first_broker_ + (node - first_cell_) % brokers_ : hub_;
+}
+
+int ReplicaNetwork::find_arc(int node, int& position, const auto& accept) const {
+  const int label = label_[node];
+  const auto offer = [&](int head, bool has_room, int cost = 0) {
+    return has_room && label + cost == label_[head] && accept(head) ? head : -1;
+  };
+  const auto can_rise = [&](int owner) { return links_[owner].flow < links_[owner].most; };
+  const auto can_fall = [&](int owner) { return links_[owner].flow > links_[owner].least; };
+
+  if (node < first_slot_) {
+    const int first = slot(node, 0);
+    return scan_round(node, racks_, position,
+                      [&](int rack) { return offer(first + rack, can_rise(first + rack)); });
+  }
+  if (node < first_cell_) {
+    const int partition = linked_to(node);
+    const int rack = (node - first_slot_) % racks_;
+    const int size = problem_.layout.size_of(rack);
+    const int first = cell(problem_.partitions[partition].topic, problem_.layout.first_of(rack));
+    const std::uint8_t* row = &seats_[seat(partition, problem_.layout.first_of(rack))];
+    return scan_round(node, size + 1, position, [&](int at) {
+      if (at == size) return offer(partition, can_fall(node));
+      return offer(first + at, (row[at] & (taken | fixed)) == 0, cost_of(row[at]));
+    });
+  }
+  if (node < first_broker_) {
+    const int topic = (node - first_cell_) / brokers_;
+    const int broker = (node - first_cell_) % brokers_;
+    const int size = problem_.topic_starts[topic + 1] - problem_.topic_starts[topic];
+    const int first = slot(problem_.topic_starts[topic], broker);
+    const std::uint8_t* column = &seats_[seat(problem_.topic_starts[topic], broker)];
+    return scan_round(node, size + 1, position, [&](int at) {
+      if (at == size) return offer(first_broker_ + broker, can_rise(node));
+      const std::uint8_t flags = column[seat(at, 0)];
+      return offer(first + at * racks_, (flags & (taken | fixed)) == taken, -cost_of(flags));
+    });
+  }
+  if (node < hub_) {
+    const int topics = static_cast<int>(problem_.topic_starts.size()) - 1;
+    return scan_round(node, topics + 1, position, [&](int topic) {
+      if (topic == topics) return offer(hub_, can_rise(node));
+      const int head = cell(topic, node - first_broker_);
+      return offer(head, can_fall(head));
+    });
+  }
+  return scan_round(node, brokers_, position, [&](int broker) {
+    return offer(first_broker_ + broker, can_fall(first_broker_ + broker));
+  });
+}
+
+void ReplicaNetwork::push(int from, int to) {
+  --excess_[from];
+  ++excess_[to];
+  const int tail = std::min(from, to);
+  const int head = std::max(from, to);
+  if (tail >= first_slot_ && tail < first_cell_) {
+    seats_[seat(linked_to(tail), (head - first_cell_) % brokers_)] ^= taken;
+  } else {
+    links_[tail < first_slot_ ? head : tail].flow += from == tail ? 1 : -1;
+  }
+}
+
+// Dinic's algorithm, except that a round serves every node that lacks flow, not just the nearest.
+void ReplicaNetwork::route() {
+  std::vector<int> sources;
+  for (int node = 0; node <= hub_; ++node) {
+    if (excess_[node] > 0) sources.push_back(node);
+  }
+  while (measure_depths(sources)) {
+    for (const int source : sources) {
+      while (excess_[source] > 0 && send_one_unit(source)) continue;
+    }
+    std::erase_if(sources, [&](int source) { return excess_[source] == 0; });
+  }
+}
+
+bool ReplicaNetwork::measure_depths(const std::vector<int>& sources) {
+  for (const int node : reached_) depth_[node] = -1;
+  reached_ = sources;
+  for (const int source : sources) depth_[source] = 0;
+  bool lack_found = false;
+  for (std::size_t at = 0; at < reached_.size(); ++at) {
+    const int node = reached_[at];
+    lack_found = lack_found || excess_[node] < 0;
+    find_arc(node, next_arc_[node] = 0, [&](int head) {
+      if (depth_[head] < 0) {
+        depth_[head] = depth_[node] + 1;
+        reached_.push_back(head);
+      }
+      return false;
+    });
+    next_arc_[node] = 0;
+  }
+  return lack_found;
+}
+
+bool ReplicaNetwork::send_one_unit(int source) {
+  path_.assign(1, source);
+  while (excess_[path_.back()] >= 0) {
+    const int node = path_.back();
+    const int deeper = depth_[node] + 1;
+    const int head =
+        find_arc(node, next_arc_[node], [&](int candidate) { return depth_[candidate] == deeper; });
+    if (head >= 0) {
+      path_.push_back(head);
+      continue;
+    }
+    depth_[node] = -1;  // A dead end for the rest of this round.
+    path_.pop_back();
+    if (path_.empty()) return false;
+  }
+  for (std::size_t at = 1; at < path_.size(); ++at) push(path_[at - 1], path_[at]);
+  return true;
+}
+
+// The primal-dual method: give up every seat that costs, then seat those replicas again along the
+// cheapest paths. Costs are 0 or 1, so few rounds are needed.
+void ReplicaNetwork::minimise_seats_without(SeatFlag flag) {
+  free_flag_ = flag;
+  std::ranges::fill(label_, 0);
+  for (int partition = 0; partition < first_slot_; ++partition) {
+    for (int broker = 0; broker < brokers_; ++broker) {
+      if ((seats_[seat(partition, broker)] & (taken | fixed | flag)) != taken) continue;
+      push(cell(problem_.partitions[partition].topic, broker), slot(partition, broker));
+    }
+  }
+  for (route(); !reached_.empty(); route()) {
+    for (const int node : reached_) --label_[node];
+  }
+  fix_decided_arcs();
+}
+
+// Bisects on the load of the nodes `first` to `last` - 1, whose optimum lies between their label
+// and their label + 2 * step. Those above the middle shed what they can to those below; whatever
+// the rest of the excess can still reach must be in the upper half, and all else in the lower.
+void ReplicaNetwork::even_out(int first, int last) {
+  free_flag_ = any;
+  std::ranges::fill(label_, 0);
+  std::vector<int> loads;
+  unsigned heaviest = 0;
+  for (int node = first; node < last; ++node) {
+    Link& link = links_[node];
+    link.least = link.most = link.flow;
+    loads.push_back(link.flow);
+    heaviest = std::max<unsigned>(heaviest, link.flow);
+  }
+  for (int step = static_cast<int>(std::bit_floor(heaviest)); step > 0; step /= 2) {
+    for (int node = first; node < last; ++node) {
+      excess_[node] = loads[node - first] - (label_[node] + step);
+    }
+    route();
+    for (int node = first; node < last; ++node) {
+      loads[node - first] = std::exchange(excess_[node], 0) + label_[node] + step;
+    }
+    for (const int node : reached_) label_[node] += step;
+  }
+  fix_decided_arcs();
+  for (int node = first; node < last; ++node) {
+    const int load = loads[node - first];
+    if (node < first_broker_) links_[linked_to(node)].flow += load - links_[node].flow;
+    links_[node] = {label_[node], load, label_[node] + 1};
+  }
+}
+
+void ReplicaNetwork::fix_decided_arcs() {
+  for (int partition = 0; partition < first_slot_; ++partition) {
+    const int topic = problem_.partitions[partition].topic;
+    for (int broker = 0; broker < brokers_; ++broker) {
+      std::uint8_t& flags = seats_[seat(partition, broker)];
+      if (label_[slot(partition, broker)] + cost_of(flags) != label_[cell(topic, broker)]) {
+        flags |= fixed;
+      }
+    }
+  }
+  for (int node = first_slot_; node < hub_; ++node) {
+    Link& link = links_[node];
+    if (label_[node] != label_[linked_to(node)]) link.least = link.most = link.flow;
+  }
+}
+
+Placement ReplicaNetwork::placement() const {
+  Placement placement(first_slot_);
+  for (int partition = 0; partition < first_slot_; ++partition) {
+    for (int broker = 0; broker < brokers_; ++broker) {
+      if ((seats_[seat(partition, broker)] & taken) != 0) placement[partition].push_back(broker);
+    }
+  }
+  return placement;
+}
+
+}  // namespace regent

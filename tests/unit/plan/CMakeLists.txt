@@ -1,0 +1,1 @@
+regent_test(plan regent_plan regent_controller)
