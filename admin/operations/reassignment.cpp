@@ -5,6 +5,7 @@
 
 #include "admin/operations/polling.h"
 #include "admin/plan/plan_json.h"
+#include "cluster/base/readable.h"
 #include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
@@ -132,8 +133,8 @@ std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
     std::int64_t free_bytes = 0;
     for (const DirectoryUsage& usage : status->second.directories) free_bytes += usage.free_bytes;
     if (broker.bytes_in <= free_bytes) continue;
-    warnings.push_back(fmt::format("broker {} is to receive {} bytes, and has only {} free",
-                                   broker.id, broker.bytes_in, free_bytes));
+    warnings.push_back(fmt::format("broker {} is to receive {}, and has only {} free", broker.id,
+                                   format_bytes(broker.bytes_in), format_bytes(free_bytes)));
   }
   return warnings;
 }

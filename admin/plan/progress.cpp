@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "admin/plan/summary.h"
+#include "cluster/base/readable.h"
 
 namespace regent {
 namespace {
@@ -195,13 +196,14 @@ class ProgressReader {
       for (const LaneKey& key : lanes_of(state, copy)) {
         const std::int64_t written = lanes_.at(key).write_rate;
         if (written < *throttle) continue;
-        return Blockage{.cause = MoveBlocker::throttle_too_low,
-                        .brokers = {key.broker},
-                        .write_rate = written,
-                        .message = fmt::format(
-                            "the throttle ({} B/s) is below the write rate ({} B/s) of the "
-                            "copies {} broker {}",
-                            *throttle, written, key.inbound ? "into" : "out of", key.broker)};
+        return Blockage{
+            .cause = MoveBlocker::throttle_too_low,
+            .brokers = {key.broker},
+            .write_rate = written,
+            .message = fmt::format("the throttle ({}) is below the write rate ({}) of the "
+                                   "copies {} broker {}",
+                                   format_rate(*throttle), format_rate(written),
+                                   key.inbound ? "into" : "out of", key.broker)};
       }
     }
     return std::nullopt;

@@ -1,0 +1,152 @@
+#include "admin/operations/reassignment.h"
+#include "admin/plan/plan_json.h"
+#include "cli/framework/format.h"
+#include "cli/reassign/actions.h"
+#include "cli/reassign/views.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// The partitions of a job that have been given other replicas since.
+std::vector<std::string> moved_since(const NamedPlan& plan) {
+  std::vector<std::string> names;
+  for (const Assignment& line : plan.partitions) {
+    const PartitionState& state = *plan.snapshot.metadata.partition(line.name());
+    if (state.last_job > plan.job->id && eventual_replicas(state) != line.replicas) {
+      names.push_back(printable(to_string(line.name())));
+    }
+  }
+  return names;
+}
+
+Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
+  const Arguments& args = context.args();
+  const bool job_running = plan.job && plan.job->state == JobState::running;
+  if (args.has("--job") && !job_running) {
+    return fail(ErrorCode::not_found, "job {} has ended ({}), so it has no limits to change",
+                plan.job->id, name_of(plan.job->state));
+  }
+  if (args.has("--disallow-replication-factor-change")) {
+    const auto changes = factor_changes(plan.snapshot.metadata, plan.partitions, true);
+    if (!changes.empty()) {
+      return fail(ErrorCode::invalid_replication_factor,
+                  "the plan changes the replication factor of {}", join_some(changes));
+    }
+  }
+  if (args.has("--rollback")) {
+    if (const auto moved = moved_since(plan); !moved.empty()) {
+      context.warn(fmt::format("this also undoes what later jobs did to {}", join_some(moved)));
+    }
+  }
+  if (args.has("--max-concurrent")) REGENT_TRY(context.require(Capability::jobs));
+  return StartReassignment{
+      .partitions = plan.partitions,
+      .throttle = args.rate("--throttle"),
+      .max_concurrent = args.integer("--max-concurrent"),
+      // Rolling back a running job retargets its moves.
+      .additional = args.has("--additional") || (args.has("--rollback") && job_running),
+      .dry_run = context.dry_run()};
+}
+
+Result<JobStarted> start_or_rehearse(Context& context, const Snapshot& snapshot,
+                                     const StartReassignment& request) {
+  if (context.offline() && request.dry_run)
+    return rehearse_reassignment(snapshot.metadata, request);
+  REGENT_ASSIGN(backend, context.backend());
+  return start_reassignment(*backend, request, context.args().text("--save-rollback"));
+}
+
+void print_started_lines(Context& context, const StartReassignment& request) {
+  if (request.throttle.value_or(-1) > 0) {
+    if (context.is_twin()) {
+      context.print(
+          "Warning: You must run --verify periodically, until the reassignment completes, to "
+          "ensure the throttle is removed.");
+    }
+    context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
+  }
+  const auto directory_throttle = context.args().rate("--replica-alter-log-dirs-throttle");
+  if (context.is_twin() && directory_throttle.value_or(-1) > 0) {
+    context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
+  }
+  context.print("Successfully started partition reassignment{} for {}",
+                plural_s(request.partitions.size()),
+                partition_names(partitions_of(request.partitions)));
+}
+
+void explain_job(Context& context, const StartReassignment& request, const JobStarted& started) {
+  if (request.dry_run) {
+    context.note("Dry run: the plan {}. Nothing was changed.",
+                 started.reattached ? fmt::format("is running as job {}", *started.job_id)
+                                    : "would be accepted");
+    return;
+  }
+  if (const auto file = context.args().text("--save-rollback")) {
+    context.note("The rollback plan is in {}.", printable(*file));
+  }
+  if (!started.job_id) return;
+  if (started.reattached) {
+    const bool limits = request.throttle || request.max_concurrent;
+    context.note("Reattached to job {}{}.", *started.job_id, limits ? ", with these limits" : "");
+  } else {
+    context.note("Started job {}. It finishes by itself{}.", *started.job_id,
+                 request.throttle.value_or(-1) > 0 ? ", and its throttle ends with it" : "");
+  }
+  const std::string cluster = context.cluster_words();
+  if (!context.args().has("--wait")) {
+    context.note("  Follow it:  regent reassign --verify --job {} --wait {}", *started.job_id,
+                 cluster);
+  }
+  context.note("  Undo it:    regent reassign --rollback {} {}", *started.job_id, cluster);
+}
+
+void show_start(Context& context, const StartReassignment& request, const JobStarted& started,
+                const PlanSummary& summary) {
+  context.print(
+      "Current partition replica assignment\n\n{}\n\n"
+      "Save this to use as the --reassignment-json-file option during rollback",
+      plan_to_json(started.current));
+  if (!request.dry_run) print_started_lines(context, request);
+  if (context.json()) return;
+  if (!started.reattached) show_plan_summary(context, summary);
+  explain_job(context, request, started);
+}
+
+}  // namespace
+
+Result<ExitCode> execute_reassignment(Context& context) {
+  REGENT_ASSIGN(plan, load_named_plan(context));
+  REGENT_ASSIGN(request, request_for(context, plan));
+  const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
+  const auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
+  const Result<JobStarted> started = start_or_rehearse(context, plan.snapshot, request);
+  if (!started) {
+    if (context.is_twin() && started.error().code == ErrorCode::reassignment_in_progress) {
+      context.print("Cannot execute because there is an existing partition assignment.  {}",
+                    started.error().message);
+      if (!context.json()) return ExitCode::problem;
+    }
+    return started.error();
+  }
+  show_start(context, request, *started, summary);
+  context.warn(warnings);
+
+  Json document{{"summary", as_json(summary)},
+                {"warnings", as_json(warnings)},
+                {"dry_run", request.dry_run},
+                {"reattached", started->reattached}};
+  if (started->job_id) document["job_id"] = as_json(*started->job_id);
+  ExitCode code = ExitCode::ok;
+  if (context.args().has("--wait") && !request.dry_run) {
+    const Result<Progress> progress = wait_showing_progress(context, plan.partitions);
+    if (!progress) return context.report(progress.error(), document);
+    if (context.json()) document.update(as_json(*progress));
+    code = conclude_wait(context, *progress);
+  }
+  if (context.json()) print_plans_json(context, started->current, plan.partitions, document);
+  return code;
+}
+
+}  // namespace regent

@@ -1,0 +1,180 @@
+// --verify, --list and --cancel.
+
+#include <set>
+
+#include "admin/plan/summary.h"
+#include "cli/reassign/actions.h"
+#include "cli/reassign/views.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+std::string name_of_move(const MoveProgress& move) {
+  return printable(to_string(TopicPartition{move.topic, move.partition}));
+}
+
+/// Under the script's name only, for runbooks that look for these lines. A job's throttle ends with
+/// the job, so there is nothing to do.
+void print_clearing_lines(Context& context, const NamedPlan& plan) {
+  if (!context.is_twin() || context.args().has("--preserve-throttles")) return;
+  const BrokerList live = plan.snapshot.metadata.live_brokers();
+  std::set<BrokerId> brokers(live.begin(), live.end());
+  std::set<std::string> topics;
+  for (const Assignment& line : plan.partitions) {
+    brokers.insert(line.replicas.begin(), line.replicas.end());
+    topics.insert(printable(line.topic));
+  }
+  context.print("Clearing broker-level throttles on broker{} {}", plural_s(brokers.size()),
+                to_string(BrokerList(brokers.begin(), brokers.end())));
+  context.print("Clearing topic-level throttles on topic{} {}", plural_s(topics.size()),
+                join({topics.begin(), topics.end()}, ","));
+}
+
+void print_verdict(Context& context, const Metadata& metadata, const MoveProgress& move) {
+  const PartitionState* state = metadata.partition(TopicPartition{move.topic, move.partition});
+  const bool moving_elsewhere = !context.args().has("--wait") && state && state->reassignment;
+  if (move.state == MoveState::done) {
+    context.print("Reassignment of partition {} is completed.", name_of_move(move));
+  } else if (move.state != MoveState::mismatch || moving_elsewhere) {
+    context.print("Reassignment of partition {} is still in progress.", name_of_move(move));
+  } else {
+    context.print(
+        "There is no active reassignment of partition {}, but replica set is {} rather than {}.",
+        name_of_move(move), to_string(move.replicas), to_string(move.target));
+  }
+}
+
+void print_listed(Context& context, const MoveProgress& move) {
+  // Kafka has no queue, so a queued move is shown as it will be once it starts.
+  const BrokerList adding = united(move.adding, without(move.target, move.replicas));
+  const BrokerList removing = without(move.replicas, move.target);
+  context.print("{}: replicas: {}.{}{}", name_of_move(move),
+                to_string(united(move.target, move.replicas)),
+                adding.empty() ? "" : fmt::format(" adding: {}.", to_string(adding)),
+                removing.empty() ? "" : fmt::format(" removing: {}.", to_string(removing)));
+}
+
+/// Ends --verify or --list. Kafka's script exits 0 however far the moves have come.
+ExitCode conclude_reading(Context& context, const Progress& progress, bool stale) {
+  if (context.json()) {
+    Json document = as_json(progress);
+    document["stale"] = stale;
+    context.print_json(document);
+  }
+  if (context.args().has("--wait")) return conclude_wait(context, progress);
+  if (!context.json()) {
+    show_progress(context, progress);
+    if (progress.state == MoveState::mismatch) conclude_wait(context, progress);
+  }
+  return context.is_twin() ? ExitCode::ok : exit_code_for(progress.state);
+}
+
+std::vector<Assignment> targets_of(const Progress& progress) {
+  std::vector<Assignment> plan;
+  plan.reserve(progress.partitions.size());
+  for (const MoveProgress& move : progress.partitions) {
+    plan.push_back({move.topic, move.partition, move.target});
+  }
+  return plan;
+}
+
+/// With --job, only the moves that are still that job's.
+std::vector<TopicPartition> partitions_to_cancel(const Context& context, const NamedPlan& plan) {
+  std::vector<TopicPartition> names = partitions_of(plan.partitions);
+  std::erase_if(names, [&](const TopicPartition& name) {
+    const PartitionState* state = plan.snapshot.metadata.partition(name);
+    return state == nullptr || (context.args().has("--job") && state->last_job != plan.job->id);
+  });
+  return names;
+}
+
+void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPlan& plan) {
+  if (cancelled.partitions.empty()) {
+    context.print("None of the specified partition reassignments are active.");
+  } else {
+    context.print("{} partition reassignment{} for: {}",
+                  context.dry_run() ? "Would cancel" : "Successfully cancelled",
+                  plural_s(cancelled.partitions.size()), partition_names(cancelled.partitions));
+  }
+  if (context.is_twin() && !context.dry_run()) {
+    context.write("None of the specified partition moves are active.");
+    print_clearing_lines(context, plan);
+  }
+  if (cancelled.pending.empty()) return;
+  context.note("Keeping the new copies of {} until enough of the original replicas are in sync.",
+               partition_names(cancelled.pending));
+}
+
+/// Waits for those of the cancelled moves that could not be turned back at once.
+Result<Progress> wait_for_originals(Context& context, const Cancelled& cancelled) {
+  REGENT_ASSIGN(snapshot, context.snapshot());
+  std::vector<Assignment> originals;
+  for (const TopicPartition& name : cancelled.partitions) {
+    if (const PartitionState* state = snapshot.metadata.partition(name)) {
+      originals.push_back({name.topic, name.partition,
+                           state->reassignment ? state->reassignment->original : state->replicas});
+    }
+  }
+  return wait_showing_progress(context, originals);
+}
+
+}  // namespace
+
+Result<ExitCode> verify_reassignment(Context& context) {
+  REGENT_ASSIGN(plan, load_named_plan(context));
+  const bool wait = context.args().has("--wait");
+  if (!wait) context.note_if_stale(plan.snapshot);
+  REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
+                               : progress_of(plan.snapshot, plan.partitions));
+  context.print("Status of partition reassignment:");
+  for (const MoveProgress& move : progress.partitions) {
+    print_verdict(context, plan.snapshot.metadata, move);
+  }
+  context.print("");
+  if (wait ? progress.jobs.empty() : moves_in_progress(plan.snapshot).partitions.empty()) {
+    print_clearing_lines(context, plan);
+  }
+  return conclude_reading(context, progress, !wait && plan.snapshot.stale);
+}
+
+Result<ExitCode> list_reassignments(Context& context) {
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
+  context.note_if_stale(snapshot);
+  const Progress progress = moves_in_progress(snapshot);
+  context.print("{}", progress.partitions.empty() ? "No partition reassignments found."
+                                                  : "Current partition reassignments:");
+  for (const MoveProgress& move : progress.partitions) print_listed(context, move);
+  if (!context.args().has("--wait")) return conclude_reading(context, progress, snapshot.stale);
+  REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress)));
+  return conclude_reading(context, ended, false);
+}
+
+Result<ExitCode> cancel_reassignment(Context& context) {
+  NamedPlan plan;
+  CancelReassignment request{.dry_run = context.dry_run()};
+  if (!context.args().has("--all")) {
+    REGENT_ASSIGN(named, load_named_plan(context));
+    plan = std::move(named);
+    request.partitions = partitions_to_cancel(context, plan);
+  }
+  REGENT_ASSIGN(backend, context.backend());
+  REGENT_ASSIGN(cancelled, backend->ask(request));
+  print_cancelled(context, cancelled, plan);
+
+  Json document{{"cancelled", as_json(cancelled.partitions)},
+                {"pending", as_json(cancelled.pending)},
+                {"dry_run", request.dry_run}};
+  ExitCode code = ExitCode::ok;
+  if (context.args().has("--wait") && !request.dry_run) {
+    const Result<Progress> progress = wait_for_originals(context, cancelled);
+    if (!progress) return context.report(progress.error(), document);
+    document.update(as_json(*progress));
+    code = conclude_wait(context, *progress);
+  }
+  if (context.json()) context.print_json(document);
+  return code;
+}
+
+}  // namespace regent

@@ -1,0 +1,166 @@
+#include <algorithm>
+
+#include "admin/operations/reassignment.h"
+#include "cli/framework/format.h"
+#include "cli/reassign/views.h"
+#include "cluster/base/bytes.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using ProgressClock = std::chrono::steady_clock;
+
+/// With its text, it fits 80 columns: a line that wraps cannot be redrawn.
+constexpr int progress_bar_width = 14;
+/// A log gets a line for each tenth of the way, and at least this often.
+constexpr Duration longest_log_silence = 10s;
+
+int percent_done(const Progress& progress) {
+  if (progress.state == MoveState::done) return 100;
+  const bool by_bytes = progress.bytes_done && progress.bytes_total.value_or(0) > 0;
+  const auto part = by_bytes ? *progress.bytes_done : progress.count(MoveState::done);
+  const auto whole = by_bytes ? *progress.bytes_total : std::ssize(progress.partitions);
+  const double share = static_cast<double>(part) / static_cast<double>(whole);
+  return std::min(99, static_cast<int>(100 * share));
+}
+
+/// "45%, 1.2 GiB of 2.6 GiB, 7 moves to go, 1m20s left"
+std::string progress_line(const Progress& progress) {
+  std::vector<std::string> parts{fmt::format("{}%", percent_done(progress))};
+  if (progress.bytes_done && progress.bytes_total.value_or(0) > 0) {
+    parts.push_back(fmt::format("{} of {}", format_bytes(*progress.bytes_done),
+                                format_bytes(*progress.bytes_total)));
+  }
+  const auto blocked = progress.count(MoveState::blocked);
+  const auto to_go = blocked + progress.count(MoveState::running);
+  if (to_go == 0) return join(parts, ", ");
+  parts.push_back(counted(to_go, "move") + " to go");
+  if (blocked > 0) {
+    parts.push_back(fmt::format("{} blocked", blocked));
+  } else if (progress.time_left_ms) {
+    const auto left = std::chrono::ceil<std::chrono::seconds>(*progress.time_left_ms);
+    parts.push_back(format_duration(std::max<Duration>(left, 1s)) + " left");
+  } else {
+    parts.emplace_back("time left unknown");
+  }
+  return join(parts, ", ");
+}
+
+std::string ways_out(const Context& context, const Blockage& blockage, JobId job) {
+  const auto command = [&](std::string_view words) {
+    return std::string(
+        trim(fmt::format("regent reassign {} --job {} {}", words, job, context.cluster_words())));
+  };
+  switch (blockage.cause) {
+    case MoveBlocker::throttle_too_low:
+      return "Raise it: " + command(fmt::format("--execute --throttle {}MiB",
+                                                2 * *blockage.write_rate / mebibyte + 1));
+    case MoveBlocker::no_leader:
+      return fmt::format("For the cause and the ways out: regent doctor {}",
+                         context.cluster_words());
+    default:
+      return fmt::format(
+          "{}, execute another plan with --additional, or cancel: {}",
+          blockage.cause == MoveBlocker::target_down ? "Start it" : "Free some space",
+          command("--cancel"));
+  }
+}
+
+/// The moves that one cause blocks, so that a dead broker is told of once.
+struct BlockedMoves {
+  const MoveProgress* example = nullptr;
+  std::vector<std::string> names;
+};
+using BlockageKey = std::tuple<JobId, MoveBlocker, BrokerList>;
+
+std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
+  std::map<BlockageKey, BlockedMoves> groups;
+  for (const MoveProgress& move : progress.partitions) {
+    if (!move.blocked_by) continue;
+    BlockedMoves& group = groups[{*move.job_id, move.blocked_by->cause, move.blocked_by->brokers}];
+    group.example = &move;
+    group.names.push_back(printable(to_string(TopicPartition{move.topic, move.partition})));
+  }
+  return groups;
+}
+
+void show_blocked(Context& context, const BlockedMoves& group) {
+  const Blockage& blockage = *group.example->blocked_by;
+  context.note("Blocked: {}: {}.\n  {}", join_some(group.names), blockage.message,
+               ways_out(context, blockage, *group.example->job_id));
+}
+
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(Context& context) : context_(context) {}
+
+  void update(const Progress& progress) {
+    std::set<BlockageKey> blockages;
+    for (const auto& [key, group] : group_blocked(progress)) {
+      blockages.insert(key);
+      if (told_.contains(key)) continue;
+      end_bar();
+      show_blocked(context_, group);
+    }
+    const bool news = blockages != told_;
+    told_ = std::move(blockages);
+
+    const int percent = percent_done(progress);
+    if (Context::stderr_is_terminal()) {
+      context_.write_note(fmt::format("\r[{}] {}\x1b[K", draw_bar(percent, 100, progress_bar_width),
+                                      progress_line(progress)));
+      bar_drawn_ = true;
+    } else if (news || percent / 10 != logged_tenth_ ||
+               ProgressClock::now() - logged_at_ >= longest_log_silence) {
+      context_.note("{} {}", format_local_time(wall_clock_now()), progress_line(progress));
+      logged_tenth_ = percent / 10;
+      logged_at_ = ProgressClock::now();
+    }
+  }
+
+  void end_bar() {
+    if (std::exchange(bar_drawn_, false)) context_.write_note("\n");
+  }
+
+ private:
+  Context& context_;
+  std::set<BlockageKey> told_;
+  bool bar_drawn_ = false;
+  int logged_tenth_ = -1;
+  Instant logged_at_;
+};
+
+}  // namespace
+
+void show_progress(Context& context, const Progress& progress) {
+  if (progress.count(MoveState::running) + progress.count(MoveState::blocked) == 0) return;
+  for (const JobRecord& job : progress.jobs) {
+    const auto queued = std::ranges::count_if(progress.partitions, [&](const MoveProgress& move) {
+      return move.queued && move.job_id == job.id;
+    });
+    context.note("Job {}, started {} by {}: {}, at most {} into a broker{}.", job.id,
+                 format_local_time(job.started), printable(job.requested_by),
+                 job.throttle ? "throttle " + format_rate(*job.throttle) : "no throttle",
+                 counted(job.max_concurrent, "copy", "copies"),
+                 queued > 0 ? fmt::format(" ({} queued)", queued) : "");
+  }
+  context.note("Progress: {}.", progress_line(progress));
+  for (const auto& entry : group_blocked(progress)) show_blocked(context, entry.second);
+}
+
+Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan) {
+  REGENT_ASSIGN(backend, context.backend());
+  ProgressDisplay display(context);
+  auto ended = wait_for_reassignment(*backend, plan, context.timeout(),
+                                     [&](const Progress& progress) { display.update(progress); });
+  display.end_bar();
+  return ended;
+}
+
+ExitCode exit_code_for(MoveState state) {
+  if (state == MoveState::done) return ExitCode::ok;
+  return state == MoveState::mismatch ? ExitCode::problem : ExitCode::unfinished;
+}
+
+}  // namespace regent
