@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Installing and building on Debian 12, for examples/quickstart, tests/run and .ci/run to source.
+#   REGENT_BUILD_DIR     where to build (default: build)
+#   REGENT_SKIP_BUILD=1  install and build nothing, and use what is there
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
+export REGENT_BUILD_DIR=$build
+
+# install_packages GROUP...: installs what is missing of those groups in packages.txt.
+install_packages() {
+  [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
+  local group package missing=() as_root=()
+  while read -r group package; do
+    [[ " $* " == *" $group "* ]] || continue
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done <"$root/.ci/packages.txt"
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so make sure that you have what it calls: ${missing[*]}" >&2
+    return 0
+  fi
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+  fi
+  echo "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0)
+  # One broken source fails the update, though the others may have all that is needed.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null
+}
+
+# build_targets TARGET...: a Release build, unless the folder is already set up otherwise.
+build_targets() {
+  [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
+  local generator=()
+  [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING
+  cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
+}
+
+# One for each processor, as long as each has the 2 GiB that a compiler may take.
+parallel_jobs() {
+  awk -v cores="$(nproc)" '/^MemTotal/ { fit = int($2 / 2000000); if (fit < 1) fit = 1
+                                         print (fit < cores ? fit : cores) }' /proc/meminfo
+}

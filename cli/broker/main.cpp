@@ -1,0 +1,84 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "cli/broker/broker_log.h"
+#include "cli/broker/card.h"
+#include "cli/broker/command_line.h"
+#include "cli/broker/serve.h"
+#include "cluster/base/text.h"
+#include "cluster/model/config_keys.h"
+
+namespace regent {
+namespace {
+
+constexpr std::string_view help =
+    "Runs one broker, configured by a Kafka server.properties, and logs to stdout.\n"
+    "SIGTERM or SIGINT hands over its leaderships and stops it. It exits with 1 on any failure.";
+
+void print_broker_help() {
+  fmt::print("{}\n\n{}\n\nThe keys that have an effect, with their defaults:\n", broker_usage,
+             help);
+  for (const ConfigKey& key : config_keys()) {
+    if (!key.effective || key.name.empty()) continue;
+    fmt::print("  {}={}\n      {}\n", key.name, key.built_in.value_or(""), key.help);
+  }
+}
+
+void prepare_process() {
+  // Both become errors of the write that caused them.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
+BrokerCard card_of(const BrokerConfig& config) {
+  ConfigMap file = config.file;
+  file.try_emplace("process.roles", "broker");
+  return {config.id, file["process.roles"], file["regent.local.dir"], config.log_dirs};
+}
+
+Status run_broker(const std::vector<std::string>& words) {
+  REGENT_ASSIGN(properties, read_broker_command_line(words));
+  REGENT_ASSIGN(loaded, load_broker_config(properties));
+  const BrokerConfig& config = loaded.config;
+  prepare_process();
+  const RecentLog recent_log = start_broker_log();
+  if (!show_card(card_of(config))) {
+    log_warning("regent local and kafka-server-stop.sh will not be able to find this process");
+  }
+
+  log_info("Regent {} is starting broker {} with its logs in {}", REGENT_VERSION, config.id,
+           join(config.log_dirs, ", "));
+  for (const std::string& warning : loaded.warnings) log_warning("{}", warning);
+  if (loaded.standalone) {
+    log_info(
+        "This broker is standalone, with its metadata in {}. To form a cluster, give every broker "
+        "the same zookeeper.connect or, on one machine, the same regent.metadata.dir",
+        config.metadata_dir);
+  }
+  REGENT_TRY(serve_broker(config, recent_log));
+  log_info("Broker {} has shut down", config.id);
+  return {};
+}
+
+}  // namespace
+}  // namespace regent
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const std::string only = words.size() == 1 ? words.front() : "";
+  if (only == "--help" || only == "-h") {
+    regent::print_broker_help();
+  } else if (only == "--version") {
+    fmt::print("regent-broker {}\n", REGENT_VERSION);
+  } else if (const regent::Status status = regent::run_broker(words); !status) {
+    std::fputs(fmt::format("Error: {}\n", status.error().message).c_str(), stderr);
+    return 1;
+  }
+  return 0;
+}

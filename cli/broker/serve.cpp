@@ -1,0 +1,57 @@
+#include "cli/broker/serve.h"
+
+#include <csignal>
+#include <cstring>
+
+#include "cluster/broker/broker.h"
+#include "cluster/log/posix_disk.h"
+#include "cluster/net/asio_runtime.h"
+#include "cluster/store/open_store.h"
+
+namespace regent {
+namespace {
+
+std::vector<int> stop_signals() {
+  std::vector<int> signals{SIGTERM, SIGINT};
+  struct sigaction hangup{};
+  ::sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) signals.push_back(SIGHUP);  // Ignored under nohup.
+  return signals;
+}
+
+}  // namespace
+
+Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
+  // Declared in this order so that each outlives what uses it, offloaded disk work included.
+  const std::unique_ptr<Disk> disk = make_posix_disk();
+  AsioRuntime runtime;
+  std::unique_ptr<MetadataStore> store;
+  std::unique_ptr<Broker> broker;
+
+  // Caught from here on, so that a signal during a long recovery still ends in a clean stop.
+  runtime.on_signals(stop_signals(), [&](int signal) {
+    log_info("Received SIG{}; shutting down", ::sigabbrev_np(signal));
+    broker->stop();
+  });
+  REGENT_ASSIGN(admin, AdminServer::listen(config));
+  REGENT_ASSIGN(opened, open_store(config, runtime.loop()));
+  store = std::move(opened);
+
+  Status outcome;
+  const auto on_ready = [&] {
+    log_info("Kafka Server started: broker {} of cluster {} on {}, admin API on {}", config.id,
+             broker->metadata().cluster.id, to_string(config.advertised), config.admin_url);
+  };
+  const auto on_stopped = [&](Status status) {
+    outcome = std::move(status);
+    runtime.stop();
+  };
+  REGENT_ASSIGN(started, Broker::start(config, {runtime.loop(), runtime.network(), *disk, *store},
+                                       {on_ready, on_stopped}));
+  broker = std::move(started);
+  admin->serve(runtime.loop(), *broker, recent_log);
+  runtime.run();
+  return outcome;
+}
+
+}  // namespace regent

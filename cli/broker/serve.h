@@ -1,0 +1,10 @@
+#pragma once
+
+#include "admin/server/admin_server.h"
+
+namespace regent {
+
+/// Runs a broker on the real clock, network and disk until it has stopped.
+Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log);
+
+}  // namespace regent

@@ -1,0 +1,136 @@
+#include "cli/local/rehearsal.h"
+
+#include <csignal>
+
+#include "admin/snapshot/snapshot_json.h"
+#include "cli/framework/format.h"
+#include "cli/local/store_editor.h"
+#include "cluster/base/saved_text.h"
+#include "cluster/base/text.h"
+
+#include "cluster/model/config_keys.h"
+#include "cluster/model/topic_name.h"
+
+namespace regent {
+namespace {
+
+/// Keys that say where a broker is. The others only tune it, or are unknown and only stored.
+bool is_startup_key(const std::string& name) {
+  const ConfigKey* key = find_broker_key(name);
+  return key != nullptr && !key->dynamic;
+}
+
+/// Timed values get the time that they had left when the snapshot was taken.
+Overrides rehearsed_overrides(Overrides overrides, Duration age) {
+  std::erase_if(overrides.values, [](const auto& entry) { return is_startup_key(entry.first); });
+  for (auto& entry : overrides.expiries) entry.second.at += age;
+  return overrides;
+}
+
+/// `fresh` is what the new cluster's own controller wrote; the result keeps its identities.
+Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, WallTime now) {
+  const Duration age = now - snapshot.taken_at.value_or(now);
+  Metadata copy = snapshot.metadata;
+  copy.cluster.id = fresh.cluster.id;
+  copy.cluster.last_incarnation = fresh.cluster.last_incarnation;
+  copy.cluster.overrides = rehearsed_overrides(copy.cluster.overrides, age);
+  for (auto& [id, broker] : copy.brokers) {
+    const BrokerRecord original = std::exchange(broker, fresh.brokers.at(id));
+    broker.overrides = rehearsed_overrides(original.overrides, age);
+    broker.drained = original.drained;
+    if (original.is_up()) continue;
+    broker.liveness = Liveness::down;
+    broker.stop_reason =
+        original.stop_reason == Reason::none ? Reason::crash : original.stop_reason;
+  }
+  for (auto& [name, topic] : copy.topics) {
+    topic.overrides = rehearsed_overrides(topic.overrides, age);
+    for (PartitionState& state : topic.partitions) {
+      // These speak of records, and the logs are empty.
+      state.watermark.reset();
+      state.lossy_epoch.reset();
+      state.reset_epoch.reset();
+      if (state.leader_since == WallTime{}) state.leader_since = now;
+      if (state.isr_since == WallTime{}) state.isr_since = now;
+    }
+  }
+  return copy;
+}
+
+}  // namespace
+
+Result<Rehearsal> Rehearsal::read(const std::string& path) {
+  const std::string file_name = saved_file_name(path);
+  REGENT_ASSIGN(text, read_saved_text(path));
+  REGENT_ASSIGN(snapshot, snapshot_from_saved(text, file_name));
+  if (snapshot.metadata.brokers.empty()) {
+    return fail(ErrorCode::invalid_input, "{} names no broker", file_name);
+  }
+  // A topic's name becomes a folder's.
+  for (const auto& entry : snapshot.metadata.topics) {
+    const Status legal = check_topic_name(entry.first);
+    if (!legal) return fail(ErrorCode::invalid_input, "{}: {}", file_name, legal.error().message);
+  }
+  Rehearsal rehearsal;
+  rehearsal.snapshot_ = std::move(snapshot);
+  rehearsal.checksum_ = crc32c(text);
+  return rehearsal;
+}
+
+std::map<BrokerId, ConfigMap> Rehearsal::broker_files() const {
+  std::vector<std::string> capabilities;
+  capabilities.reserve(snapshot_.capabilities.size());
+  for (const Capability each : snapshot_.capabilities) capabilities.emplace_back(name_of(each));
+  std::map<BrokerId, ConfigMap> files;
+  for (const auto& [id, broker] : snapshot_.metadata.brokers) {
+    ConfigMap& file = files[id];
+    for (const auto& [name, value] : broker.file_configs) {
+      const ConfigKey* key = find_broker_key(name);
+      if (key != nullptr && key->dynamic) file[name] = value;
+    }
+    if (broker.rack) file["broker.rack"] = *broker.rack;
+    file["regent.capabilities"] = join(capabilities, ",");
+  }
+  return files;
+}
+
+BrokerList Rehearsal::down_brokers() const {
+  BrokerList down;
+  for (const auto& [id, broker] : snapshot_.metadata.brokers) {
+    if (!broker.is_up()) down.push_back(id);
+  }
+  return down;
+}
+
+// The admin API could not do this: it cannot choose leaders and ISRs, or leave a partition without
+// a leader. So this process takes a turn as the controller. The brokers that were down have run
+// once by now, so that starting one later is a restart and not a replaced disk.
+Result<std::string> Rehearsal::stage(const LocalCluster& cluster, Duration timeout) const {
+  std::vector<LocalProcess> staying;
+  std::vector<LocalProcess> leaving;
+  for (const auto& [id, process] : cluster.processes()) {
+    (snapshot_.metadata.is_up(id) ? staying : leaving).push_back(process);
+  }
+  if (!end_processes(leaving, SIGTERM, timeout)) {
+    return fail(ErrorCode::failed, "the brokers that were down in the snapshot did not stop");
+  }
+  REGENT_ASSIGN(config, cluster.config(cluster.brokers().front()));
+
+  // Frozen, the brokers cannot challenge us for the seat halfway.
+  for (const LocalProcess& process : staying) process.signal(SIGSTOP);
+  std::string id;
+  const Status written = rewrite_store(config, timeout, [&](const Metadata& fresh) {
+    id = fresh.cluster.id;
+    return rehearsed_metadata(snapshot_, fresh, wall_clock_now());
+  });
+  for (const LocalProcess& process : staying) process.signal(SIGCONT);
+  REGENT_TRY(written);
+  return id;
+}
+
+bool Rehearsal::is_shown_by(const Metadata& metadata) const {
+  return metadata.topics.size() == snapshot_.metadata.topics.size() &&
+         among(metadata.live_brokers(), down_brokers()).empty();
+}
+
+}  // namespace regent

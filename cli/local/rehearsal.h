@@ -1,0 +1,30 @@
+#pragma once
+
+#include "admin/snapshot/snapshot.h"
+#include "cli/local/local_cluster.h"
+
+namespace regent {
+
+/// A snapshot on its way to becoming a local cluster. No address, folder or cluster id is taken
+/// from it, so the copy has no way to reach the original.
+class Rehearsal {
+ public:
+  static Result<Rehearsal> read(const std::string& path);
+
+  std::uint32_t checksum() const { return checksum_; }
+  /// Each broker's rack, capabilities and tunable settings, for its server.properties.
+  std::map<BrokerId, ConfigMap> broker_files() const;
+  BrokerList down_brokers() const;
+
+  /// Takes a new cluster with every broker registered, stops the brokers that were down, and gives
+  /// it the snapshot's topics, leaders, configs and moves. Yields the cluster's id.
+  Result<std::string> stage(const LocalCluster& cluster, Duration timeout) const;
+  /// Whether a controller has taken up what stage() wrote.
+  bool is_shown_by(const Metadata& metadata) const;
+
+ private:
+  Snapshot snapshot_;
+  std::uint32_t checksum_ = 0;
+};
+
+}  // namespace regent

@@ -1,0 +1,158 @@
+// kafka-server-start.sh and kafka-server-stop.sh.
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/broker/command_line.h"
+#include "cli/framework/format.h"
+#include "cli/framework/units.h"
+#include "cli/local/actions.h"
+#include "cli/local/servers.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// Kafka's scripts return at once. Ours wait, so that the next line of a runbook can rely on them,
+/// but give up without failing, so that it still runs.
+constexpr Duration script_patience = 20s;
+
+std::optional<std::string> script_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+/// `words` are regent-broker's own, the program included.
+Result<ExitCode> start_daemon(Context& context, const std::vector<std::string>& words) {
+  std::error_code error;
+  const std::filesystem::path here = std::filesystem::current_path(error);
+  REGENT_ASSIGN(properties, read_broker_command_line({words.begin() + 1, words.end()}));
+  REGENT_ASSIGN(loaded, load_broker_config(properties));
+  const std::filesystem::path logs = here / script_variable("LOG_DIR").value_or("logs");
+  std::filesystem::create_directories(logs, error);
+
+  // Something else that answers there is no sign of our broker, which is about to fail.
+  const Endpoint admin = loaded.config.admin_listener;
+  const bool clash = broker_is_ready(admin);
+  REGENT_ASSIGN(server, launch_server(fmt::format("broker {}", loaded.config.id), words, here,
+                                      logs / "kafkaServer.out",
+                                      [&] { return !clash && broker_is_ready(admin); }));
+  const Status ready = wait_until_ready({server}, script_patience);
+  if (!ready && ready.error().code != ErrorCode::timed_out) return ready.error();
+  if (!ready) context.warn(ready.error().message);
+  context.note("Broker {} is running as process {}, and logs to {}", loaded.config.id,
+               server.process.pid(), printable(server.log.string()));
+  return ExitCode::ok;
+}
+
+struct StopFilter {
+  std::optional<BrokerId> id;
+  std::optional<std::string> roles;
+  bool matches(const BrokerCard& card) const {
+    return id ? card.id == *id : !roles || card.roles == *roles;
+  }
+};
+
+/// Kafka's script passes over a word that it does not know, and so stops every broker.
+Result<StopFilter> read_stop_filter(const std::vector<std::string>& words) {
+  StopFilter filter;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string flag = word->substr(0, word->find('='));
+    const bool joined = flag != *word;
+    if ((flag != "--node-id" && flag != "--process-role") || (!joined && word + 1 == words.end())) {
+      return fail(
+          ErrorCode::invalid_usage,
+          "cannot use '{}'\nUSAGE: kafka-server-stop.sh [--node-id=N] [--process-role=ROLE]",
+          printable(*word));
+    }
+    const std::string value = joined ? word->substr(flag.size() + 1) : *++word;
+    if (flag == "--node-id") {
+      REGENT_ASSIGN(id, parse_broker_id(value));
+      filter.id = id;
+    } else {
+      filter.roles = lower_case(value);
+    }
+  }
+  return filter;
+}
+
+Result<int> stop_signal() {
+  const std::string given = script_variable("SIGNAL").value_or("");
+  if (given.empty()) return SIGTERM;
+  std::string name = lower_case(given);
+  if (name.starts_with("sig")) name.erase(0, 3);
+  for (int number = 1; number < SIGRTMIN; ++number) {
+    const char* known = ::sigabbrev_np(number);
+    if (parse_integer(name) == number || (known != nullptr && lower_case(known) == name)) {
+      return number;
+    }
+  }
+  return fail(ErrorCode::invalid_usage, "$SIGNAL is '{}', which is not a signal", printable(given));
+}
+
+/// With its links resolved and a final slash, so that a prefix of it is a folder above it.
+std::string resolved_folder(const std::string& folder) {
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(folder, error);
+  const auto resolved = std::filesystem::weakly_canonical(absolute, error);
+  return (error ? absolute : resolved) / "";
+}
+
+Result<std::vector<RunningBroker>> brokers_in_reach() {
+  std::vector<RunningBroker> brokers = running_brokers();
+  const std::optional<std::string> under = script_variable("REGENT_STOP_UNDER");
+  if (!under) return brokers;
+  // Likely a variable that a script forgot to set, and no reason to stop everything.
+  if (under->empty()) return fail(ErrorCode::invalid_usage, "$REGENT_STOP_UNDER is set but empty");
+  const auto inside = [top = resolved_folder(*under)](const std::string& folder) {
+    return resolved_folder(folder).starts_with(top);
+  };
+  std::erase_if(brokers, [&](const RunningBroker& broker) {
+    return !std::ranges::all_of(broker.card.log_dirs, inside);
+  });
+  return brokers;
+}
+
+}  // namespace
+
+Result<ExitCode> run_kafka_server_start(Context& context) {
+  std::vector<std::string> words = context.args().operands();
+  const bool daemon = !words.empty() && words.front() == "-daemon";
+  if (daemon) words.erase(words.begin());
+  if (words.empty()) {
+    context.print(
+        "USAGE: kafka-server-start.sh [-daemon] server.properties "
+        "[--override property=value]*");
+    return ExitCode::usage;
+  }
+  words.insert(words.begin(), program_folder() / "regent-broker");
+  return daemon ? start_daemon(context, words) : become_program(words);
+}
+
+Result<ExitCode> run_kafka_server_stop(Context& context) {
+  REGENT_ASSIGN(filter, read_stop_filter(context.args().operands()));
+  REGENT_ASSIGN(signal, stop_signal());
+  REGENT_ASSIGN(brokers, brokers_in_reach());
+  if (brokers.empty()) {
+    context.print("No kafka server to stop");
+    return ExitCode::failed;
+  }
+  std::vector<LocalProcess> signalled;
+  for (const auto& [process, card] : brokers) {
+    if (!filter.matches(card)) continue;
+    context.note("Sending SIG{} to broker {} (process {}, logs in {})", ::sigabbrev_np(signal),
+                 card.id, process.pid(), printable(join(card.log_dirs, ", ")));
+    process.signal(signal);
+    signalled.push_back(process);
+  }
+  if (signalled.empty()) context.warn("no broker matches, so none was stopped");
+  const bool ends = signal == SIGTERM || signal == SIGINT || signal == SIGKILL;
+  if (ends && !wait_until_ended(signalled, script_patience)) {
+    context.warn(fmt::format("not all have ended within {}", format_duration(script_patience)));
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace regent

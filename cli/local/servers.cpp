@@ -1,0 +1,167 @@
+#include "cli/local/servers.h"
+
+#include <algorithm>
+#include <csignal>
+#include <deque>
+#include <fstream>
+
+#include "admin/operations/polling.h"
+#include "cli/framework/format.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// A killed process ends at once, unless it is waiting for a disk.
+constexpr Duration kill_timeout = 30s;
+/// Longer than a broker's controlled shutdown takes by default.
+constexpr Duration undo_timeout = 10s;
+constexpr std::size_t log_lines_quoted = 5;
+
+std::string end_of_log(const StartingServer& server) {
+  std::ifstream log(server.log);
+  log.seekg(static_cast<std::streamoff>(server.log_start));
+  std::deque<std::string> lines;
+  for (std::string line; std::getline(log, line);) {
+    if (lines.size() == log_lines_quoted) lines.pop_front();
+    lines.push_back("\n  " + printable(line));
+  }
+  if (lines.empty()) return "";
+  return fmt::format(". The end of {}:{}", printable(server.log.string()),
+                     join({lines.begin(), lines.end()}, ""));
+}
+
+bool end_or_kill(const std::vector<LocalProcess>& processes, int signal, Duration timeout) {
+  if (end_processes(processes, signal, timeout)) return true;
+  end_processes(processes, SIGKILL, kill_timeout);
+  return false;
+}
+
+std::function<bool()> readiness_of(const BrokerConfig& config) {
+  return [admin = config.admin_listener] { return broker_is_ready(admin); };
+}
+
+}  // namespace
+
+Result<StartingServer> launch_server(std::string name, const std::vector<std::string>& words,
+                                     const std::filesystem::path& working_directory,
+                                     const std::filesystem::path& log,
+                                     std::function<bool()> is_ready) {
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(log, missing);
+  REGENT_ASSIGN(process, LocalProcess::spawn(words, working_directory, log));
+  return StartingServer{std::move(name), process, std::move(is_ready), log, missing ? 0 : size};
+}
+
+Status wait_until_ready(std::vector<StartingServer> servers, Duration timeout) {
+  const Status waited = poll_until({.timeout = timeout, .interval = 30ms}, [&]() -> Result<bool> {
+    while (!servers.empty() && servers.back().is_ready() && servers.back().process.running()) {
+      servers.pop_back();
+    }
+    for (const StartingServer& server : servers) {
+      if (server.process.running()) continue;
+      return fail(ErrorCode::failed, "{} exited while starting{}", server.name, end_of_log(server));
+    }
+    return servers.empty();
+  });
+  if (waited || waited.error().code != ErrorCode::timed_out) return waited;
+  return fail(ErrorCode::timed_out, "{} was not ready within {}{}", servers.back().name,
+              format_duration(timeout), end_of_log(servers.back()));
+}
+
+Launch::~Launch() { end_or_kill(launched_, SIGTERM, undo_timeout); }
+
+Status Launch::start(const BrokerList& brokers) {
+  PortPicker ports = port_picker_for(cluster_);
+  if (cluster_.uses_zookeeper() && !zookeeper_process(cluster_)) REGENT_TRY(start_zookeeper(ports));
+  const std::map<BrokerId, LocalProcess> running = cluster_.processes();
+  for (const BrokerId id : brokers) {
+    REGENT_ASSIGN(config, cluster_.config(id));
+    const auto found = running.find(id);
+    // One that is on its way out, after `regent shutdown` say, is started again once it has gone.
+    const auto settled = [&]() -> Result<bool> {
+      return !found->second.running() || broker_is_ready(config.admin_listener);
+    };
+    if (found != running.end() && !poll_until({.timeout = timeout_, .interval = 30ms}, settled)) {
+      return fail(ErrorCode::timed_out,
+                  "broker {} is running as process {} but is not registered; see {}", id,
+                  found->second.pid(), printable(cluster_.log_file(id).string()));
+    }
+    if (found == running.end() || !found->second.running()) REGENT_TRY(start_broker(id, ports));
+  }
+  // Until a broker shows its card, another command would take it for down and start it again.
+  return poll_until({timeout_, "the brokers to start", 10ms}, [&]() -> Result<bool> {
+    return std::ranges::all_of(brokers_, [](const StartingServer& broker) {
+      return read_card(broker.process.pid()) || !broker.process.running();
+    });
+  });
+}
+
+Status Launch::start_zookeeper(PortPicker& ports) {
+  std::uint16_t& port = cluster_.record.zookeeper_port;
+  if (!port_is_free(port)) {
+    if (!cluster_.processes().empty()) {
+      return fail(ErrorCode::in_use,
+                  "ZooKeeper's port {} is in use; run: regent local down --dir {}", port,
+                  cluster_.shown_dir());
+    }
+    REGENT_ASSIGN(picked, ports.pick());
+    port = picked;
+    const ConfigMap connect{{"zookeeper.connect", to_string(Endpoint{local_host, port})}};
+    for (const BrokerId id : cluster_.brokers()) REGENT_TRY(cluster_.edit_broker(id, connect));
+    REGENT_TRY(cluster_.write_record());
+  }
+  REGENT_ASSIGN(server, launch_zookeeper(cluster_));
+  launched_.push_back(server.process);
+  return wait_until_ready({server}, timeout_);
+}
+
+Status Launch::start_broker(BrokerId id, PortPicker& ports) {
+  REGENT_ASSIGN(config, cluster_.config(id));
+  if (config.admin_listener.host == local_host && !port_is_free(config.admin_listener.port)) {
+    REGENT_ASSIGN(picked, ports.pick());
+    config.admin_listener.port = picked;
+    REGENT_TRY(
+        cluster_.edit_broker(id, {{"regent.admin.listener", to_string(config.admin_listener)}}));
+  }
+  REGENT_ASSIGN(
+      server,
+      launch_server(fmt::format("broker {}", id),
+                    {program_folder() / "regent-broker", cluster_.properties_file(id)},
+                    cluster_.broker_folder(id), cluster_.log_file(id), readiness_of(config)));
+  launched_.push_back(server.process);
+  brokers_.push_back(std::move(server));
+  return {};
+}
+
+Status wait_until_registered(const LocalCluster& cluster, const BrokerList& brokers,
+                             Duration timeout) {
+  const std::map<BrokerId, LocalProcess> running = cluster.processes();
+  std::vector<StartingServer> servers;
+  for (const BrokerId id : brokers) {
+    REGENT_ASSIGN(config, cluster.config(id));
+    if (!running.contains(id)) return fail(ErrorCode::failed, "broker {} has exited", id);
+    servers.push_back(
+        {fmt::format("broker {}", id), running.at(id), readiness_of(config), cluster.log_file(id)});
+  }
+  return wait_until_ready(std::move(servers), timeout);
+}
+
+PortPicker port_picker_for(const LocalCluster& cluster) {
+  PortPicker ports(cluster.record.base_port);
+  ports.avoid(cluster.record.zookeeper_port);
+  for (const BrokerId id : cluster.brokers()) {
+    if (const auto config = cluster.config(id)) ports.avoid(config->admin_listener.port);
+  }
+  return ports;
+}
+
+bool stop_local_cluster(const LocalCluster& cluster, int signal, Duration timeout) {
+  std::vector<LocalProcess> brokers;
+  for (const auto& entry : cluster.processes()) brokers.push_back(entry.second);
+  const bool willing = end_or_kill(brokers, signal, timeout);
+  const std::optional<LocalProcess> zookeeper = zookeeper_process(cluster);
+  return (!zookeeper || end_or_kill({*zookeeper}, signal, timeout)) && willing;
+}
+
+}  // namespace regent

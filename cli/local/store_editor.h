@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/base/result.h"
+#include "cluster/model/broker_config.h"
+
+namespace regent {
+
+/// Takes the controller's seat in the store that `config` names, commits what `edit` makes of the
+/// metadata there, and leaves the seat empty. Nothing is removed, and no broker may be competing.
+Status rewrite_store(const BrokerConfig& config, Duration timeout,
+                     const std::function<Metadata(const Metadata&)>& edit);
+
+}  // namespace regent

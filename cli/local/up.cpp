@@ -1,0 +1,274 @@
+#include <csignal>
+#include <limits>
+
+#include "admin/backend/connect.h"
+#include "admin/operations/polling.h"
+#include "cli/local/actions.h"
+#include "cli/local/rehearsal.h"
+#include "cli/local/servers.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+constexpr std::int32_t default_local_brokers = 3;
+constexpr std::int32_t default_base_port = 9092;
+/// More is likelier a slip of the finger than a wish; each broker is a process with its threads.
+constexpr std::int32_t most_local_brokers = 500;
+
+struct UpRequest {
+  ConfigMap settings;
+  std::optional<Rehearsal> rehearsal;
+  Duration timeout;
+};
+
+/// A partition with a replica down is as it is meant to be, and is not waited for.
+bool takes_writes(const Metadata& metadata, const BrokerList& brokers) {
+  bool ready = without(brokers, metadata.live_brokers()).empty();
+  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    if (!without(state.replicas, brokers).empty()) return;
+    ready = ready && state.leader && !state.under_min_isr();
+  });
+  return ready;
+}
+
+/// Gives the cluster's id once `brokers` take writes and `reached` holds.
+Result<std::string> wait_for_writes(const LocalCluster& cluster, const BrokerList& brokers,
+                                    Duration timeout,
+                                    const std::function<bool(const Snapshot&)>& reached) {
+  ConnectOptions options{.expected_cluster_id = cluster.record.cluster_id};
+  for (const BrokerId id : brokers) {
+    REGENT_ASSIGN(config, cluster.config(id));
+    options.admin_urls.push_back(config.admin_url);
+  }
+  REGENT_ASSIGN(backend, connect_to_cluster(options));
+  REGENT_ASSIGN(snapshot, wait_for_snapshot(*backend, {}, {timeout, "the cluster to take writes"},
+                                            [&](const Snapshot& now) -> Result<bool> {
+                                              return takes_writes(now.metadata, brokers) &&
+                                                     reached(now);
+                                            }));
+  return snapshot.metadata.cluster.id;
+}
+
+bool whenever(const Snapshot& /*snapshot*/) { return true; }
+
+/// Each broker's own settings.
+Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
+                                                   const UpRequest& request) {
+  if (request.rehearsal) return request.rehearsal->broker_files();
+  const std::int32_t count = args.integer("--brokers").value_or(default_local_brokers);
+  const std::string rack_list = args.text("--racks").value_or("");
+  const std::vector<std::string_view> racks = split(rack_list, ',');
+  std::map<BrokerId, ConfigMap> brokers;
+  for (std::int32_t at = 0; at < std::min(count, most_local_brokers + 1); ++at) {
+    ConfigMap& file = brokers[BrokerId{at + 1}];
+    if (count >= 3) file = {{"default.replication.factor", "3"}, {"min.insync.replicas", "2"}};
+    if (!racks.empty()) file["broker.rack"] = trim(racks[at % racks.size()]);
+  }
+  return brokers;
+}
+
+Status check_kafka_ports(std::int64_t base, std::int64_t count) {
+  if (count > most_local_brokers) {
+    return fail(ErrorCode::invalid_usage, "a local cluster has at most {} brokers",
+                most_local_brokers);
+  }
+  if (base + count - 1 > std::numeric_limits<std::uint16_t>::max()) {
+    return fail(ErrorCode::invalid_usage, "--base-port {} leaves no room for {} below port 65536",
+                base, counted(count, "broker"));
+  }
+  for (std::int64_t port = base; port < base + count; ++port) {
+    if (port_is_free(static_cast<std::uint16_t>(port))) continue;
+    return fail(ErrorCode::in_use,
+                "port {} is in use, or not open to this user; choose other ports with --base-port",
+                port);
+  }
+  return {};
+}
+
+Status write_new_cluster(const Arguments& args, const UpRequest& request, LocalCluster& cluster) {
+  REGENT_ASSIGN(brokers, plan_brokers(args, request));
+  const std::int32_t base_port = args.integer("--base-port").value_or(default_base_port);
+  REGENT_TRY(check_kafka_ports(base_port, std::ssize(brokers)));
+  for (auto& [id, file] : brokers) {
+    for (const auto& [key, value] : request.settings) file[key] = value;
+  }
+  LocalRecord& record = cluster.record;
+  record = {.dir = cluster.dir(),
+            .metadata = args.text("--metadata").value_or("embedded"),
+            .base_port = static_cast<std::uint16_t>(base_port),
+            .first_broker_count = static_cast<std::int32_t>(brokers.size()),
+            .settings = brokers.begin()->second};
+  if (!request.settings.contains("broker.rack")) record.settings.erase("broker.rack");
+  if (request.rehearsal) {
+    record.snapshot_checksum = request.rehearsal->checksum();
+    record.left_down = request.rehearsal->down_brokers();
+  }
+  PortPicker ports(record.base_port);
+  if (cluster.uses_zookeeper()) {
+    REGENT_ASSIGN(port, ports.pick());
+    record.zookeeper_port = port;
+  }
+  // First, so that if this is interrupted the next `up` knows that the rest is ours to remove.
+  REGENT_TRY(cluster.write_record());
+  std::uint16_t port = record.base_port;
+  for (const auto& [id, file] : brokers) {
+    REGENT_ASSIGN(admin_port, ports.pick());
+    REGENT_TRY(cluster.add_broker(id, port++, admin_port, file));
+  }
+  return {};
+}
+
+Status create_cluster(const Arguments& args, const UpRequest& request, LocalCluster& cluster) {
+  REGENT_TRY(write_new_cluster(args, request, cluster));
+  Launch launch(cluster, request.timeout);
+  const Status started = launch.start(cluster.brokers());
+  launch.keep();  // The caller discards a cluster that fails, without waiting for handovers.
+  REGENT_TRY(started);
+  REGENT_TRY(launch.wait());
+
+  std::string id;
+  if (request.rehearsal) {
+    REGENT_ASSIGN(staged, request.rehearsal->stage(cluster, request.timeout));
+    id = staged;
+  }
+  const BrokerList running = without(cluster.brokers(), cluster.record.left_down);
+  if (!running.empty()) {
+    const auto shows_everything = [&](const Snapshot& now) {
+      return !request.rehearsal || request.rehearsal->is_shown_by(now.metadata);
+    };
+    REGENT_ASSIGN(answered, wait_for_writes(cluster, running, request.timeout, shows_everything));
+    REGENT_TRY(wait_until_registered(cluster, running, request.timeout));
+    id = answered;
+  }
+  cluster.record.cluster_id = id;
+  return cluster.write_record();
+}
+
+/// For a cluster that never finished starting, and so holds nobody's data.
+void discard_cluster(const LocalCluster& cluster) {
+  stop_local_cluster(cluster, SIGKILL, local_default_timeout);
+  std::error_code ignored;
+  for (const auto& entry : cluster.own_entries()) {
+    if (entry != cluster.record_file()) std::filesystem::remove_all(entry, ignored);
+  }
+  std::filesystem::remove(cluster.record_file(), ignored);
+}
+
+Status check_same_cluster(const Arguments& args, const UpRequest& request,
+                          const LocalCluster& cluster) {
+  const LocalRecord& record = cluster.record;
+  const auto differs = [&](const std::string& fact, std::string_view advice = "use another --dir") {
+    return fail(ErrorCode::invalid_usage, "{} already holds a cluster {}; {}", cluster.shown_dir(),
+                fact, advice);
+  };
+  if (request.rehearsal && request.rehearsal->checksum() != record.snapshot_checksum) {
+    return differs("that was not made from this snapshot");
+  }
+  if (args.text("--metadata").value_or(record.metadata) != record.metadata) {
+    return differs(fmt::format("on the {} store", record.metadata));
+  }
+  if (args.integer("--base-port").value_or(record.base_port) != record.base_port) {
+    return differs(fmt::format("with base port {}", record.base_port));
+  }
+  const auto count = args.integer("--brokers").value_or(record.first_broker_count);
+  if (count != record.first_broker_count && count != std::ssize(cluster.brokers())) {
+    return differs("of " + counted(std::ssize(cluster.brokers()), "broker"),
+                   "to add one, give regent local start a new id");
+  }
+  return {};
+}
+
+Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster) {
+  REGENT_TRY(check_same_cluster(context.args(), request, cluster));
+  const std::map<BrokerId, LocalProcess> running = cluster.processes();
+  BrokerList outdated;
+  for (const BrokerId id : cluster.brokers()) {
+    REGENT_ASSIGN(changed, cluster.edit_broker(id, request.settings));
+    if (changed && running.contains(id)) outdated.push_back(id);
+  }
+  for (const auto& [key, value] : request.settings) cluster.record.settings[key] = value;
+  REGENT_TRY(cluster.write_record());
+  if (!outdated.empty()) {
+    context.warn(fmt::format("brokers {} were running, and take the new settings when they restart",
+                             to_string(outdated)));
+  }
+
+  const BrokerList wanted = without(cluster.brokers(), cluster.record.left_down);
+  Launch launch(cluster, request.timeout);
+  REGENT_TRY(launch.start(wanted));
+  REGENT_TRY(launch.wait());
+  // From here on the cluster is worth having, if only to ask doctor what is wrong with it.
+  launch.keep();
+  if (!wanted.empty()) REGENT_TRY(wait_for_writes(cluster, wanted, request.timeout, whenever));
+  return {};
+}
+
+Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluster) {
+  REGENT_ASSIGN(lock, cluster.lock());
+  (void)lock;
+  if (cluster.has_record()) {
+    REGENT_TRY(cluster.read_record());
+    if (!cluster.record.cluster_id.empty()) return reopen_cluster(context, request, cluster);
+    discard_cluster(cluster);
+  }
+  if (const auto entries = cluster.own_entries(); !entries.empty()) {
+    return fail(ErrorCode::invalid_usage, "{} is in the way of a new cluster; use another --dir",
+                printable(entries.front().string()));
+  }
+  if (!cluster.processes().empty() || zookeeper_process(cluster)) {
+    return fail(
+        ErrorCode::in_use,
+        "a cluster that was in {0} is still running; stop it with: regent local down --dir {0}",
+        cluster.shown_dir());
+  }
+  const Status created = create_cluster(context.args(), request, cluster);
+  if (!created) discard_cluster(cluster);
+  return created;
+}
+
+Result<UpRequest> read_up_request(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.excludes("--from-snapshot", {"--brokers", "--racks"}));
+  if (args.text("--metadata") == "quorum") {
+    return fail(ErrorCode::unsupported, "Regent has no quorum store; use embedded or zookeeper");
+  }
+  REGENT_ASSIGN(settings, local_settings(context));
+  if (settings.contains("advertised.listeners")) {
+    return fail(ErrorCode::invalid_usage, "brokers cannot share one advertised.listeners");
+  }
+  UpRequest request{settings, {}, context.timeout().value_or(local_default_timeout)};
+  if (const auto file = args.text("--from-snapshot")) {
+    REGENT_ASSIGN(rehearsal, Rehearsal::read(*file));
+    request.rehearsal = std::move(rehearsal);
+  }
+  return request;
+}
+
+}  // namespace
+
+Result<ExitCode> run_local_up(Context& context) {
+  REGENT_ASSIGN(request, read_up_request(context));
+  REGENT_ASSIGN(cluster, LocalCluster::at(*context.args().text("--dir")));
+  std::error_code error;
+  const bool folder_is_new = std::filesystem::create_directories(cluster.dir(), error);
+  if (error) {
+    return fail(ErrorCode::io_error, "cannot create {}: {}", cluster.shown_dir(), error.message());
+  }
+  const Status up = bring_up(context, request, cluster);
+  if (!up && folder_is_new) std::filesystem::remove(cluster.dir(), error);
+  REGENT_TRY(up);
+
+  show_local_cluster(context, cluster);
+  if (context.json()) return ExitCode::ok;
+  if (cluster.is_rehearsal()) {
+    context.note("Run a script on it:  regent local run --dir {} -- SCRIPT", cluster.shown_dir());
+  } else {
+    context.note("Point the tools at it:  export REGENT_BOOTSTRAP_SERVER={}",
+                 cluster.bootstrap_servers());
+  }
+  context.note("Stop it:  regent local down --dir {}", cluster.shown_dir());
+  return ExitCode::ok;
+}
+
+}  // namespace regent

@@ -1,0 +1,95 @@
+"""Leaders and controllers come and go, on both stores, and no acknowledged record does."""
+
+import json
+
+from harness import Ledger, holds_for, wait_until
+
+
+def test_records_survive_two_kills_and_a_move(make_cluster, store, tmp_path):
+    cluster = make_cluster(5)
+    controller = cluster.controller()
+    leader, second, third, spare = (b for b in cluster.broker_ids() if b != controller)
+    cluster.create_topic("orders", assignment=[[leader, second, third]])
+    cluster.produce("orders", range(100))
+
+    cluster.kill(leader)
+    cluster.produce("orders", range(100, 200))
+    assert cluster.partition("orders")["leader"] == second
+
+    cluster.kill(controller)
+    cluster.produce("orders", range(200, 300))
+    cluster.wait_for_snapshot(lambda s: s["controller"] not in (-1, controller), "a new controller")
+
+    cluster.start(leader)
+    cluster.start(controller)
+    cluster.wait_in_sync()
+    assert all(list(cluster.log_dir(b).glob("orders-0/*.log")) for b in (second, third))
+    target = [spare, controller]
+    plan = tmp_path / "plan.json"
+    plan.write_text(
+        json.dumps({"partitions": [{"topic": "orders", "partition": 0, "replicas": target}]})
+    )
+    cluster.regent("reassign", "--execute", "--reassignment-json-file", plan, "--wait")
+    cluster.wait_for_partition("orders", replicas=target, leader=spare, isr=set(target))
+    cluster.produce("orders", range(300, 400))
+
+    assert cluster.consume("orders") == [str(number) for number in range(400)]
+    for removed in map(cluster.log_dir, (leader, second, third)):
+        wait_until(lambda d=removed: not list(d.rglob("*orders*")), f"{removed} to be emptied")
+        wait_until(lambda d=removed: not list(d.rglob("*.log")), f"{removed} to be emptied")
+
+
+def test_sigterm_hands_over_every_leadership_first(cluster, store):
+    cluster.create_topic("orders", partitions=6)
+    stopped = cluster.controller()
+    led = {p["partition"] for p in cluster.partitions("orders") if p["leader"] == stopped}
+    assert led
+
+    with Ledger(cluster.bootstrap, "orders", partitions=6) as ledger:
+        cluster.stop(stopped)
+        ledger.wait_for_more()
+    ledger.verify()
+
+    cluster.wait_for_broker(stopped, "down")
+    events = cluster.json("history", "--topic", "orders")["events"]
+    handovers = [e for e in events if e["kind"] == "leader"]
+    assert {e["partition"] for e in handovers} == led
+    assert {e["reason"] for e in handovers} == {"controlled_shutdown"}
+    assert all(stopped not in p["isr"] for p in cluster.partitions("orders"))
+
+
+def test_leadership_returns_periodically_once_that_is_switched_on(make_cluster, store):
+    cluster = make_cluster(
+        settings={
+            "leader.imbalance.check.interval.seconds": 1,
+            "auto.leader.rebalance.enable": "false",
+        }
+    )
+    cluster.create_topic("orders", assignment="1:2:3")
+    cluster.restart(1)
+    cluster.wait_for_partition("orders", leader=2, isr={1, 2, 3})
+    holds_for(1.5, lambda: cluster.partition("orders")["leader"] == 2, "broker 2's leadership")
+
+    cluster.regent(
+        "configs",
+        "--alter",
+        "--broker-defaults",
+        "--add-config",
+        "auto.leader.rebalance.enable=true",
+    )
+    state = cluster.wait_for_partition("orders", leader=1)
+    assert state["leader_reason"] == "periodic_preferred_election"
+
+
+def test_a_partition_waits_for_its_last_in_sync_replica(cluster, store):
+    cluster.create_topic("orders", assignment="1:2", configs={"min.insync.replicas": 1})
+    cluster.kill(2)
+    cluster.produce("orders", ["only on broker 1"])
+    cluster.kill(1)
+    cluster.start(2)
+    cluster.wait_for_partition("orders", leader=-1)
+    holds_for(1, lambda: cluster.partition("orders")["leader"] == -1, "leader=-1")
+
+    cluster.start(1)
+    cluster.wait_for_partition("orders", leader=1, isr={1, 2})
+    assert cluster.consume("orders") == ["only on broker 1"]
