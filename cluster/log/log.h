@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -9,6 +10,10 @@
 #include "cluster/base/time.h"
 
 namespace regent {
+
+class LogReader;
+class LogSyncer;
+struct LogState;
 
 struct LogOptions {
   std::int64_t segment_bytes = 1 << 30;
@@ -62,6 +67,10 @@ class Log {
     Task on_damaged;
   };
 
+  /// Logs come from a LogStore.
+  explicit Log(std::unique_ptr<LogState> state);
+  ~Log();
+
   void set_handlers(Handlers handlers);
   void set_options(const LogOptions& options);
 
@@ -82,15 +91,16 @@ class Log {
 
   /// Checks one produced batch, stamps it in place with offset and epoch, and appends it. Errors:
   /// corrupt, invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
-  /// disk_full, io_error.
+  /// disk_full, io_error, and fenced for an epoch below the last.
   Result<Appended> append_as_leader(std::span<char> batch, LeaderEpoch epoch);
   /// Appends a leader's batches unchanged. They must start at end_offset(), and are `corrupt` if a
   /// checksum fails. Errors also: disk_full, io_error.
   Status append_as_follower(ByteView batches);
 
   /// Appends to `out` whole batches, from the one holding `from`, that end at or below `limit` and
-  /// fit in `max_bytes`; with `at_least_one`, the first whatever its size. A segment's checksums
-  /// are verified before it is first read. Errors: offset_out_of_range, corrupt, io_error.
+  /// fit in `max_bytes`; with `at_least_one`, the first whatever its size. What an earlier run
+  /// wrote is verified, a segment at a time, before it is first read, and every batch returned is
+  /// checked again. Errors: offset_out_of_range, corrupt, io_error.
   Result<Readiness> read(Offset from, Offset limit, std::size_t max_bytes, bool at_least_one,
                          Bytes& out);
   /// Sets `found` to the first record below `limit` whose timestamp is at least `timestamp`.
@@ -105,13 +115,24 @@ class Log {
   void distrust(Offset offset);
 
   /// Durably removes the batch holding `offset` and all after it, and forgets what they taught
-  /// about producers and epochs.
+  /// about producers and epochs. It may come upon damage below `offset`: if damaged_from() was at
+  /// or below `offset` it cuts there too, and otherwise it only sets that and returns `corrupt`.
+  /// Errors also: disk_full (only when setting aside), io_error.
   Result<std::optional<SetAside>> truncate(Offset offset, Keep keep);
 
   /// Syncs beside the loop, then calls `done` with synced_offset() at or past the present end
   /// (or the end after a truncation). Calls share syncs. `done` is dropped if the sync fails or
   /// the log is removed.
   void sync(Task done);
+
+ private:
+  friend class LogStore;
+
+  Status append(ByteView batches, Offset new_end);
+
+  std::unique_ptr<LogState> state_;
+  std::unique_ptr<LogReader> reader_;
+  std::unique_ptr<LogSyncer> syncer_;
 };
 
 }  // namespace regent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 namespace regent {
 
 class Disk;
+class LogContext;
+struct DirectoryIdentity;
 
 /// What a broker's disks can swear to when it registers.
 struct DiskIdentity {
@@ -34,7 +37,8 @@ class LogStore {
   };
 
   /// Locks the directories and recovers every log; this blocks. Refuses a directory that is in use,
-  /// of another broker, written by Kafka or in a newer format.
+  /// of another broker, written by Kafka or in a newer format. `disk` must outlive the loop's
+  /// offloaded work.
   static Result<std::unique_ptr<LogStore>> open(EventLoop& loop, Disk& disk, BrokerId broker,
                                                 const std::vector<std::string>& directories,
                                                 Handlers handlers);
@@ -60,6 +64,16 @@ class LogStore {
 
   /// Syncs everything and leaves the marker of a clean stop; this blocks.
   Status close();
+
+ private:
+  LogStore(EventLoop& loop, Disk& disk, Handlers handlers);
+  Status write_records();
+  Status sync_everything();
+
+  std::unique_ptr<LogContext> context_;
+  DiskIdentity identity_;
+  std::vector<DirectoryIdentity> records_;  ///< One for each directory.
+  std::map<PartitionKey, Log> logs_;
 };
 
 }  // namespace regent

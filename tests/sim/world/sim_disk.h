@@ -7,7 +7,7 @@
 
 #include "cluster/log/disk.h"
 
-namespace regent {
+namespace regent::sim {
 
 /// One machine's disk, in memory and decided by a seed. Paths are absolute. Not for threads.
 ///
@@ -29,7 +29,8 @@ class SimDisk : public Disk {
   void halt_after(std::int64_t changes);
   bool halted() const;
 
-  /// Writes past this are cut short with disk_full. None is ample.
+  /// Writes past this are cut short with disk_full. None is ample. The logs give up a reserve
+  /// when they meet a full disk, so use 0 for one that stays full.
   void set_capacity(std::optional<std::int64_t> bytes);
   std::int64_t used_bytes() const;
   /// The next `count` writes fail with io_error, perhaps partway.
@@ -74,4 +75,4 @@ class SimDisk : public Disk {
   std::shared_ptr<Machine> machine_;
 };
 
-}  // namespace regent
+}  // namespace regent::sim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster/log/log.h"
+
+namespace regent {
+
+/// Where each leader epoch that has batches in a log begins. Both rise strictly.
+struct EpochHistory {
+  struct Start {
+    LeaderEpoch epoch{};
+    Offset offset = 0;
+  };
+  std::vector<Start> starts;
+
+  std::optional<LeaderEpoch> last() const;
+  /// Whether a batch of this epoch may come next.
+  bool admits(LeaderEpoch epoch) const { return epoch >= last().value_or(LeaderEpoch{0}); }
+  void note_batch(LeaderEpoch epoch, Offset base_offset);
+
+  std::optional<LeaderEpoch> at(Offset offset) const;
+  EpochEnd end_of(LeaderEpoch epoch, Offset log_end) const;
+};
+
+}  // namespace regent

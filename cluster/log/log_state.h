@@ -1,0 +1,64 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cluster/log/epoch_history.h"
+#include "cluster/log/log_context.h"
+#include "cluster/log/producer_table.h"
+#include "cluster/log/segment.h"
+
+namespace regent {
+
+/// One log, as its writer, reader, syncer and recovery share it.
+struct LogState {
+  LogState(LogContext& shared, const PartitionKey& partition, std::string folder_name)
+      : context(shared), key(partition), name(std::move(folder_name)) {}
+
+  LogContext& context;
+  PartitionKey key;
+  std::string name;  ///< Of its folder, as in "orders-0".
+  LogOptions options;
+  Log::Handlers handlers;
+
+  // Unset until it has a folder.
+  LogDirectory* directory = nullptr;
+  std::string folder;
+  EndNotes::Slot slot = 0;
+
+  /// Without gaps, and never none. Only the last may be empty.
+  std::vector<Segment> segments{Segment(0)};
+  EpochHistory epochs;
+  ProducerTable producers;
+  Offset high_watermark = 0;
+  std::optional<Offset> damaged_from;
+
+  std::set<Offset> checkpoints;
+  std::int64_t bytes_since_checkpoint = 0;
+  Offset synced_offset = 0;
+  Offset synced_marker = 0;  ///< The offset that its ".synced" file names.
+  /// Whether the folder, and the names in it, would outlast a power cut.
+  bool names_synced = true;
+  /// Rises when files are cut or moved, which voids the work running beside the loop.
+  std::uint64_t generation = 0;
+  Lifetime lifetime;
+
+  Offset start_offset() const { return segments.front().base; }
+  Offset end_offset() const { return segments.back().end.offset; }
+  /// The index of the segment that holds `offset`; the last, for offsets past the end.
+  std::size_t segment_holding(Offset offset) const;
+  std::string segment_path(Offset base) const;
+
+  /// Takes note that it has a folder, called `name`, in `home`.
+  void settle_in(LogDirectory& home);
+  /// The reverse, before the folder is renamed or removed.
+  void leave_folder();
+
+  /// Records damage in a segment and tells the handler, if it is earlier than any known.
+  void note_damage(Offset offset, const Error& why);
+  /// Handles a failed write, and returns it as disk_full or io_error.
+  Error note_failed_write(const Error& cause, std::int64_t bytes = 0);
+};
+
+}  // namespace regent

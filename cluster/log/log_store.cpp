@@ -1,0 +1,140 @@
+#include "cluster/log/log_store.h"
+
+#include <algorithm>
+
+#include "cluster/base/text.h"
+#include "cluster/log/log_syncer.h"
+#include "cluster/log/startup.h"
+
+namespace regent {
+
+LogStore::LogStore(EventLoop& loop, Disk& disk, Handlers handlers)
+    : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))) {}
+
+LogStore::~LogStore() = default;
+
+Result<std::unique_ptr<LogStore>> LogStore::open(EventLoop& loop, Disk& disk, BrokerId broker,
+                                                 const std::vector<std::string>& directories,
+                                                 Handlers handlers) {
+  std::unique_ptr<LogStore> store(new LogStore(loop, disk, std::move(handlers)));
+  REGENT_ASSIGN(started, start_logs(*store->context_, broker, directories));
+  store->identity_ = std::move(started.identity);
+  store->records_ = std::move(started.records);
+  for (auto& [key, state] : started.logs) store->logs_.try_emplace(key, std::move(state));
+  return store;
+}
+
+const DiskIdentity& LogStore::identity() const { return identity_; }
+
+Status LogStore::write_records() {
+  for (std::size_t index = 0; index < records_.size(); ++index) {
+    const Status written =
+        write_identity(context_->disk, context_->directories[index]->path(), records_[index]);
+    if (!written) return context_->fail_disk(written.error());
+  }
+  return {};
+}
+
+Status LogStore::note_admitted(const std::string& cluster_id) {
+  if (cluster_id.size() > DirectoryIdentity::max_cluster_id_bytes ||
+      printable(cluster_id) != cluster_id) {
+    return fail(ErrorCode::invalid_input, "'{}' cannot be a cluster id", printable(cluster_id));
+  }
+  if (!identity_.cluster_id.empty() && identity_.cluster_id != cluster_id) {
+    return fail(ErrorCode::wrong_cluster, "log directory {} belongs to cluster {}, not to {}",
+                printable(context_->directories.front()->path()), identity_.cluster_id, cluster_id);
+  }
+  if (identity_.cluster_id == cluster_id && identity_.intact_runs.size() == 1) return {};
+  REGENT_TRY(context_->writable());
+  identity_.cluster_id = cluster_id;
+  identity_.intact_runs = {identity_.run};
+  for (DirectoryIdentity& record : records_) {
+    record.cluster_id = cluster_id;
+    record.intact_runs = identity_.intact_runs;
+  }
+  return write_records();
+}
+
+std::vector<PartitionKey> LogStore::partitions() const {
+  std::vector<PartitionKey> keys;
+  keys.reserve(logs_.size());
+  for (const auto& [key, log] : logs_) keys.push_back(key);
+  return keys;
+}
+
+Log* LogStore::find(const PartitionKey& key) {
+  const auto found = logs_.find(key);
+  return found == logs_.end() ? nullptr : &found->second;
+}
+
+Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) {
+  if (Log* log = find(key)) return *log;
+  std::string name = to_string(TopicPartition{topic_name, key.index});
+  // The controller allows no such name; this keeps one inside the directory all the same.
+  std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
+  return logs_.try_emplace(key, std::make_unique<LogState>(*context_, key, name)).first->second;
+}
+
+Status LogStore::remove(const PartitionKey& key) {
+  const auto removed = logs_.extract(key);
+  if (removed.empty()) return {};
+  LogState& log = *removed.mapped().state_;
+  if (log.directory == nullptr) return {};
+  log.leave_folder();
+  REGENT_TRY(context_->writable());
+  // First, so that a crash in between does not look like the loss of a log.
+  log.directory->notes().remove(log.slot);
+  const Status discarded = log.directory->discard(log.folder);
+  return discarded ? discarded : context_->fail_disk(discarded.error());
+}
+
+std::vector<DirectoryUsage> LogStore::usage() const {
+  std::vector<DirectoryUsage> usage;
+  for (const auto& directory : context_->directories) {
+    if (const auto space = context_->disk.space(directory->path())) {
+      usage.push_back({directory->path(), space->total_bytes, space->free_bytes});
+    }
+  }
+  return usage;
+}
+
+bool LogStore::has_space() {
+  return std::ranges::all_of(context_->directories,
+                             [](const auto& directory) { return directory->has_space(); });
+}
+
+std::optional<Instant> LogStore::syncing_since() const {
+  return context_->syncs.empty() ? std::nullopt : std::optional(*context_->syncs.begin());
+}
+
+Status LogStore::sync_everything() {
+  // Beyond this, one pass over the file system is quicker than a journal commit for each log.
+  constexpr std::ptrdiff_t many_logs = 64;
+  if (std::ranges::count_if(logs_, [](const auto& entry) {
+        return entry.second.syncer_->has_unsynced();
+      }) > many_logs) {
+    for (const auto& directory : context_->directories)
+      context_->disk.write_back(directory->path());
+  }
+  for (auto& [key, log] : logs_) REGENT_TRY(log.syncer_->close());
+  for (const auto& directory : context_->directories) {
+    REGENT_TRY(directory->notes().sync());
+    REGENT_TRY(context_->disk.sync_directory(directory->path()));
+    // A sync beside the loop may have failed, and the loop not have heard of it yet.
+    if (directory->notes().failure_flag().raised()) {
+      return fail(ErrorCode::io_error, "a sync failed in {}", printable(directory->path()));
+    }
+  }
+  return {};
+}
+
+Status LogStore::close() {
+  REGENT_TRY(context_->writable());
+  if (const Status synced = sync_everything(); !synced) return context_->fail_disk(synced.error());
+  for (DirectoryIdentity& record : records_) record.stopped_cleanly = true;
+  REGENT_TRY(write_records());
+  context_->refuse_writes(fail(ErrorCode::io_error, "the logs are closed"));
+  return {};
+}
+
+}  // namespace regent

@@ -1,0 +1,183 @@
+#include "cluster/log/log_writer.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "cluster/log/checkpoint.h"
+#include "cluster/log/files.h"
+#include "cluster/log/log_folder.h"
+
+namespace regent {
+namespace {
+
+/// The most that a start replays after a process crash: a few milliseconds' reading.
+constexpr std::int64_t checkpoint_interval_bytes = 8 * mebibyte;
+/// Index entries hold positions and relative offsets in 32 bits.
+constexpr std::int64_t max_segment_span = std::numeric_limits<std::int32_t>::max();
+
+Error no_room_in(const LogDirectory& directory) {
+  return fail(ErrorCode::disk_full, "the disk of log directory {} is full", directory.path());
+}
+
+Status create_segment_files(LogState& log, Offset base) {
+  log.names_synced = false;
+  // The segment last: until it exists, the log is as it was.
+  for (const auto kind : {log_names::offset_index, log_names::time_index, log_names::segment}) {
+    REGENT_TRY(write_whole_file(log.context.disk, offset_path(log.folder, base, kind), {}));
+  }
+  return {};
+}
+
+/// Renames the logs of earlier topics that still have this name. They stay until they are removed.
+Status displace_namesakes(LogContext& context, const std::string& name) {
+  while (context.folders.contains(name)) {
+    LogState& old = *context.folders.find(name)->second;
+    const std::string stray = stray_folder_name(old.key);
+    REGENT_TRY(context.disk.rename(old.folder, path_in(old.directory->path(), stray)));
+    old.leave_folder();
+    old.name = stray;
+    old.settle_in(*old.directory);
+  }
+  return {};
+}
+
+Status make_free_folder(Disk& disk, LogDirectory& home, const std::string& name) {
+  const std::string folder = path_in(home.path(), name);
+  Status made = disk.make_directory(folder);
+  if (!failed_with(made, ErrorCode::already_exists)) return made;
+  if (const auto entries = disk.list(folder); entries && entries->empty()) return {};
+  REGENT_TRY(home.set_folder_aside(name));
+  return disk.make_directory(folder);
+}
+
+Status fill_new_folder(LogState& log) {
+  REGENT_TRY(write_topic_id(log.context.disk, log.folder, log.key.topic));
+  REGENT_TRY(create_segment_files(log, log.start_offset()));
+  REGENT_ASSIGN(slot, log.directory->notes().add(log.key));
+  log.slot = slot;
+  return {};
+}
+
+Status create_folder_in(LogState& log, LogDirectory& home) {
+  LogContext& context = log.context;
+  // An earlier copy of this partition must not come back beside this one.
+  for (const auto& directory : context.directories) REGENT_TRY(directory->settle_discards());
+  REGENT_TRY(displace_namesakes(context, log.name));
+  REGENT_TRY(make_free_folder(context.disk, home, log.name));
+  log.settle_in(home);
+  Status filled = fill_new_folder(log);
+  if (!filled) {
+    log.leave_folder();
+    log.directory = nullptr;
+    REGENT_TRY(home.discard(log.folder));
+  }
+  return filled;
+}
+
+Status create_folder(LogState& log, std::int64_t first_bytes) {
+  LogDirectory* home = nullptr;
+  for (const auto& directory : log.context.directories) {
+    if ((home == nullptr || directory->log_count < home->log_count) && directory->has_space()) {
+      home = directory.get();
+    }
+  }
+  if (home == nullptr) return no_room_in(*log.context.directories.front());
+  Status created = create_folder_in(log, *home);
+  if (failed_with(created, ErrorCode::disk_full)) {
+    home->note_full(first_bytes);
+  } else if (!created) {
+    return log.context.fail_disk(created.error());
+  }
+  return created;
+}
+
+bool should_roll(const LogState& log, std::int64_t bytes, Offset end_offset, WallTime now) {
+  const Segment& last = log.segments.back();
+  return !last.empty() &&
+         (last.end.position + bytes > std::min(log.options.segment_bytes, max_segment_span) ||
+          end_offset - last.base > max_segment_span || now - last.begun > log.options.segment_age);
+}
+
+Status roll_segment(LogState& log) {
+  log.segments.back().index_latest_time();
+  REGENT_TRY(write_checkpoint(log));
+  REGENT_TRY(create_segment_files(log, log.end_offset()));
+  log.segments.emplace_back(log.end_offset());
+  return {};
+}
+
+Status write_at_end(LogState& log, ByteView batches) {
+  const Segment& last = log.segments.back();
+  REGENT_ASSIGN(file, log.context.files.get(log.segment_path(last.base)));
+  Status written = file->write_at(last.end.position, batches);
+  if (written) return {};
+  const Status undone = file->truncate(last.end.position);
+  return undone ? written : Error{ErrorCode::io_error, undone.error().message};
+}
+
+/// Keeps the checkpoint at the end of each full segment, and the latest two of the others: a
+/// truncation rarely reaches back past both.
+Status prune_checkpoints(LogState& log) {
+  int spared = 0;
+  for (const Offset offset : std::vector(log.checkpoints.rbegin(), log.checkpoints.rend())) {
+    if (log.segments[log.segment_holding(offset)].base == offset || ++spared <= 2) continue;
+    REGENT_TRY(log.context.disk.remove(offset_path(log.folder, offset, log_names::checkpoint)));
+    log.checkpoints.erase(offset);
+  }
+  return {};
+}
+
+Status store_checkpoint(LogState& log) {
+  Segment& last = log.segments.back();
+  REGENT_TRY(last.store_indexes(log.context.disk, log.folder));
+  if (last.empty()) return {};
+  log.producers.expire(log.context.loop.wall_time());
+  log.checkpoints.insert(log.end_offset());
+  REGENT_TRY(write_whole_file(log.context.disk,
+                              offset_path(log.folder, log.end_offset(), log_names::checkpoint),
+                              encode_checkpoint(last, log.epochs, log.producers)));
+  return prune_checkpoints(log);
+}
+
+}  // namespace
+
+Status unless_full(const Status& written) {
+  return failed_with(written, ErrorCode::disk_full) ? Status() : written;
+}
+
+Status write_checkpoint(LogState& log) {
+  log.bytes_since_checkpoint = 0;
+  return unless_full(store_checkpoint(log));
+}
+
+void note_stored_batch(LogState& log, const BatchView& batch, WallTime now) {
+  log.segments.back().note_batch(batch, log.options.index_interval_bytes);
+  log.epochs.note_batch(batch.epoch(), batch.base_offset());
+  log.producers.note_batch(batch, now);
+  log.bytes_since_checkpoint += static_cast<std::int64_t>(batch.size());
+}
+
+Status write_batches(LogState& log, ByteView batches, Offset end_offset) {
+  const std::int64_t bytes = std::ssize(batches);
+  REGENT_TRY(log.context.writable());
+  if (log.directory == nullptr) REGENT_TRY(create_folder(log, bytes));
+  if (!log.directory->has_space()) return no_room_in(*log.directory);
+
+  const WallTime now = log.context.loop.wall_time();
+  Status written;
+  if (should_roll(log, bytes, end_offset, now)) {
+    written = roll_segment(log);
+  } else if (log.bytes_since_checkpoint >
+             std::min(checkpoint_interval_bytes, log.options.segment_bytes / 2)) {
+    written = write_checkpoint(log);
+  }
+  if (written) written = write_at_end(log, batches);
+  if (!written) return log.note_failed_write(written.error(), bytes);
+
+  if (log.segments.back().empty()) log.segments.back().begun = now;
+  while (const auto batch = take_batch(batches)) note_stored_batch(log, *batch, now);
+  log.directory->notes().note_end(log.slot, end_offset, log.epochs.last());
+  return {};
+}
+
+}  // namespace regent

@@ -1,0 +1,23 @@
+#pragma once
+
+// How a log grows: its folder, its segments and its checkpoints.
+
+#include "cluster/log/log_state.h"
+
+namespace regent {
+
+/// Appends checked batches that start at the log's end and reach `end_offset`, in one write. An
+/// error, disk_full or io_error, leaves the log's records as they were.
+Status write_batches(LogState& log, ByteView batches, Offset end_offset);
+
+/// Takes note of a batch that now lies at the end of the log's last segment.
+void note_stored_batch(LogState& log, const BatchView& batch, WallTime now);
+
+/// Stores the last segment's indexes and a checkpoint of the log's end. Both can be done without,
+/// so lack of space is no error. Nothing is synced.
+Status write_checkpoint(LogState& log);
+
+/// Status of a write that can be done without: only disk_full is forgiven.
+Status unless_full(const Status& written);
+
+}  // namespace regent

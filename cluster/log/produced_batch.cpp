@@ -1,0 +1,79 @@
+#include "cluster/log/produced_batch.h"
+
+#include <algorithm>
+
+namespace regent {
+namespace {
+
+Result<BatchView> frame_produced(ByteView bytes, std::int32_t max_batch_bytes) {
+  if (bytes.size() > batch_layout::magic && bytes[batch_layout::magic] != batch_magic) {
+    return fail(ErrorCode::invalid_record, "record format {} is not supported; use format 2",
+                static_cast<int>(bytes[batch_layout::magic]));
+  }
+  const auto batch = BatchView::of(bytes);
+  if (!batch) return fail(ErrorCode::corrupt, "the batch is cut short or its header is malformed");
+  if (batch->size() != bytes.size()) {
+    return fail(ErrorCode::invalid_record, "a request may hold only one batch for a partition");
+  }
+  if (std::ssize(bytes) > max_batch_bytes) {
+    return fail(ErrorCode::record_too_large, "the batch has {} bytes, and max.message.bytes is {}",
+                bytes.size(), max_batch_bytes);
+  }
+  if (!batch->checksum_matches()) return fail(ErrorCode::corrupt, "the batch fails its checksum");
+  return *batch;
+}
+
+Status check_produced_header(const BatchView& batch) {
+  if ((batch.attributes() & (batch_layout::transactional_bit | batch_layout::control_bit)) != 0) {
+    return fail(ErrorCode::invalid_record, "transactions are not supported");
+  }
+  if ((batch.attributes() & ~batch_layout::codec_bits) != 0) {
+    return fail(ErrorCode::invalid_record, "the batch has attributes that only a broker may set");
+  }
+  if (batch.record_count() != std::int64_t{batch.last_offset_delta()} + 1) {
+    return fail(ErrorCode::invalid_record, "the batch declares {} records but spans {} offsets",
+                batch.record_count(), std::int64_t{batch.last_offset_delta()} + 1);
+  }
+  const ProducerStamp producer = batch.producer();
+  if (producer.id >= 0 && (producer.epoch < 0 || producer.base_sequence < 0)) {
+    return fail(ErrorCode::invalid_record, "producer {} sent no epoch or sequence", producer.id);
+  }
+  return {};
+}
+
+/// The greatest timestamp of the records, if they are sound.
+Result<std::int64_t> check_produced_records(const BatchView& batch) {
+  struct {
+    Offset next = 0;
+    bool consecutive = true;
+    std::int64_t latest = no_timestamp;
+  } seen{batch.base_offset()};
+  REGENT_TRY(for_each_record(batch, [&seen](const Record& record) {
+    if (record.offset != seen.next++) seen.consecutive = false;
+    seen.latest = std::max(seen.latest, record.timestamp);
+  }));
+  if (seen.consecutive) return seen.latest;
+  return fail(ErrorCode::invalid_record, "the batch's records are not numbered consecutively");
+}
+
+}  // namespace
+
+Result<BatchView> accept_produced_batch(std::span<char> bytes, std::int32_t max_batch_bytes,
+                                        std::optional<WallTime> append_time) {
+  REGENT_ASSIGN(batch, frame_produced({bytes.data(), bytes.size()}, max_batch_bytes));
+  REGENT_TRY(check_produced_header(batch));
+  REGENT_ASSIGN(latest, check_produced_records(batch));
+  if (append_time) {
+    latest = append_time->time_since_epoch().count();
+    store_big_endian(
+        &bytes[batch_layout::attributes],
+        static_cast<std::int16_t>(batch.attributes() | batch_layout::log_append_time_bit));
+  }
+  if (append_time || latest != batch.max_timestamp()) {
+    store_big_endian(&bytes[batch_layout::max_timestamp], latest);
+    seal_batch(bytes);
+  }
+  return batch;
+}
+
+}  // namespace regent

@@ -1,0 +1,168 @@
+#include "cluster/log/segment_cursor.h"
+
+#include <algorithm>
+#include <array>
+
+#include "cluster/log/files.h"
+
+namespace regent {
+namespace {
+
+Error unsound_at(std::int64_t position) {
+  return fail(ErrorCode::corrupt, "the expected batch is not at byte {}", position);
+}
+
+}  // namespace
+
+Result<SegmentCursor::Entry> SegmentCursor::entry_at(Index which, std::int64_t number) {
+  const bool times = which == Index::times;
+  const SegmentIndex& index = times ? segment_.time_index : segment_.offset_index;
+  const std::int64_t size = times ? time_entry_bytes : offset_entry_bytes;
+  const std::int64_t position = number * size;
+  std::array<char, time_entry_bytes> stored{};
+  const char* at = stored.data();
+  if (position >= index.stored_bytes) {
+    at = &index.recent[position - index.stored_bytes];
+  } else {
+    REGENT_TRY(read_(times ? log_names::time_index : log_names::offset_index, position,
+                     std::span(stored).first(size)));
+  }
+  if (times) {
+    return Entry{load_big_endian<std::int64_t>(at),
+                 segment_.base + load_big_endian<std::int32_t>(at + sizeof(std::int64_t))};
+  }
+  return Entry{load_big_endian<std::uint32_t>(at + sizeof(std::int32_t)),
+               segment_.base + load_big_endian<std::int32_t>(at)};
+}
+
+Result<SegmentCursor::Neighbours> SegmentCursor::search(
+    Index which, const std::function<bool(const Entry&)>& holds) {
+  const SegmentIndex& index = which == Index::times ? segment_.time_index : segment_.offset_index;
+  const std::int64_t size = which == Index::times ? time_entry_bytes : offset_entry_bytes;
+  const std::int64_t first_recent = index.stored_bytes / size;
+  std::int64_t low = index.trusted_from / size;
+  std::int64_t high = first_recent + std::ssize(index.recent) / size;
+  Neighbours found;
+  while (low < high) {
+    // Most readers are near the end, and trying the entries in memory first spares them the file.
+    const std::int64_t probe =
+        low < first_recent && first_recent < high ? first_recent : low + (high - low) / 2;
+    REGENT_ASSIGN(entry, entry_at(which, probe));
+    if (holds(entry)) {
+      found.last_true = entry;
+      low = probe + 1;
+    } else {
+      found.first_false = entry;
+      high = probe;
+    }
+  }
+  return found;
+}
+
+Status SegmentCursor::append_bytes(std::int64_t position, std::size_t count, Bytes& out) {
+  const std::size_t start = out.size();
+  out.resize(start + count);
+  Status read = read_(log_names::segment, position, std::span(out).subspan(start));
+  if (!read) out.resize(start);
+  return read;
+}
+
+Result<SegmentMark> SegmentCursor::walk(const std::optional<Entry>& from,
+                                        const std::function<bool(const BatchView&)>& wanted) {
+  // With the default index interval, one window reaches the next entry.
+  constexpr std::int64_t window_bytes = 8 * kibibyte;
+  SegmentMark at = segment_.verified_from;
+  if (from) at.position = from->value;
+  const std::int64_t first_position = at.position;
+  Bytes window;
+  std::int64_t window_position = 0;
+  while (at.position < segment_.end.position) {
+    if (at.position + batch_header_bytes > window_position + window.size()) {
+      window.clear();
+      window_position = at.position;
+      REGENT_TRY(append_bytes(at.position,
+                              std::min(window_bytes, segment_.end.position - at.position), window));
+    }
+    const auto batch = BatchView::of_header(ByteView(window).substr(at.position - window_position));
+    if (!batch) break;
+    if (from && at.position == first_position) {
+      at.offset = from->offset - batch->last_offset_delta();
+    }
+    if (batch->base_offset() != at.offset) break;
+    if (wanted(*batch)) return at;
+    at = {batch->end_offset(), at.position + static_cast<std::int64_t>(batch->size())};
+  }
+  return unsound_at(at.position);
+}
+
+Result<SegmentMark> SegmentCursor::locate(Offset offset) {
+  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) { return e.offset <= offset; }));
+  return walk(near.last_true, [&](const BatchView& batch) { return batch.end_offset() > offset; });
+}
+
+Result<SegmentMark> SegmentCursor::copy(SegmentMark from, Offset limit, std::size_t max_bytes,
+                                        bool at_least_one, Bytes& out) {
+  const std::size_t start = out.size();
+  const auto left = static_cast<std::size_t>(segment_.end.position - from.position);
+  REGENT_TRY(
+      append_bytes(from.position, std::min(left, std::max(max_bytes, batch_header_bytes)), out));
+  const auto first = BatchView::of_header(ByteView(out).substr(start));
+  const std::size_t first_size = first ? first->size() : 0;
+  const bool first_is_plausible = first && first_size <= left &&
+                                  first->base_offset() == from.offset &&
+                                  first->end_offset() <= segment_.end.offset;
+  if (!first_is_plausible || first_size > max_bytes) {
+    out.resize(start);
+    if (!first_is_plausible) return unsound_at(from.position);
+    if (!at_least_one) return from;
+    REGENT_TRY(append_bytes(from.position, first_size, out));
+  }
+
+  SegmentMark at = from;
+  bool sound = true;
+  ByteView rest = ByteView(out).substr(start);
+  while (at.offset < limit) {
+    const auto batch = take_batch(rest);
+    if (!batch) break;
+    sound = check_stored_batch(*batch, at.offset) && batch->epoch() == epochs_.at(at.offset);
+    if (!sound || batch->end_offset() > limit) break;
+    at = {batch->end_offset(), at.position + static_cast<std::int64_t>(batch->size())};
+  }
+  out.resize(start + (at.position - from.position));
+  if (!sound && at.position == from.position) return unsound_at(at.position);
+  return at;
+}
+
+Result<TimedOffset> SegmentCursor::find_time(std::int64_t timestamp) {
+  // Both indexes gain entries at the same batches. So the record lies after the last offset entry
+  // that comes before the first time entry to reach its timestamp.
+  REGENT_ASSIGN(times, search(Index::times, [&](const Entry& e) { return e.value < timestamp; }));
+  const Offset bound = times.first_false ? times.first_false->offset : segment_.end.offset;
+  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) { return e.offset < bound; }));
+  REGENT_ASSIGN(mark, walk(near.last_true, [&](const BatchView& batch) {
+                  return batch.max_timestamp() >= timestamp;
+                }));
+  Bytes bytes;
+  REGENT_TRY(copy(mark, segment_.end.offset, 0, true, bytes));
+  const BatchView batch = *BatchView::of(bytes);
+  std::optional<TimedOffset> found;
+  REGENT_TRY(for_each_record(batch, [&](const Record& record) {
+    if (!found && record.timestamp >= timestamp) {
+      found = {record.offset, record.timestamp, batch.epoch()};
+    }
+  }));
+  return found.value_or(TimedOffset{batch.base_offset(), batch.max_timestamp(), batch.epoch()});
+}
+
+Result<std::int64_t> SegmentCursor::latest_time_below(Offset limit) {
+  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) { return e.offset < limit; }));
+  REGENT_ASSIGN(times, search(Index::times, [&](const Entry& e) { return e.offset < limit; }));
+  std::int64_t latest = times.last_true ? times.last_true->value : no_timestamp;
+  REGENT_TRY(walk(near.last_true, [&](const BatchView& batch) {
+    if (batch.end_offset() <= limit) latest = std::max(latest, batch.max_timestamp());
+    return batch.end_offset() >= limit;
+  }));
+  return latest;
+}
+
+}  // namespace regent
