@@ -1,0 +1,80 @@
+#include "admin/diagnose/diagnose.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+std::string brokers_state(const Snapshot& snapshot) {
+  BrokerList down;
+  for (const auto& [id, record] : snapshot.metadata.brokers) {
+    if (!record.is_up()) down.push_back(id);
+  }
+  const std::size_t all = snapshot.metadata.brokers.size();
+  std::string state = fmt::format("{} of {} up", all - down.size(), all);
+  if (!down.empty()) state += fmt::format("; down, so not asked: {}", to_string(down));
+  if (!snapshot.unreachable.empty()) {
+    state += fmt::format("; asked, but silent: {}", to_string(snapshot.unreachable));
+  }
+  return state;
+}
+
+std::string controller_state(const Snapshot& snapshot) {
+  if (!snapshot.controller) return "none";
+  return fmt::format("broker {}{}", *snapshot.controller, snapshot.stale ? ", not answering" : "");
+}
+
+std::string store_state(const std::optional<StoreHealth>& store) {
+  if (!store || store->kind.empty()) return "unknown";
+  if (!store->reachable) return store->kind + ", unreachable";
+  if (!store->latency_ms) return store->kind + ", reachable";
+  return fmt::format("{}, answers in {}", store->kind,
+                     *store->latency_ms == 0ms ? "under 1ms" : format_duration(*store->latency_ms));
+}
+
+std::string partitions_state(const Metadata& metadata) {
+  std::int64_t all = 0;
+  std::int64_t offline = 0;
+  std::int64_t behind = 0;
+  std::int64_t moving = 0;
+  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    ++all;
+    if (!state.leader) ++offline;
+    if (state.leader && state.under_replicated()) ++behind;
+    if (state.reassignment) ++moving;
+  });
+  return fmt::format("{} in {}; {} offline, {} under-replicated, {} moving", all,
+                     counted(std::ssize(metadata.topics), "topic"), offline, behind, moving);
+}
+
+/// Of the brokers that are up again; a finding tells of those that are not.
+std::string last_stops(const Metadata& metadata, const TimeWriter& write_time) {
+  std::vector<std::string> stops;
+  for (const auto& [id, record] : metadata.brokers) {
+    if (!record.is_up() || record.stop_reason == Reason::none) continue;
+    const std::string_view damage =
+        record.start_reason == Reason::disk_replaced     ? " with a new disk"
+        : record.start_reason == Reason::unclean_restart ? " without its unsynced records"
+                                                         : "";
+    stops.push_back(fmt::format("broker {} ({}, back at {}{})", id, spoken(record.stop_reason),
+                                write_time(record.since), damage));
+  }
+  return join_some(stops);
+}
+
+}  // namespace
+
+std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter& write_time) {
+  const bool known = !snapshot.answered_by || !snapshot.metadata.cluster.id.empty();
+  std::vector<ChecklistItem> items{
+      {"brokers", known ? brokers_state(snapshot) : "unknown"},
+      {"controller", controller_state(snapshot)},
+      {"store", store_state(snapshot.store)},
+      {"partitions", known ? partitions_state(snapshot.metadata) : "unknown"}};
+  if (snapshot.statuses.empty()) items.push_back({"disks and lag", "unknown"});
+  std::string stops = last_stops(snapshot.metadata, write_time);
+  if (!stops.empty()) items.push_back({"last stops", std::move(stops)});
+  return items;
+}
+
+}  // namespace regent

@@ -1,0 +1,55 @@
+#include "admin/diagnose/command_writer.h"
+
+#include <fmt/core.h>
+
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+std::string connection_to(const Snapshot& snapshot) {
+  // Enough that one is likely to be up still when the command is pasted.
+  constexpr std::size_t most_addresses = 3;
+  std::vector<std::string> addresses;
+  for (const auto& [id, broker] : snapshot.metadata.brokers) {
+    if (!broker.is_up() || broker.endpoint.port == 0 || contains(snapshot.unreachable, id))
+      continue;
+    if (addresses.size() < most_addresses) addresses.push_back(to_string(broker.endpoint));
+  }
+  return addresses.empty() ? "" : flag("--bootstrap-server", join(addresses, ","));
+}
+
+}  // namespace
+
+std::string flag(std::string_view name, std::string_view value) {
+  return fmt::format("{}{}{}", name, value.starts_with('-') ? '=' : ' ', shell_word(value));
+}
+
+std::string flag(std::string_view name, BrokerId broker) {
+  return flag(name, std::to_string(raw(broker)));
+}
+
+CommandWriter::CommandWriter(const Snapshot& snapshot, std::string connection) {
+  if (connection.empty()) connection = connection_to(snapshot);
+  if (!connection.empty()) cluster_flags_ = " " + connection;
+  const std::string& id = snapshot.metadata.cluster.id;
+  if (!id.empty()) cluster_flags_ += " " + flag("--expect-cluster-id", id);
+}
+
+std::string CommandWriter::regent(std::string_view words) const {
+  return fmt::format("regent {}{}", words, cluster_flags_);
+}
+
+std::string CommandWriter::reassign(std::string_view goal) const {
+  return regent(fmt::format("reassign --generate {}", goal)) + " | " +
+         regent("reassign --execute --reassignment-json-file - --additional --wait");
+}
+
+std::string CommandWriter::set_topic_config(std::string_view topic,
+                                            std::string_view setting) const {
+  return regent(
+      fmt::format("configs --alter {} {}", flag("--topic", topic), flag("--add-config", setting)));
+}
+
+}  // namespace regent

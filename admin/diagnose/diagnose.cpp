@@ -1,0 +1,26 @@
+#include "admin/diagnose/diagnose.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "admin/diagnose/examination.h"
+
+namespace regent {
+
+std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& options) {
+  Examination exam(snapshot, options);
+  check_offline_partitions(exam);
+  check_control(exam);
+  check_brokers(exam);
+  check_disks(exam);
+  check_replication(exam);
+  check_moves(exam);
+  check_placement(exam);
+  check_configs(exam);
+  std::ranges::stable_sort(exam.findings, std::less{}, [](const Finding& finding) {
+    return std::tuple(finding.severity, finding.code, -std::ssize(finding.partitions));
+  });
+  return std::move(exam.findings);
+}
+
+}  // namespace regent

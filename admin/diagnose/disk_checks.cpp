@@ -1,0 +1,145 @@
+// Disks that are full or nearly so, and logs that are damaged or were cut short.
+
+#include "admin/diagnose/examination.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// How long an election that may have lost records stays worth a note.
+constexpr Duration lossy_election_news = 1h;
+
+/// A tenth left is little on a small disk, but on a large one it can be terabytes.
+bool is_nearly_full(const DirectoryUsage& usage) {
+  constexpr std::int64_t little = std::int64_t{10} << 30;
+  if (usage.total_bytes <= 0) return false;
+  return usage.free_bytes < usage.total_bytes / (usage.free_bytes < little ? 10 : 20);
+}
+
+void describe_tight_directories(const Examination& exam, BrokerId id, Finding& finding) {
+  const auto status = exam.snapshot.statuses.find(id);
+  if (status == exam.snapshot.statuses.end()) return;
+  for (const DirectoryUsage& usage : status->second.directories) {
+    if (!is_nearly_full(usage)) continue;
+    finding.evidence.push_back(fmt::format("{} on broker {} has {} free of {}.", usage.path, id,
+                                           format_bytes(usage.free_bytes),
+                                           format_bytes(usage.total_bytes)));
+  }
+}
+
+WayOut freeing_space() {
+  return {.description = "Grow the disk, or remove files that are not Regent's from it",
+          .cost = "loses nothing, and needs no restart"};
+}
+
+Finding full_disk(const Examination& exam, BrokerId id) {
+  Finding finding{.code = FindingCode::disk_full,
+                  .summary = fmt::format("Broker {}'s disk is full", id),
+                  .evidence = {"It stays out of every ISR that it can leave until it has space."},
+                  .brokers = {id},
+                  .options = {freeing_space()}};
+  describe_tight_directories(exam, id, finding);
+  Shortfall shortfall;
+  std::vector<TopicPartition> led;
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (state.leader == id) led.push_back({topic.name, index});
+        if (!contains(state.replicas, id) || contains(state.isr, id)) return;
+        shortfall.add({topic.name, index}, state);
+        keep_earliest(finding.since, state.isr_since);
+      });
+  shortfall.describe_in(finding);
+  if (led.empty()) return finding;
+  finding.severity = Severity::critical;
+  finding.evidence.push_back(
+      fmt::format("No other broker can lead {}, so writes there fail.", list_partitions(led)));
+  finding.partitions.insert(finding.partitions.end(), led.begin(), led.end());
+  return finding;
+}
+
+void check_space(Examination& exam) {
+  Finding tight{.code = FindingCode::disk_nearly_full, .options = {freeing_space()}};
+  for (const auto& [id, record] : exam.metadata.brokers) {
+    if (!record.is_up()) continue;
+    if (record.disk_full) {
+      exam.findings.push_back(full_disk(exam, id));
+      continue;
+    }
+    const std::size_t before = tight.evidence.size();
+    describe_tight_directories(exam, id, tight);
+    if (tight.evidence.size() > before) tight.brokers.push_back(id);
+  }
+  if (tight.brokers.empty()) return;
+  tight.summary = "A disk is nearly full on " + name_brokers(tight.brokers);
+  if (!without(exam.targets(), tight.brokers).empty()) {
+    tight.options.push_back(
+        {.description = "See a plan that evens out bytes over the brokers",
+         .cost = "changes nothing",
+         .command = exam.commands.regent("reassign --generate --all-topics --balance bytes " +
+                                         exam.target_list())});
+  }
+  exam.findings.push_back(std::move(tight));
+}
+
+void check_damage(Examination& exam) {
+  std::map<BrokerId, std::vector<TopicPartition>> damaged;
+  for (const auto& [name, observed] : exam.snapshot.observed) {
+    const PartitionState* state = exam.metadata.partition(name);
+    if (state == nullptr || !state->leader) continue;
+    for (const auto& [id, replica] : observed.replicas) {
+      if (replica.damaged) damaged[id].push_back(name);
+    }
+  }
+  for (auto& [id, partitions] : damaged) {
+    Finding finding{
+        .code = FindingCode::log_damaged,
+        .summary =
+            fmt::format("Broker {}'s copy of {} is damaged", id, name_partitions(partitions)),
+        .evidence = {"Records failed their checksums. The broker copies them again from a healthy "
+                     "replica by itself, if there is one; its disk may be failing."},
+        .brokers = {id},
+        .partitions = std::move(partitions)};
+    exam.offer_log(finding, id);
+    exam.findings.push_back(std::move(finding));
+  }
+}
+
+void check_lossy_elections(Examination& exam) {
+  Finding finding{.code = FindingCode::possible_data_loss, .severity = Severity::note};
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        const bool lossy = state.leader_reason == Reason::recovery_election ||
+                           state.leader_reason == Reason::unclean_election ||
+                           state.leader_reason == Reason::reset_empty;
+        if (!state.leader || !lossy || !exam.within(lossy_election_news, state.leader_since))
+          return;
+        finding.partitions.push_back({topic.name, index});
+        keep_earliest(finding.since, state.leader_since);
+      });
+  if (finding.partitions.empty()) return;
+  finding.summary = fmt::format("{} came back through an election that may have lost records",
+                                name_partitions(finding.partitions));
+  finding.evidence.emplace_back(
+      "A replica that returns with more sets the difference aside in a file. Consumers that had "
+      "read further must be moved back.");
+  if (exam.can(Capability::history)) {
+    const std::vector<std::string> topics = topics_of(finding.partitions);
+    finding.options.push_back(
+        {.description = "See what was elected, and what has been set aside",
+         .cost = "changes nothing",
+         .command = exam.commands.regent(
+             "history --since 1h" + (topics.size() == 1 ? " " + flag("--topic", topics[0]) : ""))});
+  }
+  exam.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void check_disks(Examination& exam) {
+  check_space(exam);
+  check_damage(exam);
+  check_lossy_elections(exam);
+}
+
+}  // namespace regent

@@ -1,0 +1,171 @@
+#include "admin/diagnose/examination.h"
+
+#include <algorithm>
+
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+bool has_same_address(const BrokerRecord& one, const BrokerRecord& other) {
+  return one.endpoint.port != 0 && one.endpoint == other.endpoint;
+}
+
+bool has_same_directories(const BrokerRecord& one, const BrokerRecord& other) {
+  return !one.log_dirs.empty() && one.log_dirs == other.log_dirs &&
+         one.endpoint.host == other.endpoint.host;
+}
+
+}  // namespace
+
+std::optional<WallTime> if_known(WallTime time) {
+  return time == WallTime{} ? std::nullopt : std::optional(time);
+}
+
+void keep_earliest(std::optional<WallTime>& since, WallTime time) {
+  if (if_known(time) && (!since || time < *since)) since = time;
+}
+
+std::string successor_claim(BrokerId id, const Successor& successor) {
+  return fmt::format("broker {} {} back under a new id, {}", id,
+                     successor.certain ? "is" : "seems to be", successor.broker);
+}
+
+void Shortfall::add(const TopicPartition& name, const PartitionState& state) {
+  if (!state.leader || !state.under_replicated()) return;
+  partitions.push_back(name);
+  if (state.under_min_isr()) ++under_min_isr;
+  if (std::ssize(state.isr) == state.min_isr) ++at_min_isr;
+}
+
+std::string Shortfall::in_words() const {
+  const std::string start = fmt::format("{} {} under-replicated", name_partitions(partitions),
+                                        agreeing(partitions, "is", "are"));
+  const std::int64_t worst = under_min_isr > 0 ? under_min_isr : at_min_isr;
+  if (worst == 0) return start;
+  return fmt::format("{}{} {}", start,
+                     worst == std::ssize(partitions) ? " and" : fmt::format(", {} of them", worst),
+                     under_min_isr > 0 ? "under min ISR, so acks=all writes are refused"
+                                       : "at min ISR, so one more failure stops writes");
+}
+
+void Shortfall::describe_in(Finding& finding) const {
+  finding.partitions = partitions;
+  if (!partitions.empty()) finding.summary += ": " + in_words();
+}
+
+Examination::Examination(const Snapshot& examined, const DiagnoseOptions& options)
+    : snapshot(examined),
+      metadata(examined.metadata),
+      commands(examined, options.connection),
+      options_(options),
+      silent_(examined.unreachable.begin(), examined.unreachable.end()) {
+  for (const auto& [id, record] : metadata.brokers) {
+    if (record.can_follow() && answers(id)) targets_.push_back(id);
+  }
+  find_successors();
+}
+
+void Examination::find_successors() {
+  std::set<BrokerId> taken;
+  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    taken.insert(state.replicas.begin(), state.replicas.end());
+  });
+  const auto pair_up = [&](bool certain, const auto& succeeds) {
+    for (const auto& [old_id, old] : metadata.brokers) {
+      if (old.is_up()) continue;
+      for (const auto& [id, record] : metadata.brokers) {
+        if (successors_.contains(old_id) || !record.is_up() || !succeeds(record, old)) continue;
+        successors_[old_id] = {id, certain};
+        taken.insert(id);
+      }
+    }
+  };
+  pair_up(true, [](const BrokerRecord& record, const BrokerRecord& old) {
+    return has_same_address(record, old) || has_same_directories(record, old);
+  });
+  if (only_topic()) return;
+  pair_up(false, [&](const BrokerRecord& record, const BrokerRecord& old) {
+    return if_known(old.since) && record.first_seen > old.since && !taken.contains(record.id);
+  });
+}
+
+const BrokerRecord& Examination::broker(BrokerId id) const {
+  static const BrokerRecord unlisted{.liveness = Liveness::down};
+  const BrokerRecord* record = metadata.broker(id);
+  return record != nullptr ? *record : unlisted;
+}
+
+const ReplicaStatus* Examination::replica(const TopicPartition& partition, BrokerId broker) const {
+  const auto observed = snapshot.observed.find(partition);
+  if (observed == snapshot.observed.end()) return nullptr;
+  const auto found = observed->second.replicas.find(broker);
+  return found == observed->second.replicas.end() ? nullptr : &found->second;
+}
+
+std::optional<Successor> Examination::successor_of(BrokerId id) const {
+  const auto found = successors_.find(id);
+  return found == successors_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Examination::within(Duration span, WallTime time) const {
+  return snapshot.taken_at && if_known(time) && *snapshot.taken_at - time <= span;
+}
+
+std::string Examination::at(WallTime time) const {
+  return if_known(time) ? " at " + write_time()(time) : "";
+}
+
+std::string Examination::stop_story(BrokerId id) const {
+  const BrokerRecord& record = broker(id);
+  if (!if_known(record.since)) {
+    return fmt::format("Broker {} is down; when and how it stopped is not known.", id);
+  }
+  return fmt::format("At {} broker {} {}.", write_time()(record.since), id,
+                     how_it_stopped(record.stop_reason));
+}
+
+std::string Examination::successor_story(BrokerId id, const Successor& successor) const {
+  const BrokerRecord& record = broker(successor.broker);
+  const std::string sign =
+      has_same_address(record, broker(id))
+          ? fmt::format("with broker {}'s address, {}", id, to_string(record.endpoint))
+      : successor.certain ? fmt::format("with broker {}'s host and log directories", id)
+                          : fmt::format("after broker {} went down, and holds no replica", id);
+  return fmt::format(
+      "Broker {} first appeared{} {}. Replicas belong to an id, so it takes over none of broker "
+      "{}'s.",
+      successor.broker, at(record.first_seen), sign, id);
+}
+
+WayOut Examination::restart(BrokerId id, std::string cost) const {
+  const BrokerRecord& record = broker(id);
+  WayOut way{.description = fmt::format("Restart broker {}", id), .cost = std::move(cost)};
+  if (const auto successor = successor_of(id); successor && successor->certain) {
+    way.description =
+        fmt::format("Stop broker {}, and start it with broker.id={} on broker {}'s log directories",
+                    successor->broker, id, id);
+    return way;
+  }
+  const auto local = record.file_configs.find("regent.local.dir");
+  if (local == record.file_configs.end()) {
+    if (!record.endpoint.host.empty()) way.description += " on " + record.endpoint.host;
+    return way;
+  }
+  const bool has_exited = !record.is_up() && record.stop_reason != Reason::missed_heartbeats &&
+                          record.stop_reason != Reason::session_expiry;
+  way.command = fmt::format("regent local {} {} {}", has_exited ? "start" : "restart",
+                            flag("--dir", local->second), flag("--broker", id));
+  return way;
+}
+
+void Examination::offer_log(Finding& finding, BrokerId id) const {
+  if (!can(Capability::logs) || !answers(id)) return;
+  finding.options.push_back({.description = fmt::format("Read broker {}'s log", id),
+                             .cost = "changes nothing",
+                             .command = commands.regent("logs " + flag("--broker", id))});
+}
+
+std::string Examination::target_list() const { return flag("--broker-list", to_string(targets_)); }
+
+}  // namespace regent

@@ -1,0 +1,106 @@
+#pragma once
+
+// What every family of checks works with. Not for use outside this folder.
+
+#include <map>
+#include <set>
+
+#include "admin/diagnose/diagnose.h"
+
+namespace regent {
+
+/// A broker that has taken the place of one that is down.
+struct Successor {
+  BrokerId broker{};
+  bool certain = false;  ///< It has the old one's address or log directories.
+};
+
+/// "broker 1 is back under a new id, 4"
+std::string successor_claim(BrokerId id, const Successor& successor);
+
+/// The partitions that have a leader but lack an in-sync replica, by how much it matters.
+struct Shortfall {
+  std::vector<TopicPartition> partitions;
+  std::int64_t under_min_isr = 0;
+  std::int64_t at_min_isr = 0;
+
+  /// Passes over a partition that is leaderless or fully replicated.
+  void add(const TopicPartition& name, const PartitionState& state);
+  /// "12 partitions are under-replicated, 3 of them under min ISR (...)". Needs a partition.
+  std::string in_words() const;
+  /// Gives the finding these partitions, and ends its summary with them.
+  void describe_in(Finding& finding) const;
+};
+
+class Examination {
+ public:
+  /// Both must outlive it.
+  Examination(const Snapshot& examined, const DiagnoseOptions& options);
+
+  const Snapshot& snapshot;
+  const Metadata& metadata;
+  const CommandWriter commands;
+
+  std::vector<Finding> findings;
+  /// Partitions without a leader that a working controller would give one.
+  std::vector<TopicPartition> awaiting_election;
+  /// Brokers whose absence a finding has told of already, with its index in `findings`.
+  std::map<BrokerId, std::size_t> explained;
+
+  /// The one topic that the snapshot was narrowed to, if it was.
+  const std::optional<std::string>& only_topic() const { return options_.topic; }
+  /// A broker that the metadata does not list counts as down.
+  const BrokerRecord& broker(BrokerId id) const;
+  bool answers(BrokerId id) const { return metadata.is_up(id) && !silent_.contains(id); }
+  /// Null when unknown.
+  const ReplicaStatus* replica(const TopicPartition& partition, BrokerId broker) const;
+  std::optional<Successor> successor_of(BrokerId id) const;
+  bool can(Capability capability) const { return snapshot.capabilities.contains(capability); }
+  /// Whether `time` is known and no more than `span` before the snapshot.
+  bool within(Duration span, WallTime time) const;
+
+  const TimeWriter& write_time() const { return options_.write_time; }
+  /// " at 09:14:02", or nothing when the time is unknown.
+  std::string at(WallTime time) const;
+  /// "Broker 1 was shut down cleanly at 09:14:02."
+  std::string stop_story(BrokerId id) const;
+  /// Why a successor is taken for one.
+  std::string successor_story(BrokerId id, const Successor& successor) const;
+
+  /// Starting a broker again, under its own id. It has a command only in a local cluster.
+  WayOut restart(BrokerId id, std::string cost) const;
+  /// Reading a broker's own log; nothing where the cluster has no such thing.
+  void offer_log(Finding& finding, BrokerId id) const;
+  /// "--broker-list 1,2,3" of the brokers that can take replicas.
+  std::string target_list() const;
+  const BrokerList& targets() const { return targets_; }
+
+ private:
+  void find_successors();
+
+  const DiagnoseOptions& options_;
+  std::set<BrokerId> silent_;
+  BrokerList targets_;
+  std::map<BrokerId, Successor> successors_;
+};
+
+/// A time that a snapshot left out reads as the epoch.
+std::optional<WallTime> if_known(WallTime time);
+/// Lowers `since` to `time`, if that is known and earlier.
+void keep_earliest(std::optional<WallTime>& since, WallTime time);
+
+// The families of checks, in the order they run: each leaves alone what an earlier one explained.
+void check_offline_partitions(Examination& exam);
+void check_control(Examination& exam);
+void check_brokers(Examination& exam);
+void check_disks(Examination& exam);
+void check_replication(Examination& exam);
+void check_moves(Examination& exam);
+void check_placement(Examination& exam);
+void check_configs(Examination& exam);
+
+/// Adds the ways to bring back partitions that have no leader at the price of records: unclean
+/// elections where a replica is up, and starting again empty where none is.
+void offer_lossy_recovery(const Examination& exam, Finding& finding);
+
+}  // namespace regent

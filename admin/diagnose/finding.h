@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/model/admin_requests.h"
+
+namespace regent {
+
+REGENT_ENUM(Severity, critical, warning, note)
+
+// clang-format off
+/// Within a severity, findings are listed in this order. docs/findings.md has a section on each.
+REGENT_ENUM(FindingCode,
+  // Why a partition has no leader.
+  store_unreachable, no_controller, store_slow, broker_id_changed, disk_lost, recovery_waiting,
+  in_sync_replicas_down, all_replicas_down, single_copy_down, no_leader,
+  // What is degraded.
+  broker_unreachable, broker_down, disk_full, under_min_isr, log_damaged, broker_flapping,
+  at_min_isr, under_replicated, move_blocked, disk_nearly_full,
+  // What will hurt later.
+  unclean_election_on, min_isr_above_replication_factor, single_rack, config_mismatch,
+  stale_throttle, leaders_skewed,
+  // What is worth knowing.
+  possible_data_loss, no_spare_replica, broker_drained, move_running)
+// clang-format on
+
+/// One thing that an administrator can do about a finding.
+struct WayOut {
+  std::string description;             ///< As in "Restart broker 1".
+  std::string cost;                    ///< As in "loses nothing if its machine stayed up".
+  std::optional<std::string> command;  ///< None when it takes something other than Regent.
+  bool lossless = true;
+  std::optional<std::int64_t> records_lost = 0;  ///< A lower bound; none when unknown.
+  /// What `doctor --fix` sends in place of running the command. Only for a lossless one.
+  std::vector<AdminRequest> requests;
+  REGENT_FIELDS(description, cost, command, lossless, records_lost)
+};
+
+/// One cause, with all that follows from it.
+struct Finding {
+  FindingCode code = FindingCode::no_leader;
+  Severity severity = Severity::warning;
+  std::string summary;
+  std::optional<WallTime> since;
+  std::vector<std::string> evidence;  ///< Sentences.
+  BrokerList brokers;                 ///< Those at fault.
+  std::vector<TopicPartition> partitions;
+  std::vector<WayOut> options;  ///< Safest first.
+  REGENT_FIELDS(code, severity, summary, since, evidence, brokers, partitions, options)
+};
+
+}  // namespace regent

@@ -1,0 +1,138 @@
+// The ways out of leader=-1 that give up records, each with its price.
+
+#include <algorithm>
+
+#include "admin/diagnose/examination.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/loss.h"
+
+namespace regent {
+namespace {
+
+/// Resetting takes a command for each partition; more than a few would bury the finding.
+constexpr std::size_t most_resets_offered = 3;
+/// Up to this many partitions are named in a command even where a wider flag would do.
+constexpr std::size_t most_partitions_spelt_out = 8;
+
+bool has_replica_up(const Metadata& metadata, const PartitionState& state) {
+  return std::ranges::any_of(state.replicas, [&](BrokerId id) { return metadata.is_up(id); });
+}
+
+/// Those whose logs are known, best first.
+std::vector<Candidate> candidates_for(const Examination& exam, const TopicPartition& name) {
+  const PartitionState& state = *exam.metadata.partition(name);
+  std::map<BrokerId, LogEnd> logs;
+  for (const BrokerId id : state.replicas) {
+    const ReplicaStatus* replica = exam.replica(name, id);
+    if (replica != nullptr && exam.metadata.is_up(id)) logs[id] = replica->end;
+  }
+  return rank_candidates(state, logs);
+}
+
+std::string partition_flags(const TopicPartition& name) {
+  return fmt::format("{} --partition {}", flag("--topic", name.topic), name.partition);
+}
+
+/// Flags that select these partitions and no other that could be elected.
+std::string selection_flags(const Examination& exam, const std::vector<TopicPartition>& names) {
+  if (names.size() == 1) return partition_flags(names.front());
+  if (names.size() > most_partitions_spelt_out) {
+    std::size_t electable = 0;
+    exam.metadata.for_each_partition(
+        [&](const Topic&, PartitionIndex, const PartitionState& state) {
+          if (!state.leader && has_replica_up(exam.metadata, state)) ++electable;
+        });
+    if (electable == names.size()) {
+      return exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topic-partitions";
+    }
+  }
+  std::vector<std::string> words;
+  words.reserve(names.size());
+  for (const TopicPartition& name : names) words.push_back(to_string(name));
+  return flag("--partitions", join(words, ","));
+}
+
+WayOut lossy_way(const Examination& exam, std::string description, std::string cost,
+                 std::optional<std::int64_t> lost, const std::string& flags) {
+  return {.description = std::move(description),
+          .cost = std::move(cost),
+          .command = exam.commands.regent("elect --election-type unclean " + flags + " --yes"),
+          .lossless = false,
+          .records_lost = lost};
+}
+
+WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition>& names) {
+  std::int64_t lost = 0;
+  std::int64_t unknown = 0;
+  std::optional<WallTime> as_of;
+  for (const TopicPartition& name : names) {
+    const std::vector<Candidate> candidates = candidates_for(exam, name);
+    if (candidates.empty() || !candidates.front().records_lost) {
+      ++unknown;
+      continue;
+    }
+    lost += *candidates.front().records_lost;
+    keep_earliest(as_of, exam.metadata.partition(name)->watermark->time);
+  }
+  std::string cost = "loses an unknown number of records";
+  if (lost > 0) cost = fmt::format("loses at least {}", counted(lost, "record"));
+  if (as_of) cost += ", as of " + exam.write_time()(*as_of);
+  if (lost > 0 && unknown > 0) {
+    cost += fmt::format(", and an unknown number in {}", counted(unknown, "partition"));
+  }
+  return lossy_way(exam, "Elect the most complete surviving log of " + name_partitions(names),
+                   std::move(cost), lost > 0 ? std::optional(lost) : std::nullopt,
+                   selection_flags(exam, names));
+}
+
+void offer_elections(const Examination& exam, const std::vector<TopicPartition>& names,
+                     Finding& finding) {
+  const bool choosing =
+      finding.partitions.size() == 1 && exam.can(Capability::choose_unclean_winner);
+  const TopicPartition& first = names.front();
+  const auto candidates = choosing ? candidates_for(exam, first) : std::vector<Candidate>{};
+  if (candidates.empty()) finding.options.push_back(elect_best_logs(exam, names));
+  for (const Candidate& candidate : candidates) {
+    finding.options.push_back(lossy_way(
+        exam, fmt::format("Elect broker {}", candidate.broker),
+        describe_loss(candidate, exam.metadata.partition(first)->watermark, exam.write_time()),
+        candidate.records_lost, partition_flags(first) + " " + flag("--broker", candidate.broker)));
+  }
+}
+
+void offer_resets(const Examination& exam, const std::vector<TopicPartition>& names,
+                  Finding& finding) {
+  if (!exam.can(Capability::reset_empty)) return;
+  const std::size_t offered = std::min(names.size(), most_resets_offered);
+  for (std::size_t at = 0; at < offered; ++at) {
+    const auto& watermark = exam.metadata.partition(names[at])->watermark;
+    const bool counted_loss = watermark && watermark->offset > 0;
+    std::string cost = "loses every record in it";
+    if (counted_loss) {
+      cost += fmt::format(" (at least {}, as of {})", watermark->offset,
+                          exam.write_time()(watermark->time));
+    }
+    if (at + 1 == offered && offered < names.size()) {
+      cost += fmt::format("; likewise for the other {}", names.size() - offered);
+    }
+    finding.options.push_back(lossy_way(
+        exam, fmt::format("If no copy can come back, start {} again empty", to_string(names[at])),
+        std::move(cost), counted_loss ? std::optional(watermark->offset) : std::nullopt,
+        partition_flags(names[at]) + " --reset-empty"));
+  }
+}
+
+}  // namespace
+
+void offer_lossy_recovery(const Examination& exam, Finding& finding) {
+  std::vector<TopicPartition> electable;
+  std::vector<TopicPartition> without_copy;
+  for (const TopicPartition& name : finding.partitions) {
+    const bool up = has_replica_up(exam.metadata, *exam.metadata.partition(name));
+    (up ? electable : without_copy).push_back(name);
+  }
+  if (!electable.empty()) offer_elections(exam, electable, finding);
+  offer_resets(exam, without_copy, finding);
+}
+
+}  // namespace regent

@@ -1,0 +1,155 @@
+// Reassignments under way, and throttles that have outlived theirs.
+
+#include <algorithm>
+
+#include "admin/diagnose/examination.h"
+#include "admin/plan/progress.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+void offer_ways_past(const Examination& exam, const Blockage& blockage, Finding& finding) {
+  if (blockage.cause == MoveBlocker::target_down) {
+    for (const BrokerId id : finding.brokers) {
+      if (!exam.metadata.is_up(id)) finding.options.push_back(exam.restart(id, "loses nothing"));
+    }
+  } else if (blockage.cause == MoveBlocker::throttle_too_low) {
+    finding.options.push_back(
+        {.description = "Execute the same plan again with a higher --throttle",
+         .cost = blockage.write_rate
+                     ? "loses nothing; it must be above " + format_rate(*blockage.write_rate)
+                     : "loses nothing"});
+  }
+}
+
+void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& moves) {
+  const Blockage* worst = &*moves.front()->blocked_by;
+  Finding finding{.code = FindingCode::move_blocked};
+  std::set<JobId> jobs;
+  for (const MoveProgress* move : moves) {
+    finding.partitions.push_back({move->topic, move->partition});
+    finding.brokers = united(finding.brokers, move->blocked_by->brokers);
+    if (move->blocked_by->write_rate > worst->write_rate) worst = &*move->blocked_by;
+    if (move->job_id) jobs.insert(*move->job_id);
+  }
+  finding.summary = fmt::format("The move of {} is blocked: {}",
+                                name_partitions(finding.partitions), worst->message);
+  offer_ways_past(exam, *worst, finding);
+  for (const JobId id : jobs) {
+    const auto job = exam.metadata.jobs.find(id);
+    if (job == exam.metadata.jobs.end()) continue;
+    const JobRecord& record = job->second.record;
+    finding.evidence.push_back(
+        fmt::format("Job {} was started{}{}{}.", id, exam.at(record.started),
+                    record.requested_by.empty() ? "" : " by " + record.requested_by,
+                    record.throttle ? ", throttled to " + format_rate(*record.throttle) : ""));
+    finding.options.push_back(
+        {.description = fmt::format("Roll job {} back", id),
+         .cost = "loses nothing but the copying done so far",
+         .command = exam.commands.regent(fmt::format("reassign --rollback {} --wait", id))});
+  }
+  if (worst->cause == MoveBlocker::target_down) {
+    for (const BrokerId id : finding.brokers) keep_earliest(finding.since, exam.broker(id).since);
+  }
+  exam.findings.push_back(std::move(finding));
+}
+
+void report_running(Examination& exam, const Progress& progress,
+                    std::vector<TopicPartition> running) {
+  Finding finding{.code = FindingCode::move_running,
+                  .severity = Severity::note,
+                  .summary = fmt::format("{} {} being moved", name_partitions(running),
+                                         agreeing(running, "is", "are")),
+                  .partitions = std::move(running)};
+  for (const JobRecord& job : progress.jobs) keep_earliest(finding.since, job.started);
+  if (progress.bytes_done && progress.bytes_total) {
+    finding.summary += fmt::format(": {} of {} copied", format_bytes(*progress.bytes_done),
+                                   format_bytes(*progress.bytes_total));
+  }
+  if (progress.time_left_ms) {
+    finding.summary += fmt::format(", about {} left", format_duration(*progress.time_left_ms));
+  }
+  finding.options.push_back({.description = "See how far each has come",
+                             .cost = "changes nothing",
+                             .command = exam.commands.regent("reassign --list")});
+  exam.findings.push_back(std::move(finding));
+}
+
+void add_stale_throttle(const Examination& exam, AlterConfigs removal, const Overrides& overrides,
+                        const std::vector<std::string>& keys, Finding& finding) {
+  const bool cluster = removal.scope == ConfigScope::cluster;
+  const std::string owner =
+      cluster ? "the cluster" : fmt::format("{} {}", name_of(removal.scope), removal.name);
+  std::vector<std::string> settings;
+  for (const std::string& key : keys) {
+    const auto value = overrides.values.find(key);
+    if (value == overrides.values.end() || value->second.empty()) continue;
+    if (overrides.expiries.contains(key)) continue;
+    removal.remove.push_back(key);
+    settings.push_back(fmt::format("{}={:.60}", key, value->second));
+  }
+  if (settings.empty()) return;
+  finding.evidence.push_back(fmt::format("{} has {}.", capitalised(owner), in_words(settings)));
+  const std::string entity = cluster
+                                 ? "--broker-defaults"
+                                 : flag(fmt::format("--{}", name_of(removal.scope)), removal.name);
+  finding.options.push_back(
+      {.description = "Remove the throttle from " + owner,
+       .cost = "loses nothing",
+       .command = exam.commands.regent(
+           fmt::format("configs --alter {} --delete-config {}", entity, join(removal.remove, ","))),
+       .requests = {removal}});
+}
+
+void check_throttles(Examination& exam, const Progress& progress) {
+  const std::vector<std::string> lists{"leader.replication.throttled.replicas",
+                                       "follower.replication.throttled.replicas"};
+  const std::vector<std::string> rates{"leader.replication.throttled.rate",
+                                       "follower.replication.throttled.rate"};
+  Finding finding{.code = FindingCode::stale_throttle,
+                  .summary = "A replication throttle is still set, though no move needs it"};
+  std::set<std::string> moving;
+  for (const MoveProgress& move : progress.partitions) moving.insert(move.topic);
+  for (const auto& [name, topic] : exam.metadata.topics) {
+    if (moving.contains(name)) continue;
+    add_stale_throttle(exam, {ConfigScope::topic, name}, topic.overrides, lists, finding);
+  }
+  if (moving.empty() && !exam.only_topic()) {
+    add_stale_throttle(exam, {ConfigScope::cluster}, exam.metadata.cluster.overrides, rates,
+                       finding);
+    for (const auto& [id, record] : exam.metadata.brokers) {
+      const std::size_t before = finding.options.size();
+      add_stale_throttle(exam, {ConfigScope::broker, std::to_string(raw(id))}, record.overrides,
+                         rates, finding);
+      if (finding.options.size() > before) finding.brokers.push_back(id);
+    }
+  }
+  if (finding.options.empty()) return;
+  finding.evidence.insert(finding.evidence.begin(),
+                          "It will slow the next replica that has to catch up.");
+  exam.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void check_moves(Examination& exam) {
+  const Progress progress = moves_in_progress(exam.snapshot);
+  std::map<std::pair<MoveBlocker, BrokerList>, std::vector<const MoveProgress*>> blocked;
+  std::vector<TopicPartition> running;
+  for (const MoveProgress& move : progress.partitions) {
+    if (!move.blocked_by) {
+      running.push_back({move.topic, move.partition});
+      continue;
+    }
+    const MoveBlocker cause = move.blocked_by->cause;
+    const bool names_brokers = cause != MoveBlocker::throttle_too_low;
+    blocked[{cause, names_brokers ? move.blocked_by->brokers : BrokerList{}}].push_back(&move);
+  }
+  for (const auto& [cause, moves] : blocked) report_blocked(exam, moves);
+  if (!running.empty()) report_running(exam, progress, std::move(running));
+  check_throttles(exam, progress);
+}
+
+}  // namespace regent

@@ -1,0 +1,224 @@
+// Why partitions have no leader.
+
+#include <algorithm>
+
+#include "admin/diagnose/examination.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// Partitions share a finding when they share this.
+struct OfflineCause {
+  FindingCode code = FindingCode::no_leader;
+  std::optional<BrokerId> culprit;  ///< For the causes that are one broker's doing.
+  auto operator<=>(const OfflineCause&) const = default;
+};
+
+struct OfflineGroup {
+  Finding finding;
+  std::map<BrokerId, std::int64_t> revives;  ///< Partitions that a broker's return alone restores.
+  std::set<BrokerId> awaited;                ///< Down, and needed.
+  std::set<BrokerId> survivors;              ///< Up, but not eligible.
+  std::set<BrokerId> restarted;              ///< Of those, the ones that may have lost records.
+};
+
+/// A partition's replicas, by what they mean for its recovery.
+struct Standing {
+  BrokerList up;
+  BrokerList eligible;  ///< Hold everything committed.
+  BrokerList awaited;   ///< Any one of them will do if there are eligible ones; otherwise all.
+};
+
+Standing standing_of(const Examination& exam, const PartitionState& state) {
+  Standing standing{.eligible = united(state.isr, state.elr)};
+  for (const BrokerId id : state.replicas) {
+    if (exam.metadata.is_up(id)) standing.up.push_back(id);
+  }
+  BrokerList needed = standing.eligible.empty() ? state.last_known_elr : standing.eligible;
+  // A file may say no more than that there is no leader; any replica could then be the one.
+  if (needed.empty() && !state.previous_leader) needed = state.replicas;
+  standing.awaited = without(needed, standing.up);
+  return standing;
+}
+
+/// A replica that had every record until its disk was wiped or failed.
+std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartition& name,
+                                     const PartitionState& state) {
+  for (const BrokerId id : state.replicas) {
+    const bool was_leader = state.previous_leader == id;
+    if (!was_leader && !contains(state.last_known_elr, id)) continue;
+    const BrokerRecord& record = exam.broker(id);
+    const ReplicaStatus* replica = exam.replica(name, id);
+    const bool wiped = record.is_up() && record.start_reason == Reason::disk_replaced;
+    const bool failed = (!record.is_up() && record.stop_reason == Reason::log_damaged) ||
+                        (was_leader && state.leader_reason == Reason::log_damaged) ||
+                        (replica != nullptr && replica->damaged);
+    if (wiped || failed) return id;
+  }
+  // Only the loss of a disk takes the last leader out of every set.
+  const bool nobody_left = state.isr.empty() && state.elr.empty() && state.last_known_elr.empty();
+  return nobody_left ? state.previous_leader : std::nullopt;
+}
+
+/// None when all that is missing is the controller's decision.
+std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartition& name,
+                                     const PartitionState& state, const Standing& standing) {
+  if (!among(standing.eligible, standing.up).empty()) return std::nullopt;
+  if (const auto lost = lost_disk_of(exam, name, state)) return {{FindingCode::disk_lost, lost}};
+  if (standing.awaited.empty()) return std::nullopt;
+  for (const BrokerId id : standing.awaited) {
+    if (exam.successor_of(id)) return {{FindingCode::broker_id_changed, id}};
+  }
+  if (state.replicas.size() == 1) return {{FindingCode::single_copy_down, state.replicas.front()}};
+  if (standing.up.empty()) return {{FindingCode::all_replicas_down}};
+  const bool recovering = !among(state.last_known_elr, standing.up).empty();
+  return {{recovering ? FindingCode::recovery_waiting : FindingCode::in_sync_replicas_down}};
+}
+
+void add_to_group(OfflineGroup& group, TopicPartition name, const PartitionState& state,
+                  const Standing& standing) {
+  group.finding.partitions.push_back(std::move(name));
+  keep_earliest(group.finding.since, state.leader_since);
+  const bool one_will_do = !standing.eligible.empty() || standing.awaited.size() == 1;
+  for (const BrokerId id : standing.awaited) {
+    group.awaited.insert(id);
+    group.revives[id] += one_will_do ? 1 : 0;
+  }
+  for (const BrokerId id : standing.up) {
+    group.survivors.insert(id);
+    if (contains(state.last_known_elr, id)) group.restarted.insert(id);
+  }
+}
+
+BrokerList as_list(const std::set<BrokerId>& brokers) { return {brokers.begin(), brokers.end()}; }
+
+std::string lost_disk_story(const Examination& exam, BrokerId id) {
+  const BrokerRecord& record = exam.broker(id);
+  if (!record.is_up() && record.stop_reason == Reason::log_damaged) return exam.stop_story(id);
+  if (!record.is_up() || record.start_reason != Reason::disk_replaced) {
+    return fmt::format("Broker {} was in sync, but its copy has since been damaged or lost.", id);
+  }
+  return fmt::format(
+      "Broker {} was in sync, but came back{} with an empty or different disk ({}). If that disk "
+      "is only unmounted, stop the broker and mount it before choosing any option that loses "
+      "records.",
+      id, exam.at(record.since), join(record.log_dirs, ", "));
+}
+
+/// The end of the summary, and the evidence that is particular to the cause.
+std::string explain_cause(const Examination& exam, const OfflineCause& cause, OfflineGroup& group) {
+  std::vector<std::string>& evidence = group.finding.evidence;
+  const BrokerList awaited = as_list(group.awaited);
+  const std::string names = name_brokers(awaited);
+  const std::string_view are = agreeing(awaited, "is", "are");
+  switch (cause.code) {
+    case FindingCode::disk_lost:
+      evidence.push_back(lost_disk_story(exam, *cause.culprit));
+      return fmt::format("broker {}'s disk was wiped or has failed", *cause.culprit);
+    case FindingCode::broker_id_changed: {
+      const Successor successor = *exam.successor_of(*cause.culprit);
+      evidence.push_back(exam.successor_story(*cause.culprit, successor));
+      return successor_claim(*cause.culprit, successor);
+    }
+    case FindingCode::single_copy_down:
+      evidence.emplace_back("The replication factor is 1, so no other broker can take over.");
+      return fmt::format("the only copy is on {}, which is down", names);
+    case FindingCode::all_replicas_down:
+      evidence.push_back(
+          fmt::format("{} held everything that was acknowledged.", capitalised(names)));
+      return "every replica is down";
+    case FindingCode::recovery_waiting:
+      evidence.push_back(fmt::format(
+          "{} came back from a crash that may have cost unsynced records. {} may hold more, so "
+          "the controller waits, and will then elect the most complete log by itself.",
+          capitalised(name_brokers(as_list(group.restarted))), capitalised(names)));
+      return fmt::format("recovery from a crash is waiting for {}", names);
+    default:
+      evidence.push_back(fmt::format("{} held the only in-sync {}.", capitalised(names),
+                                     agreeing(awaited, "copy", "copies")));
+      return fmt::format("{} {} down and the other replicas are out of sync", names, are);
+  }
+}
+
+void describe_survivors(const Examination& exam, OfflineGroup& group) {
+  Finding& finding = group.finding;
+  if (finding.partitions.size() > 1) {
+    if (group.survivors.empty()) return;
+    const BrokerList survivors = as_list(group.survivors);
+    finding.evidence.push_back(fmt::format("{} {} up, but may lack acknowledged records.",
+                                           capitalised(name_brokers(survivors)),
+                                           agreeing(survivors, "is", "are")));
+    return;
+  }
+  for (const BrokerId id : group.survivors) {
+    const ReplicaStatus* replica = exam.replica(finding.partitions.front(), id);
+    finding.evidence.push_back(
+        fmt::format("Broker {} is up, but may lack acknowledged records: {}.", id,
+                    replica != nullptr ? describe_log(replica->end) : "its log end is unknown"));
+  }
+}
+
+WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId id) {
+  const BrokerRecord& record = exam.broker(id);
+  const std::int64_t revived = group.revives.at(id);
+  const std::int64_t all = std::ssize(group.finding.partitions);
+  std::string cost = record.stop_reason == Reason::controlled_shutdown ? "loses nothing"
+                     : group.finding.code == FindingCode::recovery_waiting || revived == 0
+                         ? "loses nothing that survived the crash"
+                         : "loses nothing if its machine stayed up";
+  if (revived == 0) cost += "; the other brokers named here are needed too";
+  if (revived != 0 && revived != all) {
+    cost += fmt::format("; brings back {} of the {} partitions", revived, all);
+  }
+  WayOut way = exam.restart(id, std::move(cost));
+  if (record.stop_reason == Reason::log_damaged) {
+    way.description = fmt::format("Repair broker {}'s disk, then restart it", id);
+    way.cost = "loses nothing that the disk still holds";
+  }
+  return way;
+}
+
+void finish_group(Examination& exam, const OfflineCause& cause, OfflineGroup& group) {
+  Finding& finding = group.finding;
+  finding.code = cause.code;
+  finding.severity = Severity::critical;
+  const std::string why = explain_cause(exam, cause, group);
+  finding.summary =
+      fmt::format("{} {} no leader (leader=-1): {}", name_partitions(finding.partitions),
+                  agreeing(finding.partitions, "has", "have"), why);
+  BrokerList awaited = as_list(group.awaited);
+  finding.brokers = cause.culprit ? united({*cause.culprit}, awaited) : awaited;
+  for (const BrokerId id : awaited) {
+    if (cause.code != FindingCode::disk_lost || id != cause.culprit) {
+      finding.evidence.push_back(exam.stop_story(id));
+    }
+    exam.explained.try_emplace(id, exam.findings.size());
+  }
+  describe_survivors(exam, group);
+
+  std::ranges::stable_sort(awaited, std::greater{}, [&](BrokerId id) { return group.revives[id]; });
+  for (const BrokerId id : awaited) finding.options.push_back(revival_by(exam, group, id));
+  offer_lossy_recovery(exam, finding);
+  exam.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void check_offline_partitions(Examination& exam) {
+  std::map<OfflineCause, OfflineGroup> groups;
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (state.leader) return;
+        TopicPartition name{topic.name, index};
+        const Standing standing = standing_of(exam, state);
+        if (const auto cause = cause_of(exam, name, state, standing)) {
+          add_to_group(groups[*cause], std::move(name), state, standing);
+        } else {
+          exam.awaiting_election.push_back(std::move(name));
+        }
+      });
+  for (auto& [cause, group] : groups) finish_group(exam, cause, group);
+}
+
+}  // namespace regent

@@ -1,0 +1,148 @@
+// Where leaders and copies are.
+
+#include <algorithm>
+#include <cmath>
+
+#include "admin/diagnose/examination.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/leadership.h"
+
+namespace regent {
+namespace {
+
+/// Kafka's threshold: a broker may miss one in ten of the leaderships that prefer it.
+constexpr std::int64_t tolerated_one_in = 10;
+/// An assignment is lopsided when it gives a broker half as many leaderships again as its share,
+/// and this many more in number, so that a few hand-placed partitions are not.
+constexpr double lopsided_ratio = 1.5;
+constexpr double lopsided_excess = 5;
+
+struct Leaderships {
+  std::int64_t now = 0;
+  std::int64_t restored = 0;  ///< After a preferred election.
+  std::int64_t missing = 0;   ///< Those that it would gain by one.
+  std::int64_t preferred = 0;
+  double share = 0;  ///< If each partition were as likely to be led by any of its replicas.
+};
+
+std::string topic_flags(const std::vector<std::string>& topics) {
+  constexpr std::size_t most_topics_spelt_out = 50;
+  if (topics.size() > most_topics_spelt_out) return "--all-topics";
+  std::vector<std::string> flags;
+  flags.reserve(topics.size());
+  for (const std::string& topic : topics) flags.push_back(flag("--topic", topic));
+  return join(flags, " ");
+}
+
+void report_displaced(Examination& exam, const std::map<BrokerId, Leaderships>& counts,
+                      Finding finding) {
+  std::int64_t unevenness_removed = 0;
+  for (const auto& [id, count] : counts) {
+    unevenness_removed += count.now * count.now - count.restored * count.restored;
+    if (count.missing * tolerated_one_in <= count.restored) continue;
+    finding.brokers.push_back(id);
+    finding.evidence.push_back(fmt::format("Broker {} leads {}, and should lead {}.", id,
+                                           counted(count.now, "partition"), count.restored));
+  }
+  if (finding.brokers.empty() || unevenness_removed <= 0) return;
+  finding.summary =
+      fmt::format("Leaders are skewed: {} {} not led by the preferred replica",
+                  name_partitions(finding.partitions), agreeing(finding.partitions, "is", "are"));
+  const std::string selection =
+      exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topic-partitions";
+  finding.options.push_back(
+      {.description = "Elect the preferred leaders, which are in sync",
+       .cost = "loses nothing",
+       .command = exam.commands.regent("elect --election-type preferred " + selection),
+       .requests = {ElectLeaders{.partitions = finding.partitions}}});
+  exam.findings.push_back(std::move(finding));
+}
+
+void report_lopsided(Examination& exam, const std::map<BrokerId, Leaderships>& counts) {
+  Finding finding{.code = FindingCode::leaders_skewed};
+  for (const auto& [id, count] : counts) {
+    const auto preferred = static_cast<double>(count.preferred);
+    if (preferred < std::max(count.share * lopsided_ratio, count.share + lopsided_excess)) continue;
+    finding.brokers.push_back(id);
+    finding.evidence.push_back(
+        fmt::format("Broker {} is listed first for {} partitions; its share would be {}.", id,
+                    count.preferred, std::lround(count.share)));
+  }
+  if (finding.brokers.empty()) return;
+  finding.summary =
+      "Leaders are skewed: the assignment itself favours " + name_brokers(finding.brokers);
+  const std::string topics =
+      exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topics";
+  if (exam.targets().size() == exam.metadata.brokers.size()) {
+    finding.options.push_back(
+        {.description = "Reorder the replica lists",
+         .cost = "loses nothing",
+         .command = exam.commands.reassign(topics + " --balance none " + exam.target_list())});
+  }
+  exam.findings.push_back(std::move(finding));
+}
+
+void check_leaders(Examination& exam) {
+  std::map<BrokerId, Leaderships> counts;
+  Finding displaced{.code = FindingCode::leaders_skewed};
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (!state.leader || state.reassignment) return;
+        const BrokerId preferred = state.replicas.front();
+        for (const BrokerId id : state.replicas) {
+          counts[id].share += 1.0 / static_cast<double>(state.replicas.size());
+        }
+        ++counts[preferred].preferred;
+        ++counts[*state.leader].now;
+        const bool would_move = state.leader != preferred && exam.answers(preferred) &&
+                                !obstacle_to_preferred(state, exam.metadata.brokers);
+        ++counts[would_move ? preferred : *state.leader].restored;
+        if (!would_move) return;
+        ++counts[preferred].missing;
+        displaced.partitions.push_back({topic.name, index});
+        keep_earliest(displaced.since, state.leader_since);
+      });
+  report_displaced(exam, counts, std::move(displaced));
+  report_lopsided(exam, counts);
+}
+
+void check_racks(Examination& exam) {
+  std::set<std::string> racks;
+  for (const auto& [id, record] : exam.metadata.brokers) {
+    if (record.rack) racks.insert(*record.rack);
+  }
+  if (racks.size() < 2) return;
+  Finding finding{.code = FindingCode::single_rack};
+  std::map<std::string, std::int64_t> by_rack;
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (state.replicas.size() < 2 || state.reassignment) return;
+        const auto& rack = exam.broker(state.replicas.front()).rack;
+        const auto shares_it = [&](BrokerId id) { return exam.broker(id).rack == rack; };
+        if (!rack || !std::ranges::all_of(state.replicas, shares_it)) return;
+        finding.partitions.push_back({topic.name, index});
+        ++by_rack[*rack];
+      });
+  if (finding.partitions.empty()) return;
+  finding.summary = fmt::format("Every copy of {} is in one rack, though the cluster has {}",
+                                name_partitions(finding.partitions), racks.size());
+  for (const auto& [rack, count] : by_rack) {
+    finding.evidence.push_back(
+        fmt::format("Losing rack {} would take {} offline.", rack, counted(count, "partition")));
+  }
+  finding.options.push_back(
+      {.description = "Spread them over the racks",
+       .cost = "loses nothing, but copies data",
+       .command = exam.commands.reassign(topic_flags(topics_of(finding.partitions)) +
+                                         " --balance none " + exam.target_list())});
+  exam.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void check_placement(Examination& exam) {
+  check_leaders(exam);
+  check_racks(exam);
+}
+
+}  // namespace regent

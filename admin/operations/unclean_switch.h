@@ -1,0 +1,22 @@
+#pragma once
+
+// Switching automatic unclean election on and off. No `topic` means every topic.
+
+#include "admin/backend/backend.h"
+
+namespace regent {
+
+/// With a `period` it is off again afterwards, whatever it was before. Topics that have their own
+/// setting keep it when the default is switched on.
+std::vector<AlterConfigs> plan_unclean_on(const Metadata& metadata,
+                                          const std::optional<std::string>& topic,
+                                          std::optional<Duration> period);
+/// Empty if it is off already.
+std::vector<AlterConfigs> plan_unclean_off(const Metadata& metadata,
+                                           const std::optional<std::string>& topic);
+
+/// What switching it on would elect now.
+Result<Elections> preview_unclean_on(Backend& backend, const Metadata& metadata,
+                                     const std::optional<std::string>& topic);
+
+}  // namespace regent

@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "admin/diagnose/unclean_settings.h"
+#include "admin/diagnose/wording.h"
+#include "admin/operations/unclean_switch.h"
+#include "cli/diagnosis/election_view.h"
+#include "cli/diagnosis/topic_snapshot.h"
+#include "cli/framework/format.h"
+#include "cli/topics/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+Json unclean_document(const Metadata& metadata) {
+  Json document = Json::object();
+  document["default"] = as_json(unclean_setting(metadata, std::nullopt));
+  document["default"].erase("topic");
+  document["topics"] = as_json(unclean_settings(metadata));
+  return document;
+}
+
+std::string unclean_scope(const Arguments& args) {
+  const auto topic = args.text("--topic");
+  return topic ? "topic " + printable(*topic) : "every topic";
+}
+
+Result<ExitCode> run_unclean_status(Context& context) {
+  REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context));
+  REGENT_TRY(require_metadata(snapshot));
+  context.note_if_stale(snapshot);
+  if (context.json()) context.print_json(unclean_document(snapshot.metadata));
+  std::vector<UncleanSetting> settings = unclean_settings(snapshot.metadata);
+  if (!context.args().has("--topic")) {
+    settings.insert(settings.begin(), unclean_setting(snapshot.metadata, std::nullopt));
+  }
+  std::vector<std::vector<std::string>> rows{{"TOPIC", "UNCLEAN", "FROM", "UNTIL"}};
+  for (const UncleanSetting& setting : settings) {
+    std::string until = setting.enabled ? "switched off" : "-";
+    if (setting.expires) until = format_local_time(*setting.expires);
+    if (setting.expires && snapshot.taken_at && *setting.expires > *snapshot.taken_at) {
+      const auto left =
+          std::chrono::ceil<std::chrono::seconds>(*setting.expires - *snapshot.taken_at);
+      until += fmt::format(" (in {})", format_duration(left));
+    }
+    rows.push_back({setting.topic.value_or("(default)"), setting.enabled ? "on" : "off",
+                    std::string(describe_source(setting.source)), until});
+  }
+  context.write(format_table(rows));
+  return ExitCode::ok;
+}
+
+/// What is to be changed must be judged on current metadata.
+Result<Snapshot> unclean_current_snapshot(Context& context) {
+  REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context));
+  if (!snapshot.stale) return std::move(snapshot);
+  return fail(ErrorCode::no_controller,
+              "no controller is answering, so nothing was changed; see regent doctor");
+}
+
+/// Sends the requests, and gives the metadata as it is afterwards.
+Result<Metadata> unclean_apply(Context& context, std::vector<AlterConfigs> requests) {
+  REGENT_ASSIGN(backend, context.backend());
+  for (AlterConfigs& request : requests) {
+    request.dry_run = context.dry_run();
+    REGENT_TRY(backend->ask(request));
+  }
+  REGENT_ASSIGN(after, snapshot_of_named_topic(context));
+  return std::move(after.metadata);
+}
+
+void unclean_note_exceptions(Context& context, const Metadata& metadata) {
+  std::vector<std::string> exempt;
+  for (const UncleanSetting& setting : unclean_overrides(metadata)) {
+    if (setting.topic && !setting.enabled) exempt.push_back(printable(*setting.topic));
+  }
+  if (exempt.empty()) return;
+  context.note("It stays off where a topic's own setting says so: {}.", in_words(exempt));
+}
+
+Result<ExitCode> run_unclean_on(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.exactly_one_of({"--topic", "--all-topics"}));
+  REGENT_TRY(args.exactly_one_of({"--for", "--forever"}));
+  const auto topic = args.text("--topic");
+  const auto period = args.duration("--for");
+  if (period == 0ms) return fail(ErrorCode::invalid_usage, "--for must be longer than 0");
+  if (period) REGENT_TRY(context.require(Capability::timed_configs));
+  REGENT_ASSIGN(snapshot, unclean_current_snapshot(context));
+  REGENT_ASSIGN(backend, context.backend());
+
+  const ElectLeaders election{.type = ElectionType::unclean};
+  REGENT_ASSIGN(preview, preview_unclean_on(*backend, snapshot.metadata, topic));
+  const std::string shown = preview.partitions.empty()
+                                ? "It would elect nothing now: no partition is without a leader.\n"
+                                : election_preview(preview, election);
+  context.dry_run() && !context.json() ? context.write(shown) : context.write_note(shown);
+  if (!topic) unclean_note_exceptions(context, snapshot.metadata);
+  const auto document = [&](const Metadata& metadata) {
+    Json made = unclean_document(metadata);
+    made["would_elect"] = elections_json(preview, election, false);
+    return made;
+  };
+  const std::string price = price_sentence(preview, election);
+  const Status agreed = context.confirm(
+      fmt::format("{}{}While it is on, a failure of the in-sync replicas loses records unasked.",
+                  price, price.empty() ? "" : " "));
+  if (!agreed) return context.report(agreed.error(), document(snapshot.metadata));
+
+  REGENT_ASSIGN(after, unclean_apply(context, plan_unclean_on(snapshot.metadata, topic, period)));
+  if (context.json()) context.print_json(document(after));
+  const auto expires = unclean_setting(after, topic).expires;
+  std::string until = "until it is switched off";
+  if (period) until = "for " + format_duration(*period);
+  if (period && expires && !context.dry_run()) until += ", until " + format_local_time(*expires);
+  context.print("Unclean election {} on for {} {}.", context.dry_run() ? "would be" : "is",
+                unclean_scope(args), until);
+  return ExitCode::ok;
+}
+
+Result<ExitCode> run_unclean_off(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.at_most_one_of({"--topic", "--all-topics"}));
+  REGENT_ASSIGN(snapshot, unclean_current_snapshot(context));
+  const auto requests = plan_unclean_off(snapshot.metadata, args.text("--topic"));
+  REGENT_ASSIGN(after, unclean_apply(context, requests));
+  if (context.json()) context.print_json(unclean_document(after));
+  context.print("Unclean election {} off for {}.",
+                requests.empty()    ? "was already"
+                : context.dry_run() ? "would be"
+                                    : "is",
+                unclean_scope(args));
+  return ExitCode::ok;
+}
+
+}  // namespace
+
+Command unclean_command() {
+  const Flag topic{"--topic", FlagType::text, "T", "This topic"};
+  return {
+      .name = "unclean",
+      .summary = "Show or switch automatic unclean election",
+      .examples = {"regent unclean status", "regent unclean on --topic orders --for 10m --yes"},
+      .subcommands = {
+          {.name = "status",
+           .summary = "Show each topic's effective setting, and where it comes from",
+           .common = {.cluster = true, .snapshot = true},
+           .flags = {topic},
+           .examples = {"regent unclean status"},
+           .run = run_unclean_status},
+          {.name = "on",
+           .summary = "Let out-of-sync replicas take over, after showing what it would elect now",
+           .common = {.cluster = true, .dry_run = true, .yes = true},
+           .flags = {topic,
+                     {"--all-topics", FlagType::toggle, "",
+                      "Every topic without a setting of its own"},
+                     {"--for", FlagType::duration, "DURATION", "Switch off again after this long"},
+                     {"--forever", FlagType::toggle, "", "Stay on until switched off"}},
+           .examples = {"regent unclean on --topic orders --for 10m --yes"},
+           .run = run_unclean_on},
+          {.name = "off",
+           .summary = "Switch it off",
+           .common = {.cluster = true, .dry_run = true, .yes = true},
+           .flags = {topic, {"--all-topics", FlagType::toggle, "", "Everywhere (the default)"}},
+           .examples = {"regent unclean off", "regent unclean off --topic orders"},
+           .run = run_unclean_off}}};
+}
+
+}  // namespace regent

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "admin/diagnose/impact_report.h"
+#include "admin/diagnose/wording.h"
+#include "cli/framework/context.h"
+#include "cli/topics/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/impact.h"
+#include "cluster/controller/lookup.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+namespace {
+
+Result<BrokerList> whatif_rack_members(const Metadata& metadata, const std::string& rack) {
+  BrokerList members;
+  std::set<std::string> racks;
+  for (const auto& [id, broker] : metadata.brokers) {
+    if (broker.rack == rack) members.push_back(id);
+    if (broker.rack) racks.insert(printable(*broker.rack));
+  }
+  if (!members.empty()) return members;
+  return fail(ErrorCode::invalid_usage, "No broker is in rack '{}'; {}.", printable(rack),
+              racks.empty() ? "none has a broker.rack"
+                            : "the racks are " + in_words({racks.begin(), racks.end()}, 20));
+}
+
+Result<BrokerList> whatif_lost_brokers(const Arguments& args, const Metadata& metadata) {
+  if (const auto rack = args.text("--lose-rack")) return whatif_rack_members(metadata, *rack);
+  BrokerList lost = *args.brokers("--lose-brokers");
+  for (const BrokerId id : lost) REGENT_TRY(find_broker(metadata, id));
+  std::ranges::sort(lost);
+  return lost;
+}
+
+/// What the lists leave out, and an administrator could be surprised by.
+void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactReport& report) {
+  const Metadata& metadata = snapshot.metadata;
+  std::vector<TopicPartition> offline_now;
+  metadata.for_each_partition([&](const Topic& topic, PartitionIndex index, const auto& state) {
+    if (!state.leader) offline_now.push_back({topic.name, index});
+  });
+  if (!offline_now.empty()) {
+    context.note("Not counted: {} {} offline already.", printable(name_partitions(offline_now)),
+                 agreeing(offline_now, "is", "are"));
+  }
+  std::vector<TopicPartition> unclean;
+  for (const AffectedPartition& affected : report.offline) {
+    const BrokerList left = without(affected.replicas, report.brokers);
+    if (std::ranges::any_of(left, [&](BrokerId id) { return metadata.is_up(id); }) &&
+        topic_policy(metadata, *metadata.topic(affected.topic)).unclean_election) {
+      unclean.push_back({affected.topic, affected.partition});
+    }
+  }
+  if (!unclean.empty()) {
+    context.warn(
+        fmt::format("unclean election is on for {}, which would come back with records lost",
+                    list_partitions(unclean)));
+  }
+  if (snapshot.answered_by && snapshot.controller &&
+      contains(report.brokers, *snapshot.controller)) {
+    context.note("Broker {} is the controller; {}.", *snapshot.controller,
+                 without(metadata.live_brokers(), report.brokers).empty()
+                     ? "no broker would be left to take its seat"
+                     : "another broker would take its seat first");
+  }
+}
+
+Result<ExitCode> run_whatif(Context& context) {
+  REGENT_TRY(context.args().exactly_one_of({"--lose-brokers", "--lose-rack"}));
+  REGENT_ASSIGN(snapshot, context.snapshot());
+  context.note_if_stale(snapshot);
+  const Metadata& metadata = snapshot.metadata;
+  REGENT_TRY(require_metadata(snapshot));
+  REGENT_ASSIGN(lost, whatif_lost_brokers(context.args(), metadata));
+  const ImpactReport report = report_impact(metadata, lost, impact_of_losing(metadata, lost));
+  if (context.json()) {
+    context.print_json(as_json(report));
+  } else {
+    context.write(
+        describe_impact(report, metadata, CommandWriter(snapshot, context.cluster_words())));
+  }
+  whatif_remark(context, snapshot, report);
+  return report.safe ? ExitCode::ok : ExitCode::problem;
+}
+
+}  // namespace
+
+Command whatif_command() {
+  return {.name = "whatif",
+          .summary = "Say what losing some brokers or a rack would do",
+          .description =
+              "Runs the controller's own election code on the cluster as it is now, and changes\n"
+              "nothing. Exits 4 if a partition would go offline or refuse acks=all writes.",
+          .common = {.cluster = true, .snapshot = true},
+          .flags = {{"--lose-brokers", FlagType::brokers, "1,2", "These brokers fail together"},
+                    {"--lose-rack", FlagType::text, "R", "Every broker of this rack fails"}},
+          .examples = {"regent whatif --lose-brokers 1,2",
+                       "regent whatif --lose-rack east --snapshot prod.json"},
+          .run = run_whatif};
+}
+
+}  // namespace regent
