@@ -35,10 +35,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Makes the library regent_NAME from the sources in the calling folder.
+# Makes the library regent_NAME from the sources under the calling folder.
 function(regent_library name)
   cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(regent_${name} STATIC ${sources})
   target_include_directories(regent_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(regent_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})

@@ -17,10 +17,11 @@ void finish_earlier_decisions(Draft& draft, BrokerId controller, std::optional<B
 
 // membership.cpp
 
-/// Admits brokers together, so that none is elected before the others are known to be back.
-void admit_brokers(Draft& draft, const std::vector<Registration>& registrations);
-/// Marks brokers down together, so that each stays eligible where it was in the last ISR.
-void lose_brokers(Draft& draft, const BrokerList& lost, Reason reason);
+/// Marks the absent brokers down, along with the earlier runs of those registering, then admits the
+/// latter. Brokers that go together all stay eligible where they were the last ISR, and those that
+/// come together are elected in assignment order.
+void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
+                       const std::vector<Registration>& registrations);
 Result<StopVerdict> decide(Draft& draft, const StopBrokers& request, const Principal& by);
 Result<Drained> decide(Draft& draft, const DrainBroker& request, const Principal& by);
 Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& by);

@@ -122,11 +122,18 @@ std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
                                                const std::map<BrokerId, LogEnd>& logs,
                                                bool unclean_allowed) {
   const BrokerList electable = electable_replicas(partition, brokers);
-  // Only last-known members compete: an outsider's tail can have a later epoch, yet lack records
-  // of an earlier epoch that were committed after it left.
   if (partition.elr.empty() && without(partition.last_known_elr, electable).empty()) {
     if (const auto best = best_log(partition, partition.last_known_elr, logs)) {
-      return LossyWinner{*best, Reason::recovery_election};
+      // An outsider competes only if it plainly extends that log. A later epoch is not enough: it
+      // may lack records of an earlier epoch that were committed after it left.
+      const std::optional<LeaderEpoch> epoch = logs.at(*best).last_epoch;
+      BrokerList contenders = electable;
+      std::erase_if(contenders, [&](BrokerId id) {
+        return epoch && logs.contains(id) && logs.at(id).last_epoch != epoch;
+      });
+      if (const auto winner = best_log(partition, contenders, logs)) {
+        return LossyWinner{*winner, Reason::recovery_election};
+      }
     }
   }
   if (!unclean_allowed) return std::nullopt;

@@ -35,7 +35,8 @@ struct LossyWinner {
 
 /// The elections that may lose records, for a partition that elect_cleanly left leaderless.
 /// `logs` holds what the replicas that are up have reported so far.
-///  - With no eligible replica left and every last-known one back: the best of their logs.
+///  - With no eligible replica left and every last-known one back: the best of their logs,
+///    or a log that extends it.
 ///  - Otherwise, if `unclean_allowed` and every replica that is up has reported: the best log.
 std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
                                                const Brokers& brokers,

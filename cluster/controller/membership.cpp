@@ -30,9 +30,12 @@ void disqualify_everywhere(Draft& draft, const Cause& cause) {
   const BrokerId broker = *cause.broker;
   draft.metadata().for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& current) {
-        if (!contains(current.elr, broker)) return;
+        if (!contains(current.elr, broker) && !contains(current.last_known_elr, broker)) return;
         PartitionState state = current;
         disqualify(state, broker);
+        // An empty disk is no candidate for recovery: it would lead, and the others would cut to
+        // it.
+        if (cause.reason == Reason::disk_replaced) std::erase(state.last_known_elr, broker);
         draft.update_partition(topic, index, std::move(state), cause);
       });
 }
@@ -69,11 +72,9 @@ std::optional<Cause> admit_broker(Draft& draft, const Registration& registration
   return cause;
 }
 
-}  // namespace
-
-void lose_brokers(Draft& draft, const BrokerList& lost, Reason reason) {
+void lose_brokers(Draft& draft, const std::map<BrokerId, Reason>& lost) {
   std::vector<Cause> causes;
-  for (const BrokerId id : lost) {
+  for (const auto& [id, reason] : lost) {
     if (!draft.metadata().is_up(id)) continue;
     BrokerRecord broker = *draft.metadata().broker(id);
     // The exit of a stopping broker looks like a crash from outside.
@@ -91,13 +92,18 @@ void lose_brokers(Draft& draft, const BrokerList& lost, Reason reason) {
   for (const Cause& cause : causes) settle_broker(draft, *cause.broker, cause);
 }
 
-void admit_brokers(Draft& draft, const std::vector<Registration>& registrations) {
-  BrokerList superseded;
+}  // namespace
+
+void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
+                       const std::vector<Registration>& registrations) {
+  std::map<BrokerId, Reason> lost = absent;
   for (const Registration& registration : registrations) {
     const BrokerRecord* known = draft.metadata().broker(registration.broker.id);
-    if (known != nullptr && known->run != registration.broker.run) superseded.push_back(known->id);
+    if (known == nullptr) continue;
+    lost.erase(known->id);
+    if (known->run != registration.broker.run) lost[known->id] = Reason::crash;
   }
-  lose_brokers(draft, superseded, Reason::crash);
+  lose_brokers(draft, lost);
 
   std::vector<Cause> causes;
   for (const Registration& registration : registrations) {

@@ -6,8 +6,8 @@
 namespace regent {
 namespace {
 
-/// They are stored as one value, which must fit in a commit with room to spare.
-constexpr std::size_t most_override_bytes = 64 * 1024;
+/// They are stored as one value, and each must fit in a string of the Kafka protocol.
+constexpr std::size_t most_override_bytes = 32'000;
 
 }  // namespace
 

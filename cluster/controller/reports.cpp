@@ -28,7 +28,8 @@ std::optional<BrokerList> acceptable_isr(const Metadata& metadata, const Partiti
     }
     isr.push_back(member.broker);
   }
-  return contains(isr, *state.leader) ? std::optional(isr) : std::nullopt;
+  if (!contains(isr, *state.leader)) return std::nullopt;
+  return united(among(state.isr, isr), isr);  // Those who stay keep their order.
 }
 
 void take(Draft& draft, BrokerId from, const IsrProposal& proposal) {

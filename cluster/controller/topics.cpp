@@ -7,11 +7,11 @@
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/overrides.h"
 #include "cluster/controller/placement.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
 
-constexpr std::size_t longest_topic_name = 249;  // As in Kafka: a directory name must fit.
 /// Every broker holds all the metadata, and a new session is sent it in one frame.
 constexpr std::int64_t most_partitions = 500'000;
 
@@ -23,18 +23,7 @@ bool names_collide(std::string_view one, std::string_view other) {
 }
 
 Status check_new_name(const Metadata& metadata, const std::string& name) {
-  constexpr std::string_view legal =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-  if (name.empty() || name.size() > longest_topic_name) {
-    return fail(ErrorCode::invalid_topic, "A topic name has 1 to {} characters; this one has {}.",
-                longest_topic_name, name.size());
-  }
-  if (name == "." || name == ".." || name.find_first_not_of(legal) != std::string::npos) {
-    return fail(ErrorCode::invalid_topic,
-                "Topic name '{}' is invalid: use only ASCII letters, digits, '.', '_' and '-', and "
-                "not '.' or '..' alone.",
-                printable(name));
-  }
+  REGENT_TRY(check_topic_name(name));
   if (metadata.topic(name) != nullptr) {
     return fail(ErrorCode::topic_exists, "Topic '{}' already exists.", name);
   }

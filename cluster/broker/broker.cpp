@@ -1,0 +1,95 @@
+#include "cluster/broker/broker.h"
+
+#include "cluster/broker/node.h"
+
+namespace regent {
+namespace {
+
+/// Owns the logs and the node, and takes them down in order when the node has finished.
+class RunningBroker : public Broker {
+ public:
+  RunningBroker(BrokerConfig config, Platform platform, Handlers handlers)
+      : context_{std::move(config), platform.loop, platform.network, platform.store},
+        handlers_(std::move(handlers)) {
+    context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
+  }
+
+  Status open(Disk& disk) {
+    const auto on_finished = [this](const Status& outcome) { finish(outcome); };
+    REGENT_ASSIGN(logs, LogStore::open(context_.loop, disk, context_.self(),
+                                       context_.config.log_dirs, {lifetime_.guard(on_finished)}));
+    logs_ = std::move(logs);
+    node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
+    Status started = node_->start();
+    // Say, a port in use: no reason for the next start to count as following a crash.
+    if (!started) return close(started);
+    return started;
+  }
+
+  void stop() override {
+    if (node_) node_->stop();
+  }
+
+  void submit(AdminRequest request, const Principal& principal,
+              Callback<Result<AdminReply>> done) override {
+    if (!node_) return done(fail(ErrorCode::unreachable, "This broker has stopped."));
+    node_->link().submit(std::move(request), principal, std::move(done));
+  }
+
+  void view(const ViewRequest& request, Callback<ClusterView> done) override {
+    if (node_) node_->survey(request, std::move(done));
+  }
+
+  std::vector<HistoryEvent> history(const HistoryFilter& filter) const override {
+    std::vector<HistoryEvent> events;
+    if (!node_) return events;
+    for (const HistoryEvent& event : node_->history()) {
+      if (filter.matches(event)) events.push_back(event);
+    }
+    return events;
+  }
+
+  const Metadata& metadata() const override { return context_.metadata; }
+  bool ready() const override { return node_ && node_->is_ready(); }
+  Log* log_of(const PartitionKey& partition) override {
+    return logs_ != nullptr ? logs_->find(partition) : nullptr;
+  }
+
+ private:
+  void announce_ready() const {
+    if (handlers_.on_ready) handlers_.on_ready();
+  }
+
+  void finish(const Status& outcome) {
+    if (std::exchange(finishing_, true)) return;
+    context_.loop.post(lifetime_.guard([this, outcome] { handlers_.on_stopped(close(outcome)); }));
+  }
+
+  Status close(const Status& outcome) {
+    // Its port stays open until the logs are released, so that a broker seen as down can be
+    // started again at once.
+    const std::unique_ptr<Listener> listener = node_->release_listener();
+    node_.reset();
+    const Status closed = logs_->close();
+    logs_.reset();
+    return outcome ? closed : outcome;
+  }
+
+  BrokerContext context_;
+  Handlers handlers_;
+  std::unique_ptr<LogStore> logs_;
+  std::optional<Node> node_;
+  bool finishing_ = false;
+  Lifetime lifetime_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Broker>> Broker::start(BrokerConfig config, Platform platform,
+                                              Handlers handlers) {
+  auto broker = std::make_unique<RunningBroker>(std::move(config), platform, std::move(handlers));
+  REGENT_TRY(broker->open(platform.disk));
+  return std::unique_ptr<Broker>(std::move(broker));
+}
+
+}  // namespace regent

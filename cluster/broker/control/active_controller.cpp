@@ -1,0 +1,141 @@
+#include "cluster/broker/control/active_controller.h"
+
+#include "cluster/broker/control/event_log.h"
+#include "cluster/broker/control/store_errors.h"
+#include "cluster/controller/decisions.h"
+
+namespace regent {
+namespace {
+
+Status check_same_cluster(const BrokerContext& context, const std::string& on_disk,
+                          const std::string& in_store) {
+  if (on_disk.empty() || on_disk == in_store) return {};
+  return fail(ErrorCode::wrong_cluster,
+              "log directory {} belongs to cluster {}, but the metadata store at {} {}",
+              context.config.log_dirs.front(), on_disk, context.store.health().location,
+              in_store.empty() ? "is empty; restore it, or point the broker at the right one"
+                               : "holds cluster " + in_store);
+}
+
+}  // namespace
+
+ActiveController::ActiveController(BrokerContext& context, Takeover takeover, Handlers handlers)
+    : context_(context),
+      takeover_(std::move(takeover)),
+      handlers_(std::move(handlers)),
+      calling_roll_(context.own_record() == nullptr),
+      review_(context.loop, [this] { review_membership(); }) {
+  load();
+}
+
+void ActiveController::load() {
+  context_.store.load(lifetime_.guard([this](Result<StoreContents> contents) {
+    if (!contents) return std::exchange(handlers_.on_lost, {})(contents.error());
+    auto stored = std::make_shared<Result<StoredMetadata>>(Error{});
+    context_.loop.offload(
+        [stored, loaded = std::move(*contents)] { *stored = decode_metadata(loaded); },
+        lifetime_.guard([this, stored] { take_over(std::move(*stored)); }));
+  }));
+}
+
+void ActiveController::take_over(Result<StoredMetadata> stored) {
+  const Status usable =
+      stored ? check_same_cluster(context_, takeover_.cluster_id, stored->metadata.cluster.id)
+             : stored.error();
+  if (!usable) return std::exchange(handlers_.on_fatal, {})(usable.error());
+
+  committer_.emplace(
+      context_, epoch(), *stored,
+      Committer::Handlers{[this](std::vector<Step> steps) { broadcast(std::move(steps)); },
+                          handlers_.on_lost});
+  state_.metadata = std::move(stored->metadata);
+  history_ = std::move(stored->history);
+  decide_now([&](Draft& draft) {
+    finish_earlier_decisions(draft, context_.self(), takeover_.previous, takeover_.reason);
+  });
+
+  detector_.emplace(
+      context_, peer::encode_hello(peer::SeatNotice{state_.metadata.cluster.id, takeover_.seat}),
+      [this](BrokerId broker, Reason reason) {
+        absent_[broker] = reason;
+        review_.schedule();
+      });
+  const Duration timeout = context_.settings.session_timeout;
+  for (const auto& [id, broker] : state_.metadata.brokers) {
+    if (!broker.is_up()) continue;
+    // It has just ignored heartbeats and a challenge for a whole timeout.
+    const bool overdue = id == takeover_.previous && takeover_.previous_was_silent;
+    detector_->search_for(id, broker.endpoint, overdue ? timeout - timeout / 8 : 0ms);
+  }
+  review_membership();
+}
+
+void ActiveController::decide_now(const std::function<void(Draft&)>& decision,
+                                  Callback<Status> done) {
+  Draft draft(state_, context_.settings, context_.loop.wall_time(), context_.loop.random_uuid());
+  decision(draft);
+  if (draft.touched_moves()) advance_jobs(draft);
+  committer_->add(draft.take_steps(), std::move(done));
+}
+
+void ActiveController::broadcast(std::vector<Step> steps) {
+  peer::MetadataUpdate update;
+  for (Step& step : steps) {
+    if (step.change) update.changes.push_back(std::move(*step.change));
+    std::move(step.events.begin(), step.events.end(), std::back_inserter(update.events));
+  }
+  log_events(update.events);
+  append_history(history_, update.events);
+  const Bytes frame = peer::encode(peer::FromController{std::move(update)});
+  for (auto& [id, session] : sessions_) {
+    if (session.phase == Phase::informed) session.connection->send(frame);
+  }
+}
+
+void ActiveController::run_admin_call(SessionId id, const peer::AdminCall& call) {
+  const bool dry_run = std::visit([](const auto& it) { return it.dry_run; }, call.request);
+  // Refusing now is certain and quick. A commit would time out, and cost the seat.
+  if (const StoreHealth store = context_.store.health(); !store.reachable && !dry_run) {
+    return send(id, peer::AdminAnswer{.id = call.id, .error = store_unavailable(store)});
+  }
+  const auto answer = std::make_shared<peer::AdminAnswer>(peer::AdminAnswer{call.id});
+  const auto run = [&](Draft& draft) {
+    std::visit(
+        [&](const auto& request) {
+          auto reply = decide(draft, request, call.principal);
+          if (reply) {
+            answer->reply = std::move(*reply);
+          } else {
+            answer->error = reply.error();
+          }
+        },
+        call.request);
+  };
+  decide_now(run, [this, id, answer](const Status& committed) {
+    if (!committed) *answer = {.id = answer->id, .error = committed.error()};
+    send(id, std::move(*answer));
+  });
+}
+
+void ActiveController::on_store_session_expired(BrokerId broker) {
+  if (detector_) detector_->on_store_session_expired(broker);
+}
+
+void ActiveController::tick() {
+  if (!detector_) return;
+  detector_->tick();
+  review_membership();
+  // Work that can wait does, rather than lose the seat to a commit that cannot succeed.
+  if (calling_roll_ || !context_.store.health().reachable) return;
+  since_rebalance_ += tick_interval;
+  const bool rebalance = context_.settings.auto_leader_rebalance &&
+                         since_rebalance_ >= context_.settings.leader_rebalance_interval;
+  if (rebalance) since_rebalance_ = 0ms;
+  decide_now([&](Draft& draft) {
+    expire_configs(draft);
+    retry_elections(draft);
+    if (rebalance) elect_all_preferred(draft);
+  });
+}
+
+}  // namespace regent

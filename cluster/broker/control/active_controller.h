@@ -1,0 +1,85 @@
+#pragma once
+
+#include "cluster/broker/control/committer.h"
+#include "cluster/broker/control/failure_detector.h"
+#include "cluster/broker/peer_messages.h"
+
+namespace regent {
+
+/// How a broker came to be controller.
+struct Takeover {
+  Seat seat;
+  Reason reason = Reason::seat_empty;
+  std::optional<BrokerId> previous;
+  bool previous_was_silent = false;
+  std::string cluster_id;  ///< Of this broker's disks; empty if they are new.
+};
+
+/// The controller for one epoch: holds a session with every broker, feeds what happens to the pure
+/// decisions in cluster/controller, commits their changes, and only then sends them out.
+class ActiveController {
+ public:
+  struct Handlers {
+    /// Each should destroy the controller. With on_fatal the broker must stop as well.
+    Callback<Error> on_lost;
+    Callback<Error> on_fatal;
+  };
+
+  /// Starts loading the metadata. Brokers may connect meanwhile.
+  ActiveController(BrokerContext& context, Takeover takeover, Handlers handlers);
+
+  ControllerEpoch epoch() const { return takeover_.seat.epoch; }
+  void accept(Registration registration, std::unique_ptr<Connection> connection);
+  void on_store_session_expired(BrokerId broker);
+  void tick();
+
+ private:
+  using SessionId = std::int64_t;
+  /// `admitted` once that is decided; `informed` once it is committed and the metadata sent.
+  enum class Phase { waiting, admitted, informed };
+  struct Session {
+    Registration registration;
+    std::unique_ptr<Connection> connection;
+    Phase phase = Phase::waiting;
+    AwakeTime opened{};
+    AwakeTime last_heard{};
+  };
+
+  // active_controller.cpp
+  void load();
+  void take_over(Result<StoredMetadata> stored);
+  /// Runs one decision, and queues its steps for the store.
+  void decide_now(const std::function<void(Draft&)>& decision, Callback<Status> done = {});
+  void broadcast(std::vector<Step> steps);
+  void run_admin_call(SessionId id, const peer::AdminCall& call);
+
+  // controller_sessions.cpp
+  void on_frame(SessionId id, ByteView frame);
+  void close_session(SessionId id);
+  void send(SessionId id, const peer::FromController& message);
+  std::optional<SessionId> session_of(BrokerId broker) const;
+  /// The waiting sessions that may be admitted now, one per broker. Refuses those that never may.
+  std::map<BrokerId, SessionId> judge_waiting();
+  void review_membership();
+  void inform(const std::map<BrokerId, SessionId>& admitted);
+
+  BrokerContext& context_;
+  const Takeover takeover_;
+  Handlers handlers_;
+  ControllerState state_;
+  std::deque<HistoryEvent> history_;
+  std::optional<Committer> committer_;  ///< With detector_, set once the metadata is loaded.
+  std::optional<FailureDetector> detector_;
+
+  std::map<SessionId, Session> sessions_;
+  SessionId last_session_ = 0;
+  std::map<BrokerId, Reason> absent_;  ///< Found to have failed, and not yet marked down.
+  /// After a restart of the whole cluster, nobody is marked down or admitted until every broker is
+  /// accounted for. One by one, those first in line would be dropped from ISRs of dead brokers.
+  bool calling_roll_;
+  Deferred review_;
+  Duration since_rebalance_{};
+  Lifetime lifetime_;
+};
+
+}  // namespace regent

@@ -1,0 +1,179 @@
+#include "cluster/broker/control/controller_link.h"
+
+#include "cluster/broker/control/store_errors.h"
+
+namespace regent {
+namespace {
+
+/// Long enough to ride out a change of controller, and short enough to count as failing quickly.
+constexpr Duration wait_for_controller = 2s;
+
+}  // namespace
+
+ControllerLink::ControllerLink(BrokerContext& context, Handlers handlers)
+    : context_(context),
+      handlers_(std::move(handlers)),
+      reporting_(context.loop, [this] { send_reports(); }) {}
+
+std::optional<BrokerId> ControllerLink::controller() const {
+  return admitted_ ? std::optional(seat_.holder->broker) : std::nullopt;
+}
+
+bool ControllerLink::is_heard() const {
+  const BrokerSettings& settings = context_.settings;
+  return !refused_ && silence_ < std::max(settings.session_timeout / 3,
+                                          settings.heartbeat_interval + 2 * tick_interval);
+}
+
+void ControllerLink::follow(const Seat& seat) {
+  seat_ = seat;
+  silence_ = 0ms;
+  refused_ = false;
+  redial_delay_.reset();
+  connect();
+}
+
+void ControllerLink::withhold(bool withheld) {
+  if (std::exchange(withheld_, withheld) != withheld) follow(Seat(seat_));
+}
+
+void ControllerLink::announce_stopping() {
+  stopping_ = true;
+  ping();
+}
+
+void ControllerLink::connect() {
+  end_session();
+  if (!seat_.holder || withheld_) return;
+  const bool local = *seat_.holder == SeatHolder{context_.self(), context_.config.advertised};
+  connection_ =
+      local ? handlers_.connect_locally() : context_.network.connect(seat_.holder->endpoint);
+  connection_->set_frame_limit(peer::frame_limit);
+  connection_->start({.on_frame = [this](const Bytes& frame) { on_frame(frame); },
+                      .on_close = [this](CloseReason reason) { on_close(reason); }});
+  Registration registration = handlers_.registration();
+  if (stopping_) registration.broker.liveness = Liveness::stopping;
+  connection_->send(peer::encode_hello(
+      peer::Register{seat_.epoch, seat_.holder->broker, std::move(registration)}));
+}
+
+void ControllerLink::end_session() {
+  connection_.reset();
+  redial_timer_.reset();
+  admitted_ = false;
+  connection_idle_ = 0ms;
+  barriers_.clear();
+  std::erase_if(reports_,
+                [](const Report& it) { return !std::holds_alternative<SetAsideReport>(it); });
+  fail_calls([](const Call& call) { return call.unsent.empty(); },
+             fail(ErrorCode::outcome_unknown,
+                  "The controller went away before it answered; the change may or may not have "
+                  "been made."));
+}
+
+void ControllerLink::on_close(CloseReason reason) {
+  end_session();
+  redial_timer_ = context_.loop.after(redial_delay_.take(), [this] { connect(); });
+  refused_ = reason == CloseReason::refused;
+  if (refused_) handlers_.on_suspicion(Suspicion::refused);
+}
+
+void ControllerLink::on_frame(ByteView frame) {
+  auto message = peer::decode<peer::FromController>(frame);
+  if (!message) return on_close(CloseReason::closed);
+  if (const auto* notice = std::get_if<peer::SeatNotice>(&*message)) {
+    return handlers_.on_seat_notice(*notice);
+  }
+  silence_ = connection_idle_ = 0ms;
+  refused_ = false;
+  if (const auto* pong = std::get_if<peer::Ping>(&*message)) {
+    if (auto barrier = barriers_.extract(pong->id)) barrier.mapped()();
+  } else if (auto* update = std::get_if<peer::MetadataUpdate>(&*message)) {
+    const bool admits = !std::exchange(admitted_, true);
+    redial_delay_.reset();
+    handlers_.on_metadata(std::move(*update));
+    if (!admits) return;
+    send_reports();
+    send_calls();
+  } else if (auto* answer = std::get_if<peer::AdminAnswer>(&*message)) {
+    on_answer(std::move(*answer));
+  } else {
+    handlers_.on_refused(std::get<peer::Refusal>(*message).error);
+  }
+}
+
+void ControllerLink::on_answer(peer::AdminAnswer answer) {
+  const auto call = calls_.extract(answer.id);
+  if (!call) return;
+  call.mapped().done(answer.reply ? Result<AdminReply>(std::move(*answer.reply)) : answer.error);
+}
+
+void ControllerLink::tick() {
+  const auto overdue = [&](const Call& call) {
+    return !call.unsent.empty() && context_.awake - call.submitted >= wait_for_controller;
+  };
+  if (!calls_.empty() && !admitted_) {
+    const StoreHealth store = context_.store.health();
+    if (!store.reachable) {
+      fail_calls([](const Call&) { return true; }, store_unavailable(store));
+    }
+    fail_calls(overdue,
+               fail(ErrorCode::no_controller,
+                    "Nothing was changed: broker {} has no controller just now.", context_.self()));
+  }
+  if (!seat_.holder || withheld_) return;
+
+  silence_ += tick_interval;
+  connection_idle_ += tick_interval;
+  since_ping_ += tick_interval;
+  if (connection_idle_ > context_.settings.session_timeout) connect();
+  if (since_ping_ >= context_.settings.heartbeat_interval) ping();
+  if (!is_heard()) handlers_.on_suspicion(refused_ ? Suspicion::refused : Suspicion::silent);
+}
+
+void ControllerLink::ping() {
+  if (connection_ == nullptr) return;
+  since_ping_ = 0ms;
+  connection_->send(peer::encode(peer::ToController{peer::Ping{++last_id_, stopping_}}));
+}
+
+void ControllerLink::after_barrier(Task done) {
+  if (!admitted_) return;
+  ping();
+  barriers_[last_id_] = std::move(done);
+}
+
+void ControllerLink::report(Report report) {
+  if (!admitted_ && !std::holds_alternative<SetAsideReport>(report)) return;
+  reports_.push_back(std::move(report));
+  reporting_.schedule();
+}
+
+void ControllerLink::send_reports() {
+  if (!admitted_ || reports_.empty()) return;
+  connection_->send(peer::encode(peer::ToController{peer::Reports{std::exchange(reports_, {})}}));
+}
+
+void ControllerLink::submit(AdminRequest request, const Principal& principal,
+                            Callback<Result<AdminReply>> done) {
+  const peer::ToController call = peer::AdminCall{++last_id_, principal, std::move(request)};
+  calls_[last_id_] = {peer::encode(call), context_.awake, std::move(done)};
+  send_calls();
+}
+
+void ControllerLink::send_calls() {
+  if (!admitted_) return;
+  for (auto& [id, call] : calls_) {
+    if (!call.unsent.empty()) connection_->send(std::exchange(call.unsent, {}));
+  }
+}
+
+void ControllerLink::fail_calls(const std::function<bool(const Call&)>& which, const Error& error) {
+  std::erase_if(calls_, [&](const auto& entry) {
+    if (!which(entry.second)) return false;
+    context_.loop.post(lifetime_.guard([done = entry.second.done, error] { done(error); }));
+    return true;
+  });
+}
+
+}  // namespace regent

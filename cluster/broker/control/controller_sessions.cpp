@@ -1,0 +1,146 @@
+// ActiveController's sessions with brokers: who is admitted, and who is found absent.
+
+#include "cluster/base/text.h"
+#include "cluster/broker/control/active_controller.h"
+#include "cluster/controller/admission.h"
+#include "cluster/controller/decisions.h"
+
+namespace regent {
+
+void ActiveController::accept(Registration registration, std::unique_ptr<Connection> connection) {
+  const SessionId id = ++last_session_;
+  connection->set_frame_limit(peer::frame_limit);
+  connection->start({.on_frame = [this, id](const Bytes& frame) { on_frame(id, frame); },
+                     .on_close = [this, id](CloseReason) { close_session(id); }});
+  sessions_[id] = {std::move(registration), std::move(connection), Phase::waiting, context_.awake,
+                   context_.awake};
+  review_.schedule();
+}
+
+void ActiveController::on_frame(SessionId id, ByteView frame) {
+  const auto message = peer::decode<peer::ToController>(frame);
+  if (!message) return close_session(id);
+  Session& session = sessions_.at(id);
+  const BrokerId broker = session.registration.broker.id;
+  session.last_heard = context_.awake;
+
+  if (const auto* ping = std::get_if<peer::Ping>(&*message)) {
+    if (session.phase != Phase::waiting) detector_->heard_from(broker, ping->stopping);
+    return send(id, *ping);
+  }
+  if (session.phase != Phase::informed) return close_session(id);
+  if (const auto* call = std::get_if<peer::AdminCall>(&*message)) return run_admin_call(id, *call);
+  const bool store_is_there = context_.store.health().reachable;
+  decide_now([&](Draft& draft) {
+    for (const Report& report : std::get<peer::Reports>(*message).reports) {
+      // Watermarks are repeated every second, so they are not worth losing the seat for.
+      if (!store_is_there && std::holds_alternative<WatermarkReport>(report)) continue;
+      take_report(draft, broker, report);
+    }
+  });
+}
+
+void ActiveController::close_session(SessionId id) {
+  const auto closed = sessions_.extract(id);
+  const BrokerRecord& broker = closed.mapped().registration.broker;
+  if (closed.mapped().phase != Phase::waiting && !absent_.contains(broker.id)) {
+    detector_->search_for(broker.id, broker.endpoint);
+  }
+}
+
+void ActiveController::send(SessionId id, const peer::FromController& message) {
+  const auto session = sessions_.find(id);
+  if (session != sessions_.end()) session->second.connection->send(peer::encode(message));
+}
+
+std::optional<ActiveController::SessionId> ActiveController::session_of(BrokerId broker) const {
+  for (const auto& [id, session] : sessions_) {
+    if (session.phase != Phase::waiting && session.registration.broker.id == broker) return id;
+  }
+  return std::nullopt;
+}
+
+std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting() {
+  std::map<BrokerId, SessionId> admissible;
+  std::map<SessionId, Error> refused;
+  const Metadata& metadata = state_.metadata;
+  for (const auto& [id, session] : sessions_) {
+    if (session.phase != Phase::waiting) continue;
+    const Registration& newcomer = session.registration;
+    if (!newcomer.cluster_id.empty() && newcomer.cluster_id != metadata.cluster.id) {
+      refused[id] =
+          fail(ErrorCode::wrong_cluster,
+               "log directory {} belongs to cluster {}, but this is cluster {}",
+               join(newcomer.broker.log_dirs, ","), newcomer.cluster_id, metadata.cluster.id);
+      continue;
+    }
+    std::optional<SittingBroker> sitting;
+    if (const auto other = session_of(newcomer.broker.id)) {
+      const Session& rival = sessions_.at(*other);
+      sitting = {rival.registration.starts, rival.last_heard > session.opened + tick_interval};
+    }
+    const Admission verdict = judge_admission(metadata, newcomer, sitting);
+    if (verdict == Admission::admit) admissible.emplace(newcomer.broker.id, id);
+    if (verdict == Admission::id_in_use) {
+      refused[id] =
+          fail(ErrorCode::in_use, "broker id {} is already live at {}", newcomer.broker.id,
+               to_string(metadata.broker(newcomer.broker.id)->endpoint));
+    }
+  }
+  for (const auto& [id, error] : refused) {
+    send(id, peer::Refusal{error});
+    sessions_.erase(id);
+  }
+  return admissible;
+}
+
+void ActiveController::review_membership() {
+  if (!detector_) return;
+  std::erase_if(sessions_, [&](const auto& entry) {
+    return entry.second.phase == Phase::waiting &&
+           context_.awake - entry.second.last_heard > context_.settings.session_timeout;
+  });
+  const std::map<BrokerId, SessionId> admitted = judge_waiting();
+  if (calling_roll_) {
+    for (const auto& [id, broker] : state_.metadata.brokers) {
+      if (broker.is_up() && !absent_.contains(id) && !admitted.contains(id)) return;
+    }
+    calling_roll_ = false;
+  }
+  if (absent_.empty() && admitted.empty()) return;
+
+  std::erase_if(sessions_, [&](const auto& entry) {
+    const BrokerId broker = entry.second.registration.broker.id;
+    return entry.second.phase != Phase::waiting &&
+           (absent_.contains(broker) || admitted.contains(broker));
+  });
+  for (const auto& [broker, reason] : absent_) detector_->forget(broker);
+  std::vector<Registration> registrations;
+  for (const auto& [broker, id] : admitted) {
+    Session& session = sessions_.at(id);
+    session.phase = Phase::admitted;
+    registrations.push_back(session.registration);
+    detector_->heard_from(broker, session.registration.broker.liveness == Liveness::stopping);
+  }
+  decide_now([&](Draft& draft) { update_membership(draft, absent_, registrations); });
+  absent_.clear();
+  if (!admitted.empty()) inform(admitted);
+}
+
+void ActiveController::inform(const std::map<BrokerId, SessionId>& admitted) {
+  // The metadata as decided by now is what will have been committed when this runs.
+  committer_->add(
+      {}, [this, admitted, changes = as_changes(state_.metadata)](const Status& committed) mutable {
+        if (!committed) return;
+        const Bytes frame = peer::encode(peer::FromController{
+            peer::MetadataUpdate{true, std::move(changes), {history_.begin(), history_.end()}}});
+        for (const auto& [broker, id] : admitted) {
+          const auto session = sessions_.find(id);
+          if (session == sessions_.end()) continue;
+          session->second.phase = Phase::informed;
+          session->second.connection->send(frame);
+        }
+      });
+}
+
+}  // namespace regent

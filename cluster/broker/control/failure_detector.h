@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cluster/broker/context.h"
+
+namespace regent {
+
+/// The controller's watch on the brokers that are up. Safety never depends on it, so it is quick:
+/// a broker that has no session and refuses a connection is gone, and so is one that stays silent.
+class FailureDetector {
+ public:
+  /// `notice` is the frame that tells a broker who the controller is. `on_failed` runs once per
+  /// watch, which it ends.
+  FailureDetector(BrokerContext& context, Bytes notice,
+                  std::function<void(BrokerId, Reason)> on_failed);
+
+  /// Dials the broker until it is heard from. `silence` is how long it has been silent already.
+  void search_for(BrokerId broker, const Endpoint& endpoint, Duration silence = 0ms);
+  /// Starts or continues watching it. The silence of a broker that says it is stopping is expected.
+  void heard_from(BrokerId broker, bool stopping);
+  void forget(BrokerId broker) { watched_.erase(broker); }
+  void on_store_session_expired(BrokerId broker);
+  void tick();
+
+ private:
+  struct Watched {
+    Duration silence{};
+    bool stopping = false;
+    Endpoint endpoint;
+    std::unique_ptr<Connection> probe;
+    RedialDelay redial_delay;
+    Timer redial;
+  };
+
+  void dial(BrokerId broker);
+  void declare_failed(BrokerId broker, Reason reason);
+
+  BrokerContext& context_;
+  const Bytes notice_;
+  std::function<void(BrokerId, Reason)> on_failed_;
+  std::map<BrokerId, Watched> watched_;
+};
+
+}  // namespace regent

@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include "cluster/broker/kafka/handlers.h"
+
+namespace regent {
+namespace {
+
+using ConfigsAsked = wire::DescribeConfigsRequest::Resource;
+using ConfigsAnswer = wire::DescribeConfigsResponse::Resource;
+
+std::int8_t source_number(ConfigSource source) {
+  return static_cast<std::int8_t>(static_cast<int>(source) + 1);
+}
+
+bool asks_for(const ConfigsAsked& asked, std::string_view key) {
+  return asked.keys && std::find(asked.keys->begin(), asked.keys->end(), key) != asked.keys->end();
+}
+
+Result<std::vector<ConfigEntry>> entries_for(const BrokerContext& context,
+                                             const ConfigsAsked& asked) {
+  if (asked.type == wire::ResourceType::topic) {
+    return describe_configs(context.metadata, ConfigScope::topic, asked.name, context.self());
+  }
+  if (asked.type != wire::ResourceType::broker) {
+    return fail(ErrorCode::unsupported, "Only topics and brokers have configs.");
+  }
+  // This is how tools find the admin API, so it must work with no controller and no metadata.
+  const bool about_us = asked.name.empty() || asked.name == std::to_string(raw(context.self()));
+  if (about_us && asks_for(asked, admin_url_key) && asked.keys->size() == 1) {
+    return std::vector<ConfigEntry>{
+        {std::string(admin_url_key), context.config.admin_url, ConfigSource::file, true}};
+  }
+  const ConfigScope scope = asked.name.empty() ? ConfigScope::cluster : ConfigScope::broker;
+  return describe_configs(context.metadata, scope, asked.name, context.self());
+}
+
+ConfigsAnswer describe_resource(const BrokerContext& context, const ConfigsAsked& asked,
+                                bool with_synonyms) {
+  ConfigsAnswer answer{.type = asked.type, .name = asked.name};
+  const auto entries = entries_for(context, asked);
+  if (!entries) {
+    answer.error = entries.error().code == ErrorCode::unknown_topic
+                       ? wire::KafkaError::unknown_topic_or_partition
+                       : wire::KafkaError::invalid_request;
+    answer.error_message = entries.error().message.substr(0, wire::string_limit);
+    return answer;
+  }
+  for (const ConfigEntry& entry : *entries) {
+    if (asked.keys && !asked.keys->empty() && !asks_for(asked, entry.key)) continue;
+    auto& config = answer.configs.emplace_back(wire::DescribeConfigsResponse::Config{
+        entry.key, entry.value, entry.read_only, source_number(entry.source)});
+    if (!with_synonyms) continue;
+    for (const ConfigSynonym& synonym : entry.synonyms) {
+      config.synonyms.push_back({synonym.key, synonym.value, source_number(synonym.source)});
+    }
+  }
+  return answer;
+}
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::DescribeConfigsRequest& request) {
+  wire::DescribeConfigsResponse response;
+  for (const ConfigsAsked& asked : request.resources) {
+    response.resources.push_back(
+        describe_resource(services.context, asked, request.include_synonyms));
+  }
+  exchange.respond(response);
+}
+
+}  // namespace regent

@@ -1,0 +1,49 @@
+#include "cluster/broker/kafka/exchange.h"
+
+namespace regent {
+
+ParkedRequest::ParkedRequest(KafkaServices& services, Exchange& exchange)
+    : services_(services),
+      exchange_(exchange),
+      retry_(services.context.loop, [this] { attempt_if_unfinished(false); }) {}
+
+void ParkedRequest::start(const std::vector<PartitionKey>& partitions, Duration longest_wait) {
+  attempt(longest_wait <= 0ms);
+  if (exchange_.is_finished()) return;
+  for (const PartitionKey& key : partitions) {
+    watches_.push_back(services_.table.watchers.watch(key, [this] { retry_.schedule(); }));
+  }
+  deadline_ = services_.context.loop.after(longest_wait, [this] { attempt_if_unfinished(true); });
+}
+
+void ParkedRequest::attempt_if_unfinished(bool last_chance) {
+  if (!exchange_.is_finished()) attempt(last_chance);
+}
+
+LedPartition find_led(KafkaServices& services, std::string_view topic_name, PartitionIndex index,
+                      std::optional<LeaderEpoch> client_epoch) {
+  using wire::KafkaError;
+  if (services.context.own_record() == nullptr)
+    return {.error = KafkaError::not_leader_or_follower};
+  const Topic* topic = services.context.metadata.topic(topic_name);
+  if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) {
+    return {.error = KafkaError::unknown_topic_or_partition};
+  }
+  LedPartition led{.state = &topic->partitions[index]};
+  Partition* partition = services.table.find({topic->id, index});
+  if (partition != nullptr && client_epoch && *client_epoch != led.state->leader_epoch) {
+    led.error = *client_epoch < led.state->leader_epoch ? KafkaError::fenced_leader_epoch
+                                                        : KafkaError::unknown_leader_epoch;
+  } else if (partition == nullptr || !partition->is_leader()) {
+    led.error = KafkaError::not_leader_or_follower;
+  } else {
+    led.partition = partition;
+  }
+  return led;
+}
+
+wire::Node node_of(const BrokerRecord& broker) {
+  return {broker.id, broker.endpoint.host, broker.endpoint.port, broker.rack};
+}
+
+}  // namespace regent

@@ -1,0 +1,114 @@
+#pragma once
+
+// What the handlers of Kafka requests share.
+
+#include "cluster/broker/control/controller_link.h"
+#include "cluster/broker/replication/partition_table.h"
+#include "cluster/wire/codec.h"
+#include "cluster/wire/kafka_error.h"
+
+namespace regent {
+
+struct KafkaServices {
+  BrokerContext& context;
+  PartitionTable& table;
+  ControllerLink& link;
+  std::uint32_t producer_ids_issued = 0;
+};
+
+/// A request that is still waiting. Destroying it abandons the request.
+class PendingRequest {
+ public:
+  virtual ~PendingRequest() = default;
+};
+
+/// One request and its answer. It lives until the answer has been sent or the client has gone, and
+/// so does whatever is stored in `pending`. Nothing is destroyed inside a call to it.
+class Exchange {
+ public:
+  Exchange(Bytes request_frame, wire::RequestHeader request_header, const Principal& from,
+           Deferred& on_finished)
+      : frame(std::move(request_frame)),
+        header(std::move(request_header)),
+        principal(from),
+        on_finished_(on_finished) {}
+
+  template <class Response>
+  void respond(const Response& response) {
+    respond_with(wire::encode_response(response, header.version, header.correlation_id));
+  }
+  void respond_with(Bytes response) { finish(Outcome::respond, std::move(response)); }
+  void stay_silent() { finish(Outcome::silent, {}); }
+  void hang_up() { finish(Outcome::hang_up, {}); }
+  bool is_finished() const { return outcome_ != Outcome::waiting; }
+
+  Bytes frame;  ///< Only until the handler returns.
+  const wire::RequestHeader header;
+  const Principal& principal;
+  std::unique_ptr<PendingRequest> pending;
+
+ private:
+  friend class ClientConnection;
+  enum class Outcome { waiting, respond, silent, hang_up };
+
+  void finish(Outcome outcome, Bytes response) {
+    REGENT_CHECK(!is_finished());
+    outcome_ = outcome;
+    response_ = std::move(response);
+    on_finished_.schedule();
+  }
+
+  Deferred& on_finished_;
+  Outcome outcome_ = Outcome::waiting;
+  Bytes response_;
+};
+
+/// A request that is tried again whenever one of its partitions changes, up to a deadline.
+class ParkedRequest : public PendingRequest {
+ public:
+  ParkedRequest(KafkaServices& services, Exchange& exchange);
+
+ protected:
+  /// Finishes the exchange if it can, and must if `last_chance`.
+  virtual void attempt(bool last_chance) = 0;
+  /// Makes the first attempt, and waits if that did not finish it.
+  void start(const std::vector<PartitionKey>& partitions, Duration longest_wait);
+
+  KafkaServices& services() const { return services_; }
+  Exchange& exchange() const { return exchange_; }
+
+ private:
+  void attempt_if_unfinished(bool last_chance);
+
+  KafkaServices& services_;
+  Exchange& exchange_;
+  std::vector<Watch> watches_;
+  Deferred retry_;
+  Timer deadline_;
+};
+
+/// The partition if this broker leads it, or else the error that sends the client on.
+struct LedPartition {
+  Partition* partition = nullptr;
+  wire::KafkaError error = wire::KafkaError::none;
+  const PartitionState* state = nullptr;  ///< Set whenever the partition exists.
+};
+LedPartition find_led(KafkaServices& services, std::string_view topic, PartitionIndex index,
+                      std::optional<LeaderEpoch> client_epoch = std::nullopt);
+
+/// The partitions of a request's topics that exist.
+template <class Entry>
+std::vector<PartitionKey> keys_of(const Metadata& metadata,
+                                  const std::vector<wire::ByTopic<Entry>>& topics) {
+  std::vector<PartitionKey> keys;
+  for (const auto& named : topics) {
+    const Topic* topic = metadata.topic(named.name);
+    if (topic == nullptr) continue;
+    for (const Entry& entry : named.partitions) keys.push_back({topic->id, entry.index});
+  }
+  return keys;
+}
+
+wire::Node node_of(const BrokerRecord& broker);
+
+}  // namespace regent

@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "cluster/broker/kafka/handlers.h"
+
+namespace regent {
+namespace {
+
+/// Kafka's fetch.max.bytes.
+constexpr std::int64_t most_fetched_bytes = 55 * mebibyte;
+
+/// A consumer's fetch, which waits for min_bytes below the high watermark. Fetch sessions are
+/// declined, so every response lists every partition.
+class PendingFetch : public ParkedRequest {
+ public:
+  PendingFetch(KafkaServices& services, Exchange& exchange, wire::FetchRequest request)
+      : ParkedRequest(services, exchange), request_(std::move(request)) {}
+
+  void run() {
+    start(keys_of(services().context.metadata, request_.topics), Duration{request_.max_wait_ms});
+  }
+
+ private:
+  using Answer = wire::FetchResponse::Partition;
+
+  void attempt(bool last_chance) override {
+    wire::FetchResponse response;
+    Bytes records;
+    std::vector<std::size_t> sizes;
+    bool urgent = last_chance;
+    for (const auto& topic : request_.topics) {
+      auto& answers = response.topics.emplace_back(wire::FetchResponse::Topic{topic.name});
+      for (const auto& wanted : topic.partitions) {
+        const std::size_t before = records.size();
+        const Answer& answer = answers.partitions.emplace_back(read(topic.name, wanted, records));
+        sizes.push_back(records.size() - before);
+        urgent = urgent || answer.error != wire::KafkaError::none || answer.diverging_epoch;
+      }
+    }
+    if (!urgent && std::ssize(records) < request_.min_bytes) return;
+
+    ByteView rest = records;
+    auto size = sizes.begin();
+    for (auto& topic : response.topics) {
+      for (Answer& answer : topic.partitions) {
+        answer.records = rest.substr(0, *size);
+        rest.remove_prefix(*size++);
+      }
+    }
+    exchange().respond(response);
+  }
+
+  Answer read(const std::string& topic, const wire::FetchRequest::Partition& wanted,
+              Bytes& records) const {
+    Answer answer{.index = wanted.index};
+    const LedPartition led = find_led(services(), topic, wanted.index, wanted.current_leader_epoch);
+    if (led.partition == nullptr) {
+      answer.error = led.error;
+      return answer;
+    }
+    Log& log = led.partition->log();
+    answer.high_watermark = answer.last_stable_offset = log.high_watermark();
+    answer.log_start_offset = log.start_offset();
+    if (const auto ours =
+            led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset})) {
+      answer.diverging_epoch = {ours->last_epoch, ours->end_offset};
+      return answer;
+    }
+    // Between the high watermark and the end lies what an earlier leader may have shown already.
+    if (wanted.fetch_offset < log.start_offset() || wanted.fetch_offset > log.end_offset()) {
+      answer.error = wire::KafkaError::offset_out_of_range;
+      return answer;
+    }
+    if (wanted.fetch_offset >= log.high_watermark()) return answer;
+
+    const std::size_t before = records.size();
+    const std::int64_t room =
+        std::min<std::int64_t>(request_.max_bytes, most_fetched_bytes) - std::ssize(records);
+    const auto limit = std::max<std::int64_t>(std::min<std::int64_t>(wanted.max_bytes, room), 0);
+    if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, records.empty(), records)) {
+      records.resize(before);
+      answer.error = wire::KafkaError::kafka_storage_error;
+    }
+    return answer;
+  }
+
+  const wire::FetchRequest request_;
+};
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::FetchRequest& request) {
+  if (request.session_id != 0 && request.session_epoch > 0) {
+    return exchange.respond(
+        wire::FetchResponse{.error = wire::KafkaError::fetch_session_id_not_found});
+  }
+  auto fetch = std::make_unique<PendingFetch>(services, exchange, request);
+  fetch->run();
+  exchange.pending = std::move(fetch);
+}
+
+}  // namespace regent

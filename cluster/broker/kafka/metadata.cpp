@@ -1,0 +1,110 @@
+#include "cluster/broker/kafka/handlers.h"
+
+namespace regent {
+namespace {
+
+using TopicAnswer = wire::MetadataResponse::Topic;
+
+TopicAnswer describe_topic(const Metadata& metadata, const Topic& topic) {
+  TopicAnswer answer{.name = topic.name, .id = topic.id};
+  for (const PartitionState& state : topic.partitions) {
+    BrokerList offline = state.replicas;
+    std::erase_if(offline, [&](BrokerId replica) { return metadata.is_up(replica); });
+    answer.partitions.push_back(
+        {state.leader ? wire::KafkaError::none : wire::KafkaError::leader_not_available,
+         static_cast<PartitionIndex>(answer.partitions.size()), state.leader, state.leader_epoch,
+         state.replicas, state.isr, std::move(offline)});
+  }
+  return answer;
+}
+
+wire::KafkaError creation_error(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_topic:
+      return wire::KafkaError::invalid_topic_exception;
+    case ErrorCode::invalid_replication_factor:
+      return wire::KafkaError::invalid_replication_factor;
+    default:
+      return wire::KafkaError::unknown_topic_or_partition;
+  }
+}
+
+/// Creates the topics that may be created on demand, then describes those asked for.
+class PendingMetadata : public PendingRequest {
+ public:
+  PendingMetadata(KafkaServices& services, Exchange& exchange, wire::MetadataRequest request)
+      : services_(services), exchange_(exchange), request_(std::move(request)) {
+    const BrokerContext& context = services_.context;
+    if (request_.topics && request_.allow_auto_topic_creation &&
+        context.settings.auto_create_topics && services_.link.controller()) {
+      for (const auto& wanted : *request_.topics) {
+        if (is_by_name(wanted) && context.metadata.topic(*wanted.name) == nullptr) {
+          create(*wanted.name);
+        }
+      }
+    }
+    if (creating_ == 0) respond();
+  }
+
+ private:
+  static bool is_by_name(const wire::MetadataRequest::Topic& wanted) {
+    return wanted.name && (wanted.id.is_zero() || !wanted.name->empty());
+  }
+
+  void create(const std::string& name) {
+    ++creating_;
+    services_.link.submit(CreateTopic{.topic = name}, exchange_.principal,
+                          lifetime_.guard([this, name](const Result<AdminReply>& created) {
+                            if (!created) errors_[name] = creation_error(created.error().code);
+                            if (--creating_ == 0) respond();
+                          }));
+  }
+
+  TopicAnswer describe(const wire::MetadataRequest::Topic& wanted) const {
+    const Metadata& metadata = services_.context.metadata;
+    const bool by_name = is_by_name(wanted);
+    if (const Topic* topic = by_name ? metadata.topic(*wanted.name) : metadata.topic(wanted.id)) {
+      return describe_topic(metadata, *topic);
+    }
+    if (!by_name) return {.error = wire::KafkaError::unknown_topic_id, .id = wanted.id};
+    const auto error = errors_.find(*wanted.name);
+    return {error != errors_.end() ? error->second : wire::KafkaError::unknown_topic_or_partition,
+            wanted.name};
+  }
+
+  void respond() {
+    const Metadata& metadata = services_.context.metadata;
+    // Every broker forwards admin requests, so any will do as "the controller".
+    wire::MetadataResponse response{
+        .cluster_id = metadata.cluster.id,
+        .controller = services_.link.controller().value_or(services_.context.self())};
+    for (const auto& [id, broker] : metadata.brokers) {
+      if (broker.is_up()) response.brokers.push_back(node_of(broker));
+    }
+    if (request_.topics) {
+      for (const auto& wanted : *request_.topics) response.topics.push_back(describe(wanted));
+    } else {
+      for (const auto& [name, topic] : metadata.topics) {
+        response.topics.push_back(describe_topic(metadata, topic));
+      }
+    }
+    exchange_.respond(response);
+  }
+
+  KafkaServices& services_;
+  Exchange& exchange_;
+  const wire::MetadataRequest request_;
+  std::size_t creating_ = 0;
+  std::map<std::string, wire::KafkaError> errors_;
+  Lifetime lifetime_;
+};
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::MetadataRequest& request) {
+  // An empty answer would say that the topics are gone. This way the client asks another broker.
+  if (services.context.own_record() == nullptr) return exchange.hang_up();
+  exchange.pending = std::make_unique<PendingMetadata>(services, exchange, request);
+}
+
+}  // namespace regent

@@ -1,0 +1,27 @@
+#include "cluster/broker/kafka/handlers.h"
+
+namespace regent {
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::OffsetForLeaderEpochRequest& request) {
+  using Response = wire::OffsetForLeaderEpochResponse;
+  Response response;
+  for (const auto& topic : request.topics) {
+    auto& answers = response.topics.emplace_back(Response::Topic{topic.name});
+    for (const auto& wanted : topic.partitions) {
+      const LedPartition led =
+          find_led(services, topic.name, wanted.index, wanted.current_leader_epoch);
+      auto& answer = answers.partitions.emplace_back(Response::Partition{led.error, wanted.index});
+      const bool known = led.partition != nullptr && raw(wanted.leader_epoch) >= 0 &&
+                         wanted.leader_epoch <= led.state->leader_epoch;
+      if (!known) continue;
+      const EpochEnd end = led.partition->log().end_of_epoch(wanted.leader_epoch);
+      const bool current = wanted.leader_epoch == led.state->leader_epoch;
+      answer.leader_epoch = current ? wanted.leader_epoch : end.epoch.value_or(wanted.leader_epoch);
+      answer.end_offset = end.end_offset;
+    }
+  }
+  exchange.respond(response);
+}
+
+}  // namespace regent

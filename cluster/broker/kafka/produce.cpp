@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "cluster/broker/kafka/handlers.h"
+
+namespace regent {
+namespace {
+
+using wire::KafkaError;
+
+KafkaError append_error(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::corrupt:
+      return KafkaError::corrupt_message;
+    case ErrorCode::invalid_record:
+      return KafkaError::invalid_record;
+    case ErrorCode::record_too_large:
+      return KafkaError::message_too_large;
+    case ErrorCode::out_of_order_sequence:
+      return KafkaError::out_of_order_sequence_number;
+    case ErrorCode::stale_producer_epoch:
+      return KafkaError::invalid_producer_epoch;
+    default:
+      return KafkaError::kafka_storage_error;
+  }
+}
+
+/// Appends at once, then waits until each batch is as safe as `acks` asks.
+class PendingProduce : public ParkedRequest {
+ public:
+  using ParkedRequest::ParkedRequest;
+
+  void run(const wire::ProduceRequest& request) {
+    acks_ = request.acks;
+    response_.topics.reserve(request.topics.size());  // Waits point into it.
+    for (const auto& topic : request.topics) {
+      auto& answers = response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name});
+      answers.partitions.reserve(topic.partitions.size());
+      for (const auto& sent : topic.partitions) {
+        append(topic.name, sent, answers.partitions.emplace_back(Answer{.index = sent.index}));
+      }
+    }
+    if (acks_ == 0) {
+      // Closing is the only way to tell such a producer to look for the leader again.
+      return failed_ ? exchange().hang_up() : exchange().stay_silent();
+    }
+    std::vector<PartitionKey> keys;
+    keys.reserve(waits_.size());
+    for (const Wait& wait : waits_) keys.push_back(wait.partition);
+    start(keys, Duration{request.timeout_ms});
+  }
+
+ private:
+  using Answer = wire::ProduceResponse::Partition;
+  struct Wait {
+    PartitionKey partition;
+    LeaderEpoch tenure{};
+    Offset end_offset = 0;
+    Answer* answer = nullptr;
+  };
+
+  void append(const std::string& topic, const wire::ProduceRequest::Partition& sent,
+              Answer& answer) {
+    if (acks_ != 0 && acks_ != 1 && acks_ != wire::acks_all) {
+      return refuse(answer, KafkaError::invalid_required_acks, nullptr);
+    }
+    const LedPartition led = find_led(services(), topic, sent.index);
+    if (led.partition == nullptr) return refuse(answer, led.error, led.state);
+    if (acks_ == wire::acks_all && led.state->under_min_isr()) {
+      answer.error_message = fmt::format("The ISR is {}, and min.insync.replicas is {}.",
+                                         to_string(led.state->isr), led.state->min_isr);
+      return refuse(answer, KafkaError::not_enough_replicas, nullptr);
+    }
+    // The batch lies in the exchange's own frame, where the log stamps it.
+    const auto appended =
+        led.partition->append({const_cast<char*>(sent.records.data()), sent.records.size()});
+    if (!appended) {
+      answer.error_message = appended.error().message;
+      return refuse(answer, append_error(appended.error().code), nullptr);
+    }
+    answer.base_offset = appended->first_offset;
+    answer.log_start_offset = led.partition->log().start_offset();
+    if (appended->log_append_time) {
+      answer.log_append_time_ms = appended->log_append_time->time_since_epoch().count();
+    }
+    waits_.push_back(
+        {led.partition->key(), *led.partition->tenure(), appended->end_offset, &answer});
+  }
+
+  void attempt(bool last_chance) override {
+    std::erase_if(waits_, [&](const Wait& wait) {
+      const std::optional<KafkaError> error = outcome(wait, last_chance);
+      if (error && *error != KafkaError::none) {
+        refuse(*wait.answer, *error, services().context.metadata.partition(wait.partition));
+      }
+      return error.has_value();
+    });
+    if (waits_.empty()) exchange().respond(response_);
+  }
+
+  std::optional<KafkaError> outcome(const Wait& wait, bool last_chance) const {
+    Partition* partition = services().table.find(wait.partition);
+    // After a break in leadership, what lies at that offset may be someone else's record.
+    if (partition == nullptr || partition->tenure() != wait.tenure) {
+      return KafkaError::not_leader_or_follower;
+    }
+    const bool all = acks_ == wire::acks_all;
+    if ((all ? partition->log().high_watermark() : partition->durable_end()) >= wait.end_offset) {
+      return KafkaError::none;
+    }
+    if (all && partition->state().under_min_isr()) {
+      return KafkaError::not_enough_replicas_after_append;
+    }
+    return last_chance ? std::optional(KafkaError::request_timed_out) : std::nullopt;
+  }
+
+  void refuse(Answer& answer, KafkaError error, const PartitionState* state) {
+    failed_ = true;
+    answer.error = error;
+    answer.base_offset = answer.log_append_time_ms = -1;
+    const bool redirect = error == KafkaError::not_leader_or_follower && state != nullptr &&
+                          state->leader && state->leader != services().context.self();
+    if (!redirect) return;
+    answer.current_leader = {state->leader, state->leader_epoch};
+    auto& nodes = response_.node_endpoints;
+    if (std::none_of(nodes.begin(), nodes.end(),
+                     [&](auto& it) { return it.id == state->leader; })) {
+      nodes.push_back(node_of(*services().context.metadata.broker(*state->leader)));
+    }
+  }
+
+  std::int16_t acks_ = 0;
+  bool failed_ = false;
+  wire::ProduceResponse response_;
+  std::vector<Wait> waits_;
+};
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::ProduceRequest& request) {
+  auto produce = std::make_unique<PendingProduce>(services, exchange);
+  produce->run(request);
+  exchange.pending = std::move(produce);
+}
+
+}  // namespace regent

@@ -1,0 +1,169 @@
+#include "cluster/broker/node.h"
+
+#include "cluster/base/logging.h"
+#include "cluster/broker/control/event_log.h"
+#include "cluster/broker/control/local_pipe.h"
+
+namespace regent {
+
+Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
+    : context_(context),
+      logs_(logs),
+      handlers_(std::move(handlers)),
+      seat_(context, seat_handlers()),
+      link_(context, link_handlers()),
+      replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
+      front_door_({context, replication_.table(), link_},
+                  [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
+                    on_peer(std::move(hello), std::move(connection));
+                  }) {}
+
+SeatKeeper::Handlers Node::seat_handlers() {
+  return {.on_seat = [this](const Seat& seat) { link_.follow(seat); },
+          .cluster_id = [this] { return logs_.identity().cluster_id; },
+          .controller_is_heard = [this] { return link_.is_heard(); },
+          .on_fatal = handlers_.on_finished};
+}
+
+ControllerLink::Handlers Node::link_handlers() {
+  return {.registration = [this] { return registration(); },
+          .connect_locally =
+              [this] {
+                auto [ours, theirs] = make_local_pipe(context_.loop);
+                front_door_.admit(std::move(theirs));
+                return std::move(ours);
+              },
+          .on_metadata = [this](const peer::MetadataUpdate& update) { on_metadata(update); },
+          .on_suspicion = [this](Suspicion suspicion) { seat_.suspect(suspicion); },
+          .on_seat_notice = [this](const peer::SeatNotice& notice) { on_seat_notice(notice); },
+          .on_refused = handlers_.on_finished};
+}
+
+Status Node::start() {
+  REGENT_ASSIGN(listener, context_.network.listen(context_.config.listener,
+                                                  [this](std::unique_ptr<Connection> connection) {
+                                                    front_door_.admit(std::move(connection));
+                                                  }));
+  listener_ = std::move(listener);
+  context_.store.start({.on_seat = lifetime_.guard([this](const Seat& seat) { seat_.learn(seat); }),
+                        .on_session_expired = lifetime_.guard([this](BrokerId broker) {
+                          if (auto* controller = seat_.controller())
+                            controller->on_store_session_expired(broker);
+                        }),
+                        .on_unusable = lifetime_.guard(handlers_.on_finished)});
+  tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
+  return {};
+}
+
+void Node::stop() {
+  if (!shutdown_) shutdown_.emplace(context_, link_, seat_, [this] { handlers_.on_finished({}); });
+}
+
+Registration Node::registration() const {
+  const BrokerConfig& config = context_.config;
+  const DiskIdentity& identity = logs_.identity();
+  return {{.id = config.id,
+           .rack = config.rack,
+           .endpoint = config.advertised,
+           .admin_url = config.admin_url,
+           .log_dirs = config.log_dirs,
+           .file_configs = config.file,
+           .run = identity.run,
+           .disk = identity.disk,
+           .disk_full = replication_.disk_is_full()},
+          identity.cluster_id,
+          identity.starts,
+          identity.intact_runs};
+}
+
+BrokerStatus Node::status(std::optional<TopicId> topic) const {
+  return {context_.self(), link_.controller().has_value(), context_.store.health(), logs_.usage(),
+          replication_.statuses(topic)};
+}
+
+void Node::on_metadata(const peer::MetadataUpdate& update) {
+  const bool first = context_.own_record() == nullptr;
+  if (update.complete) {
+    context_.metadata = {};
+    history_.clear();
+  }
+  for (const Change& change : update.changes) regent::apply(context_.metadata, change);
+  append_history(history_, update.events);
+  context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
+  const BrokerRecord* self = context_.own_record();
+  REGENT_CHECK(self != nullptr && self->run == logs_.identity().run);
+
+  if (first) {
+    if (const Status noted = logs_.note_admitted(context_.metadata.cluster.id); !noted) {
+      link_.withhold(true);
+      return handlers_.on_finished(noted);
+    }
+    context_.store.announce({self->id, self->endpoint});
+  }
+  if (update.complete) {
+    log_info("registered with controller {} in cluster {}, as incarnation {} ({})",
+             *link_.controller(), context_.metadata.cluster.id, self->incarnation,
+             name_of(self->start_reason));
+    replication_.match_all();
+  } else {
+    replication_.match(update.changes);
+  }
+  if (first) context_.loop.post(lifetime_.guard(handlers_.on_ready));
+  if (self->liveness == Liveness::stopping) stop();
+}
+
+void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
+  const std::string& cluster_id = logs_.identity().cluster_id;
+  if (auto* joining = std::get_if<peer::Register>(&hello)) {
+    ActiveController* controller = seat_.controller();
+    if (controller != nullptr && controller->epoch() == joining->epoch &&
+        joining->controller == context_.self()) {
+      return controller->accept(std::move(joining->registration), std::move(connection));
+    }
+    front_door_.send_and_close(
+        std::move(connection),
+        peer::encode(peer::FromController{peer::SeatNotice{cluster_id, seat_.seat()}}));
+  } else if (const auto* follow = std::get_if<peer::Follow>(&hello)) {
+    replication_.accept_follower(*follow, std::move(connection));
+  } else if (const auto* query = std::get_if<peer::StatusQuery>(&hello)) {
+    if (query->cluster_id != cluster_id) return;
+    front_door_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
+  } else {
+    on_seat_notice(std::get<peer::SeatNotice>(hello));
+  }
+}
+
+void Node::on_seat_notice(const peer::SeatNotice& notice) {
+  const bool ours = !notice.cluster_id.empty() && notice.cluster_id == logs_.identity().cluster_id;
+  if (ours && notice.seat.epoch > seat_.seat().epoch) seat_.learn(notice.seat);
+}
+
+void Node::survey(const ViewRequest& request, Callback<ClusterView> done) {
+  const std::int64_t id = ++last_survey_;
+  surveys_.try_emplace(
+      id, context_, link_, request, [this](std::optional<TopicId> topic) { return status(topic); },
+      [this, id, done = std::move(done)](ClusterView view) {
+        surveys_.erase(id);
+        done(std::move(view));
+      });
+}
+
+void Node::tick() {
+  context_.awake += tick_interval;
+  watch_for_disk_stall();
+  link_.tick();
+  seat_.tick();
+  replication_.tick();
+  tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
+}
+
+void Node::watch_for_disk_stall() {
+  const std::optional<Instant> since = logs_.syncing_since();
+  const bool stalled = since && context_.loop.now() - *since > context_.settings.disk_stall_timeout;
+  if (std::exchange(disk_stalled_, stalled) == stalled) return;
+  log_warning("{}", stalled ? "a sync has stalled; giving up every role until it ends"
+                            : "the stalled sync has ended; rejoining");
+  link_.withhold(stalled);
+}
+
+}  // namespace regent

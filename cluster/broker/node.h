@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cluster/broker/front_door.h"
+#include "cluster/broker/replication/replication.h"
+#include "cluster/broker/shutdown.h"
+#include "cluster/broker/survey.h"
+
+namespace regent {
+
+/// The parts of a running broker, wired together. Destroying it closes every connection and stops
+/// every timer, after which nothing touches the logs.
+class Node {
+ public:
+  struct Handlers {
+    Task on_ready;
+    /// The node should be destroyed, though not from inside this call.
+    Callback<Status> on_finished;
+  };
+
+  Node(BrokerContext& context, LogStore& logs, Handlers handlers);
+
+  /// Listens, and starts the store.
+  Status start();
+  void stop();
+  std::unique_ptr<Listener> release_listener() { return std::move(listener_); }
+
+  bool is_ready() const { return link_.controller() && !shutdown_; }
+  ControllerLink& link() { return link_; }
+  void survey(const ViewRequest& request, Callback<ClusterView> done);
+  const std::deque<HistoryEvent>& history() const { return history_; }
+
+ private:
+  SeatKeeper::Handlers seat_handlers();
+  ControllerLink::Handlers link_handlers();
+  Registration registration() const;
+  BrokerStatus status(std::optional<TopicId> topic) const;
+
+  void on_metadata(const peer::MetadataUpdate& update);
+  void on_peer(peer::Hello hello, std::unique_ptr<Connection> connection);
+  void on_seat_notice(const peer::SeatNotice& notice);
+  void tick();
+  void watch_for_disk_stall();
+
+  BrokerContext& context_;
+  LogStore& logs_;
+  Handlers handlers_;
+  std::deque<HistoryEvent> history_;
+  bool disk_stalled_ = false;
+
+  SeatKeeper seat_;
+  ControllerLink link_;
+  Replication replication_;
+  FrontDoor front_door_;
+  std::map<std::int64_t, Survey> surveys_;
+  std::int64_t last_survey_ = 0;
+  std::optional<Shutdown> shutdown_;
+  std::unique_ptr<Listener> listener_;
+  Timer tick_timer_;
+  Lifetime lifetime_;
+};
+
+}  // namespace regent

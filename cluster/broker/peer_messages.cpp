@@ -1,0 +1,66 @@
+#include "cluster/broker/peer_messages.h"
+
+#include "cluster/wire/packed.h"
+
+namespace regent::peer {
+namespace {
+
+/// Where a Kafka request has its key and version: a key far beyond Kafka's, and version 1.
+constexpr ByteView hello_prefix{"\x7d\x00\x00\x01", 4};
+
+}  // namespace
+
+template <class Message>
+Bytes encode(const Message& message) {
+  Bytes frame;
+  wire::Packer(frame).put(message);
+  return frame;
+}
+
+template <class Message>
+std::optional<Message> decode(ByteView frame) {
+  std::optional<Message> message(std::in_place);
+  wire::Unpacker unpacker(frame);
+  unpacker.get(*message);
+  if (!unpacker.ok()) message.reset();
+  return message;
+}
+
+template Bytes encode(const ToController&);
+template Bytes encode(const FromController&);
+template Bytes encode(const Positions&);
+template Bytes encode(const BrokerStatus&);
+template std::optional<ToController> decode(ByteView);
+template std::optional<FromController> decode(ByteView);
+template std::optional<Positions> decode(ByteView);
+template std::optional<BrokerStatus> decode(ByteView);
+
+bool is_hello(ByteView frame) { return frame.starts_with(hello_prefix); }
+
+Bytes encode_hello(const Hello& hello) { return Bytes(hello_prefix) + encode(hello); }
+
+std::optional<Hello> decode_hello(ByteView frame) {
+  return is_hello(frame) ? decode<Hello>(frame.substr(hello_prefix.size())) : std::nullopt;
+}
+
+Bytes encode_delivery(Bytes records, const std::vector<Parcel>& parcels) {
+  const auto record_bytes = static_cast<std::uint32_t>(records.size());
+  wire::Packer(records).put(parcels);
+  append_big_endian(records, record_bytes);
+  return records;
+}
+
+std::optional<Delivery> decode_delivery(ByteView frame) {
+  if (frame.size() < sizeof(std::uint32_t)) return std::nullopt;
+  const ByteView body = frame.substr(0, frame.size() - sizeof(std::uint32_t));
+  const auto record_bytes = load_big_endian<std::uint32_t>(&frame[body.size()]);
+  if (record_bytes > body.size()) return std::nullopt;
+  auto parcels = decode<std::vector<Parcel>>(body.substr(record_bytes));
+  if (!parcels) return std::nullopt;
+  std::uint64_t claimed = 0;
+  for (const Parcel& parcel : *parcels) claimed += parcel.record_bytes;
+  if (claimed != record_bytes) return std::nullopt;
+  return Delivery{std::move(*parcels), body.substr(0, record_bytes)};
+}
+
+}  // namespace regent::peer

@@ -1,0 +1,150 @@
+#pragma once
+
+// What brokers say to each other. A connection to the Kafka port whose first frame is a Hello
+// speaks this protocol from then on. Only append fields and alternatives (see wire/packed.h).
+
+#include <variant>
+
+#include "cluster/base/bytes.h"
+#include "cluster/controller/reports.h"
+#include "cluster/model/admin_requests.h"
+#include "cluster/model/change.h"
+#include "cluster/model/history.h"
+#include "cluster/store/metadata_store.h"
+
+namespace regent::peer {
+
+/// All the metadata of the largest cluster allowed travels in one frame.
+inline constexpr std::size_t frame_limit = 1024 * mebibyte;
+
+/// Opens a session with the controller: ToController one way, FromController the other.
+struct Register {
+  ControllerEpoch epoch{};
+  BrokerId controller{};
+  Registration registration;
+  REGENT_FIELDS(epoch, controller, registration)
+};
+
+/// Opens a follower's connection to a leader: Positions one way, Delivery the other.
+struct Follow {
+  std::string cluster_id;
+  BrokerId leader{};
+  IsrMember follower;
+  REGENT_FIELDS(cluster_id, leader, follower)
+};
+
+/// Answered with one BrokerStatus.
+struct StatusQuery {
+  std::string cluster_id;
+  std::optional<TopicId> topic;
+  REGENT_FIELDS(cluster_id, topic)
+};
+
+/// Says who the controller is, for a broker that cannot reach the store. Not answered.
+struct SeatNotice {
+  std::string cluster_id;
+  Seat seat;
+  REGENT_FIELDS(cluster_id, seat)
+};
+
+using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice>;
+
+/// A heartbeat. It is echoed behind every change committed so far, which makes it a barrier too.
+struct Ping {
+  std::int64_t id = 0;
+  bool stopping = false;
+  REGENT_FIELDS(id, stopping)
+};
+
+struct Reports {
+  std::vector<Report> reports;
+  REGENT_FIELDS(reports)
+};
+
+struct AdminCall {
+  std::int64_t id = 0;
+  Principal principal;
+  AdminRequest request;
+  REGENT_FIELDS(id, principal, request)
+};
+
+using ToController = std::variant<Ping, Reports, AdminCall>;
+
+/// The first of a session is complete, and admits the broker.
+struct MetadataUpdate {
+  bool complete = false;
+  std::vector<Change> changes;
+  std::vector<HistoryEvent> events;
+  REGENT_FIELDS(complete, changes, events)
+};
+
+/// Follows the changes that the call made.
+struct AdminAnswer {
+  std::int64_t id = 0;
+  std::optional<AdminReply> reply;
+  Error error;
+  REGENT_FIELDS(id, reply, error)
+};
+
+/// The broker may not join, and must exit.
+struct Refusal {
+  Error error;
+  REGENT_FIELDS(error)
+};
+
+/// A SeatNotice here means "not me".
+using FromController = std::variant<Ping, MetadataUpdate, AdminAnswer, Refusal, SeatNotice>;
+
+/// Where a follower's log ends. The leader keeps it until it has something to say, also while its
+/// own metadata is behind, so an idle partition costs no traffic and nothing is ever retried.
+struct Position {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  LogEnd log;
+  std::int32_t max_bytes = 0;  ///< 0: do not send records, only say when there are some.
+  bool suspect = false;        ///< What was last sent from here failed its checksum.
+  REGENT_FIELDS(partition, epoch, log, max_bytes, suspect)
+};
+
+/// With nothing in it, a sign of life that is answered with an empty Delivery.
+struct Positions {
+  std::vector<PartitionKey> dropped;
+  std::vector<Position> positions;
+  REGENT_FIELDS(dropped, positions)
+};
+
+/// All but a watermark use up the position that they answer.
+REGENT_ENUM(ParcelKind, records, watermark, diverged)
+
+struct Parcel {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  Offset position = 0;
+  ParcelKind kind = ParcelKind::records;
+  /// The leader's log; if diverged, its part that ends with an epoch no later than the follower's.
+  LogEnd log;
+  Offset high_watermark = 0;
+  std::uint32_t record_bytes = 0;
+  REGENT_FIELDS(partition, epoch, position, kind, log, high_watermark, record_bytes)
+};
+
+struct Delivery {
+  std::vector<Parcel> parcels;
+  ByteView records;  ///< Those of each parcel, end to end; points into the frame.
+};
+
+/// For ToController, FromController, Positions and BrokerStatus.
+template <class Message>
+Bytes encode(const Message& message);
+template <class Message>
+std::optional<Message> decode(ByteView frame);
+
+bool is_hello(ByteView frame);
+Bytes encode_hello(const Hello& hello);
+std::optional<Hello> decode_hello(ByteView frame);
+
+/// The parcels go behind the records, so that logs can be read straight into the frame.
+Bytes encode_delivery(Bytes records, const std::vector<Parcel>& parcels);
+std::optional<Delivery> decode_delivery(ByteView frame);
+
+}  // namespace regent::peer

@@ -1,0 +1,182 @@
+#include "cluster/broker/replication/feed.h"
+
+namespace regent {
+namespace {
+
+/// A frame is closed at this size, and no more is read while as much is still unsent.
+constexpr std::size_t delivery_bytes = 2 * mebibyte;
+/// Under load a new high watermark rides with the next records; this is how long it waits for them.
+constexpr Duration watermark_linger = 5ms;
+
+}  // namespace
+
+Feed::Feed(BrokerContext& context, PartitionTable& table, IsrMember follower,
+           std::unique_ptr<Connection> connection, Task on_closed)
+    : context_(context),
+      table_(table),
+      follower_(follower),
+      connection_(std::move(connection)),
+      on_closed_(std::move(on_closed)),
+      delivery_(context.loop, [this] { deliver(); }) {
+  connection_->start({.on_frame = [this](const Bytes& frame) { on_frame(frame); },
+                      .on_close = [this](CloseReason) { std::exchange(on_closed_, {})(); },
+                      .on_drained =
+                          [this] {
+                            if (!queue_.empty()) delivery_.schedule();
+                          }});
+}
+
+bool Feed::tick() {
+  silence_ += tick_interval;
+  return silence_ <= replication_timeout(context_.settings);
+}
+
+void Feed::on_frame(ByteView frame) {
+  const auto message = peer::decode<peer::Positions>(frame);
+  if (!message) return std::exchange(on_closed_, {})();
+  silence_ = 0ms;
+  if (message->dropped.empty() && message->positions.empty()) {
+    connection_->send(peer::encode_delivery({}, {}));
+  }
+  for (const PartitionKey& key : message->dropped) entries_.erase(key);
+  for (const peer::Position& position : message->positions) {
+    Entry& entry = entries_[position.partition];
+    if (entry.watch == nullptr) {
+      entry.watch = table_.watchers.watch(position.partition,
+                                          [this, key = position.partition] { enqueue(key); });
+    }
+    if (position.epoch != entry.position.epoch) entry.watermark_sent = -1;
+    entry.position = position;
+    entry.checked = entry.used = false;
+    // At once, so that producers are acknowledged even while the connection is backed up.
+    if (Partition* partition = led_partition(entry)) check(entry, *partition);
+    enqueue(position.partition);
+  }
+}
+
+void Feed::enqueue(const PartitionKey& key) {
+  const auto entry = entries_.find(key);
+  if (entry == entries_.end() || std::exchange(entry->second.queued, true)) return;
+  queue_.push_back(key);
+  delivery_.schedule();
+}
+
+Partition* Feed::led_partition(const Entry& entry) const {
+  Partition* partition = table_.find(entry.position.partition);
+  const BrokerRecord* broker = context_.metadata.broker(follower_.broker);
+  const bool agreed = partition != nullptr && partition->is_leader() &&
+                      partition->state().leader_epoch == entry.position.epoch &&
+                      contains(partition->state().replicas, follower_.broker) &&
+                      broker != nullptr && broker->incarnation == follower_.incarnation;
+  return agreed ? partition : nullptr;
+}
+
+void Feed::deliver() {
+  while (!queue_.empty() && records_.size() + connection_->unsent_bytes() < delivery_bytes) {
+    const auto found = entries_.find(queue_.front());
+    queue_.pop_front();
+    if (found == entries_.end()) continue;
+    Entry& entry = found->second;
+    entry.queued = false;
+    if (Partition* partition = led_partition(entry)) serve(entry, *partition);
+  }
+  send_parcels();
+  if (!queue_.empty() && connection_->unsent_bytes() == 0) delivery_.schedule();
+}
+
+void Feed::check(Entry& entry, Partition& partition) {
+  if (entry.checked || entry.used) return;
+  if (const auto divergence = partition.divergence(entry.position.log)) {
+    add_parcel(entry, partition, peer::ParcelKind::diverged).log = *divergence;
+    return;
+  }
+  entry.checked = true;
+  if (entry.position.suspect) partition.log().distrust(entry.position.log.end_offset);
+  partition.on_fetch(follower_, entry.position.log.end_offset);
+}
+
+void Feed::serve(Entry& entry, Partition& partition) {
+  check(entry, partition);
+  if (!entry.checked) return;
+  if (!entry.used && partition.log().end_offset() > entry.position.log.end_offset) {
+    serve_records(entry, partition);
+  }
+  if (partition.log().high_watermark() <= std::max<Offset>(entry.watermark_sent, 0)) return;
+  stale_watermarks_.insert(partition.key());
+  if (watermark_timer_ == nullptr) {
+    watermark_timer_ = context_.loop.after(watermark_linger, [this] { send_watermarks(); });
+  }
+}
+
+void Feed::serve_records(Entry& entry, Partition& partition) {
+  if (entry.position.max_bytes <= 0) {
+    add_parcel(entry, partition, peer::ParcelKind::records);
+    return;
+  }
+  const auto quota =
+      table_.throttles.quota(Throttles::Direction::outbound, partition, follower_.broker);
+  if (!quota.has_room(context_.loop.now())) return wait_for_quota(partition.key());
+
+  Log& log = partition.log();
+  const std::size_t before = records_.size();
+  const auto read = log.read(entry.position.log.end_offset, log.end_offset(),
+                             quota.slice(entry.position.max_bytes), true, records_);
+  const std::size_t bytes = records_.size() - before;
+  if (!read || *read == Readiness::pending || bytes == 0) {
+    // The log wakes us when it is readable, and has the partition step down if it is damaged.
+    records_.resize(before);
+    if (read && *read == Readiness::pending) partition.on_read_pending();
+    return;
+  }
+  quota.charge(static_cast<std::int64_t>(bytes));
+  add_parcel(entry, partition, peer::ParcelKind::records).record_bytes =
+      static_cast<std::uint32_t>(bytes);
+}
+
+void Feed::wait_for_quota(const PartitionKey& key) {
+  if (std::exchange(entries_.at(key).throttled, true)) return;
+  throttled_.push_back(key);
+  if (throttle_timer_ != nullptr) return;
+  throttle_timer_ = context_.loop.after(Throttles::retry_interval, [this] {
+    for (const PartitionKey& waiting : std::exchange(throttled_, {})) {
+      const auto entry = entries_.find(waiting);
+      if (entry != entries_.end()) entry->second.throttled = false;
+      enqueue(waiting);
+    }
+    throttle_timer_.reset();
+  });
+}
+
+peer::Parcel& Feed::add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind) {
+  const Log& log = partition.log();
+  if (kind != peer::ParcelKind::watermark) entry.used = true;
+  if (kind != peer::ParcelKind::diverged) entry.watermark_sent = log.high_watermark();
+  return parcels_.emplace_back(peer::Parcel{.partition = partition.key(),
+                                            .epoch = entry.position.epoch,
+                                            .position = entry.position.log.end_offset,
+                                            .kind = kind,
+                                            .log = {log.last_epoch(), log.end_offset()},
+                                            .high_watermark = log.high_watermark()});
+}
+
+void Feed::send_watermarks() {
+  for (const PartitionKey& key : std::exchange(stale_watermarks_, {})) {
+    const auto found = entries_.find(key);
+    if (found == entries_.end() || !found->second.checked) continue;
+    Entry& entry = found->second;
+    Partition* partition = led_partition(entry);
+    if (partition != nullptr && partition->log().high_watermark() > entry.watermark_sent) {
+      add_parcel(entry, *partition, peer::ParcelKind::watermark);
+    }
+  }
+  send_parcels();
+  watermark_timer_.reset();
+}
+
+void Feed::send_parcels() {
+  if (parcels_.empty()) return;
+  connection_->send(peer::encode_delivery(std::exchange(records_, {}), parcels_));
+  parcels_.clear();
+}
+
+}  // namespace regent

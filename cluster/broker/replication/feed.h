@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "cluster/broker/peer_messages.h"
+#include "cluster/broker/replication/partition_table.h"
+
+namespace regent {
+
+/// The leader's end of one follower's connection, for every partition that the two share.
+class Feed {
+ public:
+  /// `on_closed` should destroy the feed.
+  Feed(BrokerContext& context, PartitionTable& table, IsrMember follower,
+       std::unique_ptr<Connection> connection, Task on_closed);
+
+  /// False once the follower has been silent for too long.
+  bool tick();
+
+ private:
+  struct Entry {
+    peer::Position position;
+    bool checked = false;  ///< The position matches our log, and the partition has been told.
+    bool used = false;     ///< It has been answered; only watermarks go until the next.
+    bool queued = false;
+    bool throttled = false;
+    Offset watermark_sent = -1;
+    Watch watch;
+  };
+
+  void on_frame(ByteView frame);
+  void enqueue(const PartitionKey& key);
+  void deliver();
+  /// The partition, if this broker leads it in the position's epoch and knows this follower's run.
+  Partition* led_partition(const Entry& entry) const;
+  void check(Entry& entry, Partition& partition);
+  void serve(Entry& entry, Partition& partition);
+  void serve_records(Entry& entry, Partition& partition);
+  peer::Parcel& add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind);
+  void wait_for_quota(const PartitionKey& key);
+  void send_watermarks();
+  void send_parcels();
+
+  BrokerContext& context_;
+  PartitionTable& table_;
+  const IsrMember follower_;
+  std::unique_ptr<Connection> connection_;
+  Task on_closed_;
+  Duration silence_{};
+
+  std::map<PartitionKey, Entry> entries_;
+  std::deque<PartitionKey> queue_;
+  std::vector<PartitionKey> throttled_;
+  std::set<PartitionKey> stale_watermarks_;
+  Bytes records_;
+  std::vector<peer::Parcel> parcels_;
+
+  Deferred delivery_;
+  Timer throttle_timer_;
+  Timer watermark_timer_;
+};
+
+/// After this long without a frame, either end gives a replication connection up.
+inline Duration replication_timeout(const BrokerSettings& settings) {
+  return 2 * settings.session_timeout;
+}
+
+}  // namespace regent

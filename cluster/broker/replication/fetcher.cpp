@@ -1,0 +1,169 @@
+#include "cluster/broker/replication/fetcher.h"
+
+#include "cluster/base/logging.h"
+#include "cluster/broker/replication/feed.h"
+
+namespace regent {
+
+Fetcher::Fetcher(BrokerContext& context, PartitionTable& table, BrokerId leader)
+    : context_(context),
+      table_(table),
+      leader_(leader),
+      sending_(context.loop, [this] { send_positions(); }) {
+  connect();
+}
+
+void Fetcher::connect() {
+  const BrokerRecord* leader = context_.metadata.broker(leader_);
+  if (leader == nullptr) return;
+  connected_to_ = leader->endpoint;
+  connected_as_ = context_.own_record()->incarnation;
+  silence_ = 0ms;
+  connection_ = context_.network.connect(connected_to_);
+  connection_->set_frame_limit(peer::frame_limit);
+  connection_->start({.on_frame = [this](const Bytes& frame) { on_frame(frame); },
+                      .on_close = [this](CloseReason) { disconnect(); }});
+  connection_->send(peer::encode_hello(
+      peer::Follow{context_.metadata.cluster.id, leader_, {context_.self(), connected_as_}}));
+  for (auto& [key, entry] : entries_) {
+    entry.asked = false;
+    ask(key, entry);
+  }
+}
+
+void Fetcher::disconnect() {
+  connection_.reset();
+  outgoing_ = {};
+  redial_timer_ = context_.loop.after(redial_delay_.take(), [this] { connect(); });
+}
+
+void Fetcher::tick() {
+  if (connection_ == nullptr) return;
+  const Duration timeout = replication_timeout(context_.settings);
+  const BrokerRecord* leader = context_.metadata.broker(leader_);
+  silence_ += tick_interval;
+  if (silence_ > timeout || leader == nullptr || leader->endpoint != connected_to_ ||
+      context_.own_record()->incarnation != connected_as_) {
+    return disconnect();
+  }
+  since_ping_ += tick_interval;
+  if (since_ping_ < timeout / 4) return;
+  since_ping_ = 0ms;
+  connection_->send(peer::encode(peer::Positions{}));
+}
+
+void Fetcher::follow(const Partition& partition) {
+  const auto [found, added] = entries_.try_emplace(partition.key());
+  Entry& entry = found->second;
+  if (added || entry.epoch != partition.state().leader_epoch) {
+    entry = {.epoch = partition.state().leader_epoch};
+  }
+  ask(partition.key(), entry);
+}
+
+void Fetcher::drop(const PartitionKey& key) {
+  entries_.erase(key);
+  if (connection_ == nullptr) return;
+  outgoing_.dropped.push_back(key);
+  sending_.schedule();
+}
+
+Partition* Fetcher::followed(const PartitionKey& key, const Entry& entry) const {
+  Partition* partition = table_.find(key);
+  const bool current = partition != nullptr && partition->leader_to_follow() == leader_ &&
+                       partition->state().leader_epoch == entry.epoch;
+  return current ? partition : nullptr;
+}
+
+void Fetcher::ask(const PartitionKey& key, Entry& entry) {
+  Partition* partition = followed(key, entry);
+  if (entry.asked || connection_ == nullptr || partition == nullptr) return;
+  const Log& log = partition->log();
+  // A position is an acknowledgement, so it waits for the sync that the flush policy wants.
+  if (partition->durable_end() < log.end_offset()) return;
+
+  std::int32_t max_bytes = context_.settings.replica_fetch_bytes;
+  const auto quota =
+      table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self());
+  if (quota.applies()) {
+    // Paying first keeps many partitions from each taking a slice at once. One that is not known
+    // to be behind pays nothing, and asks only to be told when it is.
+    const bool behind = entry.leader_end > log.end_offset();
+    if (behind && !quota.has_room(context_.loop.now())) return ask_later(key, entry);
+    entry.prepaid = max_bytes = behind ? quota.slice(max_bytes) : 0;
+    quota.charge(entry.prepaid);
+  }
+  entry.asked = true;
+  outgoing_.positions.push_back({key,
+                                 entry.epoch,
+                                 {log.last_epoch(), log.end_offset()},
+                                 max_bytes,
+                                 std::exchange(entry.suspect, false)});
+  sending_.schedule();
+}
+
+void Fetcher::ask_later(const PartitionKey& key, Entry& entry) {
+  if (std::exchange(entry.waiting, true)) return;
+  waiting_.push_back(key);
+  if (waiting_timer_ != nullptr) return;
+  waiting_timer_ = context_.loop.after(Throttles::retry_interval, [this] { ask_waiting(); });
+}
+
+void Fetcher::ask_waiting() {
+  waiting_timer_.reset();
+  for (const PartitionKey& key : std::exchange(waiting_, {})) {
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) continue;
+    found->second.waiting = false;
+    ask(key, found->second);
+  }
+}
+
+void Fetcher::send_positions() {
+  if (outgoing_.dropped.empty() && outgoing_.positions.empty()) return;
+  connection_->send(peer::encode(std::exchange(outgoing_, {})));
+}
+
+void Fetcher::on_frame(ByteView frame) {
+  const auto delivery = peer::decode_delivery(frame);
+  if (!delivery) return disconnect();
+  silence_ = 0ms;
+  redial_delay_.reset();
+  ByteView records = delivery->records;
+  for (const peer::Parcel& parcel : delivery->parcels) {
+    take(parcel, records.substr(0, parcel.record_bytes));
+    records.remove_prefix(parcel.record_bytes);
+  }
+  send_positions();
+}
+
+void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
+  const auto found = entries_.find(parcel.partition);
+  if (found == entries_.end() || found->second.epoch != parcel.epoch) return;
+  Entry& entry = found->second;
+  Partition* partition = followed(parcel.partition, entry);
+  if (partition == nullptr) return;
+  if (parcel.kind == peer::ParcelKind::watermark) {
+    return partition->follow_watermark(parcel.high_watermark);
+  }
+  if (!entry.asked || parcel.position != partition->log().end_offset()) return;
+  entry.asked = false;
+  table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self())
+      .charge(std::ssize(records) - std::exchange(entry.prepaid, 0));
+
+  Status outcome;
+  if (parcel.kind == peer::ParcelKind::diverged) {
+    outcome = partition->cut_to(parcel.log);
+  } else {
+    entry.leader_end = parcel.log.end_offset;
+    if (!records.empty()) outcome = partition->append_replicated(records);
+    partition->follow_watermark(parcel.high_watermark);
+  }
+  if (outcome) return ask(parcel.partition, entry);
+  log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,
+              outcome.error().message);
+  entry.suspect = outcome.error().code == ErrorCode::corrupt;
+  ask_later(parcel.partition, entry);
+}
+
+}  // namespace regent

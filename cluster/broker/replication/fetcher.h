@@ -1,0 +1,59 @@
+#pragma once
+
+#include "cluster/broker/peer_messages.h"
+#include "cluster/broker/replication/partition_table.h"
+
+namespace regent {
+
+/// A follower's one connection to one leader, for every partition that it follows there.
+class Fetcher {
+ public:
+  Fetcher(BrokerContext& context, PartitionTable& table, BrokerId leader);
+
+  /// Starts following the partition in its present epoch, or looks again at why it has not asked.
+  void follow(const Partition& partition);
+  void drop(const PartitionKey& key);
+  bool is_idle() const { return entries_.empty(); }
+  /// Keeps the connection alive, and replaces it when it is silent or either end has changed.
+  void tick();
+
+ private:
+  struct Entry {
+    LeaderEpoch epoch{};
+    bool asked = false;
+    bool waiting = false;
+    bool suspect = false;
+    Offset leader_end = 0;
+    std::int32_t prepaid = 0;  ///< Charged to the throttle when asking, and settled on delivery.
+  };
+
+  void connect();
+  void disconnect();
+  void on_frame(ByteView frame);
+  void take(const peer::Parcel& parcel, ByteView records);
+  /// The partition, if it still follows this leader in the entry's epoch.
+  Partition* followed(const PartitionKey& key, const Entry& entry) const;
+  void ask(const PartitionKey& key, Entry& entry);
+  void ask_later(const PartitionKey& key, Entry& entry);
+  void ask_waiting();
+  void send_positions();
+
+  BrokerContext& context_;
+  PartitionTable& table_;
+  const BrokerId leader_;
+  std::map<PartitionKey, Entry> entries_;
+  std::vector<PartitionKey> waiting_;
+  peer::Positions outgoing_;
+
+  std::unique_ptr<Connection> connection_;
+  Endpoint connected_to_;
+  Incarnation connected_as_{};
+  Duration silence_{};
+  Duration since_ping_{};
+  RedialDelay redial_delay_;
+  Timer redial_timer_;
+  Timer waiting_timer_;
+  Deferred sending_;
+};
+
+}  // namespace regent

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/broker/context.h"
+#include "cluster/broker/replication/watchers.h"
+#include "cluster/log/log.h"
+#include "cluster/replica/rate_meter.h"
+
+namespace regent {
+
+/// What a partition needs from the broker around it. None of these calls back into the partition.
+class PartitionHost {
+ public:
+  virtual ~PartitionHost() = default;
+  virtual void report(Report report) = 0;
+  virtual void wake_watchers(const PartitionKey& partition) = 0;
+  /// Whom it follows may have changed, or a sync that held it up has ended.
+  virtual void refresh_fetching(const PartitionKey& partition) = 0;
+  /// Call Partition::tick() until that returns false.
+  virtual void start_ticking(const PartitionKey& partition) = 0;
+  virtual void on_disk_full() = 0;
+};
+
+/// This broker's replica of one partition: its log, and its part as leader or follower.
+class Partition {
+ public:
+  Partition(BrokerContext& context, PartitionHost& host, PartitionKey key, std::string topic,
+            Log& log);
+  ~Partition();
+
+  const PartitionKey& key() const { return key_; }
+  TopicPartition name() const { return {topic_, key_.index}; }
+  const PartitionState& state() const { return state_; }
+  const TopicSettings& settings() const { return *settings_; }
+  Log& log() { return log_; }
+  ReplicaStatus status() const;
+
+  /// Takes the controller's latest word. With `new_session`, repeats what it has to report.
+  void update(const PartitionState& state, std::shared_ptr<const TopicSettings> settings,
+              bool new_session);
+  /// Looks for lagging followers and, when `report_watermark`, reports an at-risk high watermark.
+  bool tick(bool report_watermark);
+
+  // As leader.
+
+  bool is_leader() const { return leader_.has_value(); }
+  /// The same for as long as this broker leads without a break, so nothing it appended was cut.
+  std::optional<LeaderEpoch> tenure() const { return tenure_; }
+  /// False until the high watermark is known to be as high as any earlier leader's.
+  bool watermark_is_settled() const { return log_.high_watermark() >= leader_->epoch_start(); }
+  /// The log's end, or less while the flush policy wants the rest synced first.
+  Offset durable_end() const;
+  Result<Appended> append(std::span<char> batch);
+  /// Where the follower's log stops agreeing with this one, if it does.
+  std::optional<LogEnd> divergence(const LogEnd& follower) const;
+  void on_fetch(IsrMember follower, Offset offset);
+  /// A follower is waiting for this leader's disk, which is not its lag.
+  void on_read_pending() { read_pending_ = true; }
+
+  // As follower.
+
+  std::optional<BrokerId> leader_to_follow() const;
+  Status append_replicated(ByteView batches);
+  void follow_watermark(Offset leader_watermark);
+  /// Cuts what the leader does not have, given its answer from divergence().
+  Status cut_to(const LogEnd& leader);
+
+ private:
+  void take_role(bool new_epoch);
+  void send_reports();
+  bool repair_if_released();
+  void advance_watermark();
+  void propose_joins(std::optional<BrokerId> fetched);
+  void after_append(const Status& outcome, std::size_t bytes);
+  void sync_if_due();
+  void sync();
+  void on_damaged();
+  bool watermark_at_risk() const;
+  void keep_ticking();
+
+  BrokerContext& context_;
+  PartitionHost& host_;
+  const PartitionKey key_;
+  const std::string topic_;
+  Log& log_;
+  PartitionState state_;
+  std::shared_ptr<const TopicSettings> settings_;
+
+  std::optional<LeaderState> leader_;
+  std::optional<LeaderEpoch> tenure_;
+  /// The epoch in which the log was found damaged. It neither leads nor follows until it is cut.
+  std::optional<LeaderEpoch> damaged_in_;
+  RateMeter append_rate_;
+  Timer flush_timer_;
+  bool syncing_ = false;
+  bool ticking_ = false;
+  bool read_pending_ = false;
+  Lifetime lifetime_;
+};
+
+/// Truncates `log`. With a reason, the records are kept in a file, and history is told of them.
+Status truncate_and_report(Log& log, const TopicPartition& name, Offset offset,
+                           std::optional<Reason> set_aside_for, PartitionHost& host);
+
+}  // namespace regent

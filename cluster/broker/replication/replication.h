@@ -1,0 +1,58 @@
+#pragma once
+
+#include <set>
+
+#include "cluster/broker/replication/feed.h"
+#include "cluster/broker/replication/fetcher.h"
+#include "cluster/log/log_store.h"
+
+namespace regent {
+
+/// Makes this broker's replicas match the metadata, and keeps them copying.
+class Replication : private PartitionHost {
+ public:
+  /// `send_report` passes a report to the controller, if there is one.
+  Replication(BrokerContext& context, LogStore& logs, Callback<Report> send_report);
+
+  PartitionTable& table() { return table_; }
+  bool disk_is_full() const { return disk_full_; }
+  std::vector<ReplicaStatus> statuses(std::optional<TopicId> topic) const;
+
+  /// The context's metadata is new and complete, at the start of a session with the controller.
+  void match_all();
+  /// The context's metadata has just had these changes applied.
+  void match(const std::vector<Change>& changes);
+  void accept_follower(const peer::Follow& hello, std::unique_ptr<Connection> connection);
+  void tick();
+
+ private:
+  void report(Report report) override { send_report_(std::move(report)); }
+  void wake_watchers(const PartitionKey& key) override { table_.watchers.notify(key); }
+  void refresh_fetching(const PartitionKey& key) override;
+  void start_ticking(const PartitionKey& key) override { ticking_.insert(key); }
+  void on_disk_full() override;
+
+  void match_topics(bool new_session);
+  void match_topic(const Topic& topic, bool new_session);
+  void match_partition(const Topic& topic, PartitionIndex index, bool new_session);
+  void remove(const PartitionKey& key);
+  void assign_fetchers();
+  void set_disk_full(bool full);
+
+  BrokerContext& context_;
+  LogStore& logs_;
+  Callback<Report> send_report_;
+  PartitionTable table_;
+  std::map<TopicId, std::shared_ptr<const TopicSettings>> topic_settings_;
+  Overrides cluster_overrides_;  ///< Those that topic_settings_ was made with.
+  std::set<PartitionKey> ticking_;
+  bool disk_full_ = false;
+
+  std::map<BrokerId, Feed> feeds_;
+  std::map<BrokerId, Fetcher> fetchers_;
+  std::map<PartitionKey, BrokerId> fetched_from_;
+  std::set<PartitionKey> to_refresh_;
+  Deferred refresh_;
+};
+
+}  // namespace regent

@@ -1,0 +1,94 @@
+#include "cluster/broker/shutdown.h"
+
+#include "cluster/base/logging.h"
+
+namespace regent {
+namespace {
+
+constexpr Duration shutdown_poll = 20ms;
+constexpr int successor_polls = 50;
+/// Lets clients hear from this broker who leads now, rather than find a closed connection.
+constexpr Duration linger_for_clients = 100ms;
+constexpr Duration longest_resignation = 1s;
+
+/// Whether it still leads a partition that a replica now catching up could take over.
+bool can_hand_over_more(const Metadata& metadata, BrokerId self) {
+  bool found = false;
+  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    if (state.leader != self) return;
+    for (const BrokerId replica : state.replicas) {
+      found = found || (replica != self && metadata.broker(replica) != nullptr &&
+                        metadata.broker(replica)->can_follow());
+    }
+  });
+  return found;
+}
+
+}  // namespace
+
+Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat, Task on_finished)
+    : context_(context), link_(link), seat_(seat), on_finished_(std::move(on_finished)) {
+  const BrokerRecord* self = context_.own_record();
+  const bool hand_over = self != nullptr && (context_.settings.controlled_shutdown ||
+                                             self->liveness == Liveness::stopping);
+  if (!hand_over) {
+    finish();
+    return;
+  }
+  log_info("controlled shutdown: handing over");
+  seat_.become_reluctant();
+  link_.announce_stopping();
+  deadline_ = context_.loop.after(context_.settings.handover_timeout, [this] {
+    log_warning("controlled shutdown: could not hand everything over in {} ms; stopping anyway",
+                context_.settings.handover_timeout.count());
+    finish();
+  });
+  ask_controller();
+}
+
+void Shutdown::later(Duration delay, Task step) {
+  next_step_ = context_.loop.after(delay, std::move(step));
+}
+
+void Shutdown::ask_controller() {
+  link_.submit(StopBrokers{.brokers = {context_.self()}, .force = true},
+               {fmt::format("broker {}", context_.self())},
+               lifetime_.guard([this](const Result<AdminReply>& reply) {
+                 if (reply) return await_handover();
+                 later(shutdown_poll, [this] { ask_controller(); });
+               }));
+}
+
+void Shutdown::await_handover() {
+  if (can_hand_over_more(context_.metadata, context_.self())) {
+    return later(shutdown_poll, [this] { await_handover(); });
+  }
+  hand_over_seat();
+}
+
+void Shutdown::hand_over_seat() {
+  if (context_.metadata.live_brokers().empty()) return finish();
+  if (seat_.controller() == nullptr) return later(linger_for_clients, [this] { finish(); });
+  seat_.retire(lifetime_.guard([this] { await_successor(successor_polls); }));
+}
+
+void Shutdown::await_successor(int attempts_left) {
+  // Once it knows that this broker is stopping, it will not take the silence for a failure.
+  const bool succeeded = link_.controller() && link_.controller() != context_.self();
+  if (succeeded || attempts_left == 0 || context_.metadata.live_brokers().empty()) {
+    return later(linger_for_clients, [this] { finish(); });
+  }
+  later(shutdown_poll, [this, attempts_left] { await_successor(attempts_left - 1); });
+}
+
+void Shutdown::finish() {
+  lifetime_.reset();
+  const auto end = [this] {
+    if (on_finished_) std::exchange(on_finished_, {})();
+  };
+  deadline_ = context_.loop.after(longest_resignation, end);
+  next_step_.reset();
+  seat_.retire(lifetime_.guard(end));
+}
+
+}  // namespace regent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cluster/controller/reports.h"
+
+namespace regent {
+
+/// The process that has a session under the id which a newcomer asks for.
+struct SittingBroker {
+  std::int64_t starts = 0;
+  bool heard_since = false;  ///< It has shown itself alive since the newcomer arrived.
+};
+
+enum class Admission { admit, wait, id_in_use };
+
+/// Tells a restart, which supersedes its predecessor at once, from a second process with the same
+/// id. Where it could be either, the newcomer waits until the other is heard from or is down.
+Admission judge_admission(const Metadata& metadata, const Registration& newcomer,
+                          std::optional<SittingBroker> sitting);
+
+}  // namespace regent

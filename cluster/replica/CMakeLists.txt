@@ -1,0 +1,1 @@
+regent_library(replica PUBLIC regent_model)

@@ -1,0 +1,36 @@
+#include "cluster/replica/rate_meter.h"
+
+#include <algorithm>
+
+namespace regent {
+namespace {
+
+constexpr Duration meter_window = 5s;
+/// Keeps the first batch after a silence from reading as a flood.
+constexpr Duration shortest_span = 1s;
+
+}  // namespace
+
+void RateMeter::roll(Instant now) {
+  if (now - current_start_ < meter_window) return;
+  const bool went_idle = now - current_start_ >= 2 * meter_window;
+  previous_start_ = went_idle ? now : current_start_;
+  previous_bytes_ = went_idle ? 0 : current_bytes_;
+  current_start_ = went_idle ? now : current_start_ + meter_window;
+  current_bytes_ = 0;
+}
+
+void RateMeter::add(std::int64_t bytes, Instant now) {
+  roll(now);
+  current_bytes_ += bytes;
+}
+
+std::int64_t RateMeter::per_second(Instant now) const {
+  RateMeter meter = *this;
+  meter.roll(now);
+  const auto span =
+      std::max(std::chrono::duration_cast<Duration>(now - meter.previous_start_), shortest_span);
+  return (meter.previous_bytes_ + meter.current_bytes_) * Duration(1s).count() / span.count();
+}
+
+}  // namespace regent
