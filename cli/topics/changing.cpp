@@ -24,7 +24,7 @@ Result<std::vector<BrokerList>> given_assignment(const Arguments& args) {
     }
     if (!assignment.empty() && replicas->size() != assignment.front().size()) {
       return fail(ErrorCode::invalid_assignment,
-                  "--replica-assignment gives partition {} {} but partition 0 {}",
+                  "--replica-assignment: partition {} has {}, but partition 0 has {}",
                   assignment.size(), counted(std::ssize(*replicas), "replica"),
                   assignment.front().size());
     }

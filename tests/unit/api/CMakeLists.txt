@@ -1,0 +1,1 @@
+regent_test(api regent_http regent_operations)

@@ -1,0 +1,110 @@
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <set>
+
+#include "cli/framework/help.h"
+#include "cli/framework/parser.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using CommandWords = std::vector<std::string>;
+
+void for_each_leaf(const std::vector<Command>& commands, const std::string& prefix,
+                   const Callback<const Invocation&>& visit) {
+  for (const Command& command : commands) {
+    const std::string name = prefix + " " + command.name;
+    if (command.subcommands.empty()) visit({name, &command});
+    for_each_leaf(command.subcommands, name, visit);
+  }
+}
+
+Result<Arguments> parse_sample(const CommandWords& words, const std::string& operands = "") {
+  const Command command{.common = {.cluster = true, .snapshot = true, .dry_run = true},
+                        .flags = {{"--topic", FlagType::text, "NAME"},
+                                  {"--set", FlagType::text, "K=V", "", Occurs::repeatable},
+                                  {"--count", FlagType::positive, "N"},
+                                  {"--throttle", FlagType::rate, "RATE"},
+                                  {"--admin.config", FlagType::text, "FILE"}},
+                        .operands = operands};
+  return parse_arguments({"sample", &command}, words);
+}
+
+TEST_CASE("the links in kafka-bin are the twins that commands declare") {
+  std::set<std::string> declared;
+  const std::function<void(const std::vector<Command>&)> collect = [&](const auto& commands) {
+    for (const Command& command : commands) {
+      for (const Twin& twin : command.twins) CHECK(declared.insert(twin.name).second);
+      collect(command.subcommands);
+    }
+  };
+  collect(all_commands());
+  std::set<std::string> linked;
+  for (const auto& entry : std::filesystem::directory_iterator(REGENT_KAFKA_BIN)) {
+    linked.insert(entry.path().filename());
+  }
+  CHECK(join({linked.begin(), linked.end()}, " ") == join({declared.begin(), declared.end()}, " "));
+}
+
+TEST_CASE("every command has help with examples, and flags that do not clash") {
+  for_each_leaf(all_commands(), "regent", [](const Invocation& call) {
+    CAPTURE(call.name);
+    CHECK((call.command->run != nullptr));
+    CHECK(!call.command->summary.empty());
+    CHECK(!call.command->examples.empty());
+    std::set<std::string> names;
+    for (const Flag& flag : call.own_flags()) {
+      CAPTURE(flag.name);
+      CHECK(names.insert(flag.name).second);
+      CHECK(!flag.help.empty());
+      CHECK(flag.value.empty() == (flag.type == FlagType::toggle));
+      CHECK(help_text(call).find(flag.name) != std::string::npos);
+    }
+  });
+}
+
+TEST_CASE("flags take values either way, as they are") {
+  const Arguments args =
+      *parse_sample({"--topic=a=b", "--set", "[x,y]", "--set", "k=v", "--throttle", "-1", "--count",
+                     "3", "--output", "JSON", "--admin.config", "-", "--", "sh", "--dry-run"},
+                    "COMMAND");
+  CHECK(args.text("--topic") == "a=b");
+  CHECK(args.all("--set") == CommandWords{"[x,y]", "k=v"});
+  CHECK(args.rate("--throttle") == -1);
+  CHECK(args.integer("--count") == 3);
+  CHECK(args.text("--output") == "json");
+  CHECK(args.text("--admin.config") == "-");
+  CHECK(args.operands() == CommandWords{"sh", "--dry-run"});
+  CHECK(!args.has("--dry-run"));
+}
+
+TEST_CASE("a wrong command line is refused with the cause") {
+  const std::pair<CommandWords, std::string> cases[] = {
+      // What an empty shell variable leaves, none of which may swallow --dry-run.
+      {{"--topic", "--dry-run"}, "--topic needs a value: NAME"},
+      {{"--topic=", "--dry-run"}, "--topic needs a value: NAME"},
+      {{"--topic", "", "--dry-run"}, "--topic needs a value: NAME"},
+      {{"--topic"}, "--topic needs a value: NAME"},
+      {{"--dry-run=false"}, "--dry-run takes no value"},
+      {{"--dryrun"}, "unknown option --dryrun; did you mean --dry-run?"},
+      {{"--topic", "a", "b"}, "unexpected 'b'"},
+      {{"--set", "a", "b"}, "unexpected 'b'"},
+      {{"--topic", "a", "--topic", "b"}, "--topic is given more than once"},
+      {{"--count", "0"}, "--count: '0' is not a whole number from 1"},
+      {{"--timeout", "30"}, "--timeout: '30' needs a unit"},
+      {{"--output", "yaml"}, "--output: 'yaml' is not one of text, json"},
+      {{"--zookeeper", "h:2181"}, "the tools do not talk to ZooKeeper"},
+      {{"--snapshot", "f", "--admin-url", "u"},
+       "--admin-url and --snapshot cannot be used together"}};
+  for (const auto& each : cases) {
+    const Result<Arguments> args = parse_sample(each.first);
+    REQUIRE_MESSAGE(!args.ok(), each.second);
+    CHECK(args.error().code == ErrorCode::invalid_usage);
+    CHECK_MESSAGE(args.error().message.starts_with(each.second), args.error().message);
+  }
+}
+
+}  // namespace
+}  // namespace regent

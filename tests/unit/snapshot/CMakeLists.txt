@@ -1,0 +1,1 @@
+regent_test(snapshot regent_snapshot)
