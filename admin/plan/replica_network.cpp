@@ -216,9 +216,31 @@ void ReplicaNetwork::minimise_seats_without(SeatFlag flag) {
   fix_decided_arcs();
 }
 
-// Bisects on the load of the nodes `first` to `last` - 1, whose optimum lies between their label
-// and their label + 2 * step. Those above the middle shed what they can to those below; whatever
-// the rest of the excess can still reach must be in the upper half, and all else in the lower.
+// Each load's optimum lies between its node's label and that label + 2 * step. Those above the
+// middle shed what they can to those below; whatever the rest of the excess can still reach belongs
+// in the upper half, and all else in the lower. Where none is below the middle there is nothing to
+// search.
+void ReplicaNetwork::bisect_loads(int first, std::vector<int>& loads, int step) {
+  const int last = first + static_cast<int>(loads.size());
+  const auto above_middle = [&](int node) { return loads[node - first] - label_[node] - step; };
+  std::vector<bool> has_room(std::ranges::max(label_) + 1);
+  for (int node = first; node < last; ++node) {
+    if (above_middle(node) < 0) has_room[label_[node]] = true;
+  }
+  for (int node = first; node < last; ++node) {
+    if (has_room[label_[node]]) excess_[node] = above_middle(node);
+  }
+  route();
+  for (int node = first; node < last; ++node) {
+    if (!has_room[label_[node]]) continue;
+    loads[node - first] = std::exchange(excess_[node], 0) + label_[node] + step;
+  }
+  for (int node = 0; node <= hub_; ++node) {
+    if (depth_[node] >= 0 || !has_room[label_[node]]) label_[node] += step;
+  }
+}
+
+// Evens the flow through the nodes `first` to `last` - 1, finding their loads a bit at a time.
 void ReplicaNetwork::even_out(int first, int last) {
   free_flag_ = any;
   std::ranges::fill(label_, 0);
@@ -231,14 +253,7 @@ void ReplicaNetwork::even_out(int first, int last) {
     heaviest = std::max<unsigned>(heaviest, link.flow);
   }
   for (int step = static_cast<int>(std::bit_floor(heaviest)); step > 0; step /= 2) {
-    for (int node = first; node < last; ++node) {
-      excess_[node] = loads[node - first] - (label_[node] + step);
-    }
-    route();
-    for (int node = first; node < last; ++node) {
-      loads[node - first] = std::exchange(excess_[node], 0) + label_[node] + step;
-    }
-    for (const int node : reached_) label_[node] += step;
+    bisect_loads(first, loads, step);
   }
   fix_decided_arcs();
   for (int node = first; node < last; ++node) {

@@ -60,6 +60,7 @@ class ReplicaNetwork {
   bool send_one_unit(int source);
 
   void minimise_seats_without(SeatFlag flag);
+  void bisect_loads(int first, std::vector<int>& loads, int step);
   void even_out(int first, int last);
   void fix_decided_arcs();
 
