@@ -12,19 +12,20 @@ Flag local_set_flag(std::string help) {
 }
 
 /// A subcommand for a cluster that exists.
-Command local_action(std::string name, std::string summary, Run run) {
-  return {.name = std::move(name),
+Command local_action(const std::string& name, std::string summary, Run run) {
+  return {.name = name,
           .summary = std::move(summary),
           .common = {.timeout = true},
           .flags = {local_dir_flag(),
                     {"--expect-cluster-id", FlagType::text, "ID", "Refuse any other cluster"}},
+          .examples = {fmt::format("regent local {} --dir ./cluster", name)},
           .run = run};
 }
 
-Command local_broker_action(std::string name, std::string summary, Run run) {
-  Command command = local_action(std::move(name), std::move(summary), run);
+Command local_broker_action(const std::string& name, std::string summary, Run run) {
+  Command command = local_action(name, std::move(summary), run);
   command.flags.push_back({"--broker", FlagType::broker, "N", "The broker", Occurs::required});
-  command.examples = {fmt::format("regent local {} --dir ./cluster --broker 2", command.name)};
+  command.examples.front() += " --broker 2";
   return command;
 }
 
