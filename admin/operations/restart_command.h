@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cluster/base/result.h"
+#include "cluster/model/metadata.h"
+
+namespace regent {
+
+/// The shell command with {id} and {host} filled in. A command may pass through any number of
+/// shells (`ssh`, `sh -c`), and no quoting survives them all, so a host with anything in it that a
+/// shell or an option parser could act on is refused as `unsafe`.
+Result<std::string> fill_restart_command(std::string_view pattern, const BrokerRecord& broker);
+
+/// Names a process in a way that a reused process id cannot match.
+struct ProcessMark {
+  std::int32_t pid = 0;
+  std::int64_t start_ticks = 0;
+  REGENT_FIELDS(pid, start_ticks)
+};
+
+bool is_running(const ProcessMark& process);
+
+/// One run of a restart command, by /bin/sh with no stdin. It outlives this object, and this
+/// process: a restart that is cut off halfway leaves a broker down.
+class RestartProcess {
+ public:
+  /// The command is held back until release(), and never runs without it, so that its mark can be
+  /// put on disk first. It gets REGENT_BROKER_ID, REGENT_BROKER_HOST and REGENT_BROKER_RACK.
+  static Result<std::unique_ptr<RestartProcess>> prepare(const std::string& command,
+                                                         const BrokerRecord& broker);
+  RestartProcess() = default;
+  RestartProcess(const RestartProcess&) = delete;
+  RestartProcess& operator=(const RestartProcess&) = delete;
+  ~RestartProcess();
+
+  const ProcessMark& mark() const { return mark_; }
+  void release();
+  /// Passes on the lines printed since the last call, and tells whether the command has ended.
+  bool poll(const Callback<std::string_view>& on_line);
+  /// Once it has ended: nothing, or words such as "exited with status 1".
+  std::optional<std::string> failure() const;
+
+ private:
+  ProcessMark mark_;
+  int gate_ = -1;
+  /// An unnamed file and not a pipe, which would kill the command, or a broker that it left in the
+  /// background, once nobody reads it.
+  int output_ = -1;
+  std::int64_t output_read_ = 0;
+  std::string partial_line_;
+  std::optional<int> wait_status_;
+};
+
+}  // namespace regent

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "admin/operations/restart_command.h"
+
+namespace regent {
+
+/// A restart that was begun. It is on disk before its command runs, so that the cluster can tell
+/// afterwards, whatever happened, whether the broker has restarted.
+struct BegunRestart {
+  BrokerId broker{};
+  Incarnation incarnation{};  ///< With `run`, the broker as it was before.
+  RunId run;
+  ProcessMark command;
+  REGENT_FIELDS(broker, incarnation, run, command)
+};
+
+struct RollState {
+  std::int32_t roll_state_version = 0;
+  std::string cluster_id;
+  WallTime started;
+  BrokerList done;  ///< Restarted and in sync again, in order.
+  std::vector<BegunRestart> restarting;
+  REGENT_FIELDS(roll_state_version, cluster_id, started, done, restarting)
+
+  bool has_begun() const { return !done.empty() || !restarting.empty(); }
+  BrokerList restarting_brokers() const;
+};
+
+/// regent/roll-CLUSTER.json under $XDG_STATE_HOME or ~/.local/state: the same from any directory.
+Result<std::string> default_roll_state_path(std::string_view cluster_id);
+
+/// What is recorded at `path`, or a new state if nothing is. Another cluster's file is
+/// wrong_cluster. `start_over` forgets what was done but not a restart in progress, whose broker
+/// may be down.
+Result<RollState> load_roll_state(const std::string& path, const std::string& cluster_id,
+                                  bool start_over);
+
+/// The right to write a state file, held through a lock on FILE.lock until it is destroyed.
+class RollStateFile {
+ public:
+  /// in_use if another roll has it.
+  static Result<std::unique_ptr<RollStateFile>> lock(const std::string& path);
+  RollStateFile(std::string path, int lock) : path_(std::move(path)), lock_(lock) {}
+  RollStateFile(const RollStateFile&) = delete;
+  RollStateFile& operator=(const RollStateFile&) = delete;
+  ~RollStateFile();
+
+  /// Atomic and durable. A state that has not begun removes the file.
+  Status save(const RollState& state) const;
+
+ private:
+  std::string path_;
+  int lock_;
+};
+
+}  // namespace regent

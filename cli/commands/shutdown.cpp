@@ -1,0 +1,141 @@
+#include "admin/operations/shutdown.h"
+
+#include "admin/diagnose/impact_report.h"
+#include "cli/framework/context.h"
+#include "cli/framework/format.h"
+#include "cli/maintenance/cluster_view.h"
+#include "cluster/base/json.h"
+#include "cluster/controller/impact.h"
+#include "cluster/controller/lookup.h"
+
+namespace regent {
+namespace {
+
+constexpr Duration default_shutdown_wait = 5min;
+/// A short --timeout limits the wait for replicas, not the hand-over that has begun.
+constexpr Duration least_exit_wait = 30s;
+
+REGENT_ENUM(ShutdownState, checked, stopped, already_down, stopping, waiting, refused)
+
+class ShutdownRun {
+ public:
+  ShutdownRun(Context& context, Snapshot snapshot)
+      : context_(context),
+        snapshot_(std::move(snapshot)),
+        broker_(*context.args().broker("--broker")) {}
+
+  Result<ExitCode> run() {
+    REGENT_TRY(find_broker(snapshot_.metadata, broker_));
+    if (!snapshot_.metadata.is_up(broker_)) {
+      context_.print("Broker {} is down already.", broker_);
+      return succeed(ShutdownState::already_down);
+    }
+    REGENT_TRY(check());
+    if (!context_.dry_run()) {
+      context_.write_note(description());
+      return stop();
+    }
+    context_.write(description());
+    succeed(ShutdownState::checked);
+    return impact_.safe() || forced() ? ExitCode::ok : ExitCode::problem;
+  }
+
+ private:
+  Status check() {
+    if (context_.offline()) {
+      impact_ = impact_of_losing(snapshot_.metadata, {broker_});
+      return {};
+    }
+    REGENT_ASSIGN(backend, context_.backend());
+    REGENT_ASSIGN(impact, check_stop(*backend, {broker_}));
+    impact_ = std::move(impact);
+    return {};
+  }
+
+  Result<ExitCode> stop() {
+    REGENT_ASSIGN(backend, context_.backend());
+    const Duration timeout = context_.timeout().value_or(default_shutdown_wait);
+    if (impact_.waiting_helps() && !forced()) {
+      context_.note("Waiting up to {} for them to catch up.", format_duration(timeout));
+    }
+    REGENT_ASSIGN(verdict,
+                  request_stop(*backend, *snapshot_.metadata.broker(broker_), forced(), timeout));
+    const bool foreseen = impact_.safe() == verdict.impact.safe() &&
+                          impact_.waiting_helps() == verdict.impact.waiting_helps();
+    impact_ = std::move(verdict.impact);
+    if (!foreseen && !impact_.safe()) {
+      context_.write_note("The cluster has changed meanwhile. " + description());
+    }
+    if (!verdict.stopping) return refuse(timeout);
+    if (!impact_.safe()) context_.warn("going ahead because of --force");
+    const Status stopped = wait_until_stopped(*backend, snapshot_.metadata, broker_,
+                                              std::max(timeout, least_exit_wait));
+    if (!stopped) return context_.report(stopped.error(), document(ShutdownState::stopping));
+    context_.print("Broker {} has stopped.", broker_);
+    return succeed(ShutdownState::stopped);
+  }
+
+  ExitCode refuse(Duration waited) {
+    const std::string harm = summarise_harm({broker_}, impact_);
+    if (impact_.waiting_helps()) {
+      return context_.report(fail(ErrorCode::timed_out,
+                                  "after {}, {} still. It keeps serving; run this again to wait on",
+                                  format_duration(waited), harm),
+                             document(ShutdownState::waiting));
+    }
+    return context_.report(
+        fail(ErrorCode::unsafe, "{}. It keeps serving; --force stops it anyway", harm),
+        document(ShutdownState::refused));
+  }
+
+  bool forced() const { return context_.args().has("--force"); }
+  ImpactReport report() const { return report_impact(snapshot_.metadata, {broker_}, impact_); }
+
+  std::string description() const {
+    return describe_impact(report(), snapshot_.metadata,
+                           CommandWriter(snapshot_, context_.cluster_words()));
+  }
+
+  Json document(ShutdownState state) const {
+    Json json = {{"broker", raw(broker_)}, {"state", as_json(state)}};
+    json.update(as_json(report()));
+    return json;
+  }
+
+  ExitCode succeed(ShutdownState state) {
+    if (context_.json()) context_.print_json(document(state));
+    return ExitCode::ok;
+  }
+
+  Context& context_;
+  Snapshot snapshot_;
+  BrokerId broker_;
+  Impact impact_;
+};
+
+Result<ExitCode> run_shutdown(Context& context) {
+  REGENT_TRY(context.args().needs("--snapshot", {"--dry-run"}));
+  if (!context.dry_run()) REGENT_TRY(context.require(Capability::remote_shutdown));
+  REGENT_ASSIGN(snapshot, snapshot_to_act_on(context));
+  return ShutdownRun(context, std::move(snapshot)).run();
+}
+
+}  // namespace
+
+Command shutdown_command() {
+  return {
+      .name = "shutdown",
+      .summary = "Stop a broker, if the cluster can spare it",
+      .description =
+          "Says what stopping the broker would do, and refuses (exit 4) if a partition would go\n"
+          "offline or stop taking acks=all writes. While replicas are only catching up it waits,\n"
+          "for 5m or --timeout (then exit 3). It returns once the broker is down.",
+      .common = {.cluster = true, .snapshot = true, .dry_run = true},
+      .flags = {{"--broker", FlagType::broker, "N", "The broker to stop", Occurs::required},
+                {"--force", FlagType::toggle, "", "Stop it even if partitions suffer"}},
+      .examples = {"regent shutdown --broker 2 --dry-run",
+                   "regent shutdown --broker 2 --timeout 10m"},
+      .run = run_shutdown};
+}
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_test(maintenance regent_operations)
