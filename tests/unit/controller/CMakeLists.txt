@@ -1,0 +1,1 @@
+regent_test(controller regent_controller)

@@ -1,0 +1,1 @@
+regent_test(replica regent_replica)
