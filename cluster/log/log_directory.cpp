@@ -50,7 +50,8 @@ Status LogDirectory::check_owner(BrokerId broker) {
   }
   REGENT_ASSIGN(identity, read_identity(disk_, path_));
   previous_ = identity;
-  if (identity && identity->broker != broker) {
+  // One that was never admitted holds nothing, and its id may be why it was refused.
+  if (identity && identity->broker != broker && !identity->cluster_id.empty()) {
     return fail(ErrorCode::invalid_config,
                 "log directory {0} belongs to broker {1}, not to broker {2}; set broker.id={1}, "
                 "or point log.dirs at an empty directory",

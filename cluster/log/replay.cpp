@@ -139,16 +139,16 @@ class Replay {
     REGENT_ASSIGN(file, disk_.open(known_.segment_path(segment.base), IfMissing::fail));
     if (rules_.distrust_cache) file->forget_cached();
     BatchScanner scanner(*file, segment.end, size);
-    bool epoch_just_rose = false;
+    std::optional<LeaderEpoch> epoch_before_last;
     while (!scanner.done() && segment.end.offset < rules_.limit) {
       REGENT_ASSIGN(batch, scanner.next());
       if (batch.end_offset() > rules_.limit) break;
       if (!log_->epochs.admits(batch.epoch())) {
         // No checksum covers the epoch, so a lone batch of a higher one may be the false one.
-        last_batch_is_suspect_ = epoch_just_rose;
+        last_batch_is_suspect_ = epoch_before_last && *epoch_before_last <= batch.epoch();
         return fail(ErrorCode::corrupt, "the leader epoch falls to {}", raw(batch.epoch()));
       }
-      epoch_just_rose = batch.epoch() != log_->epochs.last();
+      epoch_before_last = log_->epochs.last().value_or(LeaderEpoch{0});
       if (segment.empty()) segment.begun = guess_append_time(batch);
       note_stored_batch(*log_, batch, now_);
     }

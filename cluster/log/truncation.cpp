@@ -50,6 +50,7 @@ Status cut_files(LogState& log, const FolderListing& listing, const Segment& las
        file != listing.segment_sizes.rend() && file->first > last.base; ++file) {
     const Offset base = file->first;
     if (aside != nullptr && base >= aside->first_to_move) {
+      REGENT_TRY(sync_file(disk, log.segment_path(base)));
       REGENT_TRY(disk.rename(log.segment_path(base),
                              offset_path(aside->folder, base, log_names::segment)));
     } else {

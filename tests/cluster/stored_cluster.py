@@ -1,0 +1,141 @@
+"""A small cluster kept in tests/fixtures as some version stored it.
+
+Run this file with the next number to add today's formats, once for each store.
+"""
+
+import json
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from confluent_kafka import Producer
+from harness import PATIENT, ROOT, BrokerProcess, Client, Ports, ZooKeeper, wait_until
+
+FIXTURES = ROOT / "tests" / "fixtures"
+CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
+TOPIC_CONFIGS = {"segment.bytes": "4096", "index.interval.bytes": "512"}
+CLUSTER_CONFIGS = {"message.max.bytes": "500000"}
+
+
+class StoredCluster(Client):
+    """Two brokers and their store, on whatever `folder` holds."""
+
+    def __init__(self, folder, store):
+        self.dir = Path(folder)
+        self.ports = Ports()
+        self.zookeeper = None
+        settings = PATIENT | {"log.dirs": "data"}
+        if store == "zookeeper":
+            self.zookeeper = ZooKeeper(self.dir / "zookeeper", self.ports.take())
+            settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
+        else:
+            settings["regent.metadata.dir"] = "../metadata"
+        self.brokers = [
+            BrokerProcess(self.dir / f"broker-{n}", self.ports.take(2), settings | {"broker.id": n})
+            for n in (1, 2)
+        ]
+        super().__init__(",".join(broker.address for broker in self.brokers))
+
+    def start(self):
+        if self.zookeeper:
+            self.zookeeper.start()
+        for broker in self.brokers:
+            broker.start(wait=False)
+        for broker in self.brokers:
+            broker.wait_until_ready()
+
+    def close(self):
+        for server in filter(None, [*self.brokers, self.zookeeper]):
+            server.close()
+        self.ports.close()
+
+
+def write_records(cluster):
+    """Returns them as [timestamp, key, value, header], in order."""
+    records = []
+    for codec in CODECS:
+        producer = Producer(
+            {
+                "bootstrap.servers": cluster.bootstrap,
+                "compression.codec": codec,
+                "enable.idempotence": True,
+                "batch.num.messages": 5,
+            }
+        )
+        for _ in range(50):
+            time, key = 1_700_000_000_000 + 1000 * len(records), f"key-{len(records)}"
+            value = f"{codec} record {len(records)} " * 5
+            producer.produce("orders", value, key, 0, timestamp=time, headers={"codec": codec})
+            records.append([time, key, value, f"codec={codec}"])
+        assert producer.flush(60) == 0
+        if codec == "snappy":
+            swap_replicas(cluster)
+    return records
+
+
+def swap_replicas(cluster):
+    """Leaves a finished job, a copied log, and a second leader epoch in "orders"."""
+    cluster.produce("moved", ["before the move"])
+    moves = {"orders": [2, 1], "moved": [2]}
+    plan = [{"topic": topic, "partition": 0, "replicas": to} for topic, to in moves.items()]
+    cluster.regent(
+        *("reassign", "--execute", "--wait", "--reassignment-json-file", "-"),
+        *("--save-rollback", cluster.dir / "rollback.json"),
+        stdin=json.dumps({"version": 1, "partitions": plan}),
+    )
+    cluster.wait_for_partition("orders", leader=2)
+
+
+def fill(cluster):
+    """Returns what every later version must find."""
+    cluster.create_topic("orders", assignment="1:2", configs=TOPIC_CONFIGS)
+    cluster.create_topic("moved", assignment="1")
+    for key, value in CLUSTER_CONFIGS.items():
+        words = ["--entity-type", "brokers", "--entity-default", "--add-config", f"{key}={value}"]
+        cluster.regent("configs", "--alter", *words)
+    records = write_records(cluster)
+    wait_until(lambda: not (cluster.brokers[0].log_dir / "moved-0").exists(), "the old copy to go")
+    snapshot = cluster.snapshot()
+    return {
+        "cluster_id": snapshot["cluster_id"],
+        "configs": CLUSTER_CONFIGS,
+        "topic_configs": TOPIC_CONFIGS,
+        "replicas": {each["topic"]: each["replicas"] for each in snapshot["partitions"]},
+        "records": records,
+        "jobs": snapshot["jobs"],
+        "events": cluster.json("history")["events"],
+    }
+
+
+def pack(folder, archive):
+    def anonymous(entry):
+        entry.uid = entry.gid = 0
+        entry.uname = entry.gname = ""
+        return None if entry.name.endswith("regent.reserve") else entry
+
+    # ZooKeeper pads its log with 64 MiB of zeros.
+    for log in folder.glob("zookeeper/data/*/log.*"):
+        log.write_bytes(log.read_bytes().rstrip(b"\0") + bytes(64))
+    with tarfile.open(archive, "x:gz") as tar:
+        for path in sorted([*folder.glob("*/data"), *folder.glob("metadata")]):
+            tar.add(path, path.relative_to(folder), filter=anonymous)
+        tar.add(folder / "expected.json", "expected.json", filter=anonymous)
+
+
+def add_fixture(number, store):
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = StoredCluster(folder, store)
+        try:
+            cluster.start()
+            (cluster.dir / "expected.json").write_text(json.dumps(fill(cluster), indent=1))
+            for broker in cluster.brokers:
+                assert broker.stop() == 0
+        finally:
+            cluster.close()
+        pack(cluster.dir, FIXTURES / f"formats-{number}-{store}.tar.gz")
+
+
+if __name__ == "__main__":
+    for kind in ("embedded", "zookeeper"):
+        add_fixture(int(sys.argv[1]), kind)

@@ -1,0 +1,1 @@
+regent_test(log regent_log regent_sim_world)
