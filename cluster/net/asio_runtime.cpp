@@ -46,6 +46,8 @@ std::mt19937_64 seeded_generator() {
   return std::mt19937_64(seed);
 }
 
+}  // namespace
+
 class SignalWatch {
  public:
   SignalWatch(io_context& context, const std::vector<int>& signals, Callback<int> handler)
@@ -66,8 +68,6 @@ class SignalWatch {
   boost::asio::signal_set signals_;
   Callback<int> handler_;
 };
-
-}  // namespace
 
 struct AsioRuntime::Parts final : EventLoop, Network {
   Instant now() override { return std::chrono::steady_clock::now(); }

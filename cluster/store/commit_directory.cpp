@@ -89,7 +89,7 @@ Status make_durable_directory(const fs::path& path) {
 }  // namespace
 
 CommitDirectory::CommitDirectory(fs::path path, UuidBits writer)
-    : path_(std::move(path)), draft_(path_ / drafts_name / to_string(writer)), store_id_(writer) {}
+    : path_(std::move(path)), writer_(writer), store_id_(writer) {}
 
 Result<CommitDirectory> CommitDirectory::open(const fs::path& path, UuidBits random) {
   std::error_code error;
@@ -112,7 +112,7 @@ Result<CommitDirectory> CommitDirectory::open(const fs::path& path, UuidBits ran
   return directory;
 }
 
-Status CommitDirectory::create() {
+Status CommitDirectory::create() const {
   REGENT_ASSIGN(names, names_in(path_));
   for (const std::string& name : names) {
     if (name == commits_name || name == snapshots_name) {
@@ -139,6 +139,10 @@ fs::path CommitDirectory::path_of(Shelf shelf, std::int64_t number) const {
   return path_of(shelf) / fmt::format("{:020}", number);
 }
 
+fs::path CommitDirectory::draft_path() const {
+  return path_ / drafts_name / fmt::format("{}.{}", to_string(writer_), ::gettid());
+}
+
 Result<std::optional<CommitRecord>> CommitDirectory::read_identity() const {
   return read_record(path_ / identity_name);
 }
@@ -150,7 +154,7 @@ Status CommitDirectory::check_identity() const {
               shown(path_), identity ? "has been replaced by another cluster's" : "has gone");
 }
 
-Status CommitDirectory::check_writable(bool by_writing) {
+Status CommitDirectory::check_writable(bool by_writing) const {
   const fs::path commits = path_of(Shelf::commits);
   if (::faccessat(AT_FDCWD, commits.c_str(), W_OK, AT_EACCESS) != 0) {
     return cannot("write in", commits);
@@ -158,8 +162,9 @@ Status CommitDirectory::check_writable(bool by_writing) {
   struct statvfs space{};
   const bool looks_full = ::statvfs(commits.c_str(), &space) == 0 && space.f_bavail == 0;
   if (!by_writing && !looks_full) return {};
-  Status written = write_and_sync(draft_, Bytes(4 * kibibyte, '\n'));
-  ::unlink(draft_.c_str());
+  const fs::path draft = draft_path();
+  Status written = write_and_sync(draft, Bytes(4 * kibibyte, '\n'));
+  ::unlink(draft.c_str());
   return written;
 }
 
@@ -193,17 +198,18 @@ Result<std::optional<CommitRecord>> CommitDirectory::read(Shelf shelf, std::int6
   return std::move(record);
 }
 
-Result<bool> CommitDirectory::add(Shelf shelf, const CommitRecord& record) {
+Result<bool> CommitDirectory::add(Shelf shelf, const CommitRecord& record) const {
   return publish(path_of(shelf, record.number), encode_commit(record));
 }
 
-Result<bool> CommitDirectory::publish(const fs::path& target, ByteView bytes) {
-  ::unlink(draft_.c_str());
-  Status drafted = write_and_sync(draft_, bytes);
+Result<bool> CommitDirectory::publish(const fs::path& target, ByteView bytes) const {
+  const fs::path draft = draft_path();
+  ::unlink(draft.c_str());
+  Status drafted = write_and_sync(draft, bytes);
   // Checked with the draft in place: were the directory swapped later, link() would not find it.
   if (drafted && target.filename() != identity_name) drafted = check_identity();
-  const int link_error = drafted && ::link(draft_.c_str(), target.c_str()) != 0 ? errno : 0;
-  ::unlink(draft_.c_str());
+  const int link_error = drafted && ::link(draft.c_str(), target.c_str()) != 0 ? errno : 0;
+  ::unlink(draft.c_str());
   REGENT_TRY(drafted);
   if (link_error == EEXIST) return false;
   if (link_error != 0) {

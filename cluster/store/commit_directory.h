@@ -12,7 +12,8 @@ namespace regent {
 /// synced under a private name, then linked to its number, and never changes.
 ///
 /// Every call goes by path, so a directory that is moved or removed is noticed. Failing I/O is
-/// store_unavailable; a bad file is corrupt or newer_format. All calls block.
+/// store_unavailable; a bad file is corrupt or newer_format. All calls block, and any thread may
+/// make them.
 class CommitDirectory {
  public:
   enum class Shelf { commits, snapshots };
@@ -27,7 +28,7 @@ class CommitDirectory {
   /// Fails unless the store that was opened is still at its path.
   Status check_identity() const;
   /// Asks the file system, or with `by_writing` finds out for certain.
-  Status check_writable(bool by_writing);
+  Status check_writable(bool by_writing) const;
 
   /// Ascending.
   Result<std::vector<std::int64_t>> list(Shelf shelf) const;
@@ -38,7 +39,7 @@ class CommitDirectory {
   Result<std::optional<CommitRecord>> read(Shelf shelf, std::int64_t number) const;
 
   /// Durably adds a file, or yields false if its number is taken. May end in outcome_unknown.
-  Result<bool> add(Shelf shelf, const CommitRecord& record);
+  Result<bool> add(Shelf shelf, const CommitRecord& record) const;
   /// Removes what the snapshot `number` replaces, and drafts that crashed writers left.
   void remove_covered_by(std::int64_t number) const;
 
@@ -46,12 +47,14 @@ class CommitDirectory {
   CommitDirectory(std::filesystem::path path, UuidBits writer);
 
   std::filesystem::path path_of(Shelf shelf, std::int64_t number) const;
+  /// A name that no other process or thread uses.
+  std::filesystem::path draft_path() const;
   Result<std::optional<CommitRecord>> read_identity() const;
-  Status create();
-  Result<bool> publish(const std::filesystem::path& target, ByteView bytes);
+  Status create() const;
+  Result<bool> publish(const std::filesystem::path& target, ByteView bytes) const;
 
   std::filesystem::path path_;
-  std::filesystem::path draft_;
+  UuidBits writer_;
   UuidBits store_id_;
 };
 

@@ -3,6 +3,7 @@
 #include <sys/inotify.h>
 
 #include <limits>
+#include <thread>
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
@@ -68,14 +69,6 @@ class EmbeddedBackend final : public StoreBackend {
     REGENT_ASSIGN(state, replay({}, head_.number, true));
     if (state.head.number < head_.number) return missing(state.head.number + 1);
     return std::move(state.contents);
-  }
-
-  void tidy() override {
-    if (!std::exchange(snapshot_due_, false)) return;
-    bytes_written_ = 0;
-    if (const Status made = make_snapshot(head_.number - commits_after_snapshot); !made) {
-      log_warning("the metadata store made no snapshot: {}", made.error().message);
-    }
   }
 
  private:
@@ -176,12 +169,25 @@ class EmbeddedBackend final : public StoreBackend {
     for (const auto& [key, value] : linked.writes) {
       bytes_written_ += std::ssize(key) + (value ? std::ssize(*value) : 0);
     }
-    snapshot_due_ |= head_.number % commits_per_snapshot == 0;
-    snapshot_due_ |= bytes_written_ >= bytes_per_snapshot;
+    if (head_.number % commits_per_snapshot == 0 || bytes_written_ >= bytes_per_snapshot) {
+      start_snapshot(head_.number - commits_after_snapshot);
+    }
     return {};
   }
 
-  Status make_snapshot(std::int64_t number) {
+  /// Beside the commits, as removing the old files can take longer than a failover should.
+  void start_snapshot(std::int64_t number) {
+    bytes_written_ = 0;
+    if (snapshotter_.joinable()) snapshotter_.join();
+    snapshotter_ = std::jthread([this, number] {
+      if (const Status made = make_snapshot(number); !made) {
+        log_warning("the metadata store made no snapshot: {}", made.error().message);
+      }
+    });
+  }
+
+  /// Touches nothing but the directory.
+  Status make_snapshot(std::int64_t number) const {
     REGENT_ASSIGN(newest, directory_.newest(Shelf::snapshots));
     if (newest >= number) return {};
     REGENT_ASSIGN(state, replay({}, number, true));
@@ -194,12 +200,12 @@ class EmbeddedBackend final : public StoreBackend {
     return {};
   }
 
-  CommitDirectory directory_;
+  const CommitDirectory directory_;
   Descriptor inotify_{::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
   Head head_;
   bool write_failed_ = false;
-  bool snapshot_due_ = false;
   std::int64_t bytes_written_ = 0;
+  std::jthread snapshotter_;
 };
 
 }  // namespace

@@ -111,7 +111,7 @@ class ThreadedStore final : public MetadataStore {
   }
 
   static Callback<Outcome> yielding_status(Callback<Status> done) {
-    return [done = std::move(done)](Outcome outcome) {
+    return [done = std::move(done)](const Outcome& outcome) {
       if (done) done(outcome ? Status() : outcome.error());
     };
   }

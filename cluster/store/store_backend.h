@@ -36,8 +36,6 @@ class StoreBackend {
   /// A long load calls `progress` between its steps, which may call refresh() and change_seat().
   virtual Result<StoreContents> load(const Task& progress, Instant deadline) = 0;
 
-  /// Housekeeping, called once an operation has been reported.
-  virtual void tidy() {}
   /// Takes effect in the next refresh().
   virtual void announce(const SeatHolder& /*broker*/) {}
   /// The brokers whose sessions refresh() has seen end since the last call.

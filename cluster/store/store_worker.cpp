@@ -32,10 +32,7 @@ void StoreWorker::run() {
     }
     lock.unlock();
     if (steady_now() >= refresh_due_) refresh();
-    if (const auto operation = take(false)) {
-      perform(*operation);
-      if (!unusable_) backend_->tidy();
-    }
+    if (const auto operation = take(false)) perform(*operation);
     wait(std::chrono::ceil<Duration>(refresh_due_ - steady_now()));
     lock.lock();
   }

@@ -34,7 +34,6 @@ struct Embedded {
       const std::string value = std::to_string(index) + std::string(size, '.');
       REQUIRE(
           store.commit(epoch, {{fmt::format("/regent/jobs/{}", index % 3), value}}, soon()).ok());
-      store.tidy();
     }
   }
 
@@ -80,22 +79,21 @@ TEST_CASE_FIXTURE(Embedded, "a commit notifies the other brokers without their p
 
 TEST_CASE_FIXTURE(Embedded, "snapshots bound the directory, and a sleeper catches up from them") {
   const auto sleeper = open();
-  const auto writer = open();
   const fs::path abandoned = path / "drafts" / "of-a-crashed-broker";
   std::ofstream(abandoned) << "half";
   fs::last_write_time(abandoned, fs::file_time_type::clock::now() - 1h);
   SUBCASE("many commits") {
-    take_over_and_write(*writer, 2 * commits_per_snapshot + 5);
+    take_over_and_write(*open(), 2 * commits_per_snapshot + 5);
     CHECK(files_in("commits") == commits_after_snapshot + 6);
   }
   SUBCASE("large commits") {
-    take_over_and_write(*writer, 45, 400'000);
+    take_over_and_write(*open(), 45, 400'000);
     CHECK(files_in("commits") < 40);
   }
   CHECK(files_in("snapshots") == 1);
   CHECK(files_in("drafts") == 0);
   REQUIRE(sleeper->refresh(soon()).ok());
-  CHECK(sleeper->seat() == writer->seat());
+  CHECK(sleeper->seat() == open()->seat());
   CHECK(contents_of(*sleeper).size() == 3);
   CHECK(contents_of(*sleeper) == contents_of(*open()));
 }
@@ -103,11 +101,10 @@ TEST_CASE_FIXTURE(Embedded, "snapshots bound the directory, and a sleeper catche
 TEST_CASE_FIXTURE(Embedded, "a writer frozen until its number is free again misleads nobody") {
   const auto frozen = open();
   const auto sleeper = open();
-  const auto busy = open();
   // The rule runs between reading the newest commit and linking the next.
   const auto outcome = frozen->change_seat(
       [&](const Seat& seat) {
-        take_over_and_write(*busy, commits_per_snapshot);
+        take_over_and_write(*open(), commits_per_snapshot);
         return claim_by(1)(seat);
       },
       soon());
@@ -117,7 +114,7 @@ TEST_CASE_FIXTURE(Embedded, "a writer frozen until its number is free again misl
   for (StoreBackend* store : {frozen.get(), sleeper.get()}) {
     REQUIRE(store->refresh(soon()).ok());
     CHECK(store->seat()->holder->broker == BrokerId{9});
-    CHECK(contents_of(*store) == contents_of(*busy));
+    CHECK(contents_of(*store) == contents_of(*open()));
   }
 }
 

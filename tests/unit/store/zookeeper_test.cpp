@@ -257,6 +257,7 @@ TEST_CASE_FIXTURE(Zoo, "a controller answers a challenge in the middle of a long
   Member a(runtime, site.config(), 1);
   REQUIRE(a.claim(0).ok());
   std::vector<StoreWrite> writes;
+  writes.reserve(600);
   for (int index = 0; index < 600; ++index) writes.push_back({long_partition_key(index), "x"});
   REQUIRE(a.commit(1, writes).ok());
   REQUIRE(a.challenge(1).ok());

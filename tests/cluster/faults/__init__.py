@@ -1,0 +1,1 @@
+"""The fault test on real processes. docs/fault-tests.md describes it."""

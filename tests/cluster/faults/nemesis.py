@@ -1,0 +1,236 @@
+"""The faults. Each breaks something, holds it broken, and mends it; the caller awaits recovery."""
+
+import itertools
+import json
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness import wait_until
+
+from faults.sandbox import SmallDisk
+from faults.stores import Ensemble
+from faults.testbed import BROKERS
+
+_TAIL_BYTES = 2000
+
+
+@dataclass(frozen=True)
+class Fault:
+    inject: Callable
+    store: str | None  # The only store that it applies to.
+    needs_sandbox: bool
+
+
+FAULTS = {}
+
+
+def fault(store=None, needs_sandbox=False):
+    def register(inject):
+        FAULTS[inject.__name__] = Fault(inject, store, needs_sandbox)
+        return inject
+
+    return register
+
+
+class Nemesis:
+    """`random` makes every choice. `snapshot` is of the recovered cluster before the fault."""
+
+    def __init__(self, bed, ledger, random, snapshot, say):
+        self.bed = bed
+        self.ledger = ledger
+        self.random = random
+        self.snapshot = snapshot
+        self.say = say
+
+    def victim(self):
+        """The controller half of the time."""
+        broker = self.random.choice(BROKERS)
+        if self.random.random() < 1 / 3:
+            broker = self.snapshot["controller"]
+        role = ", the controller" if broker == self.snapshot["controller"] else ""
+        self.say(f"broker {broker}{role}")
+        return broker
+
+    def other_than(self, broker):
+        return self.random.choice([each for each in BROKERS if each != broker])
+
+    def linger(self, longest):
+        """How long a fault lasts is part of the fault, so this is the one place that sleeps."""
+        time.sleep(self.random.uniform(0, longest))
+
+    def expect_writes(self):
+        self.ledger.wait_for_more(3)
+
+    def restart_after(self, broker, damage):
+        """Kills it, and brings it back either at once or after the others have taken over."""
+        self.bed.kill(broker)
+        damage()
+        if self.random.random() < 0.5:
+            self.expect_writes()
+        self.bed.start(broker)
+
+    def tail_of(self, broker):
+        """One partition's newest segment, and a position near its end."""
+        newest = {each.parent: each for each in self.bed.segments(broker) if each.stat().st_size}
+        segment = self.random.choice(list(newest.values()))
+        position = max(0, segment.stat().st_size - self.random.randint(1, _TAIL_BYTES))
+        self.say(f"{segment.parent.name}/{segment.name} at {position}")
+        return segment, position
+
+    @fault()
+    def kill(self):
+        self.restart_after(self.victim(), lambda: None)
+
+    @fault()
+    def kill_controller(self):
+        self.restart_after(self.snapshot["controller"], self.expect_writes)
+
+    @fault()
+    def kill_two(self):
+        first = self.victim()
+        second = self.other_than(first)
+        self.bed.kill(first)
+        self.linger(0.3)
+        self.bed.kill(second)
+        self.linger(1)
+        self.bed.start(first, second)
+
+    @fault()
+    def kill_all(self):
+        self.bed.kill(*BROKERS)
+        for broker in self.random.sample(BROKERS, len(BROKERS)):
+            self.linger(0.3)
+            self.bed.brokers[broker].start(wait=False)
+        for server in self.bed.brokers.values():
+            server.wait_until_ready()
+
+    @fault()
+    def stop(self):
+        server = self.bed.brokers[self.victim()]
+        assert server.stop() == 0, f"a controlled shutdown failed:\n{server.log()[-2000:]}"
+        self.expect_writes()
+        server.start()
+
+    @fault()
+    def pause(self):
+        """Until the others have taken over, so that it wakes as a zombie."""
+        server = self.bed.brokers[self.victim()]
+        server.pause()
+        self.expect_writes()
+        server.resume()
+
+    @fault()
+    def pause_briefly(self):
+        """For about as long as it takes to be noticed."""
+        server = self.bed.brokers[self.victim()]
+        server.pause()
+        self.linger(2.5)
+        server.resume()
+
+    @fault()
+    def wipe(self):
+        broker = self.victim()
+        self.restart_after(broker, lambda: shutil.rmtree(self.bed.brokers[broker].log_dir))
+
+    @fault()
+    def truncate_tail(self):
+        broker = self.victim()
+        self.restart_after(broker, lambda: os.truncate(*self.tail_of(broker)))
+
+    @fault()
+    def corrupt_tail(self):
+        broker = self.victim()
+
+        def flip_a_bit():
+            segment, position = self.tail_of(broker)
+            with segment.open("r+b") as file:
+                byte = os.pread(file.fileno(), 1, position)[0] ^ (1 << self.random.randrange(8))
+                os.pwrite(file.fileno(), bytes([byte]), position)
+
+        self.restart_after(broker, flip_a_bit)
+
+    @fault()
+    def kill_during_move(self):
+        """Partition 0 trades one replica for the broker that lacks it."""
+        partition = self.snapshot["partitions"][0]
+        replicas = list(partition["replicas"])
+        replicas[self.random.randrange(len(replicas))] = min(set(BROKERS) - set(replicas))
+        move = {"topic": partition["topic"], "partition": 0, "replicas": replicas}
+        plan = self.bed.dir / "plan.json"
+        plan.write_text(json.dumps({"version": 1, "partitions": [move]}))
+        # Executing a plan again reattaches to it, so a change of controller may be retried.
+        words = ["reassign", "--execute", "--reassignment-json-file", plan]
+        wait_until(lambda: self.bed.regent(*words, cwd=self.bed.dir), "the move to start")
+        self.kill()
+        self.bed.wait_for_partition(partition["topic"], replicas=replicas)
+
+    @fault(needs_sandbox=True)
+    def full_disk(self):
+        broker = self.random.choice(list(self.bed.disks))
+        self.say(f"broker {broker}")
+        self.bed.disks[broker].fill()
+        self.bed.wait_out_of_sync(broker)
+        self.expect_writes()
+        if self.random.random() < 0.3:
+            self.say("restarted while full")
+            self.restart_after(broker, lambda: None)
+        self.bed.disks[broker].free()
+
+    @fault(needs_sandbox=True)
+    def isolate(self):
+        """From the other brokers and ZooKeeper, but not from the clients."""
+        broker = self.victim()
+        for pair in itertools.permutations(BROKERS, 2):
+            if broker in pair:
+                self.bed.network.drop(*pair)
+        if self.bed.store.ports:
+            self.bed.network.drop_from_ports(self.bed.store.ports, broker)
+        self.expect_writes()
+        self.bed.network.heal()
+
+    @fault(needs_sandbox=True)
+    def cut_link(self):
+        """Between two brokers, in one direction or both."""
+        pair = [self.victim()]
+        pair.insert(self.random.randrange(2), self.other_than(pair[0]))
+        both_ways = self.random.random() < 0.5
+        self.say(f"{pair[0]} {'<->' if both_ways else '->'} {pair[1]}")
+        self.bed.network.drop(*pair)
+        if both_ways:
+            self.bed.network.drop(*reversed(pair))
+        self.expect_writes()
+        self.bed.network.heal()
+
+    @fault(store="embedded")
+    def store_moved_away(self):
+        self.bed.store.take_away()
+        self.linger(2)
+        self.bed.store.bring_back()
+
+    @fault(store="embedded", needs_sandbox=True)
+    def kill_with_store_full(self):
+        """Every commit starts as a draft, so a full disk in that folder is a full store."""
+        disk = SmallDisk(self.bed.store.dir / "drafts")
+        disk.fill()
+        broker = self.victim()
+        self.bed.kill(broker)
+        self.linger(2)
+        disk.unmount()
+        self.expect_writes()
+        self.bed.start(broker)
+
+    @fault(store="zookeeper")
+    def zookeeper_restart(self):
+        self.bed.store.take_away()
+        self.linger(Ensemble.SESSION_SECONDS)
+        self.bed.store.bring_back()
+
+    @fault(store="zookeeper")
+    def zookeeper_leader_lost(self):
+        """A broker dies in the same moment, so the failover has to write through the election."""
+        self.bed.store.leader().kill()
+        self.restart_after(self.victim(), self.expect_writes)
+        self.bed.store.start()
