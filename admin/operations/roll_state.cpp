@@ -85,6 +85,30 @@ Result<RollState> load_roll_state(const std::string& path, const std::string& cl
               printable(path), printable(saved->cluster_id), printable(cluster_id), way_out);
 }
 
+std::optional<RollState> find_interrupted_roll(const std::optional<std::string>& path,
+                                               std::string_view named) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  std::vector<fs::path> files;
+  if (path) {
+    files.emplace_back(*path);
+  } else if (const auto any = default_roll_state_path("")) {
+    files.assign(fs::directory_iterator(fs::path(*any).parent_path(), ignored), {});
+  }
+  std::optional<RollState> latest;
+  for (const fs::path& file : files) {
+    if (!fs::is_regular_file(file, ignored)) continue;
+    const Result<std::string> text = read_saved_text(file);
+    if (!text) continue;
+    Result<RollState> state = parse_roll_state(*text);
+    if (!state || state->cluster_id.empty() || state->restarting.empty()) continue;
+    if (state->way_back.named == named && (!latest || latest->started < state->started)) {
+      latest = std::move(*state);
+    }
+  }
+  return latest;
+}
+
 Result<std::unique_ptr<RollStateFile>> RollStateFile::lock(const std::string& path) {
   // Canonical, so that two names for one file share a lock. Opening reports what fails here.
   std::error_code ignored;

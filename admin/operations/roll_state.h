@@ -14,13 +14,22 @@ struct BegunRestart {
   REGENT_FIELDS(broker, incarnation, run, command)
 };
 
+/// The user may have named only the broker that the roll then leaves down, so the others are kept.
+struct WayBack {
+  std::string named;  ///< How the user named the cluster.
+  std::vector<Endpoint> bootstrap_servers;
+  std::vector<std::string> admin_urls;
+  REGENT_FIELDS(named, bootstrap_servers, admin_urls)
+};
+
 struct RollState {
   std::int32_t roll_state_version = 0;
   std::string cluster_id;
   WallTime started;
   BrokerList done;  ///< Restarted and in sync again, in order.
   std::vector<BegunRestart> restarting;
-  REGENT_FIELDS(roll_state_version, cluster_id, started, done, restarting)
+  WayBack way_back;
+  REGENT_FIELDS(roll_state_version, cluster_id, started, done, restarting, way_back)
 
   bool has_begun() const { return !done.empty() || !restarting.empty(); }
   BrokerList restarting_brokers() const;
@@ -34,6 +43,11 @@ Result<std::string> default_roll_state_path(std::string_view cluster_id);
 /// may be down.
 Result<RollState> load_roll_state(const std::string& path, const std::string& cluster_id,
                                   bool start_over);
+
+/// The latest roll that stopped in the middle of a restart on the cluster that was `named` just
+/// so: the one at `path`, or else among those at the default paths.
+std::optional<RollState> find_interrupted_roll(const std::optional<std::string>& path,
+                                               std::string_view named);
 
 /// The right to write a state file, held through a lock on FILE.lock until it is destroyed.
 class RollStateFile {

@@ -6,9 +6,10 @@
 #include "admin/diagnose/wording.h"
 #include "admin/operations/roll.h"
 #include "admin/operations/roll_order.h"
+#include "admin/operations/shutdown.h"
 #include "cli/framework/format.h"
 #include "cli/local/process.h"
-#include "cli/maintenance/cluster_view.h"
+#include "cli/maintenance/roll_connection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
@@ -132,23 +133,27 @@ ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& er
   return ExitCode::unfinished;
 }
 
-/// A dry run has no `file`.
-Result<ExitCode> roll_with_state(Context& context, Snapshot snapshot, const std::string& path,
-                                 const RollStateFile* file) {
+/// A dry run has no `file`, and on a snapshot no `backend` either.
+Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot snapshot,
+                                 const std::string& path, const RollStateFile* file) {
   const std::string& cluster_id = snapshot.metadata.cluster.id;
   REGENT_ASSIGN(state, load_roll_state(path, cluster_id, context.args().has("--start-over")));
   REGENT_ASSIGN(options, roll_options(context, snapshot.metadata));
+  state.way_back = way_back_to(context, snapshot.metadata);
   if (state.has_begun()) {
-    context.note("Resuming the roll begun at {}, from {}. Done so far: {}.",
-                 format_local_time(state.started), printable(path),
-                 state.done.empty() ? "none" : to_string(state.done));
+    context.note("Resuming the roll begun at {}, from {}.", format_local_time(state.started),
+                 printable(path));
+  }
+  if (!state.done.empty()) {
+    context.note("It has done {}; --start-over would restart {} again.", name_brokers(state.done),
+                 agreeing(state.done, "it", "them"));
   }
   Roll roll(options, std::move(state), std::move(snapshot));
   if (!roll.skipped().empty()) {
     context.warn(fmt::format("leaving out {} (down)", name_brokers(roll.skipped())));
   }
   if (file != nullptr) catch_roll_interruptions();
-  const Status ended = file == nullptr ? roll.check_ahead() : roll.run(**context.backend(), *file);
+  const Status ended = file == nullptr ? roll.check_ahead() : roll.run(*backend, *file);
   if (!ended) return report_stopped_roll(context, roll, ended.error(), path);
   if (file == nullptr) {
     print_roll_plan(context, roll, options.command_for);
@@ -173,11 +178,17 @@ Result<std::string> roll_state_path(const Context& context, const std::string& c
 
 Result<ExitCode> roll_cluster(Context& context) {
   REGENT_TRY(context.args().needs("--snapshot", {"--dry-run"}));
-  REGENT_ASSIGN(snapshot, snapshot_to_act_on(context));
+  std::unique_ptr<Backend> backend;
+  if (!context.offline()) {
+    REGENT_ASSIGN(connected, connect_for_roll(context));
+    backend = std::move(connected);
+  }
+  REGENT_ASSIGN(snapshot, backend ? current_snapshot(*backend) : context.snapshot());
   REGENT_ASSIGN(path, roll_state_path(context, snapshot.metadata.cluster.id));
-  if (context.dry_run()) return roll_with_state(context, std::move(snapshot), path, nullptr);
+  if (context.dry_run())
+    return roll_with_state(context, backend.get(), std::move(snapshot), path, nullptr);
   const auto file = RollStateFile::lock(path);
-  if (file) return roll_with_state(context, std::move(snapshot), path, file->get());
+  if (file) return roll_with_state(context, backend.get(), std::move(snapshot), path, file->get());
   const ExitCode code = context.report(file.error());
   return file.error().code == ErrorCode::in_use ? ExitCode::problem : code;
 }

@@ -8,7 +8,9 @@ set -euo pipefail
 [[ $# == 0 || $* == --accept-loss ]] || { echo "usage: $0 [--accept-loss]" >&2; exit 2; }
 
 offline() {
-  regent snapshot | jq -c '{partitions: [.partitions[] | select(.leader == -1) | {topic, partition}]}'
+  regent snapshot | jq -c '
+    if .stale then "There is no controller: run regent doctor.\n" | halt_error(4) else . end
+    | {partitions: [.partitions[] | select(.leader == -1) | {topic, partition}]}'
 }
 
 none='{"partitions":[]}'

@@ -93,11 +93,15 @@ def test_it_stops_at_a_failure_and_resumes_with_the_broker_left_down(cluster, tm
     cluster.create_topic("orders", partitions=3)
     roller = Roller(cluster, tmp_path)
     (tmp_path / "fail-2").touch()
+    # The only address that it is given is that of the broker that it will leave down.
+    doomed = roller.run("--dry-run")["remaining"][1]
+    roller.words += ["--bootstrap-server", cluster.address(doomed)]
     failed = cluster.regent(*roller.words, code=3)
     first, second = roller.called()
     assert f"{second}| no such unit" in failed.stderr
     assert f"broker {second} exited with status 5" in failed.stderr
-    assert cluster.pid(second) is None
+    assert second == doomed and cluster.pid(second) is None
+    cluster.regent(*roller.words, "--expect-cluster-id", "another", code=5)
 
     assert roller.run("--dry-run")["steps"][0] == [second]
     assert roller.run("--dry-run", "--start-over")["done"] == []
