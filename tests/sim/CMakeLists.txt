@@ -1,1 +1,1 @@
-add_subdirectory(world)
+regent_add_folders(${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,1 +1,1 @@
-regent_library(sim_world PUBLIC regent_base)
+regent_library(sim_world PUBLIC regent_base PRIVATE regent_store)

@@ -1,5 +1,6 @@
 #include "tests/sim/world/sim_store.h"
 
+#include "cluster/store/store_rules.h"
 #include "tests/sim/world/sim_store_session.h"
 
 namespace regent::sim {
@@ -21,42 +22,29 @@ class SimStore::Client final : public MetadataStore {
              Callback<Result<ControllerEpoch>> done) override {
     submit(std::move(done), {},
            [=](SimStore& store, Session& session, const Writes&) -> Result<ControllerEpoch> {
-             if (store.seat_.epoch != seen)
-               return fail(ErrorCode::fenced, "the seat was claimed first");
-             store.resigned_ = false;
+             REGENT_TRY(store.set_seat(after_claim(store.seat_, seen, claimant)));
              store.seat_session_ = &session;
-             store.set_seat({.epoch = next(seen), .holder = claimant});
-             return next(seen);
+             return store.seat_.epoch;
            });
   }
 
   void resign(ControllerEpoch epoch, Callback<Status> done) override {
-    submit(std::move(done), {}, [=](SimStore& store, Session&, const Writes&) -> Status {
-      REGENT_TRY(store.check_epoch(epoch));
-      store.resigned_ = true;
-      store.set_seat({epoch, std::nullopt, store.seat_.challenged, store.seat_.answered});
-      return {};
+    submit(std::move(done), {}, [=](SimStore& store, Session&, const Writes&) {
+      return store.set_seat(after_resignation(store.seat_, epoch));
     });
   }
 
   void challenge(ControllerEpoch epoch, Callback<Result<std::int64_t>> done) override {
     submit(std::move(done), {},
            [=](SimStore& store, Session&, const Writes&) -> Result<std::int64_t> {
-             REGENT_TRY(store.check_epoch(epoch));
-             Seat seat = store.seat_;
-             ++seat.challenged;
-             store.set_seat(seat);
-             return seat.challenged;
+             REGENT_TRY(store.set_seat(after_challenge(store.seat_, epoch)));
+             return store.seat_.challenged;
            });
   }
 
   void answer(ControllerEpoch epoch, std::int64_t number, Callback<Status> done) override {
-    submit(std::move(done), {}, [=](SimStore& store, Session&, const Writes&) -> Status {
-      REGENT_TRY(store.check_epoch(epoch));
-      Seat seat = store.seat_;
-      seat.answered = std::max(seat.answered, number);
-      store.set_seat(seat);
-      return {};
+    submit(std::move(done), {}, [=](SimStore& store, Session&, const Writes&) {
+      return store.set_seat(after_answer(store.seat_, epoch, number));
     });
   }
 
@@ -67,15 +55,10 @@ class SimStore::Client final : public MetadataStore {
 
   void commit(ControllerEpoch epoch, std::vector<StoreWrite> batch,
               Callback<Status> done) override {
-    std::size_t bytes = 0;
-    for (const StoreWrite& write : batch) {
-      REGENT_CHECK(!write.value || !write.value->empty());
-      bytes += write.key.size() + (write.value ? write.value->size() : 0) + write_overhead;
-    }
-    REGENT_CHECK(bytes <= commit_limit);
+    REGENT_CHECK(check_writes(batch).ok());
     submit(std::move(done), std::move(batch),
            [=](SimStore& store, Session& session, const Writes& writes) -> Status {
-             REGENT_TRY(store.check_epoch(epoch));
+             REGENT_TRY(check_held(store.seat_, epoch));
              for (const StoreWrite& write : writes) {
                if (write.value) {
                  store.contents_[write.key] = *write.value;
@@ -120,9 +103,15 @@ std::unique_ptr<MetadataStore> SimStore::attach(BrokerId broker, SimLoop& loop) 
 }
 
 void SimStore::set_reachable(BrokerId broker, bool reachable) {
-  if (!reachable) {
-    unreachable_.insert(broker);
-  } else if (unreachable_.erase(broker) > 0) {
+  set_member(unreachable_, broker, !reachable);
+}
+
+void SimStore::set_deaf(BrokerId broker, bool deaf) { set_member(deaf_, broker, deaf); }
+
+void SimStore::set_member(std::set<BrokerId>& hindered, BrokerId broker, bool member) {
+  if (member) {
+    hindered.insert(broker);
+  } else if (hindered.erase(broker) > 0) {
     for (const auto& session : sessions_) session->tell_seat();
   }
 }
@@ -133,20 +122,19 @@ void SimStore::expire_session(BrokerId broker) {
   }
 }
 
-Status SimStore::check_epoch(ControllerEpoch epoch) const {
-  if (epoch == seat_.epoch && !resigned_) return {};
-  return fail(ErrorCode::fenced, "controller epoch {} is over", epoch);
-}
-
-void SimStore::set_seat(const Seat& seat) {
-  seat_ = seat;
-  for (const auto& session : sessions_) session->tell_seat();
+Status SimStore::set_seat(const Result<Seat>& seat) {
+  REGENT_TRY(seat);
+  seat_ = *seat;
+  // Not at once, so that whoever changed it has the answer before the news.
+  scheduler_.after(0us, [this] {
+    for (const auto& session : sessions_) session->tell_seat();
+  });
+  return {};
 }
 
 void SimStore::end_session(Session& session) {
-  if (seat_session_ == &session && seat_.holder) {
-    set_seat({seat_.epoch, std::nullopt, seat_.challenged, seat_.answered});
-  }
+  // Refused, harmlessly, if the holder has resigned.
+  if (seat_session_ == &session) std::ignore = set_seat(after_resignation(seat_, seat_.epoch));
   if (!session.announced) return;
   for (const auto& other : sessions_) {
     if (other.get() != &session) other->tell_expiry(session.broker);

@@ -4,7 +4,6 @@ namespace regent::sim {
 namespace {
 
 constexpr Micros session_check_interval = 250ms;
-constexpr Micros longest_straggle = 4s;
 
 }  // namespace
 
@@ -29,14 +28,14 @@ void SimStore::Session::release() {
 }
 
 void SimStore::Session::tell_seat() {
-  if (!handlers_.on_seat || !store_.reaches(broker)) return;
+  if (!handlers_.on_seat || !store_.informs(broker)) return;
   reply(store_.latency(), [this, seat = store_.seat_] {
     if (std::exchange(told_, seat) != seat) handlers_.on_seat(seat);
   });
 }
 
 void SimStore::Session::tell_expiry(BrokerId expired) {
-  if (!handlers_.on_session_expired || !store_.reaches(broker)) return;
+  if (!handlers_.on_session_expired || !store_.informs(broker)) return;
   reply(store_.latency(), [this, expired] { handlers_.on_session_expired(expired); });
 }
 

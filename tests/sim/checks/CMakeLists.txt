@@ -1,0 +1,1 @@
+regent_library(sim_checks PUBLIC regent_cluster_broker regent_controller regent_log)

@@ -1,0 +1,94 @@
+#include "tests/sim/checks/ledger.h"
+
+#include "tests/sim/checks/violation.h"
+
+namespace regent::sim {
+
+void Ledger::note_committed(BrokerId leader, const Log& log, Offset from) {
+  for (Offset offset = std::min(from, end()); offset < log.high_watermark(); ++offset) {
+    const LeaderEpoch epoch = log.epoch_at(offset).value();
+    if (offset == end()) epochs_.push_back(epoch);
+    if (epochs_[offset] == epoch) continue;
+    violate(Invariant::records_keep_their_offsets,
+            "{} committed offset {} in epoch {}, but leader {} has it from epoch {}", name_, offset,
+            epochs_[offset], leader, epoch);
+  }
+}
+
+void Ledger::check_follower(BrokerId follower, const Log& log, Offset from) const {
+  for (Offset offset = from; offset < log.high_watermark(); ++offset) {
+    if (offset < end() && log.epoch_at(offset) == epochs_[offset]) continue;
+    violate(Invariant::replicas_agree,
+            "offset {} of {} is below the high watermark of broker {}, but no leader committed "
+            "that record",
+            offset, name_, follower);
+  }
+}
+
+bool Ledger::is_held_by(const Log* log) const {
+  if (epochs_.empty()) return true;
+  return log != nullptr && log->end_offset() >= end() && log->epoch_at(end() - 1) == epochs_.back();
+}
+
+void Ledger::note_acknowledged(Offset offset, const std::string& value) {
+  if (offset < 0 || offset >= end()) {
+    violate(Invariant::records_keep_their_offsets,
+            "{} acknowledged {} at offset {}, but has committed only up to {}", name_, value,
+            offset, end());
+  }
+  note_value(offset, value, "acknowledged");
+}
+
+void Ledger::note_consumed(const BatchView& batch) {
+  if (batch.end_offset() > end() || batch.epoch() != epochs_[batch.base_offset()]) {
+    violate(Invariant::readers_see_only_committed,
+            "{} served offset {} of epoch {}, which is not committed", name_, batch.base_offset(),
+            batch.epoch());
+  }
+  std::vector<std::pair<Offset, std::string>> records;
+  const Status read = for_each_record(batch, [&](const Record& record) {
+    records.emplace_back(record.offset, record.value.value_or(""));
+  });
+  if (!batch.checksum_matches() || !read) {
+    violate(Invariant::records_keep_their_offsets, "{} served a damaged batch at offset {}", name_,
+            batch.base_offset());
+  }
+  for (const auto& [offset, value] : records) note_value(offset, value, "served");
+}
+
+void Ledger::check_whole(ByteView batches) {
+  std::map<std::int64_t, std::int32_t> next_sequences;
+  Offset reached = 0;
+  while (const std::optional<BatchView> batch = take_batch(batches)) {
+    if (batch->base_offset() != reached) break;
+    note_consumed(*batch);
+    reached = batch->end_offset();
+
+    const ProducerStamp producer = batch->producer();
+    if (producer.id < 0) continue;
+    std::int32_t& expected =
+        next_sequences.try_emplace(producer.id, producer.base_sequence).first->second;
+    if (producer.base_sequence != expected) {
+      violate(Invariant::stored_once_in_order,
+              "offset {} of {} has sequence {} of producer {}, where {} is due",
+              batch->base_offset(), name_, producer.base_sequence, producer.id, expected);
+    }
+    expected += batch->record_count();
+  }
+  if (reached == end()) return;
+  violate(Invariant::records_keep_their_offsets, "{} committed {} records, but only {} can be read",
+          name_, end(), reached);
+}
+
+void Ledger::note_value(Offset offset, const std::string& value, std::string_view how) {
+  if (const std::string& known = values_.try_emplace(offset, value).first->second; known != value) {
+    violate(Invariant::records_keep_their_offsets, "{} {} {} at offset {}, which held {}", name_,
+            how, value, offset, known);
+  }
+  if (const Offset known = offsets_.try_emplace(value, offset).first->second; known != offset) {
+    violate(Invariant::stored_once_in_order, "{} has {} at offsets {} and {}", name_, value, known,
+            offset);
+  }
+}
+
+}  // namespace regent::sim

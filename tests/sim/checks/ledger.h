@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster/log/log.h"
+#include "cluster/log/record_batch.h"
+
+namespace regent::sim {
+
+/// What one partition has committed, as its leaders and their clients have seen it. Every method
+/// that takes in an observation throws a Violation if it contradicts an earlier one.
+class Ledger {
+ public:
+  explicit Ledger(std::string name) : name_(std::move(name)) {}
+
+  const std::string& name() const { return name_; }
+  Offset end() const { return std::ssize(epochs_); }
+
+  /// A leader's high watermark has risen from `from`.
+  void note_committed(BrokerId leader, const Log& log, Offset from);
+  /// A follower's has.
+  void check_follower(BrokerId follower, const Log& log, Offset from) const;
+  /// Null is a log that does not exist.
+  bool is_held_by(const Log* log) const;
+
+  void note_acknowledged(Offset offset, const std::string& value);
+  void note_consumed(const BatchView& batch);
+  /// Checks that these batches, read from the start, are exactly what was committed.
+  void check_whole(ByteView batches);
+
+ private:
+  void note_value(Offset offset, const std::string& value, std::string_view how);
+
+  std::string name_;
+  /// By offset. With one leader to an epoch, offset and epoch identify a record.
+  std::vector<LeaderEpoch> epochs_;
+  std::map<Offset, std::string> values_;
+  std::map<std::string, Offset> offsets_;
+};
+
+}  // namespace regent::sim

@@ -1,0 +1,1 @@
+regent_library(sim_cluster PUBLIC regent_sim_checks regent_sim_world regent_wire)

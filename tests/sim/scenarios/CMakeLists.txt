@@ -1,0 +1,1 @@
+regent_test(scenarios regent_sim_cluster)

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(simulate ${sources})
+set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+target_link_libraries(simulate PRIVATE regent_sim_cluster)
+add_test(NAME seeds COMMAND simulate 1 600)
