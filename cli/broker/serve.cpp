@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cluster/broker/broker.h"
+#include "cluster/log/log_directory.h"
 #include "cluster/log/posix_disk.h"
 #include "cluster/net/asio_runtime.h"
 #include "cluster/store/open_store.h"
@@ -34,6 +35,11 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     broker->stop();
   });
   REGENT_ASSIGN(admin, AdminServer::listen(config));
+  // The store's default folder is inside a log directory, and Kafka will not start with it in one
+  // of its own. So nothing is created until the directories are known to be ours.
+  for (const std::string& path : config.log_dirs) {
+    REGENT_TRY(LogDirectory::open(runtime.loop(), *disk, config.id, path));
+  }
   REGENT_ASSIGN(opened, open_store(config, runtime.loop()));
   store = std::move(opened);
 

@@ -1,11 +1,11 @@
+#include <algorithm>
 #include <csignal>
 #include <limits>
 
-#include "admin/backend/connect.h"
-#include "admin/operations/polling.h"
 #include "cli/local/actions.h"
 #include "cli/local/rehearsal.h"
 #include "cli/local/servers.h"
+#include "cli/local/settling.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -21,36 +21,6 @@ struct UpRequest {
   std::optional<Rehearsal> rehearsal;
   Duration timeout;
 };
-
-/// A partition with a replica down is as it is meant to be, and is not waited for.
-bool takes_writes(const Metadata& metadata, const BrokerList& brokers) {
-  bool ready = without(brokers, metadata.live_brokers()).empty();
-  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
-    if (!without(state.replicas, brokers).empty()) return;
-    ready = ready && state.leader && !state.under_min_isr();
-  });
-  return ready;
-}
-
-/// Gives the cluster's id once `brokers` take writes and `reached` holds.
-Result<std::string> wait_for_writes(const LocalCluster& cluster, const BrokerList& brokers,
-                                    Duration timeout,
-                                    const std::function<bool(const Snapshot&)>& reached) {
-  ConnectOptions options{.expected_cluster_id = cluster.record.cluster_id};
-  for (const BrokerId id : brokers) {
-    REGENT_ASSIGN(config, cluster.config(id));
-    options.admin_urls.push_back(config.admin_url);
-  }
-  REGENT_ASSIGN(backend, connect_to_cluster(options));
-  REGENT_ASSIGN(snapshot, wait_for_snapshot(*backend, {}, {timeout, "the cluster to take writes"},
-                                            [&](const Snapshot& now) -> Result<bool> {
-                                              return takes_writes(now.metadata, brokers) &&
-                                                     reached(now);
-                                            }));
-  return snapshot.metadata.cluster.id;
-}
-
-bool whenever(const Snapshot& /*snapshot*/) { return true; }
 
 /// Each broker's own settings.
 Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
@@ -134,18 +104,30 @@ Status create_cluster(const Arguments& args, const UpRequest& request, LocalClus
   }
   const BrokerList running = without(cluster.brokers(), cluster.record.left_down);
   if (!running.empty()) {
-    const auto shows_everything = [&](const Snapshot& now) {
-      return !request.rehearsal || request.rehearsal->is_shown_by(now.metadata);
+    const auto shows_everything = [&](const Metadata& metadata) {
+      return !request.rehearsal || request.rehearsal->is_shown_by(metadata);
     };
-    REGENT_ASSIGN(answered, wait_for_writes(cluster, running, request.timeout, shows_everything));
+    REGENT_ASSIGN(backend, connect_to_local(cluster, running));
+    REGENT_ASSIGN(snapshot, wait_for_writes(*backend, running, request.timeout, shows_everything));
     REGENT_TRY(wait_until_registered(cluster, running, request.timeout));
-    id = answered;
+    id = snapshot.metadata.cluster.id;
   }
   cluster.record.cluster_id = id;
   return cluster.write_record();
 }
 
-/// For a cluster that never finished starting, and so holds nobody's data.
+/// If the first `up` was interrupted, brokers may still have started and been written to. A
+/// rehearsal's data is worth less than its being a whole copy.
+bool may_hold_data(const LocalCluster& cluster) {
+  if (!cluster.record.cluster_id.empty()) return true;
+  const auto has_run = [&](BrokerId id) {
+    std::error_code ignored;
+    return std::filesystem::exists(cluster.log_file(id), ignored);
+  };
+  return !cluster.is_rehearsal() && std::ranges::any_of(cluster.brokers(), has_run);
+}
+
+/// For a cluster that never finished starting.
 void discard_cluster(const LocalCluster& cluster) {
   stop_local_cluster(cluster, SIGKILL, local_default_timeout);
   std::error_code ignored;
@@ -200,8 +182,12 @@ Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& 
   REGENT_TRY(launch.wait());
   // From here on the cluster is worth having, if only to ask doctor what is wrong with it.
   launch.keep();
-  if (!wanted.empty()) REGENT_TRY(wait_for_writes(cluster, wanted, request.timeout, whenever));
-  return {};
+  if (wanted.empty()) return {};
+  REGENT_ASSIGN(backend, connect_to_local(cluster, wanted));
+  REGENT_ASSIGN(snapshot, wait_for_writes(*backend, wanted, request.timeout));
+  if (running.empty()) spread_leaders(*backend, snapshot.metadata, wanted);
+  cluster.record.cluster_id = snapshot.metadata.cluster.id;
+  return cluster.write_record();
 }
 
 Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluster) {
@@ -209,7 +195,7 @@ Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluste
   (void)lock;
   if (cluster.has_record()) {
     REGENT_TRY(cluster.read_record());
-    if (!cluster.record.cluster_id.empty()) return reopen_cluster(context, request, cluster);
+    if (may_hold_data(cluster)) return reopen_cluster(context, request, cluster);
     discard_cluster(cluster);
   }
   if (const auto entries = cluster.own_entries(); !entries.empty()) {

@@ -43,6 +43,27 @@ def test_a_cluster_comes_up_goes_down_and_reopens(cluster, store):
     assert cluster.consume("orders") == ["kept"]
 
 
+def test_a_reopened_cluster_has_its_preferred_leaders(cluster):
+    cluster.create_topic("orders", partitions=6)
+    for broker in (1, 2, 3):
+        cluster.stop(broker)
+    cluster.up()
+    assert all(p["leader"] == p["replicas"][0] for p in cluster.partitions("orders"))
+
+
+def test_an_interrupted_first_up_is_finished_and_keeps_its_data(make_cluster):
+    cluster = make_cluster(1)
+    first_id = cluster.cluster_id
+    cluster.produce("orders", ["kept"])
+    record = cluster.dir / "local.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"cluster_id": ""}))
+    assert "has not finished starting" in cluster.local("status", code=2).stderr
+
+    cluster.up()
+    assert cluster.cluster_id == first_id
+    assert cluster.consume("orders") == ["kept"]
+
+
 def test_it_listens_on_loopback_only(cluster, store):
     pids = servers_under(cluster.dir)
     lines = run("ss", "--no-header", "--listening", "--tcp", "--numeric", "--processes").stdout

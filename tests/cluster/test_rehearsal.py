@@ -22,6 +22,7 @@ PRODUCTION = {
         {"topic": "orders", "partition": 0, "replicas": [0, 20, 31], "leader": 31},
         {"topic": "orders", "partition": 1, "replicas": [47, 0, 31], "leader": 0, "isr": [0, 31]},
         {"topic": "stale", "partition": 0, "replicas": [47, 0], "leader": -1, "isr": [47]},
+        {"topic": "wiped", "partition": 0, "replicas": [0, 31], "leader": -1, "isr": []},
     ],
 }
 
@@ -59,6 +60,9 @@ def test_the_copy_has_the_same_shape_and_the_same_troubles(make_cluster, store, 
     copy.up("--from-snapshot", file)
     assert copy.pid(47) is None
     copy.start(47)
+    copy.regent(
+        "elect", "--election-type", "unclean", "--topic", "wiped", "--partition", 0, "--yes"
+    )
     copy.wait_in_sync()
     assert copy.partition("stale")["leader"] == 47
 
