@@ -2,6 +2,7 @@
 #include "cli/topics/selection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {

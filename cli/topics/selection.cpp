@@ -43,11 +43,6 @@ std::optional<std::string> TopicPattern::only_topic() const {
   return literal ? std::optional(expression_) : std::nullopt;
 }
 
-bool is_internal_topic(std::string_view name) {
-  return name == "__consumer_offsets" || name == "__transaction_state" ||
-         name == "__share_group_state";
-}
-
 std::string topic_suggestion(Context& context, std::string_view name) {
   const Result<Snapshot> whole = context.snapshot();
   if (!whole) return {};

@@ -27,8 +27,6 @@ class TopicPattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
-bool is_internal_topic(std::string_view name);
-
 /// "; did you mean 'orders'?" or nothing. It may ask the cluster, as the caller's snapshot may hold
 /// only the topic that it was looking for.
 std::string topic_suggestion(Context& context, std::string_view name);

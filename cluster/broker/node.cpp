@@ -13,7 +13,7 @@ Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
       seat_(context, seat_handlers()),
       link_(context, link_handlers()),
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
-      front_door_({context, replication_.table(), link_},
+      front_door_({context, replication_.table(), link_, logs},
                   [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
                     on_peer(std::move(hello), std::move(connection));
                   }) {}

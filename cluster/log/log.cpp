@@ -25,6 +25,11 @@ Offset Log::end_offset() const { return state_->end_offset(); }
 Offset Log::synced_offset() const { return state_->synced_offset; }
 std::optional<LeaderEpoch> Log::last_epoch() const { return state_->epochs.last(); }
 std::optional<Offset> Log::damaged_from() const { return state_->damaged_from; }
+const std::string& Log::directory() const {
+  const LogDirectory* home = state_->directory;
+  return (home != nullptr ? *home : *state_->context.directories.front()).path();
+}
+
 Offset Log::high_watermark() const { return state_->high_watermark; }
 
 EpochEnd Log::end_of_epoch(LeaderEpoch epoch) const {

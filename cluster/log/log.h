@@ -83,6 +83,8 @@ class Log {
   /// The epoch of the batch that holds `offset`.
   std::optional<LeaderEpoch> epoch_at(Offset offset) const;
   std::int64_t size_bytes() const;
+  /// The log directory that holds it; the first, until it has files.
+  const std::string& directory() const;
 
   /// Remembered across a restart that loses nothing; otherwise it falls back to the start.
   /// Truncation lowers it with the end.

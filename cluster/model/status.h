@@ -38,7 +38,8 @@ struct ReplicaStatus {
   std::int64_t size_bytes = 0;
   std::int64_t bytes_per_second = 0;  ///< Appended over the last few seconds.
   bool damaged = false;
-  REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged)
+  std::string log_dir;
+  REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged, log_dir)
 };
 
 struct DirectoryUsage {
@@ -54,7 +55,9 @@ struct BrokerStatus {
   StoreHealth store;
   std::vector<DirectoryUsage> directories;
   std::vector<ReplicaStatus> replicas;
-  REGENT_FIELDS(broker, registered, store, directories, replicas)
+  /// The consumer groups it knows of whose partition of the offsets topic has no leader.
+  std::vector<std::string> blocked_groups;
+  REGENT_FIELDS(broker, registered, store, directories, replicas, blocked_groups)
 };
 
 }  // namespace regent

@@ -7,4 +7,11 @@ namespace regent {
 /// Kafka's rule, which also makes the name safe as part of a folder's. Fails as invalid_topic.
 Status check_topic_name(std::string_view name);
 
+inline constexpr std::string_view offsets_topic = "__consumer_offsets";
+
+/// The topics that Kafka's brokers keep for themselves.
+inline bool is_internal_topic(std::string_view name) {
+  return name == offsets_topic || name == "__transaction_state" || name == "__share_group_state";
+}
+
 }  // namespace regent

@@ -33,11 +33,33 @@ enum class ApiKey : std::int16_t {
   fetch = 1,
   list_offsets = 2,
   metadata = 3,
+  offset_commit = 8,
+  offset_fetch = 9,
   find_coordinator = 10,
+  join_group = 11,
+  heartbeat = 12,
+  leave_group = 13,
+  sync_group = 14,
+  describe_groups = 15,
+  list_groups = 16,
   api_versions = 18,
+  create_topics = 19,
+  delete_topics = 20,
+  delete_records = 21,
   init_producer_id = 22,
   offset_for_leader_epoch = 23,
   describe_configs = 32,
+  alter_configs = 33,
+  describe_log_dirs = 35,
+  create_partitions = 37,
+  delete_groups = 42,
+  elect_leaders = 43,
+  incremental_alter_configs = 44,
+  alter_partition_reassignments = 45,
+  list_partition_reassignments = 46,
+  offset_delete = 47,
+  describe_cluster = 60,
+  describe_topic_partitions = 75,
 };
 
 struct Api {
@@ -79,6 +101,21 @@ struct ByTopic {
   std::string name;
   std::vector<Partition> partitions;
   static void fields(auto& self, auto& io) { io(self.name, self.partitions); }
+};
+
+using PartitionsByTopic = std::vector<ByTopic<PartitionIndex>>;
+
+struct PartitionOutcome {
+  PartitionIndex index = 0;
+  KafkaError error = KafkaError::none;
+  std::optional<std::string> error_message;
+  static void fields(auto& self, auto& io) { io(self.index, self.error, self.error_message); }
+};
+
+struct ConfigValue {
+  std::string name;
+  std::optional<std::string> value;
+  static void fields(auto& self, auto& io) { io(self.name, self.value); }
 };
 
 enum class IsolationLevel : std::int8_t { read_uncommitted = 0, read_committed = 1 };

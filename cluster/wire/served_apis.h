@@ -6,6 +6,6 @@ namespace regent::wire {
 
 /// The response to an ApiVersions request of any version. One that is too new is refused in the
 /// layout of version 0, with the whole list, so that the client can ask again.
-Bytes answer_api_versions(const RequestHeader& request);
+Bytes answer_api_versions(const RequestHeader& request, const std::vector<Api>& served);
 
 }  // namespace regent::wire

@@ -1,8 +1,7 @@
 #include "cluster/broker/kafka/client_connection.h"
 
 #include "cluster/base/logging.h"
-#include "cluster/broker/kafka/handlers.h"
-#include "cluster/wire/served_apis.h"
+#include "cluster/broker/kafka/dispatch.h"
 
 namespace regent {
 namespace {
@@ -10,13 +9,6 @@ namespace {
 // A client that sends faster than it reads is made to wait, rather than fill our memory.
 constexpr std::size_t most_open_requests = 64;
 constexpr std::size_t most_held_bytes = 8 * mebibyte;
-
-template <class Request>
-Status decode_and_handle(KafkaServices& services, Exchange& exchange) {
-  REGENT_ASSIGN(request, wire::decode_request<Request>(exchange.frame));
-  handle(services, exchange, request);
-  return {};
-}
 
 }  // namespace
 
@@ -37,7 +29,7 @@ void ClientConnection::on_frame(Bytes frame) {
   Exchange& exchange =
       exchanges_.emplace_back(std::move(frame), header ? std::move(*header) : wire::RequestHeader{},
                               principal_, answering_);
-  const Status handled = header ? dispatch(exchange) : header.error();
+  const Status handled = header ? dispatch(services_, exchange) : header.error();
   if (!handled) {
     log_warning("closing the connection from {}: {}", connection_->remote(),
                 handled.error().message);
@@ -46,32 +38,6 @@ void ClientConnection::on_frame(Bytes frame) {
   Bytes().swap(exchange.frame);  // Its records are in the log by now.
   hanging_up_ = exchange.outcome_ == Exchange::Outcome::hang_up;
   apply_backpressure();
-}
-
-Status ClientConnection::dispatch(Exchange& exchange) {
-  using wire::ApiKey;
-  switch (exchange.header.key) {
-    case ApiKey::api_versions:
-      exchange.respond_with(wire::answer_api_versions(exchange.header));
-      return {};
-    case ApiKey::produce:
-      return decode_and_handle<wire::ProduceRequest>(services_, exchange);
-    case ApiKey::fetch:
-      return decode_and_handle<wire::FetchRequest>(services_, exchange);
-    case ApiKey::list_offsets:
-      return decode_and_handle<wire::ListOffsetsRequest>(services_, exchange);
-    case ApiKey::metadata:
-      return decode_and_handle<wire::MetadataRequest>(services_, exchange);
-    case ApiKey::find_coordinator:
-      return decode_and_handle<wire::FindCoordinatorRequest>(services_, exchange);
-    case ApiKey::init_producer_id:
-      return decode_and_handle<wire::InitProducerIdRequest>(services_, exchange);
-    case ApiKey::offset_for_leader_epoch:
-      return decode_and_handle<wire::OffsetForLeaderEpochRequest>(services_, exchange);
-    case ApiKey::describe_configs:
-      return decode_and_handle<wire::DescribeConfigsRequest>(services_, exchange);
-  }
-  return fail(ErrorCode::unsupported, "API key {} is not served", raw(exchange.header.key));
 }
 
 void ClientConnection::send_answers() {

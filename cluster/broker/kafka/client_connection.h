@@ -16,7 +16,6 @@ class ClientConnection {
   void on_frame(Bytes frame);
 
  private:
-  Status dispatch(Exchange& exchange);
   void send_answers();
   void apply_backpressure();
 

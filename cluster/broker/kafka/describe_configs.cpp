@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cluster/broker/kafka/config_terms.h"
 #include "cluster/broker/kafka/handlers.h"
 
 namespace regent {
@@ -8,29 +9,21 @@ namespace {
 using ConfigsAsked = wire::DescribeConfigsRequest::Resource;
 using ConfigsAnswer = wire::DescribeConfigsResponse::Resource;
 
-std::int8_t source_number(ConfigSource source) {
-  return static_cast<std::int8_t>(static_cast<int>(source) + 1);
-}
-
 bool asks_for(const ConfigsAsked& asked, std::string_view key) {
   return asked.keys && std::find(asked.keys->begin(), asked.keys->end(), key) != asked.keys->end();
 }
 
 Result<std::vector<ConfigEntry>> entries_for(const BrokerContext& context,
                                              const ConfigsAsked& asked) {
-  if (asked.type == wire::ResourceType::topic) {
-    return describe_configs(context.metadata, ConfigScope::topic, asked.name, context.self());
-  }
-  if (asked.type != wire::ResourceType::broker) {
-    return fail(ErrorCode::unsupported, "Only topics and brokers have configs.");
-  }
+  REGENT_ASSIGN(scope, config_scope_of(asked.type, asked.name));
   // This is how tools find the admin API, so it must work with no controller and no metadata.
-  const bool about_us = asked.name.empty() || asked.name == std::to_string(raw(context.self()));
+  const bool about_us =
+      scope == ConfigScope::cluster ||
+      (scope == ConfigScope::broker && asked.name == std::to_string(raw(context.self())));
   if (about_us && asks_for(asked, admin_url_key) && asked.keys->size() == 1) {
     return std::vector<ConfigEntry>{
         {std::string(admin_url_key), context.config.admin_url, ConfigSource::file, true}};
   }
-  const ConfigScope scope = asked.name.empty() ? ConfigScope::cluster : ConfigScope::broker;
   return describe_configs(context.metadata, scope, asked.name, context.self());
 }
 
@@ -42,7 +35,7 @@ ConfigsAnswer describe_resource(const BrokerContext& context, const ConfigsAsked
     answer.error = entries.error().code == ErrorCode::unknown_topic
                        ? wire::KafkaError::unknown_topic_or_partition
                        : wire::KafkaError::invalid_request;
-    answer.error_message = entries.error().message.substr(0, wire::string_limit);
+    answer.error_message = entries.error().message;
     return answer;
   }
   for (const ConfigEntry& entry : *entries) {

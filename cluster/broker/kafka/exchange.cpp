@@ -46,4 +46,14 @@ wire::Node node_of(const BrokerRecord& broker) {
   return {broker.id, broker.endpoint.host, broker.endpoint.port, broker.rack};
 }
 
+BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state) {
+  BrokerList offline = state.replicas;
+  std::erase_if(offline, [&](BrokerId replica) { return metadata.is_up(replica); });
+  return offline;
+}
+
+BrokerId advertised_controller(const KafkaServices& services) {
+  return services.link.controller().value_or(services.context.self());
+}
+
 }  // namespace regent

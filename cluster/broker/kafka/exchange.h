@@ -4,6 +4,7 @@
 
 #include "cluster/broker/control/controller_link.h"
 #include "cluster/broker/replication/partition_table.h"
+#include "cluster/log/log_store.h"
 #include "cluster/wire/codec.h"
 #include "cluster/wire/kafka_error.h"
 
@@ -13,6 +14,7 @@ struct KafkaServices {
   BrokerContext& context;
   PartitionTable& table;
   ControllerLink& link;
+  LogStore& logs;
   std::uint32_t producer_ids_issued = 0;
 };
 
@@ -110,5 +112,8 @@ std::vector<PartitionKey> keys_of(const Metadata& metadata,
 }
 
 wire::Node node_of(const BrokerRecord& broker);
+BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state);
+/// Every broker forwards admin requests, so with no controller this one stands in.
+BrokerId advertised_controller(const KafkaServices& services);
 
 }  // namespace regent

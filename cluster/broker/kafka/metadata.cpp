@@ -1,4 +1,5 @@
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
@@ -6,14 +7,13 @@ namespace {
 using TopicAnswer = wire::MetadataResponse::Topic;
 
 TopicAnswer describe_topic(const Metadata& metadata, const Topic& topic) {
-  TopicAnswer answer{.name = topic.name, .id = topic.id};
+  TopicAnswer answer{
+      .name = topic.name, .id = topic.id, .is_internal = is_internal_topic(topic.name)};
   for (const PartitionState& state : topic.partitions) {
-    BrokerList offline = state.replicas;
-    std::erase_if(offline, [&](BrokerId replica) { return metadata.is_up(replica); });
     answer.partitions.push_back(
         {state.leader ? wire::KafkaError::none : wire::KafkaError::leader_not_available,
          static_cast<PartitionIndex>(answer.partitions.size()), state.leader, state.leader_epoch,
-         state.replicas, state.isr, std::move(offline)});
+         state.replicas, state.isr, offline_replicas(metadata, state)});
   }
   return answer;
 }
@@ -74,10 +74,8 @@ class PendingMetadata : public PendingRequest {
 
   void respond() {
     const Metadata& metadata = services_.context.metadata;
-    // Every broker forwards admin requests, so any will do as "the controller".
-    wire::MetadataResponse response{
-        .cluster_id = metadata.cluster.id,
-        .controller = services_.link.controller().value_or(services_.context.self())};
+    wire::MetadataResponse response{.cluster_id = metadata.cluster.id,
+                                    .controller = advertised_controller(services_)};
     for (const auto& [id, broker] : metadata.brokers) {
       if (broker.is_up()) response.brokers.push_back(node_of(broker));
     }
@@ -102,8 +100,6 @@ class PendingMetadata : public PendingRequest {
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::MetadataRequest& request) {
-  // An empty answer would say that the topics are gone. This way the client asks another broker.
-  if (services.context.own_record() == nullptr) return exchange.hang_up();
   exchange.pending = std::make_unique<PendingMetadata>(services, exchange, request);
 }
 

@@ -48,7 +48,8 @@ ReplicaStatus Partition::status() const {
           .high_watermark = log_.high_watermark(),
           .size_bytes = log_.size_bytes(),
           .bytes_per_second = append_rate_.per_second(context_.loop.now()),
-          .damaged = damaged_in_.has_value()};
+          .damaged = damaged_in_.has_value(),
+          .log_dir = log_.directory()};
 }
 
 void Partition::update(const PartitionState& state, std::shared_ptr<const TopicSettings> settings,

@@ -85,19 +85,20 @@ TEST_CASE("an overlong string is cut so that the frame stays readable") {
 }
 
 TEST_CASE("ApiVersions that is too new is refused in version 0, with the whole list") {
-  const Bytes refusal = answer_api_versions({ApiKey::api_versions, 5, 7});
+  const Bytes refusal =
+      answer_api_versions({ApiKey::api_versions, 5, 7}, {produce_api, api_versions_api});
   CHECK_EQ(to_hex(refusal.substr(0, 10)),
            "00000007"
            "0023"
-           "00000009");
+           "00000002");
   const auto response = decode_response<ApiVersionsResponse>(refusal, 4);
   CHECK(response->error == KafkaError::unsupported_version);
-  CHECK_EQ(response->apis.size(), 9);
+  CHECK_EQ(response->apis.size(), 2);
 }
 
 TEST_CASE("Produce is advertised from version 0 but served from 3") {
-  const auto response =
-      decode_response<ApiVersionsResponse>(answer_api_versions({ApiKey::api_versions, 3, 7}), 3);
+  const auto response = decode_response<ApiVersionsResponse>(
+      answer_api_versions({ApiKey::api_versions, 3, 7}, {produce_api}), 3);
   const auto produce =
       std::ranges::find(response->apis, ApiKey::produce, &ApiVersionsResponse::Range::key);
   CHECK_EQ(produce->min_version, 0);

@@ -1,0 +1,22 @@
+#pragma once
+
+// Our terms for configs, and the Kafka protocol's.
+
+#include "cluster/model/settings.h"
+#include "cluster/wire/describe_configs.h"
+
+namespace regent {
+
+inline std::int8_t source_number(ConfigSource source) {
+  return static_cast<std::int8_t>(static_cast<int>(source) + 1);
+}
+
+inline Result<ConfigScope> config_scope_of(wire::ResourceType type, std::string_view name) {
+  if (type == wire::ResourceType::topic) return ConfigScope::topic;
+  if (type != wire::ResourceType::broker) {
+    return fail(ErrorCode::unsupported, "Only topics and brokers have configs.");
+  }
+  return name.empty() ? ConfigScope::cluster : ConfigScope::broker;
+}
+
+}  // namespace regent

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <set>
+
+#include "cluster/broker/kafka/admin_handlers.h"
+#include "cluster/model/topic_name.h"
+
+namespace regent {
+namespace {
+
+/// Kafka's max.request.partition.size.limit.
+constexpr std::int32_t most_partitions_a_page = 2000;
+
+std::set<std::string> names_asked(const Metadata& metadata,
+                                  const wire::DescribeTopicPartitionsRequest& request) {
+  std::set<std::string> names;
+  for (const auto& topic : request.topics) names.insert(topic.name);
+  if (names.empty()) {
+    for (const auto& [name, topic] : metadata.topics) names.insert(name);
+  }
+  if (request.cursor.is_set())
+    names.erase(names.begin(), names.lower_bound(request.cursor.place.topic));
+  return names;
+}
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::DescribeTopicPartitionsRequest& request) {
+  const Metadata& metadata = services.context.metadata;
+  wire::DescribeTopicPartitionsResponse response;
+  std::int32_t room = std::clamp(request.partition_limit, 1, most_partitions_a_page);
+  for (const std::string& name : names_asked(metadata, request)) {
+    if (room == 0) {
+      response.next = wire::PageCursor::at(name, 0);
+      break;
+    }
+    const Topic* topic = metadata.topic(name);
+    if (topic == nullptr) {
+      response.topics.push_back({wire::KafkaError::unknown_topic_or_partition, name});
+      continue;
+    }
+    response.topics.push_back(
+        {.name = name, .id = topic->id, .is_internal = is_internal_topic(name)});
+    const bool resumed = request.cursor.is_set() && request.cursor.place.topic == name;
+    PartitionIndex index = resumed ? std::max(request.cursor.place.index, 0) : 0;
+    for (; index < std::ssize(topic->partitions) && room > 0; ++index, --room) {
+      const PartitionState& state = topic->partitions[index];
+      response.topics.back().partitions.push_back(
+          {wire::KafkaError::none, index, state.leader, state.leader_epoch, state.replicas,
+           state.isr, state.elr, state.last_known_elr, offline_replicas(metadata, state)});
+    }
+    if (index < std::ssize(topic->partitions)) {
+      response.next = wire::PageCursor::at(name, index);
+      break;
+    }
+  }
+  exchange.respond(response);
+}
+
+}  // namespace regent

@@ -1,0 +1,50 @@
+#include "cluster/broker/kafka/forwarding.h"
+
+namespace regent {
+
+wire::KafkaError admin_error(ErrorCode code) {
+  using wire::KafkaError;
+  switch (code) {
+    case ErrorCode::invalid_config:
+      return KafkaError::invalid_config;
+    case ErrorCode::invalid_topic:
+      return KafkaError::invalid_topic_exception;
+    case ErrorCode::invalid_partitions:
+      return KafkaError::invalid_partitions;
+    case ErrorCode::invalid_replication_factor:
+      return KafkaError::invalid_replication_factor;
+    case ErrorCode::invalid_assignment:
+    case ErrorCode::unknown_broker:
+    case ErrorCode::broker_down:
+      return KafkaError::invalid_replica_assignment;
+    case ErrorCode::unknown_topic:
+    case ErrorCode::unknown_partition:
+      return KafkaError::unknown_topic_or_partition;
+    case ErrorCode::topic_exists:
+      return KafkaError::topic_already_exists;
+    case ErrorCode::reassignment_in_progress:
+      return KafkaError::reassignment_in_progress;
+    case ErrorCode::invalid_usage:
+    case ErrorCode::unsupported:
+      return KafkaError::invalid_request;
+    case ErrorCode::unsafe:
+      return KafkaError::policy_violation;
+    case ErrorCode::no_controller:
+      return KafkaError::not_controller;
+    case ErrorCode::store_unavailable:
+    case ErrorCode::outcome_unknown:
+      return KafkaError::request_timed_out;
+    default:
+      return KafkaError::unknown_server_error;
+  }
+}
+
+std::vector<TopicPartition> flatten(const wire::PartitionsByTopic& topics) {
+  std::vector<TopicPartition> partitions;
+  for (const auto& topic : topics) {
+    for (const PartitionIndex index : topic.partitions) partitions.push_back({topic.name, index});
+  }
+  return partitions;
+}
+
+}  // namespace regent

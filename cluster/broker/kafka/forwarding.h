@@ -1,0 +1,77 @@
+#pragma once
+
+#include "cluster/broker/kafka/exchange.h"
+
+namespace regent {
+
+/// The Kafka error for a controller's refusal.
+wire::KafkaError admin_error(ErrorCode code);
+
+/// Fills in the `error` and `error_message` of one item of a response.
+void set_error(auto& answer, const Error& error) {
+  answer.error = admin_error(error.code);
+  answer.error_message = error.message;
+}
+
+/// A Kafka admin request on its way through the controller, as the same admin requests that the
+/// HTTP API sends. Add every item to `response` first: callbacks may then point into it.
+template <class Response>
+class Forwarding : public PendingRequest {
+ public:
+  /// The exchange owns it.
+  static Forwarding& begin(KafkaServices& services, Exchange& exchange) {
+    auto forwarding = std::make_unique<Forwarding>(services, exchange);
+    Forwarding& begun = *forwarding;
+    exchange.pending = std::move(forwarding);
+    return begun;
+  }
+  Forwarding(KafkaServices& services, Exchange& exchange)
+      : services_(services), exchange_(exchange) {}
+
+  template <class Request>
+  void ask(Request request, Callback<Result<typename Request::Reply>> on_reply) {
+    ++open_;
+    services_.link.submit(
+        std::move(request), exchange_.principal,
+        lifetime_.guard([this, on_reply = std::move(on_reply)](Result<AdminReply> reply) {
+          if (reply) {
+            on_reply(std::get<typename Request::Reply>(std::move(*reply)));
+          } else {
+            on_reply(reply.error());
+          }
+          respond_when_answered();
+        }));
+  }
+
+  /// For an item whose only news is whether it worked.
+  template <class Request>
+  void ask_for(auto& answer, Request request) {
+    ask(std::move(request), [&answer](const Result<typename Request::Reply>& reply) {
+      if (!reply) set_error(answer, reply.error());
+    });
+  }
+
+  /// Call once, after the last ask.
+  void respond_when_answered() {
+    if (--open_ == 0) exchange_.respond(response);
+  }
+
+  Response response;
+
+ private:
+  KafkaServices& services_;
+  Exchange& exchange_;
+  std::size_t open_ = 1;
+  Lifetime lifetime_;
+};
+
+/// The entry for `topic` at the end of `topics`, added if another comes last.
+template <class Topic>
+Topic& last_topic(std::vector<Topic>& topics, const std::string& name) {
+  if (topics.empty() || topics.back().name != name) topics.push_back({name});
+  return topics.back();
+}
+
+std::vector<TopicPartition> flatten(const wire::PartitionsByTopic& topics);
+
+}  // namespace regent

@@ -1,0 +1,111 @@
+#include "cluster/broker/kafka/admin_handlers.h"
+#include "cluster/broker/kafka/config_terms.h"
+#include "cluster/broker/kafka/forwarding.h"
+
+namespace regent {
+namespace {
+
+using CreatedTopic = wire::CreateTopicsResponse::Topic;
+
+Result<CreateTopic> as_creation(const wire::CreateTopicsRequest::Topic& wanted, bool dry_run) {
+  CreateTopic request{.topic = wanted.name, .dry_run = dry_run};
+  if (wanted.partitions != -1) request.partitions = wanted.partitions;
+  if (wanted.replication_factor != -1) request.replication_factor = wanted.replication_factor;
+  request.assignment.resize(wanted.assignment.size());
+  for (const auto& [index, replicas] : wanted.assignment) {
+    if (index < 0 || index >= std::ssize(request.assignment) ||
+        !request.assignment[index].empty()) {
+      return fail(ErrorCode::invalid_assignment,
+                  "The assignment must list partitions 0 to {}, each once.",
+                  request.assignment.size() - 1);
+    }
+    request.assignment[index] = replicas;
+  }
+  for (const auto& [key, value] : wanted.configs) {
+    if (!value) return fail(ErrorCode::invalid_config, "{} has no value.", key);
+    request.configs[key] = *value;
+  }
+  return request;
+}
+
+void describe_created(CreatedTopic& answer, const BrokerContext& context, const TopicLayout& layout,
+                      const ConfigMap& configs) {
+  answer.id = layout.id;
+  answer.partitions = static_cast<std::int32_t>(layout.assignment.size());
+  answer.replication_factor = static_cast<std::int16_t>(layout.assignment.front().size());
+  // After a dry run there is no such topic to describe, so one is made up.
+  Metadata preview{.cluster = context.metadata.cluster, .brokers = context.metadata.brokers};
+  const Topic* created = context.metadata.topic(layout.id);
+  preview.topics[layout.topic].overrides =
+      created != nullptr ? created->overrides : Overrides{configs};
+  answer.configs.emplace();
+  const auto entries = describe_configs(preview, ConfigScope::topic, layout.topic, context.self());
+  for (const ConfigEntry& entry : *entries) {
+    answer.configs->push_back(
+        {entry.key, entry.value, entry.read_only, source_number(entry.source)});
+  }
+}
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::CreateTopicsRequest& request) {
+  auto& forwarding = Forwarding<wire::CreateTopicsResponse>::begin(services, exchange);
+  forwarding.response.topics.reserve(request.topics.size());
+  for (const auto& wanted : request.topics) {
+    CreatedTopic& answer = forwarding.response.topics.emplace_back(CreatedTopic{wanted.name});
+    const Result<CreateTopic> creation = as_creation(wanted, request.validate_only);
+    if (!creation) {
+      set_error(answer, creation.error());
+      continue;
+    }
+    forwarding.ask(*creation, [&services, &answer,
+                               configs = creation->configs](const Result<TopicLayout>& layout) {
+      if (!layout) return set_error(answer, layout.error());
+      describe_created(answer, services.context, *layout, configs);
+    });
+  }
+  forwarding.respond_when_answered();
+}
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::CreatePartitionsRequest& request) {
+  using Response = wire::CreatePartitionsResponse;
+  auto& forwarding = Forwarding<Response>::begin(services, exchange);
+  forwarding.response.topics.reserve(request.topics.size());
+  for (const auto& wanted : request.topics) {
+    AddPartitions growth{wanted.name, wanted.partitions, {}, request.validate_only};
+    if (wanted.assignment) {
+      for (const auto& placed : *wanted.assignment) growth.assignment.push_back(placed.replicas);
+    }
+    forwarding.ask_for(forwarding.response.topics.emplace_back(Response::Topic{wanted.name}),
+                       std::move(growth));
+  }
+  forwarding.respond_when_answered();
+}
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopicsRequest& request) {
+  auto& forwarding = Forwarding<wire::DeleteTopicsResponse>::begin(services, exchange);
+  auto& answers = forwarding.response.topics;
+  for (const std::string& name : request.names) answers.push_back({name});
+  for (const auto& [name, id] : request.topics) answers.push_back({name, id});
+
+  const Metadata& metadata = services.context.metadata;
+  for (auto& answer : answers) {
+    const Topic* topic = answer.name ? metadata.topic(*answer.name) : metadata.topic(answer.id);
+    if (topic != nullptr) answer = {topic->name, topic->id};
+    if (!answer.name) {
+      answer.error = wire::KafkaError::unknown_topic_id;
+      continue;
+    }
+    forwarding.ask(DeleteTopics{{*answer.name}}, [&answer](const Result<Done>& deleted) {
+      if (deleted) return;
+      set_error(answer, deleted.error());
+      if (deleted.error().code == ErrorCode::unsafe) {
+        answer.error = wire::KafkaError::topic_deletion_disabled;
+      }
+    });
+  }
+  forwarding.respond_when_answered();
+}
+
+}  // namespace regent
