@@ -69,7 +69,7 @@ struct WordReader {
   std::int64_t take() {
     overran = overran || bytes.size() < word_bytes;
     if (overran) return 0;
-    const auto word = load_big_endian<std::int64_t>(bytes.data());
+    const auto word = load_big_endian<std::int64_t>(&bytes.front());
     bytes.remove_prefix(word_bytes);
     return word;
   }

@@ -123,7 +123,7 @@ Result<Bytes> decode_snappy(ByteView packed, std::size_t limit) {
   packed.remove_prefix(xerial_header_bytes);
   while (!packed.empty()) {
     if (packed.size() < sizeof(std::uint32_t)) return undecodable(Codec::snappy);
-    const auto size = load_big_endian<std::uint32_t>(packed.data());
+    const auto size = load_big_endian<std::uint32_t>(&packed.front());
     packed.remove_prefix(sizeof size);
     if (size > packed.size()) return undecodable(Codec::snappy);
     REGENT_TRY(append_snappy_block(packed.substr(0, size), limit, plain));

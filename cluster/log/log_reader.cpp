@@ -38,7 +38,7 @@ Status LogReader::read_cached(const std::string& path, std::int64_t position,
   return try_again_later();
 }
 
-void LogReader::warm(Warmed stretch) {
+void LogReader::warm(const Warmed& stretch) {
   if (std::exchange(warming_, true)) return;
   log_.context.loop.offload(
       [&disk = log_.context.disk, stretch] {

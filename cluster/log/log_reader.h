@@ -36,7 +36,7 @@ class LogReader {
   Result<SegmentMark> read_segment(const Segment& segment, Offset from, Offset limit,
                                    std::size_t max_bytes, bool at_least_one, Bytes& out);
   Status read_cached(const std::string& path, std::int64_t position, std::span<char> into);
-  void warm(Warmed stretch);
+  void warm(const Warmed& stretch);
   /// Turns an error from the above into what the caller is told.
   Result<Readiness> explain(Segment& segment, const Error& error);
 

@@ -116,7 +116,7 @@ Result<std::optional<SetAside>> truncate_log(LogState& log, Offset offset, Keep 
   const Segment& last = kept->log->segments.back();
   const Offset end = last.end.offset;
   // Cutting deeper than asked is for a caller that knows of damage and has stepped back.
-  if (kept->damage && end < offset && !(log.damaged_from && *log.damaged_from <= offset)) {
+  if (kept->damage && end < offset && log.damaged_from.value_or(no_offset_limit) > offset) {
     log.note_damage(end, *kept->damage);
     return fail(ErrorCode::corrupt, "{} is damaged at offset {}", log.name, end);
   }
@@ -132,11 +132,12 @@ Result<std::optional<SetAside>> truncate_log(LogState& log, Offset offset, Keep 
 
   EndNotes& notes = log.directory->notes();
   notes.note_high_watermark(log.slot, std::min(log.high_watermark, end));
-  notes.note_end(log.slot, end, kept->log->epochs.last());
+  notes.note_end(log.slot, end, std::nullopt);  // Without an epoch until the cut is durable.
   Status cut = forget_above(log, *kept, end);
   if (cut) cut = cut_files(log, *listing, last, aside ? &*aside : nullptr);
   if (cut) cut = become(log, *kept);
   if (!cut) return log.context.fail_disk(cut.error());
+  notes.note_end(log.slot, end, log.epochs.last());
   return result;
 }
 
@@ -163,6 +164,9 @@ Status recover_log(LogState& log, const std::optional<EndNotes::Note>& noted) {
     const bool was_noted = notes_hold && last.end.offset < noted->end_offset;
     REGENT_ASSIGN(aside, set_aside_damage(log, listing, kept, was_noted));
     REGENT_TRY(cut_files(log, listing, last, aside ? &*aside : nullptr));
+  } else if (notes_hold && !stopped_cleanly && !noted->last_epoch) {
+    // The process may have died in a truncation, which a power cut must not undo later.
+    REGENT_TRY(cut_files(log, listing, last, nullptr));
   } else if (listing.synced_below() > last.end.offset ||
              listing.checkpoints.upper_bound(last.end.offset) != listing.checkpoints.end()) {
     REGENT_TRY(log.context.disk.sync_directory(log.folder));

@@ -50,6 +50,23 @@ TEST_CASE("a write that the process never finished loses nothing") {
   CHECK(rig.set_aside_segments().empty());
 }
 
+TEST_CASE("a truncation that a crash interrupted is not undone by a later power cut") {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    LogRig rig({.segment_bytes = 500}, seed);
+    rig.fill(8);
+    rig.sync();
+    rig.settle();
+    rig.disk.halt_after(static_cast<std::int64_t>(seed % 15));
+    std::ignore = rig.log().truncate(2, Keep::nothing);
+    rig.kill();
+    rig.start();
+    const Offset end = rig.log().end_offset();
+    rig.cut_power();
+    rig.start();
+    CHECK(rig.log().end_offset() == end);
+  }
+}
+
 TEST_CASE("a start notices any flipped byte in a small log, and sets the rest aside") {
   const auto size = std::ssize(batch_of(2));
   for (std::int64_t position = size; position < 3 * size; ++position) {

@@ -193,6 +193,7 @@ class LogModel {
   bool stopping_ = false;
 };
 
+/// Set REGENT_LOG_SEED_FACTOR=50 for a long run.
 std::uint64_t model_seeds(std::uint64_t usual) {
   const char* factor = std::getenv("REGENT_LOG_SEED_FACTOR");
   return factor == nullptr ? usual : usual * std::stoull(factor);
