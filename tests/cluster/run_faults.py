@@ -14,14 +14,19 @@ from collections import Counter
 from pathlib import Path
 
 from faults import sandbox
-from faults.checks import LiveReader, wait_replicas_agree
+from faults.checks import LiveReader, check_no_risky_election, wait_replicas_agree
 from faults.nemesis import FAULTS, Nemesis
 from faults.testbed import BROKERS, Testbed
 from harness import Ledger
 
 TOPIC = "ledger"
 # The defaults would wait a minute on a frozen leader.
-PRODUCER = {"request.timeout.ms": 2000, "socket.timeout.ms": 3000, "retry.backoff.ms": 50}
+PRODUCER = {
+    "request.timeout.ms": 2000,
+    "socket.timeout.ms": 3000,
+    "retry.backoff.ms": 50,
+    "log_level": 2,
+}
 
 
 def parse_arguments():
@@ -83,6 +88,7 @@ def run(options, folder, names):
             reader.verify(bed.records(TOPIC))
         bed.wait_recovered()
         wait_replicas_agree(bed, whole=True)
+        check_no_risky_election(bed)
     print(", ".join(f"{name} {count}" for name, count in sorted(Counter(names).items())))
     print(
         f"passed: {len(names)} faults, {len(ledger.acknowledged)} records acknowledged, "

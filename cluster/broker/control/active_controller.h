@@ -31,6 +31,8 @@ class ActiveController {
   ControllerEpoch epoch() const { return takeover_.seat.epoch; }
   void accept(Registration registration, std::unique_ptr<Connection> connection);
   void on_store_session_expired(BrokerId broker);
+  /// It hears no other broker, though several should be running: the fault is likelier its own.
+  bool seems_cut_off() const;
   void tick();
 
  private:
@@ -73,6 +75,8 @@ class ActiveController {
 
   std::map<SessionId, Session> sessions_;
   SessionId last_session_ = 0;
+  const AwakeTime began_ = context_.awake;
+  bool reached_another_ = false;
   std::map<BrokerId, Reason> absent_;  ///< Found to have failed, and not yet marked down.
   /// After a restart of the whole cluster, nobody is marked down or admitted until every broker is
   /// accounted for. One by one, those first in line would be dropped from ISRs of dead brokers.

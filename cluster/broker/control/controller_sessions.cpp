@@ -9,6 +9,7 @@ namespace regent {
 
 void ActiveController::accept(Registration registration, std::unique_ptr<Connection> connection) {
   const SessionId id = ++last_session_;
+  reached_another_ |= registration.broker.id != context_.self();
   connection->set_frame_limit(peer::frame_limit);
   connection->start({.on_frame = [this, id](const Bytes& frame) { on_frame(id, frame); },
                      .on_close = [this, id](CloseReason) { close_session(id); }});
@@ -58,6 +59,25 @@ std::optional<ActiveController::SessionId> ActiveController::session_of(BrokerId
     if (session.phase != Phase::waiting && session.registration.broker.id == broker) return id;
   }
   return std::nullopt;
+}
+
+bool ActiveController::seems_cut_off() const {
+  // If taking over has reached nobody, every link may be down: pass the seat on only slowly.
+  const Duration fair_trial = 10 * context_.settings.session_timeout;
+  if (!reached_another_ && context_.awake - began_ < fair_trial) return false;
+  const Duration lately = 2 * context_.settings.heartbeat_interval;
+  for (const auto& [id, session] : sessions_) {
+    const bool other = session.registration.broker.id != context_.self();
+    if (other && context_.awake - session.last_heard <= lately) return false;
+  }
+  int silent = 0;
+  for (const auto& [id, broker] : state_.metadata.brokers) {
+    const bool fell_silent = broker.stop_reason == Reason::missed_heartbeats ||
+                             broker.stop_reason == Reason::session_expiry;
+    if (id != context_.self() && (broker.is_up() || fell_silent)) ++silent;
+  }
+  // With one, each side would take the seat from the other in turn.
+  return silent >= 2;
 }
 
 std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting() {

@@ -109,6 +109,8 @@ void SeatKeeper::await_answer(ControllerEpoch epoch, std::int64_t challenge, Sus
 
 void SeatKeeper::answer_challenges() {
   if (controller_ == nullptr || seat_.answered >= seat_.challenged) return;
+  // Answering would keep the seat from brokers that can reach each other.
+  if (controller_->seems_cut_off()) return;
   if (std::exchange(answering_, true)) return;
   const Seat answered{seat_.epoch, seat_.holder, seat_.challenged, seat_.challenged};
   context_.store.answer(answered.epoch, answered.answered,

@@ -28,7 +28,7 @@ void ClientConnection::on_frame(Bytes frame) {
   Result<wire::RequestHeader> header = wire::decode_request_header(frame);
   Exchange& exchange =
       exchanges_.emplace_back(std::move(frame), header ? std::move(*header) : wire::RequestHeader{},
-                              principal_, answering_);
+                              principal_, refusals_, answering_);
   const Status handled = header ? dispatch(services_, exchange) : header.error();
   if (!handled) {
     log_warning("closing the connection from {}: {}", connection_->remote(),

@@ -23,6 +23,7 @@ class ClientConnection {
   std::unique_ptr<Connection> connection_;
   Task on_closed_;
   const Principal principal_;
+  RecentRefusals refusals_;
   Deferred answering_;
   std::deque<Exchange> exchanges_;
   bool hanging_up_ = false;

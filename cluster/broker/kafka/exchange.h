@@ -3,6 +3,7 @@
 // What the handlers of Kafka requests share.
 
 #include "cluster/broker/control/controller_link.h"
+#include "cluster/broker/kafka/recent_refusals.h"
 #include "cluster/broker/replication/partition_table.h"
 #include "cluster/log/log_store.h"
 #include "cluster/wire/codec.h"
@@ -29,10 +30,11 @@ class PendingRequest {
 class Exchange {
  public:
   Exchange(Bytes request_frame, wire::RequestHeader request_header, const Principal& from,
-           Deferred& on_finished)
+           RecentRefusals& refused, Deferred& on_finished)
       : frame(std::move(request_frame)),
         header(std::move(request_header)),
         principal(from),
+        refusals(refused),
         on_finished_(on_finished) {}
 
   template <class Response>
@@ -47,6 +49,7 @@ class Exchange {
   Bytes frame;  ///< Only until the handler returns.
   const wire::RequestHeader header;
   const Principal& principal;
+  RecentRefusals& refusals;  ///< Of its connection.
   std::unique_ptr<PendingRequest> pending;
 
  private:

@@ -31,6 +31,7 @@ class PendingProduce : public ParkedRequest {
 
   void run(const wire::ProduceRequest& request) {
     acks_ = request.acks;
+    exchange().refusals.next_request();
     response_.topics.reserve(request.topics.size());  // Waits point into it.
     for (const auto& topic : request.topics) {
       auto& answers = response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name});
@@ -64,18 +65,27 @@ class PendingProduce : public ParkedRequest {
       return refuse(answer, KafkaError::invalid_required_acks, nullptr);
     }
     const LedPartition led = find_led(services(), topic, sent.index);
-    if (led.partition == nullptr) return refuse(answer, led.error, led.state);
+    const auto refuse_for_now = [&](KafkaError error) {
+      exchange().refusals.note({topic, sent.index}, error);
+      refuse(answer, error, led.state);
+    };
+    if (led.partition == nullptr) return refuse_for_now(led.error);
     if (acks_ == wire::acks_all && led.state->under_min_isr()) {
       answer.error_message = fmt::format("The ISR is {}, and min.insync.replicas is {}.",
                                          to_string(led.state->isr), led.state->min_isr);
-      return refuse(answer, KafkaError::not_enough_replicas, nullptr);
+      return refuse_for_now(KafkaError::not_enough_replicas);
     }
     // The batch lies in the exchange's own frame, where the log stamps it.
     const auto appended =
         led.partition->append({const_cast<char*>(sent.records.data()), sent.records.size()});
     if (!appended) {
       answer.error_message = appended.error().message;
-      return refuse(answer, append_error(appended.error().code), nullptr);
+      KafkaError error = append_error(appended.error().code);
+      if (error == KafkaError::kafka_storage_error) return refuse_for_now(error);
+      if (error == KafkaError::out_of_order_sequence_number) {
+        error = exchange().refusals.of({topic, sent.index}).value_or(error);
+      }
+      return refuse(answer, error, nullptr);
     }
     answer.base_offset = appended->first_offset;
     answer.log_start_offset = led.partition->log().start_offset();

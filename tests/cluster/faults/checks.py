@@ -74,6 +74,14 @@ def wait_replicas_agree(bed, whole):
     wait_until(agree, "identical replicas")
 
 
+def check_no_risky_election(bed):
+    """At most one copy was ever damaged, so no election should have had to risk a loss."""
+    events = bed.json("history")["events"]
+    assert events, "the history is empty"
+    risky = [event for event in events if event["possible_loss"]]
+    assert not risky, f"elections that may have lost records: {risky[:3]}"
+
+
 def _first_difference(one, other):
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -117,10 +117,11 @@ class Nemesis:
     @fault()
     def pause(self):
         """Until the others have taken over, so that it wakes as a zombie."""
-        server = self.bed.brokers[self.victim()]
-        server.pause()
+        broker = self.victim()
+        self.bed.brokers[broker].pause()
+        self.bed.wait_out_of_sync(broker)
         self.expect_writes()
-        server.resume()
+        self.bed.brokers[broker].resume()
 
     @fault()
     def pause_briefly(self):
@@ -188,6 +189,7 @@ class Nemesis:
                 self.bed.network.drop(*pair)
         if self.bed.store.ports:
             self.bed.network.drop_from_ports(self.bed.store.ports, broker)
+        self.bed.wait_out_of_sync(broker)
         self.expect_writes()
         self.bed.network.heal()
 
@@ -201,7 +203,16 @@ class Nemesis:
         self.bed.network.drop(*pair)
         if both_ways:
             self.bed.network.drop(*reversed(pair))
+        self.linger(3)
         self.expect_writes()
+        self.bed.network.heal()
+
+    @fault(needs_sandbox=True)
+    def cut_all_links(self):
+        """No broker reaches another, but all reach the store, so each may take the seat."""
+        for pair in itertools.permutations(BROKERS, 2):
+            self.bed.network.drop(*pair)
+        self.linger(5)
         self.bed.network.heal()
 
     @fault(store="embedded")

@@ -27,7 +27,10 @@ std::unique_ptr<StoreSite> each_site() {
 }
 
 ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "regent-store-XXXXXX";
+  // In memory where possible: these tests sync thousands of times.
+  const bool in_memory = ::access("/dev/shm", W_OK) == 0;
+  std::string name =
+      (in_memory ? "/dev/shm" : std::filesystem::temp_directory_path()) / "regent-store-XXXXXX";
   REGENT_CHECK(::mkdtemp(name.data()) != nullptr);
   path_ = name;
 }

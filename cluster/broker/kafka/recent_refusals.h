@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "cluster/base/ids.h"
+#include "cluster/wire/kafka_error.h"
+
+namespace regent {
+
+/// The batches that one connection was lately told to retry.
+///
+/// A batch sent behind one of them is out of order through no fault of the producer's, and gets the
+/// same answer. Told that it is out of order, librdkafka starts a new producer epoch, which can
+/// duplicate what it was retrying, or before version 2.3 fails for good.
+class RecentRefusals {
+ public:
+  /// Call it as each produce request begins.
+  void next_request() {
+    ++request_;
+    std::erase_if(refusals_, [this](const auto& entry) {
+      return request_ - entry.second.request >= most_in_flight;
+    });
+  }
+
+  void note(TopicPartition partition, wire::KafkaError error) {
+    refusals_.insert_or_assign(std::move(partition), Refusal{request_, error});
+  }
+
+  std::optional<wire::KafkaError> of(const TopicPartition& partition) const {
+    const auto found = refusals_.find(partition);
+    return found == refusals_.end() ? std::nullopt : std::optional(found->second.error);
+  }
+
+ private:
+  /// Kafka's limit for an idempotent producer. A later request was sent knowing of the refusal.
+  static constexpr std::int64_t most_in_flight = 5;
+
+  struct Refusal {
+    std::int64_t request = 0;
+    wire::KafkaError error{};
+  };
+
+  std::int64_t request_ = 0;
+  std::map<TopicPartition, Refusal> refusals_;
+};
+
+}  // namespace regent
