@@ -28,13 +28,27 @@ Result<FoundBroker> greet(const std::string& url, const Patience& patience) {
   return Error{ErrorCode::unreachable, "what answers there is not Regent's admin API"};
 }
 
+/// An admin URL is on loopback unless configured otherwise, so from another machine, or through a
+/// tunnel, it leads nowhere or to a different cluster.
+Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Patience& patience) {
+  // Twice, since the two can also differ if the broker joins its cluster between their answers.
+  for (bool last_try = false;; last_try = true) {
+    REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, patience));
+    Result<FoundBroker> found = greet(discovered.admin_url, patience);
+    const std::string& id = discovered.cluster_id;
+    if (found && (id.empty() ? !found->reply.ready : id == found->reply.cluster_id)) return found;
+    if (found && !last_try) continue;
+    return fail(ErrorCode::unreachable,
+                "its admin API at {}: {}; check its regent.admin.listener and regent.admin.url, or "
+                "give --admin-url",
+                printable(discovered.admin_url),
+                found ? "another cluster answers there" : found.error().message);
+  }
+}
+
 Result<FoundBroker> reach(const BrokerAddress& address, const Patience& patience) {
-  if (const auto* url = std::get_if<std::string>(&address)) return greet(*url, patience);
-  REGENT_ASSIGN(url, discover_admin_url(std::get<Endpoint>(address), patience));
-  Result<FoundBroker> found = greet(url, patience);
-  if (found) return found;
-  return fail(ErrorCode::unreachable, "its admin API at {}: {}", printable(url),
-              found.error().message);
+  const auto* url = std::get_if<std::string>(&address);
+  return url != nullptr ? greet(*url, patience) : greet_through(std::get<Endpoint>(address), patience);
 }
 
 std::string address_text(const BrokerAddress& address) {

@@ -4,9 +4,14 @@
 
 namespace regent {
 
+struct Discovered {
+  std::string admin_url;
+  std::string cluster_id;  ///< Empty while the broker has not joined one.
+};
+
 /// Asks a Kafka port for its broker's admin URL. A broker that has none is Apache Kafka's, which
 /// is `unsupported`; every other failure is `unreachable`.
-Result<std::string> discover_admin_url(const Endpoint& kafka_port, const Patience& patience);
+Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience& patience);
 
 /// The address in "http://host:port". Errors are invalid_usage.
 Result<Endpoint> parse_admin_url(std::string_view url);

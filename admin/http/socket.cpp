@@ -3,9 +3,7 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -75,14 +73,6 @@ Endpoint address_of(int descriptor, decltype(&::getsockname) ask) {
 }
 
 }  // namespace
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
-Interrupt::Interrupt() : event_(::eventfd(0, EFD_CLOEXEC)) {}
-
-void Interrupt::raise() const { ::eventfd_write(event_.number(), 1); }
 
 bool Interrupt::wait(Duration longest) const {
   pollfd raised{event_.number(), POLLIN};

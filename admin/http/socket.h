@@ -3,39 +3,24 @@
 // Blocking TCP for the threads beside an event loop. Every wait has a deadline, and another thread
 // can cut it short.
 
-#include <utility>
-
 #include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
+#include "cluster/store/descriptor.h"
 
 namespace regent {
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
-  ~Descriptor();
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// Once raised, from any thread, it ends every wait that names it, now and later.
 class Interrupt {
  public:
-  Interrupt();
-  void raise() const;
+  void raise() const { event_.ring(); }
   /// Sleeps until it is raised or the time is up, and says whether it was raised.
   bool wait(Duration longest) const;
   int descriptor() const { return event_.number(); }
 
  private:
-  Descriptor event_;
+  Doorbell event_;
 };
 
 struct Patience {

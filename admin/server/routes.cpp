@@ -12,7 +12,9 @@ namespace {
 
 // The broker bounds its own answers. These only keep a stuck loop from holding threads for ever.
 constexpr Duration read_wait = 10s;
-constexpr Duration change_wait = 25s;
+constexpr Duration change_wait = 20s;
+/// Each waits up to a second, and by default a frozen controller is given up after 1.5 s.
+constexpr int most_controller_checks = 3;
 /// Longer than any account name, and short enough to keep with every event in the history.
 constexpr std::size_t max_user_name_bytes = 64;
 
@@ -38,6 +40,10 @@ bool is_json(const HttpRequest& request) {
 Principal principal_of(const HttpRequest& request, const Endpoint& peer) {
   const std::string user = printable(request.header(user_header).substr(0, max_user_name_bytes));
   return {fmt::format("{}@{}", user.empty() ? "anonymous" : user, peer.host)};
+}
+
+Error not_joined(BrokerId broker) {
+  return fail(ErrorCode::no_controller, "broker {} has not reached a controller since it started", broker);
 }
 
 /// No topic has an empty name, so this view catches up with the controller and copies little.
@@ -129,6 +135,7 @@ Result<HttpResponse> Routes::configs(const HttpRequest& request) const {
   const ViewRequest wanted =
       scope == ConfigScope::topic ? ViewRequest{.topic = name} : view_without_topics();
   REGENT_ASSIGN(seen, view(wanted));
+  if (seen.metadata.brokers.empty()) return not_joined(self_);
   REGENT_ASSIGN(entries, describe_configs(seen.metadata, *scope, name, self_));
   return json_response(ConfigsReply{seen.stale, std::move(entries)});
 }
@@ -164,6 +171,7 @@ Result<HttpResponse> Routes::submit(const HttpRequest& request, AdminRequest cha
   REGENT_TRY(Query(request).finish());
   REGENT_TRY(decode_admin_request(request.body, change));
   if (const auto needed = capability_for(change)) REGENT_TRY(require(*needed));
+  REGENT_TRY(wait_out_frozen_controller());
   const auto start = [change = std::move(change), principal = principal_of(request, peer)](
                          AdminPort& broker, const Callback<Result<AdminReply>>& answer) {
     broker.submit(change, principal, answer);
@@ -172,6 +180,16 @@ Result<HttpResponse> Routes::submit(const HttpRequest& request, AdminRequest cha
                 link_.call<Result<AdminReply>>(change_wait, start, ErrorCode::outcome_unknown));
   REGENT_TRY(reply);
   return HttpResponse{.body = encode_admin_reply(*reply)};
+}
+
+/// A change passed to a frozen controller has an unknown outcome; one held back until it has been
+/// replaced just succeeds. A controller that is only slow gets the change all the same.
+Status Routes::wait_out_frozen_controller() const {
+  for (int check = 0; check < most_controller_checks; ++check) {
+    REGENT_ASSIGN(seen, view(view_without_topics()));
+    if (!seen.stale || !seen.store.reachable) break;
+  }
+  return {};
 }
 
 Result<ClusterReply> Routes::identify() const {
@@ -201,7 +219,7 @@ Status Routes::check_cluster(const HttpRequest& request, bool changes) const {
   }
   // It knows no cluster yet. It may say so, but must not pass a change to whichever one it finds.
   if (!changes) return {};
-  return fail(ErrorCode::no_controller, "broker {} has not reached a controller yet", self_);
+  return not_joined(self_);
 }
 
 Status Routes::require(Capability capability) const {

@@ -27,6 +27,7 @@ class Routes {
   Result<HttpResponse> submit(const HttpRequest& request, AdminRequest change,
                               const Endpoint& peer) const;
 
+  Status wait_out_frozen_controller() const;
   Result<ClusterReply> identify() const;
   Result<ClusterView> view(const ViewRequest& request) const;
   Status check_cluster(const HttpRequest& request, bool changes) const;

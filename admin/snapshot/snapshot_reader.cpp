@@ -1,6 +1,6 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/document.h"
-#include "admin/snapshot/partition_entry.h"
+#include "admin/snapshot/document_parser.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
@@ -60,15 +60,12 @@ class SnapshotReader {
  public:
   explicit SnapshotReader(bool check) : check_(check) {}
 
-  Result<Snapshot> read(const Json& document) && {
+  Result<Snapshot> read(std::string_view text) && {
+    REGENT_ASSIGN(document, parse_document(text, entries_));
+    if (!document.is_object()) return json_detail::expected("a JSON object", document);
     REGENT_TRY(read_head(document));
     REGENT_TRY(read_each(document, "brokers", [&](const Json& json) { return read_broker(json); }));
     REGENT_TRY(read_each(document, "topics", [&](const Json& json) { return read_topic(json); }));
-    REGENT_TRY(read_each(document, "partitions", [&](const Json& json) -> Status {
-      REGENT_ASSIGN(entry, read_partition_entry(json));
-      entries_.push_back(std::move(entry));
-      return {};
-    }));
     REGENT_TRY(add_topics_and_brokers());
     REGENT_TRY(read_cluster_configs(document));
     REGENT_TRY(read_each(document, "jobs", [&](const Json& json) { return read_job(json); }));
@@ -92,6 +89,10 @@ class SnapshotReader {
     if (!document.contains("partitions")) {
       return fail(ErrorCode::invalid_input,
                   "it has no \"partitions\", so it is neither a snapshot nor a plan");
+    }
+    // Its objects have been taken out, so whatever is left does not belong there.
+    if (const Json& rest = document.at("partitions"); rest != Json::array()) {
+      return json_detail::inside("partitions", json_detail::expected("an array of objects", rest.is_array() ? rest.front() : rest));
     }
     REGENT_TRY(read_json_key(document, "cluster_id", metadata_.cluster.id));
     REGENT_TRY(read_json_key(document, "last_incarnation", metadata_.cluster.last_incarnation));
@@ -274,20 +275,14 @@ class SnapshotReader {
   std::optional<JobId> implied_job_;
 };
 
-Result<Snapshot> read_snapshot_text(std::string_view text, bool check) {
-  REGENT_ASSIGN(document, parse_json(text));
-  if (!document.is_object()) return json_detail::expected("a JSON object", document);
-  return SnapshotReader(check).read(document);
-}
-
 }  // namespace
 
 Result<Snapshot> snapshot_from_json(std::string_view text) {
-  return read_snapshot_text(text, true);
+  return SnapshotReader(true).read(text);
 }
 
 Result<Snapshot> snapshot_from_broker(std::string_view text) {
-  return read_snapshot_text(text, false);
+  return SnapshotReader(false).read(text);
 }
 
 Result<Snapshot> snapshot_from_saved(std::string_view bytes, std::string_view file_name) {

@@ -59,10 +59,8 @@ ExitCode run_leaf(const Invocation& call, const Words& words) {
   if (call.twin != nullptr && call.twin->raw_arguments) return run_parsed(call, {{}, words});
   const auto flags_end = std::find(words.begin(), words.end(), "--");
   if (std::any_of(words.begin(), flags_end, asks_for_help)) return print_help(call, true);
-  if (call.twin != nullptr) {
-    if (words.empty()) return print_help(call, false);
-    if (std::find(words.begin(), flags_end, "--version") != flags_end) return print_version();
-  }
+  if (std::find(words.begin(), flags_end, "--version") != flags_end) return print_version();
+  if (call.twin != nullptr && words.empty()) return print_help(call, false);
   Result<Arguments> arguments = parse_arguments(call, words);
   if (!arguments) return refuse_usage(call, words, arguments.error());
   return run_parsed(call, *std::move(arguments));

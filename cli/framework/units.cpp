@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cluster/base/text.h"
+#include "cluster/model/listeners.h"
 
 namespace regent {
 namespace {
@@ -48,17 +49,13 @@ Result<Endpoint> parse_bootstrap_server(std::string_view text) {
     }
     address.remove_prefix(scheme + 3);
   }
-  const std::size_t colon = address.rfind(':');
-  std::string_view host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  const auto port =
-      colon == std::string_view::npos ? std::nullopt : parse_integer(address.substr(colon + 1));
-  if (!port || *port < 1 || *port > std::numeric_limits<std::uint16_t>::max()) {
+  std::optional<Endpoint> server = parse_listen_address(address);
+  if (!server) {
     return fail(ErrorCode::invalid_usage, "'{}' is not HOST:PORT, as in localhost:9092",
                 printable(text));
   }
-  return Endpoint{host.empty() ? "localhost" : std::string(host),
-                  static_cast<std::uint16_t>(*port)};
+  if (server->host.empty()) server->host = "localhost";
+  return *server;
 }
 
 /// The items of a list that is separated by commas, blanks or both.

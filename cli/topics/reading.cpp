@@ -24,7 +24,7 @@ Error no_topic_matches(Context& context, const std::string& text) {
     return fail(ErrorCode::unknown_topic, "Topic 'Optional[{}]' does not exist as expected",
                 printable(text));
   }
-  return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(text),
+  return fail(ErrorCode::unknown_topic, "no topic matches '{}'{}", printable(text),
               topic_suggestion(context, text));
 }
 

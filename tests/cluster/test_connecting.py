@@ -88,6 +88,13 @@ def test_another_cluster_is_refused_under_any_name(shared_cluster):
     cluster.regent("topics", *create, env={"REGENT_CLUSTER_ID": cluster.cluster_id})
 
 
+def test_an_admin_url_that_leads_to_another_cluster_is_not_followed(shared_cluster, make_broker):
+    misleading = make_broker({"regent.admin.url": shared_cluster.admin_url(1)}).start()
+    create = ["topics", "--create", "--topic", "astray", "--bootstrap-server", misleading.address]
+    assert "another cluster answers there" in error_of(*create, code=5)["message"]
+    assert shared_cluster.partitions("astray") == []
+
+
 def test_a_command_config_gives_the_address_and_is_never_downgraded(shared_cluster, tmp_path):
     config = tmp_path / "client.properties"
     config.write_text(f"bootstrap.servers={shared_cluster.address(2)}\r\n")
@@ -113,20 +120,28 @@ def test_a_change_is_resent_only_when_it_cannot_have_begun(scripted_broker):
 @pytest.mark.parametrize("fault", ["kill", "pause"])
 def test_a_wait_outlives_the_only_broker_it_was_given(make_cluster, tmp_path, fault):
     cluster = make_cluster(4)
+    victim, target = (3, 4) if cluster.controller() == 4 else (4, 3)
     cluster.create_topic("t", assignment="1:2")
     cluster.produce("t", ["x" * 50_000] * 40)
     plan = tmp_path / "plan.json"
-    plan.write_text('{"partitions": [{"topic": "t", "partition": 0, "replicas": [1, 2, 3]}]}')
+    move = {"topic": "t", "partition": 0, "replicas": [1, 2, target]}
+    plan.write_text(json.dumps({"partitions": [move]}))
     execute = ["reassign", "--execute", "--reassignment-json-file", plan]
     waiting = cluster.spawn(
         *[BIN / "regent", *execute, "--throttle", 1, "--wait", "--timeout", "2m"],
-        *["--bootstrap-server", cluster.address(4)],
+        *["--bootstrap-server", cluster.address(victim)],
     )
     assert any(line.startswith("Successfully started") for line in waiting.stdout)
-    getattr(cluster, fault)(4)
-    cluster.wait_for_broker(4, "down")
+    getattr(cluster, fault)(victim)
     cluster.regent(*execute, "--throttle", -1)
     assert waiting.wait(60) == 0, waiting.stderr.read()
+
+
+def test_a_change_waits_for_a_frozen_controller_to_be_replaced(make_cluster):
+    cluster = make_cluster(settings={"broker.session.timeout.ms": None})
+    cluster.pause(cluster.controller())
+    cluster.create_topic("t", replicas=1)
+    assert len(cluster.partitions("t")) == 1
 
 
 def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_path):
@@ -143,13 +158,16 @@ def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_pat
 
     assert regent("snapshot", "--snapshot", saved).stdout == text
     assert regent("snapshot", "--snapshot", "-", stdin=text).stdout == text
+    # Commands to paste name the servers that were given, or from a file the brokers that are up.
+    up = ["--bootstrap-server", f"{cluster.address(1)},{cluster.address(2)}"]
     for words in [
+        "doctor",
         "topics --describe",
         "configs --describe --all --entity-type brokers",
         "whatif --lose-brokers 2",
         "reassign --generate --topic pair --broker-list 1,2",
     ]:
-        live = cluster.regent(*words.split(), code=(0, 4))
+        live = cluster.regent(*words.split(), *up, code=(0, 4))
         from_file = regent(*words.split(), "--snapshot", saved, code=live.returncode)
         assert from_file.stdout == live.stdout, words
 
