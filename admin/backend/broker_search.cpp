@@ -48,7 +48,8 @@ Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Patience& pa
 
 Result<FoundBroker> reach(const BrokerAddress& address, const Patience& patience) {
   const auto* url = std::get_if<std::string>(&address);
-  return url != nullptr ? greet(*url, patience) : greet_through(std::get<Endpoint>(address), patience);
+  return url != nullptr ? greet(*url, patience)
+                        : greet_through(std::get<Endpoint>(address), patience);
 }
 
 std::string address_text(const BrokerAddress& address) {

@@ -43,7 +43,8 @@ Principal principal_of(const HttpRequest& request, const Endpoint& peer) {
 }
 
 Error not_joined(BrokerId broker) {
-  return fail(ErrorCode::no_controller, "broker {} has not reached a controller since it started", broker);
+  return fail(ErrorCode::no_controller, "broker {} has not reached a controller since it started",
+              broker);
 }
 
 /// No topic has an empty name, so this view catches up with the controller and copies little.

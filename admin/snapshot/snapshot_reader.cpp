@@ -92,7 +92,9 @@ class SnapshotReader {
     }
     // Its objects have been taken out, so whatever is left does not belong there.
     if (const Json& rest = document.at("partitions"); rest != Json::array()) {
-      return json_detail::inside("partitions", json_detail::expected("an array of objects", rest.is_array() ? rest.front() : rest));
+      return json_detail::inside(
+          "partitions",
+          json_detail::expected("an array of objects", rest.is_array() ? rest.front() : rest));
     }
     REGENT_TRY(read_json_key(document, "cluster_id", metadata_.cluster.id));
     REGENT_TRY(read_json_key(document, "last_incarnation", metadata_.cluster.last_incarnation));

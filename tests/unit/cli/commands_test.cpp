@@ -65,6 +65,13 @@ TEST_CASE("every command has help with examples, and flags that do not clash") {
   });
 }
 
+TEST_CASE("every command that prints JSON has a schema") {
+  for_each_leaf(all_commands(), "regent", [](const Invocation& call) {
+    const std::string path = fmt::format("schemas/{}.schema.json", split(call.name, ' ').at(1));
+    if (call.command->common.output) CHECK_MESSAGE(std::filesystem::exists(path), path);
+  });
+}
+
 TEST_CASE("flags take values either way, as they are") {
   const Arguments args =
       *parse_sample({"--topic=a=b", "--set", "[x,y]", "--set", "k=v", "--throttle", "-1", "--count",
