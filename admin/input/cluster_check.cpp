@@ -39,6 +39,7 @@ class ClusterCheck {
     report(at, ErrorCode::unknown_broker, fmt::format("there is no broker {}", id), [&] {
       constexpr std::size_t most_listed = 50;
       std::vector<std::string> ids;
+      ids.reserve(metadata_.brokers.size());
       for (const auto& [known, record] : metadata_.brokers) {
         ids.push_back(fmt::format("{}{}", known, record.is_up() ? "" : " (down)"));
       }

@@ -19,7 +19,7 @@ void Repairs::note(TextOffset at, std::string_view what) {
 
 std::vector<std::string> Repairs::lines(const SourceText& source) const {
   std::vector<Kind> kinds = kinds_;
-  std::ranges::stable_sort(kinds, {}, &Kind::first);
+  std::ranges::sort(kinds, {}, &Kind::first);
   std::vector<std::string> lines;
   for (const Kind& kind : kinds) {
     lines.push_back(fmt::format("{}: {}", source.place(kind.first), printable(kind.what)));

@@ -43,13 +43,13 @@ Status Roll::check_ahead() {
   for (const BrokerList& step : steps()) {
     for (const BrokerId id : step) REGENT_TRY(options_.command_for(*metadata.broker(id)));
     if (options_.force || !left_down.empty()) continue;
-    Impact impact = impact_of_losing(metadata, step);
-    if (!impact.safe() && !impact.waiting_helps()) return refuse(step, std::move(impact));
+    const Impact impact = impact_of_losing(metadata, step);
+    if (!impact.safe() && !impact.waiting_helps()) return refuse(step, impact);
   }
   return {};
 }
 
-Error Roll::refuse(const BrokerList& step, Impact impact) {
+Error Roll::refuse(const BrokerList& step, const Impact& impact) {
   refusal_ = report_impact(snapshot_.metadata, step, impact);
   return fail(ErrorCode::unsafe, "{}; --force accepts that", summarise_harm(step, impact));
 }
@@ -91,7 +91,7 @@ Status Roll::resume() {
 Status Roll::take_step(const BrokerList& step) {
   REGENT_ASSIGN(impact, waits().verdict_is_final(step));
   if (!impact.safe()) {
-    if (!options_.force) return refuse(step, std::move(impact));
+    if (!options_.force) return refuse(step, impact);
     options_.waits.say(fmt::format("Warning: {}", summarise_harm(step, impact)));
   }
   const std::size_t finished = state_.done.size();

@@ -40,7 +40,7 @@ class Roll {
   Status restart(const BrokerList& brokers);
   Status finish_restarts();
   Status settle();
-  Error refuse(const BrokerList& step, Impact impact);
+  Error refuse(const BrokerList& step, const Impact& impact);
   RollWaits waits() const { return {*backend_, options_.waits}; }
 
   RollOptions options_;

@@ -15,9 +15,10 @@ std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& b
     if (step == steps.size()) steps.emplace_back();
     steps[step].push_back(id);
   }
-  std::ranges::stable_partition(steps, [&](const BrokerList& step) {
-    return !snapshot.controller || !contains(step, *snapshot.controller);
+  const auto controllers = std::ranges::find_if(steps, [&](const BrokerList& step) {
+    return snapshot.controller && contains(step, *snapshot.controller);
   });
+  if (controllers != steps.end()) std::rotate(controllers, controllers + 1, steps.end());
   return steps;
 }
 
