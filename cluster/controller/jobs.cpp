@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
 #include "cluster/controller/moves.h"
@@ -108,9 +110,8 @@ void forget_old_jobs(Draft& draft) {
   for (std::size_t at = 0; at + ended_jobs_kept < ended.size(); ++at) draft.put(ended[at]);
 }
 
-}  // namespace
-
-void advance_jobs(Draft& draft) {
+/// True if it left more room than it counted on, as when a retargeted move drops a copy.
+bool advance_running_jobs(Draft& draft) {
   std::vector<const Job*> running;
   for (const auto& [id, job] : draft.metadata().jobs) {
     if (job.record.state == JobState::running) running.push_back(&job);
@@ -120,6 +121,16 @@ void advance_jobs(Draft& draft) {
   for (auto job = running.rbegin(); job != running.rend(); ++job) {
     if (!advance_moves(draft, **job, copies)) end_job(draft, **job);
   }
+  CopyCounts remaining = count_copies(draft.metadata(), running);
+  return std::ranges::any_of(
+      copies, [&](const auto& entry) { return remaining[entry.first] < entry.second; });
+}
+
+}  // namespace
+
+void advance_jobs(Draft& draft) {
+  // No later event is sure to come and give that room to a queued move.
+  while (advance_running_jobs(draft)) continue;
   forget_old_jobs(draft);
 }
 

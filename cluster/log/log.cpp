@@ -111,6 +111,14 @@ void Log::distrust(Offset offset) {
   if (!segment.damaged) segment.trust_nothing();
 }
 
+void Log::distrust_epochs_after(LeaderEpoch current) {
+  if (last_epoch() <= current) return;
+  state_->note_damage(
+      end_of_epoch(current).end_offset,
+      fail(ErrorCode::corrupt, "it reaches leader epoch {}, but the partition is only at {}",
+           *last_epoch(), current));
+}
+
 Result<std::optional<SetAside>> Log::truncate(Offset offset, Keep keep) {
   return truncate_log(*state_, offset, keep);
 }

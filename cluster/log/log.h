@@ -115,6 +115,9 @@ class Log {
   std::optional<Offset> damaged_from() const;
   /// Verifies the segment holding `offset` again before it is next read.
   void distrust(Offset offset);
+  /// Takes any batch of a later epoch for damaged. No checksum covers a batch's epoch, and after a
+  /// power cut nothing on disk vouches for that of the last.
+  void distrust_epochs_after(LeaderEpoch current);
 
   /// Durably removes the batch holding `offset` and all after it, and forgets what they taught
   /// about producers and epochs. It may come upon damage below `offset`: if damaged_from() was at

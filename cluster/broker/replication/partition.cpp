@@ -61,6 +61,7 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   log_.set_options({settings_->segment_bytes, settings_->segment_age,
                     settings_->index_interval_bytes, settings_->max_message_bytes,
                     settings_->log_append_time});
+  log_.distrust_epochs_after(state_.leader_epoch);
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
   const bool repaired = repair_if_released();
@@ -112,8 +113,10 @@ bool Partition::repair_if_released() {
                         !contains(state_.isr, self) && !contains(state_.elr, self);
   if (!released) return false;
   if (const std::optional<Offset> from = log_.damaged_from()) {
-    // With no leader to copy from, what lies beyond the damage may exist nowhere else.
-    const auto keep = state_.leader ? std::nullopt : std::optional(Reason::log_damaged);
+    // What lies beyond the damage may exist nowhere else if there is no leader to copy from, or if
+    // its epochs are genuine and it is the metadata that has gone back.
+    const bool irreplaceable = !state_.leader || log_.last_epoch() > damaged_in_;
+    const auto keep = irreplaceable ? std::optional(Reason::log_damaged) : std::nullopt;
     if (!truncate_and_report(log_, name(), *from, keep, host_)) return false;
   }
   damaged_in_.reset();

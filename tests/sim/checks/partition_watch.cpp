@@ -59,7 +59,11 @@ bool PartitionWatch::observe(BrokerId id, Broker& broker) {
     }
   }
   const Sighting before = std::exchange(last, now);
-  if (now.log > before.log) check_append(id, now.log);
+  // Damage can falsify a batch's epoch, which a broker can tell only once it has metadata.
+  if (now.believed != nullptr && log != nullptr && !log->damaged_from() &&
+      (now.log > before.log || before.believed == nullptr)) {
+    check_append(id, now.log);
+  }
 
   // A new leader vouches for all that is below the high watermark it starts with.
   const bool took_office =
@@ -109,18 +113,20 @@ void PartitionWatch::check_append(BrokerId id, const LogEnd& end) {
 
 void PartitionWatch::check_watermark(BrokerId id, const Log& log, const Sighting& before,
                                      const PartitionState& believed) {
-  // One task may both move the high watermark and take in new metadata, in either order.
-  const PartitionState& earlier = *before.believed;
-  if (believed.leader != id && earlier.leader != id) {
-    return ledger_for(believed).check_follower(id, log, before.high_watermark);
+  // One task may move the high watermark and take in several versions, in any order.
+  bool led = false;
+  for (PartitionVersion version = before.believed->version; version <= believed.version;
+       version = next(version)) {
+    const PartitionState& state = versions_.at(version);
+    if (state.leader != id) continue;
+    if (!state.under_min_isr())
+      return ledger_for(state).note_committed(id, log, before.high_watermark);
+    led = true;
   }
-  if (believed.under_min_isr() && earlier.under_min_isr()) {
-    violate(Invariant::watermark_needs_min_isr,
-            "broker {} raised the high watermark of {} to {} with ISR {} and min ISR {}", id,
-            to_string(name_), log.high_watermark(), to_string(believed.isr), believed.min_isr);
-  }
-  ledger_for(believed.leader == id ? believed : earlier)
-      .note_committed(id, log, before.high_watermark);
+  if (!led) return ledger_for(believed).check_follower(id, log, before.high_watermark);
+  violate(Invariant::watermark_needs_min_isr,
+          "broker {} raised the high watermark of {} to {} with ISR {} and min ISR {}", id,
+          to_string(name_), log.high_watermark(), to_string(believed.isr), believed.min_isr);
 }
 
 void PartitionWatch::note_process_ended(BrokerId id) { sightings_.erase(id); }

@@ -20,7 +20,7 @@ Cluster::Cluster(const ClusterOptions& options) : World(options.seed, options.lo
     BrokerConfig config{.id = id,
                         .listener = endpoint_of(id),
                         .advertised = endpoint_of(id),
-                        .log_dirs = {"/data"},
+                        .log_dirs = options.log_dirs,
                         .file = options.settings};
     config.commit_bytes = options.commit_bytes;
     machines_.emplace_back(*this, std::move(config));
@@ -54,6 +54,7 @@ void Cluster::heal() {
     store.set_deaf(machine.id(), false);
     machine.disk().heal();
     machine.stall_disk(false);
+    machine.set_halt_cuts_power(false);
     machine.resume();
   }
 }

@@ -10,6 +10,7 @@ struct ClusterOptions {
   std::uint64_t seed = 1;
   int brokers = 3;
   Loss loss = Loss::forbidden;
+  std::vector<std::string> log_dirs{"/data"};
   ConfigMap settings;  ///< Every broker's server.properties.
   std::size_t commit_bytes = MetadataStore::commit_limit;
   bool trace = false;  ///< Print what the brokers log and what is done to them.

@@ -34,7 +34,7 @@ void Machine::start() {
     if (!started) return on_stopped(started.error());
     process_->broker = std::move(*started);
   });
-  if (!process_->broker) end_process();
+  if (!process_->broker) exit_now();
 }
 
 void Machine::terminate() {
@@ -87,8 +87,10 @@ void Machine::exit_soon() {
                           : last_exit_   ? "stopped"
                                          : last_exit_.error().message);
   process_->loop.pause();
-  world_.scheduler.after(0us, process_->lifetime.guard([this] { end_process(); }));
+  world_.scheduler.after(0us, process_->lifetime.guard([this] { exit_now(); }));
 }
+
+void Machine::exit_now() { disk_.halted() && halt_cuts_power_ ? lose_power() : end_process(); }
 
 void Machine::end_process() {
   world_.checker.note_process_ended(id());

@@ -48,6 +48,9 @@ class Machine {
   /// The machine stays off until the next start.
   void lose_power();
   void stall_disk(bool stalled);
+  /// Whether the whole machine dies, or only the process, when its disk halts
+  /// (SimDisk::halt_after).
+  void set_halt_cuts_power(bool cuts) { halt_cuts_power_ = cuts; }
 
   /// Runs `task` on the broker's loop, unless the process ends first.
   void run(Callback<Broker&> task);
@@ -66,12 +69,14 @@ class Machine {
 
   void after_task();
   void exit_soon();
+  void exit_now();
   void end_process();
 
   World& world_;
   BrokerConfig config_;
   Duration clock_skew_;
   SimDisk disk_;
+  bool halt_cuts_power_ = false;
   Status last_exit_;
   std::unique_ptr<Process> process_;
 };

@@ -28,7 +28,9 @@ void PartitionClient::refresh_route(Task done) {
         partition_.partition < std::ssize(response->topics.at(0).partitions)) {
       const auto& topic = response->topics.front();
       const auto& state = topic.partitions[partition_.partition];
-      if (topic.id != route_.topic || state.leader_epoch >= route_.epoch)
+      // A hint names no topic id, so its epoch may be that of a topic since deleted.
+      if (std::exchange(hinted_, false) || topic.id != route_.topic ||
+          state.leader_epoch >= route_.epoch)
         route_ = {topic.id, state.leader, state.leader_epoch};
     }
     done();
@@ -41,8 +43,9 @@ void PartitionClient::refresh_route(Task done) {
 }
 
 void PartitionClient::follow_hint(const std::optional<wire::CurrentLeader>& hint) {
-  if (hint && hint->leader_epoch > route_.epoch)
-    route_ = {route_.topic, hint->leader, hint->leader_epoch};
+  if (!hint || hint->leader_epoch <= route_.epoch) return;
+  route_ = {route_.topic, hint->leader, hint->leader_epoch};
+  hinted_ = true;
 }
 
 void PartitionClient::produce(BrokerId broker, const Write& write, Callback<const Produced*> done) {

@@ -38,7 +38,7 @@ class PartitionClient {
   const TopicPartition& partition() const { return partition_; }
   const Route& route() const { return route_; }
 
-  /// Asks a random broker after a short backoff. The route never goes back to an older epoch.
+  /// Asks a random broker after a short backoff. An answer older than the last is ignored.
   void refresh_route(Task done);
   void produce(BrokerId broker, const Write& write, Callback<const Produced*> done);
   void fetch(BrokerId broker, Offset offset, std::optional<LeaderEpoch> epoch,
@@ -60,6 +60,7 @@ class PartitionClient {
   TopicPartition partition_;
   KafkaClient client_;
   Route route_;
+  bool hinted_ = false;
   Timer backoff_;
   /// The greatest latest offset so far, and the epoch in which it was heard.
   std::map<const Ledger*, std::pair<LeaderEpoch, Offset>> latest_offsets_;

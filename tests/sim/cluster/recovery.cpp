@@ -1,5 +1,6 @@
 #include "tests/sim/cluster/recovery.h"
 
+#include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/log/log.h"
 #include "tests/sim/checks/violation.h"
@@ -152,8 +153,9 @@ std::map<TopicPartition, std::vector<std::string>> verify_everything(Cluster& cl
 
 std::vector<std::string> segment_files(Machine& machine, const TopicPartition& partition) {
   std::vector<std::string> paths = machine.disk().files(".log");
-  const std::string folder = fmt::format("/data/{}/", to_string(partition));
-  std::erase_if(paths, [&](const std::string& path) { return !path.starts_with(folder); });
+  std::erase_if(paths, [folder = to_string(partition)](const std::string& path) {
+    return split(path, '/').at(2) != folder;  // "/LOG_DIR/FOLDER/FILE"
+  });
   return paths;
 }
 

@@ -5,7 +5,7 @@
 namespace regent::sim {
 
 /// How long a healed cluster may take to recover, in simulated time.
-inline constexpr Duration recovery_bound = 60s;
+inline constexpr Duration recovery_bound = 30s;
 
 /// What keeps the cluster from being whole: a broker that is not serving or lags the store, a
 /// partition without a leader or a full ISR, a move under way, or a replica that is behind.

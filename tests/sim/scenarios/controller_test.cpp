@@ -166,6 +166,21 @@ TEST_CASE("scenario 19: reassignment") {
   CHECK(story.state().replicas == BrokerList{A, B});
 }
 
+TEST_CASE("a queued move starts when another job takes the copy that it waited for") {
+  Story story({.replicas = {A, B}});
+  story.ask(CreateTopic{.topic = "queued", .assignment = {{A, B}}});
+  story.write("stuck");
+  story.withhold("stuck", C);
+  story.ask(StartReassignment{.partitions = {{"orders", 0, {A, C}}, {"queued", 0, {A, C}}},
+                              .max_concurrent = 1});
+  const auto queued = [&] { return *story.stored().partition(TopicPartition{"queued", 0}); };
+  REQUIRE(queued().reassignment->queued);
+
+  story.ask(StartReassignment{.partitions = {{"orders", 0, {B, A}}}, .additional = true});
+  story.until([&] { return queued().replicas == BrokerList{A, C}; });
+  CHECK_EQ(story.ending(), "stuck");
+}
+
 TEST_CASE("scenario 20: throttle starvation") {
   Story story({.replicas = {A, B}, .settings = {{"replica.fetch.max.bytes", "2000"}}});
   auto write_a_kilobyte = [&, count = 0]() mutable {

@@ -12,7 +12,9 @@ TEST_CASE("scenario 25: full disk") {
   story[A].disk().set_capacity(story[A].disk().used_bytes() + 30);  // Half a batch.
 
   story.send("x");
-  story.until("leader B, ISR BC");
+  story.until([&, writes = story[A].disk().counters().writes] {
+    return story[A].disk().counters().writes > writes;
+  });
   story[A].disk().set_capacity(0);  // Something else takes what A has freed from its reserve.
   story.wait(5s);
   CHECK(story.acknowledged("x") == 1);
@@ -64,6 +66,19 @@ TEST_CASE("with flush.ms, a record is synced that long after it is written") {
   CHECK_EQ(story.log(A)->synced_offset(), 0);
   story.wait(1500ms);
   for (const BrokerId broker : {A, B, C}) CHECK_EQ(story.log(broker)->synced_offset(), 1);
+}
+
+TEST_CASE("a batch whose epoch is damaged does not win an election") {
+  Story story({.settings = {{"log.flush.interval.messages", "1"}}});
+  story.write("x");
+  story.write("y");
+  for (Machine& machine : story.machines()) machine.lose_power();
+
+  // No checksum covers the epoch. C's short log now seems the most recent of all.
+  const std::string segment = segment_files(story[C], story.partition).at(0);
+  story[C].disk().cut_file(segment, std::ssize(story[C].disk().contents(segment)) / 2);
+  story[C].disk().flip_byte(segment, batch_layout::epoch + 1);
+  CHECK_EQ(story.ending(), "x y");
 }
 
 TEST_CASE("corruption in the middle of a leader's log does not spread") {

@@ -1,6 +1,7 @@
 #include "tests/sim/seeds/administrator.h"
 
 #include "cluster/base/logging.h"
+#include "cluster/model/settings.h"
 
 namespace regent::sim {
 
@@ -26,7 +27,7 @@ void Administrator::act_and_rest() {
   (this->*random_.pick({&Self::reassign, &Self::reassign, &Self::reassign, &Self::reassign,
                         &Self::cancel_reassignment, &Self::elect, &Self::elect,
                         &Self::change_config, &Self::change_config, &Self::stop_broker,
-                        &Self::drain, &Self::add_partition, &Self::delete_topic}))();
+                        &Self::drain, &Self::look, &Self::add_partition, &Self::delete_topic}))();
   // At times the next request races this one.
   const Micros gap = random_.between(0ms, random_.percent(20) ? 20ms : plan_.admin_gap);
   cluster_.scheduler.after(gap, lifetime_.guard([this] { act_and_rest(); }));
@@ -123,12 +124,24 @@ void Administrator::change_config() {
                        .set = {{key, value}},
                        .force = random_.percent(70)};
   if (random_.percent(25)) request.expires_after_ms = 2s;
-  submit(fmt::format("set {}={} on {}", key, value, request.name), request);
+  if (key == min_isr_key && random_.percent(30)) {
+    request.scope = ConfigScope::cluster;
+    request.name.clear();
+  }
+  submit(fmt::format("set {}={} on {}", key, value,
+                     request.name.empty() ? "the cluster" : request.name),
+         request);
 }
 
 void Administrator::stop_broker() {
   const BrokerId broker = random_.pick(cluster_.ids());
   submit(fmt::format("stop broker {}", broker), StopBrokers{{broker}, random_.percent(50)});
+}
+
+void Administrator::look() {
+  cluster_.machine(random_.pick(cluster_.ids())).run([token = unanswered_](Broker& broker) {
+    broker.view({.statuses = true}, [token](const ClusterView&) {});
+  });
 }
 
 void Administrator::drain() {

@@ -32,6 +32,7 @@ class Administrator {
   void change_config();
   void stop_broker();
   void drain();
+  void look();
 
   Cluster& cluster_;
   const RunPlan& plan_;

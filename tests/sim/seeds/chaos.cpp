@@ -30,6 +30,7 @@ Chaos::Chaos(Cluster& cluster, const RunPlan& plan)
              &Chaos::expire_session,
              &Chaos::cut_power,
              &Chaos::cut_power,
+             &Chaos::cut_power_mid_write,
              &Chaos::cut_all_power,
              &Chaos::wipe_disk,
              &Chaos::corrupt_segment,

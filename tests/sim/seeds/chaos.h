@@ -51,6 +51,7 @@ class Chaos {
 
   // Disks (chaos_disks.cpp).
   void cut_power(Machine& victim);
+  void cut_power_mid_write(Machine& victim);
   void cut_all_power(Machine& victim);
   void wipe_disk(Machine& victim);
   void corrupt_segment(Machine& victim);

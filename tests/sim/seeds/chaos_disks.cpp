@@ -10,6 +10,17 @@ void Chaos::cut_power(Machine& victim) {
   restart_eventually(victim);
 }
 
+void Chaos::cut_power_mid_write(Machine& victim) {
+  if (!budget_.allows_any_power_cut() && !budget_.spend_on(victim.id())) return;
+  kill_mid_write(victim);
+  victim.set_halt_cuts_power(true);
+  budget_.hold();
+  eventually([this, &victim] {
+    victim.set_halt_cuts_power(false);
+    budget_.release();
+  });
+}
+
 void Chaos::cut_all_power(Machine& /*victim*/) {
   if (!budget_.allows_any_power_cut()) return;
   for (Machine& machine : cluster_.machines()) cut_power(machine);

@@ -16,6 +16,7 @@ ConfigMap draw_settings(Random& random, const RunPlan& plan) {
       {"regent.disk.stall.timeout.ms", random.pick({"1500", "30000"})},
       {"broker.session.timeout.ms", random.pick({"700", "1500", "1500", "4000"})},
   };
+  if (random.percent(15)) settings["regent.refill.throttled.rate"] = "20000";
   if (plan.damage == Damage::power_cuts_when_flushed) settings["log.flush.interval.messages"] = "1";
   if (plan.damage == Damage::unlimited && random.percent(40))
     settings["unclean.leader.election.enable"] = "true";
@@ -35,13 +36,14 @@ RunPlan plan_run(std::uint64_t seed) {
       .loss = plan.damage == Damage::unlimited ? Loss::only_if_recorded : Loss::forbidden,
       .settings = draw_settings(random, plan),
       .commit_bytes = random.pick<std::size_t>({1, 2000, MetadataStore::commit_limit})};
+  if (random.percent(25)) plan.cluster.log_dirs.emplace_back("/more");
   if (random.percent(50)) plan.store_session_timeout = random.pick<Duration>({1s, 6s});
   plan.socket_buffer_bytes = random.pick<std::size_t>({0, 64 * kibibyte, 64 * kibibyte});
   plan.cold_read_percent = random.pick({0, 0, 20});
   plan.length = 25s;
-  plan.fault_gap = random.pick<Duration>({1s, 2500ms, 5s});
-  plan.admin_gap = random.pick<Duration>({1s, 3s, 10s});
-  plan.write_gap = random.pick<Duration>({200ms, 500ms, 1500ms});
+  plan.fault_gap = random.pick<Duration>({400ms, 1s, 2500ms, 5s});
+  plan.admin_gap = random.pick<Duration>({300ms, 1s, 3s, 10s});
+  plan.write_gap = random.pick<Duration>({80ms, 200ms, 500ms, 1500ms});
   return plan;
 }
 
