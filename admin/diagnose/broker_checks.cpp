@@ -109,7 +109,7 @@ Finding stopping_broker(const BrokerRecord& record, const Holdings& holdings) {
 Finding silent_broker(const Examination& exam, const BrokerRecord& record,
                       const Holdings& holdings) {
   const BrokerId id = record.id;
-  const bool supervised = exam.snapshot.controller && !exam.snapshot.stale;
+  const bool supervised = exam.supervised;
   Finding finding{
       .code = FindingCode::broker_unreachable,
       .severity = supervised || holdings.led.empty() ? Severity::warning : Severity::critical,
@@ -120,7 +120,7 @@ Finding silent_broker(const Examination& exam, const BrokerRecord& record,
   finding.evidence.emplace_back(
       supervised ? "The controller still has it as up: either that address is wrong or blocked, or "
                    "the broker froze less than broker.session.timeout.ms ago."
-                 : "It may be dead: with no controller at work, nobody marks it as down.");
+                 : "It may be dead: while nothing can be decided, nobody marks it as down.");
   if (!holdings.led.empty()) {
     finding.evidence.push_back(
         fmt::format("It leads {}, which clients and followers may be unable to use.",
@@ -191,8 +191,7 @@ void check_brokers(Examination& exam) {
     if (const auto told = exam.explained.find(id); told != exam.explained.end()) {
       if (record.is_up() || holdings.shortfall.partitions.empty()) continue;
       exam.findings[told->second].evidence.push_back(
-          fmt::format("With broker {} down, among the partitions that still have a leader, {}.", id,
-                      holdings.shortfall.in_words()));
+          fmt::format("Also because broker {} is down, {}.", id, holdings.shortfall.in_words()));
       continue;
     }
     exam.findings.push_back(!record.is_up() ? down_broker(exam, record, holdings)

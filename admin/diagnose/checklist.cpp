@@ -11,7 +11,8 @@ std::string brokers_state(const Snapshot& snapshot) {
     if (!record.is_up()) down.push_back(id);
   }
   const std::size_t all = snapshot.metadata.brokers.size();
-  std::string state = fmt::format("{} of {} up", all - down.size(), all);
+  std::string state = fmt::format("{} of {} up{}", all - down.size(), all,
+                                  snapshot.stale ? " when a controller last said" : "");
   if (!down.empty()) state += fmt::format("; down, so not asked: {}", to_string(down));
   if (!snapshot.unreachable.empty()) {
     state += fmt::format("; asked, but silent: {}", to_string(snapshot.unreachable));
@@ -20,8 +21,8 @@ std::string brokers_state(const Snapshot& snapshot) {
 }
 
 std::string controller_state(const Snapshot& snapshot) {
-  if (!snapshot.controller) return "none";
-  return fmt::format("broker {}{}", *snapshot.controller, snapshot.stale ? ", not answering" : "");
+  if (!snapshot.controller || snapshot.stale) return "none that answers";
+  return fmt::format("broker {}", *snapshot.controller);
 }
 
 std::string store_state(const std::optional<StoreHealth>& store) {

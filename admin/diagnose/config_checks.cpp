@@ -38,7 +38,7 @@ void report_unclean(Examination& exam, const std::vector<UncleanSetting>& settin
     finding.options.push_back(std::move(off));
   }
   finding.summary =
-      fmt::format("Unclean election is {} for {}", timed ? "on for now" : "left on",
+      fmt::format("Unclean election is {} for {}", timed ? "temporarily on" : "left on",
                   topics.size() < settings.size() ? "every topic" : name_topics(topics));
   exam.findings.push_back(std::move(finding));
 }

@@ -100,32 +100,36 @@ Finding slow_store_finding(const Examination& exam, const StoreHealth& store) {
                        .cost = "loses nothing"}}};
 }
 
+/// Whoever holds the seat cannot say so, which makes every silent broker a suspect.
 Finding missing_controller(const Examination& exam) {
-  const std::optional<BrokerId> seated = exam.snapshot.controller;
+  const BrokerList& silent = exam.snapshot.unreachable;
   Finding finding{.code = FindingCode::no_controller,
                   .severity = Severity::critical,
-                  .summary = "The cluster has no controller",
-                  .evidence = {std::string(nothing_is_decided)}};
+                  .summary = "The cluster has no working controller",
+                  .evidence = {std::string(nothing_is_decided)},
+                  .brokers = silent};
   finding.options.push_back(
-      {.description = "Wait for a broker to take the seat, which normally takes under two seconds",
+      {.description = "Wait for a broker to take over, which takes broker.session.timeout.ms",
        .cost = "loses nothing",
        .command = exam.commands.regent("doctor")});
-  if (!seated) return finding;
-  finding.summary = fmt::format(
-      "The cluster has no working controller: broker {} holds the seat but does not "
-      "answer",
-      *seated);
-  finding.brokers = {*seated};
+  if (silent.empty()) return finding;
+  finding.summary +=
+      fmt::format(", and {} {} not answer", name_brokers(silent), agreeing(silent, "does", "do"));
+  finding.evidence.push_back(
+      fmt::format("{} dead, frozen or cut off, and may hold the controller's seat.",
+                  agreeing(silent, "That broker is", "Each of those brokers is")));
   exam.metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
-        if (state.leader != seated || exam.answers(*seated)) return;
-        finding.partitions.push_back({topic.name, index});
+        if (state.leader && !exam.answers(*state.leader)) {
+          finding.partitions.push_back({topic.name, index});
+        }
       });
   if (!finding.partitions.empty()) {
-    finding.evidence.push_back(fmt::format("It also leads {}, which clients cannot use meanwhile.",
+    finding.evidence.push_back(fmt::format("{} {}, which clients cannot use meanwhile.",
+                                           agreeing(silent, "It leads", "They lead"),
                                            name_partitions(finding.partitions)));
   }
-  finding.options.push_back(exam.restart(*seated, "loses nothing"));
+  for (const BrokerId id : silent) finding.options.push_back(exam.restart(id, "loses nothing"));
   return finding;
 }
 
@@ -165,8 +169,9 @@ std::optional<Finding> control_fault(const Examination& exam) {
 
 void check_control(Examination& exam) {
   std::optional<Finding> fault = control_fault(exam);
+  exam.supervised = !fault || fault->severity != Severity::critical;
   const std::vector<TopicPartition>& waiting = exam.awaiting_election;
-  if (!waiting.empty() && fault && fault->severity == Severity::critical) {
+  if (!waiting.empty() && !exam.supervised) {
     fault->evidence.push_back(fmt::format("That is why {} {} no leader (leader=-1).",
                                           name_partitions(waiting),
                                           agreeing(waiting, "has", "have")));
@@ -175,8 +180,8 @@ void check_control(Examination& exam) {
     exam.findings.push_back(undecided_partitions(exam));
   }
   if (!fault) return;
-  if (fault->code == FindingCode::no_controller && exam.snapshot.controller) {
-    exam.explained.try_emplace(*exam.snapshot.controller, exam.findings.size());
+  if (fault->code == FindingCode::no_controller) {
+    for (const BrokerId id : fault->brokers) exam.explained.try_emplace(id, exam.findings.size());
   }
   note_staleness(exam, *fault);
   if (exam.snapshot.answered_by) exam.offer_log(*fault, *exam.snapshot.answered_by);

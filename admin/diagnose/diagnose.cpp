@@ -17,8 +17,9 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& o
   check_moves(exam);
   check_placement(exam);
   check_configs(exam);
-  std::ranges::stable_sort(exam.findings, std::less{}, [](const Finding& finding) {
-    return std::tuple(finding.severity, finding.code, -std::ssize(finding.partitions));
+  std::ranges::sort(exam.findings, std::less{}, [](const Finding& finding) {
+    return std::tuple(finding.severity, finding.code, -std::ssize(finding.partitions),
+                      std::string_view(finding.summary));
   });
   return std::move(exam.findings);
 }

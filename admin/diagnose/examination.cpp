@@ -1,6 +1,7 @@
 #include "admin/diagnose/examination.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cluster/base/text.h"
 
@@ -39,8 +40,8 @@ void Shortfall::add(const TopicPartition& name, const PartitionState& state) {
 }
 
 std::string Shortfall::in_words() const {
-  const std::string start = fmt::format("{} {} under-replicated", name_partitions(partitions),
-                                        agreeing(partitions, "is", "are"));
+  std::string start = fmt::format("{} {} under-replicated", name_partitions(partitions),
+                                  agreeing(partitions, "is", "are"));
   const std::int64_t worst = under_min_isr > 0 ? under_min_isr : at_min_isr;
   if (worst == 0) return start;
   return fmt::format("{}{} {}", start,
@@ -52,6 +53,28 @@ std::string Shortfall::in_words() const {
 void Shortfall::describe_in(Finding& finding) const {
   finding.partitions = partitions;
   if (!partitions.empty()) finding.summary += ": " + in_words();
+}
+
+std::string election_selection(const Examination& exam, const std::vector<TopicPartition>& names,
+                               std::size_t concerned) {
+  // A few are named even where a wider flag would do, in case more have failed by the time it runs.
+  constexpr std::size_t most_spelt_out = 8;
+  // Linux takes 128 KiB in one argument, and a name can have 260 bytes.
+  constexpr std::size_t most_per_flag = 400;
+  if (names.size() == 1) {
+    return fmt::format("{} --partition {}", flag("--topic", names[0].topic), names[0].partition);
+  }
+  if (names.size() > most_spelt_out && names.size() == concerned) {
+    return exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topic-partitions";
+  }
+  std::vector<std::string> flags;
+  std::vector<std::string> words;
+  for (const TopicPartition& name : names) {
+    words.push_back(to_string(name));
+    if (words.size() < most_per_flag && &name != &names.back()) continue;
+    flags.push_back(flag("--partitions", join(std::exchange(words, {}), ",")));
+  }
+  return join(flags, " ");
 }
 
 Examination::Examination(const Snapshot& examined, const DiagnoseOptions& options)

@@ -42,6 +42,8 @@ class Examination {
   const CommandWriter commands;
 
   std::vector<Finding> findings;
+  /// Whether a controller is at work and can store what it decides.
+  bool supervised = true;
   /// Partitions without a leader that a working controller would give one.
   std::vector<TopicPartition> awaiting_election;
   /// Brokers whose absence a finding has told of already, with its index in `findings`.
@@ -98,6 +100,11 @@ void check_replication(Examination& exam);
 void check_moves(Examination& exam);
 void check_placement(Examination& exam);
 void check_configs(Examination& exam);
+
+/// The flags by which `elect` takes just these partitions, out of the `concerned` ones that it
+/// would act on if it were given all.
+std::string election_selection(const Examination& exam, const std::vector<TopicPartition>& names,
+                               std::size_t concerned);
 
 /// Adds the ways to bring back partitions that have no leader at the price of records: unclean
 /// elections where a replica is up, and starting again empty where none is.

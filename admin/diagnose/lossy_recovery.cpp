@@ -11,8 +11,6 @@ namespace {
 
 /// Resetting takes a command for each partition; more than a few would bury the finding.
 constexpr std::size_t most_resets_offered = 3;
-/// Up to this many partitions are named in a command even where a wider flag would do.
-constexpr std::size_t most_partitions_spelt_out = 8;
 
 bool has_replica_up(const Metadata& metadata, const PartitionState& state) {
   return std::ranges::any_of(state.replicas, [&](BrokerId id) { return metadata.is_up(id); });
@@ -27,29 +25,6 @@ std::vector<Candidate> candidates_for(const Examination& exam, const TopicPartit
     if (replica != nullptr && exam.metadata.is_up(id)) logs[id] = replica->end;
   }
   return rank_candidates(state, logs);
-}
-
-std::string partition_flags(const TopicPartition& name) {
-  return fmt::format("{} --partition {}", flag("--topic", name.topic), name.partition);
-}
-
-/// Flags that select these partitions and no other that could be elected.
-std::string selection_flags(const Examination& exam, const std::vector<TopicPartition>& names) {
-  if (names.size() == 1) return partition_flags(names.front());
-  if (names.size() > most_partitions_spelt_out) {
-    std::size_t electable = 0;
-    exam.metadata.for_each_partition(
-        [&](const Topic&, PartitionIndex, const PartitionState& state) {
-          if (!state.leader && has_replica_up(exam.metadata, state)) ++electable;
-        });
-    if (electable == names.size()) {
-      return exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topic-partitions";
-    }
-  }
-  std::vector<std::string> words;
-  words.reserve(names.size());
-  for (const TopicPartition& name : names) words.push_back(to_string(name));
-  return flag("--partitions", join(words, ","));
 }
 
 WayOut lossy_way(const Examination& exam, std::string description, std::string cost,
@@ -80,9 +55,13 @@ WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition
   if (lost > 0 && unknown > 0) {
     cost += fmt::format(", and an unknown number in {}", counted(unknown, "partition"));
   }
+  std::size_t leaderless = 0;
+  exam.metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    if (!state.leader) ++leaderless;
+  });
   return lossy_way(exam, "Elect the most complete surviving log of " + name_partitions(names),
                    std::move(cost), lost > 0 ? std::optional(lost) : std::nullopt,
-                   selection_flags(exam, names));
+                   election_selection(exam, names, leaderless));
 }
 
 void offer_elections(const Examination& exam, const std::vector<TopicPartition>& names,
@@ -96,7 +75,8 @@ void offer_elections(const Examination& exam, const std::vector<TopicPartition>&
     finding.options.push_back(lossy_way(
         exam, fmt::format("Elect broker {}", candidate.broker),
         describe_loss(candidate, exam.metadata.partition(first)->watermark, exam.write_time()),
-        candidate.records_lost, partition_flags(first) + " " + flag("--broker", candidate.broker)));
+        candidate.records_lost,
+        election_selection(exam, {first}, 1) + " " + flag("--broker", candidate.broker)));
   }
 }
 
@@ -118,7 +98,7 @@ void offer_resets(const Examination& exam, const std::vector<TopicPartition>& na
     finding.options.push_back(lossy_way(
         exam, fmt::format("If no copy can come back, start {} again empty", to_string(names[at])),
         std::move(cost), counted_loss ? std::optional(watermark->offset) : std::nullopt,
-        partition_flags(names[at]) + " --reset-empty"));
+        election_selection(exam, {names[at]}, 1) + " --reset-empty"));
   }
 }
 

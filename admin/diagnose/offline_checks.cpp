@@ -21,6 +21,7 @@ struct OfflineGroup {
   std::set<BrokerId> awaited;                ///< Down, and needed.
   std::set<BrokerId> survivors;              ///< Up, but not eligible.
   std::set<BrokerId> restarted;              ///< Of those, the ones that may have lost records.
+  bool untold = false;
 };
 
 /// A partition's replicas, by what they mean for its recovery.
@@ -28,6 +29,8 @@ struct Standing {
   BrokerList up;
   BrokerList eligible;  ///< Hold everything committed.
   BrokerList awaited;   ///< Any one of them will do if there are eligible ones; otherwise all.
+  bool untold =
+      false;  ///< A file says only that there is no leader, so any replica may be the one.
 };
 
 Standing standing_of(const Examination& exam, const PartitionState& state) {
@@ -36,8 +39,8 @@ Standing standing_of(const Examination& exam, const PartitionState& state) {
     if (exam.metadata.is_up(id)) standing.up.push_back(id);
   }
   BrokerList needed = standing.eligible.empty() ? state.last_known_elr : standing.eligible;
-  // A file may say no more than that there is no leader; any replica could then be the one.
-  if (needed.empty() && !state.previous_leader) needed = state.replicas;
+  standing.untold = needed.empty() && !state.previous_leader;
+  if (standing.untold) needed = state.replicas;
   standing.awaited = without(needed, standing.up);
   return standing;
 }
@@ -80,7 +83,9 @@ void add_to_group(OfflineGroup& group, TopicPartition name, const PartitionState
                   const Standing& standing) {
   group.finding.partitions.push_back(std::move(name));
   keep_earliest(group.finding.since, state.leader_since);
-  const bool one_will_do = !standing.eligible.empty() || standing.awaited.size() == 1;
+  group.untold = group.untold || standing.untold;
+  const bool one_will_do =
+      !standing.eligible.empty() || standing.untold || standing.awaited.size() == 1;
   for (const BrokerId id : standing.awaited) {
     group.awaited.insert(id);
     group.revives[id] += one_will_do ? 1 : 0;
@@ -101,8 +106,7 @@ std::string lost_disk_story(const Examination& exam, BrokerId id) {
   }
   return fmt::format(
       "Broker {} was in sync, but came back{} with an empty or different disk ({}). If that disk "
-      "is only unmounted, stop the broker and mount it before choosing any option that loses "
-      "records.",
+      "is only unmounted, restart the broker with it mounted before you elect anyone.",
       id, exam.at(record.since), join(record.log_dirs, ", "));
 }
 
@@ -112,6 +116,10 @@ std::string explain_cause(const Examination& exam, const OfflineCause& cause, Of
   const BrokerList awaited = as_list(group.awaited);
   const std::string names = name_brokers(awaited);
   const std::string_view are = agreeing(awaited, "is", "are");
+  const std::string holders = group.untold
+                                  ? "Which replicas were in sync is not known."
+                                  : fmt::format("{} held the only in-sync {}.", capitalised(names),
+                                                agreeing(awaited, "copy", "copies"));
   switch (cause.code) {
     case FindingCode::disk_lost:
       evidence.push_back(lost_disk_story(exam, *cause.culprit));
@@ -125,8 +133,7 @@ std::string explain_cause(const Examination& exam, const OfflineCause& cause, Of
       evidence.emplace_back("The replication factor is 1, so no other broker can take over.");
       return fmt::format("the only copy is on {}, which is down", names);
     case FindingCode::all_replicas_down:
-      evidence.push_back(
-          fmt::format("{} held everything that was acknowledged.", capitalised(names)));
+      evidence.push_back(holders);
       return "every replica is down";
     case FindingCode::recovery_waiting:
       evidence.push_back(fmt::format(
@@ -135,8 +142,7 @@ std::string explain_cause(const Examination& exam, const OfflineCause& cause, Of
           capitalised(name_brokers(as_list(group.restarted))), capitalised(names)));
       return fmt::format("recovery from a crash is waiting for {}", names);
     default:
-      evidence.push_back(fmt::format("{} held the only in-sync {}.", capitalised(names),
-                                     agreeing(awaited, "copy", "copies")));
+      evidence.push_back(holders);
       return fmt::format("{} {} down and the other replicas are out of sync", names, are);
   }
 }
@@ -197,7 +203,7 @@ void finish_group(Examination& exam, const OfflineCause& cause, OfflineGroup& gr
   }
   describe_survivors(exam, group);
 
-  std::ranges::stable_sort(awaited, std::greater{}, [&](BrokerId id) { return group.revives[id]; });
+  std::ranges::sort(awaited, {}, [&](BrokerId id) { return std::pair(-group.revives[id], id); });
   for (const BrokerId id : awaited) finding.options.push_back(revival_by(exam, group, id));
   offer_lossy_recovery(exam, finding);
   exam.findings.push_back(std::move(finding));

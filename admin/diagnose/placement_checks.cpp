@@ -20,7 +20,6 @@ constexpr double lopsided_excess = 5;
 struct Leaderships {
   std::int64_t now = 0;
   std::int64_t restored = 0;  ///< After a preferred election.
-  std::int64_t missing = 0;   ///< Those that it would gain by one.
   std::int64_t preferred = 0;
   double share = 0;  ///< If each partition were as likely to be led by any of its replicas.
 };
@@ -35,11 +34,11 @@ std::string topic_flags(const std::vector<std::string>& topics) {
 }
 
 void report_displaced(Examination& exam, const std::map<BrokerId, Leaderships>& counts,
-                      Finding finding) {
+                      std::size_t displaced, Finding finding) {
   std::int64_t unevenness_removed = 0;
   for (const auto& [id, count] : counts) {
     unevenness_removed += count.now * count.now - count.restored * count.restored;
-    if (count.missing * tolerated_one_in <= count.restored) continue;
+    if ((count.restored - count.now) * tolerated_one_in <= count.restored) continue;
     finding.brokers.push_back(id);
     finding.evidence.push_back(fmt::format("Broker {} leads {}, and should lead {}.", id,
                                            counted(count.now, "partition"), count.restored));
@@ -48,8 +47,7 @@ void report_displaced(Examination& exam, const std::map<BrokerId, Leaderships>& 
   finding.summary =
       fmt::format("Leaders are skewed: {} {} not led by the preferred replica",
                   name_partitions(finding.partitions), agreeing(finding.partitions, "is", "are"));
-  const std::string selection =
-      exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topic-partitions";
+  const std::string selection = election_selection(exam, finding.partitions, displaced);
   finding.options.push_back(
       {.description = "Elect the preferred leaders, which are in sync",
        .cost = "loses nothing",
@@ -71,24 +69,29 @@ void report_lopsided(Examination& exam, const std::map<BrokerId, Leaderships>& c
   if (finding.brokers.empty()) return;
   finding.summary =
       "Leaders are skewed: the assignment itself favours " + name_brokers(finding.brokers);
-  const std::string topics =
-      exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topics";
-  if (exam.targets().size() == exam.metadata.brokers.size()) {
-    finding.options.push_back(
-        {.description = "Reorder the replica lists",
-         .cost = "loses nothing",
-         .command = exam.commands.reassign(topics + " --balance none " + exam.target_list())});
-  }
+  exam.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (!contains(finding.brokers, state.replicas.front())) return;
+        finding.partitions.push_back({topic.name, index});
+      });
+
+  finding.options.push_back(
+      {.description = "Reorder the replica lists",
+       .cost = "loses nothing; copies data only where replicas are uneven too",
+       .command = exam.commands.reassign(topic_flags(topics_of(finding.partitions)) + " " +
+                                         exam.target_list())});
   exam.findings.push_back(std::move(finding));
 }
 
 void check_leaders(Examination& exam) {
   std::map<BrokerId, Leaderships> counts;
-  Finding displaced{.code = FindingCode::leaders_skewed};
+  Finding restorable{.code = FindingCode::leaders_skewed};
+  std::size_t displaced = 0;
   exam.metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
-        if (!state.leader || state.reassignment) return;
         const BrokerId preferred = state.replicas.front();
+        if (state.leader != preferred) ++displaced;
+        if (!state.leader || state.reassignment) return;
         for (const BrokerId id : state.replicas) {
           counts[id].share += 1.0 / static_cast<double>(state.replicas.size());
         }
@@ -98,12 +101,12 @@ void check_leaders(Examination& exam) {
                                 !obstacle_to_preferred(state, exam.metadata.brokers);
         ++counts[would_move ? preferred : *state.leader].restored;
         if (!would_move) return;
-        ++counts[preferred].missing;
-        displaced.partitions.push_back({topic.name, index});
-        keep_earliest(displaced.since, state.leader_since);
+        restorable.partitions.push_back({topic.name, index});
+        keep_earliest(restorable.since, state.leader_since);
       });
-  report_displaced(exam, counts, std::move(displaced));
-  report_lopsided(exam, counts);
+  report_displaced(exam, counts, displaced, std::move(restorable));
+  // While a broker is away the counts are partial, and the cure would move its replicas too.
+  if (exam.targets().size() == exam.metadata.brokers.size()) report_lopsided(exam, counts);
 }
 
 void check_racks(Examination& exam) {

@@ -38,6 +38,7 @@ Result<BrokerLogs> read_broker_logs(Backend& backend, const HistoryFilter& filte
       (answers ? asked : logs.unreachable).push_back(id);
     }
   }
+  std::multimap<WallTime, BrokerLogLine> by_time;
   for (const BrokerId id : asked) {
     Result<std::vector<LogLine>> lines = backend.recent_log(id, filter.since);
     if (!lines && filter.broker) return lines.error();
@@ -47,10 +48,11 @@ Result<BrokerLogs> read_broker_logs(Backend& backend, const HistoryFilter& filte
     }
     for (LogLine& line : *lines) {
       if (filter.topic && !mentions(line.message, *filter.topic, filter.partition)) continue;
-      logs.lines.push_back({line.time, id, line.level, std::move(line.message)});
+      by_time.emplace(line.time, BrokerLogLine{line.time, id, line.level, std::move(line.message)});
     }
   }
-  std::ranges::stable_sort(logs.lines, std::less{}, &BrokerLogLine::time);
+  logs.lines.reserve(by_time.size());
+  for (auto& entry : by_time) logs.lines.push_back(std::move(entry.second));
   return logs;
 }
 

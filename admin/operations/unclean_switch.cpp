@@ -12,7 +12,8 @@ std::vector<AlterConfigs> plan_unclean_on(const Metadata& metadata,
   // A timed value goes back to what it displaced, so that must be "off".
   const UncleanSetting before = unclean_setting(metadata, topic);
   const ConfigSource own = topic ? ConfigSource::topic : ConfigSource::cluster;
-  if (period && before.enabled && !(before.expires && before.source == own)) {
+  const bool is_extension = before.expires && before.source == own;
+  if (period && before.enabled && !is_extension) {
     requests.push_back(switching_unclean_off(metadata, topic));
   }
   requests.push_back({.scope = topic ? ConfigScope::topic : ConfigScope::cluster,

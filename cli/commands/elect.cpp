@@ -47,8 +47,8 @@ Result<std::vector<TopicPartition>> elect_named_partitions(Context& context) {
   const Arguments& args = context.args();
   if (const auto path = args.text("--path-to-json-file")) return elect_read_file(context, *path);
   std::vector<TopicPartition> names;
-  if (const auto list = args.text("--partitions")) {
-    REGENT_ASSIGN(parsed, elect_parse_partitions(*list));
+  if (args.has("--partitions")) {
+    REGENT_ASSIGN(parsed, elect_parse_partitions(join(args.all("--partitions"), ",")));
     names = std::move(parsed);
   } else if (const auto index = args.integer("--partition")) {
     names = {{*args.text("--topic"), *index}};
@@ -172,7 +172,7 @@ Command elect_command() {
                 {"--topic", FlagType::text, "T", "This topic: all of it, or one --partition"},
                 {"--partition", FlagType::integer, "N", "With --topic: this partition"},
                 {"--partitions", FlagType::text, "T-N,...",
-                 "These partitions, as in orders-0,pay-3"},
+                 "These partitions, as in orders-0,pay-3", Occurs::repeatable},
                 {"--all-topic-partitions", FlagType::toggle, "", "Every partition that needs it"},
                 {"--path-to-json-file", FlagType::text, "FILE",
                  "The partitions in an election file or a plan; - reads stdin"},

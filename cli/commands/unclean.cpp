@@ -35,9 +35,9 @@ Result<ExitCode> run_unclean_status(Context& context) {
   if (!context.args().has("--topic")) {
     settings.insert(settings.begin(), unclean_setting(snapshot.metadata, std::nullopt));
   }
-  std::vector<std::vector<std::string>> rows{{"TOPIC", "UNCLEAN", "FROM", "UNTIL"}};
+  std::vector<std::vector<std::string>> rows{{"TOPIC", "UNCLEAN", "FROM", "ENDS"}};
   for (const UncleanSetting& setting : settings) {
-    std::string until = setting.enabled ? "switched off" : "-";
+    std::string until = setting.enabled ? "never" : "-";
     if (setting.expires) until = format_local_time(*setting.expires);
     if (setting.expires && snapshot.taken_at && *setting.expires > *snapshot.taken_at) {
       const auto left =

@@ -14,6 +14,7 @@ namespace {
 /// Keeps one finding on one screen. The JSON leaves nothing out.
 constexpr std::size_t most_evidence_shown = 10;
 constexpr std::size_t most_options_shown = 6;
+constexpr std::size_t longest_command_shown = 2000;
 
 std::int64_t count_of(Severity severity, const std::vector<Finding>& findings) {
   return std::ranges::count(findings, severity, &Finding::severity);
@@ -43,7 +44,10 @@ std::string option_lines(const std::vector<WayOut>& options) {
     lossy_shown = lossy_shown || !way.lossless;
     text += fmt::format("  {}. {}: {}{}\n", ++shown, printable(way.description),
                         printable(way.cost), is_automatic(way) ? " (--fix does this)" : "");
-    if (way.command) text += fmt::format("       {}\n", printable(*way.command));
+    if (!way.command) continue;
+    text += way.command->size() > longest_command_shown
+                ? "       (the command names each partition; --output json has it)\n"
+                : fmt::format("       {}\n", printable(*way.command));
   }
   if (shown < options.size()) {
     text += fmt::format("  ({} more in --output json)\n", options.size() - shown);

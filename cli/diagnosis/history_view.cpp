@@ -17,6 +17,11 @@ bool changes_a_list(EventKind kind) {
   return kind == EventKind::isr || kind == EventKind::replicas;
 }
 
+/// For these the detail is a few words, and is the change itself.
+bool detail_is_the_change(EventKind kind) {
+  return kind == EventKind::broker || kind == EventKind::topic;
+}
+
 std::string event_subject(const HistoryEvent& event) {
   if (event.topic && event.partition)
     return to_string(TopicPartition{*event.topic, *event.partition});
@@ -35,13 +40,13 @@ std::string event_change(const HistoryEvent& event) {
   if (changes_one_broker(event.kind) || changes_a_list(event.kind)) {
     return fmt::format("{} {} -> {}", name_of(event.kind), side(event.from), side(event.to));
   }
-  return event.kind == EventKind::broker ? event.detail : std::string(name_of(event.kind));
+  return detail_is_the_change(event.kind) ? event.detail : std::string(name_of(event.kind));
 }
 
 /// Whatever is of unbounded length goes here, in the last column.
 std::string event_reason(const HistoryEvent& event) {
   std::string text = spoken(event.reason);
-  if (event.broker && (event.topic || event.kind == EventKind::controller)) {
+  if (event.broker && event.topic) {
     text += fmt::format(" (broker {})", *event.broker);
   }
   if (!event.requested_by.empty()) text += ", asked by " + event.requested_by;
@@ -49,7 +54,7 @@ std::string event_reason(const HistoryEvent& event) {
     text += event.records ? "; lost at least " + counted(*event.records, "record")
                           : "; may have lost records";
   }
-  if (event.kind != EventKind::broker && !event.detail.empty()) text += ": " + event.detail;
+  if (!detail_is_the_change(event.kind) && !event.detail.empty()) text += ": " + event.detail;
   return text;
 }
 

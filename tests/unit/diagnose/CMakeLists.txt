@@ -1,0 +1,1 @@
+regent_test(diagnose regent_operations)
