@@ -18,7 +18,8 @@ class BrokerLink {
   /// takes too long or the link closes, it fails as `unreachable` when `start` has not run and
   /// never will, and as `if_started` when it has. `start` must own what it touches.
   template <class T, class Start>
-  Result<T> call(Duration longest, Start start, ErrorCode if_started = ErrorCode::unreachable) {
+  Result<T> call(Duration longest, const Start& start,
+                 ErrorCode if_started = ErrorCode::unreachable) {
     auto value = std::make_shared<std::optional<T>>();
     REGENT_TRY(run(longest, if_started, [value, start](AdminPort& broker, const Task& done) {
       start(broker, Callback<T>([value, done](T answer) {

@@ -47,8 +47,9 @@ Status check_values_are_present(const std::vector<Flag>& flags,
       if (joined) return fail(ErrorCode::invalid_usage, "{} takes no value", flag->name);
       continue;
     }
+    if (!joined) ++at;
     const bool missing = joined ? equals + 1 == word.size()
-                                : ++at == words.size() || words[at].empty() ||
+                                : at == words.size() || words[at].empty() ||
                                       flag_named(flags, words[at].substr(0, words[at].find('=')));
     if (missing) {
       return fail(ErrorCode::invalid_usage, "{} needs a value: {}", flag->name, flag->value);

@@ -27,7 +27,7 @@ bool asks_for_json(const Words& words) {
   return false;
 }
 
-ExitCode refuse_usage(const Invocation& call, const Words& words, Error error) {
+ExitCode refuse_usage(const Invocation& call, const Words& words, const Error& error) {
   Arguments::Values values;
   if (asks_for_json(words)) values["--output"] = {"json"};
   Context context(Arguments(std::move(values), {}), call.twin);

@@ -22,7 +22,7 @@ struct Quantity {
 
 /// Removes a number such as "1.5", and the letters after it, from the front of `text`.
 std::optional<Quantity> take_quantity(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::string digits(text.substr(0, text.find_first_not_of("0123456789.")));
   Quantity quantity;
   const char* end = digits.data() + digits.size();
   const auto [stopped, error] = std::from_chars(digits.data(), end, quantity.number);
