@@ -57,7 +57,7 @@ class ByteBalancer {
         held_(brokers_.size()),
         largest_first_(problem.partitions.size()) {
     std::iota(largest_first_.begin(), largest_first_.end(), 0);
-    std::ranges::stable_sort(largest_first_, std::greater(), [&](int each) { return size(each); });
+    std::ranges::sort(largest_first_, {}, [&](int each) { return std::pair(-size(each), each); });
     for (const int broker : brokers_) {
       surplus_.push_back(static_cast<double>(problem.fixed[broker].bytes) - shares_[broker]);
     }
@@ -86,6 +86,8 @@ class ByteBalancer {
   /// Exchanges are tried pair by pair. Brokers with more replicas than this have small ones to
   /// move.
   static constexpr std::size_t most_exchange_pairs = 100'000;
+  /// Once a step has been found among this many replicas, less promising partners are passed over.
+  static constexpr std::size_t enough_candidates = 5000;
   /// Bounds the search on clusters that cannot be evened; a few steps a broker are usual.
   static constexpr int most_steps_per_broker = 50;
 
@@ -179,26 +181,38 @@ class ByteBalancer {
   }
 
   Step best_step(int worst) const {
+    const bool giving = surplus_[worst] > 0;
+    Holders partners = brokers_;
+    std::ranges::sort(partners, {}, [&](int each) {
+      return std::pair(giving ? surplus_[each] : -surplus_[each], each);
+    });
     Step best;
-    for (const int other : brokers_) {
-      const auto [from, to] =
-          surplus_[worst] > 0 ? std::pair(worst, other) : std::pair(other, worst);
-      if (surplus_[from] - surplus_[to] <= byte_tolerance * shares_[worst]) continue;
-      std::vector<int> returnable{-1};
-      if (held_[from].size() * held_[to].size() <= most_exchange_pairs) {
-        std::ranges::copy_if(held_[to], std::back_inserter(returnable),
-                             [&, a = to, b = from](int each) { return can_move(each, a, b); });
-      }
-      for (const int partition : held_[from]) {
-        if (!can_move(partition, from, to)) continue;
-        for (const int returned : returnable) {
-          Step step{partition, from, to, returned};
-          step.worth = worth_of(step, miss(worst));
-          if (step.worth > best.worth) best = step;
-        }
-      }
+    std::size_t examined = 0;
+    for (const int partner : partners) {
+      const int from = giving ? worst : partner;
+      const int to = giving ? partner : worst;
+      if (surplus_[from] - surplus_[to] <= byte_tolerance * shares_[worst]) break;
+      if (best.partition >= 0 && examined > enough_candidates) break;
+      examined += held_[from].size();
+      improve_step(best, from, to, miss(worst));
     }
     return best;
+  }
+
+  void improve_step(Step& best, int from, int to, double price) const {
+    std::vector<int> returnable{-1};
+    if (held_[from].size() * held_[to].size() <= most_exchange_pairs) {
+      std::ranges::copy_if(held_[to], std::back_inserter(returnable),
+                           [&](int each) { return can_move(each, to, from); });
+    }
+    for (const int partition : held_[from]) {
+      if (!can_move(partition, from, to)) continue;
+      for (const int returned : returnable) {
+        Step step{partition, from, to, returned};
+        step.worth = worth_of(step, price);
+        if (step.worth > best.worth) best = step;
+      }
+    }
   }
 
   /// The fall in the squares of the two brokers' misses, less the bytes it adds to the plan at

@@ -13,7 +13,7 @@ constexpr int unbounded_flow = std::numeric_limits<int>::max();
 /// Tries `test(0)` to `test(count - 1)` from `position` on, until one gives a node. Each node
 /// starts its round somewhere else, or ties would pile the same brokers into the same lists.
 int scan_round(int node, int count, int& position, const auto& test) {
-  const int offset = static_cast<int>(scramble(node) % count);
+  const int offset = static_cast<int>(std::uint64_t{scramble(node)} * count >> 32);
   for (int at = position; at < count; ++at) {
     const int head = test(at + offset < count ? at + offset : at + offset - count);
     if (head >= 0) {
@@ -85,13 +85,20 @@ int ReplicaNetwork::linked_to(int node) const {
   return node < first_broker_ ? first_broker_ + (node - first_cell_) % brokers_ : hub_;
 }
 
-int ReplicaNetwork::find_arc(int node, int& position, const auto& accept) const {
+int ReplicaNetwork::find_arc(int node, Side side, int& position, const auto& accept) const {
   const int label = label_[node];
-  const auto offer = [&](int head, bool has_room, int cost = 0) {
-    return has_room && label + cost == label_[head] && accept(head) ? head : -1;
+  const auto offer = [&](int other, bool has_room, int cost = 0) {
+    return has_room && label + cost == label_[other] && accept(other) ? other : -1;
   };
-  const auto can_rise = [&](int owner) { return links_[owner].flow < links_[owner].most; };
-  const auto can_fall = [&](int owner) { return links_[owner].flow > links_[owner].least; };
+  // Named for the arcs out of `node`. Those into it are the same ones, changed the other way.
+  const bool out = side == Side::out;
+  const auto can_change = [&](const Link& link, bool up) {
+    return up ? link.flow < link.most : link.flow > link.least;
+  };
+  const auto can_rise = [&](int owner) { return can_change(links_[owner], out); };
+  const auto can_fall = [&](int owner) { return can_change(links_[owner], !out); };
+  const int to_take = out ? 0 : taken;
+  const int to_leave = out ? taken : 0;
 
   if (node < first_slot_) {
     const int first = slot(node, 0);
@@ -106,7 +113,7 @@ int ReplicaNetwork::find_arc(int node, int& position, const auto& accept) const 
     const std::uint8_t* row = &seats_[seat(partition, problem_.layout.first_of(rack))];
     return scan_round(node, size + 1, position, [&](int at) {
       if (at == size) return offer(partition, can_fall(node));
-      return offer(first + at, (row[at] & (taken | fixed)) == 0, cost_of(row[at]));
+      return offer(first + at, (row[at] & (taken | fixed)) == to_take, cost_of(row[at]));
     });
   }
   if (node < first_broker_) {
@@ -118,7 +125,7 @@ int ReplicaNetwork::find_arc(int node, int& position, const auto& accept) const 
     return scan_round(node, size + 1, position, [&](int at) {
       if (at == size) return offer(first_broker_ + broker, can_rise(node));
       const std::uint8_t flags = column[seat(at, 0)];
-      return offer(first + at * racks_, (flags & (taken | fixed)) == taken, -cost_of(flags));
+      return offer(first + at * racks_, (flags & (taken | fixed)) == to_leave, -cost_of(flags));
     });
   }
   if (node < hub_) {
@@ -146,56 +153,73 @@ void ReplicaNetwork::push(int from, int to) {
   }
 }
 
-// Dinic's algorithm, except that a round serves every node that lacks flow, not just the nearest.
+// Dinic's algorithm, except that a round serves every node that lacks flow, not just the nearest,
+// and that paths are sought from those nodes backwards, which meets far fewer dead ends.
 void ReplicaNetwork::route() {
   std::vector<int> sources;
+  std::vector<int> sinks;
   for (int node = 0; node <= hub_; ++node) {
-    if (excess_[node] > 0) sources.push_back(node);
+    if (excess_[node] != 0) (excess_[node] > 0 ? sources : sinks).push_back(node);
   }
-  while (measure_depths(sources)) {
-    for (const int source : sources) {
-      while (excess_[source] > 0 && send_one_unit(source)) continue;
+  const auto settled = [&](int node) { return excess_[node] == 0; };
+  while (true) {
+    measure_depths(sources, std::ssize(sinks));
+    // What the excess cannot reach now it never will.
+    std::erase_if(sinks, [&](int sink) { return depth_[sink] < 0; });
+    if (sinks.empty()) return;
+    for (const int sink : sinks) {
+      while (excess_[sink] < 0 && fetch_one_unit(sink)) continue;
     }
-    std::erase_if(sources, [&](int source) { return excess_[source] == 0; });
+    std::erase_if(sources, settled);
+    std::erase_if(sinks, settled);
   }
 }
 
-bool ReplicaNetwork::measure_depths(const std::vector<int>& sources) {
+// Each depth is visited in the order of the nodes, topic by topic, which keeps to the cache.
+void ReplicaNetwork::measure_depths(const std::vector<int>& sources, std::int64_t sinks) {
+  constexpr int word_bits = 64;
   for (const int node : reached_) depth_[node] = -1;
   reached_ = sources;
   for (const int source : sources) depth_[source] = 0;
-  bool lack_found = false;
-  for (std::size_t at = 0; at < reached_.size(); ++at) {
-    const int node = reached_[at];
-    lack_found = lack_found || excess_[node] < 0;
-    find_arc(node, next_arc_[node] = 0, [&](int head) {
-      if (depth_[head] < 0) {
-        depth_[head] = depth_[node] + 1;
-        reached_.push_back(head);
+  std::vector<std::uint64_t> found(hub_ / word_bits + 1);
+  for (std::size_t at = 0; at < reached_.size();) {
+    for (const std::size_t end = reached_.size(); at < end; ++at) {
+      int position = 0;
+      find_arc(reached_[at], Side::out, position, [&](int head) {
+        if (depth_[head] < 0) found[head / word_bits] |= std::uint64_t{1} << head % word_bits;
+        return false;
+      });
+    }
+    const int depth = depth_[reached_.back()] + 1;
+    bool all_sinks_found = false;
+    for (int word = 0; word < std::ssize(found); ++word) {
+      for (std::uint64_t& bits = found[word]; bits != 0; bits &= bits - 1) {
+        const int node = reached_.emplace_back(word * word_bits + std::countr_zero(bits));
+        depth_[node] = depth;
+        next_arc_[node] = 0;
+        if (excess_[node] < 0) all_sinks_found = --sinks == 0;
       }
-      return false;
-    });
-    next_arc_[node] = 0;
+    }
+    if (all_sinks_found) return;
   }
-  return lack_found;
 }
 
-bool ReplicaNetwork::send_one_unit(int source) {
-  path_.assign(1, source);
-  while (excess_[path_.back()] >= 0) {
+bool ReplicaNetwork::fetch_one_unit(int sink) {
+  path_.assign(1, sink);
+  while (excess_[path_.back()] <= 0) {
     const int node = path_.back();
-    const int deeper = depth_[node] + 1;
-    const int head =
-        find_arc(node, next_arc_[node], [&](int candidate) { return depth_[candidate] == deeper; });
-    if (head >= 0) {
-      path_.push_back(head);
+    const int nearer = depth_[node] - 1;
+    const auto is_nearer = [&](int candidate) { return depth_[candidate] == nearer; };
+    const int tail = nearer < 0 ? -1 : find_arc(node, Side::in, next_arc_[node], is_nearer);
+    if (tail >= 0) {
+      path_.push_back(tail);
       continue;
     }
     depth_[node] = -1;  // A dead end for the rest of this round.
     path_.pop_back();
     if (path_.empty()) return false;
   }
-  for (std::size_t at = 1; at < path_.size(); ++at) push(path_[at - 1], path_[at]);
+  for (std::size_t at = path_.size() - 1; at > 0; --at) push(path_[at], path_[at - 1]);
   return true;
 }
 

@@ -32,6 +32,8 @@ class ReplicaNetwork {
  private:
   enum SeatFlag : std::uint8_t { taken = 1, fixed = 2, present = 4, sound = 8, any = 16 };
 
+  enum class Side { out, in };
+
   /// The arc into a slot, or out of a cell or broker.
   struct Link {
     int least = 0;
@@ -47,17 +49,18 @@ class ReplicaNetwork {
   /// The node at the other end of `node`'s link.
   int linked_to(int node) const;
 
-  /// Offers `accept` the head of each residual arc out of `node` whose reduced cost is zero, from
-  /// arc number `position` on. Stops at the first accepted, leaving `position` there, and gives its
-  /// head; otherwise -1.
-  int find_arc(int node, int& position, const auto& accept) const;
+  /// Offers `accept` the far end of each residual arc on one side of `node` whose reduced cost is
+  /// zero, from arc number `position` on. Stops at the first accepted, leaving `position` there,
+  /// and gives it; otherwise -1.
+  int find_arc(int node, Side side, int& position, const auto& accept) const;
   void push(int from, int to);
 
   /// Sends as much excess as possible to nodes that lack flow, along arcs of zero reduced cost.
   /// Leaves in `reached_` the nodes that the remaining excess can reach.
   void route();
-  bool measure_depths(const std::vector<int>& sources);
-  bool send_one_unit(int source);
+  /// Searches breadth first, and stops early once it has found `sinks` nodes that lack flow.
+  void measure_depths(const std::vector<int>& sources, std::int64_t sinks);
+  bool fetch_one_unit(int sink);
 
   void minimise_seats_without(SeatFlag flag);
   void bisect_loads(int first, std::vector<int>& loads, int step);

@@ -32,9 +32,8 @@ void print_clearing_lines(Context& context, const NamedPlan& plan) {
                 join({topics.begin(), topics.end()}, ","));
 }
 
-void print_verdict(Context& context, const Metadata& metadata, const MoveProgress& move) {
-  const PartitionState* state = metadata.partition(TopicPartition{move.topic, move.partition});
-  const bool moving_elsewhere = !context.args().has("--wait") && state && state->reassignment;
+void print_verdict(Context& context, const MoveProgress& move) {
+  const bool moving_elsewhere = move.queued || !move.adding.empty() || !move.removing.empty();
   if (move.state == MoveState::done) {
     context.print("Reassignment of partition {} is completed.", name_of_move(move));
   } else if (move.state != MoveState::mismatch || moving_elsewhere) {
@@ -130,7 +129,7 @@ Result<ExitCode> verify_reassignment(Context& context) {
                                : progress_of(plan.snapshot, plan.partitions));
   context.print("Status of partition reassignment:");
   for (const MoveProgress& move : progress.partitions) {
-    print_verdict(context, plan.snapshot.metadata, move);
+    print_verdict(context, move);
   }
   context.print("");
   if (wait ? progress.jobs.empty() : moves_in_progress(plan.snapshot).partitions.empty()) {

@@ -28,7 +28,7 @@ std::string describe_cost(const PlanSummary& summary) {
                                  counted(summary.leader_changes, "new preferred leader"));
   if (summary.copies == 0 || summary.bytes.value_or(0) == 0) return text;
   if (!summary.duration_ms) return text + "\nWithout --throttle, copies run at full speed.";
-  return text + fmt::format("\nAt {} a broker that takes about {}, and longer under writes.",
+  return text + fmt::format("\nTime at {} per broker: about {}, and longer under writes.",
                             format_rate(*summary.throttle), format_duration(*summary.duration_ms));
 }
 

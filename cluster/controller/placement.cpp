@@ -138,7 +138,8 @@ class Placer {
     for (std::vector<int>& list : lists_) led[list[0]].push_back(&list);
     std::vector<int> givers(leads_.size());
     std::iota(givers.begin(), givers.end(), 0);
-    std::ranges::stable_sort(givers, std::greater(), [&](int each) { return leads_[each]; });
+    std::ranges::sort(givers, std::greater(),
+                      [&](int each) { return std::pair(leads_[each], -each); });
 
     // What a busier broker could reach is no use to a less busy one, so `seen` is shared.
     std::vector<bool> seen(leads_.size());

@@ -56,6 +56,8 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
                        bool new_session) {
   const bool new_epoch = settings_ == nullptr || state.leader_epoch != state_.leader_epoch;
   REGENT_CHECK(settings_ == nullptr || state.version >= state_.version);
+  // A copy has to outrun only the writes made since it began, not a burst from before.
+  if (!state.adding().empty() && state.adding() != state_.adding()) append_rate_ = {};
   state_ = state;
   settings_ = std::move(settings);
   log_.set_options({settings_->segment_bytes, settings_->segment_age,
