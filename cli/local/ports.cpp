@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <list>
 #include <memory>
 #include <random>
 
@@ -35,6 +36,25 @@ class ProbeSocket {
   int descriptor_;
 };
 
+bool binds_to(const ProbeSocket& socket, std::uint16_t port) {
+  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
+  return ::bind(socket.descriptor(), generic, sizeof address) == 0;
+}
+
+/// Holds a port until this process ends, since its server takes a while to start. Bound without
+/// SO_REUSEADDR, it fails if anyone else holds the port; with it set afterwards, a server can
+/// listen.
+bool reserve_port(std::uint16_t port) {
+  static std::list<ProbeSocket> reserved;
+  if (binds_to(reserved.emplace_back(AF_INET), port)) {
+    reserved.back().set(SO_REUSEADDR, 1);
+    return true;
+  }
+  reserved.pop_back();
+  return false;
+}
+
 /// The start of what a server answers to `request`; empty if it is absent or silent for a second.
 std::string probe(const Endpoint& server, std::string_view request) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
@@ -62,9 +82,7 @@ std::string probe(const Endpoint& server, std::string_view request) {
 bool port_is_free(std::uint16_t port) {
   const ProbeSocket socket(AF_INET);
   socket.set(SO_REUSEADDR, 1);
-  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
-  return ::bind(socket.descriptor(), generic, sizeof address) == 0;
+  return binds_to(socket, port);
 }
 
 Result<std::uint16_t> PortPicker::pick() {
@@ -73,7 +91,7 @@ Result<std::uint16_t> PortPicker::pick() {
   for (int attempt = 0; attempt < pick_attempts; ++attempt) {
     const std::uint16_t port = ports(random);
     if (port >= base_port_ && port < base_port_ + room_for_kafka_ports) continue;
-    if (taken_.insert(port).second && port_is_free(port)) return port;
+    if (!taken_.contains(port) && reserve_port(port)) return port;
   }
   return fail(ErrorCode::in_use, "found no free port from {} to {}", first_picked_port,
               last_picked_port);

@@ -18,7 +18,8 @@ class PortPicker {
   explicit PortPicker(std::uint16_t base_port) : base_port_(base_port) {}
 
   void avoid(std::uint16_t port) { taken_.insert(port); }
-  /// Free now, never given twice, and clear of the Kafka ports that later brokers will take.
+  /// Free, given to no other picker meanwhile, and clear of the Kafka ports that later brokers will
+  /// take.
   Result<std::uint16_t> pick();
 
  private:

@@ -131,7 +131,7 @@ std::vector<RunningBroker> running_brokers() {
   for (const LocalProcess& process : processes_named("regent-broker")) {
     if (auto card = read_card(process.pid())) brokers.push_back({process, std::move(*card)});
   }
-  std::ranges::stable_sort(brokers, {}, [](const RunningBroker& each) { return each.card.id; });
+  std::ranges::sort(brokers, {}, [](const RunningBroker& each) { return each.card.id; });
   return brokers;
 }
 

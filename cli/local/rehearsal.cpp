@@ -50,6 +50,10 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
       state.watermark.reset();
       state.lossy_epoch.reset();
       state.reset_epoch.reset();
+      // A file written by hand may not say whom a partition waits for: then, those that are down.
+      if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none) {
+        state.elr = without(without(state.replicas, copy.live_brokers()), state.last_known_elr);
+      }
       if (state.leader_since == WallTime{}) state.leader_since = now;
       if (state.isr_since == WallTime{}) state.isr_since = now;
     }

@@ -23,6 +23,7 @@ std::string end_of_log(const StartingServer& server) {
   log.seekg(static_cast<std::streamoff>(server.log_start));
   std::deque<std::string> lines;
   for (std::string line; std::getline(log, line);) {
+    if (line.starts_with("\tat ")) continue;  // A Java stack trace would crowd out its cause.
     if (lines.size() == log_lines_quoted) lines.pop_front();
     lines.push_back("\n  " + printable(line));
   }
@@ -54,7 +55,7 @@ Result<StartingServer> launch_server(std::string name, const std::vector<std::st
 }
 
 Status wait_until_ready(std::vector<StartingServer> servers, Duration timeout) {
-  const Status waited = poll_until({.timeout = timeout, .interval = 30ms}, [&]() -> Result<bool> {
+  Status waited = poll_until({.timeout = timeout, .interval = 30ms}, [&]() -> Result<bool> {
     while (!servers.empty() && servers.back().is_ready() && servers.back().process.running()) {
       servers.pop_back();
     }

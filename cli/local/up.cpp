@@ -6,6 +6,7 @@
 #include "cli/local/rehearsal.h"
 #include "cli/local/servers.h"
 #include "cli/local/settling.h"
+#include "cli/local/store_editor.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -161,6 +162,21 @@ Status check_same_cluster(const Arguments& args, const UpRequest& request,
   return {};
 }
 
+/// Starting a decommissioned broker would make it a member again.
+Result<BrokerList> brokers_to_reopen(Context& context, const LocalCluster& cluster) {
+  const BrokerList brokers = without(cluster.brokers(), cluster.record.left_down);
+  if (brokers.empty() || cluster.record.cluster_id.empty()) return brokers;
+  REGENT_ASSIGN(config, cluster.config(brokers.front()));
+  const BrokerList forgotten = forgotten_brokers(config, brokers);
+  for (const BrokerId id : forgotten) {
+    context.note(
+        "Broker {0} is not a member, so it stays down. To add it: regent local start "
+        "--dir {1} --broker {0}",
+        id, cluster.shown_dir());
+  }
+  return without(brokers, forgotten);
+}
+
 Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster) {
   REGENT_TRY(check_same_cluster(context.args(), request, cluster));
   const std::map<BrokerId, LocalProcess> running = cluster.processes();
@@ -176,8 +192,9 @@ Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& 
                              to_string(outdated)));
   }
 
-  const BrokerList wanted = without(cluster.brokers(), cluster.record.left_down);
   Launch launch(cluster, request.timeout);
+  REGENT_TRY(launch.start({}));  // Only ZooKeeper, which knows the brokers.
+  REGENT_ASSIGN(wanted, brokers_to_reopen(context, cluster));
   REGENT_TRY(launch.start(wanted));
   REGENT_TRY(launch.wait());
   // From here on the cluster is worth having, if only to ask doctor what is wrong with it.
@@ -208,7 +225,7 @@ Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluste
         "a cluster that was in {0} is still running; stop it with: regent local down --dir {0}",
         cluster.shown_dir());
   }
-  const Status created = create_cluster(context.args(), request, cluster);
+  Status created = create_cluster(context.args(), request, cluster);
   if (!created) discard_cluster(cluster);
   return created;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <memory>
 
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
@@ -30,8 +31,9 @@ Result<std::string> canonical_integer(std::string_view value, std::int64_t least
 
 Result<std::string> canonical_ratio(std::string_view value) {
   double ratio = -1;
-  const char* end = value.data() + value.size();
-  const bool whole = std::from_chars(value.data(), end, ratio).ptr == end;
+  const char* begin = std::to_address(value.begin());
+  const char* end = begin + value.size();
+  const bool whole = std::from_chars(begin, end, ratio).ptr == end;
   if (whole && ratio >= 0 && ratio <= 1) return fmt::format("{}", ratio);
   return expected_value("a number from 0 to 1");
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
 
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
@@ -35,8 +36,9 @@ std::optional<char32_t> take_code_unit(std::string_view& text) {
   constexpr std::size_t digits = 4;
   if (text.size() < digits) return std::nullopt;
   std::uint32_t unit = 0;
-  const char* end = text.data() + digits;
-  if (std::from_chars(text.data(), end, unit, 16).ptr != end) return std::nullopt;
+  const char* begin = std::to_address(text.begin());
+  const char* end = begin + digits;
+  if (std::from_chars(begin, end, unit, 16).ptr != end) return std::nullopt;
   text.remove_prefix(digits);
   return unit;
 }

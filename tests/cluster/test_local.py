@@ -51,6 +51,14 @@ def test_a_reopened_cluster_has_its_preferred_leaders(cluster):
     assert all(p["leader"] == p["replicas"][0] for p in cluster.partitions("orders"))
 
 
+def test_a_decommissioned_broker_is_not_reopened(make_cluster, store):
+    cluster = make_cluster(2)
+    cluster.regent("decommission", "--broker", 1, "--wait")
+    cluster.down()
+    assert "Broker 1 is not a member" in cluster.local("up").stderr
+    assert [broker["id"] for broker in cluster.snapshot()["brokers"]] == [2]
+
+
 def test_an_interrupted_first_up_is_finished_and_keeps_its_data(make_cluster):
     cluster = make_cluster(1)
     first_id = cluster.cluster_id

@@ -18,7 +18,7 @@ PRODUCTION = {
     ],
     "topics": [{"name": "orders", "configs": {"retention.ms": "86400000"}}],
     "partitions": [
-        {"topic": "lonely", "partition": 0, "replicas": [47], "leader": -1, "isr": [47]},
+        {"topic": "lonely", "partition": 0, "replicas": [47], "leader": -1},
         {"topic": "orders", "partition": 0, "replicas": [0, 20, 31], "leader": 31},
         {"topic": "orders", "partition": 1, "replicas": [47, 0, 31], "leader": 0, "isr": [0, 31]},
         {"topic": "stale", "partition": 0, "replicas": [47, 0], "leader": -1, "isr": [47]},

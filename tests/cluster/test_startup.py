@@ -105,8 +105,10 @@ def test_what_belongs_to_another_broker_or_cluster_is_refused(make_broker, new_s
 
     same_folder = refusal(make_broker(new_store("a") | {"log.dirs": first.log_dir}))
     assert "in use" in same_folder and str(first.log_dir) in same_folder
-    same_id = refusal(make_broker(new_store("a")))
+    copied = make_broker(new_store("a"))
+    same_id = refusal(copied)
     assert "already" in same_id and first.address in same_id
+    assert copied.start("--override", "broker.id=2").stop() == 0
     client.produce("orders", ["undisturbed"])
 
     assert first.stop() == 0

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -18,6 +19,7 @@ def environment(**extra):
     env = {key: value for key, value in os.environ.items() if not key.startswith("REGENT_")}
     env["PATH"] = os.pathsep.join([str(BIN), str(KAFKA_BIN), env["PATH"]])
     env["REGENT_BUILD_DIR"] = str(BUILD)
+    env["XDG_STATE_HOME"] = str(Path(tempfile.gettempdir(), f"regent-tests-{os.getuid()}"))
     # Unless a test says otherwise, kafka-server-stop.sh reaches no broker at all.
     env["REGENT_STOP_UNDER"] = str(BUILD / "no-brokers-here")
     return env | {key: str(value) for key, value in extra.items()}
