@@ -1,2 +1,2 @@
 regent_library(cluster_broker PUBLIC regent_model regent_log
-                              PRIVATE regent_controller regent_replica regent_wire)
+                              PRIVATE regent_controller regent_groups regent_replica regent_wire)

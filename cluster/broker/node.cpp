@@ -13,7 +13,8 @@ Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
       seat_(context, seat_handlers()),
       link_(context, link_handlers()),
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
-      front_door_({context, replication_.table(), link_, logs},
+      groups_(context, replication_.table(), link_),
+      front_door_({context, replication_.table(), link_, logs, groups_},
                   [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
                     on_peer(std::move(hello), std::move(connection));
                   }) {}
@@ -76,9 +77,9 @@ Registration Node::registration() const {
           identity.intact_runs};
 }
 
-BrokerStatus Node::status(std::optional<TopicId> topic) const {
-  return {context_.self(), link_.controller().has_value(), context_.store.health(), logs_.usage(),
-          replication_.statuses(topic)};
+BrokerStatus Node::status(std::optional<TopicId> topic) {
+  return {context_.self(), link_.controller().has_value(), context_.store.health(),
+          logs_.usage(),   replication_.statuses(topic),   groups_.blocked_groups()};
 }
 
 void Node::on_metadata(const peer::MetadataUpdate& update) {
@@ -154,6 +155,7 @@ void Node::tick() {
   link_.tick();
   seat_.tick();
   replication_.tick();
+  groups_.tick();
   tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/broker/front_door.h"
+#include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/replication/replication.h"
 #include "cluster/broker/shutdown.h"
 #include "cluster/broker/survey.h"
@@ -33,7 +34,7 @@ class Node {
   SeatKeeper::Handlers seat_handlers();
   ControllerLink::Handlers link_handlers();
   Registration registration() const;
-  BrokerStatus status(std::optional<TopicId> topic) const;
+  BrokerStatus status(std::optional<TopicId> topic);
 
   void on_metadata(const peer::MetadataUpdate& update);
   void on_peer(peer::Hello hello, std::unique_ptr<Connection> connection);
@@ -50,6 +51,7 @@ class Node {
   SeatKeeper seat_;
   ControllerLink link_;
   Replication replication_;
+  GroupCoordinator groups_;
   FrontDoor front_door_;
   std::map<std::int64_t, Survey> surveys_;
   std::int64_t last_survey_ = 0;

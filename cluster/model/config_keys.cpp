@@ -105,6 +105,22 @@ std::vector<ConfigKey> dynamic_broker_keys() {
      "Bytes a second that this broker fetches for throttled replicas."},
     {"regent.refill.throttled.rate", "", long_from(1), unlimited,
      "Bytes a second that this broker fetches for all its out-of-sync replicas."},
+    {"offsets.topic.num.partitions", "", int_from(1, 10'000), "50",
+     "Partitions of __consumer_offsets when it is created."},
+    {"offsets.topic.replication.factor", "", int_from(1, 32'767), {},
+     "Its replication factor when it is created; by default 3, or fewer in a smaller cluster."},
+    {"offsets.topic.segment.bytes", "", int_from(14), "104857600",
+     "Its segment.bytes when it is created."},
+    {"offsets.retention.minutes", "", int_from(1), "10080",
+     "How long an empty group keeps its committed offsets."},
+    {"offset.metadata.max.bytes", "", int_from(0), "4096",
+     "The longest note that may be committed with an offset."},
+    {"group.initial.rebalance.delay.ms", "", int_from(0), "3000",
+     "How long an empty group waits for more members before it assigns."},
+    {"group.min.session.timeout.ms", "", int_from(0), "6000",
+     "The shortest session that a group member may ask for."},
+    {"group.max.session.timeout.ms", "", int_from(0), "1800000",
+     "The longest session that a group member may ask for."},
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include "cluster/base/text.h"
 #include "cluster/model/config_layers.h"
+#include "cluster/model/group_settings.h"
 
 namespace regent {
 namespace {
@@ -159,6 +160,23 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
       .leader_throttle = read.limit("leader.replication.throttled.rate"),
       .follower_throttle = read.limit("follower.replication.throttled.rate"),
       .refill_throttle = read.limit("regent.refill.throttled.rate"),
+  };
+}
+
+GroupSettings group_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file) {
+  ConfigLayers layers = ConfigLayers::of(metadata, nullptr, metadata.broker(broker));
+  layers.file = &file;
+  const SettingReader read(layers);
+  const std::int32_t factor = read.count("offsets.topic.replication.factor");
+  return {
+      .offsets_partitions = read.count("offsets.topic.num.partitions"),
+      .offsets_replication_factor = factor > 0 ? std::optional(factor) : std::nullopt,
+      .offsets_segment_bytes = read.number("offsets.topic.segment.bytes"),
+      .offsets_retention = read.duration("offsets.retention.minutes", 1min),
+      .offset_metadata_bytes = read.count("offset.metadata.max.bytes"),
+      .initial_rebalance_delay = read.duration("group.initial.rebalance.delay.ms"),
+      .shortest_session = read.duration("group.min.session.timeout.ms"),
+      .longest_session = read.duration("group.max.session.timeout.ms"),
   };
 }
 

@@ -1,6 +1,7 @@
 #include "cluster/broker/kafka/dispatch.h"
 
 #include "cluster/broker/kafka/admin_handlers.h"
+#include "cluster/broker/kafka/group_handlers.h"
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/wire/api_versions.h"
 #include "cluster/wire/served_apis.h"
@@ -51,6 +52,16 @@ constexpr Route routes[] = {
     route<wire::DescribeClusterRequest>(),
     route<wire::DescribeTopicPartitionsRequest>(),
     route<wire::DescribeLogDirsRequest>(),
+    route<wire::JoinGroupRequest>(),
+    route<wire::SyncGroupRequest>(),
+    route<wire::HeartbeatRequest>(),
+    route<wire::LeaveGroupRequest>(),
+    route<wire::OffsetCommitRequest>(),
+    route<wire::OffsetFetchRequest>(),
+    route<wire::OffsetDeleteRequest>(),
+    route<wire::ListGroupsRequest>(),
+    route<wire::DescribeGroupsRequest>(),
+    route<wire::DeleteGroupsRequest>(),
 };
 
 Status list_routes(KafkaServices& /*services*/, Exchange& exchange) {

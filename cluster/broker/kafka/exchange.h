@@ -11,11 +11,14 @@
 
 namespace regent {
 
+class GroupCoordinator;
+
 struct KafkaServices {
   BrokerContext& context;
   PartitionTable& table;
   ControllerLink& link;
   LogStore& logs;
+  GroupCoordinator& groups;
   std::uint32_t producer_ids_issued = 0;
 };
 

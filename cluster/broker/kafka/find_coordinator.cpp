@@ -1,20 +1,39 @@
+#include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka/handlers.h"
 
 namespace regent {
+namespace {
 
-// There is never a coordinator. The API is served because librdkafka will not use lz4 without it.
-void handle(KafkaServices& /*services*/, Exchange& exchange,
-            const wire::FindCoordinatorRequest& request) {
-  wire::FindCoordinatorResponse response;
-  auto& refusal = response.coordinator;
-  if (request.type == wire::CoordinatorType::group) {
-    refusal.error = wire::KafkaError::coordinator_not_available;
-    refusal.error_message = "This Regent has no consumer groups; assign partitions directly.";
-  } else {
-    refusal.error = wire::KafkaError::transactional_id_authorization_failed;
-    refusal.error_message = "Regent does not offer transactions.";
+wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& services,
+                                                           wire::CoordinatorType type,
+                                                           const std::string& key) {
+  // Clients give up on this error at once, where they would retry "not available" for ever.
+  if (type != wire::CoordinatorType::group) {
+    return {.key = key,
+            .error = wire::KafkaError::transactional_id_authorization_failed,
+            .error_message = "Regent does not offer transactions."};
   }
-  for (const std::string& key : request.keys) response.coordinators.emplace_back(refusal).key = key;
+  const Result<const BrokerRecord*> found = services.groups.locate(key);
+  if (!found) {
+    return {.key = key,
+            .error = wire::KafkaError::coordinator_not_available,
+            .error_message = found.error().message};
+  }
+  return {key, (*found)->id, (*found)->endpoint.host, (*found)->endpoint.port};
+}
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::FindCoordinatorRequest& request) {
+  constexpr wire::Version asks_for_several = 4;
+  wire::FindCoordinatorResponse response;
+  if (exchange.header.version < asks_for_several) {
+    response.coordinator = coordinator_for(services, request.type, request.key);
+  }
+  for (const std::string& key : request.keys) {
+    response.coordinators.push_back(coordinator_for(services, request.type, key));
+  }
   exchange.respond(response);
 }
 

@@ -1,3 +1,4 @@
+#include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/model/topic_name.h"
 
@@ -52,6 +53,11 @@ class PendingMetadata : public PendingRequest {
   }
 
   void create(const std::string& name) {
+    if (name == offsets_topic) {
+      const Status begun = services_.groups.create_offsets_topic();
+      if (!begun) errors_[name] = creation_error(begun.error().code);
+      return;
+    }
     ++creating_;
     services_.link.submit(CreateTopic{.topic = name}, exchange_.principal,
                           lifetime_.guard([this, name](const Result<AdminReply>& created) {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+
+#include "cluster/broker/control/controller_link.h"
+#include "cluster/broker/groups/shard.h"
+#include "cluster/model/group_settings.h"
+
+namespace regent {
+
+/// Coordinates the groups whose partition of the offsets topic this broker leads.
+class GroupCoordinator {
+ public:
+  /// The shard that serves a group, or why there is none.
+  struct Home {
+    Shard* shard = nullptr;
+    wire::KafkaError error = wire::KafkaError::none;
+
+    /// Null unless the group exists here.
+    const GroupState* find(std::string_view group) const;
+  };
+
+  GroupCoordinator(BrokerContext& context, PartitionTable& table, ControllerLink& link);
+
+  const GroupSettings& settings() const { return settings_; }
+  Home home_of(std::string_view group);
+  /// Every shard that this broker leads, loaded or not.
+  std::vector<Shard*> led_shards();
+  /// The broker that coordinates the group. The first call creates the offsets topic.
+  Result<const BrokerRecord*> locate(const std::string& group);
+  /// Begins to, unless that is under way.
+  Status create_offsets_topic();
+  /// The groups of leaderless partitions, from its own copies of them and from who has asked.
+  std::vector<std::string> blocked_groups();
+  void tick();
+
+ private:
+  void match_partitions();
+  bool is_blocked(std::string_view group) const;
+
+  BrokerContext& context_;
+  PartitionTable& table_;
+  ControllerLink& link_;
+  GroupSettings settings_;
+  std::map<PartitionIndex, Shard> shards_;
+  std::set<std::string> turned_away_;
+  bool creating_ = false;
+  Lifetime lifetime_;
+};
+
+}  // namespace regent

@@ -1,0 +1,194 @@
+#include "cluster/broker/groups/shard.h"
+
+#include "cluster/base/logging.h"
+#include "cluster/log/record_batch.h"
+
+namespace regent {
+namespace {
+
+using wire::KafkaError;
+
+/// Loading yields to the event loop after this much.
+constexpr std::size_t load_slice_bytes = mebibyte;
+/// Kafka's offsets.commit.timeout.ms.
+constexpr Duration write_timeout = 5s;
+
+}  // namespace
+
+bool is_for_present_topic(const Metadata& metadata, const TopicPartition& partition,
+                          const CommittedOffset& offset) {
+  const Topic* topic = metadata.topic(partition.topic);
+  return topic != nullptr && offset.topic_id.value_or(topic->id) == topic->id;
+}
+
+Shard::Shard(BrokerContext& context, PartitionTable& table, const Partition& partition)
+    : context_(context),
+      table_(table),
+      key_(partition.key()),
+      tenure_(partition.tenure()),
+      progress_(context.loop, [this] { progress(); }),
+      watch_(table.watchers.watch(key_, [this] { progress_.schedule(); })) {
+  progress();
+}
+
+Shard::~Shard() {
+  for (Write& write : writes_) {
+    if (write.done) write.done(KafkaError::not_coordinator);
+  }
+  for (auto& [name, state] : groups_) state.group.abandon(KafkaError::not_coordinator);
+}
+
+bool Shard::is_current() const {
+  const Partition* partition = table_.find(key_);
+  return partition != nullptr && partition->tenure() == tenure_ &&
+         (tenure_ || !partition->state().leader);
+}
+
+void Shard::progress() {
+  if (!is_current()) return;
+  Partition& partition = *table_.find(key_);
+  if (loaded_) return finish_writes(partition);
+  load_more(partition);
+}
+
+void Shard::load_more(Partition& partition) {
+  Log& log = partition.log();
+  read_up_to_ = std::max(read_up_to_, log.start_offset());
+  if (read_up_to_ >= log.end_offset()) {
+    // What lies above the high watermark may have been acknowledged by the last coordinator, so it
+    // can be neither left out nor shown yet.
+    loaded_ = !tenure_ || log.high_watermark() >= log.end_offset();
+    return;
+  }
+  Bytes bytes;
+  const auto read = log.read(read_up_to_, log.end_offset(), load_slice_bytes, true, bytes);
+  if (!read || *read == Readiness::pending) return;  // The log wakes us, or the leader changes.
+  if (bytes.empty()) read_up_to_ = log.end_offset();
+  ByteView rest = bytes;
+  while (const std::optional<BatchView> batch = take_batch(rest)) {
+    const Status visited = for_each_record(
+        *batch, [&](const Record& record) { replay(record.key.value_or(""), record.value); });
+    if (!visited) log_error("{}: {}", to_string(partition.name()), visited.error().message);
+    read_up_to_ = batch->end_offset();
+  }
+  progress_.schedule();
+}
+
+void Shard::replay(ByteView key, std::optional<ByteView> value) {
+  const Result<OffsetsTopicEntry> entry = decode_entry(key, value);
+  if (!entry) {
+    return log_error("offsets partition {}: skipping: {}", key_.index, entry.error().message);
+  }
+  if (const auto* offset = std::get_if<OffsetEntry>(&*entry)) {
+    auto& offsets = groups_[offset->group].offsets;
+    if (offset->value) {
+      offsets[offset->partition] = *offset->value;
+    } else {
+      offsets.erase(offset->partition);
+    }
+    return;
+  }
+  const auto& [name, stored] = std::get<GroupEntry>(*entry);
+  GroupState& state = groups_[name];
+  state.stored = stored.has_value();
+  if (stored) state.state_since_ms = stored->state_since_ms;
+  // Once loaded, the live group is ahead of its records.
+  if (!loaded_) state.group.restore(stored.value_or(StoredGroup{}), context_.awake);
+}
+
+void Shard::write(const std::string& group, const std::vector<OffsetsTopicEntry>& entries,
+                  Callback<KafkaError> done) {
+  Write& write = writes_.emplace_back(
+      Write{.group = group, .started = context_.awake, .done = std::move(done)});
+  ++groups_[group].writes_running;
+  progress_.schedule();
+  Partition& partition = *table_.find(key_);
+  if (partition.state().under_min_isr()) {
+    write.refusal = KafkaError::coordinator_not_available;
+    return;
+  }
+  if (entries.empty()) return;
+
+  BatchBuilder builder;
+  const std::int64_t now_ms = context_.loop.wall_time().time_since_epoch().count();
+  for (const OffsetsTopicEntry& entry : entries) {
+    const EncodedEntry& encoded = write.entries.emplace_back(encode_entry(entry));
+    builder.add({.timestamp = now_ms, .key = encoded.key, .value = encoded.value});
+  }
+  Bytes batch = builder.build();
+  const Result<Appended> appended = partition.append(batch);
+  if (appended) {
+    write.end_offset = appended->end_offset;
+  } else {
+    write.entries.clear();
+    write.refusal = appended.error().code == ErrorCode::record_too_large
+                        ? KafkaError::invalid_commit_offset_size
+                        : KafkaError::not_coordinator;
+  }
+}
+
+void Shard::finish_writes(Partition& partition) {
+  while (!writes_.empty() && writes_.front().end_offset <= partition.log().high_watermark()) {
+    const Write write = std::move(writes_.front());
+    writes_.pop_front();
+    for (const EncodedEntry& entry : write.entries) replay(entry.key, entry.value);
+    --groups_[write.group].writes_running;
+    if (write.done) write.done(write.refusal);
+  }
+}
+
+void Shard::store_membership(const std::string& name, GroupState& state) {
+  std::optional<StoredGroup> stored = state.group.take_unstored();
+  if (!stored) return;
+  stored->state_since_ms = context_.loop.wall_time().time_since_epoch().count();
+  write(name, {GroupEntry{name, stored}},
+        [this, &state, generation = stored->generation](KafkaError error) {
+          state.group.on_stored(generation, error, context_.awake);
+        });
+}
+
+void Shard::erase_group(const std::string& name, Callback<KafkaError> done) {
+  std::vector<OffsetsTopicEntry> tombstones{GroupEntry{name}};
+  for (const auto& [partition, offset] : groups_[name].offsets) {
+    tombstones.emplace_back(OffsetEntry{name, partition});
+  }
+  write(name, tombstones, std::move(done));
+}
+
+void Shard::tick() {
+  if (!loaded_ || !tenure_) return;
+  // The client is told, but the write stays: it takes effect if it is ever committed.
+  for (Write& write : writes_) {
+    if (write.done && context_.awake - write.started > write_timeout) {
+      std::exchange(write.done, {})(KafkaError::coordinator_not_available);
+    }
+  }
+  for (auto entry = groups_.begin(); entry != groups_.end();) {
+    auto& [name, state] = *entry;
+    state.group.tick(context_.awake);
+    store_membership(name, state);
+    entry = state.exists() ? std::next(entry) : groups_.erase(entry);
+  }
+}
+
+void Shard::expire_offsets(Duration retention) {
+  if (!loaded_ || !tenure_) return;
+  const std::int64_t cutoff_ms = (context_.loop.wall_time() - retention).time_since_epoch().count();
+  for (auto& [name, state] : groups_) {
+    if (state.writes_running > 0) continue;  // A tombstone must not overtake a newer commit.
+    const bool long_idle = state.group.is_idle() && state.state_since_ms <= cutoff_ms;
+    std::vector<OffsetsTopicEntry> tombstones;
+    for (const auto& [partition, offset] : state.offsets) {
+      if ((long_idle && offset.committed_at_ms <= cutoff_ms) ||
+          !is_for_present_topic(context_.metadata, partition, offset)) {
+        tombstones.emplace_back(OffsetEntry{name, partition});
+      }
+    }
+    if (state.stored && state.group.is_idle() && tombstones.size() == state.offsets.size()) {
+      tombstones.emplace_back(GroupEntry{name});
+    }
+    if (!tombstones.empty()) write(name, tombstones, {});
+  }
+}
+
+}  // namespace regent

@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "cluster/base/text.h"
+#include "cluster/broker/kafka/group_handlers.h"
+
+namespace regent {
+namespace {
+
+bool passes_filter(const std::vector<std::string>& filter, std::string_view value) {
+  return filter.empty() || std::any_of(filter.begin(), filter.end(), [&](const std::string& it) {
+           return lower_case(it) == lower_case(value);
+         });
+}
+
+}  // namespace
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsRequest& request) {
+  constexpr std::string_view group_type = "classic";
+  wire::ListGroupsResponse response;
+  for (Shard* shard : services.groups.led_shards()) {
+    if (!shard->is_loaded()) {
+      response.error = wire::KafkaError::coordinator_load_in_progress;
+      continue;
+    }
+    for (const auto& [name, state] : shard->groups()) {
+      const std::string_view state_name = state.group.state_name();
+      if (state.exists() && passes_filter(request.states, state_name) &&
+          passes_filter(request.types, group_type)) {
+        response.groups.push_back(
+            {name, state.group.protocol_type(), std::string(state_name), std::string(group_type)});
+      }
+    }
+  }
+  exchange.respond(response);
+}
+
+void handle(KafkaServices& services, Exchange& exchange,
+            const wire::DescribeGroupsRequest& request) {
+  wire::DescribeGroupsResponse response;
+  for (const std::string& name : request.groups) {
+    const GroupCoordinator::Home home = services.groups.home_of(name);
+    const GroupState* state = home.find(name);
+    auto& described = response.groups.emplace_back();
+    if (state != nullptr) {
+      described = state->group.describe();
+    } else if (home.shard != nullptr) {
+      described.state = "Dead";
+    }
+    described.name = name;
+    described.error = home.error;
+  }
+  exchange.respond(response);
+}
+
+void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteGroupsRequest& request) {
+  struct Deletions {
+    wire::DeleteGroupsResponse response;
+    std::size_t open = 1;
+  };
+  const auto deletions = std::make_shared<Deletions>();
+  const auto one_done = [&exchange, deletions] {
+    if (--deletions->open == 0) exchange.respond(deletions->response);
+  };
+  const Lifetime& lifetime = AwaitingGroup::begin(exchange);
+  auto& answers = deletions->response.groups;
+  answers.reserve(request.groups.size());
+  for (const std::string& name : request.groups) {
+    const GroupCoordinator::Home home = services.groups.home_of(name);
+    auto& answer = answers.emplace_back(wire::DeleteGroupsResponse::Group{name, home.error});
+    if (home.shard == nullptr) continue;
+    const GroupState* state = home.find(name);
+    if (state == nullptr) {
+      answer.error = wire::KafkaError::group_id_not_found;
+    } else if (state->group.state() != Group::State::empty) {
+      answer.error = wire::KafkaError::non_empty_group;
+    } else {
+      ++deletions->open;
+      home.shard->erase_group(name, lifetime.guard([&answer, one_done](wire::KafkaError error) {
+        answer.error = error;
+        one_done();
+      }));
+    }
+  }
+  one_done();
+}
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_library(groups PUBLIC regent_model regent_wire)

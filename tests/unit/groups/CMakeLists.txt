@@ -1,0 +1,1 @@
+regent_test(groups regent_groups)
