@@ -14,9 +14,6 @@ REGENT_ENUM(Capability,
   history, logs, remote_shutdown, drain, timed_configs, choose_unclean_winner, reset_empty, jobs)
 // clang-format on
 
-/// Whose broker it is. They differ in their election rules, and in what they can tell.
-REGENT_ENUM(ClusterKind, regent, kafka)
-
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
 struct PartitionObservation {
   std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
@@ -38,7 +35,6 @@ struct Snapshot {
   /// Of the brokers that answered; their replicas are filed under `observed`.
   std::map<BrokerId, BrokerStatus> statuses;
   std::map<TopicPartition, PartitionObservation> observed;
-  ClusterKind kind = ClusterKind::regent;
 };
 
 }  // namespace regent

@@ -15,7 +15,6 @@ ExitCode exit_code_for(ErrorCode code) {
     case ErrorCode::unknown_partition:
     case ErrorCode::unknown_broker:
     case ErrorCode::unknown_job:
-    case ErrorCode::unknown_group:
     case ErrorCode::not_found:
     case ErrorCode::topic_exists:
     case ErrorCode::already_exists:

@@ -30,8 +30,7 @@ REGENT_ENUM(ErrorCode,
   // Produced records.
   invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
   offset_out_of_range,
-  failed,
-  not_authorized, unknown_group)
+  failed)
 // clang-format on
 
 struct Error {

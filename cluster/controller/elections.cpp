@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
 #include "cluster/controller/leadership.h"
 #include "cluster/controller/lookup.h"
@@ -145,12 +146,19 @@ Result<Elections> decide(Draft& draft, const ElectLeaders& request, const Princi
     });
     return elections;
   }
+  bool suggested = false;
   for (const TopicPartition& name : *request.partitions) {
-    const Result<const Topic*> topic = find_partition(metadata, name);
+    if (metadata.partition(name) != nullptr) {
+      elections.partitions.push_back(
+          RequestedElection(draft, request, by, *metadata.topic(name.topic), name.partition).run());
+      continue;
+    }
+    // Looking for a similar name is too slow to do for thousands.
+    const bool terse = metadata.topic(name.topic) == nullptr && std::exchange(suggested, true);
     elections.partitions.push_back(
-        topic ? RequestedElection(draft, request, by, **topic, name.partition).run()
-              : ElectionOutcome{name.topic, name.partition, ElectionResult::unknown_partition,
-                                std::nullopt, topic.error().message});
+        {name.topic, name.partition, ElectionResult::unknown_partition, std::nullopt,
+         terse ? fmt::format("Topic '{}' does not exist.", printable(name.topic))
+               : find_partition(metadata, name).error().message});
   }
   return elections;
 }
@@ -162,12 +170,21 @@ void elect_all_preferred(Draft& draft) {
 }
 
 void retry_elections(Draft& draft) {
-  std::erase_if(draft.log_reports(), [&](const auto& entry) {
-    const PartitionState* state = draft.metadata().partition(entry.first);
-    return state == nullptr || state->leader;
-  });
-  for (const auto& [partition, reports] : draft.log_reports()) {
-    settle_partition(draft, partition, {Reason::unclean_election});
+  auto& reports = draft.log_reports();
+  const Topic* topic = nullptr;
+  TopicPolicy policy;
+  for (auto entry = reports.begin(); entry != reports.end();) {
+    const PartitionKey key = entry->first;
+    if (topic == nullptr || topic->id != key.topic) {
+      topic = draft.metadata().topic(key.topic);
+      if (topic != nullptr) policy = topic_policy(draft.metadata(), *topic);
+    }
+    const bool leaderless = topic != nullptr && !topic->partitions[key.index].leader;
+    entry = leaderless ? std::next(entry) : reports.erase(entry);
+    // Only this election waits for time to pass; the others follow from a report or a return.
+    if (leaderless && policy.unclean_election) {
+      settle_partition(draft, *topic, key.index, policy, {Reason::unclean_election});
+    }
   }
 }
 

@@ -136,6 +136,11 @@ Result<TopicLayout> decide(Draft& draft, const CreateTopic& request, const Princ
 
 Result<TopicLayout> decide(Draft& draft, const AddPartitions& request, const Principal& by) {
   REGENT_ASSIGN(topic, find_topic(draft.metadata(), request.topic));
+  if (topic->name == offsets_topic) {
+    return fail(ErrorCode::invalid_partitions,
+                "{} cannot grow: groups would map to other partitions and lose their offsets.",
+                offsets_topic);
+  }
   if (request.partitions <= std::ssize(topic->partitions)) {
     return fail(ErrorCode::invalid_partitions,
                 "Topic '{}' already has {}, and the count can only grow; {} is not an increase.",
@@ -157,7 +162,13 @@ Result<Done> decide(Draft& draft, const DeleteTopics& request, const Principal& 
   if (!draft.settings().delete_topics) {
     return fail(ErrorCode::unsafe, "Topic deletion is disabled: delete.topic.enable is false.");
   }
-  for (const std::string& name : request.topics) REGENT_TRY(find_topic(draft.metadata(), name));
+  const std::set<TopicId> ids(request.ids.begin(), request.ids.end());
+  for (const std::string& name : request.topics) {
+    REGENT_ASSIGN(topic, find_topic(draft.metadata(), name));
+    if (ids.empty() || ids.contains(topic->id)) continue;
+    return fail(ErrorCode::unknown_topic, "Topic '{}' has been created anew, and now has id {}.",
+                name, to_string(topic->id));
+  }
   if (request.dry_run) return Done{};
   for (const std::string& name : std::set(request.topics.begin(), request.topics.end())) {
     const Topic& topic = *draft.metadata().topic(name);

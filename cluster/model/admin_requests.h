@@ -48,7 +48,9 @@ struct DeleteTopics {
   using Reply = Done;
   std::vector<std::string> topics;
   bool dry_run = false;
-  REGENT_FIELDS(topics, dry_run)
+  /// If given, each topic must have one of these ids, so that a re-created one is not deleted.
+  std::vector<TopicId> ids;
+  REGENT_FIELDS(topics, dry_run, ids)
 };
 
 REGENT_ENUM(ConfigScope, topic, broker, cluster)

@@ -41,14 +41,6 @@ struct TopicSettings {
   std::optional<Duration> flush_interval;                                  ///< flush.ms
   ThrottledReplicas leader_throttled;
   ThrottledReplicas follower_throttled;
-  bool delete_old = true;  ///< cleanup.policy
-  bool compact = false;
-  std::optional<Duration> retention_time = 168h;  ///< retention.ms
-  std::optional<std::int64_t> retention_bytes;  ///< retention.bytes
-  Duration tombstone_retention = 24h;  ///< delete.retention.ms
-  Duration min_compaction_lag = 0ms;  ///< min.compaction.lag.ms
-  std::optional<Duration> max_compaction_lag;  ///< max.compaction.lag.ms
-  double min_dirty_ratio = 0.5;  ///< min.cleanable.dirty.ratio
 };
 
 struct BrokerSettings {
@@ -70,8 +62,6 @@ struct BrokerSettings {
   std::optional<std::int64_t> follower_throttle;  ///< follower.replication.throttled.rate
   /// regent.refill.throttled.rate: for all of this broker's replicas that are out of sync.
   std::optional<std::int64_t> refill_throttle;
-  Duration retention_check_interval = 5min;  ///< log.retention.check.interval.ms
-  Duration cleaner_backoff = 15s;  ///< log.cleaner.backoff.ms
 };
 
 TopicPolicy topic_policy(const Metadata& metadata, const Topic& topic);

@@ -39,7 +39,8 @@ struct ReplicaStatus {
   std::int64_t bytes_per_second = 0;  ///< Appended over the last few seconds.
   bool damaged = false;
   std::string log_dir;
-  REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged, log_dir)
+  REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged,
+                log_dir)
 };
 
 struct DirectoryUsage {

@@ -1,6 +1,7 @@
 #include "cluster/replica/leader_state.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace regent {
 
@@ -49,8 +50,14 @@ void LeaderState::on_fetch(IsrMember fetched, Offset offset, Offset log_end, Awa
   }
 }
 
-void LeaderState::excuse_lag(AwakeTime now) {
-  for (Follower& follower : followers_) follower.caught_up = now;
+void LeaderState::on_read_pending(BrokerId waiting) {
+  for (Follower& follower : followers_) follower.awaits_read |= follower.broker == waiting;
+}
+
+void LeaderState::on_readable(AwakeTime now) {
+  for (Follower& follower : followers_) {
+    if (std::exchange(follower.awaits_read, false)) follower.caught_up = now;
+  }
 }
 
 std::optional<Offset> LeaderState::replicated_up_to(Offset own_end) const {
@@ -88,7 +95,8 @@ bool LeaderState::propose_joins(const Metadata& metadata, std::optional<BrokerId
 
 bool LeaderState::propose_drops(Offset log_end, AwakeTime now, Duration longest_lag) {
   const auto lags = [&](const Follower& follower) {
-    return follower.in_isr && follower.end != log_end && now - follower.caught_up > longest_lag;
+    return follower.in_isr && !follower.awaits_read && follower.end != log_end &&
+           now - follower.caught_up > longest_lag;
   };
   if (proposal_open_ || std::none_of(followers_.begin(), followers_.end(), lags)) return false;
   for (Follower& follower : followers_) follower.proposed = follower.in_isr && !lags(follower);

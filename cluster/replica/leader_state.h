@@ -27,8 +27,10 @@ class LeaderState {
   void on_append(Offset log_end, AwakeTime now);
   /// The follower holds, durably enough, everything below `offset`, and it matches our log.
   void on_fetch(IsrMember follower, Offset offset, Offset log_end, AwakeTime now);
-  /// The followers were kept waiting by this leader, so their lag counts from now.
-  void excuse_lag(AwakeTime now);
+  /// The follower is waiting for this leader's disk, which is not its lag.
+  void on_read_pending(BrokerId follower);
+  /// The lag of those who were waiting counts from now.
+  void on_readable(AwakeTime now);
 
   /// How far the high watermark may rise. Nothing while the ISR is below min ISR, or a confirmed or
   /// proposed member has not been heard from.
@@ -54,6 +56,7 @@ class LeaderState {
     /// Reaching this proves that it had caught up as of its previous fetch.
     Offset chased_end = 0;
     AwakeTime chased_since{};
+    bool awaits_read = false;
     bool in_isr = false;
     bool proposed = false;
     /// The run that qualified. A later one may fetch while the proposal is open, from an empty log.

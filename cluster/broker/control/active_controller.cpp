@@ -7,6 +7,16 @@
 namespace regent {
 namespace {
 
+constexpr std::size_t moves_advanced_at_once = 5000;
+
+std::size_t running_moves(const Metadata& metadata) {
+  std::size_t moves = 0;
+  for (const auto& [id, job] : metadata.jobs) {
+    if (job.record.state == JobState::running) moves += job.moves.size();
+  }
+  return moves;
+}
+
 Status check_same_cluster(const BrokerContext& context, const std::string& on_disk,
                           const std::string& in_store) {
   if (on_disk.empty() || on_disk == in_store) return {};
@@ -55,7 +65,8 @@ void ActiveController::take_over(Result<StoredMetadata> stored) {
   });
 
   detector_.emplace(
-      context_, peer::encode_hello(peer::SeatNotice{state_.metadata.cluster.id, takeover_.seat}),
+      context_, state_.metadata,
+      peer::encode_hello(peer::SeatNotice{state_.metadata.cluster.id, takeover_.seat}),
       [this](BrokerId broker, Reason reason) {
         absent_[broker] = reason;
         review_.schedule();
@@ -70,12 +81,34 @@ void ActiveController::take_over(Result<StoredMetadata> stored) {
   review_membership();
 }
 
+Draft ActiveController::new_draft() {
+  return {state_, context_.settings, context_.loop.wall_time(), context_.loop.random_uuid()};
+}
+
 void ActiveController::decide_now(const std::function<void(Draft&)>& decision,
                                   Callback<Status> done) {
-  Draft draft(state_, context_.settings, context_.loop.wall_time(), context_.loop.random_uuid());
+  Draft draft = new_draft();
   decision(draft);
-  if (draft.touched_moves()) advance_jobs(draft);
+  if (std::exchange(jobs_due_, false) || draft.touched_moves()) advance_jobs(draft);
   committer_->add(draft.take_steps(), std::move(done));
+}
+
+void ActiveController::take_reports(BrokerId from, const std::vector<Report>& reports) {
+  // Watermarks are repeated every second, so they are worth neither the seat nor a late election.
+  const bool store_has_room = context_.store.health().reachable && !committer_->is_backlogged();
+  Draft draft = new_draft();
+  for (const Report& report : reports) {
+    if (store_has_room || !std::holds_alternative<WatermarkReport>(report)) {
+      take_report(draft, from, report);
+    }
+  }
+  // Advancing walks every move, so with many it is left to the next tick.
+  jobs_due_ = jobs_due_ || draft.touched_moves();
+  if (jobs_due_ && running_moves(state_.metadata) <= moves_advanced_at_once) {
+    jobs_due_ = false;
+    advance_jobs(draft);
+  }
+  committer_->add(draft.take_steps(), {});
 }
 
 void ActiveController::broadcast(std::vector<Step> steps) {

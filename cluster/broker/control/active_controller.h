@@ -50,8 +50,10 @@ class ActiveController {
   // active_controller.cpp
   void load();
   void take_over(Result<StoredMetadata> stored);
+  Draft new_draft();
   /// Runs one decision, and queues its steps for the store.
   void decide_now(const std::function<void(Draft&)>& decision, Callback<Status> done = {});
+  void take_reports(BrokerId from, const std::vector<Report>& reports);
   void broadcast(std::vector<Step> steps);
   void run_admin_call(SessionId id, const peer::AdminCall& call);
 
@@ -83,6 +85,7 @@ class ActiveController {
   bool calling_roll_;
   Deferred review_;
   Duration since_rebalance_{};
+  bool jobs_due_ = false;
   Lifetime lifetime_;
 };
 

@@ -17,6 +17,11 @@ void Committer::add(std::vector<Step> steps, Callback<Status> done) {
   start_.schedule();
 }
 
+bool Committer::is_backlogged() const {
+  constexpr std::size_t few_commits_worth = 1000;
+  return waiting_.steps.size() > few_commits_worth;
+}
+
 void Committer::start_batch() {
   if (running_ != nullptr || waiting_.decisions.empty()) return;
   running_ = std::make_shared<Batch>(std::exchange(waiting_, {}));

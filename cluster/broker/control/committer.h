@@ -24,6 +24,8 @@ class Committer {
 
   /// `done`, if given, runs once these steps and all earlier ones are durable.
   void add(std::vector<Step> steps, Callback<Status> done);
+  /// The store is not keeping up, so whatever can wait should.
+  bool is_backlogged() const;
 
  private:
   struct Decision {

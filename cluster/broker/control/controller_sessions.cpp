@@ -31,14 +31,7 @@ void ActiveController::on_frame(SessionId id, ByteView frame) {
   }
   if (session.phase != Phase::informed) return close_session(id);
   if (const auto* call = std::get_if<peer::AdminCall>(&*message)) return run_admin_call(id, *call);
-  const bool store_is_there = context_.store.health().reachable;
-  decide_now([&](Draft& draft) {
-    for (const Report& report : std::get<peer::Reports>(*message).reports) {
-      // Watermarks are repeated every second, so they are not worth losing the seat for.
-      if (!store_is_there && std::holds_alternative<WatermarkReport>(report)) continue;
-      take_report(draft, broker, report);
-    }
-  });
+  take_reports(broker, std::get<peer::Reports>(*message).reports);
 }
 
 void ActiveController::close_session(SessionId id) {

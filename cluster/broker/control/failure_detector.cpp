@@ -2,9 +2,18 @@
 
 namespace regent {
 
-FailureDetector::FailureDetector(BrokerContext& context, Bytes notice,
+FailureDetector::FailureDetector(BrokerContext& context, const Metadata& metadata, Bytes notice,
                                  std::function<void(BrokerId, Reason)> on_failed)
-    : context_(context), notice_(std::move(notice)), on_failed_(std::move(on_failed)) {}
+    : context_(context),
+      metadata_(metadata),
+      notice_(std::move(notice)),
+      on_failed_(std::move(on_failed)) {}
+
+BrokerSettings FailureDetector::settings_of(BrokerId broker) const {
+  const BrokerRecord* record = metadata_.broker(broker);
+  return record != nullptr ? broker_settings(metadata_, broker, record->file_configs)
+                           : context_.settings;
+}
 
 void FailureDetector::search_for(BrokerId broker, const Endpoint& endpoint, Duration silence) {
   Watched& watched = watched_[broker];
@@ -33,7 +42,8 @@ void FailureDetector::heard_from(BrokerId broker, bool stopping) {
 void FailureDetector::on_store_session_expired(BrokerId broker) {
   // A broker that still sends heartbeats has lost only the store, which takes no role away.
   const auto found = watched_.find(broker);
-  if (found != watched_.end() && found->second.silence > 2 * context_.settings.heartbeat_interval) {
+  if (found != watched_.end() &&
+      found->second.silence > 2 * settings_of(broker).heartbeat_interval) {
     declare_failed(broker, Reason::session_expiry);
   }
 }
@@ -42,7 +52,9 @@ void FailureDetector::tick() {
   BrokerList silent;
   for (auto& [broker, watched] : watched_) {
     watched.silence += tick_interval;
-    if (watched.silence > context_.settings.session_timeout) silent.push_back(broker);
+    if (watched.silence > context_.settings.session_timeout &&
+        watched.silence > settings_of(broker).session_timeout)
+      silent.push_back(broker);
   }
   for (const BrokerId broker : silent) declare_failed(broker, Reason::missed_heartbeats);
 }

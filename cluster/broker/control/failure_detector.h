@@ -10,7 +10,7 @@ class FailureDetector {
  public:
   /// `notice` is the frame that tells a broker who the controller is. `on_failed` runs once per
   /// watch, which it ends.
-  FailureDetector(BrokerContext& context, Bytes notice,
+  FailureDetector(BrokerContext& context, const Metadata& metadata, Bytes notice,
                   std::function<void(BrokerId, Reason)> on_failed);
 
   /// Dials the broker until it is heard from. `silence` is how long it has been silent already.
@@ -31,10 +31,13 @@ class FailureDetector {
     Timer redial;
   };
 
+  /// A broker sends heartbeats by its own settings, which may be slower than the controller's.
+  BrokerSettings settings_of(BrokerId broker) const;
   void dial(BrokerId broker);
   void declare_failed(BrokerId broker, Reason reason);
 
   BrokerContext& context_;
+  const Metadata& metadata_;
   const Bytes notice_;
   std::function<void(BrokerId, Reason)> on_failed_;
   std::map<BrokerId, Watched> watched_;

@@ -9,22 +9,28 @@ namespace {
 struct Inbox {
   std::deque<Bytes> frames;
   std::shared_ptr<Connection::Handlers> handlers;  ///< Null before start() and after the end.
+  bool delivering = false;
   bool paused = false;
   bool sender_gone = false;
 };
 
-void drain_inbox(Inbox& inbox) {
-  while (inbox.handlers != nullptr && !inbox.paused) {
-    const auto handlers = inbox.handlers;  // A handler may replace or destroy them.
-    if (inbox.frames.empty()) {
-      if (!inbox.sender_gone) return;
-      inbox.handlers.reset();
-      return handlers->on_close(CloseReason::closed);
+/// One frame at a time, so that a burst of requests does not hold up the loop.
+void deliver_next(EventLoop& loop, const std::shared_ptr<Inbox>& inbox) {
+  if (std::exchange(inbox->delivering, true)) return;
+  loop.post([&loop, inbox] {
+    inbox->delivering = false;
+    const auto handlers = inbox->handlers;  // A handler may replace or destroy them.
+    if (handlers == nullptr || inbox->paused) return;
+    if (!inbox->frames.empty()) {
+      Bytes frame = std::move(inbox->frames.front());
+      inbox->frames.pop_front();
+      handlers->on_frame(std::move(frame));
+      if (!inbox->frames.empty() || inbox->sender_gone) deliver_next(loop, inbox);
+    } else if (inbox->sender_gone) {
+      inbox->handlers.reset();
+      handlers->on_close(CloseReason::closed);
     }
-    Bytes frame = std::move(inbox.frames.front());
-    inbox.frames.pop_front();
-    handlers->on_frame(std::move(frame));
-  }
+  });
 }
 
 class PipeEnd : public Connection {
@@ -35,30 +41,26 @@ class PipeEnd : public Connection {
   ~PipeEnd() override {
     mine_->handlers.reset();
     theirs_->sender_gone = true;
-    wake(theirs_);
+    deliver_next(loop_, theirs_);
   }
 
   void start(Handlers handlers) override {
     mine_->handlers = std::make_shared<Handlers>(std::move(handlers));
-    wake(mine_);
+    deliver_next(loop_, mine_);
   }
   void send(Bytes frame) override {
     theirs_->frames.push_back(std::move(frame));
-    wake(theirs_);
+    deliver_next(loop_, theirs_);
   }
   void set_paused(bool paused) override {
     mine_->paused = paused;
-    wake(mine_);
+    deliver_next(loop_, mine_);
   }
   std::size_t unsent_bytes() const override { return 0; }
   void set_frame_limit(std::size_t /*bytes*/) override {}
   std::string remote() const override { return "this broker"; }
 
  private:
-  void wake(const std::shared_ptr<Inbox>& inbox) {
-    loop_.post([inbox] { drain_inbox(*inbox); });
-  }
-
   EventLoop& loop_;
   std::shared_ptr<Inbox> mine_;
   std::shared_ptr<Inbox> theirs_;

@@ -10,6 +10,8 @@ namespace {
 /// Kafka's offsets.retention.check.interval.ms.
 constexpr Duration expiry_interval = 10min;
 constexpr std::int32_t usual_offsets_factor = 3;
+/// More brokers may be about to join a cluster whose newest is this young.
+constexpr Duration forming_time = 3s;
 constexpr std::size_t most_turned_away = 1000;
 
 }  // namespace
@@ -79,7 +81,11 @@ Result<const BrokerRecord*> GroupCoordinator::locate(const std::string& group) {
 
 Status GroupCoordinator::create_offsets_topic() {
   BrokerList brokers;
-  for (const auto& [id, broker] : context_.metadata.brokers) brokers.push_back(id);
+  WallTime newest;
+  for (const auto& [id, broker] : context_.metadata.brokers) {
+    brokers.push_back(id);
+    newest = std::max(newest, broker.first_seen);
+  }
   const auto known = static_cast<std::int32_t>(brokers.size());
   // Unless it is set, a small cluster gets what it can hold, where Kafka would wait for ever.
   const std::int32_t factor = settings_.offsets_replication_factor.value_or(std::min(
@@ -89,7 +95,13 @@ Status GroupCoordinator::create_offsets_topic() {
                 "{} needs {} brokers and the cluster has {}; see offsets.topic.replication.factor.",
                 offsets_topic, factor, known);
   }
-  if (std::exchange(creating_, true)) return {};
+  const bool reduced = !settings_.offsets_replication_factor && factor < usual_offsets_factor;
+  const bool still_forming = context_.loop.wall_time() - newest < forming_time;
+  if ((reduced && still_forming) || std::exchange(creating_, true)) return {};
+  if (reduced) {
+    log_warning("creating {} with replication factor {}; raise it if the cluster grows",
+                offsets_topic, factor);
+  }
   // Brokers that are down are given replicas rather than leave the topic short of copies for good.
   const BrokerList live = context_.metadata.live_brokers();
   CreateTopic request{

@@ -19,7 +19,7 @@ struct KafkaServices {
   ControllerLink& link;
   LogStore& logs;
   GroupCoordinator& groups;
-  std::uint32_t producer_ids_issued = 0;
+  WallTime last_producer_time{};
 };
 
 /// A request that is still waiting. Destroying it abandons the request.

@@ -22,6 +22,32 @@ void write_and_respond(Shard& shard, const std::string& group,
                   }));
 }
 
+wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
+                                            const GroupCoordinator::Home& home,
+                                            const wire::OffsetFetchRequest& request) {
+  const GroupState* state = home.find(request.group);
+  std::map<TopicPartition, const CommittedOffset*> offsets;
+  if (state != nullptr) {
+    for (const auto& [name, offset] : state->offsets) {
+      if (is_for_present_topic(metadata, name, offset)) offsets[name] = &offset;
+    }
+  }
+  wire::OffsetFetchResponse response{.error = home.error};
+  const auto answer = [&](const TopicPartition& name) {
+    const auto found = offsets.find(name);
+    const CommittedOffset offset = found != offsets.end() ? *found->second : CommittedOffset{-1};
+    last_topic(response.topics, name.topic)
+        .partitions.push_back(
+            {name.partition, offset.offset, offset.leader_epoch, offset.metadata, home.error});
+  };
+  if (request.topics) {
+    for (const TopicPartition& name : flatten(*request.topics)) answer(name);
+  } else {
+    for (const auto& [name, offset] : offsets) answer(name);
+  }
+  return response;
+}
+
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommitRequest& request) {
@@ -58,28 +84,19 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommi
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetFetchRequest& request) {
+  const Metadata& metadata = services.context.metadata;
   const GroupCoordinator::Home home = services.groups.home_of(request.group);
   const GroupState* state = home.find(request.group);
-  std::map<TopicPartition, const CommittedOffset*> offsets;
-  if (state != nullptr) {
-    for (const auto& [name, offset] : state->offsets) {
-      if (is_for_present_topic(services.context.metadata, name, offset)) offsets[name] = &offset;
-    }
+  if (state == nullptr || state->writes_running == 0) {
+    return exchange.respond(committed_offsets(metadata, home, request));
   }
-  wire::OffsetFetchResponse response{.error = home.error};
-  const auto answer = [&](const TopicPartition& name) {
-    const auto found = offsets.find(name);
-    const CommittedOffset offset = found != offsets.end() ? *found->second : CommittedOffset{-1};
-    last_topic(response.topics, name.topic)
-        .partitions.push_back(
-            {name.partition, offset.offset, offset.leader_epoch, offset.metadata, home.error});
+  // An empty write ends after those before it, so a commit sent first is in the answer.
+  const auto answer = [&exchange, &metadata, home, request](wire::KafkaError error) {
+    const bool written = error == wire::KafkaError::none;
+    exchange.respond(committed_offsets(
+        metadata, written ? home : GroupCoordinator::Home{.error = error}, request));
   };
-  if (request.topics) {
-    for (const TopicPartition& name : flatten(*request.topics)) answer(name);
-  } else {
-    for (const auto& [name, offset] : offsets) answer(name);
-  }
-  exchange.respond(response);
+  home.shard->write(request.group, {}, AwaitingGroup::begin(exchange).guard(answer));
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetDeleteRequest& request) {

@@ -11,9 +11,14 @@ void handle(KafkaServices& services, Exchange& exchange,
   } else if (self == nullptr) {
     response.error = wire::KafkaError::coordinator_load_in_progress;
   } else {
-    // No two runs share an incarnation, so ids are unique with no help from controller or store.
-    response.producer_id =
-        std::int64_t{raw(self->incarnation)} << 32 | services.producer_ids_issued++;
+    // The incarnation makes it unique, with no help from controller or store. The time comes first
+    // because a log takes an id above all those it has forgotten for a producer that is new.
+    constexpr int incarnation_bits = 21;
+    services.last_producer_time =
+        std::max(services.last_producer_time + 1ms, services.context.loop.wall_time());
+    response.producer_id = services.last_producer_time.time_since_epoch().count()
+                               << incarnation_bits |
+                           (raw(self->incarnation) & ((1 << incarnation_bits) - 1));
   }
   exchange.respond(response);
 }

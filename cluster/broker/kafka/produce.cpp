@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
@@ -64,6 +65,7 @@ class PendingProduce : public ParkedRequest {
     if (acks_ != 0 && acks_ != 1 && acks_ != wire::acks_all) {
       return refuse(answer, KafkaError::invalid_required_acks, nullptr);
     }
+    if (topic == offsets_topic) return refuse(answer, KafkaError::invalid_topic_exception, nullptr);
     const LedPartition led = find_led(services(), topic, sent.index);
     const auto refuse_for_now = [&](KafkaError error) {
       exchange().refusals.note({topic, sent.index}, error);

@@ -92,12 +92,15 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
   const Metadata& metadata = services.context.metadata;
   for (auto& answer : answers) {
     const Topic* topic = answer.name ? metadata.topic(*answer.name) : metadata.topic(answer.id);
+    DeleteTopics deletion;
+    if (!answer.name) deletion.ids = {answer.id};
     if (topic != nullptr) answer = {topic->name, topic->id};
     if (!answer.name) {
       answer.error = wire::KafkaError::unknown_topic_id;
       continue;
     }
-    forwarding.ask(DeleteTopics{{*answer.name}}, [&answer](const Result<Done>& deleted) {
+    deletion.topics = {*answer.name};
+    forwarding.ask(std::move(deletion), [&answer](const Result<Done>& deleted) {
       if (deleted) return;
       set_error(answer, deleted.error());
       if (deleted.error().code == ErrorCode::unsafe) {

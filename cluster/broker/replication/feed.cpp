@@ -125,7 +125,7 @@ void Feed::serve_records(Entry& entry, Partition& partition) {
   if (!read || *read == Readiness::pending || bytes == 0) {
     // The log wakes us when it is readable, and has the partition step down if it is damaged.
     records_.resize(before);
-    if (read && *read == Readiness::pending) partition.on_read_pending();
+    if (read && *read == Readiness::pending) partition.on_read_pending(follower_.broker);
     return;
   }
   quota.charge(static_cast<std::int64_t>(bytes));

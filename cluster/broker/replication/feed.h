@@ -61,9 +61,12 @@ class Feed {
   Timer watermark_timer_;
 };
 
+/// Fixed, because the two ends may be configured differently.
+inline constexpr Duration replication_ping_interval = 500ms;
+
 /// After this long without a frame, either end gives a replication connection up.
 inline Duration replication_timeout(const BrokerSettings& settings) {
-  return 2 * settings.session_timeout;
+  return std::max(2 * settings.session_timeout, 4 * replication_ping_interval);
 }
 
 }  // namespace regent

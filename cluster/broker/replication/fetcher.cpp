@@ -47,7 +47,7 @@ void Fetcher::tick() {
     return disconnect();
   }
   since_ping_ += tick_interval;
-  if (since_ping_ < timeout / 4) return;
+  if (since_ping_ < replication_ping_interval) return;
   since_ping_ = 0ms;
   connection_->send(peer::encode(peer::Positions{}));
 }
@@ -82,7 +82,7 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   // A position is an acknowledgement, so it waits for the sync that the flush policy wants.
   if (partition->durable_end() < log.end_offset()) return;
 
-  std::int32_t max_bytes = context_.settings.replica_fetch_bytes;
+  std::int32_t max_bytes = std::max(context_.settings.replica_fetch_bytes, 1);
   const auto quota =
       table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self());
   if (quota.applies()) {

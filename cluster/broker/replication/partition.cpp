@@ -29,9 +29,7 @@ Partition::Partition(BrokerContext& context, PartitionHost& host, PartitionKey k
     : context_(context), host_(host), key_(key), topic_(std::move(topic)), log_(log) {
   log_.set_handlers({.on_readable =
                          [this] {
-                           if (std::exchange(read_pending_, false) && leader_) {
-                             leader_->excuse_lag(context_.awake);
-                           }
+                           if (leader_) leader_->on_readable(context_.awake);
                            host_.wake_watchers(key_);
                          },
                      .on_damaged = [this] { on_damaged(); }});
@@ -92,6 +90,7 @@ void Partition::take_role(bool new_epoch) {
 }
 
 void Partition::send_reports() {
+  if (is_released()) return;  // Only the cut has failed, and each report costs an epoch.
   if (damaged_in_) {
     host_.report(DamageReport{key_, state_.leader_epoch, log_.damaged_from().value_or(0)});
   } else if (!state_.leader) {
@@ -108,12 +107,15 @@ void Partition::on_damaged() {
   update(PartitionState(state_), settings_, /*new_session=*/true);
 }
 
-bool Partition::repair_if_released() {
+bool Partition::is_released() const {
   // Only in a later epoch can no leader still believe that this replica holds what it cuts.
   const BrokerId self = context_.self();
-  const bool released = damaged_in_ && state_.leader_epoch > *damaged_in_ &&
-                        !contains(state_.isr, self) && !contains(state_.elr, self);
-  if (!released) return false;
+  return damaged_in_ && state_.leader_epoch > *damaged_in_ && !contains(state_.isr, self) &&
+         !contains(state_.elr, self);
+}
+
+bool Partition::repair_if_released() {
+  if (!is_released()) return false;
   if (const std::optional<Offset> from = log_.damaged_from()) {
     // What lies beyond the damage may exist nowhere else if there is no leader to copy from, or if
     // its epochs are genuine and it is the metadata that has gone back.
@@ -138,8 +140,8 @@ void Partition::keep_ticking() {
 
 bool Partition::tick(bool report_watermark) {
   if (!leader_) return ticking_ = false;
-  if (!read_pending_ && leader_->propose_drops(log_.end_offset(), context_.awake,
-                                               context_.settings.replica_lag_time)) {
+  if (leader_->propose_drops(log_.end_offset(), context_.awake,
+                             context_.settings.replica_lag_time)) {
     host_.report(*leader_->proposal(key_));
   }
   if (report_watermark && watermark_at_risk()) {

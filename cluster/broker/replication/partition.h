@@ -55,8 +55,7 @@ class Partition {
   /// Where the follower's log stops agreeing with this one, if it does.
   std::optional<LogEnd> divergence(const LogEnd& follower) const;
   void on_fetch(IsrMember follower, Offset offset);
-  /// A follower is waiting for this leader's disk, which is not its lag.
-  void on_read_pending() { read_pending_ = true; }
+  void on_read_pending(BrokerId follower) { leader_->on_read_pending(follower); }
 
   // As follower.
 
@@ -69,6 +68,7 @@ class Partition {
  private:
   void take_role(bool new_epoch);
   void send_reports();
+  bool is_released() const;
   bool repair_if_released();
   void advance_watermark();
   void propose_joins(std::optional<BrokerId> fetched);
@@ -95,7 +95,6 @@ class Partition {
   Timer flush_timer_;
   bool syncing_ = false;
   bool ticking_ = false;
-  bool read_pending_ = false;
   Lifetime lifetime_;
 };
 

@@ -70,6 +70,18 @@ TEST_CASE_FIXTURE(Leading, "lag counts from when a follower was last level") {
   CHECK(leader.proposal({})->isr.size() == 1);
 }
 
+TEST_CASE_FIXTURE(Leading, "waiting for the leader's disk excuses only the follower that waits") {
+  leader.on_fetch({b}, 9, 10, 0s);
+  leader.on_read_pending(b);
+  CHECK_FALSE(leader.propose_drops(10, 40s, 30s));
+  leader.on_readable(40s);
+  leader.on_read_pending(c);
+  leader.on_readable(70s);
+  leader.on_read_pending(c);
+  CHECK_FALSE(leader.propose_drops(10, 70s, 30s));
+  CHECK(leader.propose_drops(10, 71s, 30s));
+}
+
 TEST_CASE_FIXTURE(Leading, "a follower that keeps pace without ever being level stays") {
   for (int second = 0; second < 100; ++second) {
     leader.on_fetch({b}, 10 + second, 11 + second, std::chrono::seconds(second));
