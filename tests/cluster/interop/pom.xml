@@ -1,0 +1,28 @@
+<!-- The Apache Kafka that referees the interop tests. tests/run copies its jars into the build. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>regent</groupId>
+  <artifactId>referees</artifactId>
+  <version>1</version>
+  <properties>
+    <kafka.version>4.0.0</kafka.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <version>${kafka.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-runtime</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+</project>

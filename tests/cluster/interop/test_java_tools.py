@@ -1,0 +1,134 @@
+"""Apache Kafka's own tools, driving a Regent cluster over the Kafka protocol."""
+
+import json
+
+import pytest
+from harness import programs
+
+JARS = programs.BUILD / "kafka-jars"
+TOOLS = {
+    "topics": "org.apache.kafka.tools.TopicCommand",
+    "configs": "kafka.admin.ConfigCommand",
+    "elect": "org.apache.kafka.tools.LeaderElectionCommand",
+    "reassign": "org.apache.kafka.tools.reassign.ReassignPartitionsCommand",
+    "log-dirs": "org.apache.kafka.tools.LogDirsCommand",
+    "offsets": "org.apache.kafka.tools.GetOffsetShell",
+    "groups": "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
+    "consume": "org.apache.kafka.tools.consumer.ConsoleConsumer",
+    "dump-log": "kafka.tools.DumpLogSegments",
+}
+
+
+def java(tool, *words, **options):
+    quick_start = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+    return programs.run("java", *quick_start, "-cp", f"{JARS}/*", TOOLS[tool], *words, **options)
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    settings = {"group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 1}
+    return make_cluster(settings=settings)
+
+
+@pytest.fixture
+def kafka(cluster):
+    """Runs a tool against the cluster, and gives its stdout. Words are split at blanks."""
+
+    def run(tool, words, **options):
+        return java(tool, "--bootstrap-server", cluster.bootstrap, *words.split(), **options).stdout
+
+    return run
+
+
+def test_topics(cluster, kafka):
+    assert "Created topic t." in kafka("topics", "--create --topic t --config flush.ms=500")
+    assert "already exists" in kafka("topics", "--create --topic t", code=1)
+    kafka("topics", "--alter --topic t --partitions 5")
+
+    ours = cluster.twin("kafka-topics.sh", "--describe", "--topic", "t").stdout.splitlines()
+    assert len(ours) == 6
+    theirs = kafka("topics", "--describe --topic t --partition-size-limit-per-response 2")
+    assert theirs.splitlines()[1:] == ours[1:]
+    assert "flush.ms=500" in theirs.splitlines()[0]
+
+    kafka("topics", "--delete --topic t")
+    assert cluster.snapshot()["topics"] == []
+
+
+def test_configs(cluster, kafka):
+    cluster.create_topic("t", configs={"segment.ms": 60000})
+    kafka("configs", "--alter --topic t --add-config flush.messages=1 --delete-config segment.ms")
+    assert cluster.snapshot()["topics"][0]["configs"] == {"flush.messages": "1"}
+    kafka("configs", "--alter --broker-defaults --add-config num.partitions=4")
+    for entity in ["--topic t", "--broker-defaults"]:
+        ours = cluster.twin("kafka-configs.sh", "--describe", *entity.split()).stdout
+        assert kafka("configs", f"--describe {entity}") == ours
+
+
+def test_leader_election(cluster, kafka):
+    cluster.create_topic("t", assignment=[[1, 2, 3]])
+    election = "--election-type preferred --topic t --partition 0"
+    cluster.stop(1)
+    assert "PreferredLeaderNotAvailable" in kafka("elect", election, code=1)
+    cluster.start(1)
+    cluster.wait_in_sync()
+    assert "Successfully completed leader election" in kafka("elect", election)
+    assert cluster.partition("t")["leader"] == 1
+
+
+def test_a_throttled_reassignment_is_cancelled_and_run_again(cluster, kafka, tmp_path):
+    cluster.create_topic("t", assignment=[[1]])
+    values = [f"{n:01000}" for n in range(300)]
+    cluster.produce("t", values, settings={"batch.num.messages": 10})
+    plan = tmp_path / "plan.json"
+    plan.write_text(json.dumps({"partitions": [{"topic": "t", "partition": 0, "replicas": [2]}]}))
+    file = f"--reassignment-json-file {plan}"
+
+    kafka("reassign", f"--execute {file} --throttle 100")
+    assert "t-0: replicas: 2,1. adding: 2. removing: 1." in kafka("reassign", "--list")
+    assert "Successfully cancelled" in kafka("reassign", f"--cancel {file}")
+    assert cluster.partition("t")["replicas"] == [1]
+
+    kafka("reassign", f"--execute {file} --throttle 100000000")
+    cluster.wait_for_partition("t", replicas=[2])
+    assert "t-0 is completed" in kafka("reassign", f"--verify {file}")
+    assert "replication.throttled" not in json.dumps(cluster.snapshot())
+    assert cluster.consume("t") == values
+
+
+def test_log_dirs_offsets_and_segments(cluster, kafka):
+    cluster.create_topic("t", assignment=[[1]])
+    cluster.produce("t", ["a", "b", "c"], settings={"compression.codec": "zstd"})
+    segment = cluster.log_dir(1) / "t-0" / f"{0:020}.log"
+
+    report = json.loads(kafka("log-dirs", "--describe --broker-list 1").splitlines()[-1])
+    [directory] = report["brokers"][0]["logDirs"]
+    assert directory["logDir"] == str(cluster.log_dir(1))
+    assert [(p["partition"], p["size"]) for p in directory["partitions"]] == [
+        ("t-0", segment.stat().st_size)
+    ]
+    assert kafka("offsets", "--topic t") == "t:0:3\n"
+    dumped = java("dump-log", "--files", segment, "--print-data-log").stdout
+    assert [line.split()[-1] for line in dumped.splitlines() if "payload" in line] == list("abc")
+
+
+def test_consumer_groups(cluster, kafka):
+    cluster.create_topic("t")
+    cluster.produce("t", ["a", "b", "c"])
+    assert kafka("consume", "--topic t --group g --from-beginning --max-messages 2") == "a\nb\n"
+    assert kafka("groups", "--list") == "g\n"
+    described = kafka("groups", "--describe --group g").splitlines()[-1].split()
+    assert described[:6] == ["g", "t", "0", "2", "3", "1"]
+
+    kafka("groups", "--reset-offsets --group g --topic t --to-offset 1 --execute")
+    assert kafka("consume", "--topic t --group g --max-messages 1") == "b\n"
+
+    leader = cluster.partition("__consumer_offsets")["leader"]
+    segment = cluster.log_dir(leader) / "__consumer_offsets-0" / f"{0:020}.log"
+    dumped = java("dump-log", "--files", segment, "--offsets-decoder").stdout
+    assert '"offset":2' in dumped
+    assert '"protocolType":"consumer"' in dumped
+
+    assert "Successful" in kafka("groups", "--delete-offsets --group g --topic t")
+    assert "was successful" in kafka("groups", "--delete --group g")
+    assert kafka("groups", "--list").strip() == ""
