@@ -44,6 +44,11 @@ function(regent_library name)
   target_link_libraries(regent_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+# For code whose speed hardly matters, and which takes longest to optimise.
+function(regent_optimise_less target level)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+endfunction()
+
 # Adds every folder directly under `parent` that has a CMakeLists.txt.
 function(regent_add_folders parent)
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)

@@ -14,6 +14,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^(broker/|main\\.cpp$)")
 add_library(regent_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
 target_link_libraries(regent_cli PUBLIC regent_operations PRIVATE CLI11::CLI11 PkgConfig::RE2)
+regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.
 set_target_properties(regent_cli PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -2,6 +2,7 @@ find_package(doctest REQUIRED)
 
 add_library(regent_test_main STATIC test_main.cpp)
 target_link_libraries(regent_test_main PUBLIC doctest::doctest regent_base)
+regent_optimise_less(regent_test_main 0)
 target_compile_definitions(regent_test_main PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 
@@ -11,6 +12,7 @@ function(regent_test name)
   add_executable(test_${name} ${sources})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(test_${name} PRIVATE regent_test_main ${ARGN})
+  regent_optimise_less(test_${name} 0)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
