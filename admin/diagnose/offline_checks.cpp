@@ -4,6 +4,8 @@
 
 #include "admin/diagnose/examination.h"
 #include "cluster/base/text.h"
+#include "cluster/model/group_settings.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
@@ -185,6 +187,30 @@ WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId i
   return way;
 }
 
+/// A consumer group can neither rebalance nor commit while its offsets partition has no leader.
+void name_blocked_groups(const Examination& exam, Finding& finding) {
+  std::set<PartitionIndex> leaderless;
+  for (const TopicPartition& name : finding.partitions) {
+    if (name.topic == offsets_topic) leaderless.insert(name.partition);
+  }
+  if (leaderless.empty()) return;
+  const std::size_t partition_count = exam.metadata.topic(offsets_topic)->partitions.size();
+  std::set<std::string> groups;
+  for (const auto& [id, status] : exam.snapshot.statuses) {
+    for (const std::string& group : status.blocked_groups) {
+      if (leaderless.contains(offsets_partition_of(group, partition_count))) {
+        groups.insert(printable(group));
+      }
+    }
+  }
+  constexpr std::size_t groups_named = 20;
+  finding.evidence.push_back(
+      groups.empty()
+          ? "Consumer groups stored there cannot join or commit; which they are is unknown."
+          : fmt::format("At least these consumer groups cannot join or commit: {}.",
+                        join_some({groups.begin(), groups.end()}, groups_named)));
+}
+
 void finish_group(Examination& exam, const OfflineCause& cause, OfflineGroup& group) {
   Finding& finding = group.finding;
   finding.code = cause.code;
@@ -202,6 +228,7 @@ void finish_group(Examination& exam, const OfflineCause& cause, OfflineGroup& gr
     exam.explained.try_emplace(id, exam.findings.size());
   }
   describe_survivors(exam, group);
+  name_blocked_groups(exam, finding);
 
   std::ranges::sort(awaited, {}, [&](BrokerId id) { return std::pair(-group.revives[id], id); });
   for (const BrokerId id : awaited) finding.options.push_back(revival_by(exam, group, id));

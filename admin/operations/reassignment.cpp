@@ -92,6 +92,7 @@ Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
   const auto found = metadata.jobs.find(job);
   if (found == metadata.jobs.end()) {
     std::vector<std::string> known;
+    known.reserve(metadata.jobs.size());
     for (const auto& entry : metadata.jobs) known.push_back(fmt::format("{}", entry.first));
     return fail(ErrorCode::unknown_job, "there is no job {}; the cluster remembers {}", job,
                 known.empty() ? "none" : join(known, ", "));

@@ -130,6 +130,19 @@ def test_a_recreated_topic_has_no_committed_offsets(cluster, join):
     read_and_commit(join(), ["new", "newer"])
 
 
+def test_doctor_names_the_groups_that_a_leaderless_offsets_partition_blocks(cluster, join):
+    cluster.create_topic(OFFSETS, assignment=[[1, 2]], configs={"min.insync.replicas": 1})
+    cluster.produce("orders", ["a"])
+    member = join()
+    read_and_commit(member, ["a"])
+    member.close()
+    cluster.stop(2)
+    cluster.kill(1)
+    cluster.start(2)
+    blocked = "these consumer groups cannot join or commit: readers"
+    wait_until(lambda: blocked in cluster.regent("doctor", code=4).stdout, "the group to be named")
+
+
 def test_a_single_broker_serves_groups_without_configuration(make_cluster):
     alone = make_cluster(1, settings={"group.initial.rebalance.delay.ms": 0})
     alone.produce("orders", ["only"])
