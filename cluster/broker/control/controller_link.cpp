@@ -25,6 +25,17 @@ bool ControllerLink::is_heard() const {
                                           settings.heartbeat_interval + 2 * tick_interval);
 }
 
+bool ControllerLink::is_in_touch() const {
+  const Duration too_long = context_.settings.session_timeout / 3;
+  const Instant now = context_.loop.now();
+  if (!admitted_ || !is_heard()) return false;
+  if (now - last_tick_ > tick_interval + too_long || now < dazed_until_) return false;
+  if (controller() != context_.self()) return true;
+  // A controller always hears itself, and learns of a successor from the store.
+  const StoreHealth store = context_.store.health();
+  return store.reachable && store.latency_ms.value_or(0ms) < too_long;
+}
+
 void ControllerLink::follow(const Seat& seat) {
   seat_ = seat;
   silence_ = 0ms;
@@ -109,6 +120,11 @@ void ControllerLink::on_answer(peer::AdminAnswer answer) {
 }
 
 void ControllerLink::tick() {
+  const Instant now = context_.loop.now();
+  const Duration timeout = context_.settings.session_timeout;
+  if (now - std::exchange(last_tick_, now) > tick_interval + timeout / 3) {
+    dazed_until_ = now + timeout;
+  }
   const auto overdue = [&](const Call& call) {
     return !call.unsent.empty() && context_.awake - call.submitted >= wait_for_controller;
   };
@@ -126,7 +142,7 @@ void ControllerLink::tick() {
   silence_ += tick_interval;
   connection_idle_ += tick_interval;
   since_ping_ += tick_interval;
-  if (connection_idle_ > context_.settings.session_timeout) connect();
+  if (connection_idle_ > timeout) connect();
   if (since_ping_ >= context_.settings.heartbeat_interval) ping();
   if (!is_heard()) handlers_.on_suspicion(refused_ ? Suspicion::refused : Suspicion::silent);
 }

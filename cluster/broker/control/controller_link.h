@@ -32,6 +32,9 @@ class ControllerLink {
   std::optional<BrokerId> controller() const;
   /// False when the controller has been quiet for long enough to be challenged.
   bool is_heard() const;
+  /// False whenever this broker may have been replaced as a leader without knowing it. Only for
+  /// choosing between errors: safety rests on epochs.
+  bool is_in_touch() const;
 
   /// Dropped without a session, as each is made again on the next; only news of records set aside
   /// is kept until then.
@@ -77,6 +80,8 @@ class ControllerLink {
   std::map<std::int64_t, Task> barriers_;
   std::vector<Report> reports_;
   Deferred reporting_;
+  Instant last_tick_ = context_.loop.now();
+  Instant dazed_until_;  ///< After a pause, news of what happened meanwhile needs time to arrive.
   Lifetime lifetime_;
 };
 

@@ -65,6 +65,11 @@ class PendingFetch : public ParkedRequest {
       answer.diverging_epoch = {ours->last_epoch, ours->end_offset};
       return answer;
     }
+    // A consumer would reset its position, though a successor may have the records it has read.
+    if (wanted.fetch_offset > log.end_offset() && !services().link.is_in_touch()) {
+      answer.error = wire::KafkaError::not_leader_or_follower;
+      return answer;
+    }
     // Between the high watermark and the end lies what an earlier leader may have shown already.
     if (wanted.fetch_offset < log.start_offset() || wanted.fetch_offset > log.end_offset()) {
       answer.error = wire::KafkaError::offset_out_of_range;

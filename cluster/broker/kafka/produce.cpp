@@ -58,6 +58,7 @@ class PendingProduce : public ParkedRequest {
     LeaderEpoch tenure{};
     Offset end_offset = 0;
     Answer* answer = nullptr;
+    KafkaError verdict = KafkaError::none;  ///< Given once end_offset is safe.
   };
 
   void append(const std::string& topic, const wire::ProduceRequest::Partition& sent,
@@ -77,17 +78,19 @@ class PendingProduce : public ParkedRequest {
                                          to_string(led.state->isr), led.state->min_isr);
       return refuse_for_now(KafkaError::not_enough_replicas);
     }
+    const bool leader_is_new =
+        exchange().refusals.meets_new_leader(led.partition->key(), *led.partition->tenure());
     // The batch lies in the exchange's own frame, where the log stamps it.
     const auto appended =
         led.partition->append({const_cast<char*>(sent.records.data()), sent.records.size()});
     if (!appended) {
       answer.error_message = appended.error().message;
-      KafkaError error = append_error(appended.error().code);
+      const KafkaError error = append_error(appended.error().code);
       if (error == KafkaError::kafka_storage_error) return refuse_for_now(error);
-      if (error == KafkaError::out_of_order_sequence_number) {
-        error = exchange().refusals.of({topic, sent.index}).value_or(error);
-      }
-      return refuse(answer, error, nullptr);
+      if (error != KafkaError::out_of_order_sequence_number) return refuse(answer, error, nullptr);
+      // A client that changes leader may let new batches overtake the ones it has to send again.
+      if (leader_is_new) return refuse_for_now(KafkaError::not_leader_or_follower);
+      return refuse_gap({topic, sent.index}, led, answer);
     }
     answer.base_offset = appended->first_offset;
     answer.log_start_offset = led.partition->log().start_offset();
@@ -96,6 +99,21 @@ class PendingProduce : public ParkedRequest {
     }
     waits_.push_back(
         {led.partition->key(), *led.partition->tenure(), appended->end_offset, &answer});
+  }
+
+  /// Being out of order can be fatal to a producer, so it is said only when it is surely true.
+  void refuse_gap(const TopicPartition& name, const LedPartition& led, Answer& answer) {
+    if (const auto earlier = exchange().refusals.of(name)) {
+      return refuse(answer, *earlier, led.state);
+    }
+    // The missing batches may be with a successor that this broker has not heard of. A deposed
+    // leader is out of touch, or cannot commit what it has appended.
+    if (!services().link.is_in_touch()) {
+      return refuse(answer, KafkaError::not_leader_or_follower, nullptr);
+    }
+    waits_.push_back({led.partition->key(), *led.partition->tenure(),
+                      led.partition->log().end_offset(), &answer,
+                      KafkaError::out_of_order_sequence_number});
   }
 
   void attempt(bool last_chance) override {
@@ -117,7 +135,7 @@ class PendingProduce : public ParkedRequest {
     }
     const bool all = acks_ == wire::acks_all;
     if ((all ? partition->log().high_watermark() : partition->durable_end()) >= wait.end_offset) {
-      return KafkaError::none;
+      return wait.verdict;
     }
     if (all && partition->state().under_min_isr()) {
       return KafkaError::not_enough_replicas_after_append;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "cluster/base/ids.h"
 #include "cluster/wire/kafka_error.h"
@@ -32,6 +33,11 @@ class RecentRefusals {
     return found == refusals_.end() ? std::nullopt : std::optional(found->second.error);
   }
 
+  /// True for the connection's first batch to a partition since its leader changed.
+  bool meets_new_leader(const PartitionKey& partition, LeaderEpoch tenure) {
+    return tenure != LeaderEpoch{0} && std::exchange(tenures_[partition], tenure) != tenure;
+  }
+
  private:
   /// Kafka's limit for an idempotent producer. A later request was sent knowing of the refusal.
   static constexpr std::int64_t most_in_flight = 5;
@@ -43,6 +49,7 @@ class RecentRefusals {
 
   std::int64_t request_ = 0;
   std::map<TopicPartition, Refusal> refusals_;
+  std::map<PartitionKey, LeaderEpoch> tenures_;
 };
 
 }  // namespace regent
