@@ -15,6 +15,8 @@ void Producer::pump() {
   if (in_flight_ == 0) {
     sent_ = 0;
     sending_to_ = client_.route().leader;
+    if (sending_to_)
+      sending_in_ = client_.cluster().checker.epoch_seen_by(*sending_to_, client_.partition());
   }
   if (std::exchange(failed_, false) || !sending_to_) {
     waiting_ = true;
@@ -72,6 +74,9 @@ void Producer::on_answer(BrokerId broker, std::int32_t sequence,
 
 // All before this batch were acknowledged, so only a loss or a re-created topic can excuse a gap.
 void Producer::on_sequence_lost(BrokerId broker) {
+  // A deposed leader knows nothing of what its successor acknowledged.
+  const PartitionState* stored = client_.cluster().stored().partition(client_.partition());
+  if (stored == nullptr || stored->leader_epoch != sending_in_) return;
   ledgers_written_.erase(nullptr);
   if (ledgers_written_.size() == 1) {
     violate(Invariant::stored_once_in_order,

@@ -34,6 +34,7 @@ class Producer {
   std::size_t sent_ = 0;  ///< Of the queue, in this attempt.
   std::size_t in_flight_ = 0;
   std::optional<BrokerId> sending_to_;
+  std::optional<LeaderEpoch> sending_in_;  ///< What that broker believed as the attempt began.
   bool failed_ = false;  ///< Nothing more is sent until all in flight have been answered.
   bool waiting_ = false;
   std::map<std::string, Offset> acknowledged_;

@@ -85,7 +85,7 @@ void Administrator::reassign() {
     description += fmt::format(" {} to {}", to_string(partition),
                                to_string(request.partitions.back().replicas));
   }
-  if (random_.percent(50)) request.throttle = random_.pick({3000, 20'000});
+  if (random_.percent(50)) request.throttle = random_.pick({15, 50}) * plan_.bytes_per_second();
   if (random_.percent(30)) request.max_concurrent = 1;
   submit(fmt::format("{}, throttle {}", description, request.throttle.value_or(-1)), request);
 }

@@ -16,7 +16,8 @@ ConfigMap draw_settings(Random& random, const RunPlan& plan) {
       {"regent.disk.stall.timeout.ms", random.pick({"1500", "30000"})},
       {"broker.session.timeout.ms", random.pick({"700", "1500", "1500", "4000"})},
   };
-  if (random.percent(15)) settings["regent.refill.throttled.rate"] = "20000";
+  if (random.percent(15))
+    settings["regent.refill.throttled.rate"] = std::to_string(30 * plan.bytes_per_second());
   if (plan.damage == Damage::power_cuts_when_flushed) settings["log.flush.interval.messages"] = "1";
   if (plan.damage == Damage::unlimited && random.percent(40))
     settings["unclean.leader.election.enable"] = "true";
@@ -30,6 +31,7 @@ RunPlan plan_run(std::uint64_t seed) {
   RunPlan plan;
   plan.damage = random.pick({Damage::none, Damage::one_at_a_time, Damage::one_at_a_time,
                              Damage::power_cuts_when_flushed, Damage::unlimited});
+  plan.write_gap = random.pick<Duration>({80ms, 200ms, 500ms, 1500ms});
   plan.cluster = {
       .seed = random.next(),
       .brokers = random.pick({3, 3, 4, 5}),
@@ -43,7 +45,6 @@ RunPlan plan_run(std::uint64_t seed) {
   plan.length = 25s;
   plan.fault_gap = random.pick<Duration>({400ms, 1s, 2500ms, 5s});
   plan.admin_gap = random.pick<Duration>({300ms, 1s, 3s, 10s});
-  plan.write_gap = random.pick<Duration>({80ms, 200ms, 500ms, 1500ms});
   return plan;
 }
 

@@ -30,6 +30,9 @@ struct RunPlan {
   Duration admin_gap{};
   Duration write_gap{};
 
+  /// Roughly what clients write to one partition in a second. Throttles are multiples of it, so
+  /// that copies take a while, yet end within recovery_bound.
+  std::int64_t bytes_per_second() const { return 300'000 / write_gap.count(); }
   /// The least that min ISR and the replication factor may be.
   int least_copies() const { return damage == Damage::none || damage == Damage::unlimited ? 1 : 2; }
 };

@@ -57,12 +57,18 @@ def copy_sources(copy):
         shutil.copytree(ROOT / folder, copy / folder, dirs_exist_ok=True)
     for name in ("CMakeLists.txt", "test_main.cpp"):
         shutil.copy2(ROOT / "tests" / name, copy / "tests")
-    subprocess.run(["cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
 
 
 def failures(copy, seeds):
     """Builds the copy, and gives (seed, invariant or None) for each seed that fails."""
-    subprocess.run(["ninja", "--quiet", "-C", copy / "build", "simulate"], check=True, stdout=sys.stderr)
+    subprocess.run(
+        ["ninja", "--quiet", "-C", copy / "build", "simulate"], check=True, stdout=sys.stderr
+    )
     found = []
     first = 1
     while first <= seeds:
@@ -94,7 +100,9 @@ def is_caught(copy, mutation, seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200, help="run seeds 1 to this (200)")
-    parser.add_argument("--dir", type=pathlib.Path, help="keep the copy here, to build less next time")
+    parser.add_argument(
+        "--dir", type=pathlib.Path, help="keep the copy here, to build less next time"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         copy = arguments.dir or pathlib.Path(temporary)
