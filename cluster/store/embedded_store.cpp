@@ -64,10 +64,11 @@ class EmbeddedBackend final : public StoreBackend {
     return {};
   }
 
-  Result<StoreContents> load(const Task& /*progress*/, Instant /*deadline*/) override {
+  Result<StoreContents> load(const Task& progress, Instant /*deadline*/) override {
     REGENT_TRY(catch_up());
-    REGENT_ASSIGN(state, replay({}, head_.number, true));
-    if (state.head.number < head_.number) return missing(state.head.number + 1);
+    const std::int64_t last = head_.number;
+    REGENT_ASSIGN(state, replay({}, last, true, progress));
+    if (state.head.number < last) return missing(state.head.number + 1);
     return std::move(state.contents);
   }
 
@@ -108,7 +109,8 @@ class EmbeddedBackend final : public StoreBackend {
   }
 
   /// Reads on from `start` up to commit `last` or the first gap. A snapshot may take it further.
-  Result<State> replay(const Head& start, std::int64_t last, bool with_contents) const {
+  Result<State> replay(const Head& start, std::int64_t last, bool with_contents,
+                       const Task& progress = {}) const {
     REGENT_ASSIGN(snapshot, directory_.newest(Shelf::snapshots));
     while (true) {
       State state{start};
@@ -118,6 +120,7 @@ class EmbeddedBackend final : public StoreBackend {
         found = exists;
       }
       while (found && state.head.number < last) {
+        if (progress) progress();
         REGENT_ASSIGN(exists, apply(Shelf::commits, state.head.number + 1, with_contents, state));
         found = exists;
       }

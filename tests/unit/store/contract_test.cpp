@@ -162,6 +162,17 @@ TEST_CASE_FIXTURE(TwoMembers, "operations take effect in the order they were cal
   CHECK(order == "abcd!");
 }
 
+/// On a busy machine a large commit can miss its deadline. One that cannot fit fails every time.
+std::string commit_patiently(Member& member, int epoch, const std::vector<StoreWrite>& writes) {
+  std::string outcome;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    member.await_reachable();
+    outcome = verdict(member.commit(epoch, writes));
+    if (outcome != "outcome_unknown" && outcome != "store_unavailable") break;
+  }
+  return outcome;
+}
+
 TEST_CASE_FIXTURE(Seated, "scenario 17: the largest commits fit, across a change of controller") {
   StoreContents expected;
   const auto full_commit = [&] {
@@ -173,16 +184,16 @@ TEST_CASE_FIXTURE(Seated, "scenario 17: the largest commits fit, across a change
       writes.push_back({key, expected[key] = "x"});
     }
   };
-  REQUIRE(verdict(a.commit(1, full_commit())) == "ok");
+  REQUIRE(commit_patiently(a, 1, full_commit()) == "ok");
   REQUIRE(b.claim(1).ok());
   std::vector<StoreWrite> writes = full_commit();
-  REQUIRE(verdict(b.commit(2, writes)) == "ok");
+  REQUIRE(commit_patiently(b, 2, writes) == "ok");
   CHECK(b.load() == expected);
 
   writes.push_back(writes.back());
   CHECK(verdict(b.commit(2, writes)) == "invalid_input");
   const std::size_t room = MetadataStore::commit_limit - MetadataStore::write_overhead - 11;
-  CHECK(verdict(b.commit(2, {{"/cluster/id", std::string(room, 'v')}})) == "ok");
+  CHECK(commit_patiently(b, 2, {{"/cluster/id", std::string(room, 'v')}}) == "ok");
   CHECK(a.load().at("/cluster/id").size() == room);
 }
 

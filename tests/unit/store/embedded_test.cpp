@@ -118,6 +118,17 @@ TEST_CASE_FIXTURE(Embedded, "a writer frozen until its number is free again misl
   }
 }
 
+TEST_CASE_FIXTURE(Embedded, "a load lets challenges be answered between its files") {
+  const auto store = open();
+  take_over_and_write(*store, 5);
+  const StoreContents expected = contents_of(*store);
+  const SeatRule challenge = [](const Seat& seat) { return after_challenge(seat, seat.epoch); };
+  const auto loaded =
+      store->load([&] { CHECK(store->change_seat(challenge, soon()).ok()); }, soon());
+  CHECK(*loaded == expected);
+  CHECK(store->seat()->challenged == 6);
+}
+
 TEST_CASE_FIXTURE(Embedded, "a damaged store is refused at startup, naming the file") {
   take_over_and_write(*open(), 3);
   std::string code = "corrupt";
