@@ -65,11 +65,11 @@ Status check_targets_are_live(const Metadata& metadata, const std::vector<Move>&
 /// The running job that is carrying out exactly these moves, if any.
 const Job* find_same_job(const Metadata& metadata, const std::vector<Move>& moves) {
   for (const auto& [id, job] : metadata.jobs) {
-    const auto on_course = [&, id = id](const Move& asked, const Move& running) {
+    const auto on_course = [&, running_job = id](const Move& asked, const Move& running) {
       if (asked.partition != running.partition || asked.to != running.to) return false;
       const PartitionState& state = *metadata.partition(asked.partition);
       if (!state.reassignment) return state.replicas == asked.to;
-      return state.reassignment->job == id && state.reassignment->target == asked.to;
+      return state.reassignment->job == running_job && state.reassignment->target == asked.to;
     };
     if (job.record.state == JobState::running &&
         std::equal(moves.begin(), moves.end(), job.moves.begin(), job.moves.end(), on_course)) {

@@ -118,8 +118,9 @@ bool advance_running_jobs(Draft& draft) {
   }
   CopyCounts copies = count_copies(draft.metadata(), running);
   // Newest first: what it retargets may be all that an older job was waiting for.
-  for (auto job = running.rbegin(); job != running.rend(); ++job) {
-    if (!advance_moves(draft, **job, copies)) end_job(draft, **job);
+  std::ranges::reverse(running);
+  for (const Job* job : running) {
+    if (!advance_moves(draft, *job, copies)) end_job(draft, *job);
   }
   CopyCounts remaining = count_copies(draft.metadata(), running);
   return std::ranges::any_of(

@@ -43,7 +43,7 @@ void disqualify_everywhere(Draft& draft, const Cause& cause) {
 /// Records the broker as up. Nothing, if the metadata says as much already.
 std::optional<Cause> admit_broker(Draft& draft, const Registration& registration) {
   const BrokerRecord* known = draft.metadata().broker(registration.broker.id);
-  const Cause cause{start_reason(known, registration), registration.broker.id};
+  Cause cause{start_reason(known, registration), registration.broker.id};
   BrokerRecord broker = registration.broker;
   if (cause.reason == Reason::broker_rejoined) {
     if (known->is_up()) return std::nullopt;
