@@ -35,6 +35,7 @@ Status check_topics(const Metadata& metadata, const std::vector<std::string>& to
   for (const std::string& name : topics) {
     if (metadata.topic(name) != nullptr) continue;
     std::vector<std::string> known;
+    known.reserve(metadata.topics.size());
     for (const auto& entry : metadata.topics) known.push_back(entry.first);
     const auto likely = nearest(name, known);
     return fail(ErrorCode::unknown_topic, "there is no topic \"{}\"{}", printable(name),

@@ -38,7 +38,7 @@ class DecommissionRun {
         return finish(DecommissionState::done);
       }
       REGENT_TRY(find_broker(snapshot.metadata, broker_));
-      const Result<ExitCode> ended = take_round(snapshot);
+      Result<ExitCode> ended = take_round(snapshot);
       if (!ended) return context_.report(ended.error(), as_json(report_));
       if (*ended != ExitCode::ok || !waited_) return ended;
     }
