@@ -4,6 +4,7 @@
 #include "admin/input/input_files.h"
 #include "admin/input/repairs.h"
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
@@ -90,9 +91,7 @@ class ClusterCheck {
   }
 
   std::string topic_advice(std::string_view name) const {
-    std::vector<std::string> names;
-    names.reserve(metadata_.topics.size());
-    for (const auto& entry : metadata_.topics) names.push_back(entry.first);
+    const std::vector<std::string> names = topic_names_in(metadata_);
     if (const auto meant = nearest(name, names)) return fmt::format("Did you mean \"{}\"?", *meant);
     if (names.empty()) return "This cluster has no topics.";
     return fmt::format("This cluster has {}.", join_some(names));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
@@ -34,10 +35,7 @@ Status check_targets(const Metadata& metadata, const Goal& goal) {
 Status check_topics(const Metadata& metadata, const std::vector<std::string>& topics) {
   for (const std::string& name : topics) {
     if (metadata.topic(name) != nullptr) continue;
-    std::vector<std::string> known;
-    known.reserve(metadata.topics.size());
-    for (const auto& entry : metadata.topics) known.push_back(entry.first);
-    const auto likely = nearest(name, known);
+    const auto likely = nearest(name, topic_names_in(metadata));
     return fail(ErrorCode::unknown_topic, "there is no topic \"{}\"{}", printable(name),
                 likely ? fmt::format(". Did you mean \"{}\"?", printable(*likely)) : "");
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 
@@ -46,10 +47,7 @@ std::optional<std::string> TopicPattern::only_topic() const {
 std::string topic_suggestion(Context& context, std::string_view name) {
   const Result<Snapshot> whole = context.snapshot();
   if (!whole) return {};
-  std::vector<std::string> names;
-  names.reserve(whole->metadata.topics.size());
-  for (const auto& entry : whole->metadata.topics) names.push_back(entry.first);
-  const auto meant = nearest(name, names);
+  const auto meant = nearest(name, topic_names_in(whole->metadata));
   return meant && meant != name ? fmt::format("; did you mean '{}'?", printable(*meant)) : "";
 }
 

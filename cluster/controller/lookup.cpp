@@ -3,15 +3,13 @@
 #include <set>
 
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
 
 namespace regent {
 
 Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name) {
   if (const Topic* topic = metadata.topic(name)) return topic;
-  std::vector<std::string> names;
-  names.reserve(metadata.topics.size());
-  for (const auto& [known, topic] : metadata.topics) names.push_back(known);
-  const auto near = nearest(name, names);
+  const auto near = nearest(name, topic_names_in(metadata));
   return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(name),
               near ? fmt::format("; did you mean '{}'?", *near) : ".");
 }

@@ -21,4 +21,11 @@ Status check_topic_name(std::string_view name) {
   return {};
 }
 
+std::vector<std::string> topic_names_in(const Metadata& metadata) {
+  std::vector<std::string> names;
+  names.reserve(metadata.topics.size());
+  for (const auto& [name, topic] : metadata.topics) names.push_back(name);
+  return names;
+}
+
 }  // namespace regent

@@ -25,12 +25,15 @@ struct GroupRig {
   };
 
   void join(const std::string& name, bool known, const Options& options) {
-    wire::JoinGroupRequest request{"g", 10'000, 60'000, known ? name : "", options.instance, "consumer"};
-    for (const std::string& protocol : options.protocols) request.protocols.push_back({protocol, "m"});
+    wire::JoinGroupRequest request{"g",       10'000, 60'000, known ? name : "", options.instance,
+                                   "consumer"};
+    for (const std::string& protocol : options.protocols)
+      request.protocols.push_back({protocol, "m"});
     joined.erase(name);
     group.join(request, {options.version, name, "client", "/host", options.delay}, now,
                [this, name](const wire::JoinGroupResponse& it) {
-                 joined[name] = {it.error, it.generation, it.leader, it.protocol.value_or(""),
+                 joined[name] = {it.error,          it.generation,
+                                 it.leader,         it.protocol.value_or(""),
                                  it.members.size(), it.skip_assignment};
                });
   }
