@@ -99,7 +99,8 @@ class Reader {
   void read_tagged(ByteView body, T& field) {
     const ByteView after = std::exchange(rest_, body);
     if constexpr (requires { field.has_value(); }) {
-      read(field.emplace());
+      field = typename T::value_type{};  // clang cannot emplace a nested struct with defaults.
+      read(*field);
     } else {
       read(field);
     }

@@ -31,7 +31,9 @@ void PartitionWatch::check_transition(const PartitionState& old,
             new_leader ? ", and another leader" : "");
   }
   const bool same_roles = !new_leader && state.isr == old.isr && state.replicas == old.replicas;
-  if (state.version != next(old.version) && !(state.version == old.version && same_roles)) {
+  const bool follows =
+      state.version == next(old.version) || (state.version == old.version && same_roles);
+  if (!follows) {
     violate(Invariant::stale_messages_change_nothing, "version {} of {} was stored over version {}",
             state.version, to_string(name_), old.version);
   }

@@ -8,9 +8,10 @@ namespace regent::sim {
 using wire::KafkaError;
 
 template <class Request, class Answer>
-void PartitionClient::ask(BrokerId broker, const Request& request,
-                          std::type_identity_t<std::function<void(Ledger&, const Answer&)>> check,
-                          Callback<const Answer*> done) {
+void PartitionClient::ask(
+    BrokerId broker, const Request& request,
+    const std::type_identity_t<std::function<void(Ledger&, const Answer&)>>& check,
+    Callback<const Answer*> done) {
   Ledger* const ledger = cluster_.checker.ledger_seen_by(broker, partition_);
   client_.call(broker, request, [=, this](const Request::Response* response) {
     if (response == nullptr) return done(nullptr);

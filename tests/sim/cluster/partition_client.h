@@ -52,7 +52,7 @@ class PartitionClient {
   /// `check` gets the ledger that the answer belongs to, unless that changed on the way.
   template <class Request, class Answer = Request::Response::Partition>
   void ask(BrokerId broker, const Request& request,
-           std::type_identity_t<std::function<void(Ledger&, const Answer&)>> check,
+           const std::type_identity_t<std::function<void(Ledger&, const Answer&)>>& check,
            Callback<const Answer*> done);
   void follow_hint(const std::optional<wire::CurrentLeader>& hint);
 

@@ -76,7 +76,7 @@ class SimStore::Client final : public MetadataStore {
 
   /// `effect` may run after this client is gone.
   template <class Outcome, class Effect>
-  void submit(Callback<Outcome> done, Writes writes, Effect effect) {
+  void submit(Callback<Outcome> done, Writes&& writes, const Effect& effect) {
     auto apply = [&store = store_, &session = *session_, done,
                   effect](const Writes& landed) -> Task {
       return [done, outcome = Outcome(effect(store, session, landed))]() mutable {
