@@ -178,6 +178,7 @@ class Nemesis:
         if self.random.random() < 0.3:
             self.say("restarted while full")
             self.restart_after(broker, lambda: None)
+        self.bed.wait_out_of_sync(broker)  # Still.
         self.bed.disks[broker].free()
 
     @fault(needs_sandbox=True)

@@ -1,6 +1,8 @@
 """Namespaces of the run's own, in which it may mount disks and cut links."""
 
+import contextlib
 import functools
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -74,8 +76,8 @@ class Network:
 class SmallDisk:
     """A tmpfs that can be filled."""
 
-    _SIZE = "1g"
-    _LEFT_FOR_BALLAST = 256 * 1024
+    # Enough for about two hours of writes.
+    _SIZE = "256m"
 
     def __init__(self, path):
         self.path = Path(path)
@@ -84,24 +86,20 @@ class SmallDisk:
         run("mount", "-t", "tmpfs", "-o", f"size={self._SIZE}", "small", self.path)
 
     def fill(self):
-        # Shrunk first, so that filling it takes no time or memory.
-        self._resize(shutil.disk_usage(self.path).used + self._LEFT_FOR_BALLAST)
-        with self._ballast.open("wb", buffering=0) as ballast:
+        """What the broker frees afterwards, such as its reserve, stays free."""
+        with self._ballast.open("wb", buffering=0) as ballast, contextlib.suppress(OSError):
+            # In one step as far as the broker's own writes allow, then page by page.
+            bulk = shutil.disk_usage(self.path).free - 1024 * 1024
+            os.posix_fallocate(ballast.fileno(), 0, bulk)
+            ballast.seek(bulk)
             while shutil.disk_usage(self.path).free:
-                try:
-                    ballast.write(bytes(4096))
-                except OSError:
-                    break
+                ballast.write(bytes(4096))
 
     def free(self):
         self._ballast.unlink()
-        self._resize(self._SIZE)
 
     def unmount(self):
         run("umount", "--lazy", self.path)
-
-    def _resize(self, size):
-        run("mount", "-o", f"remount,size={size}", self.path)
 
 
 def _ip(prefix, *commands):

@@ -49,7 +49,8 @@ class Ensemble:
         for server in self.servers:
             if server.process is None or server.process.poll() is not None:
                 server.launch()
-        wait_until(lambda: all(each.mode() for each in self.servers), "ZooKeeper to serve")
+        # Three JVMs start slowly on a busy machine.
+        wait_until(lambda: all(each.mode() for each in self.servers), "ZooKeeper to serve", 240)
 
     def close(self):
         for server in self.servers:
