@@ -11,7 +11,7 @@ BUILD = Path(os.environ.get("REGENT_BUILD_DIR") or ROOT / "build").resolve()
 BIN = BUILD / "bin"
 KAFKA_BIN = BUILD / "kafka-bin"
 
-_COMMAND_TIMEOUT = 180
+COMMAND_TIMEOUT = 180
 
 
 def environment(**extra):
@@ -25,7 +25,7 @@ def environment(**extra):
     return env | {key: str(value) for key, value in extra.items()}
 
 
-def run(*words, code=0, env=None, stdin="", cwd=None, timeout=_COMMAND_TIMEOUT):
+def run(*words, code=0, env=None, stdin="", cwd=None, timeout=COMMAND_TIMEOUT):
     """Runs a command to its end. `code` is the exit code to insist on, several, or None for any."""
     words = [str(word) for word in words]
     done = subprocess.run(
@@ -38,10 +38,14 @@ def run(*words, code=0, env=None, stdin="", cwd=None, timeout=_COMMAND_TIMEOUT):
         cwd=cwd,
         timeout=timeout,
     )
+    return insist_on(code, done)
+
+
+def insist_on(code, done):
     allowed = [code] if isinstance(code, int) else code
     if allowed is not None and done.returncode not in allowed:
         raise AssertionError(
-            f"{shlex.join(words)}\nexited with {done.returncode}, not {code}\n"
+            f"{shlex.join(done.args)}\nexited with {done.returncode}, not {code}\n"
             f"--- stdout\n{done.stdout[-4000:]}\n--- stderr\n{done.stderr[-4000:]}"
         )
     return done

@@ -3,25 +3,7 @@
 import json
 
 import pytest
-from harness import programs
-
-JARS = programs.BUILD / "kafka-jars"
-TOOLS = {
-    "topics": "org.apache.kafka.tools.TopicCommand",
-    "configs": "kafka.admin.ConfigCommand",
-    "elect": "org.apache.kafka.tools.LeaderElectionCommand",
-    "reassign": "org.apache.kafka.tools.reassign.ReassignPartitionsCommand",
-    "log-dirs": "org.apache.kafka.tools.LogDirsCommand",
-    "offsets": "org.apache.kafka.tools.GetOffsetShell",
-    "groups": "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
-    "consume": "org.apache.kafka.tools.consumer.ConsoleConsumer",
-    "dump-log": "kafka.tools.DumpLogSegments",
-}
-
-
-def java(tool, *words, **options):
-    quick_start = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-    return programs.run("java", *quick_start, "-cp", f"{JARS}/*", TOOLS[tool], *words, **options)
+from java_tools import java_tool
 
 
 @pytest.fixture
@@ -35,7 +17,8 @@ def kafka(cluster):
     """Runs a tool against the cluster, and gives its stdout. Words are split at blanks."""
 
     def run(tool, words, **options):
-        return java(tool, "--bootstrap-server", cluster.bootstrap, *words.split(), **options).stdout
+        words = ["--bootstrap-server", cluster.bootstrap, *words.split()]
+        return java_tool(f"kafka-{tool}.sh", *words, **options).stdout
 
     return run
 
@@ -69,10 +52,10 @@ def test_leader_election(cluster, kafka):
     cluster.create_topic("t", assignment=[[1, 2, 3]])
     election = "--election-type preferred --topic t --partition 0"
     cluster.stop(1)
-    assert "PreferredLeaderNotAvailable" in kafka("elect", election, code=1)
+    assert "PreferredLeaderNotAvailable" in kafka("leader-election", election, code=1)
     cluster.start(1)
     cluster.wait_in_sync()
-    assert "Successfully completed leader election" in kafka("elect", election)
+    assert "Successfully completed leader election" in kafka("leader-election", election)
     assert cluster.partition("t")["leader"] == 1
 
 
@@ -84,14 +67,14 @@ def test_a_throttled_reassignment_is_cancelled_and_run_again(cluster, kafka, tmp
     plan.write_text(json.dumps({"partitions": [{"topic": "t", "partition": 0, "replicas": [2]}]}))
     file = f"--reassignment-json-file {plan}"
 
-    kafka("reassign", f"--execute {file} --throttle 100")
-    assert "t-0: replicas: 2,1. adding: 2. removing: 1." in kafka("reassign", "--list")
-    assert "Successfully cancelled" in kafka("reassign", f"--cancel {file}")
+    kafka("reassign-partitions", f"--execute {file} --throttle 100")
+    assert "t-0: replicas: 2,1. adding: 2. removing: 1." in kafka("reassign-partitions", "--list")
+    assert "Successfully cancelled" in kafka("reassign-partitions", f"--cancel {file}")
     assert cluster.partition("t")["replicas"] == [1]
 
-    kafka("reassign", f"--execute {file} --throttle 100000000")
+    kafka("reassign-partitions", f"--execute {file} --throttle 100000000")
     cluster.wait_for_partition("t", replicas=[2])
-    assert "t-0 is completed" in kafka("reassign", f"--verify {file}")
+    assert "t-0 is completed" in kafka("reassign-partitions", f"--verify {file}")
     assert "replication.throttled" not in json.dumps(cluster.snapshot())
     assert cluster.consume("t") == values
 
@@ -107,28 +90,31 @@ def test_log_dirs_offsets_and_segments(cluster, kafka):
     assert [(p["partition"], p["size"]) for p in directory["partitions"]] == [
         ("t-0", segment.stat().st_size)
     ]
-    assert kafka("offsets", "--topic t") == "t:0:3\n"
-    dumped = java("dump-log", "--files", segment, "--print-data-log").stdout
+    assert kafka("get-offsets", "--topic t") == "t:0:3\n"
+    dumped = java_tool("kafka-dump-log.sh", "--files", segment, "--print-data-log").stdout
     assert [line.split()[-1] for line in dumped.splitlines() if "payload" in line] == list("abc")
 
 
 def test_consumer_groups(cluster, kafka):
     cluster.create_topic("t")
     cluster.produce("t", ["a", "b", "c"])
-    assert kafka("consume", "--topic t --group g --from-beginning --max-messages 2") == "a\nb\n"
-    assert kafka("groups", "--list") == "g\n"
-    described = kafka("groups", "--describe --group g").splitlines()[-1].split()
+    assert (
+        kafka("console-consumer", "--topic t --group g --from-beginning --max-messages 2")
+        == "a\nb\n"
+    )
+    assert kafka("consumer-groups", "--list") == "g\n"
+    described = kafka("consumer-groups", "--describe --group g").splitlines()[-1].split()
     assert described[:6] == ["g", "t", "0", "2", "3", "1"]
 
-    kafka("groups", "--reset-offsets --group g --topic t --to-offset 1 --execute")
-    assert kafka("consume", "--topic t --group g --max-messages 1") == "b\n"
+    kafka("consumer-groups", "--reset-offsets --group g --topic t --to-offset 1 --execute")
+    assert kafka("console-consumer", "--topic t --group g --max-messages 1") == "b\n"
 
     leader = cluster.partition("__consumer_offsets")["leader"]
     segment = cluster.log_dir(leader) / "__consumer_offsets-0" / f"{0:020}.log"
-    dumped = java("dump-log", "--files", segment, "--offsets-decoder").stdout
+    dumped = java_tool("kafka-dump-log.sh", "--files", segment, "--offsets-decoder").stdout
     assert '"offset":2' in dumped
     assert '"protocolType":"consumer"' in dumped
 
-    assert "Successful" in kafka("groups", "--delete-offsets --group g --topic t")
-    assert "was successful" in kafka("groups", "--delete --group g")
-    assert kafka("groups", "--list").strip() == ""
+    assert "Successful" in kafka("consumer-groups", "--delete-offsets --group g --topic t")
+    assert "was successful" in kafka("consumer-groups", "--delete --group g")
+    assert kafka("consumer-groups", "--list").strip() == ""

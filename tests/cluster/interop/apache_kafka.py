@@ -1,0 +1,162 @@
+"""A real Apache Kafka cluster on loopback, to compare Regent with and to point its tools at."""
+
+import itertools
+import json
+import shlex
+import signal
+import sys
+import uuid
+from base64 import b64encode
+from pathlib import Path
+
+import kafka_node
+from harness import Client, Ports, wait_until
+from harness.processes import kill_servers_under
+from java_tools import java_tool
+from kafka_node import FRUGAL, KafkaNode
+
+CONTROLLER_ID = 1000
+
+# A dead broker is fenced after the session timeout, which a JVM on a loaded machine must not reach.
+_QUICK = {
+    "broker.heartbeat.interval.ms": 500,
+    "broker.session.timeout.ms": 6000,
+    "controller.quorum.fetch.timeout.ms": 10000,
+    "replica.fetch.backoff.ms": 200,
+    "group.initial.rebalance.delay.ms": 0,
+    "offsets.topic.num.partitions": 3,
+}
+
+
+class ApacheKafka(Client):
+    """Brokers 1 to `brokers` in KRaft mode, and a controller of its own that outlives them all.
+
+    It has the methods of harness.Cluster that apply, and like it defaults to replication factor 3
+    and min ISR 2 from three brokers on. `settings` go into every server's file; None removes one.
+    `racks` are dealt to the brokers in turn. `features` are levels to format with, such as
+    {"eligible.leader.replicas.version": 1}.
+    """
+
+    def __init__(self, folder, brokers=3, settings=None, racks=None, features=None):
+        super().__init__("")
+        self.dir = Path(folder).resolve()
+        self.ports = Ports()
+        self.cluster_id = b64encode(uuid.uuid4().bytes, b"xy").decode().rstrip("=")
+        self.controller_address = f"127.0.0.1:{self.ports.take()}"
+        self._features = features
+        self._addresses = {}
+        self._settings = FRUGAL | _QUICK
+        self._settings["controller.quorum.voters"] = f"{CONTROLLER_ID}@{self.controller_address}"
+        self._settings["offsets.topic.replication.factor"] = min(brokers, 3)
+        if brokers >= 3:
+            self._settings |= {"default.replication.factor": 3, "min.insync.replicas": 2}
+        self._settings |= settings or {}
+        try:
+            self._add(
+                CONTROLLER_ID, "controller", f"CONTROLLER://{self.controller_address}"
+            ).launch()
+            dealt = zip(range(1, brokers + 1), itertools.cycle(racks or [None]))
+            for node in [self._add_broker(broker, rack).launch() for broker, rack in dealt]:
+                node.wait_until_ready()
+            self.wait_for_live_brokers()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        super().close()
+        kill_servers_under(self.dir)
+        self.ports.close()
+
+    def tool(self, script, *words, **options):
+        """Kafka's own kafka-*.sh, with --bootstrap-server added. `twin` runs ours."""
+        return java_tool(script, "--bootstrap-server", self.bootstrap, *words, **options)
+
+    def start(self, broker, settings=None, rack=None):
+        """Returns once every running broker lists it. A new id adds a broker."""
+        node = self.node(broker) if broker in self._addresses else self._add_broker(broker, rack)
+        node.configure(settings or {})
+        node.launch().wait_until_ready()
+        self.wait_for_live_brokers()
+
+    def stop(self, broker):
+        """SIGTERM. Returns once the process has ended."""
+        self.node(broker).stop()
+
+    def restart(self, broker):
+        self.stop(broker)
+        self.start(broker)
+
+    def kill(self, *brokers):
+        """SIGKILL. They stay listed until their sessions expire: see wait_for_live_brokers()."""
+        self._signal(brokers, signal.SIGKILL)
+        for broker in brokers:
+            self.node(broker).stop(signal.SIGKILL)
+
+    def pause(self, *brokers):
+        self._signal(brokers, signal.SIGSTOP)
+
+    def resume(self, *brokers):
+        self._signal(brokers, signal.SIGCONT)
+
+    def restart_command(self):
+        """For `regent roll`. Like a service manager, it returns before the broker is ready."""
+        harness = Path(__file__).resolve().parents[1]
+        words = ["env", f"PYTHONPATH={harness}", sys.executable, kafka_node.__file__]
+        return shlex.join([*words, f"{self.dir}/node-"]) + "{id}"
+
+    def metadata(self, broker=None):
+        """What a broker tells clients, as `kcat -L -J` has it. It owes nothing to our tools."""
+        address = self.address(broker) if broker else self.bootstrap
+        return json.loads(self.run("kcat", "-E", "-b", address, "-L", "-J").stdout)
+
+    def wait_for_live_brokers(self):
+        """Until each running broker lists exactly the running ones. None may be paused."""
+        running = {broker for broker in self._addresses if self.pid(broker)}
+        for broker in running:
+            wait_until(
+                lambda asked=broker: {b["id"] for b in self.metadata(asked)["brokers"]} == running,
+                f"broker {broker} to list {running}",
+            )
+
+    def node(self, node_id):
+        """A broker, or CONTROLLER_ID."""
+        return KafkaNode(self.dir / f"node-{node_id}")
+
+    def broker_ids(self):
+        return sorted(self._addresses)
+
+    def pid(self, broker):
+        """None when it is down."""
+        return self.node(broker).pid()
+
+    def address(self, broker):
+        return self._addresses[broker]
+
+    def log_dir(self, broker):
+        return self.node(broker).log_dir
+
+    def log(self, broker):
+        return self.node(broker).log()
+
+    def _add_broker(self, broker, rack):
+        self._addresses[broker] = f"127.0.0.1:{self.ports.take()}"
+        self.bootstrap = self.env["REGENT_BOOTSTRAP_SERVER"] = ",".join(self._addresses.values())
+        return self._add(broker, "broker", f"PLAINTEXT://{self.address(broker)}", rack)
+
+    def _add(self, node_id, role, listener, rack=None):
+        node = self.node(node_id)
+        own = {"node.id": node_id, "process.roles": role, "listeners": listener}
+        node.configure(self._settings | own | {"broker.rack": rack})
+        node.format(self.cluster_id, self._features)
+        return node
+
+    def _signal(self, brokers, number):
+        pids = [self.node(broker).send(number) for broker in brokers]
+        assert None not in pids, f"not all of the brokers {brokers} were running"

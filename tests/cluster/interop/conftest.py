@@ -1,0 +1,25 @@
+"""Fixtures for Apache Kafka. A cluster is costly to start, so share one where the tests allow."""
+
+import itertools
+
+import pytest
+from apache_kafka import ApacheKafka
+
+
+@pytest.fixture
+def make_kafka(tmp_path, cleanup):
+    """Starts an ApacheKafka, taking its arguments after the folder."""
+    numbers = itertools.count(1)
+
+    def make(brokers=3, **options):
+        folder = tmp_path / f"kafka-{next(numbers)}"
+        return cleanup.enter_context(ApacheKafka(folder, brokers, **options))
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def shared_kafka(tmp_path_factory):
+    """Three brokers for a whole file. Use names of your own, and start any broker you stop."""
+    with ApacheKafka(tmp_path_factory.mktemp("kafka")) as started:
+        yield started
