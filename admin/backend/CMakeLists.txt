@@ -1,1 +1,1 @@
-regent_library(backend PUBLIC regent_snapshot PRIVATE regent_http regent_wire)
+regent_library(backend PUBLIC regent_snapshot regent_kafka_client PRIVATE regent_controller)

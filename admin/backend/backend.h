@@ -8,6 +8,8 @@
 
 namespace regent {
 
+class KafkaClient;
+
 /// A cluster as the tools reach it. Calls block, each within a bound, and move on to another
 /// broker when the one in use stops; with none left they fail as `unreachable`. For one thread.
 class Backend {
@@ -29,6 +31,13 @@ class Backend {
   /// Oldest first, from that broker itself: unknown_broker, or broker_down if it does not answer.
   virtual Result<std::vector<LogLine>> recent_log(BrokerId broker,
                                                   std::optional<WallTime> since) = 0;
+  /// Takes off the throttles that moves of these partitions have left behind, and no others. Those
+  /// of a partition that is still moving stay. A cluster with `jobs` leaves none.
+  virtual Result<ReleasedThrottles> release_throttles(
+      const std::vector<TopicPartition>& partitions) = 0;
+  /// A client of the same cluster's Kafka ports (admin/kafka/client.h), which lives as long as the
+  /// backend. Never null.
+  virtual Result<KafkaClient*> kafka_client() = 0;
 
   /// submit(), giving the reply that belongs to the request.
   template <class Request>
@@ -39,6 +48,7 @@ class Backend {
     return std::move(*typed);
   }
 
+  bool is_kafka() const { return identity().kind == ClusterKind::apache_kafka; }
   bool can(Capability capability) const {
     for (const Capability offered : identity().capabilities) {
       if (offered == capability) return true;

@@ -12,6 +12,9 @@ struct ConnectOptions {
   std::string expected_cluster_id;          ///< If set, any other cluster is wrong_cluster.
   Duration connect_timeout = 10s;           ///< For finding a broker that answers.
   Duration timeout = 30s;                   ///< For the answer to one request.
+  bool read_only = false;                   ///< No change is sent to a Kafka port.
+  /// For what the user should know although the call succeeds. Printable.
+  Callback<std::string_view> warn = [](std::string_view) {};
 };
 
 /// Finds a broker that answers. Fails as `unreachable`, naming what was tried and what happened,

@@ -1,46 +1,20 @@
 #include "admin/backend/discovery.h"
 
+#include "admin/kafka/connection.h"
 #include "cluster/base/text.h"
 #include "cluster/model/listeners.h"
 #include "cluster/model/settings.h"
-#include "cluster/wire/codec.h"
 #include "cluster/wire/describe_configs.h"
 #include "cluster/wire/metadata.h"
 
 namespace regent {
 namespace {
 
-// Served by every Kafka from 1.1 to 4.
-constexpr wire::Version describe_configs_version = 1;
-constexpr wire::Version metadata_version = 4;
-/// Above any broker's whole configuration. The first bytes of HTTP or TLS make a larger number.
-constexpr std::int32_t max_discovery_reply_bytes = mebibyte;
-
-Error not_a_kafka_port() {
-  return {ErrorCode::unreachable, "what answers there is not a plaintext Kafka port"};
-}
-
-template <class Request>
-Result<typename Request::Response> ask_kafka_port(const Socket& socket, const Request& request,
-                                                  wire::Version version, const Patience& patience) {
-  const Bytes frame = wire::encode_request(request, version, 1, "regent");
-  Bytes sized;
-  append_big_endian(sized, static_cast<std::int32_t>(frame.size()));
-  REGENT_TRY(socket.write_all(sized + frame, patience));
-  REGENT_ASSIGN(prefix, socket.read_exactly(sizeof(std::int32_t), patience));
-  const auto size = load_big_endian<std::int32_t>(prefix.data());
-  if (size < 0 || size > max_discovery_reply_bytes) return not_a_kafka_port();
-  REGENT_ASSIGN(reply, socket.read_exactly(size, patience));
-  auto response = wire::decode_response<typename Request::Response>(reply, version);
-  if (!response) return not_a_kafka_port();
-  return response;
-}
-
 /// A broker that has not joined a cluster hangs up rather than answer.
-std::string ask_cluster_id(const Socket& socket, const Patience& patience) {
-  wire::MetadataRequest no_topics;
+std::string ask_cluster_id(KafkaConnection& connection, const Patience& patience) {
+  wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
   no_topics.topics.emplace();
-  const auto response = ask_kafka_port(socket, no_topics, metadata_version, patience);
+  const auto response = connection.ask(no_topics, patience);
   return response ? response->cluster_id.value_or("") : "";
 }
 
@@ -50,12 +24,12 @@ Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience
   const wire::DescribeConfigsRequest request{
       .resources = {
           {.type = wire::ResourceType::broker, .keys = std::vector{std::string(admin_url_key)}}}};
-  REGENT_ASSIGN(socket, Socket::connect(kafka_port, patience));
-  REGENT_ASSIGN(response, ask_kafka_port(socket, request, describe_configs_version, patience));
+  REGENT_ASSIGN(connection, KafkaConnection::open(kafka_port, patience));
+  REGENT_ASSIGN(response, connection.ask(request, patience));
   for (const auto& resource : response.resources) {
     for (const auto& config : resource.configs) {
       if (config.name != admin_url_key || !config.value) continue;
-      return Discovered{*config.value, ask_cluster_id(socket, patience)};
+      return Discovered{*config.value, ask_cluster_id(connection, patience)};
     }
   }
   return fail(ErrorCode::unsupported,

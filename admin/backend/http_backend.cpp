@@ -1,4 +1,5 @@
 #include "admin/backend/admin_client.h"
+#include "admin/kafka/client.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "cluster/base/json.h"
@@ -23,7 +24,8 @@ Result<Reply> reply_from(const Result<std::string>& body) {
 
 class HttpBackend final : public Backend {
  public:
-  explicit HttpBackend(AdminClient client) : client_(std::move(client)) {
+  HttpBackend(AdminClient client, ConnectOptions options)
+      : client_(std::move(client)), options_(std::move(options)) {
     const ClusterReply& greeting = client_.greeting();
     const std::set<Capability> offered = capabilities_named(greeting.capabilities);
     identity_ = {greeting.cluster_id, greeting.answered_by, {offered.begin(), offered.end()}};
@@ -80,8 +82,32 @@ class HttpBackend final : public Backend {
                 broker, reply.broker);
   }
 
+  Result<ReleasedThrottles> release_throttles(const std::vector<TopicPartition>&) override {
+    return ReleasedThrottles{};
+  }
+
+  Result<KafkaClient*> kafka_client() override {
+    if (kafka_ != nullptr) return kafka_.get();
+    std::vector<Endpoint> servers = options_.bootstrap_servers;
+    if (servers.empty()) {
+      // No topic has this name, so only the brokers are sent.
+      REGENT_ASSIGN(cluster, snapshot({.topic = "."}));
+      for (const auto& [id, broker] : cluster.metadata.brokers) servers.push_back(broker.endpoint);
+    }
+    if (servers.empty()) {
+      return fail(ErrorCode::no_controller, "the broker has not joined a cluster yet");
+    }
+    REGENT_ASSIGN(client,
+                  KafkaClient::connect({servers, identity_.cluster_id, options_.connect_timeout,
+                                        options_.timeout, options_.read_only}));
+    kafka_ = std::move(client);
+    return kafka_.get();
+  }
+
  private:
   AdminClient client_;
+  ConnectOptions options_;
+  std::unique_ptr<KafkaClient> kafka_;
   ClusterIdentity identity_;
 };
 
@@ -90,7 +116,7 @@ class HttpBackend final : public Backend {
 Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options) {
   AdminClient client(options);
   REGENT_TRY(client.connect());
-  return std::unique_ptr<Backend>(std::make_unique<HttpBackend>(std::move(client)));
+  return std::unique_ptr<Backend>(std::make_unique<HttpBackend>(std::move(client), options));
 }
 
 }  // namespace regent

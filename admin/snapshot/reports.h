@@ -12,7 +12,8 @@ struct ClusterIdentity {
   std::string cluster_id;  ///< Empty while the broker has never reached a controller.
   std::optional<BrokerId> answered_by;
   std::vector<Capability> capabilities;
-  REGENT_FIELDS(cluster_id, answered_by, capabilities)
+  ClusterKind kind = ClusterKind::regent;
+  REGENT_FIELDS(cluster_id, answered_by, capabilities, kind)
 };
 
 /// One line of a broker's own log.
@@ -31,6 +32,16 @@ struct SnapshotRequest {
   /// A snapshot has the record of every remembered job, but the moves only of running ones and of
   /// this one.
   std::optional<JobId> job;
+  /// For polling: configs may be left out, but for min ISR, unclean election and throttles.
+  bool brief = false;
+};
+
+/// Where throttles were taken off.
+struct ReleasedThrottles {
+  BrokerList brokers;
+  std::vector<std::string> topics;
+  BrokerList out_of_reach;  ///< Down, so they keep their rates.
+  REGENT_FIELDS(brokers, topics, out_of_reach)
 };
 
 }  // namespace regent

@@ -14,6 +14,19 @@ REGENT_ENUM(Capability,
   history, logs, remote_shutdown, drain, timed_configs, choose_unclean_winner, reset_empty, jobs)
 // clang-format on
 
+/// Whose controller runs the cluster, and so whose rules its elections and moves follow.
+REGENT_ENUM(ClusterKind, regent, apache_kafka)
+
+/// What a cluster would not tell for lack of permission.
+REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, quorum)
+
+/// The controllers of a KRaft cluster. Some may be brokers too.
+struct KraftQuorum {
+  BrokerList voters;
+  BrokerList absent;  ///< The voters that have stopped following the active controller.
+  REGENT_FIELDS(voters, absent)
+};
+
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
 struct PartitionObservation {
   std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
@@ -35,6 +48,11 @@ struct Snapshot {
   /// Of the brokers that answered; their replicas are filed under `observed`.
   std::map<BrokerId, BrokerStatus> statuses;
   std::map<TopicPartition, PartitionObservation> observed;
+  ClusterKind kind = ClusterKind::regent;
+  std::set<Withheld> withheld;
+  std::optional<KraftQuorum> kraft;
+
+  bool is_kafka() const { return kind == ClusterKind::apache_kafka; }
 };
 
 }  // namespace regent

@@ -31,6 +31,8 @@ Result<Backend*> Context::backend() {
   if (backend_ == nullptr) {
     REGENT_ASSIGN(options, connect_options(arguments_));
     if (connect_limit_ && !timeout()) options.connect_timeout = *connect_limit_;
+    options.read_only = dry_run();
+    options.warn = [this](std::string_view message) { warn(message); };
     REGENT_ASSIGN(connected, connect_to_cluster(options));
     backend_ = std::move(connected);
   }

@@ -15,6 +15,7 @@ ExitCode exit_code_for(ErrorCode code) {
     case ErrorCode::unknown_partition:
     case ErrorCode::unknown_broker:
     case ErrorCode::unknown_job:
+    case ErrorCode::unknown_group:
     case ErrorCode::not_found:
     case ErrorCode::topic_exists:
     case ErrorCode::already_exists:
@@ -23,6 +24,7 @@ ExitCode exit_code_for(ErrorCode code) {
       return ExitCode::unfinished;
     case ErrorCode::unsafe:
     case ErrorCode::confirmation_required:
+    case ErrorCode::not_authorized:
     case ErrorCode::wrong_cluster:
     case ErrorCode::broker_down:
     case ErrorCode::reassignment_in_progress:

@@ -30,7 +30,8 @@ REGENT_ENUM(ErrorCode,
   // Produced records.
   invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
   offset_out_of_range,
-  failed)
+  failed,
+  not_authorized, unknown_group)
 // clang-format on
 
 struct Error {

@@ -74,6 +74,7 @@ enum class KafkaError : std::int16_t {
   invalid_record = 87,
   throttling_quota_exceeded = 89,
   unknown_topic_id = 100,
+  broker_id_not_registered = 102,
   mismatched_endpoint_type = 114,
 };
 

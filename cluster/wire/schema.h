@@ -58,7 +58,9 @@ enum class ApiKey : std::int16_t {
   alter_partition_reassignments = 45,
   list_partition_reassignments = 46,
   offset_delete = 47,
+  describe_quorum = 55,
   describe_cluster = 60,
+  unregister_broker = 64,
   describe_topic_partitions = 75,
 };
 

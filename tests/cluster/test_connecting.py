@@ -68,10 +68,11 @@ def test_apache_kafka_is_told_apart(cleanup):
 
     def answer_with_no_configs():
         with listener.accept()[0] as connection, connection.makefile("rb") as stream:
-            request = stream.read(*struct.unpack(">i", stream.read(4)))
-            # DescribeConfigs v1: no throttle, and one broker resource with no error or entries.
-            reply = request[4:8] + struct.pack(">iihhbhi", 0, 1, 0, -1, 4, 0, 0)
-            connection.sendall(struct.pack(">i", len(reply)) + reply)
+            # ApiVersions lists only DescribeConfigs v1, which gives a resource with no entries.
+            versions = struct.pack(">hihhh", 0, 1, 32, 1, 1)
+            for body in versions, struct.pack(">iihhbhi", 0, 1, 0, -1, 4, 0, 0):
+                reply = stream.read(*struct.unpack(">i", stream.read(4)))[4:8] + body
+                connection.sendall(struct.pack(">i", len(reply)) + reply)
 
     threading.Thread(target=answer_with_no_configs, daemon=True).start()
     server = f"127.0.0.1:{listener.getsockname()[1]}"

@@ -1,0 +1,2 @@
+regent_library(kafka_client PUBLIC regent_wire regent_http)
+regent_optimise_less(regent_kafka_client 1)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "admin/kafka/connection.h"
+#include "cluster/wire/metadata.h"
+
+namespace regent {
+
+struct GreetedBroker {
+  KafkaConnection connection;
+  wire::MetadataResponse cluster;  ///< Its id, brokers and controller; no topics.
+};
+
+/// Opens a connection and asks which cluster it leads to. If `cluster_id` is set, any other is
+/// wrong_cluster.
+Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const std::string& cluster_id,
+                                       const Patience& patience);
+
+/// The first to answer. They are tried in order, without waiting long for one before adding the
+/// next, so that dead and frozen brokers cost little.
+Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
+                                           const std::string& cluster_id, Duration timeout);
+
+}  // namespace regent

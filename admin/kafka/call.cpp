@@ -1,0 +1,27 @@
+#include "admin/kafka/call.h"
+
+namespace regent {
+
+bool only_reads(wire::ApiKey key) {
+  using enum wire::ApiKey;
+  switch (key) {
+    case api_versions:
+    case describe_cluster:
+    case describe_configs:
+    case describe_groups:
+    case describe_log_dirs:
+    case describe_quorum:
+    case describe_topic_partitions:
+    case find_coordinator:
+    case list_groups:
+    case list_offsets:
+    case list_partition_reassignments:
+    case offset_fetch:
+    case offset_for_leader_epoch:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace regent

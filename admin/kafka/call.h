@@ -1,0 +1,76 @@
+#pragma once
+
+// A typed request as the untyped parts of the client see it.
+
+#include <algorithm>
+
+#include "cluster/base/time.h"
+#include "cluster/wire/codec.h"
+
+namespace regent {
+
+struct AskOptions {
+  /// The oldest version that can say what the request says. Older ones silently drop fields.
+  wire::Version least_version = 0;
+  /// In place of the client's timeout.
+  std::optional<Duration> wait;
+};
+
+struct KafkaCall {
+  wire::Api api;
+  AskOptions options;
+  /// It may change the cluster, so it is never sent again once it may have been acted on.
+  bool changes = true;
+  std::function<Bytes(wire::Version, std::int32_t correlation_id)> encode;
+  /// Keeps the response, and gives its throttle time.
+  std::function<Result<Duration>(ByteView frame, wire::Version)> decode;
+};
+
+/// Whether requests of this kind only read. A kind that is not known to counts as a change.
+bool only_reads(wire::ApiKey key);
+
+template <class Request>
+bool may_change(const Request& request) {
+  if constexpr (requires { request.validate_only; }) return !request.validate_only;
+  if constexpr (requires { request.allow_auto_topic_creation; }) {
+    return request.allow_auto_topic_creation;
+  }
+  return !only_reads(Request::api.key);
+}
+
+/// Both must outlive the call. Not for responses with record data, which points into the frame.
+template <class Request>
+KafkaCall call_for(const Request& request, typename Request::Response& response,
+                   AskOptions options) {
+  using Response = typename Request::Response;
+  if constexpr (requires { request.allow_auto_topic_creation; }) {
+    // Older versions always allow it.
+    options.least_version = std::max<wire::Version>(options.least_version, 4);
+  }
+  return {Request::api, options, may_change(request),
+          [&request](wire::Version version, std::int32_t correlation_id) {
+            return wire::encode_request(request, version, correlation_id, "regent");
+          },
+          [&response](ByteView frame, wire::Version version) -> Result<Duration> {
+            REGENT_ASSIGN(decoded, wire::decode_response<Response>(frame, version));
+            response = std::move(decoded);
+            return Duration(response.throttle_time_ms);
+          }};
+}
+
+/// Whether the response as a whole, or each of its topics or partitions, has this error.
+template <class Part>
+bool refused_with(const Part& part, wire::KafkaError error) {
+  if constexpr (requires { part.error; }) {
+    if (part.error == error) return true;
+  }
+  const auto all_refused = [error](const auto& parts) {
+    return !parts.empty() &&
+           std::ranges::all_of(parts, [&](const auto& each) { return refused_with(each, error); });
+  };
+  if constexpr (requires { part.topics; }) return all_refused(part.topics);
+  if constexpr (requires { part.partitions.begin(); }) return all_refused(part.partitions);
+  return false;
+}
+
+}  // namespace regent

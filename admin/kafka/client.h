@@ -1,0 +1,116 @@
+#pragma once
+
+#include <memory>
+
+#include "admin/kafka/connection.h"
+#include "admin/kafka/errors.h"
+#include "cluster/wire/metadata.h"
+
+namespace regent {
+
+struct KafkaClientOptions {
+  std::vector<Endpoint> bootstrap_servers;  ///< Some may be dead or frozen.
+  std::string cluster_id;                   ///< If set, any other cluster is wrong_cluster.
+  Duration connect_timeout = 10s;           ///< For finding a broker that answers.
+  Duration timeout = 30s;                   ///< For the answer to one request.
+  bool read_only = false;                   ///< Whatever may change the cluster is not sent.
+};
+
+inline Endpoint endpoint_of(const wire::Node& node) {
+  return {node.host, static_cast<std::uint16_t>(node.port)};
+}
+
+/// A blocking client of one cluster, Apache Kafka's or Regent's, for one thread. A request goes out
+/// in the highest version that both sides have, after any pause that the broker has asked for, and
+/// never to another cluster. The errors inside a response are the caller's: see errors.h.
+///
+/// Calls fail as `unsupported` with no version in common, as `broker_down` when the named broker
+/// does not answer, and as `unreachable` when none does. A change that was sent but not answered is
+/// `outcome_unknown`, and is not sent again.
+class KafkaClient {
+ public:
+  template <class Request>
+  using Answer = Result<typename Request::Response>;
+
+  static Result<std::unique_ptr<KafkaClient>> connect(KafkaClientOptions options);
+
+  const std::string& cluster_id() const { return options_.cluster_id; }
+  /// Those that were up at the latest metadata() or on connecting.
+  const std::map<BrokerId, wire::Node>& brokers() const { return brokers_; }
+  /// For a request's own timeout_ms: a little less than the client waits.
+  std::int32_t timeout_ms() const;
+  /// What ask_any() would send, or none if the broker in use has no version in common.
+  std::optional<wire::Version> version_of(const wire::Api& api) const;
+
+  /// Of these topics, or of all. It never creates one.
+  Result<wire::MetadataResponse> metadata(
+      const std::optional<std::vector<std::string>>& topics = std::nullopt);
+
+  template <class Request>
+  Answer<Request> ask(BrokerId broker, const Request& request, AskOptions options = {}) {
+    typename Request::Response response;
+    REGENT_TRY(run_on_each({{broker, call_for(request, response, options)}}).at(broker));
+    return response;
+  }
+
+  /// All at once, so that silent brokers together cost one wait.
+  template <class Request>
+  std::map<BrokerId, Answer<Request>> ask_each(const std::map<BrokerId, Request>& requests,
+                                               AskOptions options = {}) {
+    std::map<BrokerId, typename Request::Response> responses;
+    std::map<BrokerId, KafkaCall> calls;
+    for (const auto& [id, request] : requests) {
+      calls.emplace(id, call_for(request, responses[id], options));
+    }
+    std::map<BrokerId, Answer<Request>> answers;
+    for (const auto& [id, status] : run_on_each(calls)) {
+      answers.emplace(id, status ? Answer<Request>(std::move(responses[id])) : status.error());
+    }
+    return answers;
+  }
+
+  /// Keeps to one broker for as long as it answers.
+  template <class Request>
+  Answer<Request> ask_any(const Request& request, AskOptions options = {}) {
+    typename Request::Response response;
+    REGENT_TRY(run_on_any(call_for(request, response, options)));
+    return response;
+  }
+
+  /// Follows a controller that has moved, and waits out a mutation quota. `no_controller` if there
+  /// is none for some seconds.
+  template <class Request>
+  Answer<Request> ask_controller(const Request& request, AskOptions options = {}) {
+    typename Request::Response response;
+    REGENT_TRY(run_on_controller(call_for(request, response, options), [&](wire::KafkaError error) {
+      return refused_with(response, error);
+    }));
+    return response;
+  }
+
+  /// A connection of the caller's own to a broker of this cluster.
+  Result<KafkaConnection> open(const Endpoint& endpoint) const;
+
+ private:
+  using Link = std::optional<KafkaConnection>;
+
+  explicit KafkaClient(KafkaClientOptions options) : options_(std::move(options)) {}
+  void learn(const wire::MetadataResponse& cluster);
+  Status choose_broker();
+  Status wait_until_unmuted(const KafkaConnection& connection) const;
+  Status check_link(Link& link, Duration wait) const;
+  Status send(Link& link, const KafkaCall& call, Duration wait) const;
+  Status run_on(BrokerId broker, Link& link, const KafkaCall& call) const;
+  std::map<BrokerId, Status> run_on_each(const std::map<BrokerId, KafkaCall>& calls);
+  Status run_on_any(const KafkaCall& call);
+  Status run_on_controller(const KafkaCall& call,
+                           const std::function<bool(wire::KafkaError)>& refused);
+
+  KafkaClientOptions options_;
+  std::map<BrokerId, wire::Node> brokers_;
+  std::optional<BrokerId> controller_;
+  std::map<BrokerId, Link> links_;
+  Link any_;  ///< Apart from the others, since a bootstrap address need not be an advertised one.
+};
+
+}  // namespace regent

@@ -1,0 +1,83 @@
+#include "admin/kafka/connection.h"
+
+namespace regent {
+namespace {
+
+/// The first bytes of HTTP or TLS make a larger number than either.
+constexpr std::int32_t max_greeting_bytes = 64 * kibibyte;
+/// Room for the metadata of a few million partitions.
+constexpr std::int32_t max_response_bytes = 256 * mebibyte;
+
+Error not_a_kafka_port() {
+  return {ErrorCode::unreachable, "what answers there is not a plaintext Kafka port"};
+}
+
+}  // namespace
+
+Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint, const Patience& patience) {
+  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
+  KafkaConnection connection(std::move(socket), endpoint);
+  REGENT_TRY(connection.ping(patience));
+  return connection;
+}
+
+Status KafkaConnection::ping(const Patience& patience) {
+  // Every Kafka serves version 0, and later ones add nothing that is used here.
+  const wire::ApiVersionsRequest request;
+  wire::ApiVersionsResponse response;
+  REGENT_TRY(exchange_as(call_for(request, response, {}), 0, patience));
+  if (response.apis.empty()) return not_a_kafka_port();
+  for (const auto& range : response.apis) served_[range.key] = range;
+  return {};
+}
+
+Result<wire::Version> KafkaConnection::version_for(const wire::Api& api,
+                                                   wire::Version least) const {
+  const auto found = served_.find(api.key);
+  if (found == served_.end()) {
+    return fail(ErrorCode::unsupported,
+                "it does not serve {} requests; Regent needs a broker of Kafka 2.4 or later",
+                api.name);
+  }
+  const auto& theirs = found->second;
+  least = std::max(least, api.min_version);
+  const wire::Version highest = std::min(api.max_version, theirs.max_version);
+  if (highest >= std::max(least, theirs.min_version)) return highest;
+  return fail(ErrorCode::unsupported,
+              "it serves versions {} to {} of {} and this needs one of {} to {}, so {} is too old",
+              theirs.min_version, theirs.max_version, api.name, least, api.max_version,
+              theirs.max_version < least ? "the broker" : "this Regent");
+}
+
+Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience) {
+  REGENT_ASSIGN(version, version_for(call.api, call.options.least_version));
+  return exchange_as(call, version, patience);
+}
+
+Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
+                                    const Patience& patience) {
+  const Bytes frame = call.encode(version, ++last_correlation_id_);
+  Bytes sized;
+  append_big_endian(sized, static_cast<std::int32_t>(frame.size()));
+  REGENT_TRY(socket_.write_all(sized + frame, patience));
+
+  REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
+  const auto size = load_big_endian<std::int32_t>(prefix.data());
+  const bool greeting = served_.empty();
+  if (size < 0 || size > (greeting ? max_greeting_bytes : max_response_bytes)) {
+    if (greeting) return not_a_kafka_port();
+    return fail(ErrorCode::unreachable, "its {} reply claims to be {} bytes", call.api.name, size);
+  }
+  REGENT_ASSIGN(reply, socket_.read_exactly(size, patience));
+  const Result<std::int32_t> answered = wire::decode_correlation_id(reply);
+  if (!answered || *answered != last_correlation_id_) return not_a_kafka_port();
+  const Result<Duration> throttle = call.decode(reply, version);
+  if (!throttle) {
+    return greeting ? not_a_kafka_port() : Error{ErrorCode::unreachable, throttle.error().message};
+  }
+  last_answer_ = std::chrono::steady_clock::now();
+  muted_until_ = last_answer_ + *throttle;
+  return {};
+}
+
+}  // namespace regent

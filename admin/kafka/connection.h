@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "admin/http/socket.h"
+#include "admin/kafka/call.h"
+#include "cluster/wire/api_versions.h"
+
+namespace regent {
+
+/// One connection to a Kafka port, with one request in flight. Every byte that the tools send to
+/// such a port goes through here, and open() is the whole handshake.
+class KafkaConnection {
+ public:
+  /// Connects and learns which versions are served. Errors are `unreachable`, in a few words.
+  static Result<KafkaConnection> open(const Endpoint& endpoint, const Patience& patience);
+
+  /// The highest version that both sides have, or `unsupported`.
+  Result<wire::Version> version_for(const wire::Api& api, wire::Version least = 0) const;
+  bool serves(wire::ApiKey key) const { return served_.contains(key); }
+
+  /// After `unreachable` the connection is of no further use.
+  Status exchange(const KafkaCall& call, const Patience& patience);
+  template <class Request>
+  Result<typename Request::Response> ask(const Request& request, const Patience& patience) {
+    typename Request::Response response;
+    REGENT_TRY(exchange(call_for(request, response, {}), patience));
+    return response;
+  }
+  /// A round trip that asks for nothing.
+  Status ping(const Patience& patience);
+
+  const Endpoint& endpoint() const { return endpoint_; }
+  Instant last_answer() const { return last_answer_; }
+  /// The broker has throttled this client, and reads nothing from it before then.
+  Instant muted_until() const { return muted_until_; }
+
+ private:
+  KafkaConnection(Socket socket, Endpoint endpoint)
+      : socket_(std::move(socket)), endpoint_(std::move(endpoint)) {}
+  Status exchange_as(const KafkaCall& call, wire::Version version, const Patience& patience);
+
+  Socket socket_;
+  Endpoint endpoint_;
+  std::map<wire::ApiKey, wire::ApiVersionsResponse::Range> served_;
+  std::int32_t last_correlation_id_ = 0;
+  Instant last_answer_;
+  Instant muted_until_;
+};
+
+}  // namespace regent
