@@ -6,6 +6,7 @@ bool only_reads(wire::ApiKey key) {
   using enum wire::ApiKey;
   switch (key) {
     case api_versions:
+    case consumer_group_describe:
     case describe_cluster:
     case describe_configs:
     case describe_groups:

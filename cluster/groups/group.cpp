@@ -219,9 +219,10 @@ wire::DescribeGroupsResponse::Group Group::describe() const {
                                                 .protocol = stable ? protocol_.value_or("") : ""};
   for (const auto& [id, member] : members_) {
     const Bytes* metadata = stable ? member.metadata_for(described.protocol) : nullptr;
-    described.members.push_back({id, member.instance_id, member.client_id, member.client_host,
-                                 metadata != nullptr ? ByteView(*metadata) : ByteView(),
-                                 stable ? ByteView(member.assignment) : ByteView()});
+    described.members.push_back({id, member.instance_id, member.client_id, member.client_host});
+    auto& added = described.members.back();
+    if (metadata != nullptr) added.metadata.assign(metadata->begin(), metadata->end());
+    if (stable) added.assignment.assign(member.assignment.begin(), member.assignment.end());
   }
   return described;
 }

@@ -18,8 +18,9 @@ struct DescribeGroupsResponse {
     std::optional<std::string> instance_id;
     std::string client_id;
     std::string client_host;
-    ByteView metadata;
-    ByteView assignment;
+    // Laid out as bytes are, but owned, so that a client can keep them.
+    std::vector<char> metadata;
+    std::vector<char> assignment;
     static void fields(auto& self, auto& io) {
       io(self.id);
       io.since(4, self.instance_id);

@@ -61,6 +61,8 @@ enum class ApiKey : std::int16_t {
   describe_quorum = 55,
   describe_cluster = 60,
   unregister_broker = 64,
+  consumer_group_heartbeat = 68,
+  consumer_group_describe = 69,
   describe_topic_partitions = 75,
 };
 

@@ -56,6 +56,7 @@ constexpr Route routes[] = {
     route<wire::SyncGroupRequest>(),
     route<wire::HeartbeatRequest>(),
     route<wire::LeaveGroupRequest>(),
+    route<wire::ConsumerGroupHeartbeatRequest>(Needs::nothing),
     route<wire::OffsetCommitRequest>(),
     route<wire::OffsetFetchRequest>(),
     route<wire::OffsetDeleteRequest>(),

@@ -4,6 +4,7 @@
 
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka/exchange.h"
+#include "cluster/wire/consumer_group_heartbeat.h"
 #include "cluster/wire/delete_groups.h"
 #include "cluster/wire/heartbeat.h"
 #include "cluster/wire/leave_group.h"
@@ -18,6 +19,7 @@ void handle(KafkaServices&, Exchange&, const wire::JoinGroupRequest&);
 void handle(KafkaServices&, Exchange&, const wire::SyncGroupRequest&);
 void handle(KafkaServices&, Exchange&, const wire::HeartbeatRequest&);
 void handle(KafkaServices&, Exchange&, const wire::LeaveGroupRequest&);
+void handle(KafkaServices&, Exchange&, const wire::ConsumerGroupHeartbeatRequest&);
 
 // group_offsets.cpp
 void handle(KafkaServices&, Exchange&, const wire::OffsetCommitRequest&);

@@ -89,4 +89,14 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::LeaveGroupR
   exchange.respond(response);
 }
 
+// Were the request not advertised, librdkafka would look for another coordinator for ever, and in
+// silence. This is how Kafka answers when the protocol is switched off.
+void handle(KafkaServices& /*services*/, Exchange& exchange,
+            const wire::ConsumerGroupHeartbeatRequest& /*request*/) {
+  exchange.respond(wire::ConsumerGroupHeartbeatResponse{
+      .error = wire::KafkaError::unsupported_version,
+      .error_message =
+          "Regent offers only the classic group protocol: set group.protocol=classic."});
+}
+
 }  // namespace regent
