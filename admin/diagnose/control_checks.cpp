@@ -1,6 +1,7 @@
 // The metadata store and the controller, without which nothing is elected.
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/quorum_checks.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -64,6 +65,9 @@ void note_staleness(const Examination& exam, Finding& finding) {
 
 Finding unreachable_store(const Examination& exam, const StoreViews& views) {
   const StoreHealth& store = *views.failing;
+  if (!views.someone_reaches_it && store.quorum && store.quorum->spare() < 0) {
+    return lost_quorum(exam, store);
+  }
   const bool partial = views.someone_reaches_it && controller_works(exam.snapshot) &&
                        !contains(views.cut_off, *exam.snapshot.controller);
   Finding finding{.code = FindingCode::store_unreachable,
@@ -81,6 +85,8 @@ Finding unreachable_store(const Examination& exam, const StoreViews& views) {
   finding.options.push_back(
       {.description = store.kind == "zookeeper"
                           ? "Start ZooKeeper, or restore its majority or the network to it"
+                      : store.quorum
+                          ? "Start the voters, or restore the network between them"
                           : fmt::format("Make {} readable and writable again", store.location),
        .cost = "loses nothing; the brokers resume without a restart"});
   return finding;
@@ -180,7 +186,7 @@ void check_control(Examination& exam) {
     exam.findings.push_back(undecided_partitions(exam));
   }
   if (!fault) return;
-  if (fault->code == FindingCode::no_controller) {
+  if (fault->code == FindingCode::no_controller || fault->code == FindingCode::quorum_lost) {
     for (const BrokerId id : fault->brokers) exam.explained.try_emplace(id, exam.findings.size());
   }
   note_staleness(exam, *fault);

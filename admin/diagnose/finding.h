@@ -14,11 +14,11 @@ REGENT_ENUM(Severity, critical, warning, note)
 /// Within a severity, findings are listed in this order. docs/findings.md has a section on each.
 REGENT_ENUM(FindingCode,
   // Why a partition has no leader.
-  store_unreachable, no_controller, store_slow, broker_id_changed, disk_lost, recovery_waiting,
-  in_sync_replicas_down, all_replicas_down, single_copy_down, no_leader,
+  quorum_lost, store_unreachable, no_controller, store_slow, broker_id_changed, disk_lost,
+  recovery_waiting, in_sync_replicas_down, all_replicas_down, single_copy_down, no_leader,
   // What is degraded.
   broker_unreachable, broker_down, disk_full, under_min_isr, log_damaged, broker_flapping,
-  at_min_isr, under_replicated, move_blocked, disk_nearly_full,
+  at_min_isr, under_replicated, move_blocked, disk_nearly_full, quorum_degraded,
   // What will hurt later.
   unclean_election_on, min_isr_above_replication_factor, single_rack, config_mismatch,
   stale_throttle, leaders_skewed,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin/diagnose/quorum_checks.h"
 #include "admin/diagnose/wording.h"
 #include "cluster/base/text.h"
 #include "cluster/model/settings.h"
@@ -135,6 +136,7 @@ ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Imp
   report.offline = std::move(impact.offline);
   report.under_min_isr = std::move(impact.under_min_isr);
   report.leader_moves = std::move(impact.leader_moves);
+  report.quorum_lost = std::move(impact.quorum_lost);
   for (const auto& [id, record] : metadata.brokers) {
     if (!record.is_up()) continue;
     report.leaders.push_back({id, before[id], contains(lost, id) ? 0 : after[id]});
@@ -152,7 +154,8 @@ std::string describe_impact(const ImpactReport& report, const Metadata& metadata
                         whom)
                   : fmt::format("Not safe{}: the cluster cannot do without {}.\n",
                                 report.waiting_helps ? " yet" : "", whom);
-  return verdict + describe_affected(report.offline, "go offline", report, metadata, commands) +
+  return verdict + describe_quorum_loss(report.quorum_lost) +
+         describe_affected(report.offline, "go offline", report, metadata, commands) +
          describe_affected(report.under_min_isr, "be under min ISR and refuse acks=all writes",
                            report, metadata, commands) +
          describe_landing(report);

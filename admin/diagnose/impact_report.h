@@ -25,7 +25,9 @@ struct ImpactReport {
   std::vector<AffectedPartition> under_min_isr;
   std::vector<LeaderMove> leader_moves;
   std::vector<LeaderLoad> leaders;  ///< Of every broker that is up now.
-  REGENT_FIELDS(safe, brokers, waiting_helps, offline, under_min_isr, leader_moves, leaders)
+  std::optional<QuorumLoss> quorum_lost;
+  REGENT_FIELDS(safe, brokers, waiting_helps, offline, under_min_isr, leader_moves, leaders,
+                quorum_lost)
 };
 
 ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact);

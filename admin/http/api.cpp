@@ -26,7 +26,10 @@ const std::array<RequestRoute, std::variant_size_v<AdminRequest>>& request_route
       RequestRoute{"/v1/reassignments/cancel", CancelReassignment{}, {}},
       RequestRoute{"/v1/brokers/stop", StopBrokers{}, {"brokers"}},
       RequestRoute{"/v1/brokers/drain", DrainBroker{}, {"broker"}},
-      RequestRoute{"/v1/brokers/forget", ForgetBroker{}, {"broker"}}};
+      RequestRoute{"/v1/brokers/forget", ForgetBroker{}, {"broker"}},
+      RequestRoute{"/v1/quorum/add", AddVoter{}, {"broker"}},
+      RequestRoute{"/v1/quorum/remove", RemoveVoter{}, {"broker"}},
+      RequestRoute{"/v1/metadata/copy", CopyMetadata{}, {}}};
   return routes;
 }
 

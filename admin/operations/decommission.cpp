@@ -7,6 +7,7 @@
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
 #include "cluster/controller/lookup.h"
+#include "cluster/controller/voters.h"
 
 namespace regent {
 namespace {
@@ -62,6 +63,7 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
                                    const std::optional<BrokerList>& targets,
                                    std::optional<std::int64_t> throttle) {
   const Metadata& metadata = snapshot.metadata;
+  REGENT_TRY(check_not_voter(metadata, broker));
   REGENT_ASSIGN(brokers, evacuation_targets(metadata, broker, targets));
   REGENT_TRY(refuse_stranded(metadata, broker));
   Evacuation evacuation;

@@ -40,6 +40,7 @@ std::string summarise_harm(const BrokerList& brokers, const Impact& impact) {
     harms.push_back(fmt::format("stop acks=all writes to {}",
                                 counted(std::ssize(impact.under_min_isr), "partition")));
   }
+  if (impact.quorum_lost) harms.emplace_back("leave the metadata quorum without a majority");
   return fmt::format("stopping {} would {}", name_brokers(brokers), join(harms, " and "));
 }
 

@@ -106,6 +106,7 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(document, "taken_at", snapshot_.taken_at));
     REGENT_TRY(read_json_key(document, "answered_by", snapshot_.answered_by));
     REGENT_TRY(read_json_key(document, "store", snapshot_.store));
+    if (snapshot_.store) snapshot_.metadata.quorum = snapshot_.store->quorum;
     std::optional<std::vector<std::string>> capabilities;
     REGENT_TRY(read_json_key(document, "capabilities", capabilities));
     snapshot_.capabilities = capabilities ? capabilities_named(*capabilities) : all_capabilities();

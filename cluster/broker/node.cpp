@@ -129,8 +129,8 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
   } else if (const auto* query = std::get_if<peer::StatusQuery>(&hello)) {
     if (query->cluster_id != cluster_id) return;
     front_door_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
-  } else {
-    on_seat_notice(std::get<peer::SeatNotice>(hello));
+  } else if (const auto* notice = std::get_if<peer::SeatNotice>(&hello)) {
+    on_seat_notice(*notice);
   }
 }
 

@@ -47,7 +47,13 @@ struct SeatNotice {
   REGENT_FIELDS(cluster_id, seat)
 };
 
-using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice>;
+/// Hands the connection to the quorum store (cluster/quorum/messages.h).
+struct QuorumHello {
+  BrokerId from{};
+  REGENT_FIELDS(from)
+};
+
+using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello>;
 
 /// A heartbeat. It is echoed behind every change committed so far, which makes it a barrier too.
 struct Ping {

@@ -77,6 +77,23 @@ std::vector<StoreWrite> writes_for(const JobRemoval& removal) {
 
 }  // namespace
 
+StoreContents encode_metadata(const Metadata& metadata, const std::deque<HistoryEvent>& history) {
+  std::vector<Step> steps;
+  for (Change& change : as_changes(metadata)) steps.push_back({std::move(change)});
+  steps.push_back({.events = {history.begin(), history.end()}});
+  StoreContents contents;
+  for (Commit& commit : CommitWriter({}, MetadataStore::commit_limit).write(steps)) {
+    for (auto& [key, value] : commit) {
+      if (value) {
+        contents[key] = std::move(*value);
+      } else {
+        contents.erase(key);
+      }
+    }
+  }
+  return contents;
+}
+
 CommitWriter::CommitWriter(const StoredMetadata& stored, std::size_t commit_bytes)
     // The rest of a store's limit is room for the last write and the open page of history.
     : commit_bytes_(std::min(commit_bytes, MetadataStore::commit_limit / 2)),

@@ -1,6 +1,7 @@
 #include "cluster/controller/impact.h"
 
 #include "cluster/controller/leadership.h"
+#include "cluster/controller/voters.h"
 
 namespace regent {
 namespace {
@@ -36,7 +37,7 @@ Impact impact_of_losing(const Metadata& metadata, const BrokerList& lost) {
   for (auto& [id, broker] : brokers) {
     if (contains(lost, id)) broker.liveness = Liveness::down;
   }
-  Impact impact;
+  Impact impact{.quorum_lost = quorum_loss(metadata, lost)};
   metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& before) {
         if (!before.leader || among(before.isr, lost).empty()) return;

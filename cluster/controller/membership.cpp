@@ -6,6 +6,7 @@
 #include "cluster/controller/leadership.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/settle.h"
+#include "cluster/controller/voters.h"
 
 namespace regent {
 namespace {
@@ -167,6 +168,7 @@ Result<Drained> decide(Draft& draft, const DrainBroker& request, const Principal
 
 Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& by) {
   REGENT_ASSIGN(broker, find_broker(draft.metadata(), request.broker));
+  REGENT_TRY(check_not_voter(draft.metadata(), request.broker));
   std::vector<std::string> held;
   draft.metadata().for_each_partition([&](const Topic& topic, PartitionIndex index,
                                           const PartitionState& state) {

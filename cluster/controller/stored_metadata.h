@@ -23,6 +23,9 @@ struct StoredMetadata {
 /// Errors are corrupt or newer_format, and name the key.
 Result<StoredMetadata> decode_metadata(const StoreContents& contents);
 
+/// The reverse: what a store would hold had it been given just this.
+StoreContents encode_metadata(const Metadata& metadata, const std::deque<HistoryEvent>& history);
+
 using Commit = std::vector<StoreWrite>;
 
 /// Turns a controller's steps into commits, remembering where its history has got to.

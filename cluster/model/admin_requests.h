@@ -182,12 +182,48 @@ struct ForgetBroker {
   REGENT_FIELDS(broker, dry_run)
 };
 
+/// Starts making a live broker a voter of the metadata quorum. It votes once it has caught up.
+struct AddVoter {
+  using Reply = Done;
+  BrokerId broker{};
+  bool dry_run = false;
+  REGENT_FIELDS(broker, dry_run)
+};
+
+/// Refused as `unsafe` if the voters that remain would have no majority.
+struct RemoveVoter {
+  using Reply = Done;
+  BrokerId broker{};
+  bool dry_run = false;
+  REGENT_FIELDS(broker, dry_run)
+};
+
+struct StoredValue {
+  std::string key;
+  std::string value;
+  REGENT_FIELDS(key, value)
+};
+
+/// All the metadata, as a store keeps it.
+struct MetadataCopy {
+  ControllerEpoch controller_epoch{};
+  std::vector<StoredValue> values;
+  REGENT_FIELDS(controller_epoch, values)
+};
+
+struct CopyMetadata {
+  using Reply = MetadataCopy;
+  bool history = true;
+  static constexpr bool dry_run = true;  ///< It changes nothing, so it may be repeated.
+  REGENT_FIELDS(history)
+};
+
 // Only append alternatives.
-using AdminRequest =
-    std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs, ElectLeaders,
-                 StartReassignment, CancelReassignment, StopBrokers, DrainBroker, ForgetBroker>;
-using AdminReply =
-    std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict, Drained>;
+using AdminRequest = std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs,
+                                  ElectLeaders, StartReassignment, CancelReassignment, StopBrokers,
+                                  DrainBroker, ForgetBroker, AddVoter, RemoveVoter, CopyMetadata>;
+using AdminReply = std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict,
+                                Drained, MetadataCopy>;
 
 /// Who sent a request. History records it.
 struct Principal {

@@ -18,9 +18,10 @@ struct BrokerConfig {
   std::string admin_url;  ///< As advertised.
   std::vector<std::string> log_dirs;
 
-  std::string zookeeper_connect;  ///< Empty for the embedded store.
+  std::string zookeeper_connect;  ///< Empty for the other stores.
   Duration zookeeper_session_timeout = 18s;
-  std::string metadata_dir;  ///< Of the embedded store.
+  std::string metadata_dir;  ///< Of the embedded store, or of this broker's part of the quorum.
+  std::vector<VoterAddress> quorum_voters;  ///< By broker id; empty for the other stores.
   /// Metadata commits are cut at about this size. The simulator lowers it to stop decisions midway.
   std::size_t commit_bytes = 512 * 1024;
 

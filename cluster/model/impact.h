@@ -36,17 +36,28 @@ struct LeaderMove {
   REGENT_FIELDS(topic, partition, from, to)
 };
 
+/// The metadata quorum would be left without a majority.
+struct QuorumLoss {
+  BrokerList voters;
+  BrokerList left;  ///< Those that could still vote.
+  std::int64_t majority = 0;
+  Obstacle obstacle = Obstacle::replica_down;  ///< no_other_copy: too few even if all returned.
+  BrokerList waiting_for;
+  REGENT_FIELDS(voters, left, majority, obstacle, waiting_for)
+};
+
 /// What losing some brokers would do. Partitions that it leaves no worse off are not listed.
 struct Impact {
   std::vector<AffectedPartition> offline;
   /// Would keep a leader but refuse acks=all writes, or sink further below min ISR.
   std::vector<AffectedPartition> under_min_isr;
   std::vector<LeaderMove> leader_moves;
+  std::optional<QuorumLoss> quorum_lost;
 
-  bool safe() const { return offline.empty() && under_min_isr.empty(); }
+  bool safe() const { return offline.empty() && under_min_isr.empty() && !quorum_lost; }
   /// Whether it becomes safe once the replicas now catching up have done so.
   bool waiting_helps() const;
-  REGENT_FIELDS(offline, under_min_isr, leader_moves)
+  REGENT_FIELDS(offline, under_min_isr, leader_moves, quorum_lost)
 };
 
 }  // namespace regent

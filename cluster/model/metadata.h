@@ -8,6 +8,7 @@
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
 #include "cluster/model/partition_state.h"
+#include "cluster/model/quorum.h"
 
 namespace regent {
 
@@ -129,6 +130,8 @@ struct Metadata {
   std::map<std::string, Topic, std::less<>> topics;
   std::map<TopicId, std::string> topic_names;  ///< An index into `topics`.
   std::map<JobId, Job> jobs;                   ///< Running ones, and the latest that ended.
+  /// The one exception: observed, never stored, and filled in for the checks that count voters.
+  std::optional<QuorumStatus> quorum;
 
   // Each gives nullptr when there is none.
   const BrokerRecord* broker(BrokerId id) const;

@@ -19,7 +19,7 @@ REGENT_ENUM(Reason,
   recovery_election, unclean_election, reset_empty,
   reassignment, drain, config_change, config_expiry, topic_created, admin_request,
   // How a controller came by the seat.
-  seat_empty, challenge_unanswered)
+  seat_empty, challenge_unanswered, quorum_election)
 // clang-format on
 
 }  // namespace regent

@@ -8,18 +8,20 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
+#include "cluster/model/quorum.h"
 
 namespace regent {
 
 struct StoreHealth {
-  std::string kind;      ///< "embedded" or "zookeeper".
-  std::string location;  ///< The directory or connection string.
+  std::string kind;      ///< "embedded", "zookeeper" or "quorum".
+  std::string location;  ///< The directory, connection string or voters.
   bool reachable = false;
   std::optional<WallTime> unreachable_since;
   /// Of a recent round trip; if the current one has taken longer, of that one so far.
   std::optional<Duration> latency_ms;
   std::string problem;
-  REGENT_FIELDS(kind, location, reachable, unreachable_since, latency_ms, problem)
+  std::optional<QuorumStatus> quorum;
+  REGENT_FIELDS(kind, location, reachable, unreachable_since, latency_ms, problem, quorum)
 };
 
 /// How far a log reaches. The greater of two is the more complete: last epoch, then end offset.

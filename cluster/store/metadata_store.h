@@ -12,6 +12,8 @@
 
 namespace regent {
 
+class QuorumControl;
+
 struct SeatHolder {
   BrokerId broker{};
   Endpoint endpoint;
@@ -55,6 +57,8 @@ class MetadataStore {
     Callback<BrokerId> on_session_expired;
     /// The store must not be used: it is Kafka's, damaged, or in a newer format.
     Callback<Error> on_unusable;
+    /// This broker has become the quorum's leader. Only for the quorum store.
+    Task on_elected;
   };
 
   /// One commit holds at most this many bytes, counting key, value and write_overhead per write.
@@ -69,6 +73,8 @@ class MetadataStore {
   virtual StoreHealth health() const = 0;
   /// Lists an admitted broker as present for as long as this store object has a session.
   virtual void announce(const SeatHolder& broker) = 0;
+  /// Null unless this is the quorum store, whose leader alone should claim the seat.
+  virtual QuorumControl* quorum() { return nullptr; }
 
   /// Takes the seat, held or not, if its epoch is still `seen`. Yields the next epoch.
   virtual void claim(ControllerEpoch seen, const SeatHolder& claimant,

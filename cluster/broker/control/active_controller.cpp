@@ -128,26 +128,31 @@ void ActiveController::broadcast(std::vector<Step> steps) {
 void ActiveController::run_admin_call(SessionId id, const peer::AdminCall& call) {
   const bool dry_run = std::visit([](const auto& it) { return it.dry_run; }, call.request);
   // Refusing now is certain and quick. A commit would time out, and cost the seat.
-  if (const StoreHealth store = context_.store.health(); !store.reachable && !dry_run) {
+  const StoreHealth store = context_.store.health();
+  if (!store.reachable && !dry_run) {
     return send(id, peer::AdminAnswer{.id = call.id, .error = store_unavailable(store)});
   }
-  const auto answer = std::make_shared<peer::AdminAnswer>(peer::AdminAnswer{call.id});
-  const auto run = [&](Draft& draft) {
-    std::visit(
-        [&](const auto& request) {
-          auto reply = decide(draft, request, call.principal);
-          if (reply) {
-            answer->reply = std::move(*reply);
-          } else {
-            answer->error = reply.error();
-          }
-        },
-        call.request);
-  };
-  decide_now(run, [this, id, answer](const Status& committed) {
-    if (!committed) *answer = {.id = answer->id, .error = committed.error()};
-    send(id, std::move(*answer));
-  });
+  state_.metadata.quorum = store.quorum;
+  const AdminResponder respond =
+      lifetime_.guard([this, id, call = call.id](Result<AdminReply> reply) {
+        send(id, reply ? peer::AdminAnswer{call, *std::move(reply)}
+                       : peer::AdminAnswer{.id = call, .error = reply.error()});
+      });
+  std::visit([&](const auto& request) { run(request, call.principal, respond); }, call.request);
+}
+
+template <class Request>
+void ActiveController::run(const Request& request, const Principal& by,
+                           const AdminResponder& respond) {
+  const auto answer = std::make_shared<Result<AdminReply>>(Error{});
+  decide_now(
+      [&](Draft& draft) {
+        auto reply = decide(draft, request, by);
+        *answer = reply ? Result<AdminReply>(std::move(*reply)) : reply.error();
+      },
+      [respond, answer](const Status& committed) {
+        respond(committed ? std::move(*answer) : committed.error());
+      });
 }
 
 void ActiveController::on_store_session_expired(BrokerId broker) {

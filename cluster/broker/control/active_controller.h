@@ -37,6 +37,7 @@ class ActiveController {
 
  private:
   using SessionId = std::int64_t;
+  using AdminResponder = Callback<Result<AdminReply>>;
   /// `admitted` once that is decided; `informed` once it is committed and the metadata sent.
   enum class Phase { waiting, admitted, informed };
   struct Session {
@@ -56,6 +57,16 @@ class ActiveController {
   void take_reports(BrokerId from, const std::vector<Report>& reports);
   void broadcast(std::vector<Step> steps);
   void run_admin_call(SessionId id, const peer::AdminCall& call);
+  template <class Request>
+  void run(const Request& request, const Principal& by, const AdminResponder& respond);
+
+  // store_requests.cpp
+  void run(const AddVoter& request, const Principal& by, const AdminResponder& respond);
+  void run(const RemoveVoter& request, const Principal& by, const AdminResponder& respond);
+  void run(const CopyMetadata& request, const Principal& by, const AdminResponder& respond);
+  /// For the store to call when it has changed the voters: records that, and then responds.
+  Callback<Status> after_voter_change(const Cause& cause, std::string detail, Done reply,
+                                      AdminResponder respond);
 
   // controller_sessions.cpp
   void on_frame(SessionId id, ByteView frame);
