@@ -112,15 +112,26 @@ struct Position {
   REGENT_FIELDS(partition, epoch, log, max_bytes, suspect)
 };
 
+/// Where a follower's log begins. Sent when that changes, and only if it is not 0.
+struct LogStart {
+  PartitionKey partition;
+  LeaderEpoch epoch{};
+  Offset offset = 0;
+  REGENT_FIELDS(partition, epoch, offset)
+};
+
 /// With nothing in it, a sign of life that is answered with an empty Delivery.
 struct Positions {
   std::vector<PartitionKey> dropped;
   std::vector<Position> positions;
-  REGENT_FIELDS(dropped, positions)
+  std::vector<LogStart> starts;
+  bool empty() const { return dropped.empty() && positions.empty() && starts.empty(); }
+  REGENT_FIELDS(dropped, positions, starts)
 };
 
-/// All but a watermark use up the position that they answer.
-REGENT_ENUM(ParcelKind, records, watermark, diverged)
+/// All but a watermark use up the position that they answer. A restart answers one that the leader
+/// has deleted, and has a Log::summary_below in place of records.
+REGENT_ENUM(ParcelKind, records, watermark, diverged, restart)
 
 struct Parcel {
   PartitionKey partition;
@@ -131,7 +142,10 @@ struct Parcel {
   LogEnd log;
   Offset high_watermark = 0;
   std::uint32_t record_bytes = 0;
-  REGENT_FIELDS(partition, epoch, position, kind, log, high_watermark, record_bytes)
+  Offset start_offset = 0;
+  Offset held_by_all = 0;  ///< No replica can miss a tombstone below this.
+  REGENT_FIELDS(partition, epoch, position, kind, log, high_watermark, record_bytes, start_offset,
+                held_by_all)
 };
 
 struct Delivery {

@@ -103,4 +103,16 @@ Result<Checkpoint> decode_checkpoint(ByteView bytes, const std::string& path) {
   return checkpoint;
 }
 
+Result<std::optional<Checkpoint>> read_checkpoint(Disk& disk, const std::string& folder,
+                                                  Offset offset) {
+  const std::string path = offset_path(folder, offset, log_names::checkpoint);
+  const auto bytes = read_whole_file(disk, path);
+  if (failed_with(bytes, ErrorCode::not_found)) return {std::nullopt};
+  if (!bytes) return bytes.error();
+  auto checkpoint = decode_checkpoint(*bytes, path);
+  if (failed_with(checkpoint, ErrorCode::newer_format)) return checkpoint.error();
+  if (!checkpoint || checkpoint->segment.end.offset != offset) return {std::nullopt};
+  return {std::move(*checkpoint)};
+}
+
 }  // namespace regent

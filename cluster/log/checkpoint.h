@@ -18,5 +18,8 @@ Bytes encode_checkpoint(const Segment& segment, const EpochHistory& epochs,
                         const ProducerTable& producers);
 /// Errors: corrupt, newer_format.
 Result<Checkpoint> decode_checkpoint(ByteView bytes, const std::string& path);
+/// The one at `offset` in a log's folder; none if it is missing or damaged.
+Result<std::optional<Checkpoint>> read_checkpoint(Disk& disk, const std::string& folder,
+                                                  Offset offset);
 
 }  // namespace regent

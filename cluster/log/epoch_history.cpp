@@ -12,6 +12,10 @@ void EpochHistory::note_batch(LeaderEpoch epoch, Offset base_offset) {
   if (last() != epoch) starts.push_back({epoch, base_offset});
 }
 
+EpochHistory EpochHistory::below(Offset offset) const {
+  return {{starts.begin(), std::ranges::lower_bound(starts, offset, {}, &Start::offset)}};
+}
+
 std::optional<LeaderEpoch> EpochHistory::at(Offset offset) const {
   const auto after = std::ranges::upper_bound(starts, offset, {}, &Start::offset);
   return after == starts.begin() ? std::nullopt : std::optional(std::prev(after)->epoch);

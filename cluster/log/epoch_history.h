@@ -20,6 +20,8 @@ struct EpochHistory {
   bool admits(LeaderEpoch epoch) const { return epoch >= last().value_or(LeaderEpoch{0}); }
   void note_batch(LeaderEpoch epoch, Offset base_offset);
 
+  /// The history of a log that ends at `offset`.
+  EpochHistory below(Offset offset) const;
   std::optional<LeaderEpoch> at(Offset offset) const;
   EpochEnd end_of(LeaderEpoch epoch, Offset log_end) const;
 };

@@ -12,6 +12,10 @@ std::string offset_path(std::string_view folder, Offset offset, std::string_view
   return fmt::format("{}/{:020}{}", folder, offset, extension);
 }
 
+std::string swap_path(std::string_view folder, Offset base, Offset end) {
+  return offset_path(folder, base, fmt::format("-{:020}{}", end, log_names::swap));
+}
+
 std::optional<Offset> offset_in_name(std::string_view name, std::string_view extension) {
   constexpr std::size_t digits = 20;
   if (name.find_first_not_of("0123456789") != digits || name.substr(digits) != extension) return {};

@@ -25,11 +25,17 @@ inline constexpr std::string_view offset_index = ".index";
 inline constexpr std::string_view time_index = ".timeindex";
 inline constexpr std::string_view checkpoint = ".checkpoint";
 inline constexpr std::string_view synced = ".synced";
+inline constexpr std::string_view start = ".start";
+inline constexpr std::string_view compacted = ".compacted";
+inline constexpr std::string_view compacting = ".compacting";
+inline constexpr std::string_view swap = ".swap";
 }  // namespace log_names
 
 std::string path_in(std::string_view directory, std::string_view name);
 /// As in "FOLDER/00000000000000000042.log".
 std::string offset_path(std::string_view folder, Offset offset, std::string_view extension);
+/// As in "FOLDER/00000000000000000042-00000000000000000099.swap".
+std::string swap_path(std::string_view folder, Offset base, Offset end);
 std::optional<Offset> offset_in_name(std::string_view name, std::string_view extension);
 
 /// Fills `into`; a file that ends sooner is `corrupt`.

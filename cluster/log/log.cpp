@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "cluster/log/checkpoint.h"
+#include "cluster/log/log_compactor.h"
 #include "cluster/log/log_reader.h"
 #include "cluster/log/log_syncer.h"
 #include "cluster/log/log_writer.h"
 #include "cluster/log/produced_batch.h"
+#include "cluster/log/retention.h"
 #include "cluster/log/truncation.h"
 
 namespace regent {
@@ -20,7 +23,7 @@ Log::~Log() = default;
 void Log::set_handlers(Handlers handlers) { state_->handlers = std::move(handlers); }
 void Log::set_options(const LogOptions& options) { state_->options = options; }
 
-Offset Log::start_offset() const { return state_->start_offset(); }
+Offset Log::start_offset() const { return state_->start; }
 Offset Log::end_offset() const { return state_->end_offset(); }
 Offset Log::synced_offset() const { return state_->synced_offset; }
 std::optional<LeaderEpoch> Log::last_epoch() const { return state_->epochs.last(); }
@@ -40,11 +43,7 @@ std::optional<LeaderEpoch> Log::epoch_at(Offset offset) const {
   return offset < end_offset() ? state_->epochs.at(offset) : std::nullopt;
 }
 
-std::int64_t Log::size_bytes() const {
-  std::int64_t bytes = 0;
-  for (const Segment& segment : state_->segments) bytes += segment.end.position;
-  return bytes;
-}
+std::int64_t Log::size_bytes() const { return state_->size_bytes(); }
 
 void Log::set_high_watermark(Offset offset) {
   offset = std::clamp(offset, start_offset(), end_offset());
@@ -59,7 +58,7 @@ Result<Appended> Log::append_as_leader(std::span<char> batch, LeaderEpoch epoch)
   }
   std::optional<WallTime> append_time;
   if (state_->options.log_append_time) append_time = state_->context.loop.wall_time();
-  REGENT_ASSIGN(view, accept_produced_batch(batch, state_->options.max_batch_bytes, append_time));
+  REGENT_ASSIGN(view, accept_produced_batch(batch, state_->options, append_time));
   REGENT_ASSIGN(first_time, state_->producers.check(view));
   if (first_time) return *first_time;
   stamp_batch(batch, end_offset(), epoch);
@@ -69,6 +68,14 @@ Result<Appended> Log::append_as_leader(std::span<char> batch, LeaderEpoch epoch)
 
 Status Log::append_as_follower(ByteView batches) {
   if (batches.empty()) return {};
+  const auto first = BatchView::of(batches);
+  if (first && first->record_count() == 0 && first->checksum_matches() &&
+      first->base_offset() < end_offset() && end_offset() < first->end_offset()) {
+    // The leader has compacted away a stretch in which this log ends.
+    return append_as_follower(
+        empty_batch(end_offset(), first->end_offset(), first->epoch(), {.id = first->producer().id})
+            .append(batches.substr(first->size())));
+  }
   Offset next_offset = end_offset();
   LeaderEpoch epoch = last_epoch().value_or(LeaderEpoch{0});
   for (ByteView rest = batches; !rest.empty();) {
@@ -78,6 +85,11 @@ Status Log::append_as_follower(ByteView batches) {
     if (batch->epoch() < epoch) {
       return fail(ErrorCode::corrupt, "the leader epoch falls from {} to {} at offset {}",
                   raw(epoch), raw(batch->epoch()), next_offset);
+    }
+    // Compacted batches can span more than one segment may. The rest is fetched again.
+    if (batch->end_offset() - end_offset() > Segment::max_span) {
+      batches.remove_suffix(batch->size() + rest.size());
+      break;
     }
     next_offset = batch->end_offset();
     epoch = batch->epoch();
@@ -122,6 +134,52 @@ void Log::distrust_epochs_after(LeaderEpoch current) {
 Result<std::optional<SetAside>> Log::truncate(Offset offset, Keep keep) {
   return truncate_log(*state_, offset, keep);
 }
+
+Offset Log::expired_below(const Retention& retention) const {
+  return first_retained(*state_, retention);
+}
+
+Status Log::advance_start(Offset offset) {
+  if (state_->directory == nullptr) return {};
+  REGENT_TRY(state_->context.writable());
+  const Status moved = move_start(*state_, std::min(offset, high_watermark()));
+  drop_deleted_segments();
+  return moved ? moved : state_->note_failed_write(moved.error());
+}
+
+void Log::drop_deleted_segments() {
+  if (!has_segments_below(*state_, start_offset()) || damaged_from()) return;
+  syncer_->sync_names([this, start = start_offset(), generation = state_->generation] {
+    if (generation != state_->generation || damaged_from()) return drop_deleted_segments();
+    if (const Status dropped = drop_segments_below(*state_, start); !dropped) {
+      state_->context.fail_disk(dropped.error());
+    }
+  });
+}
+
+Bytes Log::summary_below(Offset offset) const {
+  return encode_checkpoint(Segment(offset), state_->epochs.below(offset),
+                           state_->producers.below(offset));
+}
+
+Status Log::restart_after(ByteView summary) {
+  REGENT_ASSIGN(before, decode_checkpoint(summary, "the leader's summary"));
+  return restart_log(*state_, before.segment.end.offset, std::move(before.epochs),
+                     std::move(before.producers));
+}
+
+bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
+  if (state_->directory == nullptr || damaged_from() || !state_->context.writable()) return false;
+  if (!compactor_) compactor_ = std::make_unique<LogCompactor>(*state_);
+  if (const Status rolled = compactor_->roll_if_old(policy); !rolled) {
+    state_->note_failed_write(rolled.error());
+    return false;
+  }
+  if (synced_offset() < state_->segments.back().base) syncer_->sync_full_segments();
+  return compactor_->start_if_due(policy, held_by_all, std::move(done));
+}
+
+bool Log::is_compacting() const { return compactor_ && compactor_->is_running(); }
 
 void Log::sync(Task done) { syncer_->sync(std::move(done)); }
 

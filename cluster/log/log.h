@@ -8,9 +8,11 @@
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
+#include "cluster/model/cleanup.h"
 
 namespace regent {
 
+class LogCompactor;
 class LogReader;
 class LogSyncer;
 struct LogState;
@@ -21,6 +23,7 @@ struct LogOptions {
   std::int32_t index_interval_bytes = 4096;
   std::int32_t max_batch_bytes = 1'048'588;
   bool log_append_time = false;
+  bool needs_keys = false;  ///< Refuses a produced record that has none.
 };
 
 struct Appended {
@@ -32,7 +35,7 @@ struct Appended {
 
 /// The latest epoch in a log that is not above the one asked for, and where it ends.
 struct EpochEnd {
-  std::optional<LeaderEpoch> epoch;  ///< None if every batch is newer; the end is then the start.
+  std::optional<LeaderEpoch> epoch;  ///< None if all are newer; the end is then where they begin.
   Offset end_offset = 0;
 };
 
@@ -95,8 +98,9 @@ class Log {
   /// corrupt, invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
   /// disk_full, io_error, and fenced for an epoch below the last.
   Result<Appended> append_as_leader(std::span<char> batch, LeaderEpoch epoch);
-  /// Appends a leader's batches unchanged. They must start at end_offset(), and are `corrupt` if a
-  /// checksum fails. Errors also: disk_full, io_error.
+  /// Appends a leader's batches unchanged. They must start at end_offset(), unless the first is an
+  /// empty one that spans it, and are `corrupt` if a checksum fails. Errors also: disk_full,
+  /// io_error.
   Status append_as_follower(ByteView batches);
 
   /// Appends to `out` whole batches, from the one holding `from`, that end at or below `limit` and
@@ -122,8 +126,24 @@ class Log {
   /// Durably removes the batch holding `offset` and all after it, and forgets what they taught
   /// about producers and epochs. It may come upon damage below `offset`: if damaged_from() was at
   /// or below `offset` it cuts there too, and otherwise it only sets that and returns `corrupt`.
-  /// Errors also: disk_full (only when setting aside), io_error.
+  /// Below the start, it leaves an empty log that starts there. Errors also: disk_full, io_error.
   Result<std::optional<SetAside>> truncate(Offset offset, Keep keep);
+
+  /// The start that `retention` asks for. It is never above the high watermark.
+  Offset expired_below(const Retention& retention) const;
+  /// Serves nothing below `offset`, or the high watermark if that is lower, and frees the segments
+  /// that are left with nothing. Errors: disk_full, io_error.
+  Status advance_start(Offset offset);
+  /// The epochs and producers below `offset`, for a replica that cannot learn them from batches.
+  Bytes summary_below(Offset offset) const;
+  /// Drops everything, and goes on from where the summary ends. Errors: corrupt, newer_format,
+  /// disk_full, io_error.
+  Status restart_after(ByteView summary);
+
+  /// Begins to compact beside the loop if `policy` calls for it, and says whether it has. Only
+  /// tombstones below `held_by_all` may go. `done` runs when it ends, even if the log is gone.
+  bool compact(const Compaction& policy, Offset held_by_all, Task done);
+  bool is_compacting() const;
 
   /// Syncs beside the loop, then calls `done` with synced_offset() at or past the present end
   /// (or the end after a truncation). Calls share syncs. `done` is dropped if the sync fails or
@@ -134,10 +154,12 @@ class Log {
   friend class LogStore;
 
   Status append(ByteView batches, Offset new_end);
+  void drop_deleted_segments();
 
   std::unique_ptr<LogState> state_;
   std::unique_ptr<LogReader> reader_;
   std::unique_ptr<LogSyncer> syncer_;
+  std::unique_ptr<LogCompactor> compactor_;  ///< Only once it is asked to compact.
 };
 
 }  // namespace regent

@@ -76,10 +76,10 @@ Status LogDirectory::prepare() {
   REGENT_ASSIGN(entries, disk_.list(path_));
   for (const DirectoryEntry& entry : entries) {
     const std::string_view name = entry.name;
-    if (name.ends_with(log_names::deleted) &&
-        parse_uuid(name.substr(0, name.size() - log_names::deleted.size()))) {
-      delete_later(path_in(path_, name));
-    }
+    const std::size_t dot = std::min(name.find('.'), name.size());
+    const bool is_scratch =
+        name.substr(dot) == log_names::deleted || name.substr(dot) == log_names::compacting;
+    if (is_scratch && parse_uuid(name.substr(0, dot))) delete_later(path_in(path_, name));
   }
   REGENT_TRY(settle_discards());
 
@@ -115,10 +115,13 @@ bool LogDirectory::has_space() {
   return true;
 }
 
+std::string LogDirectory::scratch_path(std::string_view extension) const {
+  return path_in(path_, fmt::format("{}{}", to_string(loop_.random_uuid()), extension));
+}
+
 Status LogDirectory::discard(const std::string& path) {
   discards_unsettled_ = true;
-  const std::string doomed =
-      path_in(path_, fmt::format("{}{}", to_string(loop_.random_uuid()), log_names::deleted));
+  const std::string doomed = scratch_path(log_names::deleted);
   const Status renamed = disk_.rename(path, doomed);
   if (!renamed) return disk_.remove(path);  // On a full disk, even a new name may not fit.
   delete_later(doomed);

@@ -36,6 +36,8 @@ class LogDirectory {
   void note_full(std::int64_t refused_bytes);
   bool has_space();
 
+  /// A free path for what the next start is to delete, if it is still there.
+  std::string scratch_path(std::string_view extension) const;
   /// Takes a file or folder out of its place at once, and deletes it beside the loop.
   Status discard(const std::string& path);
   /// Makes sure that nothing discarded so far can come back.

@@ -64,6 +64,11 @@ Result<FolderListing> list_log_folder(Disk& disk, const std::string& folder) {
   for (const DirectoryEntry& entry : entries) {
     const std::string_view name = entry.name;
     const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
+    if (const std::size_t dash = name.find('-'); dash != std::string_view::npos) {
+      const auto base = offset_in_name(name, name.substr(dash));
+      const auto end = offset_in_name(name.substr(dash + 1), log_names::swap);
+      if (base && end && *base < *end) listing.swaps[*base] = *end;
+    }
     const auto offset = offset_in_name(name, extension);
     if (!offset) continue;
     if (extension == log_names::segment) listing.segment_sizes[*offset] = entry.size;
@@ -71,6 +76,8 @@ Result<FolderListing> list_log_folder(Disk& disk, const std::string& folder) {
     if (extension == log_names::time_index) listing.time_index_sizes[*offset] = entry.size;
     if (extension == log_names::checkpoint) listing.checkpoints.insert(*offset);
     if (extension == log_names::synced) listing.synced_markers.insert(*offset);
+    if (extension == log_names::start) listing.start_markers.insert(*offset);
+    if (extension == log_names::compacted) listing.compacted_markers.insert(*offset);
   }
   return listing;
 }

@@ -28,6 +28,9 @@ struct FolderListing {
   std::map<Offset, std::int64_t> time_index_sizes;
   std::set<Offset> checkpoints;
   std::set<Offset> synced_markers;
+  std::set<Offset> start_markers;
+  std::set<Offset> compacted_markers;
+  std::map<Offset, Offset> swaps;  ///< The end of each, by its base.
 
   /// Everything below this was once synced.
   Offset synced_below() const { return synced_markers.empty() ? 0 : *synced_markers.rbegin(); }

@@ -109,9 +109,9 @@ Result<SegmentMark> LogReader::read_segment(const Segment& segment, Offset from,
 
 Result<Readiness> LogReader::read(Offset from, Offset limit, std::size_t max_bytes,
                                   bool at_least_one, Bytes& out) {
-  if (from < log_.start_offset() || from > log_.end_offset()) {
+  if (from < log_.start || from > log_.end_offset()) {
     return fail(ErrorCode::offset_out_of_range, "offset {} is outside {}, which spans {} to {}",
-                from, log_.name, log_.start_offset(), log_.end_offset());
+                from, log_.name, log_.start, log_.end_offset());
   }
   if (std::exchange(bookmarks_generation_, log_.generation) != log_.generation) bookmarks_.clear();
   limit = std::min(limit, log_.end_offset());
@@ -133,14 +133,16 @@ Result<Readiness> LogReader::find_time(std::int64_t timestamp, Offset limit,
                                        std::optional<TimedOffset>& found) {
   found.reset();
   timestamp = std::max<std::int64_t>(timestamp, 0);
-  const auto segment = std::ranges::find_if(log_.segments, [&](const Segment& candidate) {
-    return candidate.max_timestamp >= timestamp;
-  });
-  if (segment == log_.segments.end() || segment->base >= limit) return Readiness::ready;
-  auto cursor = open(*segment, segment->base);
-  const auto record = cursor ? cursor->find_time(timestamp) : cursor.error();
-  if (!record) return explain(*segment, record.error());
-  if (record->offset < limit) found = *record;
+  for (Segment& segment : log_.segments) {
+    if (segment.base >= limit) break;
+    if (segment.end.offset <= log_.start || segment.max_timestamp < timestamp) continue;
+    auto cursor = open(segment, segment.base);
+    const auto record = cursor ? cursor->find_time(timestamp, log_.start) : cursor.error();
+    if (!record) return explain(segment, record.error());
+    if (!*record) continue;
+    if ((*record)->offset < limit) found = *record;
+    break;
+  }
   return Readiness::ready;
 }
 
@@ -148,13 +150,14 @@ Result<Readiness> LogReader::find_latest_time(Offset limit, std::optional<TimedO
   found.reset();
   std::int64_t latest = no_timestamp;
   for (Segment& segment : log_.segments) {
-    if (segment.base >= limit || segment.max_timestamp <= latest) continue;
-    if (segment.max_timestamp_offset < limit) {
+    const Offset from = std::max(segment.base, log_.start);
+    if (from >= std::min(limit, segment.end.offset) || segment.max_timestamp <= latest) continue;
+    if (from == segment.base && segment.max_timestamp_offset < limit) {
       latest = segment.max_timestamp;
       continue;
     }
     auto cursor = open(segment, segment.base);
-    const auto below = cursor ? cursor->latest_time_below(limit) : cursor.error();
+    const auto below = cursor ? cursor->latest_time_between(from, limit) : cursor.error();
     if (!below) return explain(segment, below.error());
     latest = std::max(latest, *below);
   }

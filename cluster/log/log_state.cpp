@@ -12,6 +12,12 @@ std::size_t LogState::segment_holding(Offset offset) const {
   return after == segments.begin() ? 0 : after - segments.begin() - 1;
 }
 
+std::int64_t LogState::size_bytes() const {
+  std::int64_t bytes = 0;
+  for (const Segment& segment : segments) bytes += segment.end.position;
+  return bytes;
+}
+
 std::string LogState::segment_path(Offset base) const {
   return offset_path(folder, base, log_names::segment);
 }

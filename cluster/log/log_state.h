@@ -29,7 +29,10 @@ struct LogState {
 
   /// Without gaps, and never none. Only the last may be empty.
   std::vector<Segment> segments{Segment(0)};
-  EpochHistory epochs;
+  /// The first offset that is served. It lies in the first segment, unless that is about to go.
+  Offset start = 0;
+  Offset compacted_below = 0;
+  EpochHistory epochs;  ///< Like the producers, it reaches back before the start.
   ProducerTable producers;
   Offset high_watermark = 0;
   std::optional<Offset> damaged_from;
@@ -44,8 +47,9 @@ struct LogState {
   std::uint64_t generation = 0;
   Lifetime lifetime;
 
-  Offset start_offset() const { return segments.front().base; }
+  Offset first_base() const { return segments.front().base; }
   Offset end_offset() const { return segments.back().end.offset; }
+  std::int64_t size_bytes() const;
   /// The index of the segment that holds `offset`; the last, for offsets past the end.
   std::size_t segment_holding(Offset offset) const;
   std::string segment_path(Offset base) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/base/text.h"
+#include "cluster/log/folder_edits.h"
 #include "cluster/log/log_syncer.h"
 #include "cluster/log/startup.h"
 
@@ -77,15 +78,7 @@ Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) 
 
 Status LogStore::remove(const PartitionKey& key) {
   const auto removed = logs_.extract(key);
-  if (removed.empty()) return {};
-  LogState& log = *removed.mapped().state_;
-  if (log.directory == nullptr) return {};
-  log.leave_folder();
-  REGENT_TRY(context_->writable());
-  // First, so that a crash in between does not look like the loss of a log.
-  log.directory->notes().remove(log.slot);
-  const Status discarded = log.directory->discard(log.folder);
-  return discarded ? discarded : context_->fail_disk(discarded.error());
+  return removed.empty() ? Status() : discard_folder(*removed.mapped().state_);
 }
 
 std::vector<DirectoryUsage> LogStore::usage() const {

@@ -46,6 +46,10 @@ LogSyncer::Job LogSyncer::plan() {
   }
   if (!std::exchange(log_.names_synced, true)) {
     job.files.push_back(path_in(log_.folder, log_names::partition_metadata));
+    if (log_.checkpoints.contains(log_.first_base())) {
+      job.optional_files.push_back(
+          offset_path(log_.folder, log_.first_base(), log_names::checkpoint));
+    }
     job.directories = {log_.folder, log_.directory->path()};
   }
   return job;
@@ -62,6 +66,12 @@ void LogSyncer::sync(Task done) {
 
 void LogSyncer::sync_full_segments() {
   wanted_ = true;
+  if (!running_) start();
+}
+
+void LogSyncer::sync_names(Task done) {
+  log_.names_synced = false;
+  waiting_.emplace_back(log_.lifetime.guard(std::move(done)));
   if (!running_) start();
 }
 
@@ -94,6 +104,12 @@ void LogSyncer::start() {
 void LogSyncer::finish(const Job& job, const Status& outcome) {
   running_ = false;
   if (!log_.context.writable()) return;
+  if (log_.directory == nullptr) {  // Emptied meanwhile.
+    for (auto* tasks : {&served_, &waiting_}) {
+      for (Task& task : std::exchange(*tasks, {})) log_.context.loop.post(std::move(task));
+    }
+    return;
+  }
   if (job.generation != log_.generation) {
     if (!job.directories.empty()) log_.names_synced = false;
     return start();

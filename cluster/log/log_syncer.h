@@ -16,6 +16,9 @@ class LogSyncer {
   /// Syncs a segment that has just filled, so that a power cut leaves only the last to verify.
   void sync_full_segments();
 
+  /// As sync(), but also for the names in the folder as they are now.
+  void sync_names(Task done);
+
   bool has_unsynced() const;
   /// Leaves the log synced and quick to open; this blocks.
   Status close();

@@ -1,19 +1,16 @@
 #include "cluster/log/log_writer.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "cluster/log/checkpoint.h"
 #include "cluster/log/files.h"
-#include "cluster/log/log_folder.h"
+#include "cluster/log/folder_edits.h"
 
 namespace regent {
 namespace {
 
 /// The most that a start replays after a process crash: a few milliseconds' reading.
 constexpr std::int64_t checkpoint_interval_bytes = 8 * mebibyte;
-/// Index entries hold positions and relative offsets in 32 bits.
-constexpr std::int64_t max_segment_span = std::numeric_limits<std::int32_t>::max();
 
 Error no_room_in(const LogDirectory& directory) {
   return fail(ErrorCode::disk_full, "the disk of log directory {} is full", directory.path());
@@ -52,7 +49,12 @@ Status make_free_folder(Disk& disk, LogDirectory& home, const std::string& name)
 
 Status fill_new_folder(LogState& log) {
   REGENT_TRY(write_topic_id(log.context.disk, log.folder, log.key.topic));
-  REGENT_TRY(create_segment_files(log, log.start_offset()));
+  if (log.start > 0) {
+    REGENT_TRY(store_checkpoint(log, log.segments.front(), log.epochs, log.producers));
+    REGENT_TRY(write_whole_file(log.context.disk,
+                                offset_path(log.folder, log.start, log_names::start), {}));
+  }
+  REGENT_TRY(create_segment_files(log, log.start));
   REGENT_ASSIGN(slot, log.directory->notes().add(log.key));
   log.slot = slot;
   return {};
@@ -94,16 +96,8 @@ Status create_folder(LogState& log, std::int64_t first_bytes) {
 bool should_roll(const LogState& log, std::int64_t bytes, Offset end_offset, WallTime now) {
   const Segment& last = log.segments.back();
   return !last.empty() &&
-         (last.end.position + bytes > std::min(log.options.segment_bytes, max_segment_span) ||
-          end_offset - last.base > max_segment_span || now - last.begun > log.options.segment_age);
-}
-
-Status roll_segment(LogState& log) {
-  log.segments.back().index_latest_time();
-  REGENT_TRY(write_checkpoint(log));
-  REGENT_TRY(create_segment_files(log, log.end_offset()));
-  log.segments.emplace_back(log.end_offset());
-  return {};
+         (last.end.position + bytes > std::min(log.options.segment_bytes, Segment::max_span) ||
+          end_offset - last.base > Segment::max_span || now - last.begun > log.options.segment_age);
 }
 
 Status write_at_end(LogState& log, ByteView batches) {
@@ -127,19 +121,58 @@ Status prune_checkpoints(LogState& log) {
   return {};
 }
 
-Status store_checkpoint(LogState& log) {
+Status checkpoint_end(LogState& log) {
   Segment& last = log.segments.back();
   REGENT_TRY(last.store_indexes(log.context.disk, log.folder));
   if (last.empty()) return {};
   log.producers.expire(log.context.loop.wall_time());
-  log.checkpoints.insert(log.end_offset());
-  REGENT_TRY(write_whole_file(log.context.disk,
-                              offset_path(log.folder, log.end_offset(), log_names::checkpoint),
-                              encode_checkpoint(last, log.epochs, log.producers)));
+  REGENT_TRY(store_checkpoint(log, last, log.epochs, log.producers));
   return prune_checkpoints(log);
 }
 
+void become_empty(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
+  log.segments = {Segment(offset)};
+  log.start = log.high_watermark = offset;
+  log.compacted_below = log.synced_offset = log.synced_marker = 0;
+  log.epochs = std::move(epochs);
+  log.producers = std::move(producers);
+  log.damaged_from.reset();
+  log.checkpoints.clear();
+  log.bytes_since_checkpoint = 0;
+  log.names_synced = true;
+}
+
 }  // namespace
+
+Status restart_log(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
+  REGENT_TRY(log.context.writable());
+  Status restarted = discard_folder(log);
+  become_empty(log, offset, std::move(epochs), std::move(producers));
+  if (restarted && offset > 0) restarted = create_folder(log, 0);
+  if (log.directory == nullptr) {
+    become_empty(log, 0, {}, {});
+    return restarted;
+  }
+  log.directory->notes().note_end(log.slot, offset, log.epochs.last());
+  log.directory->notes().note_high_watermark(log.slot, offset);
+  return restarted;
+}
+
+Status roll_segment(LogState& log) {
+  log.segments.back().index_latest_time();
+  REGENT_TRY(write_checkpoint(log));
+  REGENT_TRY(create_segment_files(log, log.end_offset()));
+  log.segments.emplace_back(log.end_offset());
+  return {};
+}
+
+Status store_checkpoint(LogState& log, const Segment& segment, const EpochHistory& epochs,
+                        const ProducerTable& producers) {
+  log.checkpoints.insert(segment.end.offset);
+  return write_whole_file(log.context.disk,
+                          offset_path(log.folder, segment.end.offset, log_names::checkpoint),
+                          encode_checkpoint(segment, epochs, producers));
+}
 
 Status unless_full(const Status& written) {
   return failed_with(written, ErrorCode::disk_full) ? Status() : written;
@@ -147,7 +180,7 @@ Status unless_full(const Status& written) {
 
 Status write_checkpoint(LogState& log) {
   log.bytes_since_checkpoint = 0;
-  return unless_full(store_checkpoint(log));
+  return unless_full(checkpoint_end(log));
 }
 
 void note_stored_batch(LogState& log, const BatchView& batch, WallTime now) {

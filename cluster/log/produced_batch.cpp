@@ -42,27 +42,32 @@ Status check_produced_header(const BatchView& batch) {
 }
 
 /// The greatest timestamp of the records, if they are sound.
-Result<std::int64_t> check_produced_records(const BatchView& batch) {
+Result<std::int64_t> check_produced_records(const BatchView& batch, bool needs_keys) {
   struct {
     Offset next = 0;
     bool consecutive = true;
+    bool keyless = false;
     std::int64_t latest = no_timestamp;
   } seen{batch.base_offset()};
   REGENT_TRY(for_each_record(batch, [&seen](const Record& record) {
     if (record.offset != seen.next++) seen.consecutive = false;
+    if (!record.key) seen.keyless = true;
     seen.latest = std::max(seen.latest, record.timestamp);
   }));
+  if (needs_keys && seen.keyless) {
+    return fail(ErrorCode::invalid_record, "the topic is compacted, so every record needs a key");
+  }
   if (seen.consecutive) return seen.latest;
   return fail(ErrorCode::invalid_record, "the batch's records are not numbered consecutively");
 }
 
 }  // namespace
 
-Result<BatchView> accept_produced_batch(std::span<char> bytes, std::int32_t max_batch_bytes,
+Result<BatchView> accept_produced_batch(std::span<char> bytes, const LogOptions& options,
                                         std::optional<WallTime> append_time) {
-  REGENT_ASSIGN(batch, frame_produced({bytes.data(), bytes.size()}, max_batch_bytes));
+  REGENT_ASSIGN(batch, frame_produced({bytes.data(), bytes.size()}, options.max_batch_bytes));
   REGENT_TRY(check_produced_header(batch));
-  REGENT_ASSIGN(latest, check_produced_records(batch));
+  REGENT_ASSIGN(latest, check_produced_records(batch, options.needs_keys));
   if (append_time) {
     latest = append_time->time_since_epoch().count();
     store_big_endian(

@@ -67,6 +67,10 @@ Result<std::optional<Appended>> ProducerTable::check(const BatchView& batch) con
 void ProducerTable::note_batch(const BatchView& batch, WallTime now) {
   const ProducerStamp stamp = batch.producer();
   if (stamp.id < 0) return;
+  if (stamp.base_sequence < 0) {
+    greatest_forgotten_id = std::max(greatest_forgotten_id, stamp.id);
+    return;
+  }
   Producer& producer = producers[stamp.id];
   if (producer.epoch != stamp.epoch) producer.batches.clear();
   if (producer.batches.size() == remembered_batches) {
@@ -78,6 +82,21 @@ void ProducerTable::note_batch(const BatchView& batch, WallTime now) {
                               batch.base_offset(),
                               batch.has_log_append_time() ? batch.max_timestamp() : no_timestamp});
   if (producers.size() > max_producers) forget_longest_silent(*this);
+}
+
+bool ProducerTable::remembers(const BatchView& batch) const {
+  const auto found = producers.find(batch.producer().id);
+  return found != producers.end() &&
+         std::ranges::count(found->second.batches, batch.base_offset(), &Batch::base_offset) > 0;
+}
+
+ProducerTable ProducerTable::below(Offset offset) const {
+  ProducerTable earlier = *this;
+  for (auto& [id, producer] : earlier.producers) {
+    std::erase_if(producer.batches, [&](const Batch& it) { return it.base_offset >= offset; });
+  }
+  forget_producers(earlier, [](const Producer& producer) { return producer.batches.empty(); });
+  return earlier;
 }
 
 void ProducerTable::expire(WallTime now) {

@@ -37,8 +37,13 @@ struct ProducerTable {
   /// None if the batch is the next one, or where it went if it is a retry. Errors:
   /// out_of_order_sequence, stale_producer_epoch.
   Result<std::optional<Appended>> check(const BatchView& batch) const;
+  /// A batch with an id but no sequence is compaction's word that the producer was forgotten.
   void note_batch(const BatchView& batch, WallTime now);
   void expire(WallTime now);
+
+  bool remembers(const BatchView& batch) const;
+  /// What this tells of a log that ends at `offset`. A producer with no batch left is forgotten.
+  ProducerTable below(Offset offset) const;
 };
 
 }  // namespace regent

@@ -140,12 +140,24 @@ void seal_batch(std::span<char> batch) {
   store_big_endian(&batch[batch_layout::crc], crc32c(covered));
 }
 
-BatchBuilder& BatchBuilder::add(const Record& record) {
-  if (count_ == 0) base_timestamp_ = max_timestamp_ = record.timestamp;
-  max_timestamp_ = std::max(max_timestamp_, record.timestamp);
+void frame_batch(std::span<char> batch) {
+  store_big_endian(&batch[batch_layout::length],
+                   static_cast<std::int32_t>(batch.size() - batch_layout::epoch));
+  seal_batch(batch);
+}
+
+void restamp_producer(std::span<char> batch, ProducerStamp producer) {
+  store_big_endian(&batch[batch_layout::producer_id], producer.id);
+  store_big_endian(&batch[batch_layout::producer_epoch], producer.epoch);
+  store_big_endian(&batch[batch_layout::base_sequence], producer.base_sequence);
+  frame_batch(batch);
+}
+
+void append_record(Bytes& out, const Record& record, std::int64_t offset_delta,
+                   std::int64_t timestamp_delta) {
   Bytes body(1, '\0');
-  append_zigzag(body, record.timestamp - base_timestamp_);
-  append_zigzag(body, count_++);
+  append_zigzag(body, timestamp_delta);
+  append_zigzag(body, offset_delta);
   append_nullable(body, record.key);
   append_nullable(body, record.value);
   append_zigzag(body, std::ssize(record.headers));
@@ -153,7 +165,26 @@ BatchBuilder& BatchBuilder::add(const Record& record) {
     append_nullable(body, header.key);
     append_nullable(body, header.value);
   }
-  append_nullable(records_, body);
+  append_nullable(out, body);
+}
+
+Bytes empty_batch(Offset base_offset, Offset end_offset, LeaderEpoch epoch,
+                  ProducerStamp producer) {
+  Bytes batch(batch_header_bytes, '\0');
+  stamp_batch(batch, base_offset, epoch);
+  store_big_endian(&batch[batch_layout::magic], batch_magic);
+  store_big_endian(&batch[batch_layout::last_offset_delta],
+                   static_cast<std::int32_t>(end_offset - base_offset - 1));
+  store_big_endian(&batch[batch_layout::base_timestamp], no_timestamp);
+  store_big_endian(&batch[batch_layout::max_timestamp], no_timestamp);
+  restamp_producer(batch, producer);
+  return batch;
+}
+
+BatchBuilder& BatchBuilder::add(const Record& record) {
+  if (count_ == 0) base_timestamp_ = max_timestamp_ = record.timestamp;
+  max_timestamp_ = std::max(max_timestamp_, record.timestamp);
+  append_record(records_, record, count_++, record.timestamp - base_timestamp_);
   return *this;
 }
 
@@ -163,20 +194,12 @@ BatchBuilder& BatchBuilder::add(ByteView value, std::int64_t timestamp) {
 
 Bytes BatchBuilder::build() const {
   REGENT_CHECK(count_ > 0);
-  Bytes batch = Bytes(batch_header_bytes, '\0') + compress(codec_, records_);
-  stamp_batch(batch, 0, LeaderEpoch{-1});
-  store_big_endian(&batch[batch_layout::length],
-                   static_cast<std::int32_t>(batch.size() - batch_layout::epoch));
-  store_big_endian(&batch[batch_layout::magic], batch_magic);
+  Bytes batch = empty_batch(0, count_, LeaderEpoch{-1}, producer_) + compress(codec_, records_);
   store_big_endian(&batch[batch_layout::attributes], static_cast<std::int16_t>(codec_));
-  store_big_endian(&batch[batch_layout::last_offset_delta], count_ - 1);
   store_big_endian(&batch[batch_layout::base_timestamp], base_timestamp_);
   store_big_endian(&batch[batch_layout::max_timestamp], max_timestamp_);
-  store_big_endian(&batch[batch_layout::producer_id], producer_.id);
-  store_big_endian(&batch[batch_layout::producer_epoch], producer_.epoch);
-  store_big_endian(&batch[batch_layout::base_sequence], producer_.base_sequence);
   store_big_endian(&batch[batch_layout::record_count], count_);
-  seal_batch(batch);
+  frame_batch(batch);
   return batch;
 }
 

@@ -10,6 +10,7 @@
 #include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
+#include "cluster/base/time.h"
 #include "cluster/log/compression.h"
 
 namespace regent {
@@ -35,6 +36,7 @@ inline constexpr std::int16_t codec_bits = 0x07;
 inline constexpr std::int16_t log_append_time_bit = 0x08;
 inline constexpr std::int16_t transactional_bit = 0x10;
 inline constexpr std::int16_t control_bit = 0x20;
+inline constexpr std::int16_t delete_horizon_bit = 0x40;
 }  // namespace batch_layout
 
 inline constexpr std::size_t batch_header_bytes = batch_layout::records;
@@ -77,6 +79,11 @@ class BatchView {
   }
   std::int64_t base_timestamp() const { return at<std::int64_t>(batch_layout::base_timestamp); }
   std::int64_t max_timestamp() const { return at<std::int64_t>(batch_layout::max_timestamp); }
+  /// When its tombstones may go, once compaction has said so.
+  std::optional<WallTime> delete_horizon() const {
+    if ((attributes() & batch_layout::delete_horizon_bit) == 0) return std::nullopt;
+    return WallTime(Duration(base_timestamp()));
+  }
   ProducerStamp producer() const {
     return {at<std::int64_t>(batch_layout::producer_id),
             at<std::int16_t>(batch_layout::producer_epoch),
@@ -118,6 +125,16 @@ Status for_each_record(const BatchView& batch, const std::function<void(const Re
 void stamp_batch(std::span<char> batch, Offset base_offset, LeaderEpoch epoch);
 /// Sets the checksum to match the rest.
 void seal_batch(std::span<char> batch);
+/// Sets the length too.
+void frame_batch(std::span<char> batch);
+/// Sets who wrote it, and frames it.
+void restamp_producer(std::span<char> batch, ProducerStamp producer);
+
+/// Encodes a record as it lies in a batch.
+void append_record(Bytes& out, const Record& record, std::int64_t offset_delta,
+                   std::int64_t timestamp_delta);
+/// A batch that spans these offsets, yet holds no record.
+Bytes empty_batch(Offset base_offset, Offset end_offset, LeaderEpoch epoch, ProducerStamp producer);
 
 /// Makes a batch as a producer would.
 class BatchBuilder {

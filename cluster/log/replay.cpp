@@ -45,12 +45,7 @@ class Replay {
     if (offset > rules_.checkpoints_up_to || !listing_.checkpoints.contains(offset)) {
       return {std::nullopt};
     }
-    const std::string path = offset_path(known_.folder, offset, log_names::checkpoint);
-    REGENT_ASSIGN(bytes, read_whole_file(disk_, path));
-    auto checkpoint = decode_checkpoint(bytes, path);
-    if (failed_with(checkpoint, ErrorCode::newer_format)) return checkpoint.error();
-    if (!checkpoint || checkpoint->segment.end.offset != offset) return {std::nullopt};
-    return {std::move(*checkpoint)};
+    return read_checkpoint(disk_, known_.folder, offset);
   }
 
   void adopt(Checkpoint& checkpoint) {
@@ -67,7 +62,24 @@ class Replay {
       adopt(*checkpoint);
       log_->segments.assign(known_.segments.begin(), known_.segments.begin() + first);
       log_->segments.emplace_back(base);
-      break;
+      return {};
+    }
+    return skip_deleted_segments();
+  }
+
+  /// The checkpoint at the first base is trusted in any case: what it describes is meant to be
+  /// gone.
+  Status skip_deleted_segments() {
+    const Offset base = known_.first_base();
+    if (base == 0) return {};
+    log_->segments = {Segment(base)};
+    REGENT_ASSIGN(checkpoint, read_checkpoint(disk_, known_.folder, base));
+    if (checkpoint) {
+      adopt(*checkpoint);
+      log_->checkpoints.insert(base);
+    } else {
+      log_->epochs = known_.epochs.below(base);
+      log_->producers.greatest_forgotten_id = std::numeric_limits<std::int64_t>::max();
     }
     return {};
   }

@@ -27,8 +27,9 @@ struct Replayed {
   std::optional<Error> damage;    ///< Why it ends before both the limit and the end of its files.
 };
 
-/// Works out a log's state from its checkpoints and the batches after them. Startup and truncation
-/// both use it. Of the files, it only ever rewrites the indexes and checkpoints of full segments.
+/// Works out a log's state from its checkpoints and the batches after them, from the base of its
+/// first segment on. Startup and truncation both use it. Of the files, it only ever rewrites the
+/// indexes and checkpoints of full segments.
 Result<Replayed> replay_log(const LogState& log, const FolderListing& listing, ReplayRules rules);
 
 }  // namespace regent

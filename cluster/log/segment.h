@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -35,6 +36,9 @@ inline constexpr std::int64_t time_entry_bytes = 12;
 struct Segment {
   /// How much of its end, at least, a start verifies whatever a checkpoint says.
   static constexpr std::int64_t rechecked_bytes = 64 * kibibyte;
+
+  /// Index entries hold positions and relative offsets in 32 bits.
+  static constexpr std::int64_t max_span = std::numeric_limits<std::int32_t>::max();
 
   explicit Segment(Offset base_offset);
 

@@ -92,6 +92,7 @@ Result<SegmentMark> SegmentCursor::walk(const std::optional<Entry>& from,
     if (wanted(*batch)) return at;
     at = {batch->end_offset(), at.position + static_cast<std::int64_t>(batch->size())};
   }
+  if (at.position == segment_.end.position && at.offset == segment_.end.offset) return at;
   return unsound_at(at.position);
 }
 
@@ -133,33 +134,61 @@ Result<SegmentMark> SegmentCursor::copy(SegmentMark from, Offset limit, std::siz
   return at;
 }
 
-Result<TimedOffset> SegmentCursor::find_time(std::int64_t timestamp) {
+Result<SegmentMark> SegmentCursor::visit_batch(SegmentMark mark, Offset from,
+                                               const std::function<void(const Record&)>& visit) {
+  Bytes bytes;
+  REGENT_ASSIGN(end, copy(mark, segment_.end.offset, 0, true, bytes));
+  REGENT_TRY(for_each_record(*BatchView::of(bytes), [&](const Record& record) {
+    if (record.offset >= from) visit(record);
+  }));
+  return end;
+}
+
+Result<std::optional<TimedOffset>> SegmentCursor::find_time(std::int64_t timestamp, Offset from) {
   // Both indexes gain entries at the same batches. So the record lies after the last offset entry
   // that comes before the first time entry to reach its timestamp.
   REGENT_ASSIGN(times, search(Index::times, [&](const Entry& e) { return e.value < timestamp; }));
   const Offset bound = times.first_false ? times.first_false->offset : segment_.end.offset;
-  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) { return e.offset < bound; }));
-  REGENT_ASSIGN(mark, walk(near.last_true, [&](const BatchView& batch) {
-                  return batch.max_timestamp() >= timestamp;
-                }));
-  Bytes bytes;
-  REGENT_TRY(copy(mark, segment_.end.offset, 0, true, bytes));
-  const BatchView batch = *BatchView::of(bytes);
   std::optional<TimedOffset> found;
-  REGENT_TRY(for_each_record(batch, [&](const Record& record) {
-    if (!found && record.timestamp >= timestamp) {
-      found = {record.offset, record.timestamp, batch.epoch()};
-    }
-  }));
-  return found.value_or(TimedOffset{batch.base_offset(), batch.max_timestamp(), batch.epoch()});
+  // Only a batch that `from` cuts in two can promise a record and not hold it.
+  while (!found && from < segment_.end.offset) {
+    REGENT_ASSIGN(near, search(Index::offsets,
+                               [&](const Entry& e) { return e.offset < std::max(bound, from); }));
+    REGENT_ASSIGN(mark, walk(near.last_true, [&](const BatchView& batch) {
+                    return batch.end_offset() > from && batch.max_timestamp() >= timestamp;
+                  }));
+    if (mark.offset == segment_.end.offset) break;
+    REGENT_ASSIGN(end, visit_batch(mark, from, [&](const Record& record) {
+                    if (found || record.timestamp < timestamp) return;
+                    found = {record.offset, record.timestamp, *epochs_.at(record.offset)};
+                  }));
+    from = end.offset;
+  }
+  return found;
 }
 
-Result<std::int64_t> SegmentCursor::latest_time_below(Offset limit) {
-  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) { return e.offset < limit; }));
+Result<std::int64_t> SegmentCursor::latest_time_between(Offset from, Offset limit) {
+  std::int64_t latest = no_timestamp;
+  if (from > segment_.base) {
+    REGENT_ASSIGN(mark, locate(from));
+    REGENT_ASSIGN(end, visit_batch(mark, from, [&](const Record& record) {
+                    latest = std::max(latest, record.timestamp);
+                  }));
+    if (end.offset > limit) return no_timestamp;
+    from = end.offset;
+  }
   REGENT_ASSIGN(times, search(Index::times, [&](const Entry& e) { return e.offset < limit; }));
-  std::int64_t latest = times.last_true ? times.last_true->value : no_timestamp;
+  // The index tells the greatest timestamp so far, which is no use if a deleted record had it.
+  const bool index_helps =
+      from == segment_.base || (times.last_true && times.last_true->offset >= from);
+  if (index_helps && times.last_true) latest = std::max(latest, times.last_true->value);
+  REGENT_ASSIGN(near, search(Index::offsets, [&](const Entry& e) {
+                  return e.offset < (index_helps ? limit : from);
+                }));
   REGENT_TRY(walk(near.last_true, [&](const BatchView& batch) {
-    if (batch.end_offset() <= limit) latest = std::max(latest, batch.max_timestamp());
+    if (batch.base_offset() >= from && batch.end_offset() <= limit) {
+      latest = std::max(latest, batch.max_timestamp());
+    }
     return batch.end_offset() >= limit;
   }));
   return latest;

@@ -27,10 +27,10 @@ class SegmentCursor {
   Result<SegmentMark> copy(SegmentMark from, Offset limit, std::size_t max_bytes, bool at_least_one,
                            Bytes& out);
 
-  /// The first record whose timestamp is at least `timestamp`. The segment must have one.
-  Result<TimedOffset> find_time(std::int64_t timestamp);
-  /// The greatest timestamp of the batches that end at or below `limit`.
-  Result<std::int64_t> latest_time_below(Offset limit);
+  /// The first record from offset `from` on whose timestamp is at least `timestamp`.
+  Result<std::optional<TimedOffset>> find_time(std::int64_t timestamp, Offset from);
+  /// The greatest timestamp of the records from `from` on, in batches that end at or below `limit`.
+  Result<std::int64_t> latest_time_between(Offset from, Offset limit);
 
  private:
   /// An entry of either index: a position or a timestamp, and the last offset of a batch.
@@ -48,9 +48,12 @@ class SegmentCursor {
   Result<Entry> entry_at(Index which, std::int64_t number);
   Result<Neighbours> search(Index which, const std::function<bool(const Entry&)>& holds);
   /// Walks the headers from `from`, or from the start of the verified part, to the first batch
-  /// that is `wanted`.
+  /// that is `wanted`, or else to the end.
   Result<SegmentMark> walk(const std::optional<Entry>& from,
                            const std::function<bool(const BatchView&)>& wanted);
+  /// Visits the records from offset `from` on of the batch at `mark`, and returns where it ends.
+  Result<SegmentMark> visit_batch(SegmentMark mark, Offset from,
+                                  const std::function<void(const Record&)>& visit);
   Status append_bytes(std::int64_t position, std::size_t count, Bytes& out);
 
   const Segment& segment_;

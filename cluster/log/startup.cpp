@@ -210,7 +210,7 @@ class Startup {
       REGENT_ASSIGN(slot, note ? Result(note->slot) : notes.add(key));
       log->slot = slot;
       if (note && losses_.empty()) {
-        log->high_watermark = std::clamp(note->high_watermark, Offset{0}, log->end_offset());
+        log->high_watermark = std::clamp(note->high_watermark, log->start, log->end_offset());
       }
       notes.note_end(slot, log->end_offset(), log->epochs.last());
       notes.note_high_watermark(slot, log->high_watermark);

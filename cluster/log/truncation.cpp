@@ -4,6 +4,8 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/log/files.h"
+#include "cluster/log/folder_edits.h"
+#include "cluster/log/log_front.h"
 #include "cluster/log/log_writer.h"
 #include "cluster/log/set_aside.h"
 
@@ -69,15 +71,27 @@ Status cut_files(LogState& log, const FolderListing& listing, const Segment& las
   return file->sync();
 }
 
+/// Durably, or they would be believed again once the log had grown back.
+Status lower_markers(LogState& log) {
+  const Offset end = log.end_offset();
+  if (std::max(log.start, log.compacted_below) <= end) return {};
+  if (log.compacted_below > end) {
+    REGENT_TRY(move_marker(log, log_names::compacted, log.compacted_below, 0));
+  }
+  REGENT_TRY(move_marker(log, log_names::start, log.start, std::min(log.start, end)));
+  return log.context.disk.sync_directory(log.folder);
+}
+
 Status become(LogState& log, Replayed& kept) {
   log.segments = std::move(kept.log->segments);
   log.epochs = std::move(kept.log->epochs);
   log.producers = std::move(kept.log->producers);
   log.bytes_since_checkpoint = kept.log->bytes_since_checkpoint;
-  log.high_watermark = std::min(log.high_watermark, log.end_offset());
+  log.high_watermark = std::min(std::max(log.high_watermark, log.start), log.end_offset());
   log.synced_offset = std::min(log.synced_offset, log.end_offset());
   if (log.damaged_from >= log.end_offset()) log.damaged_from.reset();
   ++log.generation;
+  REGENT_TRY(lower_markers(log));
   return unless_full(log.segments.back().store_indexes(log.context.disk, log.folder));
 }
 
@@ -102,10 +116,7 @@ Result<std::optional<SetAsideFiles>> set_aside_damage(LogState& log, const Folde
   return {*aside};
 }
 
-}  // namespace
-
-Result<std::optional<SetAside>> truncate_log(LogState& log, Offset offset, Keep keep) {
-  offset = std::max(offset, log.start_offset());
+Result<std::optional<SetAside>> cut_segments(LogState& log, Offset offset, Keep keep) {
   if (offset >= log.end_offset()) return {std::nullopt};
   REGENT_TRY(log.context.writable());
   const auto listing = list_log_folder(log.context.disk, log.folder);
@@ -141,16 +152,32 @@ Result<std::optional<SetAside>> truncate_log(LogState& log, Offset offset, Keep 
   return result;
 }
 
+}  // namespace
+
+Result<std::optional<SetAside>> truncate_log(LogState& log, Offset offset, Keep keep) {
+  offset = std::max<Offset>(offset, 0);
+  REGENT_ASSIGN(aside, cut_segments(log, std::max(offset, log.first_base()), keep));
+  if (offset < log.first_base()) {
+    REGENT_TRY(restart_log(log, offset, log.epochs.below(offset), log.producers.below(offset)));
+  }
+  return aside;
+}
+
 Status recover_log(LogState& log, const std::optional<EndNotes::Note>& noted) {
   const LogDirectory& home = *log.directory;
-  REGENT_ASSIGN(listing, list_log_folder(log.context.disk, log.folder));
+  REGENT_ASSIGN(listing, list_after_swaps(log));
   ReplayRules rules{.distrust_cache = home.had_failure()};
   if (!home.kept_all_writes()) rules.checkpoints_up_to = listing.synced_below();
+  REGENT_TRY(find_first_segment(log, listing, rules));
   REGENT_ASSIGN(kept, replay_log(log, listing, rules));
 
   const bool notes_hold = noted && home.kept_all_writes();
-  if (notes_hold && noted->last_epoch && kept.log->end_offset() == noted->end_offset &&
-      kept.log->epochs.last() != noted->last_epoch) {
+  const bool epoch_is_noted =
+      notes_hold && noted->last_epoch && kept.log->end_offset() == noted->end_offset;
+  if (epoch_is_noted && !kept.log->epochs.last()) {
+    // All its records are deleted, and the checkpoint that told of them is gone too.
+    kept.log->epochs.note_batch(*noted->last_epoch, noted->end_offset - 1);
+  } else if (epoch_is_noted && kept.log->epochs.last() != noted->last_epoch) {
     rules.limit = noted->end_offset - 1;
     REGENT_ASSIGN(shorter, replay_log(log, listing, rules));
     kept = {std::move(shorter.log), fail(ErrorCode::corrupt, "a batch has the wrong leader epoch")};

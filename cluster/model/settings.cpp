@@ -1,6 +1,7 @@
 #include "cluster/model/settings.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "cluster/base/text.h"
 #include "cluster/model/config_layers.h"
@@ -84,6 +85,31 @@ SettingReader reader_for(const Metadata& metadata, const Topic* topic, const Bro
   return SettingReader(ConfigLayers::of(metadata, topic, broker));
 }
 
+bool cleans_by(const SettingReader& read, std::string_view way) {
+  return read.text(table_key("cleanup.policy")).find(way) != std::string_view::npos;
+}
+
+std::optional<Retention> retention_in(const SettingReader& read) {
+  if (!cleans_by(read, "delete")) return std::nullopt;
+  Retention retention;
+  if (read.number("retention.ms") >= 0) retention.age = read.duration("retention.ms");
+  if (read.number("retention.bytes") >= 0) retention.bytes = read.number("retention.bytes");
+  return retention;
+}
+
+std::optional<Compaction> compaction_in(const SettingReader& read) {
+  if (!cleans_by(read, "compact")) return std::nullopt;
+  Compaction compaction{.min_lag = read.duration("min.compaction.lag.ms"),
+                        .tombstone_retention = read.duration("delete.retention.ms"),
+                        .key_memory_bytes = read.number("log.cleaner.dedupe.buffer.size")};
+  if (read.limit("max.compaction.lag.ms")) {
+    compaction.max_lag = read.duration("max.compaction.lag.ms");
+  }
+  const std::string_view ratio = read.text(table_key("min.cleanable.dirty.ratio"));
+  std::from_chars(ratio.begin(), ratio.end(), compaction.dirty_ratio);
+  return compaction;
+}
+
 }  // namespace
 
 const BrokerRecord* min_isr_decider(const Metadata& metadata) {
@@ -131,6 +157,8 @@ TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, Broke
           read.limit("flush.ms") ? std::optional(read.duration("flush.ms")) : std::nullopt,
       .leader_throttled = read.replicas("leader.replication.throttled.replicas"),
       .follower_throttled = read.replicas("follower.replication.throttled.replicas"),
+      .retention = retention_in(read),
+      .compaction = compaction_in(read),
   };
 }
 
@@ -157,6 +185,8 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
       .session_timeout = session_timeout,
       .unclean_election_wait = read.duration("regent.unclean.election.wait.ms"),
       .disk_stall_timeout = read.duration("regent.disk.stall.timeout.ms"),
+      .retention_interval = read.duration("log.retention.check.interval.ms"),
+      .compaction_interval = read.duration("log.cleaner.backoff.ms"),
       .leader_throttle = read.limit("leader.replication.throttled.rate"),
       .follower_throttle = read.limit("follower.replication.throttled.rate"),
       .refill_throttle = read.limit("regent.refill.throttled.rate"),

@@ -9,6 +9,7 @@
 
 #include "cluster/base/result.h"
 #include "cluster/model/admin_requests.h"
+#include "cluster/model/cleanup.h"
 #include "cluster/model/metadata.h"
 
 namespace regent {
@@ -41,6 +42,8 @@ struct TopicSettings {
   std::optional<Duration> flush_interval;                                  ///< flush.ms
   ThrottledReplicas leader_throttled;
   ThrottledReplicas follower_throttled;
+  std::optional<Retention> retention;    ///< If cleanup.policy has "delete".
+  std::optional<Compaction> compaction;  ///< If it has "compact".
 };
 
 struct BrokerSettings {
@@ -58,6 +61,8 @@ struct BrokerSettings {
   Duration session_timeout = 1500ms;              ///< broker.session.timeout.ms
   Duration unclean_election_wait = 2s;            ///< regent.unclean.election.wait.ms
   Duration disk_stall_timeout = 30s;              ///< regent.disk.stall.timeout.ms
+  Duration retention_interval = 300s;             ///< log.retention.check.interval.ms
+  Duration compaction_interval = 15s;             ///< log.cleaner.backoff.ms
   std::optional<std::int64_t> leader_throttle;    ///< leader.replication.throttled.rate
   std::optional<std::int64_t> follower_throttle;  ///< follower.replication.throttled.rate
   /// regent.refill.throttled.rate: for all of this broker's replicas that are out of sync.

@@ -50,6 +50,12 @@ void LeaderState::on_fetch(IsrMember fetched, Offset offset, Offset log_end, Awa
   }
 }
 
+void LeaderState::on_start(BrokerId reporter, Offset start) {
+  for (Follower& follower : followers_) {
+    if (follower.broker == reporter) follower.start = start;
+  }
+}
+
 void LeaderState::on_read_pending(BrokerId waiting) {
   for (Follower& follower : followers_) follower.awaits_read |= follower.broker == waiting;
 }
@@ -75,6 +81,20 @@ std::optional<Offset> LeaderState::replicated_up_to(Offset own_end) const {
 bool LeaderState::isr_is_level(Offset log_end) const {
   return std::all_of(followers_.begin(), followers_.end(),
                      [&](const Follower& it) { return !it.in_isr || it.end == log_end; });
+}
+
+Offset LeaderState::held_by_all(Offset high_watermark) const {
+  Offset held = high_watermark;
+  for (const Follower& follower : followers_) held = std::min(held, follower.end.value_or(0));
+  return held;
+}
+
+Offset LeaderState::low_watermark(Offset own_start) const {
+  Offset lowest = own_start;
+  for (const Follower& follower : followers_) {
+    if (follower.in_isr || follower.proposed) lowest = std::min(lowest, follower.start);
+  }
+  return lowest;
 }
 
 bool LeaderState::propose_joins(const Metadata& metadata, std::optional<BrokerId> fetched,

@@ -27,6 +27,8 @@ class LeaderState {
   void on_append(Offset log_end, AwakeTime now);
   /// The follower holds, durably enough, everything below `offset`, and it matches our log.
   void on_fetch(IsrMember follower, Offset offset, Offset log_end, AwakeTime now);
+  /// The follower has deleted everything below `start`.
+  void on_start(BrokerId follower, Offset start);
   /// The follower is waiting for this leader's disk, which is not its lag.
   void on_read_pending(BrokerId follower);
   /// The lag of those who were waiting counts from now.
@@ -36,6 +38,10 @@ class LeaderState {
   /// proposed member has not been heard from.
   std::optional<Offset> replicated_up_to(Offset own_end) const;
   bool isr_is_level(Offset log_end) const;
+  /// How far every replica, in sync or not, is known to have got.
+  Offset held_by_all(Offset high_watermark) const;
+  /// The lowest log start among confirmed and proposed members.
+  Offset low_watermark(Offset own_start) const;
 
   // Each opens a proposal if one is called for and none is open, and says whether it did.
 
@@ -51,6 +57,7 @@ class LeaderState {
   struct Follower {
     BrokerId broker{};
     Incarnation incarnation{};
+    Offset start = 0;
     std::optional<Offset> end;
     AwakeTime caught_up{};
     /// Reaching this proves that it had caught up as of its previous fetch.

@@ -9,8 +9,24 @@ namespace regent::wire {
 inline constexpr Api fetch_api{.key = ApiKey::fetch,
                                .name = "Fetch",
                                .min_version = 4,
-                               .max_version = 12,
+                               .max_version = 16,
                                .first_flexible = 12};
+
+inline constexpr Version first_fetch_by_id = 13;
+inline constexpr Version first_fetch_with_hints = 16;
+
+/// ByTopic, but with the topic's id in place of its name from first_fetch_by_id on.
+template <class Partition>
+struct FetchedTopic {
+  std::string name;
+  std::vector<Partition> partitions;
+  TopicId id;
+  static void fields(auto& self, auto& io) {
+    io.between(0, first_fetch_by_id - 1, self.name);
+    io.since(first_fetch_by_id, self.id);
+    io(self.partitions);
+  }
+};
 
 struct FetchResponse {
   static constexpr Api api = fetch_api;
@@ -48,17 +64,19 @@ struct FetchResponse {
       io(1, 12, self.current_leader);
     }
   };
-  using Topic = ByTopic<Partition>;
+  using Topic = FetchedTopic<Partition>;
 
   std::int32_t throttle_time_ms = 0;
   KafkaError error = KafkaError::none;
   std::int32_t session_id = 0;
   std::vector<Topic> topics;
+  std::vector<Node> node_endpoints;  ///< Of the brokers named in a current_leader.
   static void fields(auto& self, auto& io) {
     io(self.throttle_time_ms);
     io.since(7, self.error, self.session_id);
     io(self.topics);
   }
+  static void tags(auto& self, auto& io) { io(0, first_fetch_with_hints, self.node_endpoints); }
 };
 
 struct FetchRequest {
@@ -80,7 +98,7 @@ struct FetchRequest {
       io(self.max_bytes);
     }
   };
-  using Topic = ByTopic<Partition>;
+  using Topic = FetchedTopic<Partition>;
 
   std::int32_t replica_id = consumer_replica_id;
   std::int32_t max_wait_ms = 0;
@@ -90,10 +108,11 @@ struct FetchRequest {
   std::int32_t session_id = 0;
   std::int32_t session_epoch = -1;
   std::vector<Topic> topics;
-  std::vector<ByTopic<PartitionIndex>> forgotten_topics;
+  std::vector<FetchedTopic<PartitionIndex>> forgotten_topics;
   std::string rack_id;
   static void fields(auto& self, auto& io) {
-    io(self.replica_id, self.max_wait_ms, self.min_bytes, self.max_bytes, self.isolation_level);
+    io.between(0, 14, self.replica_id);
+    io(self.max_wait_ms, self.min_bytes, self.max_bytes, self.isolation_level);
     io.since(7, self.session_id, self.session_epoch);
     io(self.topics);
     io.since(7, self.forgotten_topics);

@@ -36,6 +36,7 @@ constexpr Route routes[] = {
     route<wire::FetchRequest>(Needs::nothing),
     route<wire::ListOffsetsRequest>(Needs::nothing),
     route<wire::OffsetForLeaderEpochRequest>(Needs::nothing),
+    route<wire::DeleteRecordsRequest>(Needs::nothing),
     route<wire::InitProducerIdRequest>(Needs::nothing),
     route<wire::DescribeConfigsRequest>(Needs::nothing),
     {wire::api_versions_api, Needs::nothing, list_routes},

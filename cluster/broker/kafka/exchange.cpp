@@ -1,5 +1,7 @@
 #include "cluster/broker/kafka/exchange.h"
 
+#include <algorithm>
+
 namespace regent {
 
 ParkedRequest::ParkedRequest(KafkaServices& services, Exchange& exchange)
@@ -44,6 +46,16 @@ LedPartition find_led(KafkaServices& services, std::string_view topic_name, Part
 
 wire::Node node_of(const BrokerRecord& broker) {
   return {broker.id, broker.endpoint.host, broker.endpoint.port, broker.rack};
+}
+
+std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context,
+                                               const PartitionState& state,
+                                               std::vector<wire::Node>& nodes) {
+  if (!state.leader) return std::nullopt;
+  if (std::ranges::count(nodes, *state.leader, &wire::Node::id) == 0) {
+    nodes.push_back(node_of(*context.metadata.broker(*state.leader)));
+  }
+  return wire::CurrentLeader{state.leader, state.leader_epoch};
 }
 
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state) {

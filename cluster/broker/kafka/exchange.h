@@ -105,19 +105,22 @@ LedPartition find_led(KafkaServices& services, std::string_view topic, Partition
                       std::optional<LeaderEpoch> client_epoch = std::nullopt);
 
 /// The partitions of a request's topics that exist.
-template <class Entry>
-std::vector<PartitionKey> keys_of(const Metadata& metadata,
-                                  const std::vector<wire::ByTopic<Entry>>& topics) {
+template <class Named>
+std::vector<PartitionKey> keys_of(const Metadata& metadata, const std::vector<Named>& topics) {
   std::vector<PartitionKey> keys;
   for (const auto& named : topics) {
     const Topic* topic = metadata.topic(named.name);
     if (topic == nullptr) continue;
-    for (const Entry& entry : named.partitions) keys.push_back({topic->id, entry.index});
+    for (const auto& entry : named.partitions) keys.push_back({topic->id, entry.index});
   }
   return keys;
 }
 
 wire::Node node_of(const BrokerRecord& broker);
+/// Who leads, if anyone does; that broker is added to `nodes` (KIP-951).
+std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context,
+                                               const PartitionState& state,
+                                               std::vector<wire::Node>& nodes);
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state);
 /// Every broker forwards admin requests, so with no controller this one stands in.
 BrokerId advertised_controller(const KafkaServices& services);

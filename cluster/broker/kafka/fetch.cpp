@@ -16,11 +16,19 @@ class PendingFetch : public ParkedRequest {
       : ParkedRequest(services, exchange), request_(std::move(request)) {}
 
   void run() {
+    for (auto& topic : request_.topics) {
+      if (const Topic* known = by_id() ? services().context.metadata.topic(topic.id) : nullptr) {
+        topic.name = known->name;
+      }
+    }
     start(keys_of(services().context.metadata, request_.topics), Duration{request_.max_wait_ms});
   }
 
  private:
+  using KafkaError = wire::KafkaError;
   using Answer = wire::FetchResponse::Partition;
+
+  bool by_id() const { return exchange().header.version >= wire::first_fetch_by_id; }
 
   void attempt(bool last_chance) override {
     wire::FetchResponse response;
@@ -28,12 +36,14 @@ class PendingFetch : public ParkedRequest {
     std::vector<std::size_t> sizes;
     bool urgent = last_chance;
     for (const auto& topic : request_.topics) {
-      auto& answers = response.topics.emplace_back(wire::FetchResponse::Topic{topic.name});
+      auto& answers =
+          response.topics.emplace_back(wire::FetchResponse::Topic{topic.name, {}, topic.id});
       for (const auto& wanted : topic.partitions) {
         const std::size_t before = records.size();
-        const Answer& answer = answers.partitions.emplace_back(read(topic.name, wanted, records));
+        const Answer& answer =
+            answers.partitions.emplace_back(read(topic, wanted, records, response.node_endpoints));
         sizes.push_back(records.size() - before);
-        urgent = urgent || answer.error != wire::KafkaError::none || answer.diverging_epoch;
+        urgent = urgent || answer.error != KafkaError::none || answer.diverging_epoch;
       }
     }
     if (!urgent && std::ssize(records) < request_.min_bytes) return;
@@ -49,12 +59,27 @@ class PendingFetch : public ParkedRequest {
     exchange().respond(response);
   }
 
-  Answer read(const std::string& topic, const wire::FetchRequest::Partition& wanted,
-              Bytes& records) const {
+  Answer read(const wire::FetchRequest::Topic& topic, const wire::FetchRequest::Partition& wanted,
+              Bytes& records, std::vector<wire::Node>& hinted) const {
+    const BrokerContext& context = services().context;
     Answer answer{.index = wanted.index};
-    const LedPartition led = find_led(services(), topic, wanted.index, wanted.current_leader_epoch);
+    if (by_id() && context.own_record() != nullptr) {
+      // While this waited, the name may have passed to another topic.
+      const Topic* named = context.metadata.topic(topic.name);
+      if (named == nullptr || named->id != topic.id)
+        return {wanted.index, KafkaError::unknown_topic_id};
+    }
+    const LedPartition led =
+        find_led(services(), topic.name, wanted.index, wanted.current_leader_epoch);
     if (led.partition == nullptr) {
       answer.error = led.error;
+      const bool has_moved = led.error == KafkaError::fenced_leader_epoch ||
+                             (led.error == KafkaError::not_leader_or_follower &&
+                              led.state != nullptr && led.state->leader != context.self());
+      // Before version 16 a hint has no address, and consumers do not expect one.
+      if (has_moved && exchange().header.version >= wire::first_fetch_with_hints) {
+        answer.current_leader = leader_hint(context, *led.state, hinted);
+      }
       return answer;
     }
     Log& log = led.partition->log();
@@ -67,12 +92,12 @@ class PendingFetch : public ParkedRequest {
     }
     // A consumer would reset its position, though a successor may have the records it has read.
     if (wanted.fetch_offset > log.end_offset() && !services().link.is_in_touch()) {
-      answer.error = wire::KafkaError::not_leader_or_follower;
+      answer.error = KafkaError::not_leader_or_follower;
       return answer;
     }
     // Between the high watermark and the end lies what an earlier leader may have shown already.
     if (wanted.fetch_offset < log.start_offset() || wanted.fetch_offset > log.end_offset()) {
-      answer.error = wire::KafkaError::offset_out_of_range;
+      answer.error = KafkaError::offset_out_of_range;
       return answer;
     }
     if (wanted.fetch_offset >= log.high_watermark()) return answer;
@@ -83,12 +108,12 @@ class PendingFetch : public ParkedRequest {
     const auto limit = std::max<std::int64_t>(std::min<std::int64_t>(wanted.max_bytes, room), 0);
     if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, records.empty(), records)) {
       records.resize(before);
-      answer.error = wire::KafkaError::kafka_storage_error;
+      answer.error = KafkaError::kafka_storage_error;
     }
     return answer;
   }
 
-  const wire::FetchRequest request_;
+  wire::FetchRequest request_;
 };
 
 }  // namespace

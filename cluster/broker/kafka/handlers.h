@@ -4,6 +4,7 @@
 // or through what it leaves in Exchange::pending.
 
 #include "cluster/broker/kafka/exchange.h"
+#include "cluster/wire/delete_records.h"
 #include "cluster/wire/describe_configs.h"
 #include "cluster/wire/fetch.h"
 #include "cluster/wire/find_coordinator.h"
@@ -19,6 +20,7 @@ void handle(KafkaServices&, Exchange&, const wire::ProduceRequest&);
 void handle(KafkaServices&, Exchange&, const wire::FetchRequest&);
 void handle(KafkaServices&, Exchange&, const wire::ListOffsetsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::OffsetForLeaderEpochRequest&);
+void handle(KafkaServices&, Exchange&, const wire::DeleteRecordsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::MetadataRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeConfigsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::InitProducerIdRequest&);

@@ -147,14 +147,9 @@ class PendingProduce : public ParkedRequest {
     failed_ = true;
     answer.error = error;
     answer.base_offset = answer.log_append_time_ms = -1;
-    const bool redirect = error == KafkaError::not_leader_or_follower && state != nullptr &&
-                          state->leader && state->leader != services().context.self();
-    if (!redirect) return;
-    answer.current_leader = {state->leader, state->leader_epoch};
-    auto& nodes = response_.node_endpoints;
-    if (std::none_of(nodes.begin(), nodes.end(),
-                     [&](auto& it) { return it.id == state->leader; })) {
-      nodes.push_back(node_of(*services().context.metadata.broker(*state->leader)));
+    if (error == KafkaError::not_leader_or_follower && state != nullptr &&
+        state->leader != services().context.self()) {
+      answer.current_leader = leader_hint(services().context, *state, response_.node_endpoints);
     }
   }
 

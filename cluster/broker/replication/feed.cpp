@@ -1,5 +1,7 @@
 #include "cluster/broker/replication/feed.h"
 
+#include "cluster/log/record_batch.h"
+
 namespace regent {
 namespace {
 
@@ -7,6 +9,14 @@ namespace {
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
+
+std::optional<LogEnd> follower_divergence(const Partition& partition, const LogEnd& theirs) {
+  const Log& log = partition.log();
+  // An empty log that has lost its epochs cannot show that it ends where a batch of ours does.
+  const bool is_adrift = !theirs.last_epoch && (theirs.end_offset > log.end_offset() ||
+                                                log.epoch_at(theirs.end_offset - 1));
+  return is_adrift ? LogEnd{} : partition.divergence(theirs);
+}
 
 }  // namespace
 
@@ -35,9 +45,7 @@ void Feed::on_frame(ByteView frame) {
   const auto message = peer::decode<peer::Positions>(frame);
   if (!message) return std::exchange(on_closed_, {})();
   silence_ = 0ms;
-  if (message->dropped.empty() && message->positions.empty()) {
-    connection_->send(peer::encode_delivery({}, {}));
-  }
+  if (message->empty()) connection_->send(peer::encode_delivery({}, {}));
   for (const PartitionKey& key : message->dropped) entries_.erase(key);
   for (const peer::Position& position : message->positions) {
     Entry& entry = entries_[position.partition];
@@ -45,12 +53,22 @@ void Feed::on_frame(ByteView frame) {
       entry.watch = table_.watchers.watch(position.partition,
                                           [this, key = position.partition] { enqueue(key); });
     }
-    if (position.epoch != entry.position.epoch) entry.watermark_sent = -1;
+    if (position.epoch != entry.position.epoch) {
+      entry.watermark_sent = -1;
+      entry.start_sent = 0;
+    }
     entry.position = position;
     entry.checked = entry.used = false;
     // At once, so that producers are acknowledged even while the connection is backed up.
     if (Partition* partition = led_partition(entry)) check(entry, *partition);
     enqueue(position.partition);
+  }
+  for (const peer::LogStart& start : message->starts) {
+    const auto found = entries_.find(start.partition);
+    if (found == entries_.end() || found->second.position.epoch != start.epoch) continue;
+    if (Partition* partition = led_partition(found->second)) {
+      partition->on_follower_start(follower_.broker, start.offset);
+    }
   }
 }
 
@@ -86,7 +104,7 @@ void Feed::deliver() {
 
 void Feed::check(Entry& entry, Partition& partition) {
   if (entry.checked || entry.used) return;
-  if (const auto divergence = partition.divergence(entry.position.log)) {
+  if (const auto divergence = follower_divergence(partition, entry.position.log)) {
     add_parcel(entry, partition, peer::ParcelKind::diverged).log = *divergence;
     return;
   }
@@ -101,7 +119,7 @@ void Feed::serve(Entry& entry, Partition& partition) {
   if (!entry.used && partition.log().end_offset() > entry.position.log.end_offset) {
     serve_records(entry, partition);
   }
-  if (partition.log().high_watermark() <= std::max<Offset>(entry.watermark_sent, 0)) return;
+  if (!has_news(entry, partition.log())) return;
   stale_watermarks_.insert(partition.key());
   if (watermark_timer_ == nullptr) {
     watermark_timer_ = context_.loop.after(watermark_linger, [this] { send_watermarks(); });
@@ -119,18 +137,24 @@ void Feed::serve_records(Entry& entry, Partition& partition) {
 
   Log& log = partition.log();
   const std::size_t before = records_.size();
-  const auto read = log.read(entry.position.log.end_offset, log.end_offset(),
-                             quota.slice(entry.position.max_bytes), true, records_);
-  const std::size_t bytes = records_.size() - before;
-  if (!read || *read == Readiness::pending || bytes == 0) {
+  const Offset position = entry.position.log.end_offset;
+  const Offset from = std::max(position, log.start_offset());
+  const auto read =
+      log.read(from, log.end_offset(), quota.slice(entry.position.max_bytes), true, records_);
+  const auto first = BatchView::of(ByteView(records_).substr(before));
+  if (!read || *read == Readiness::pending || (!first && from < log.end_offset())) {
     // The log wakes us when it is readable, and has the partition step down if it is damaged.
     records_.resize(before);
     if (read && *read == Readiness::pending) partition.on_read_pending(follower_.broker);
     return;
   }
+  const Offset available_from = first ? first->base_offset() : from;
+  const bool is_deleted = position < available_from;
+  if (is_deleted) records_.replace(before, Bytes::npos, log.summary_below(available_from));
+  const std::size_t bytes = records_.size() - before;
   quota.charge(static_cast<std::int64_t>(bytes));
-  add_parcel(entry, partition, peer::ParcelKind::records).record_bytes =
-      static_cast<std::uint32_t>(bytes);
+  add_parcel(entry, partition, is_deleted ? peer::ParcelKind::restart : peer::ParcelKind::records)
+      .record_bytes = static_cast<std::uint32_t>(bytes);
 }
 
 void Feed::wait_for_quota(const PartitionKey& key) {
@@ -147,16 +171,26 @@ void Feed::wait_for_quota(const PartitionKey& key) {
   });
 }
 
+bool Feed::has_news(const Entry& entry, const Log& log) {
+  return log.high_watermark() > std::max<Offset>(entry.watermark_sent, 0) ||
+         log.start_offset() > entry.start_sent;
+}
+
 peer::Parcel& Feed::add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind) {
   const Log& log = partition.log();
   if (kind != peer::ParcelKind::watermark) entry.used = true;
-  if (kind != peer::ParcelKind::diverged) entry.watermark_sent = log.high_watermark();
+  if (kind != peer::ParcelKind::diverged) {
+    entry.watermark_sent = log.high_watermark();
+    entry.start_sent = log.start_offset();
+  }
   return parcels_.emplace_back(peer::Parcel{.partition = partition.key(),
                                             .epoch = entry.position.epoch,
                                             .position = entry.position.log.end_offset,
                                             .kind = kind,
                                             .log = {log.last_epoch(), log.end_offset()},
-                                            .high_watermark = log.high_watermark()});
+                                            .high_watermark = log.high_watermark(),
+                                            .start_offset = log.start_offset(),
+                                            .held_by_all = partition.held_by_all()});
 }
 
 void Feed::send_watermarks() {
@@ -165,7 +199,7 @@ void Feed::send_watermarks() {
     if (found == entries_.end() || !found->second.checked) continue;
     Entry& entry = found->second;
     Partition* partition = led_partition(entry);
-    if (partition != nullptr && partition->log().high_watermark() > entry.watermark_sent) {
+    if (partition != nullptr && has_news(entry, partition->log())) {
       add_parcel(entry, *partition, peer::ParcelKind::watermark);
     }
   }

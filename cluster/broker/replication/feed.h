@@ -26,6 +26,7 @@ class Feed {
     bool queued = false;
     bool throttled = false;
     Offset watermark_sent = -1;
+    Offset start_sent = 0;
     Watch watch;
   };
 
@@ -37,6 +38,8 @@ class Feed {
   void check(Entry& entry, Partition& partition);
   void serve(Entry& entry, Partition& partition);
   void serve_records(Entry& entry, Partition& partition);
+  /// Whether the follower has yet to hear of the high watermark or the log's start.
+  static bool has_news(const Entry& entry, const Log& log);
   peer::Parcel& add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind);
   void wait_for_quota(const PartitionKey& key);
   void send_watermarks();

@@ -26,7 +26,8 @@ void Fetcher::connect() {
   connection_->send(peer::encode_hello(
       peer::Follow{context_.metadata.cluster.id, leader_, {context_.self(), connected_as_}}));
   for (auto& [key, entry] : entries_) {
-    entry.asked = false;
+    entry.asked = entry.is_heard = false;
+    entry.start_told = 0;
     ask(key, entry);
   }
 }
@@ -59,6 +60,7 @@ void Fetcher::follow(const Partition& partition) {
     entry = {.epoch = partition.state().leader_epoch};
   }
   ask(partition.key(), entry);
+  tell_start(partition, entry);
 }
 
 void Fetcher::drop(const PartitionKey& key) {
@@ -102,6 +104,14 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   sending_.schedule();
 }
 
+void Fetcher::tell_start(const Partition& partition, Entry& entry) {
+  const Offset start = partition.log().start_offset();
+  if (!entry.is_heard || connection_ == nullptr || start == entry.start_told) return;
+  entry.start_told = start;
+  outgoing_.starts.push_back({partition.key(), entry.epoch, start});
+  sending_.schedule();
+}
+
 void Fetcher::ask_later(const PartitionKey& key, Entry& entry) {
   if (std::exchange(entry.waiting, true)) return;
   waiting_.push_back(key);
@@ -120,7 +130,7 @@ void Fetcher::ask_waiting() {
 }
 
 void Fetcher::send_positions() {
-  if (outgoing_.dropped.empty() && outgoing_.positions.empty()) return;
+  if (outgoing_.empty()) return;
   connection_->send(peer::encode(std::exchange(outgoing_, {})));
 }
 
@@ -143,9 +153,12 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
   Entry& entry = found->second;
   Partition* partition = followed(parcel.partition, entry);
   if (partition == nullptr) return;
-  if (parcel.kind == peer::ParcelKind::watermark) {
-    return partition->follow_watermark(parcel.high_watermark);
-  }
+  entry.is_heard = true;
+  const auto follow_marks = [&] {
+    partition->follow_marks(parcel.high_watermark, parcel.start_offset, parcel.held_by_all);
+    tell_start(*partition, entry);
+  };
+  if (parcel.kind == peer::ParcelKind::watermark) return follow_marks();
   if (!entry.asked || parcel.position != partition->log().end_offset()) return;
   entry.asked = false;
   table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self())
@@ -156,8 +169,12 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
     outcome = partition->cut_to(parcel.log);
   } else {
     entry.leader_end = parcel.log.end_offset;
-    if (!records.empty()) outcome = partition->append_replicated(records);
-    partition->follow_watermark(parcel.high_watermark);
+    if (parcel.kind == peer::ParcelKind::restart) {
+      outcome = partition->restart_after(records);
+    } else if (!records.empty()) {
+      outcome = partition->append_replicated(records);
+    }
+    follow_marks();
   }
   if (outcome) return ask(parcel.partition, entry);
   log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,

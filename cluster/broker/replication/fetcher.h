@@ -24,6 +24,8 @@ class Fetcher {
     bool waiting = false;
     bool suspect = false;
     Offset leader_end = 0;
+    bool is_heard = false;  ///< The leader has answered on this connection, so it knows the epoch.
+    Offset start_told = 0;
     std::int32_t prepaid = 0;  ///< Charged to the throttle when asking, and settled on delivery.
   };
 
@@ -34,6 +36,7 @@ class Fetcher {
   /// The partition, if it still follows this leader in the entry's epoch.
   Partition* followed(const PartitionKey& key, const Entry& entry) const;
   void ask(const PartitionKey& key, Entry& entry);
+  void tell_start(const Partition& partition, Entry& entry);
   void ask_later(const PartitionKey& key, Entry& entry);
   void ask_waiting();
   void send_positions();

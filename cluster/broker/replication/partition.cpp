@@ -56,11 +56,13 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   REGENT_CHECK(settings_ == nullptr || state.version >= state_.version);
   // A copy has to outrun only the writes made since it began, not a burst from before.
   if (!state.adding().empty() && state.adding() != state_.adding()) append_rate_ = {};
+  if (settings_ != nullptr && settings->retention != settings_->retention) host_.trim_soon(key_);
+  if (new_epoch) leader_start_ = held_by_all_ = 0;
   state_ = state;
   settings_ = std::move(settings);
   log_.set_options({settings_->segment_bytes, settings_->segment_age,
                     settings_->index_interval_bytes, settings_->max_message_bytes,
-                    settings_->log_append_time});
+                    settings_->log_append_time, settings_->compaction.has_value()});
   log_.distrust_epochs_after(state_.leader_epoch);
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
@@ -169,7 +171,9 @@ Result<Appended> Partition::append(std::span<char> batch) {
 std::optional<LogEnd> Partition::divergence(const LogEnd& follower) const {
   if (!follower.last_epoch) return std::nullopt;
   const EpochEnd ours = log_.end_of_epoch(*follower.last_epoch);
-  if (ours.epoch == follower.last_epoch && ours.end_offset >= follower.end_offset) {
+  // With no epoch so old, what the follower has is below all that this log knows of.
+  if ((ours.epoch == follower.last_epoch || !ours.epoch) &&
+      ours.end_offset >= follower.end_offset) {
     return std::nullopt;
   }
   return LogEnd{ours.epoch, ours.end_offset};
@@ -206,9 +210,12 @@ Status Partition::append_replicated(ByteView batches) {
   return appended;
 }
 
-void Partition::follow_watermark(Offset leader_watermark) {
+void Partition::follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all) {
   const Offset watermark = std::min(leader_watermark, log_.end_offset());
   if (watermark > log_.high_watermark()) log_.set_high_watermark(watermark);
+  held_by_all_ = held_by_all;
+  leader_start_ = std::min(leader_start, watermark);
+  if (leader_start_ > log_.start_offset()) host_.trim_soon(key_);
 }
 
 Status Partition::cut_to(const LogEnd& leader) {
@@ -218,7 +225,7 @@ Status Partition::cut_to(const LogEnd& leader) {
   }
   // After a clean election only unacknowledged records go. After any other, someone may want them.
   const bool overruled = state_.lossy_epoch > log_.last_epoch();
-  return truncate_and_report(log_, name(), std::max(agreed, log_.start_offset()),
+  return truncate_and_report(log_, name(), agreed,
                              overruled ? std::optional(Reason::unclean_election) : std::nullopt,
                              host_);
 }

@@ -19,6 +19,8 @@ class PartitionHost {
   virtual void refresh_fetching(const PartitionKey& partition) = 0;
   /// Call Partition::tick() until that returns false.
   virtual void start_ticking(const PartitionKey& partition) = 0;
+  /// Call Partition::trim().
+  virtual void trim_soon(const PartitionKey& partition) = 0;
   virtual void on_disk_full() = 0;
 };
 
@@ -34,6 +36,7 @@ class Partition {
   const PartitionState& state() const { return state_; }
   const TopicSettings& settings() const { return *settings_; }
   Log& log() { return log_; }
+  const Log& log() const { return log_; }
   ReplicaStatus status() const;
 
   /// Takes the controller's latest word. With `new_session`, repeats what it has to report.
@@ -41,6 +44,15 @@ class Partition {
               bool new_session);
   /// Looks for lagging followers and, when `report_watermark`, reports an at-risk high watermark.
   bool tick(bool report_watermark);
+
+  /// Deletes what has expired, and what the leader has deleted.
+  void trim();
+  /// Up to the high watermark at most.
+  Status delete_below(Offset offset);
+  /// As Log::compact, by the topic's settings.
+  bool compact(Task done);
+  /// How far every replica is known to have got.
+  Offset held_by_all() const;
 
   // As leader.
 
@@ -55,13 +67,18 @@ class Partition {
   /// Where the follower's log stops agreeing with this one, if it does.
   std::optional<LogEnd> divergence(const LogEnd& follower) const;
   void on_fetch(IsrMember follower, Offset offset);
+  void on_follower_start(BrokerId follower, Offset start);
+  /// No in-sync replica serves a record below this.
+  Offset low_watermark() const { return leader_->low_watermark(log_.start_offset()); }
   void on_read_pending(BrokerId follower) { leader_->on_read_pending(follower); }
 
   // As follower.
 
   std::optional<BrokerId> leader_to_follow() const;
   Status append_replicated(ByteView batches);
-  void follow_watermark(Offset leader_watermark);
+  void follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all);
+  /// Gives up a log that ends before the leader's begins.
+  Status restart_after(ByteView summary);
   /// Cuts what the leader does not have, given its answer from divergence().
   Status cut_to(const LogEnd& leader);
 
@@ -91,6 +108,9 @@ class Partition {
   std::optional<LeaderEpoch> tenure_;
   /// The epoch in which the log was found damaged. It neither leads nor follows until it is cut.
   std::optional<LeaderEpoch> damaged_in_;
+  // As the leader of this epoch has told them.
+  Offset leader_start_ = 0;
+  Offset held_by_all_ = 0;
   RateMeter append_rate_;
   Timer flush_timer_;
   bool syncing_ = false;

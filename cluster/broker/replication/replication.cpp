@@ -9,6 +9,7 @@ Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report
       logs_(logs),
       send_report_(std::move(send_report)),
       table_{Throttles(context)},
+      cleaner_(context, table_),
       refresh_(context.loop, [this] { assign_fetchers(); }) {}
 
 std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) const {
@@ -159,6 +160,7 @@ void Replication::tick() {
     feed = feed->second.tick() ? std::next(feed) : feeds_.erase(feed);
   }
   for (auto& [leader, fetcher] : fetchers_) fetcher.tick();
+  cleaner_.tick(disk_full_);
   if (disk_full_ && new_second && logs_.has_space()) {
     log_info("the log directories have space again");
     set_disk_full(false);

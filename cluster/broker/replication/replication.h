@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cluster/broker/replication/cleaner.h"
 #include "cluster/broker/replication/feed.h"
 #include "cluster/broker/replication/fetcher.h"
 #include "cluster/log/log_store.h"
@@ -30,6 +31,7 @@ class Replication : private PartitionHost {
   void wake_watchers(const PartitionKey& key) override { table_.watchers.notify(key); }
   void refresh_fetching(const PartitionKey& key) override;
   void start_ticking(const PartitionKey& key) override { ticking_.insert(key); }
+  void trim_soon(const PartitionKey& key) override { cleaner_.trim_soon(key); }
   void on_disk_full() override;
 
   void match_topics(bool new_session);
@@ -43,6 +45,7 @@ class Replication : private PartitionHost {
   LogStore& logs_;
   Callback<Report> send_report_;
   PartitionTable table_;
+  Cleaner cleaner_;
   std::map<TopicId, std::shared_ptr<const TopicSettings>> topic_settings_;
   Overrides cluster_overrides_;  ///< Those that topic_settings_ was made with.
   std::set<PartitionKey> ticking_;

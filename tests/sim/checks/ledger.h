@@ -9,6 +9,9 @@
 
 namespace regent::sim {
 
+/// Every record's key follows from its value, and a few keys are shared by all.
+inline ByteView key_of(ByteView value) { return value.substr(value.size() - 1); }
+
 /// What one partition has committed, as its leaders and their clients have seen it. Every method
 /// that takes in an observation throws a Violation if it contradicts an earlier one.
 class Ledger {
@@ -27,15 +30,20 @@ class Ledger {
 
   void note_acknowledged(Offset offset, const std::string& value);
   void note_consumed(const BatchView& batch);
-  /// Checks that these batches, read from the start, are exactly what was committed.
-  void check_whole(ByteView batches);
+  /// Checks that these batches hold exactly what was committed from `start` on. If `compacted`, a
+  /// record may be missing where they hold a later one with its key.
+  void check_whole(ByteView batches, Offset start, bool compacted);
 
  private:
+  bool agrees(const Log& log, Offset offset) const;
   void note_value(Offset offset, const std::string& value, std::string_view how);
 
+  void check_sequences(ByteView batches) const;
+
   std::string name_;
-  /// By offset. With one leader to an epoch, offset and epoch identify a record.
-  std::vector<LeaderEpoch> epochs_;
+  /// By offset. With one leader to an epoch, offset and epoch identify a record. There is
+  /// none for a record that was deleted before this ledger began.
+  std::vector<std::optional<LeaderEpoch>> epochs_;
   std::map<Offset, std::string> values_;
   std::map<std::string, Offset> offsets_;
 };

@@ -4,7 +4,8 @@
 
 namespace regent::sim {
 
-Cluster::Cluster(const ClusterOptions& options) : World(options.seed, options.loss) {
+Cluster::Cluster(const ClusterOptions& options)
+    : World(options.seed, options.loss), cleaning(options.cleaning) {
   if (options.trace) {
     set_log_sink([this](LogLevel /*level*/, std::string_view line) {
       fmt::print("{:10.6f} {:9} {}\n", std::chrono::duration<double>(scheduler.now()).count(),

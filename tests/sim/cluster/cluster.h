@@ -6,6 +6,12 @@
 
 namespace regent::sim {
 
+/// Which committed records the brokers may remove in a run.
+struct Cleaning {
+  bool deletes = false;
+  bool compacts = false;
+};
+
 struct ClusterOptions {
   std::uint64_t seed = 1;
   int brokers = 3;
@@ -13,6 +19,7 @@ struct ClusterOptions {
   std::vector<std::string> log_dirs{"/data"};
   ConfigMap settings;  ///< Every broker's server.properties.
   std::size_t commit_bytes = MetadataStore::commit_limit;
+  Cleaning cleaning;
   bool trace = false;  ///< Print what the brokers log and what is done to them.
 };
 
@@ -35,6 +42,7 @@ class Cluster : public World {
   /// Ends every fault of the network, store, disks and paused processes. It restarts nothing.
   void heal();
 
+  Cleaning cleaning;
   /// Runs, between steps, just after each commit has taken effect.
   std::function<void(BrokerId writer)> after_commit;
 

@@ -13,9 +13,7 @@ void Consumer::poll() {
   const PartitionClient::Route& route = client_.route();
   if (!route.leader) return retry();
   if (std::exchange(topic_, route.topic) != route.topic) {
-    position_ = 0;
-    batches_.clear();
-    last_read_epoch_.reset();
+    start_over(0);
     validated_epoch_.reset();
   }
   ledgers_read_.insert(
@@ -52,8 +50,10 @@ void Consumer::validate() {
 void Consumer::fetch() {
   const PartitionClient::Route route = client_.route();
   client_.fetch(*route.leader, position_, route.epoch, [this, route](const auto* answer) {
-    if (answer != nullptr && answer->error == wire::KafkaError::offset_out_of_range)
-      rewind(*route.leader, 0);
+    if (answer != nullptr && answer->error == wire::KafkaError::offset_out_of_range) {
+      position_ < answer->log_start_offset ? start_over(answer->log_start_offset)
+                                           : rewind(*route.leader, 0);
+    }
     if (answer == nullptr || answer->error != wire::KafkaError::none) return retry();
     ledgers_read_.insert(
         client_.cluster().checker.ledger_seen_by(*route.leader, client_.partition()));
@@ -65,6 +65,12 @@ void Consumer::fetch() {
     }
     poll();
   });
+}
+
+void Consumer::start_over(Offset start) {
+  start_ = position_ = start;
+  batches_.clear();
+  last_read_epoch_.reset();
 }
 
 void Consumer::rewind(BrokerId leader, Offset offset) {
@@ -86,6 +92,7 @@ void Consumer::rewind(BrokerId leader, Offset offset) {
     last_read_epoch_ = batch->epoch();
   }
   batches_.resize(kept_bytes);
+  if (kept_bytes == 0) start_ = 0;
   truncated_at_ = position_;
 }
 

@@ -11,6 +11,8 @@ class Consumer {
   Consumer(Cluster& cluster, const std::string& host, TopicPartition partition);
 
   Offset position() const { return position_; }
+  /// Where its reading began: the start of the log, if it ever fell behind that.
+  Offset start() const { return start_; }
   /// All it has read, without what turned out to be truncated.
   const Bytes& batches() const { return batches_; }
   /// Where it last found that the log no longer held what it had read.
@@ -21,10 +23,12 @@ class Consumer {
   void retry();
   void validate();
   void fetch();
+  void start_over(Offset start);
   void rewind(BrokerId leader, Offset offset);
 
   PartitionClient client_;
   TopicId topic_;
+  Offset start_ = 0;
   Offset position_ = 0;
   Bytes batches_;
   std::optional<LeaderEpoch> last_read_epoch_;

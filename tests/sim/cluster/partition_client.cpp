@@ -51,7 +51,12 @@ void PartitionClient::follow_hint(const std::optional<wire::CurrentLeader>& hint
 
 void PartitionClient::produce(BrokerId broker, const Write& write, Callback<const Produced*> done) {
   BatchBuilder builder(Codec::none, write.producer);
-  for (const std::string& value : write.values) builder.add(value);
+  const std::int64_t now = client_.loop().wall_time().time_since_epoch().count();
+  for (const std::string& value : write.values)
+    builder.add({.timestamp = now,
+                 .key = write.key ? ByteView(*write.key) : key_of(value),
+                 .value = value});
+  if (write.values.empty()) builder.add({.timestamp = now, .key = write.key});
   const Bytes batch = builder.build();
   const wire::ProduceRequest request{
       .acks = write.acks,
@@ -77,8 +82,10 @@ void PartitionClient::fetch(BrokerId broker, Offset offset, std::optional<Leader
       .current_leader_epoch = epoch,
       .fetch_offset = offset,
       .max_bytes = cluster_.random().pick({1, 500, 100'000})};
+  const Topic* stored = cluster_.stored().topic(partition_.topic);
+  const TopicId topic = route_.topic.is_zero() && stored != nullptr ? stored->id : route_.topic;
   const wire::FetchRequest request{
-      .max_wait_ms = 500, .min_bytes = 1, .topics = {{partition_.topic, {wanted}}}};
+      .max_wait_ms = 500, .min_bytes = 1, .topics = {{.partitions = {wanted}, .id = topic}}};
   const bool stale = epoch && epoch < cluster_.checker.epoch_seen_by(broker, partition_);
   const auto check = [=](Ledger& ledger, const Fetched& answer) {
     if (answer.error != KafkaError::none) return;
@@ -87,6 +94,20 @@ void PartitionClient::fetch(BrokerId broker, Offset offset, std::optional<Leader
               "broker {} served {} under the old epoch {}", broker, ledger.name(), *epoch);
     ByteView records = answer.records;
     while (const std::optional<BatchView> batch = take_batch(records)) ledger.note_consumed(*batch);
+  };
+  ask(broker, request, check, std::move(done));
+}
+
+void PartitionClient::delete_below(BrokerId broker, Offset offset, Callback<const Deleted*> done) {
+  const wire::DeleteRecordsRequest request{
+      .topics = {{partition_.topic, {{partition_.partition, offset}}}},
+      .timeout_ms = KafkaClient::request_timeout.count() * 3 / 4};
+  const auto check = [=](Ledger& ledger, const Deleted& answer) {
+    if (answer.error != KafkaError::none) return;
+    if (answer.low_watermark >= offset && answer.low_watermark <= ledger.end()) return;
+    violate(Invariant::readers_see_only_committed,
+            "broker {} was to delete {} below {}, and gave {} as its start with {} committed",
+            broker, ledger.name(), offset, answer.low_watermark, ledger.end());
   };
   ask(broker, request, check, std::move(done));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cluster/wire/delete_records.h"
 #include "cluster/wire/fetch.h"
 #include "cluster/wire/list_offsets.h"
 #include "cluster/wire/offset_for_leader_epoch.h"
@@ -12,6 +13,7 @@ struct Write {
   std::vector<std::string> values;
   ProducerStamp producer;
   std::int16_t acks = wire::acks_all;
+  std::optional<std::string> key;  ///< In place of key_of(). With no values, its tombstone.
 };
 
 /// Makes single requests about one partition, to any broker, and holds each answer to the ledger.
@@ -21,6 +23,7 @@ class PartitionClient {
   using Produced = wire::ProduceResponse::Partition;
   using Fetched = wire::FetchResponse::Partition;
   using Listed = wire::ListOffsetsResponse::Partition;
+  using Deleted = wire::DeleteRecordsResponse::Partition;
   using EpochEnded = wire::OffsetForLeaderEpochResponse::Partition;
 
   /// Who leads, as far as this client knows.
@@ -43,6 +46,7 @@ class PartitionClient {
   void produce(BrokerId broker, const Write& write, Callback<const Produced*> done);
   void fetch(BrokerId broker, Offset offset, std::optional<LeaderEpoch> epoch,
              Callback<const Fetched*> done);
+  void delete_below(BrokerId broker, Offset offset, Callback<const Deleted*> done);
   void latest_offset(BrokerId broker, std::optional<LeaderEpoch> epoch,
                      Callback<const Listed*> done);
   void end_of_epoch(BrokerId broker, LeaderEpoch asked, std::optional<LeaderEpoch> epoch,

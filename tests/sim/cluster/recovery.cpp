@@ -1,5 +1,6 @@
 #include "tests/sim/cluster/recovery.h"
 
+#include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/log/log.h"
@@ -47,13 +48,18 @@ Bytes stored_bytes(Machine& machine, const TopicPartition& partition) {
   return bytes;
 }
 
+void check_whole(Cluster& cluster, const TopicPartition& name, ByteView batches, Offset start) {
+  cluster.checker.ledger(name).check_whole(batches, cluster.cleaning.deletes ? start : 0,
+                                           cluster.cleaning.compacts);
+}
+
 Bytes read_back(Cluster& cluster, const TopicPartition& name) {
   const Consumer consumer(cluster, "auditor", name);
   await(cluster, [&]() -> std::optional<std::string> {
     if (consumer.position() >= cluster.checker.ledger(name).end()) return std::nullopt;
     return fmt::format("a new consumer of {} is stuck at {}", to_string(name), consumer.position());
   });
-  cluster.checker.ledger(name).check_whole(consumer.batches());
+  check_whole(cluster, name, consumer.batches(), consumer.start());
   return consumer.batches();
 }
 
@@ -71,18 +77,38 @@ std::vector<std::string> values_of(ByteView batches) {
 void read_every_batch(Machine& machine, const PartitionKey& key) {
   machine.run([key](Broker& broker) {
     Log* log = broker.log_of(key);
-    for (Offset offset = 0; log != nullptr && offset < log->end_offset(); ++offset) {
+    if (log == nullptr) return;
+    for (Offset offset = log->start_offset(); offset < log->end_offset(); ++offset) {
       Bytes ignored;
       if (!log->read(offset, log->end_offset(), 1, true, ignored)) return;
     }
   });
 }
 
+/// Replicas that clean do so each in its own time, so their files are held to the ledger instead.
+bool holds_cleaned(Cluster& cluster, Machine& machine, const TopicPartition& name) {
+  const Log* log =
+      machine.broker().log_of({cluster.stored().topic(name.topic)->id, name.partition});
+  try {
+    check_whole(cluster, name, stored_bytes(machine, name),
+                log != nullptr ? log->start_offset() : 0);
+    return true;
+  } catch (const Violation& violation) {
+    log_info("broker {}: {}", machine.id(), violation.what());
+    return false;
+  }
+}
+
 std::optional<std::string> differing_replica(Cluster& cluster, const TopicPartition& name,
                                              ByteView expected) {
   const BrokerList& replicas = cluster.stored().partition(name)->replicas;
   for (Machine& machine : cluster.machines()) {
-    if (stored_bytes(machine, name) == (contains(replicas, machine.id()) ? expected : "")) continue;
+    if (!machine.is_running()) return fmt::format("broker {} is not running", machine.id());
+    const bool is_replica = contains(replicas, machine.id());
+    const bool cleans = is_replica && (cluster.cleaning.deletes || cluster.cleaning.compacts);
+    if (cleans ? holds_cleaned(cluster, machine, name)
+               : stored_bytes(machine, name) == (is_replica ? expected : ""))
+      continue;
     read_every_batch(machine, {cluster.stored().topic(name.topic)->id, name.partition});
     return fmt::format("the files of {} on broker {} are not what they should be", to_string(name),
                        machine.id());

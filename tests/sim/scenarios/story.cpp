@@ -17,6 +17,7 @@ ClusterOptions options_for(const Stage& stage) {
       .brokers = 5,
       .loss = stage.loss,
       .settings = stage.settings,
+      .cleaning = stage.cleaning,
       .trace = std::getenv("REGENT_SIM_TRACE") != nullptr};
   options.settings.insert({{"min.insync.replicas", "2"},
                            {"replica.lag.time.max.ms", "3000"},
@@ -110,6 +111,15 @@ PartitionClient::Listed Story::latest_offset(BrokerId broker) {
   });
   until([&] { return listed.has_value(); });
   return *listed;
+}
+
+PartitionClient::Deleted Story::delete_below(Offset offset) {
+  std::optional<PartitionClient::Deleted> deleted;
+  client_.delete_below(*state().leader, offset, [&](const auto* answer) {
+    if (answer != nullptr) deleted = *answer;
+  });
+  until([&] { return deleted.has_value(); });
+  return *deleted;
 }
 
 KafkaError Story::fetch_error(BrokerId broker, Offset offset, LeaderEpoch epoch) {

@@ -17,6 +17,7 @@ struct Stage {
   ConfigMap settings;  ///< Beside min ISR 2, a lag limit of 3 s and no periodic elections.
   Loss loss = Loss::forbidden;
   std::optional<Duration> store_session_timeout;
+  Cleaning cleaning;
 };
 
 /// Drives a scripted failure. It begins with brokers A to E up, D the controller, and one empty
@@ -57,6 +58,8 @@ class Story : public Cluster {
   Reply send_to(BrokerId broker, const Write& write);
   PartitionClient::Produced write_to(BrokerId broker, const Write& write);
   PartitionClient::Listed latest_offset(BrokerId broker);
+  /// At the leader.
+  PartitionClient::Deleted delete_below(Offset offset);
   KafkaError fetch_error(BrokerId broker, Offset offset, LeaderEpoch epoch);
 
   /// Through the controller, unless another broker is named.

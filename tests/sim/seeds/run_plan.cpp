@@ -24,6 +24,22 @@ ConfigMap draw_settings(Random& random, const RunPlan& plan) {
   return settings;
 }
 
+void draw_cleaning(Random& random, ClusterOptions& cluster) {
+  const Cleaning cleaning = cluster.cleaning =
+      random.pick<Cleaning>({{}, {}, {}, {true, false}, {false, true}, {true, true}});
+  if (!cleaning.deletes && !cleaning.compacts) return;
+  cluster.settings.insert({
+      {"log.cleanup.policy",
+       cleaning.compacts ? (cleaning.deletes ? "compact,delete" : "compact") : "delete"},
+      {"log.retention.ms", random.pick({"-1", "3000"})},
+      {"log.retention.bytes", random.pick({"-1", "2000"})},
+      {"log.retention.check.interval.ms", random.pick({"100", "2000"})},
+      {"log.cleaner.backoff.ms", random.pick({"100", "2000"})},
+      {"log.cleaner.max.compaction.lag.ms", random.pick({"1500", "1000000"})},
+      {"log.cleaner.dedupe.buffer.size", random.pick({"400", "1000000"})},
+  });
+}
+
 }  // namespace
 
 RunPlan plan_run(std::uint64_t seed) {
@@ -38,6 +54,7 @@ RunPlan plan_run(std::uint64_t seed) {
       .loss = plan.damage == Damage::unlimited ? Loss::only_if_recorded : Loss::forbidden,
       .settings = draw_settings(random, plan),
       .commit_bytes = random.pick<std::size_t>({1, 2000, MetadataStore::commit_limit})};
+  draw_cleaning(random, plan.cluster);
   if (random.percent(25)) plan.cluster.log_dirs.emplace_back("/more");
   if (random.percent(50)) plan.store_session_timeout = random.pick<Duration>({1s, 6s});
   plan.socket_buffer_bytes = random.pick<std::size_t>({0, 64 * kibibyte, 64 * kibibyte});

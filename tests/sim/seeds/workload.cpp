@@ -30,6 +30,7 @@ bool Workload::is_idle() const {
 
 void Workload::write_and_rest() {
   Random& random = cluster_.random();
+  if (cluster_.cleaning.deletes && random.percent(3)) delete_records();
   if (random.percent(25)) {
     write_carelessly();
   } else if (producer_.unfinished() < longest_backlog) {
@@ -53,6 +54,16 @@ void Workload::write_carelessly() {
     if (answer == nullptr || answer->error != wire::KafkaError::not_enough_replicas) return;
     for (const std::string& value : write.values) cluster_.checker.note_refused(value);
   });
+}
+
+void Workload::delete_records() {
+  const std::optional<BrokerId> leader = careless_.route().leader;
+  if (!leader) return;
+  const Offset below = cluster_.random().between<Offset>(-1, consumer_.position());
+  ++careless_in_flight_;
+  careless_.delete_below(*leader,
+                         cluster_.random().percent(20) ? wire::up_to_high_watermark : below,
+                         [this](const PartitionClient::Deleted*) { --careless_in_flight_; });
 }
 
 std::vector<std::string> Workload::fresh_values() {

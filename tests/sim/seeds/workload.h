@@ -7,7 +7,8 @@
 namespace regent::sim {
 
 /// The clients of one partition: an idempotent producer, a consumer, and a careless client that
-/// writes once without retrying, at times with acks=1 or to a broker that does not lead.
+/// writes once without retrying, at times with acks=1 or to a broker that does not lead. Where
+/// records may be deleted, it does that too.
 class Workload {
  public:
   /// Their machine, for faults to cut off.
@@ -24,6 +25,7 @@ class Workload {
  private:
   void write_and_rest();
   void write_carelessly();
+  void delete_records();
   std::vector<std::string> fresh_values();
 
   Cluster& cluster_;

@@ -48,9 +48,9 @@ TEST_CASE("a KRaft file loads, with one warning") {
   CHECK(to_string(loaded.config.advertised) == "localhost:9092");
   CHECK(loaded.standalone);
   CHECK_FALSE(loaded.config.file.contains("ssl.key.password"));
-  CHECK(loaded.warnings == std::vector<std::string>{
-                               "These settings of server.properties have no effect in Regent: "
-                               "log.retention.hours, socket.send.buffer.bytes, ssl.key.password"});
+  CHECK(loaded.warnings ==
+        std::vector<std::string>{"These settings of server.properties have no effect in Regent: "
+                                 "socket.send.buffer.bytes, ssl.key.password"});
 }
 
 TEST_CASE("a ZooKeeper file loads") {

@@ -142,7 +142,8 @@ TEST_CASE("an override is made canonical or refused with the way out") {
 TEST_CASE("keys that are only stored say so") {
   CHECK(has_effect("segment.bytes"));
   CHECK(has_effect("log.roll.hours"));
-  CHECK_FALSE(has_effect("retention.ms"));
+  CHECK(has_effect("retention.ms"));
+  CHECK_FALSE(has_effect("preallocate"));
   CHECK_FALSE(has_effect("no.such.key"));
 }
 

@@ -6,6 +6,7 @@
 
 #include "cluster/wire/api_versions.h"
 #include "cluster/wire/codec.h"
+#include "cluster/wire/delete_records.h"
 #include "cluster/wire/describe_configs.h"
 #include "cluster/wire/fetch.h"
 #include "cluster/wire/find_coordinator.h"
@@ -128,13 +129,20 @@ TEST_CASE("Fetch has Kafka's layout") {
                              .isolation_level = IsolationLevel::read_committed,
                              .session_id = 3,
                              .session_epoch = 8,
-                             .topics = {{"t", {wanted}}},
-                             .forgotten_topics = {{"f", {1}}},
+                             .topics = {{"t", {wanted}, topic_id}},
+                             .forgotten_topics = {{"f", {1}, topic_id}},
                              .rack_id = "r"},
                 {.throttle_time_ms = 9,
                  .error = KafkaError::fetch_session_id_not_found,
                  .session_id = 3,
-                 .topics = {{"t", {found}}}});
+                 .topics = {{"t", {found}, topic_id}},
+                 .node_endpoints = {node()}});
+}
+
+TEST_CASE("DeleteRecords has Kafka's layout") {
+  check_layouts(
+      DeleteRecordsRequest{.topics = {{"t", {{4, 10}}}}, .timeout_ms = 500},
+      {.throttle_time_ms = 9, .topics = {{"t", {{4, 10, KafkaError::policy_violation}}}}});
 }
 
 TEST_CASE("ListOffsets has Kafka's layout") {

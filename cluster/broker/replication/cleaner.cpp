@@ -1,0 +1,66 @@
+#include "cluster/broker/replication/cleaner.h"
+
+namespace regent {
+namespace {
+
+/// Each may make and remove a few files.
+constexpr int partitions_per_turn = 32;
+/// On a full disk, every segment that expires may be the one that lets the broker back in.
+constexpr Duration trim_interval_when_full = 1s;
+
+}  // namespace
+
+Cleaner::Cleaner(BrokerContext& context, PartitionTable& table)
+    : context_(context),
+      table_(table),
+      trimming_(context.loop, [this] { trim_some(); }),
+      compaction_(context.loop, [this] { compact_next(); }) {}
+
+void Cleaner::trim_soon(const PartitionKey& key) {
+  to_trim_.insert(key);
+  trimming_.schedule();
+}
+
+void Cleaner::tick(bool disk_is_full) {
+  const Duration since_trim = context_.awake - last_trimmed_;
+  if (since_trim >= context_.settings.retention_interval ||
+      (disk_is_full && since_trim >= trim_interval_when_full)) {
+    last_trimmed_ = context_.awake;
+    for (auto& [key, partition] : table_.partitions) {
+      if (partition.log().size_bytes() > 0) trim_soon(key);
+    }
+  }
+  if (to_compact_.empty() &&
+      context_.awake - last_compacted_ >= context_.settings.compaction_interval) {
+    last_compacted_ = context_.awake;
+    for (const auto& [key, partition] : table_.partitions) {
+      if (partition.settings().compaction) to_compact_.insert(key);
+    }
+    if (!to_compact_.empty()) compaction_.schedule();
+  }
+}
+
+void Cleaner::trim_some() {
+  for (int count = 0; count < partitions_per_turn && !to_trim_.empty(); ++count) {
+    if (Partition* partition = table_.find(to_trim_.extract(to_trim_.begin()).value())) {
+      partition->trim();
+    }
+  }
+  if (!to_trim_.empty()) trimming_.schedule();
+}
+
+void Cleaner::compact_next() {
+  for (int count = 0; count < partitions_per_turn && !to_compact_.empty() && !compacting_;
+       ++count) {
+    const PartitionKey key = to_compact_.extract(to_compact_.begin()).value();
+    Partition* partition = table_.find(key);
+    compacting_ = partition != nullptr && partition->compact(lifetime_.guard([this, key] {
+      compacting_ = false;
+      trim_soon(key);  // Retention has been holding back.
+      compaction_.schedule();
+    }));
+  }
+  if (!compacting_ && !to_compact_.empty()) compaction_.schedule();
+}
+
+}  // namespace regent

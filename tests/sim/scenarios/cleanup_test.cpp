@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "tests/sim/scenarios/story.h"
+
+namespace regent::sim {
+namespace {
+
+const Stage deleting{.settings = {{"log.segment.bytes", "200"}}, .cleaning = {.deletes = true}};
+
+TEST_CASE("deleted records stay deleted through a failover") {
+  Story story(deleting);
+  story.write("a b c");
+  story.write("d");
+  CHECK_EQ(story.delete_below(5).error, KafkaError::offset_out_of_range);
+  CHECK_EQ(story.delete_below(3).low_watermark, 3);
+  story[A].kill();
+  story.until("leader B, ISR BC");
+  story.wait(100ms);
+  CHECK_EQ(story.fetch_error(B, 2, story.state().leader_epoch), KafkaError::offset_out_of_range);
+  CHECK_EQ(story.ending(), "d");
+}
+
+TEST_CASE("a deletion waits for every in-sync replica") {
+  Story story(deleting);
+  story.write("a b");
+  story.cut(A, C);
+  CHECK_EQ(story.delete_below(1).error, KafkaError::request_timed_out);
+  story.heal();
+  CHECK_EQ(story.delete_below(1).low_watermark, 1);
+  CHECK_EQ(story.log(C)->start_offset(), 1);
+}
+
+TEST_CASE("a follower behind the leader's start recovers, and still knows a retry") {
+  Story story(deleting);
+  story.write("a");
+  story[C].kill();
+  const Write once{.values = {"b"}, .producer = {7, 0, 0}};
+  story.until("leader A, ISR AB");
+  CHECK_EQ(story.write_to(A, once).base_offset, 1);
+  story.write("c");
+  CHECK_EQ(story.delete_below(wire::up_to_high_watermark).low_watermark, 3);
+
+  story[C].start();
+  story.until("leader A, ISR ABC");
+  CHECK_EQ(story.log(C)->size_bytes(), 0);
+  story.move_to({C, D});
+  story.until("leader C, ISR CD");
+  story.wait(100ms);
+  CHECK_EQ(story.write_to(C, once).base_offset, 1);
+  CHECK_EQ(story.write("d"), 3);
+  CHECK_EQ(story.ending(), "d");
+}
+
+TEST_CASE("an unclean election can take a replica back below its start") {
+  Stage stage = deleting;
+  stage.loss = Loss::only_if_recorded;
+  Story story(stage);
+  story.write("a");
+  story[C].kill();
+  story.until("leader A, ISR AB");
+  for (const char* value : {"b", "c", "d", "e", "f"}) story.write(value);
+  story.delete_below(5);
+  story.wait(1s);
+  story[A].kill();
+  story[B].kill();
+  story[C].start();
+  story.until([&] { return !story.state().leader && story.stored().is_up(C); });
+  story.wait(500ms);
+  story.ask(ElectLeaders{.type = ElectionType::unclean, .partitions = {{story.partition}}});
+  story.wait(500ms);
+  story.write_to(C, {.values = {"x"}, .acks = 1});
+  CHECK_EQ(story.ending(), "a x");
+  CHECK_EQ(story.log(A)->start_offset(), 1);
+}
+
+TEST_CASE("retention lets a broker with a full disk back in") {
+  Story story({.settings = {{"log.segment.bytes", "100000"}}, .cleaning = {.deletes = true}});
+  story[C].disk().set_capacity(story[C].disk().used_bytes());
+  for (int count = 0; count < 150; ++count) story.write(fmt::format("{:x>50000}", count));
+  story.wait(5s);
+  REQUIRE_EQ(story.roles(), "leader A, ISR AB");
+  story.ask(AlterConfigs{.name = story.partition.topic, .set = {{"retention.ms", "1000"}}});
+  story.until("leader A, ISR ABC");
+  story.write("after");
+  CHECK_EQ(story.ending(), "after");
+}
+
+TEST_CASE("a replica that was away learns of a tombstone before it goes") {
+  Story story({.settings = {{"log.cleanup.policy", "compact"},
+                            {"log.cleaner.backoff.ms", "100"},
+                            {"log.cleaner.max.compaction.lag.ms", "200"},
+                            {"log.cleaner.delete.retention.ms", "500"}}});
+  const auto holds_key = [&](BrokerId broker) {
+    return std::ranges::any_of(
+        segment_files(story[broker], story.partition), [&](const auto& path) {
+          return story[broker].disk().contents(path).find("doomed") != Bytes::npos;
+        });
+  };
+  story.write_to(A, {.values = {"old"}, .key = "doomed"});
+  story[C].kill();
+  story.until("leader A, ISR AB");
+  story.write_to(A, {.key = "doomed"});
+  story.wait(10s);
+  CHECK(holds_key(A));
+  CHECK(holds_key(B));
+
+  story[C].start();
+  story.until("leader A, ISR ABC");
+  story.write("x");
+  story.write("y");
+  story.until([&] { return !holds_key(A) && !holds_key(B) && !holds_key(C); });
+}
+
+}  // namespace
+}  // namespace regent::sim
