@@ -25,7 +25,7 @@ class StoredCluster(Client):
         self.dir = Path(folder)
         self.ports = Ports()
         self.zookeeper = None
-        settings = PATIENT | {"log.dirs": "data"}
+        settings = PATIENT | {"log.dirs": "data", "log.retention.ms": -1}
         if store == "zookeeper":
             self.zookeeper = ZooKeeper(self.dir / "zookeeper", self.ports.take())
             settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
