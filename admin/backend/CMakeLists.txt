@@ -1,1 +1,1 @@
-regent_library(backend PUBLIC regent_snapshot regent_kafka_client PRIVATE regent_controller)
+regent_library(backend PUBLIC regent_snapshot regent_kafka_backend)

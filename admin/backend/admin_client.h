@@ -14,6 +14,8 @@ class AdminClient {
   Status connect();
   /// What the broker in use said of itself and its cluster.
   const ClusterReply& greeting() const { return broker_.reply; }
+  /// The port that answered on connecting, if it was Apache Kafka's. Then this client is of no use.
+  const std::optional<Endpoint>& apache_kafka() const { return broker_.apache_kafka; }
 
   /// For a request that is safe to repeat.
   Result<std::string> read(const HttpRequest& request);

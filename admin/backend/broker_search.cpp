@@ -34,6 +34,11 @@ Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Patience& pa
   // Twice, since the two can also differ if the broker joins its cluster between their answers.
   for (bool last_try = false;; last_try = true) {
     REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, patience));
+    if (discovered.admin_url.empty()) {
+      return FoundBroker{
+          .reply = {.cluster_id = discovered.cluster_id, .ready = !discovered.cluster_id.empty()},
+          .apache_kafka = kafka_port};
+    }
     Result<FoundBroker> found = greet(discovered.admin_url, patience);
     const std::string& id = discovered.cluster_id;
     if (found && (id.empty() ? !found->reply.ready : id == found->reply.cluster_id)) return found;

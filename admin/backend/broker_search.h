@@ -12,6 +12,7 @@ using BrokerAddress = std::variant<std::string, Endpoint>;
 struct FoundBroker {
   std::string admin_url;
   ClusterReply reply;
+  std::optional<Endpoint> apache_kafka;  ///< Then there is no admin URL.
 };
 
 /// Tries the addresses in order, without waiting long for one before adding the next, so that dead

@@ -17,8 +17,8 @@ struct ConnectOptions {
   Callback<std::string_view> warn = [](std::string_view) {};
 };
 
-/// Finds a broker that answers. Fails as `unreachable`, naming what was tried and what happened,
-/// or as `unsupported` when the cluster is Apache Kafka.
+/// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own
+/// protocol. Fails as `unreachable`, naming what was tried and what happened.
 Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options);
 
 }  // namespace regent

@@ -25,16 +25,21 @@ Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience
       .resources = {
           {.type = wire::ResourceType::broker, .keys = std::vector{std::string(admin_url_key)}}}};
   REGENT_ASSIGN(connection, KafkaConnection::open(kafka_port, patience));
-  REGENT_ASSIGN(response, connection.ask(request, patience));
-  for (const auto& resource : response.resources) {
+  const auto response = connection.ask(request, patience);
+  if (!response && response.error().code == ErrorCode::unreachable &&
+      std::chrono::steady_clock::now() < patience.deadline) {
+    return fail(ErrorCode::unreachable,
+                "it hung up after the greeting, as a listener that demands SASL does: {}",
+                response.error().message);
+  }
+  REGENT_TRY(response);
+  for (const auto& resource : response->resources) {
     for (const auto& config : resource.configs) {
       if (config.name != admin_url_key || !config.value) continue;
       return Discovered{*config.value, ask_cluster_id(connection, patience)};
     }
   }
-  return fail(ErrorCode::unsupported,
-              "it has no Regent admin API, so it is probably Apache Kafka, which these tools "
-              "cannot manage");
+  return Discovered{.cluster_id = ask_cluster_id(connection, patience)};
 }
 
 Result<Endpoint> parse_admin_url(std::string_view url) {

@@ -5,12 +5,11 @@
 namespace regent {
 
 struct Discovered {
-  std::string admin_url;
+  std::string admin_url;   ///< Empty if it has none, and so is Apache Kafka's.
   std::string cluster_id;  ///< Empty while the broker has not joined one.
 };
 
-/// Asks a Kafka port for its broker's admin URL. A broker that has none is Apache Kafka's, which
-/// is `unsupported`; every other failure is `unreachable`.
+/// Asks a Kafka port for its broker's admin URL.
 Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience& patience);
 
 /// The address in "http://host:port". Errors are invalid_usage.

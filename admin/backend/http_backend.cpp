@@ -1,5 +1,6 @@
 #include "admin/backend/admin_client.h"
 #include "admin/kafka/client.h"
+#include "admin/kafka_backend/kafka_backend.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "cluster/base/json.h"
@@ -116,6 +117,12 @@ class HttpBackend final : public Backend {
 Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options) {
   AdminClient client(options);
   REGENT_TRY(client.connect());
+  if (const auto& answered = client.apache_kafka()) {
+    ConnectOptions kafka = options;
+    std::erase(kafka.bootstrap_servers, *answered);
+    kafka.bootstrap_servers.insert(kafka.bootstrap_servers.begin(), *answered);
+    return connect_to_apache_kafka(kafka);
+  }
   return std::unique_ptr<Backend>(std::make_unique<HttpBackend>(std::move(client), options));
 }
 

@@ -119,7 +119,7 @@ Finding silent_broker(const Examination& exam, const BrokerRecord& record,
       .partitions = holdings.led};
   finding.evidence.emplace_back(
       supervised ? "The controller still has it as up: either that address is wrong or blocked, or "
-                   "the broker froze less than broker.session.timeout.ms ago."
+                   "the broker froze or died less than a session timeout ago."
                  : "It may be dead: while nothing can be decided, nobody marks it as down.");
   if (!holdings.led.empty()) {
     finding.evidence.push_back(

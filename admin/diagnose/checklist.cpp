@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "admin/diagnose/diagnose.h"
+#include "admin/snapshot/capabilities.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -21,11 +24,22 @@ std::string brokers_state(const Snapshot& snapshot) {
 }
 
 std::string controller_state(const Snapshot& snapshot) {
+  if (snapshot.is_kafka() && !snapshot.stale && !snapshot.controller)
+    return "one answers; which is unknown";
   if (!snapshot.controller || snapshot.stale) return "none that answers";
+  if (snapshot.kraft) {
+    return fmt::format("node {}, of the voters {}", *snapshot.controller,
+                       to_string(snapshot.kraft->voters));
+  }
   return fmt::format("broker {}", *snapshot.controller);
 }
 
-std::string store_state(const std::optional<StoreHealth>& store) {
+std::string store_state(const Snapshot& snapshot) {
+  if (snapshot.is_kafka()) {
+    return snapshot.kraft ? "Apache Kafka's KRaft log"
+                          : "Apache Kafka's ZooKeeper, which is not asked";
+  }
+  const std::optional<StoreHealth>& store = snapshot.store;
   if (!store || store->kind.empty()) return "unknown";
   if (!store->reachable) return store->kind + ", unreachable";
   if (!store->latency_ms) return store->kind + ", reachable";
@@ -33,7 +47,8 @@ std::string store_state(const std::optional<StoreHealth>& store) {
                      *store->latency_ms == 0ms ? "under 1ms" : format_duration(*store->latency_ms));
 }
 
-std::string partitions_state(const Metadata& metadata) {
+std::string partitions_state(const Snapshot& snapshot) {
+  const Metadata& metadata = snapshot.metadata;
   std::int64_t all = 0;
   std::int64_t offline = 0;
   std::int64_t behind = 0;
@@ -44,8 +59,11 @@ std::string partitions_state(const Metadata& metadata) {
     if (state.leader && state.under_replicated()) ++behind;
     if (state.reassignment) ++moving;
   });
-  return fmt::format("{} in {}; {} offline, {} under-replicated, {} moving", all,
-                     counted(std::ssize(metadata.topics), "topic"), offline, behind, moving);
+  const bool moves_unknown = snapshot.withheld.contains(Withheld::reassignments) ||
+                             (snapshot.is_kafka() && snapshot.stale);
+  return fmt::format("{} in {}; {} offline, {} under-replicated, {}", all,
+                     counted(std::ssize(metadata.topics), "topic"), offline, behind,
+                     moves_unknown ? "moves unknown" : fmt::format("{} moving", moving));
 }
 
 /// Of the brokers that are up again; a finding tells of those that are not.
@@ -67,12 +85,18 @@ std::string last_stops(const Metadata& metadata, const TimeWriter& write_time) {
 
 std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter& write_time) {
   const bool known = !snapshot.answered_by || !snapshot.metadata.cluster.id.empty();
-  std::vector<ChecklistItem> items{
-      {"brokers", known ? brokers_state(snapshot) : "unknown"},
-      {"controller", controller_state(snapshot)},
-      {"store", store_state(snapshot.store)},
-      {"partitions", known ? partitions_state(snapshot.metadata) : "unknown"}};
+  std::vector<ChecklistItem> items{{"brokers", known ? brokers_state(snapshot) : "unknown"},
+                                   {"controller", controller_state(snapshot)},
+                                   {"store", store_state(snapshot)},
+                                   {"partitions", known ? partitions_state(snapshot) : "unknown"}};
   if (snapshot.statuses.empty()) items.push_back({"disks and lag", "unknown"});
+  const auto tells_space = [](const auto& entry) { return !entry.second.directories.empty(); };
+  if (snapshot.is_kafka() && !snapshot.statuses.empty() &&
+      std::ranges::none_of(snapshot.statuses, tells_space)) {
+    items.push_back({"disk space", "unknown; Kafka tells it from 3.3"});
+  }
+  for (const Withheld part : snapshot.withheld)
+    items.push_back({"denied", describe_withheld(part)});
   std::string stops = last_stops(snapshot.metadata, write_time);
   if (!stops.empty()) items.push_back({"last stops", std::move(stops)});
   return items;

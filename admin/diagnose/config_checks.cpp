@@ -74,6 +74,7 @@ void offer_more_replicas(const Examination& exam, const Topic& topic, std::int32
 void check_min_isr(Examination& exam) {
   Finding above{.code = FindingCode::min_isr_above_replication_factor};
   Finding level{.code = FindingCode::no_spare_replica, .severity = Severity::note};
+  bool stops_writes = false;  // Kafka before 3.7 does not cap it.
   for (const auto& [name, topic] : exam.metadata.topics) {
     const std::int32_t min_isr = topic_policy(exam.metadata, topic).min_isr;
     std::int32_t factor = std::numeric_limits<std::int32_t>::max();
@@ -82,6 +83,8 @@ void check_min_isr(Examination& exam) {
     }
     if (factor > min_isr || min_isr < 2) continue;
     Finding& finding = factor < min_isr ? above : level;
+    if (topic.partitions.front().min_isr > topic.partitions.front().replication_factor())
+      stops_writes = true;
     for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
       if (topic.partitions[index].replication_factor() > factor) continue;
       finding.partitions.push_back({name, index});
@@ -100,8 +103,10 @@ void check_min_isr(Examination& exam) {
   if (!above.partitions.empty()) {
     above.summary =
         "Min ISR is above the replication factor for " + name_topics(topics_of(above.partitions));
-    above.evidence.insert(above.evidence.begin(),
-                          "Writes are acknowledged with fewer copies than the setting promises.");
+    above.evidence.insert(
+        above.evidence.begin(),
+        stops_writes ? "Every acks=all write is refused."
+                     : "Writes are acknowledged with fewer copies than the setting promises.");
     exam.findings.push_back(std::move(above));
   }
   if (!level.partitions.empty()) {
@@ -115,10 +120,12 @@ void check_min_isr(Examination& exam) {
 
 /// The brokers that have each value of a key, by their files and the cluster's override. A
 /// broker's own override is meant to differ.
-std::map<std::string, BrokerList> values_of(const Metadata& metadata, const ConfigKey& key) {
+std::map<std::string, BrokerList> values_of(const Snapshot& snapshot, const ConfigKey& key) {
+  const Metadata& metadata = snapshot.metadata;
   std::map<std::string, BrokerList> values;
   for (const auto& [id, record] : metadata.brokers) {
     if (record.file_configs.empty()) continue;
+    if (snapshot.is_kafka() && contains(snapshot.unreachable, id)) continue;
     std::string shown = "unset";
     const ConfigLayers layers{.cluster = &metadata.cluster.overrides, .file = &record.file_configs};
     layers.each_value(key, [&](ConfigSource, const std::string& name, const std::string& value) {
@@ -144,6 +151,8 @@ void add_difference(const Examination& exam, const ConfigKey& key,
   }
   // These two hold cluster-wide at the safest of the values, which the commonest may not be.
   if (key.name == min_isr_key || key.name == unclean_election_key) return;
+  // Kafka takes only some of these keys while it runs.
+  if (exam.snapshot.is_kafka()) return;
   const std::string setting = fmt::format("{}={}", key.name, usual->first);
   finding.options.push_back(
       {.description = fmt::format("Override the files with the commonest value, {}", setting),
@@ -159,16 +168,18 @@ void check_differences(Examination& exam) {
   std::vector<std::string> keys;
   for (const ConfigKey& key : config_keys()) {
     if (!key.dynamic || !key.effective || key.name.empty()) continue;
-    const auto values = values_of(exam.metadata, key);
+    const auto values = values_of(exam.snapshot, key);
     if (values.size() < 2) continue;
     keys.push_back(key.name);
     add_difference(exam, key, values, finding);
   }
   BrokerList rackless;
   for (const auto& [id, record] : exam.metadata.brokers) {
-    if (!record.rack) rackless.push_back(id);
+    // Kafka may not tell the rack of a broker that is down.
+    if (!record.rack && (record.is_up() || !exam.snapshot.is_kafka())) rackless.push_back(id);
   }
-  if (!rackless.empty() && rackless.size() < exam.metadata.brokers.size()) {
+  const auto has_rack = [](const auto& entry) { return entry.second.rack.has_value(); };
+  if (!rackless.empty() && std::ranges::any_of(exam.metadata.brokers, has_rack)) {
     keys.emplace_back("broker.rack");
     finding.brokers = united(finding.brokers, rackless);
     finding.evidence.push_back(

@@ -1,6 +1,7 @@
 // The metadata store and the controller, without which nothing is elected.
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/kafka_checks.h"
 #include "admin/diagnose/quorum_checks.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
@@ -52,7 +53,7 @@ bool controller_works(const Snapshot& snapshot) { return snapshot.controller && 
 /// Says how far what follows can be trusted.
 void note_staleness(const Examination& exam, Finding& finding) {
   const Snapshot& snapshot = exam.snapshot;
-  if (!snapshot.answered_by || !snapshot.stale) return;
+  if (!snapshot.answered_by || !snapshot.stale || snapshot.is_kafka()) return;
   finding.evidence.push_back(
       exam.metadata.cluster.id.empty()
           ? fmt::format("Broker {} has not reached a controller since it started, so the state of "
@@ -156,12 +157,15 @@ Finding undecided_partitions(const Examination& exam) {
   finding.options.push_back({.description = "Look again in a few seconds",
                              .cost = "loses nothing",
                              .command = exam.commands.regent("doctor")});
-  exam.offer_log(finding, *exam.snapshot.controller);
+  if (exam.snapshot.controller) exam.offer_log(finding, *exam.snapshot.controller);
   offer_lossy_recovery(exam, finding);
   return finding;
 }
 
 std::optional<Finding> control_fault(const Examination& exam) {
+  if (exam.snapshot.is_kafka()) {
+    return exam.snapshot.stale ? std::optional(missing_kafka_controller(exam)) : std::nullopt;
+  }
   const StoreViews views = store_views(exam.snapshot);
   if (views.failing != nullptr) return unreachable_store(exam, views);
   if (views.slowest != nullptr && views.slowest->latency_ms >= slow_store) {

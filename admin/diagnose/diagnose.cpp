@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/kafka_checks.h"
 #include "admin/diagnose/quorum_checks.h"
 
 namespace regent {
@@ -13,6 +14,7 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& o
   check_offline_partitions(exam);
   check_control(exam);
   check_quorum(exam);
+  check_kraft_quorum(exam);
   check_brokers(exam);
   check_disks(exam);
   check_replication(exam);

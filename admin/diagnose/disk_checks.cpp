@@ -1,6 +1,7 @@
 // Disks that are full or nearly so, and logs that are damaged or were cut short.
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/kafka_checks.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -29,7 +30,7 @@ void describe_tight_directories(const Examination& exam, BrokerId id, Finding& f
 }
 
 WayOut freeing_space() {
-  return {.description = "Grow the disk, or remove files that are not Regent's from it",
+  return {.description = "Grow the disk, or remove files that are not the broker's from it",
           .cost = "loses nothing, and needs no restart"};
 }
 
@@ -92,6 +93,10 @@ void check_damage(Examination& exam) {
     }
   }
   for (auto& [id, partitions] : damaged) {
+    if (exam.snapshot.is_kafka()) {
+      exam.findings.push_back(failed_kafka_directory(exam, id, std::move(partitions)));
+      continue;
+    }
     Finding finding{
         .code = FindingCode::log_damaged,
         .summary =

@@ -126,6 +126,11 @@ const ReplicaStatus* Examination::replica(const TopicPartition& partition, Broke
   return found == observed->second.replicas.end() ? nullptr : &found->second;
 }
 
+bool Examination::can_serve(const TopicPartition& partition, BrokerId broker) const {
+  const ReplicaStatus* copy = snapshot.is_kafka() ? replica(partition, broker) : nullptr;
+  return metadata.is_up(broker) && (copy == nullptr || !copy->damaged);
+}
+
 std::optional<Successor> Examination::successor_of(BrokerId id) const {
   const auto found = successors_.find(id);
   return found == successors_.end() ? std::nullopt : std::optional(found->second);
@@ -142,7 +147,9 @@ std::string Examination::at(WallTime time) const {
 std::string Examination::stop_story(BrokerId id) const {
   const BrokerRecord& record = broker(id);
   if (!if_known(record.since)) {
-    return fmt::format("Broker {} is down; when and how it stopped is not known.", id);
+    return fmt::format("Broker {} is down; {}.", id,
+                       snapshot.is_kafka() ? "Kafka does not tell when or how it stopped"
+                                           : "when and how it stopped is not known");
   }
   return fmt::format("At {} broker {} {}.", write_time()(record.since), id,
                      how_it_stopped(record.stop_reason));

@@ -56,6 +56,8 @@ class Examination {
   bool answers(BrokerId id) const { return metadata.is_up(id) && !silent_.contains(id); }
   /// Null when unknown.
   const ReplicaStatus* replica(const TopicPartition& partition, BrokerId broker) const;
+  /// Whether the broker is up with a copy that could lead. Regent's mends a damaged one by itself.
+  bool can_serve(const TopicPartition& partition, BrokerId broker) const;
   std::optional<Successor> successor_of(BrokerId id) const;
   bool can(Capability capability) const { return snapshot.capabilities.contains(capability); }
   /// Whether `time` is known and no more than `span` before the snapshot.

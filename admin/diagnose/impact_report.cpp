@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "admin/diagnose/kafka_checks.h"
 #include "admin/diagnose/quorum_checks.h"
 #include "admin/diagnose/wording.h"
+#include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
+#include "cluster/controller/impact.h"
 #include "cluster/model/settings.h"
 
 namespace regent {
@@ -122,6 +125,15 @@ std::string describe_landing(const ImpactReport& report) {
 
 }  // namespace
 
+Result<Impact> foresee_loss(const Snapshot& snapshot, const BrokerList& lost) {
+  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
+  // Kafka's clean election is Regent's too: the first replica that is up and in sync, or else
+  // eligible. Where its min ISR differs, the snapshot has Kafka's.
+  Impact impact = impact_of_losing(snapshot.metadata, lost);
+  if (snapshot.kraft) impact.quorum_lost = kraft_quorum_loss(snapshot, lost);
+  return impact;
+}
+
 ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact) {
   std::map<BrokerId, std::int64_t> before;
   metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
@@ -154,7 +166,7 @@ std::string describe_impact(const ImpactReport& report, const Metadata& metadata
                         whom)
                   : fmt::format("Not safe{}: the cluster cannot do without {}.\n",
                                 report.waiting_helps ? " yet" : "", whom);
-  return verdict + describe_quorum_loss(report.quorum_lost) +
+  return verdict + describe_quorum_loss(report.quorum_lost, metadata.quorum.has_value()) +
          describe_affected(report.offline, "go offline", report, metadata, commands) +
          describe_affected(report.under_min_isr, "be under min ISR and refuse acks=all writes",
                            report, metadata, commands) +

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "admin/diagnose/command_writer.h"
+#include "cluster/base/result.h"
 #include "cluster/model/impact.h"
 
 namespace regent {
@@ -29,6 +30,10 @@ struct ImpactReport {
   REGENT_FIELDS(safe, brokers, waiting_helps, offline, under_min_isr, leader_moves, leaders,
                 quorum_lost)
 };
+
+/// What losing these brokers together would do, by the rules of the snapshot's kind of cluster.
+/// not_authorized if the cluster withheld what that depends on.
+Result<Impact> foresee_loss(const Snapshot& snapshot, const BrokerList& lost);
 
 ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact);
 

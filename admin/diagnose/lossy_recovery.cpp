@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/kafka_checks.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/loss.h"
 
@@ -12,8 +13,9 @@ namespace {
 /// Resetting takes a command for each partition; more than a few would bury the finding.
 constexpr std::size_t most_resets_offered = 3;
 
-bool has_replica_up(const Metadata& metadata, const PartitionState& state) {
-  return std::ranges::any_of(state.replicas, [&](BrokerId id) { return metadata.is_up(id); });
+bool has_replica_up(const Examination& exam, const TopicPartition& name) {
+  return std::ranges::any_of(exam.metadata.partition(name)->replicas,
+                             [&](BrokerId id) { return exam.can_serve(name, id); });
 }
 
 /// Those whose logs are known, best first.
@@ -59,13 +61,18 @@ WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition
   exam.metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
     if (!state.leader) ++leaderless;
   });
-  return lossy_way(exam, "Elect the most complete surviving log of " + name_partitions(names),
+  return lossy_way(exam,
+                   fmt::format("Elect the {} of {}",
+                               exam.snapshot.is_kafka() ? "first replica that is up"
+                                                        : "most complete surviving log",
+                               name_partitions(names)),
                    std::move(cost), lost > 0 ? std::optional(lost) : std::nullopt,
                    election_selection(exam, names, leaderless));
 }
 
 void offer_elections(const Examination& exam, const std::vector<TopicPartition>& names,
                      Finding& finding) {
+  if (exam.snapshot.is_kafka()) explain_kafka_winner(exam, names, finding);
   const bool choosing =
       finding.partitions.size() == 1 && exam.can(Capability::choose_unclean_winner);
   const TopicPartition& first = names.front();
@@ -82,6 +89,15 @@ void offer_elections(const Examination& exam, const std::vector<TopicPartition>&
 
 void offer_resets(const Examination& exam, const std::vector<TopicPartition>& names,
                   Finding& finding) {
+  if (exam.snapshot.is_kafka() && !names.empty()) {
+    finding.options.push_back({.description = fmt::format(
+                                   "If no copy can come back, start an empty broker with the id of "
+                                   "a replica of {}, and run this again",
+                                   name_partitions(names)),
+                               .cost = "loses every record there",
+                               .lossless = false,
+                               .records_lost = std::nullopt});
+  }
   if (!exam.can(Capability::reset_empty)) return;
   const std::size_t offered = std::min(names.size(), most_resets_offered);
   for (std::size_t at = 0; at < offered; ++at) {
@@ -108,8 +124,7 @@ void offer_lossy_recovery(const Examination& exam, Finding& finding) {
   std::vector<TopicPartition> electable;
   std::vector<TopicPartition> without_copy;
   for (const TopicPartition& name : finding.partitions) {
-    const bool up = has_replica_up(exam.metadata, *exam.metadata.partition(name));
-    (up ? electable : without_copy).push_back(name);
+    (has_replica_up(exam, name) ? electable : without_copy).push_back(name);
   }
   if (!electable.empty()) offer_elections(exam, electable, finding);
   offer_resets(exam, without_copy, finding);

@@ -50,6 +50,11 @@ void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& m
          .cost = "loses nothing but the copying done so far",
          .command = exam.commands.regent(fmt::format("reassign --rollback {} --wait", id))});
   }
+  if (exam.snapshot.is_kafka()) {
+    finding.options.push_back({.description = "Cancel every move in progress",
+                               .cost = "loses nothing but the copying done so far",
+                               .command = exam.commands.regent("reassign --cancel --all")});
+  }
   if (worst->cause == MoveBlocker::target_down) {
     for (const BrokerId id : finding.brokers) keep_earliest(finding.since, exam.broker(id).since);
   }
@@ -116,7 +121,8 @@ void check_throttles(Examination& exam, const Progress& progress) {
     if (moving.contains(name)) continue;
     add_stale_throttle(exam, {ConfigScope::topic, name}, topic.overrides, lists, finding);
   }
-  if (moving.empty() && !exam.only_topic()) {
+  if (moving.empty() && !exam.only_topic() &&
+      !exam.snapshot.withheld.contains(Withheld::topic_configs)) {
     add_stale_throttle(exam, {ConfigScope::cluster}, exam.metadata.cluster.overrides, rates,
                        finding);
     for (const auto& [id, record] : exam.metadata.brokers) {
@@ -135,6 +141,9 @@ void check_throttles(Examination& exam, const Progress& progress) {
 }  // namespace
 
 void check_moves(Examination& exam) {
+  // Then a throttle cannot be told to be stale either.
+  if (exam.snapshot.withheld.contains(Withheld::reassignments)) return;
+  if (exam.snapshot.is_kafka() && exam.snapshot.stale) return;
   const Progress progress = moves_in_progress(exam.snapshot);
   std::map<std::pair<MoveBlocker, BrokerList>, std::vector<const MoveProgress*>> blocked;
   std::vector<TopicPartition> running;

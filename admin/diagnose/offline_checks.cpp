@@ -35,10 +35,11 @@ struct Standing {
       false;  ///< A file says only that there is no leader, so any replica may be the one.
 };
 
-Standing standing_of(const Examination& exam, const PartitionState& state) {
+Standing standing_of(const Examination& exam, const TopicPartition& name,
+                     const PartitionState& state) {
   Standing standing{.eligible = united(state.isr, state.elr)};
   for (const BrokerId id : state.replicas) {
-    if (exam.metadata.is_up(id)) standing.up.push_back(id);
+    if (exam.can_serve(name, id)) standing.up.push_back(id);
   }
   BrokerList needed = standing.eligible.empty() ? state.last_known_elr : standing.eligible;
   standing.untold = needed.empty() && !state.previous_leader;
@@ -52,7 +53,11 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
                                      const PartitionState& state) {
   for (const BrokerId id : state.replicas) {
     const bool was_leader = state.previous_leader == id;
-    if (!was_leader && !contains(state.last_known_elr, id)) continue;
+    // Kafka keeps the last replica in the ISR, whatever became of it.
+    const bool was_in_sync =
+        contains(state.last_known_elr, id) ||
+        (exam.snapshot.is_kafka() && contains(united(state.isr, state.elr), id));
+    if (!was_leader && !was_in_sync) continue;
     const BrokerRecord& record = exam.broker(id);
     const ReplicaStatus* replica = exam.replica(name, id);
     const bool wiped = record.is_up() && record.start_reason == Reason::disk_replaced;
@@ -77,7 +82,8 @@ std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartiti
   }
   if (state.replicas.size() == 1) return {{FindingCode::single_copy_down, state.replicas.front()}};
   if (standing.up.empty()) return {{FindingCode::all_replicas_down}};
-  const bool recovering = !among(state.last_known_elr, standing.up).empty();
+  const bool recovering =
+      !exam.snapshot.is_kafka() && !among(state.last_known_elr, standing.up).empty();
   return {{recovering ? FindingCode::recovery_waiting : FindingCode::in_sync_replicas_down}};
 }
 
@@ -180,7 +186,7 @@ WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId i
     cost += fmt::format("; brings back {} of the {} partitions", revived, all);
   }
   WayOut way = exam.restart(id, std::move(cost));
-  if (record.stop_reason == Reason::log_damaged) {
+  if (record.stop_reason == Reason::log_damaged || record.is_up()) {
     way.description = fmt::format("Repair broker {}'s disk, then restart it", id);
     way.cost = "loses nothing that the disk still holds";
   }
@@ -244,7 +250,7 @@ void check_offline_partitions(Examination& exam) {
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
         if (state.leader) return;
         TopicPartition name{topic.name, index};
-        const Standing standing = standing_of(exam, state);
+        const Standing standing = standing_of(exam, name, state);
         if (const auto cause = cause_of(exam, name, state, standing)) {
           add_to_group(groups[*cause], std::move(name), state, standing);
         } else {

@@ -96,7 +96,7 @@ void check_quorum(Examination& exam) {
   exam.findings.push_back(std::move(finding));
 }
 
-std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss) {
+std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss, bool own) {
   if (!loss) return {};
   const BrokerList& awaited = loss->waiting_for;
   const std::string remedy =
@@ -107,7 +107,8 @@ std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss) {
           ? fmt::format("{} {} down, stopping or unable to write. Bring {} back first.",
                         capitalised(name_brokers(awaited)), agreeing(awaited, "is", "are"),
                         agreeing(awaited, "it", "them"))
-          : "Waiting cannot help; it takes more voters, from `regent quorum add`.";
+      : own ? "Waiting cannot help; it takes more voters, from `regent quorum add`."
+            : "Waiting cannot help; it takes more controllers.";
   return fmt::format(
       "The metadata quorum would have {} of its {} voters ({}) and needs {}:\n"
       "  From then on no leader is elected and no ISR shrinks, so whatever was not handed over\n"

@@ -11,7 +11,7 @@ Finding lost_quorum(const Examination& exam, const StoreHealth& store);
 /// A quorum that works, but without some of its voters.
 void check_quorum(Examination& exam);
 
-/// Whole lines, or nothing if there is no loss.
-std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss);
+/// Whole lines, or nothing if there is no loss. The quorum is Regent's own, or else KRaft's.
+std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss, bool own);
 
 }  // namespace regent

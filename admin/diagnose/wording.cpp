@@ -93,7 +93,8 @@ std::string describe_loss(const Candidate& candidate, const std::optional<Waterm
 }
 
 std::string describe_log(const LogEnd& log) {
-  if (!log.last_epoch) return "its log is empty";
+  if (!log.last_epoch && log.end_offset == 0) return "its log is empty";
+  if (!log.last_epoch) return fmt::format("its log ends at offset {}", log.end_offset);
   return fmt::format("its log ends at offset {} (leader epoch {})", log.end_offset,
                      raw(*log.last_epoch));
 }

@@ -29,9 +29,9 @@ struct KafkaCall {
 /// Whether requests of this kind only read. A kind that is not known to counts as a change.
 bool only_reads(wire::ApiKey key);
 
+/// validate_only counts for nothing: some releases of Kafka ignore it.
 template <class Request>
 bool may_change(const Request& request) {
-  if constexpr (requires { request.validate_only; }) return !request.validate_only;
   if constexpr (requires { request.allow_auto_topic_creation; }) {
     return request.allow_auto_topic_creation;
   }
@@ -54,7 +54,10 @@ KafkaCall call_for(const Request& request, typename Request::Response& response,
           [&response](ByteView frame, wire::Version version) -> Result<Duration> {
             REGENT_ASSIGN(decoded, wire::decode_response<Response>(frame, version));
             response = std::move(decoded);
-            return Duration(response.throttle_time_ms);
+            if constexpr (requires { response.throttle_time_ms; }) {
+              return Duration(response.throttle_time_ms);
+            }
+            return Duration();
           }};
 }
 

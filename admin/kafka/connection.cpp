@@ -12,6 +12,12 @@ Error not_a_kafka_port() {
   return {ErrorCode::unreachable, "what answers there is not a plaintext Kafka port"};
 }
 
+Bytes with_size(const Bytes& frame) {
+  Bytes sized;
+  append_big_endian(sized, static_cast<std::int32_t>(frame.size()));
+  return sized + frame;
+}
+
 }  // namespace
 
 Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint, const Patience& patience) {
@@ -29,6 +35,18 @@ Status KafkaConnection::ping(const Patience& patience) {
   if (response.apis.empty()) return not_a_kafka_port();
   for (const auto& range : response.apis) served_[range.key] = range;
   return {};
+}
+
+bool KafkaConnection::is_closed(const Patience& patience) {
+  // A machine that has rebooted owns up to it only when it is sent something.
+  Status alive = socket_.write_all(
+      with_size(wire::encode_request(wire::ApiVersionsRequest{}, 0, 0, "regent")), patience);
+  for (std::array<char, 4096> discarded{}; alive;) {
+    const Result<std::size_t> got = socket_.read_some(discarded.data(), discarded.size(), patience);
+    if (got && *got == 0) return true;
+    if (!got) alive = got.error();
+  }
+  return std::chrono::steady_clock::now() < patience.deadline;
 }
 
 Result<wire::Version> KafkaConnection::version_for(const wire::Api& api,
@@ -56,10 +74,7 @@ Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience
 
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
                                     const Patience& patience) {
-  const Bytes frame = call.encode(version, ++last_correlation_id_);
-  Bytes sized;
-  append_big_endian(sized, static_cast<std::int32_t>(frame.size()));
-  REGENT_TRY(socket_.write_all(sized + frame, patience));
+  REGENT_TRY(socket_.write_all(with_size(call.encode(version, ++last_correlation_id_)), patience));
 
   REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
   const auto size = load_big_endian<std::int32_t>(prefix.data());

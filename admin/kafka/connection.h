@@ -29,6 +29,9 @@ class KafkaConnection {
   }
   /// A round trip that asks for nothing.
   Status ping(const Patience& patience);
+  /// Whether the other end has gone, as opposed to being slow. After this, it is all that the
+  /// connection is good for.
+  bool is_closed(const Patience& patience);
 
   const Endpoint& endpoint() const { return endpoint_; }
   Instant last_answer() const { return last_answer_; }

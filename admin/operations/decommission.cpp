@@ -6,6 +6,7 @@
 #include "admin/operations/ask_patiently.h"
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
+#include "admin/snapshot/capabilities.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/voters.h"
 
@@ -64,6 +65,8 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
                                    std::optional<std::int64_t> throttle) {
   const Metadata& metadata = snapshot.metadata;
   REGENT_TRY(check_not_voter(metadata, broker));
+  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
   REGENT_ASSIGN(brokers, evacuation_targets(metadata, broker, targets));
   REGENT_TRY(refuse_stranded(metadata, broker));
   Evacuation evacuation;
@@ -95,15 +98,30 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
 }
 
 Result<std::optional<JobId>> start_evacuation(Backend& backend, const Evacuation& evacuation,
-                                              std::optional<std::int64_t> throttle) {
+                                              std::optional<std::int64_t> throttle, bool followed) {
   std::vector<Assignment> moves = evacuation.plan.changes();
   if (moves.empty() && throttle) moves = evacuation.under_way;
   if (moves.empty()) return std::optional<JobId>();
   // Additional, because a dead broker may be the very thing that another job is stuck on.
-  REGENT_ASSIGN(started, start_reassignment(backend, {.partitions = std::move(moves),
-                                                      .throttle = throttle,
-                                                      .additional = true}));
+  REGENT_ASSIGN(
+      started,
+      start_reassignment(backend,
+                         {.partitions = std::move(moves), .throttle = throttle, .additional = true},
+                         std::nullopt, followed));
   return started.job_id;
+}
+
+Status release_leftover_throttles(Backend& backend, const Metadata& metadata, BrokerId broker) {
+  if (!backend.is_kafka()) return {};
+  std::vector<TopicPartition> moved_off;
+  for (const auto& [name, topic] : metadata.topics) {
+    for (const auto& [index, source] :
+         topic_settings(metadata, topic, broker).leader_throttled.listed) {
+      if (source == broker) moved_off.push_back({name, index});
+    }
+  }
+  if (!moved_off.empty()) REGENT_TRY(backend.release_throttles(moved_off));
+  return {};
 }
 
 Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker,

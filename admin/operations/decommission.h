@@ -28,8 +28,13 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
                                    std::optional<std::int64_t> throttle);
 
 /// Starts the new moves, or else gives those under way the throttle. No job if there was neither.
+/// `followed` is as for start_reassignment().
 Result<std::optional<JobId>> start_evacuation(Backend& backend, const Evacuation& evacuation,
-                                              std::optional<std::int64_t> throttle);
+                                              std::optional<std::int64_t> throttle, bool followed);
+
+/// On Apache Kafka, for a broker that holds nothing: takes off the throttles of the moves that
+/// emptied it, if those ended with nobody waiting for them.
+Status release_leftover_throttles(Backend& backend, const Metadata& metadata, BrokerId broker);
 
 /// Stops a broker that held nothing in `metadata`, if it is up, and then forgets it.
 Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker, Duration timeout);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "admin/input/input_files.h"
+#include "admin/kafka_backend/kafka_backend.h"
+#include "admin/operations/foreground_job.h"
 #include "admin/operations/polling.h"
 #include "admin/plan/plan_json.h"
 #include "cluster/base/readable.h"
@@ -15,6 +18,8 @@ namespace {
 
 /// Each reading asks every broker for the sizes of its logs, so they are taken less often.
 constexpr Duration progress_interval = 400ms;
+/// And on Apache Kafka a reading is several requests to each.
+constexpr Duration kafka_progress_interval = 1s;
 
 /// Safe to repeat, because a plan that is running already is reattached to.
 Result<JobStarted> submit_plan(Backend& backend, const StartReassignment& request) {
@@ -27,8 +32,27 @@ Result<JobStarted> submit_plan(Backend& backend, const StartReassignment& reques
   return started;
 }
 
-Status save_rollback(const std::string& path, const std::vector<Assignment>& rollback,
-                     std::vector<Assignment> plan) {
+/// Whether the file undoes this plan from before any of it was carried out. Kafka forgets where
+/// replicas came from, so a later run could not write that again.
+bool holds_earlier_rollback(const std::string& path, const std::vector<Assignment>& rollback,
+                            const std::vector<Assignment>& sorted_plan) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  auto file = read_plan_file(path);
+  if (!file || file->partitions.size() != rollback.size()) return false;
+  std::ranges::sort(file->partitions);
+  for (std::size_t at = 0; at < rollback.size(); ++at) {
+    const Assignment& saved = file->partitions[at];
+    const bool still_there = std::ranges::is_permutation(saved.replicas, rollback[at].replicas);
+    if (saved.name() != rollback[at].name() || (!still_there && rollback[at] != sorted_plan[at])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Status save_rollback(const Backend& backend, const std::string& path,
+                     const std::vector<Assignment>& rollback, std::vector<Assignment> plan) {
   // Running a finished plan again must not replace its rollback with the plan itself.
   std::ranges::sort(plan);
   std::error_code ignored;
@@ -36,6 +60,7 @@ Status save_rollback(const std::string& path, const std::vector<Assignment>& rol
       !std::filesystem::is_empty(path, ignored)) {
     return {};
   }
+  if (backend.is_kafka() && holds_earlier_rollback(path, rollback, plan)) return {};
   const Status saved = save_file(path, plan_to_json(rollback) + '\n');
   if (saved) return {};
   return fail(saved.error().code, "{}. Without its rollback plan the reassignment was not started",
@@ -46,22 +71,59 @@ bool is_under_way(const Progress& progress) {
   return progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0;
 }
 
+/// Takes readings until no move is under way, or until the timeout.
+Result<Progress> follow_moves(Backend& backend, const SnapshotRequest& request,
+                              std::optional<Duration> timeout,
+                              const std::function<Result<Progress>(const Snapshot&)>& read,
+                              const Callback<const Progress&>& report) {
+  const Polling polling{
+      .timeout = timeout,
+      .waiting_for = "the reassignment",
+      .interval = backend.is_kafka() ? kafka_progress_interval : progress_interval};
+  std::optional<Progress> latest;
+  const auto ended =
+      wait_for_snapshot(backend, request, polling, [&](const Snapshot& snapshot) -> Result<bool> {
+        REGENT_ASSIGN(progress, read(snapshot));
+        latest = std::move(progress);
+        report(*latest);
+        return !is_under_way(*latest);
+      });
+  if (!ended && (ended.error().code != ErrorCode::timed_out || !latest)) return ended.error();
+  return std::move(*latest);
+}
+
+Result<Progress> follow_foreground_job(Backend& backend, ForegroundJob job,
+                                       std::optional<Duration> timeout,
+                                       const Callback<const Progress&>& report) {
+  const auto read = [&](const Snapshot& snapshot) { return job.advance(snapshot); };
+  REGENT_ASSIGN(progress,
+                follow_moves(backend, {.statuses = true, .brief = true}, timeout, read, report));
+  if (!is_under_way(progress)) REGENT_TRY(job.finish(progress));
+  return std::move(progress);
+}
+
 }  // namespace
 
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
-                                      const std::optional<std::string>& rollback_file) {
-  if (request.dry_run || !rollback_file) return submit_plan(backend, request);
+                                      const std::optional<std::string>& rollback_file,
+                                      bool followed) {
+  const bool starts_later = followed && backend.is_kafka();
+  if (request.dry_run || (!rollback_file && !starts_later)) return submit_plan(backend, request);
   StartReassignment trial = request;
   trial.dry_run = true;
   REGENT_ASSIGN(checked, submit_plan(backend, trial));
-  REGENT_TRY(save_rollback(*rollback_file, checked.current, request.partitions));
+  if (rollback_file) {
+    REGENT_TRY(save_rollback(backend, *rollback_file, checked.current, request.partitions));
+  }
+  if (starts_later) return std::move(checked);
   return submit_plan(backend, request);
 }
 
-Result<JobStarted> rehearse_reassignment(const Metadata& metadata,
+Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
                                          const StartReassignment& request) {
   REGENT_CHECK(request.dry_run);
-  ControllerState state{.metadata = metadata};
+  if (snapshot.is_kafka()) return check_plan_for_kafka(snapshot, request);
+  ControllerState state{.metadata = snapshot.metadata};
   const BrokerSettings settings;
   Draft draft(state, settings, WallTime(), UuidBits());
   return decide(draft, request, Principal());
@@ -70,20 +132,25 @@ Result<JobStarted> rehearse_reassignment(const Metadata& metadata,
 Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assignment>& plan,
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report) {
-  const Polling polling{
-      .timeout = timeout, .waiting_for = "the reassignment", .interval = progress_interval};
+  if (backend.is_kafka()) {
+    return follow_foreground_job(backend, ForegroundJob::watching(backend, plan), timeout, report);
+  }
   SnapshotRequest request{.statuses = true};
-  std::optional<Progress> latest;
-  const auto ended =
-      wait_for_snapshot(backend, request, polling, [&](const Snapshot& snapshot) -> Result<bool> {
-        latest = progress_of(snapshot, plan);
-        // Asked for by name, a job's moves still count towards the totals once it has ended.
-        if (!latest->jobs.empty()) request.job = latest->jobs.back().id;
-        report(*latest);
-        return !is_under_way(*latest);
-      });
-  if (!ended && (ended.error().code != ErrorCode::timed_out || !latest)) return ended.error();
-  return std::move(*latest);
+  const auto read = [&](const Snapshot& snapshot) {
+    Progress progress = progress_of(snapshot, plan);
+    // Asked for by name, a job's moves still count towards the totals once it has ended.
+    if (!progress.jobs.empty()) request.job = progress.jobs.back().id;
+    return progress;
+  };
+  return follow_moves(backend, request, timeout, read, report);
+}
+
+Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
+                                          std::optional<Duration> timeout,
+                                          const Callback<const Progress&>& report) {
+  if (!backend.is_kafka())
+    return wait_for_reassignment(backend, request.partitions, timeout, report);
+  return follow_foreground_job(backend, ForegroundJob::running(backend, request), timeout, report);
 }
 
 Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
@@ -119,6 +186,26 @@ std::vector<std::string> factor_changes(const Metadata& metadata,
         fmt::format("{} ({} to {})", printable(to_string(line.name())), before, after));
   }
   return changes;
+}
+
+Status check_moves_keep_min_isr(const Snapshot& snapshot, const std::vector<Assignment>& plan) {
+  if (!snapshot.is_kafka()) return {};
+  std::vector<std::string> starved;
+  for (const Assignment& line : plan) {
+    const PartitionState* state = snapshot.metadata.partition(line.name());
+    if (state == nullptr || !state->leader) continue;
+    const BrokerList behind = without(without(state->replicas, state->adding()), state->isr);
+    const auto left = std::ssize(without(line.replicas, behind));
+    if (left < std::min({std::int64_t{state->min_isr}, std::ssize(line.replicas),
+                         std::ssize(state->isr)})) {
+      starved.push_back(printable(to_string(line.name())));
+    }
+  }
+  if (starved.empty()) return {};
+  return fail(ErrorCode::unsafe,
+              "the plan drops in-sync replicas of {} and keeps ones that are out of sync, which "
+              "would stop acks=all writes. Wait until those have caught up, or plan without them",
+              join_some(starved));
 }
 
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,

@@ -8,8 +8,11 @@ namespace regent {
 
 /// Has the controller check the plan, saves the rollback plan to `rollback_file` if one is named,
 /// and only then starts the job; a dry run stops after the check. Rides out a controller change.
+/// On Apache Kafka, a plan that is `followed` by see_reassignment_through() is left for that to
+/// start.
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
-                                      const std::optional<std::string>& rollback_file = {});
+                                      const std::optional<std::string>& rollback_file = {},
+                                      bool followed = false);
 
 /// Waits until no partition of `plan` is on its way to its target, and gives how it ended: `done`
 /// or `mismatch`. A blocked move is waited for. `report` gets each reading. At `timeout` it gives
@@ -18,14 +21,23 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report);
 
+/// wait_for_reassignment(), which on Apache Kafka also does what a job would: see ForegroundJob.
+Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
+                                          std::optional<Duration> timeout,
+                                          const Callback<const Progress&>& report);
+
 /// A job's plan (&Move::to) or the plan that undoes it (&Move::from), without the topics deleted
 /// since. `snapshot` must have been asked for with that job.
 Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
                                             BrokerList Move::* side);
 
-/// A dry run without a cluster: what a controller with this metadata would answer.
-Result<JobStarted> rehearse_reassignment(const Metadata& metadata,
+/// A dry run without a cluster: what a controller with this snapshot would answer.
+Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
                                          const StartReassignment& request);
+
+/// Regent's controller holds back a move that would leave too few replicas in sync, and Apache
+/// Kafka's does not. So there, such a plan is `unsafe`.
+Status check_moves_keep_min_isr(const Snapshot& snapshot, const std::vector<Assignment>& plan);
 
 /// What an administrator should know of a plan before it runs.
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,

@@ -5,16 +5,28 @@
 #include "admin/diagnose/wording.h"
 #include "admin/operations/ask_patiently.h"
 #include "admin/operations/roll_order.h"
+#include "admin/operations/run_witness.h"
 #include "admin/operations/shutdown.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/impact.h"
 
 namespace regent {
 
 Roll::Roll(RollOptions options, RollState state, Snapshot snapshot)
     : options_(std::move(options)), state_(std::move(state)), snapshot_(std::move(snapshot)) {
+  recall_restarting_brokers();
   if (options_.skip_down) {
-    skipped_ = without(absent_brokers(snapshot_.metadata), state_.restarting_brokers());
+    skipped_ = without(absent_brokers(snapshot_), state_.restarting_brokers());
+  }
+}
+
+/// Apache Kafka may not list a broker that is down, or not with its address.
+void Roll::recall_restarting_brokers() {
+  if (!snapshot_.is_kafka()) return;
+  for (const BegunRestart& restart : state_.restarting) {
+    const BrokerRecord unlisted{.id = restart.broker, .liveness = Liveness::down};
+    BrokerRecord& broker =
+        snapshot_.metadata.brokers.emplace(restart.broker, unlisted).first->second;
+    if (broker.endpoint.port == 0) broker.endpoint = restart.endpoint;
   }
 }
 
@@ -30,7 +42,7 @@ std::vector<BrokerList> Roll::steps() const {
 
 Status Roll::check_ahead() {
   const Metadata& metadata = snapshot_.metadata;
-  const BrokerList absent = absent_brokers(metadata);
+  const BrokerList absent = absent_brokers(snapshot_);
   const BrokerList left_down = among(absent, state_.restarting_brokers());
   const BrokerList unexplained = without(without(absent, left_down), skipped_);
   // A broker that this roll left down is brought back whatever else is wrong.
@@ -43,7 +55,7 @@ Status Roll::check_ahead() {
   for (const BrokerList& step : steps()) {
     for (const BrokerId id : step) REGENT_TRY(options_.command_for(*metadata.broker(id)));
     if (options_.force || !left_down.empty()) continue;
-    const Impact impact = impact_of_losing(metadata, step);
+    REGENT_ASSIGN(impact, foresee_loss(snapshot_, step));
     if (!impact.safe() && !impact.waiting_helps()) return refuse(step, impact);
   }
   return {};
@@ -72,15 +84,17 @@ Status Roll::resume() {
   REGENT_TRY(waits().earlier_commands_end(state_.restarting));
   REGENT_ASSIGN(snapshot, waits().chance_to_return(state_.restarting_brokers()));
   snapshot_ = std::move(snapshot);
+  recall_restarting_brokers();
+  const BrokerList absent = absent_brokers(snapshot_);
   // A broker that its command never touched goes through the check again, like any other.
   std::erase_if(state_.restarting, [&](const BegunRestart& restart) {
+    if (snapshot_.is_kafka()) return !restart.old_run_ended && !contains(absent, restart.broker);
     const BrokerRecord* now = snapshot_.metadata.broker(restart.broker);
     return now == nullptr || (now->liveness == Liveness::live &&
                               !has_restarted(*now, restart.incarnation, restart.run));
   });
   if (state_.restarting.empty()) return file_->save(state_);
-  const BrokerList left_down =
-      among(state_.restarting_brokers(), absent_brokers(snapshot_.metadata));
+  const BrokerList left_down = among(state_.restarting_brokers(), absent);
   if (!left_down.empty()) {
     options_.waits.say(fmt::format("Starting {}, left down earlier", name_brokers(left_down)));
     REGENT_TRY(restart(left_down));
@@ -106,19 +120,46 @@ Status Roll::take_step(const BrokerList& step) {
 
 Status Roll::restart(const BrokerList& brokers) {
   std::map<BrokerId, std::unique_ptr<RestartProcess>> commands;
+  std::map<BrokerId, RunWitness> witnesses;
   RollState begun = state_;
   for (const BrokerId id : brokers) {
     const BrokerRecord& broker = *snapshot_.metadata.broker(id);
     REGENT_ASSIGN(command, options_.command_for(broker));
+    const bool is_down = contains(absent_brokers(snapshot_), id);
+    if (snapshot_.is_kafka() && !is_down) {
+      REGENT_ASSIGN(witness, RunWitness::of(*backend_, broker));
+      witnesses.emplace(id, std::move(witness));
+    }
     REGENT_ASSIGN(process, RestartProcess::prepare(command, broker));
     std::erase_if(begun.restarting, [&](const BegunRestart& old) { return old.broker == id; });
-    begun.restarting.push_back({id, broker.incarnation, broker.run, process->mark()});
+    begun.restarting.push_back(
+        {id, broker.incarnation, broker.run, process->mark(), broker.endpoint, is_down});
     commands[id] = std::move(process);
   }
   REGENT_TRY(file_->save(begun));
   state_ = std::move(begun);
   for (const auto& entry : commands) entry.second->release();
-  return waits().commands_end(commands);
+  return witness_restarts(witnesses, waits().commands_end(commands));
+}
+
+/// Also after a failure, so that a later run knows which brokers have been stopped.
+Status Roll::witness_restarts(std::map<BrokerId, RunWitness>& witnesses,
+                              const Status& commands_ended) {
+  if (witnesses.empty()) return commands_ended;
+  const auto still_running = [&] {
+    BrokerList running;
+    for (BegunRestart& restart : state_.restarting) {
+      const auto witness = witnesses.find(restart.broker);
+      if (restart.old_run_ended || witness == witnesses.end()) continue;
+      restart.old_run_ended = witness->second.has_ended();
+      if (!restart.old_run_ended) running.push_back(restart.broker);
+    }
+    return running;
+  };
+  Status outcome = commands_ended;
+  if (!still_running().empty() && outcome) outcome = waits().old_runs_end(still_running);
+  REGENT_TRY(file_->save(state_));
+  return outcome;
 }
 
 Status Roll::finish_restarts() {

@@ -5,6 +5,8 @@
 
 namespace regent {
 
+class RunWitness;
+
 struct RollOptions {
   /// The shell command that stops and starts a broker.
   std::function<Result<std::string>(const BrokerRecord&)> command_for;
@@ -38,7 +40,9 @@ class Roll {
   Status resume();
   Status take_step(const BrokerList& step);
   Status restart(const BrokerList& brokers);
+  Status witness_restarts(std::map<BrokerId, RunWitness>& witnesses, const Status& commands_ended);
   Status finish_restarts();
+  void recall_restarting_brokers();
   Status settle();
   Error refuse(const BrokerList& step, const Impact& impact);
   RollWaits waits() const { return {*backend_, options_.waits}; }

@@ -30,6 +30,11 @@ BrokerList absent_brokers(const Metadata& metadata) {
   return absent;
 }
 
+BrokerList absent_brokers(const Snapshot& snapshot) {
+  const BrokerList absent = absent_brokers(snapshot.metadata);
+  return snapshot.is_kafka() ? united(absent, snapshot.unreachable) : absent;
+}
+
 Lagging lagging_replicas(const Metadata& metadata) {
   const BrokerList live = metadata.live_brokers();
   Lagging lagging;

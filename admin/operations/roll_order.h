@@ -13,6 +13,8 @@ std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& b
 
 /// The brokers that are down or stopping, by id.
 BrokerList absent_brokers(const Metadata& metadata);
+/// Those too that Apache Kafka lists though they do not answer: it takes seconds to miss a broker.
+BrokerList absent_brokers(const Snapshot& snapshot);
 
 struct Lagging {
   std::int64_t replicas = 0;

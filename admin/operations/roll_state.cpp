@@ -13,6 +13,7 @@
 #include "cluster/base/json.h"
 #include "cluster/base/save_file.h"
 #include "cluster/base/saved_text.h"
+#include "cluster/base/state_path.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -44,16 +45,7 @@ BrokerList RollState::restarting_brokers() const {
 }
 
 Result<std::string> default_roll_state_path(std::string_view cluster_id) {
-  const char* state_home = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  std::string name(cluster_id);
-  std::ranges::replace(name, '/', '_');
-  if (state_home != nullptr && *state_home == '/') {
-    return fmt::format("{}/regent/roll-{}.json", state_home, name);
-  }
-  if (home != nullptr && *home == '/') {
-    return fmt::format("{}/.local/state/regent/roll-{}.json", home, name);
-  }
+  if (auto path = user_state_path("roll", cluster_id)) return *std::move(path);
   return fail(ErrorCode::invalid_usage, "HOME is not set, so name a state file with --state");
 }
 

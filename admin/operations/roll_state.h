@@ -11,7 +11,10 @@ struct BegunRestart {
   Incarnation incarnation{};  ///< With `run`, the broker as it was before.
   RunId run;
   ProcessMark command;
-  REGENT_FIELDS(broker, incarnation, run, command)
+  // Apache Kafka tells neither a broker's run, nor always the address of one that is down.
+  Endpoint endpoint;
+  bool old_run_ended = false;
+  REGENT_FIELDS(broker, incarnation, run, command, endpoint, old_run_ended)
 };
 
 /// The user may have named only the broker that the roll then leaves down, so the others are kept.

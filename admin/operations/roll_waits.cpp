@@ -27,7 +27,7 @@ Status RollWaits::wait(const std::function<Awaited(Duration)>& check) const {
   const Instant start = std::chrono::steady_clock::now();
   Duration next_report = first_wait_report;
   Status outcome;
-  REGENT_TRY(poll_until({.interval = 100ms}, [&]() -> Result<bool> {
+  REGENT_TRY(poll_until({.interval = backend_.is_kafka() ? 500ms : 100ms}, [&]() -> Result<bool> {
     if (options_.interrupted()) return fail(ErrorCode::failed, "the roll was interrupted");
     const Duration waited = time_since(start);
     const Awaited awaited = check(waited);
@@ -50,7 +50,7 @@ Status RollWaits::wait(const std::function<Awaited(Duration)>& check) const {
 }
 
 Result<Snapshot> RollWaits::fresh_snapshot() const {
-  Result<Snapshot> snapshot = backend_.snapshot({});
+  Result<Snapshot> snapshot = backend_.snapshot({.brief = true});
   if (snapshot && snapshot->stale) return fail(ErrorCode::no_controller, "it has no controller");
   return snapshot;
 }
@@ -94,7 +94,8 @@ Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     latest = std::move(snapshot);
-    const BrokerList absent = among(brokers, absent_brokers(latest.metadata));
+    const BrokerList absent =
+        without(brokers, without(latest.metadata.live_brokers(), absent_brokers(latest)));
     if (absent.empty() || waited >= std::min(absence_grace, options_.timeout))
       return {std::nullopt};
     return {fmt::format("{}, which may be starting", name_brokers(absent))};
@@ -102,11 +103,25 @@ Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
   return latest;
 }
 
+Status RollWaits::old_runs_end(const std::function<BrokerList()>& still_running) const {
+  return wait([&](Duration) -> Awaited {
+    const BrokerList running = still_running();
+    if (running.empty()) return {std::nullopt};
+    return {fmt::format("{} to stop; the restart command has ended, and must stop and start it",
+                        name_brokers(running))};
+  });
+}
+
 Status RollWaits::brokers_return(const std::vector<BegunRestart>& restarts) const {
   return wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     for (const BegunRestart& restart : restarts) {
       const BrokerRecord* now = snapshot.metadata.broker(restart.broker);
+      if (snapshot.is_kafka()) {
+        // The old process has ended, so whatever answers is the new one.
+        if (now != nullptr && !contains(absent_brokers(snapshot), now->id)) continue;
+        return {fmt::format("broker {} to come back", restart.broker)};
+      }
       if (now == nullptr || has_restarted(*now, restart.incarnation, restart.run)) continue;
       if (now->liveness != Liveness::live) return {fmt::format("broker {} to come back", now->id)};
       if (waited < std::min(restart_onset_grace, options_.timeout)) {
@@ -127,7 +142,7 @@ Result<Snapshot> RollWaits::cluster_settles(const BrokerList& excused) const {
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     latest = std::move(snapshot);
-    const BrokerList absent = without(absent_brokers(latest.metadata), excused);
+    const BrokerList absent = without(absent_brokers(latest), excused);
     if (!absent.empty()) {
       if (!absent_since) absent_since = waited;
       if (waited - *absent_since < absence_grace) {

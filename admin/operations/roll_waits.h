@@ -23,6 +23,8 @@ class RollWaits {
   Status earlier_commands_end(const std::vector<BegunRestart>& restarts) const;
   /// A short while for brokers that may be starting already. Not coming back is no failure.
   Result<Snapshot> chance_to_return(const BrokerList& brokers) const;
+  /// On Apache Kafka: until `still_running` gives no broker.
+  Status old_runs_end(const std::function<BrokerList()>& still_running) const;
   /// Until each broker is live in a later run than the one recorded.
   Status brokers_return(const std::vector<BegunRestart>& restarts) const;
   /// Until every broker but `excused` is live and in all its ISRs. Fails if one stays down.

@@ -1,9 +1,9 @@
 #include "admin/operations/shutdown.h"
 
+#include "admin/diagnose/impact_report.h"
 #include "admin/diagnose/wording.h"
 #include "admin/operations/ask_patiently.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/impact.h"
 
 namespace regent {
 namespace {
@@ -23,8 +23,8 @@ Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& reque
 
 Result<Impact> check_stop(Backend& backend, const BrokerList& brokers) {
   if (!backend.can(Capability::remote_shutdown)) {
-    REGENT_ASSIGN(snapshot, current_snapshot(backend));
-    return impact_of_losing(snapshot.metadata, brokers);
+    REGENT_ASSIGN(snapshot, current_snapshot(backend, {.brief = true}));
+    return foresee_loss(snapshot, brokers);
   }
   REGENT_ASSIGN(verdict, ask_patiently(backend, StopBrokers{.brokers = brokers, .dry_run = true}));
   return std::move(verdict.impact);

@@ -6,6 +6,7 @@
 
 #include "admin/plan/summary.h"
 #include "cluster/base/readable.h"
+#include "cluster/model/settings.h"
 
 namespace regent {
 namespace {
@@ -48,10 +49,11 @@ class ProgressReader {
       if (move.state == MoveState::mismatch) continue;
       add_bytes(progress.bytes_total, move.bytes_total);
       add_bytes(progress.bytes_done, move.bytes_done);
-      if (move.state != MoveState::done) jobs.insert(*move.job_id);
+      if (move.state != MoveState::done) jobs.insert(move.job_id.value_or(JobId{}));
     }
     for (const JobId id : jobs) {
-      if (const JobRecord* job = record_of(id)) progress.jobs.push_back(*job);
+      const JobRecord* job = record_of(id);
+      if (job != nullptr && id != JobId{}) progress.jobs.push_back(*job);
     }
     if (progress.count(MoveState::blocked) == 0 && progress.bytes_done) {
       progress.time_left_ms = time_left(jobs);
@@ -68,6 +70,13 @@ class ProgressReader {
   std::optional<std::int64_t> throttle_of(JobId id) const {
     const JobRecord* job = record_of(id);
     return job == nullptr ? std::nullopt : job->throttle;
+  }
+
+  /// On Apache Kafka, moves belong to no job and the rates are the brokers'.
+  std::optional<std::int64_t> throttle_of(const LaneKey& lane) const {
+    if (!snapshot_.is_kafka() || throttle_of(lane.job)) return throttle_of(lane.job);
+    const BrokerSettings settings = broker_settings(metadata_, lane.broker, {});
+    return lane.inbound ? settings.follower_throttle : settings.leader_throttle;
   }
 
   /// A replica that its broker does not report counts as empty and idle.
@@ -118,7 +127,7 @@ class ProgressReader {
     move.removing = state->removing();
     if (state->last_job != JobId{}) move.job_id = state->last_job;
     if (state->reassignment) {
-      move.job_id = state->reassignment->job;
+      if (state->reassignment->job != JobId{}) move.job_id = state->reassignment->job;
       move.queued = state->reassignment->queued;
     }
     if (eventual_replicas(*state) != line.replicas) return move;
@@ -162,9 +171,11 @@ class ProgressReader {
       return metadata_.broker(id) != nullptr && metadata_.broker(id)->can_follow();
     });
     const bool too_few = able < std::min<std::int64_t>(state.min_isr, std::ssize(move.target));
+    // Kafka's controller under ZooKeeper waits for all of them, and KRaft's for none.
+    const bool awaits_all = snapshot_.is_kafka() ? !snapshot_.kraft : too_few;
     BrokerList down;
     BrokerList full;
-    for (const BrokerId id : too_few ? without(move.target, state.isr) : copies) {
+    for (const BrokerId id : awaits_all ? without(move.target, state.isr) : copies) {
       const BrokerRecord* broker = metadata_.broker(id);
       if (broker == nullptr || broker->liveness != Liveness::live) {
         down.push_back(id);
@@ -216,7 +227,7 @@ class ProgressReader {
     for (const auto& [key, lane] : lanes_) {
       if (!jobs.contains(key.job) || lane.bytes_left == 0) continue;
       bytes_left = true;
-      const std::int64_t gain = throttle_of(key.job).value_or(lane.copy_rate) - lane.write_rate;
+      const std::int64_t gain = throttle_of(key).value_or(lane.copy_rate) - lane.write_rate;
       if (gain > 0) longest = std::max(longest.value_or(0ms), time_to_copy(lane.bytes_left, gain));
     }
     return bytes_left ? longest : 0ms;

@@ -32,6 +32,29 @@ std::string_view ability(Capability capability) {
   return "do that";
 }
 
+/// The nearest that can be had without it.
+std::string_view substitute(Capability capability) {
+  switch (capability) {
+    case Capability::history:
+    case Capability::logs:
+      return "Read the log files on the brokers and controllers";
+    case Capability::remote_shutdown:
+      return "Check with `regent shutdown --dry-run`, then stop the broker on its machine";
+    case Capability::drain:
+      return "`regent decommission` moves its replicas off";
+    case Capability::timed_configs:
+      return "Use --forever, and `regent unclean off` afterwards";
+    case Capability::choose_unclean_winner:
+      return "Without --broker, --dry-run shows who would win";
+    case Capability::reset_empty:
+      return "Start an empty broker under a replica's id, then hold an unclean election";
+    case Capability::jobs:
+      return "Name the plan by its file; --wait runs it in batches, and --save-rollback keeps the "
+             "plan that undoes it";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::set<Capability> all_capabilities() { return capabilities_listed(enum_names(Capability{})); }
@@ -65,8 +88,34 @@ std::optional<Capability> capability_for(const AdminRequest& request) {
 }
 
 Error lacking(Capability capability) {
-  return fail(ErrorCode::unsupported, "this cluster cannot {}: it lacks the capability '{}'",
-              ability(capability), name_of(capability));
+  return fail(ErrorCode::unsupported, "this cluster cannot {}: it lacks the capability '{}'. {}",
+              ability(capability), name_of(capability), substitute(capability));
+}
+
+std::string describe_withheld(Withheld part) {
+  const auto sentence = [](std::string_view operation, std::string_view unknown) {
+    return fmt::format("this client lacks {}, so {} unknown", operation, unknown);
+  };
+  switch (part) {
+    case Withheld::topic_configs:
+      return sentence("Describe or DescribeConfigs on some topics",
+                      "their min ISR and configs are");
+    case Withheld::broker_configs:
+      return sentence("DescribeConfigs on the cluster", "the brokers' configs are");
+    case Withheld::log_dirs:
+      return sentence("Describe on the cluster", "sizes, log ends and disks are");
+    case Withheld::reassignments:
+      return sentence("Describe on the cluster", "the moves in progress are");
+    case Withheld::quorum:
+      break;
+  }
+  return sentence("Describe on the cluster", "the controllers are");
+}
+
+Status require_known(const Snapshot& snapshot, Withheld part) {
+  if (!snapshot.withheld.contains(part)) return {};
+  return fail(ErrorCode::not_authorized, "permission denied: {}, and this depends on them",
+              describe_withheld(part));
 }
 
 }  // namespace regent

@@ -2,6 +2,7 @@
 #include "admin/snapshot/document.h"
 #include "admin/snapshot/document_parser.h"
 #include "admin/snapshot/snapshot_json.h"
+#include "admin/snapshot/views.h"
 #include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
@@ -9,13 +10,6 @@
 
 namespace regent {
 namespace {
-
-/// The same for the same name (FNV-1a), so that two readings of a file agree.
-TopicId topic_id_from_name(std::string_view name) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return TopicId{{hash >> 1, std::uint64_t{crc32c(name)} << 32 | (hash & 1) << 1 | 1}};
-}
 
 /// Calls `read(element)` for each element of `object[key]`, if there is such an array.
 template <class Read>
@@ -107,9 +101,15 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(document, "answered_by", snapshot_.answered_by));
     REGENT_TRY(read_json_key(document, "store", snapshot_.store));
     if (snapshot_.store) snapshot_.metadata.quorum = snapshot_.store->quorum;
+    REGENT_TRY(read_json_key(document, "kind", snapshot_.kind));
+    REGENT_TRY(read_json_key(document, "kraft", snapshot_.kraft));
+    std::vector<Withheld> withheld;
+    REGENT_TRY(read_json_key(document, "withheld", withheld));
+    snapshot_.withheld = {withheld.begin(), withheld.end()};
     std::optional<std::vector<std::string>> capabilities;
     REGENT_TRY(read_json_key(document, "capabilities", capabilities));
-    snapshot_.capabilities = capabilities ? capabilities_named(*capabilities) : all_capabilities();
+    if (!snapshot_.is_kafka()) snapshot_.capabilities = all_capabilities();
+    if (capabilities) snapshot_.capabilities = capabilities_named(*capabilities);
     return {};
   }
 

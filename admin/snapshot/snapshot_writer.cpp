@@ -2,6 +2,7 @@
 
 #include "admin/snapshot/document.h"
 #include "admin/snapshot/snapshot_json.h"
+#include "admin/snapshot/views.h"
 #include "cluster/base/json.h"
 #include "cluster/model/settings.h"
 
@@ -37,14 +38,16 @@ Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
     Json& status = entry["status"] = as_json(found->second);
     status.erase("broker");
     status.erase("replicas");
+    if (snapshot.is_kafka()) status = Json{{"directories", status.at("directories")}};
   }
   return entry;
 }
 
-Json topic_entry(const Topic& topic) {
+Json topic_entry(const Snapshot& snapshot, const Topic& topic) {
   Json entry = {{"name", topic.name},
                 {"id", as_json(topic.id)},
                 {"configs", as_json(topic.overrides.values)}};
+  if (snapshot.is_kafka() && !has_own_id(topic)) entry.erase("id");
   put_if_set(entry, "config_expiries", topic.overrides.expiries);
   return entry;
 }
@@ -66,7 +69,7 @@ Json job_entry(const Metadata& metadata, const Job& job) {
 /// Partitions are nearly all of a large document, so they are written as text, with no tree.
 class PartitionWriter {
  public:
-  explicit PartitionWriter(std::string& text) : text_(text) {}
+  PartitionWriter(std::string& text, bool of_kafka) : text_(text), of_kafka_(of_kafka) {}
 
   void write(std::string_view quoted_topic, PartitionIndex index, const PartitionState& state,
              std::int32_t configured_min_isr, const PartitionObservation& observed) {
@@ -100,8 +103,11 @@ class PartitionWriter {
     if (observed.replicas.empty()) return;
     text_ += R"(,"logs":[)";
     for (const auto& [broker, log] : observed.replicas) {
-      append(R"({{"broker":{},"end_offset":{},"high_watermark":{},"size_bytes":{})", broker,
-             log.end.end_offset, log.high_watermark, log.size_bytes);
+      append(R"({{"broker":{})", broker);
+      // Kafka tells no follower's high watermark, and nothing of a log on a failed disk.
+      if (!of_kafka_ || !log.damaged) field("end_offset", log.end.end_offset);
+      if (!of_kafka_) field("high_watermark", log.high_watermark);
+      if (!of_kafka_ || !log.damaged) field("size_bytes", log.size_bytes);
       field_if_set("start_offset", log.start_offset);
       field_if_set("last_epoch", log.end.last_epoch);
       field_if_set("bytes_per_second", log.bytes_per_second);
@@ -137,6 +143,7 @@ class PartitionWriter {
   }
 
   std::string& text_;
+  bool of_kafka_;
 };
 
 Json document_head(const Snapshot& snapshot) {
@@ -147,6 +154,7 @@ Json document_head(const Snapshot& snapshot) {
                {"controller", raw(snapshot.controller.value_or(no_broker_id))},
                {"stale", snapshot.stale},
                {"unreachable", as_json(snapshot.unreachable)}};
+  head["kind"] = as_json(snapshot.kind);
   head["capabilities"] = as_json(capabilities);
   head["configs"] = as_json(cluster_wide_configs(snapshot.metadata));
   put_if_set(head, "config_expiries", cluster.overrides.expiries);
@@ -155,6 +163,8 @@ Json document_head(const Snapshot& snapshot) {
   put_if_set(head, "taken_at", snapshot.taken_at);
   put_if_set(head, "answered_by", snapshot.answered_by);
   if (snapshot.store) head["store"] = as_json(*snapshot.store);
+  if (snapshot.kraft) head["kraft"] = as_json(*snapshot.kraft);
+  put_if_set(head, "withheld", std::vector(snapshot.withheld.begin(), snapshot.withheld.end()));
   put_if_set(head, "last_incarnation", cluster.last_incarnation);
   put_if_set(head, "last_job", cluster.last_job);
   return head;
@@ -188,11 +198,12 @@ std::string snapshot_to_json(const Snapshot& snapshot) {
   text.pop_back();
   write_list(text, "brokers", metadata.brokers,
              [&](const BrokerRecord& broker) { return broker_entry(snapshot, broker); });
-  write_list(text, "topics", metadata.topics, topic_entry);
+  write_list(text, "topics", metadata.topics,
+             [&](const Topic& topic) { return topic_entry(snapshot, topic); });
   write_list(text, "jobs", metadata.jobs, [&](const Job& job) { return job_entry(metadata, job); });
 
   text += ",\n \"partitions\":[";
-  PartitionWriter writer(text);
+  PartitionWriter writer(text, snapshot.is_kafka());
   const PartitionObservation unobserved;
   for (const auto& [name, topic] : metadata.topics) {
     const std::string quoted_name = dump_json(name);

@@ -1,7 +1,8 @@
 #include "admin/snapshot/views.h"
 
+#include "cluster/base/bytes.h"
+
 namespace regent {
-namespace {
 
 void file_replica(Snapshot& snapshot, BrokerId broker, const ReplicaStatus& replica) {
   // A broker may still hold a copy of a topic that was deleted, or of a partition that has moved.
@@ -17,7 +18,11 @@ void file_replica(Snapshot& snapshot, BrokerId broker, const ReplicaStatus& repl
                             : std::max(observed.size_bytes.value_or(0), replica.size_bytes);
 }
 
-}  // namespace
+TopicId topic_id_from_name(std::string_view name) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return TopicId{{hash >> 1, std::uint64_t{crc32c(name)} << 32 | (hash & 1) << 1 | 1}};
+}
 
 Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities,
                      std::optional<JobId> job) {

@@ -12,7 +12,7 @@ namespace {
 /// A broker that holds nothing has nothing to hand over, so its exit is quick.
 constexpr Duration retirement_wait = 1min;
 
-REGENT_ENUM(DecommissionState, planned, moving, done, refused)
+REGENT_ENUM(DecommissionState, planned, moving, emptied, done, refused)
 
 struct DecommissionReport {
   BrokerId broker{};
@@ -37,7 +37,7 @@ class DecommissionRun {
         context_.print("Broker {} is decommissioned already.", broker_);
         return finish(DecommissionState::done);
       }
-      REGENT_TRY(find_broker(snapshot.metadata, broker_));
+      if (!is_unlisted_by_kafka(snapshot)) REGENT_TRY(find_broker(snapshot.metadata, broker_));
       Result<ExitCode> ended = take_round(snapshot);
       if (!ended) return context_.report(ended.error(), as_json(report_));
       if (*ended != ExitCode::ok || !waited_) return ended;
@@ -50,10 +50,22 @@ class DecommissionRun {
     return was_once_a_member(backend(), broker_);
   }
 
+  /// Kafka may not list a broker that is down and empty, so an earlier run may have emptied it.
+  bool is_unlisted_by_kafka(const Snapshot& snapshot) {
+    if (!snapshot.is_kafka() || snapshot.metadata.broker(broker_) != nullptr) return false;
+    if (report_.moves.empty()) {
+      context_.warn(
+          fmt::format("Kafka lists no broker {}: it is gone already, or the id is wrong. Those "
+                      "that are up: {}",
+                      broker_, to_string(snapshot.metadata.live_brokers())));
+    }
+    return true;
+  }
+
   Result<ExitCode> take_round(const Snapshot& snapshot) {
     waited_ = false;
     const bool up = snapshot.metadata.is_up(broker_);
-    if (up && !context_.dry_run()) REGENT_TRY(context_.require(Capability::remote_shutdown));
+    const bool stays_up = up && !snapshot.capabilities.contains(Capability::remote_shutdown);
     const std::optional<std::int64_t> throttle = context_.args().rate("--throttle");
     report_.stranded = stranded_partitions(snapshot.metadata, broker_);
     REGENT_ASSIGN(evacuation,
@@ -61,24 +73,43 @@ class DecommissionRun {
     const std::vector<Assignment> moves = evacuation.all_moves();
     if (!moves.empty()) show(evacuation, moves);
     if (context_.dry_run()) {
-      context_.print("This would move {} off broker {}, {}and forget it.",
-                     counted(std::ssize(moves), "replica"), broker_, up ? "stop it " : "");
+      context_.print("This would move {} off broker {}, {}.", counted(std::ssize(moves), "replica"),
+                     broker_,
+                     stays_up ? "and leave it for you to stop"
+                     : up     ? "stop it and forget it"
+                              : "and forget it");
       return finish(DecommissionState::planned);
     }
-    if (moves.empty()) {
-      REGENT_TRY(retire_broker(backend(), snapshot.metadata, broker_, retirement_wait));
-      context_.print("Broker {} holds no replicas, and is {}forgotten.", broker_,
-                     up ? "stopped and " : "");
-      return finish(DecommissionState::done);
-    }
-    REGENT_ASSIGN(job, start_evacuation(backend(), evacuation, throttle));
+    if (moves.empty()) return retire(snapshot.metadata, stays_up);
+    const bool wait = context_.args().has("--wait");
+    REGENT_ASSIGN(job, start_evacuation(backend(), evacuation, throttle, wait));
     report_.state = DecommissionState::moving;
-    report_.job_id = job ? job : snapshot.metadata.partition(moves.front().name())->last_job;
-    context_.print("Job {} is moving {} off broker {}.", *report_.job_id,
+    if (!snapshot.is_kafka()) {
+      report_.job_id = job ? job : snapshot.metadata.partition(moves.front().name())->last_job;
+    }
+    context_.print("{} {} off broker {}.",
+                   report_.job_id ? fmt::format("Job {} is moving", *report_.job_id) : "Moving",
                    counted(std::ssize(moves), "replica"), broker_);
-    if (context_.args().has("--wait")) return wait_for(moves);
-    context_.note("Broker {} is not forgotten yet: run this again with --wait to finish.", broker_);
+    if (wait) return wait_for({.partitions = moves, .throttle = throttle});
+    context_.note("Broker {} is not forgotten yet: run this again with --wait to finish{}.",
+                  broker_,
+                  snapshot.is_kafka() && throttle > 0 ? ", which also removes the throttle" : "");
     return finish(DecommissionState::moving);
+  }
+
+  Result<ExitCode> retire(const Metadata& metadata, bool stays_up) {
+    REGENT_TRY(release_leftover_throttles(backend(), metadata, broker_));
+    if (stays_up) {
+      context_.print("Broker {} holds no replicas, and is still running.", broker_);
+      context_.note(
+          "This cluster cannot stop a broker remotely, and may give it new partitions. Stop "
+          "it on its machine, then run this again to have it forgotten.");
+      return finish(DecommissionState::emptied);
+    }
+    REGENT_TRY(retire_broker(backend(), metadata, broker_, retirement_wait));
+    context_.print("Broker {} holds no replicas, and is {}forgotten.", broker_,
+                   metadata.is_up(broker_) ? "stopped and " : "");
+    return finish(DecommissionState::done);
   }
 
   void show(const Evacuation& evacuation, const std::vector<Assignment>& moves) {
@@ -88,16 +119,16 @@ class DecommissionRun {
     context_.warn(evacuation.plan.warnings);
   }
 
-  Result<ExitCode> wait_for(const std::vector<Assignment>& moves) {
-    REGENT_ASSIGN(progress, wait_showing_progress(context_, moves));
+  Result<ExitCode> wait_for(const StartReassignment& request) {
+    REGENT_ASSIGN(progress, see_through_showing_progress(context_, request));
     if (progress.state == MoveState::running || progress.state == MoveState::blocked) {
       return fail(ErrorCode::timed_out,
-                  "the moves off broker {} have not finished; they go on, so run this again",
-                  broker_);
+                  "the moves off broker {} have not finished; {}, so run this again", broker_,
+                  backend().is_kafka() ? "only those begun go on" : "they go on");
     }
     // Planning again at once would undo what another administrator has just decided.
     REGENT_ASSIGN(after, current_snapshot(backend()));
-    for (const Assignment& move : moves) {
+    for (const Assignment& move : request.partitions) {
       const PartitionState* state = after.metadata.partition(move.name());
       if (state == nullptr || !contains(eventual_replicas(*state), broker_)) continue;
       return fail(ErrorCode::failed, "the move of {} off broker {} was cancelled; the broker stays",
@@ -141,7 +172,8 @@ Command decommission_command() {
       .description =
           "The broker may be alive or dead. Each of its replicas is copied once and nothing else\n"
           "moves. It refuses (exit 4) while that would give up a partition's only copy. Without\n"
-          "--wait it only starts the moves; running it again carries on from wherever they are.",
+          "--wait it only starts the moves; running it again carries on from wherever they are.\n"
+          "On Apache Kafka a broker that is alive is only emptied: stop it, and run this again.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true},
       .flags = {{"--broker", FlagType::broker, "N", "The broker to remove", Occurs::required},
                 {"--to", FlagType::brokers, "IDS",

@@ -165,7 +165,8 @@ Command elect_command() {
       .summary = "Elect preferred leaders, or a leader for partitions that have none",
       .description =
           "A preferred election loses nothing. An unclean one acts only on partitions without a\n"
-          "leader, picks the most complete surviving log, shows the loss and needs --yes.",
+          "leader, picks the most complete surviving log, shows the loss and needs --yes. Apache\n"
+          "Kafka picks the first replica that is up instead.",
       .common = {.cluster = true, .dry_run = true, .yes = true},
       .flags = {{"--election-type", FlagType::choice, "preferred|unclean",
                  "The kind of election (default preferred)"},

@@ -102,7 +102,8 @@ std::vector<Flag> reassign_flags() {
       {"--disallow-replication-factor-change", toggle, "", "Refuse a plan that changes a factor"},
       {"--wait", toggle, "", "Show progress until the moves end, or until --timeout"},
       {"--bootstrap-controller", text, "HOST:PORT", "The same as --bootstrap-server"},
-      {"--preserve-throttles", toggle, "", "No effect: a throttle ends with its job"},
+      {"--preserve-throttles", toggle, "",
+       "On Apache Kafka: --verify and --cancel leave throttles"},
       {"--replica-alter-log-dirs-throttle", rate, "RATE",
        "No effect: replicas do not move between directories"},
   };
@@ -120,7 +121,10 @@ Command reassign_command() {
           "--verify, --list and --wait exit with 0 when the moves are done, 3 while they are "
           "running\n"
           "or blocked, 4 when a partition is not where the plan says, and 5 without a broker to "
-          "ask.",
+          "ask.\n"
+          "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs; "
+          "without\n"
+          "--wait every move starts at once, and --verify removes the throttle.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true},
       .flags = reassign_flags(),
       .examples =

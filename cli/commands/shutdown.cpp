@@ -5,7 +5,6 @@
 #include "cli/framework/format.h"
 #include "cli/maintenance/cluster_view.h"
 #include "cluster/base/json.h"
-#include "cluster/controller/impact.h"
 #include "cluster/controller/lookup.h"
 
 namespace regent {
@@ -36,6 +35,7 @@ class ShutdownRun {
       return stop();
     }
     context_.write(description());
+    warn_of_doubts(context_, snapshot_, {broker_});
     succeed(ShutdownState::checked);
     return impact_.safe() || forced() ? ExitCode::ok : ExitCode::problem;
   }
@@ -43,7 +43,8 @@ class ShutdownRun {
  private:
   Status check() {
     if (context_.offline()) {
-      impact_ = impact_of_losing(snapshot_.metadata, {broker_});
+      REGENT_ASSIGN(foreseen, foresee_loss(snapshot_, {broker_}));
+      impact_ = std::move(foreseen);
       return {};
     }
     REGENT_ASSIGN(backend, context_.backend());
@@ -129,7 +130,8 @@ Command shutdown_command() {
       .description =
           "Says what stopping the broker would do, and refuses (exit 4) if a partition would go\n"
           "offline or stop taking acks=all writes. While replicas are only catching up it waits,\n"
-          "for 5m or --timeout (then exit 3). It returns once the broker is down.",
+          "for 5m or --timeout (then exit 3). It returns once the broker is down. On Apache\n"
+          "Kafka only --dry-run is possible.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true},
       .flags = {{"--broker", FlagType::broker, "N", "The broker to stop", Occurs::required},
                 {"--force", FlagType::toggle, "", "Stop it even if partitions suffer"}},

@@ -3,6 +3,7 @@
 #include "admin/diagnose/unclean_settings.h"
 #include "admin/diagnose/wording.h"
 #include "admin/operations/unclean_switch.h"
+#include "admin/snapshot/capabilities.h"
 #include "cli/diagnosis/election_view.h"
 #include "cli/diagnosis/topic_snapshot.h"
 #include "cli/framework/format.h"
@@ -29,6 +30,7 @@ std::string unclean_scope(const Arguments& args) {
 Result<ExitCode> run_unclean_status(Context& context) {
   REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context));
   REGENT_TRY(require_metadata(snapshot));
+  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
   context.note_if_stale(snapshot);
   if (context.json()) context.print_json(unclean_document(snapshot.metadata));
   std::vector<UncleanSetting> settings = unclean_settings(snapshot.metadata);
@@ -54,6 +56,7 @@ Result<ExitCode> run_unclean_status(Context& context) {
 /// What is to be changed must be judged on current metadata.
 Result<Snapshot> unclean_current_snapshot(Context& context) {
   REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context));
+  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
   if (!snapshot.stale) return std::move(snapshot);
   return fail(ErrorCode::no_controller,
               "no controller is answering, so nothing was changed; see regent doctor");
@@ -116,6 +119,11 @@ Result<ExitCode> run_unclean_on(Context& context) {
   if (period && expires && !context.dry_run()) until += ", until " + format_local_time(*expires);
   context.print("Unclean election {} on for {} {}.", context.dry_run() ? "would be" : "is",
                 unclean_scope(args), until);
+  if (snapshot.is_kafka() && !preview.partitions.empty()) {
+    context.note(
+        "Kafka may not act on that for minutes, or until a broker comes or goes; `regent "
+        "elect --election-type unclean` elects now.");
+  }
   return ExitCode::ok;
 }
 

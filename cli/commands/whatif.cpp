@@ -2,11 +2,10 @@
 
 #include "admin/diagnose/impact_report.h"
 #include "admin/diagnose/wording.h"
-#include "cli/framework/context.h"
+#include "cli/maintenance/cluster_view.h"
 #include "cli/topics/selection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/impact.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/model/settings.h"
 
@@ -58,7 +57,8 @@ void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactRepor
         fmt::format("unclean election is on for {}, which would come back with records lost",
                     list_partitions(unclean)));
   }
-  if (snapshot.answered_by && snapshot.controller &&
+  warn_of_doubts(context, snapshot, report.brokers);
+  if (snapshot.answered_by && snapshot.controller && !snapshot.kraft &&
       contains(report.brokers, *snapshot.controller)) {
     context.note("Broker {} is the controller; {}.", *snapshot.controller,
                  without(metadata.live_brokers(), report.brokers).empty()
@@ -74,7 +74,8 @@ Result<ExitCode> run_whatif(Context& context) {
   const Metadata& metadata = snapshot.metadata;
   REGENT_TRY(require_metadata(snapshot));
   REGENT_ASSIGN(lost, whatif_lost_brokers(context.args(), metadata));
-  const ImpactReport report = report_impact(metadata, lost, impact_of_losing(metadata, lost));
+  REGENT_ASSIGN(impact, foresee_loss(snapshot, lost));
+  const ImpactReport report = report_impact(metadata, lost, std::move(impact));
   if (context.json()) {
     context.print_json(as_json(report));
   } else {
@@ -91,7 +92,7 @@ Command whatif_command() {
   return {.name = "whatif",
           .summary = "Say what losing some brokers or a rack would do",
           .description =
-              "Runs the controller's own election code on the cluster as it is now, and changes\n"
+              "Applies the controller's election rules to the cluster as it is now, and changes\n"
               "nothing. Exits 4 if a partition would go offline or refuse acks=all writes.",
           .common = {.cluster = true, .snapshot = true},
           .flags = {{"--lose-brokers", FlagType::brokers, "1,2", "These brokers fail together"},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/configs/entity.h"
 #include "cli/topics/selection.h"
 #include "cluster/base/json.h"
@@ -54,13 +56,14 @@ Result<AlterConfigs> requested_config_change(Context& context, const ConfigEntit
 
 /// Deleting a key that is not set succeeds, so that a script can run twice; a misspelt one fails,
 /// or the override that was meant would stay.
-Status check_config_removals(Context& context, const AlterConfigs& request,
-                             const ConfigMap& before) {
+Status check_config_removals(Context& context, const AlterConfigs& request, const ConfigMap& before,
+                             const std::vector<ConfigEntry>& all) {
   const bool for_topic = request.scope == ConfigScope::topic;
   for (const std::string& key : request.remove) {
     if (before.contains(key)) continue;
     const ConfigKey* known = for_topic ? find_topic_key(key) : find_broker_key(key);
-    if (known != nullptr && (for_topic || known->name == key)) {
+    const bool listed = std::ranges::count(all, key, &ConfigEntry::key) > 0;
+    if (known != nullptr ? for_topic || known->name == key : listed) {
       context.note("{} is not overridden here, so there is nothing to delete.", key);
       continue;
     }
@@ -127,10 +130,11 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
     REGENT_TRY(require_topic(context, snapshot, request.name));
   }
   REGENT_TRY(entries);
+  const std::vector<ConfigEntry> all = *entries;
   keep_overrides_only(*entries, request.scope);
   ConfigMap before;
-  for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("");
-  REGENT_TRY(check_config_removals(context, request, before));
+  for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("(hidden)");
+  REGENT_TRY(check_config_removals(context, request, before, all));
 
   const Result<Done> done = backend->ask(request);
   if (!done && done.error().code == ErrorCode::unsafe) {

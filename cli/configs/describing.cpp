@@ -30,7 +30,8 @@ std::string_view kafka_source_name(ConfigSource source) {
   return "DEFAULT_CONFIG";
 }
 
-std::vector<DescribedEntity> entities_in(const Metadata& metadata, const ConfigEntity& wanted) {
+std::vector<DescribedEntity> entities_in(const Snapshot& snapshot, const ConfigEntity& wanted) {
+  const Metadata& metadata = snapshot.metadata;
   if (wanted.name) return {{wanted.scope, *wanted.name}};
   std::vector<DescribedEntity> entities;
   if (wanted.scope == ConfigScope::topic) {
@@ -38,6 +39,7 @@ std::vector<DescribedEntity> entities_in(const Metadata& metadata, const ConfigE
     return entities;
   }
   for (const auto& entry : metadata.brokers) {
+    if (snapshot.is_kafka() && !entry.second.is_up()) continue;
     entities.push_back({wanted.scope, std::to_string(raw(entry.first))});
   }
   entities.push_back({ConfigScope::cluster});
@@ -57,8 +59,10 @@ void print_entity_configs(Context& context, const DescribedEntity& entity) {
       synonyms.push_back(fmt::format("{}:{}={}", kafka_source_name(synonym.source), synonym.key,
                                      synonym.value.value_or("null")));
     }
-    text += printable(fmt::format("  {}={} sensitive=false synonyms={{{}}}", entry.key,
-                                  entry.value.value_or("null"), join(synonyms, ", ")));
+    // Only a secret is set and yet has no value.
+    const bool sensitive = !entry.value && entry.source != ConfigSource::built_in;
+    text += printable(fmt::format("  {}={} sensitive={} synonyms={{{}}}", entry.key,
+                                  entry.value.value_or("null"), sensitive, join(synonyms, ", ")));
     text += '\n';
   }
   context.write(text);
@@ -67,6 +71,19 @@ void print_entity_configs(Context& context, const DescribedEntity& entity) {
     context.note("{} goes back to its earlier value at {}.", printable(entry.key),
                  format_local_time(*entry.expires));
   }
+}
+
+/// Apache Kafka has keys and defaults that Regent does not know, so it is asked itself.
+Result<std::vector<ConfigEntry>> configs_of(Context& context, const Snapshot& snapshot,
+                                            const DescribedEntity& entity) {
+  if (snapshot.is_kafka() && !context.offline()) {
+    REGENT_ASSIGN(backend, context.backend());
+    return backend->describe_configs(entity.scope, entity.name);
+  }
+  if (snapshot.is_kafka() && context.args().has("--all")) {
+    return fail(ErrorCode::unsupported, "a snapshot of Apache Kafka does not hold its defaults");
+  }
+  return describe_configs(snapshot.metadata, entity.scope, entity.name, snapshot.answered_by);
 }
 
 }  // namespace
@@ -79,15 +96,17 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigEntity& e
   context.note_if_stale(snapshot);
 
   const bool all = context.args().has("--all");
-  std::vector<DescribedEntity> entities = entities_in(snapshot.metadata, entity);
+  std::vector<DescribedEntity> entities = entities_in(snapshot, entity);
   for (DescribedEntity& each : entities) {
-    auto configs = describe_configs(snapshot.metadata, each.scope, each.name, snapshot.answered_by);
-    if (!configs && context.is_twin() && !all && !context.json()) {
+    auto configs = configs_of(context, snapshot, each);
+    const bool missing = !configs && (configs.error().code == ErrorCode::unknown_topic ||
+                                      configs.error().code == ErrorCode::unknown_broker);
+    if (missing && context.is_twin() && !all && !context.json()) {
       context.print("The {} '{}' doesn't exist and doesn't have dynamic config.",
                     name_of(each.scope), printable(each.name));
       return ExitCode::ok;
     }
-    if (!configs && of_topics) REGENT_TRY(require_topic(context, snapshot, each.name));
+    if (missing && of_topics) REGENT_TRY(require_topic(context, snapshot, each.name));
     REGENT_TRY(configs);
     each.configs = *std::move(configs);
     if (!all) keep_overrides_only(each.configs, each.scope);

@@ -1,5 +1,7 @@
 #include "cli/diagnosis/election_view.h"
 
+#include <algorithm>
+
 #include "admin/diagnose/wording.h"
 #include "admin/operations/elections.h"
 #include "admin/snapshot/document.h"
@@ -63,6 +65,14 @@ std::string preview_of(const ElectionOutcome& outcome, const ElectLeaders& reque
                         candidate.broker,
                         describe_loss(candidate, outcome.watermark, format_local_time),
                         describe_log(candidate.log));
+  }
+  const auto chosen = std::ranges::find(outcome.candidates, *outcome.leader, &Candidate::broker);
+  if (!request.broker && chosen != outcome.candidates.end() &&
+      chosen->log < outcome.candidates.front().log) {
+    text += fmt::format(
+        "  Kafka takes the first replica that is up, not the longest log. For broker {} to win, "
+        "first stop those listed before it.\n",
+        outcome.candidates.front().broker);
   }
   return text;
 }

@@ -7,7 +7,7 @@
 #include "cli/local/store_editor.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-
+#include "cluster/controller/moves.h"
 #include "cluster/model/config_keys.h"
 #include "cluster/model/topic_name.h"
 
@@ -25,6 +25,13 @@ Overrides rehearsed_overrides(Overrides overrides, Duration age) {
   std::erase_if(overrides.values, [](const auto& entry) { return is_startup_key(entry.first); });
   for (auto& entry : overrides.expiries) entry.second.at += age;
   return overrides;
+}
+
+void adopt_move(Metadata& metadata, const PartitionKey& key, PartitionState& state, WallTime now) {
+  const JobId id = state.last_job = state.reassignment->job = metadata.cluster.last_job = JobId{1};
+  Job& job = metadata.jobs[id];
+  job.record = {.id = id, .max_concurrent = default_max_concurrent, .started = now};
+  job.moves.push_back({key, state.reassignment->original, state.reassignment->target});
 }
 
 /// `fresh` is what the new cluster's own controller wrote; the result keeps its identities.
@@ -45,7 +52,7 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
   }
   for (auto& [name, topic] : copy.topics) {
     topic.overrides = rehearsed_overrides(topic.overrides, age);
-    for (PartitionState& state : topic.partitions) {
+    for (PartitionIndex index = 0; PartitionState & state : topic.partitions) {
       // These speak of records, and the logs are empty.
       state.watermark.reset();
       state.lossy_epoch.reset();
@@ -54,6 +61,13 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
       if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none) {
         state.elr = without(without(state.replicas, copy.live_brokers()), state.last_known_elr);
       }
+      // Kafka leaves the last replica of a leaderless partition in its ISR. Here it is eligible.
+      if (snapshot.is_kafka() && !state.leader)
+        state.elr = united(state.elr, std::exchange(state.isr, {}));
+      // Kafka's moves belong to no job, so nothing here would finish them.
+      if (snapshot.is_kafka() && state.reassignment)
+        adopt_move(copy, {topic.id, index}, state, now);
+      ++index;
       if (state.leader_since == WallTime{}) state.leader_since = now;
       if (state.isr_since == WallTime{}) state.isr_since = now;
     }

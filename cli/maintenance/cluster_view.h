@@ -12,4 +12,13 @@ inline Result<Snapshot> snapshot_to_act_on(Context& context, const SnapshotReque
   return current_snapshot(*backend, request);
 }
 
+/// What could make a verdict on losing `lost` too kind on Apache Kafka.
+inline void warn_of_doubts(Context& context, const Snapshot& snapshot, const BrokerList& lost) {
+  if (!snapshot.is_kafka()) return;
+  for (const BrokerId id : without(snapshot.unreachable, lost)) {
+    context.warn(
+        fmt::format("broker {} counts as up because Kafka lists it, but it did not answer", id));
+  }
+}
+
 }  // namespace regent

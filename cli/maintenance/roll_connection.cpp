@@ -9,7 +9,7 @@ WayBack way_back_to(const Context& context, const Metadata& metadata) {
   for (const auto& [id, broker] : metadata.brokers) {
     if (context.args().has("--admin-url")) {
       way.admin_urls.push_back(broker.admin_url);
-    } else {
+    } else if (broker.endpoint.port != 0) {
       way.bootstrap_servers.push_back(broker.endpoint);
     }
   }
@@ -18,6 +18,8 @@ WayBack way_back_to(const Context& context, const Metadata& metadata) {
 
 Result<std::unique_ptr<Backend>> connect_for_roll(Context& context) {
   REGENT_ASSIGN(options, connect_options(context.args()));
+  options.read_only = context.dry_run();
+  options.warn = [&context](std::string_view message) { context.warn(message); };
   Result<std::unique_ptr<Backend>> direct = connect_to_cluster(options);
   if (direct || direct.error().code != ErrorCode::unreachable) return direct;
   const auto earlier =

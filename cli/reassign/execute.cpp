@@ -40,7 +40,12 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
       context.warn(fmt::format("this also undoes what later jobs did to {}", join_some(moved)));
     }
   }
-  if (args.has("--max-concurrent")) REGENT_TRY(context.require(Capability::jobs));
+  if (args.has("--max-concurrent") && !(plan.snapshot.is_kafka() && args.has("--wait"))) {
+    REGENT_TRY(context.require(Capability::jobs));
+  }
+  if (const Status safe = check_moves_keep_min_isr(plan.snapshot, plan.partitions); !safe) {
+    REGENT_TRY(context.guard(safe.error()));
+  }
   return StartReassignment{
       .partitions = plan.partitions,
       .throttle = args.rate("--throttle"),
@@ -52,15 +57,15 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
 
 Result<JobStarted> start_or_rehearse(Context& context, const Snapshot& snapshot,
                                      const StartReassignment& request) {
-  if (context.offline() && request.dry_run)
-    return rehearse_reassignment(snapshot.metadata, request);
+  if (context.offline() && request.dry_run) return rehearse_reassignment(snapshot, request);
   REGENT_ASSIGN(backend, context.backend());
-  return start_reassignment(*backend, request, context.args().text("--save-rollback"));
+  return start_reassignment(*backend, request, context.args().text("--save-rollback"),
+                            context.args().has("--wait"));
 }
 
-void print_started_lines(Context& context, const StartReassignment& request) {
+void print_started_lines(Context& context, const StartReassignment& request, bool of_kafka) {
   if (request.throttle.value_or(-1) > 0) {
-    if (context.is_twin()) {
+    if (context.is_twin() || of_kafka) {
       context.print(
           "Warning: You must run --verify periodically, until the reassignment completes, to "
           "ensure the throttle is removed.");
@@ -76,17 +81,29 @@ void print_started_lines(Context& context, const StartReassignment& request) {
                 partition_names(partitions_of(request.partitions)));
 }
 
+void explain_moves_on_kafka(Context& context, const StartReassignment& request,
+                            const JobStarted& started) {
+  if (started.reattached) context.note("Some of the plan's moves were running already.");
+  if (context.args().has("--wait")) return;
+  const std::string file = shell_word(printable(*context.args().text("--reassignment-json-file")));
+  context.note("Kafka runs every move at once{}; with --wait, Regent would run them in batches.",
+               request.throttle > 0 ? ", and keeps the throttle until --verify removes it" : "");
+  context.note("  Follow it:  regent reassign --verify --reassignment-json-file {} --wait {}", file,
+               context.cluster_words());
+}
+
 void explain_job(Context& context, const StartReassignment& request, const JobStarted& started) {
   if (request.dry_run) {
     context.note("Dry run: the plan {}. Nothing was changed.",
-                 started.reattached ? fmt::format("is running as job {}", *started.job_id)
-                                    : "would be accepted");
+                 !started.reattached ? "would be accepted"
+                 : started.job_id    ? fmt::format("is running as job {}", *started.job_id)
+                                     : "is partly under way");
     return;
   }
   if (const auto file = context.args().text("--save-rollback")) {
     context.note("The rollback plan is in {}.", printable(*file));
   }
-  if (!started.job_id) return;
+  if (!started.job_id) return explain_moves_on_kafka(context, request, started);
   if (started.reattached) {
     const bool limits = request.throttle || request.max_concurrent;
     context.note("Reattached to job {}{}.", *started.job_id, limits ? ", with these limits" : "");
@@ -103,12 +120,13 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
 }
 
 void show_start(Context& context, const StartReassignment& request, const JobStarted& started,
-                const PlanSummary& summary) {
+                const PlanSummary& summary, bool of_kafka) {
   context.print(
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
       plan_to_json(started.current));
-  if (!request.dry_run) print_started_lines(context, request);
+  const bool starts_later = of_kafka && context.args().has("--wait");
+  if (!request.dry_run && !starts_later) print_started_lines(context, request, of_kafka);
   if (context.json()) return;
   if (!started.reattached) show_plan_summary(context, summary);
   explain_job(context, request, started);
@@ -120,7 +138,11 @@ Result<ExitCode> execute_reassignment(Context& context) {
   REGENT_ASSIGN(plan, load_named_plan(context));
   REGENT_ASSIGN(request, request_for(context, plan));
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
-  const auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
+  auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
+  if (plan.snapshot.is_kafka() && context.json() && request.throttle > 0 &&
+      !context.args().has("--wait")) {
+    warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
+  }
   const Result<JobStarted> started = start_or_rehearse(context, plan.snapshot, request);
   if (!started) {
     if (context.is_twin() && started.error().code == ErrorCode::reassignment_in_progress) {
@@ -130,7 +152,7 @@ Result<ExitCode> execute_reassignment(Context& context) {
     }
     return started.error();
   }
-  show_start(context, request, *started, summary);
+  show_start(context, request, *started, summary, plan.snapshot.is_kafka());
   context.warn(warnings);
 
   Json document{{"summary", as_json(summary)},
@@ -140,7 +162,7 @@ Result<ExitCode> execute_reassignment(Context& context) {
   if (started->job_id) document["job_id"] = as_json(*started->job_id);
   ExitCode code = ExitCode::ok;
   if (context.args().has("--wait") && !request.dry_run) {
-    const Result<Progress> progress = wait_showing_progress(context, plan.partitions);
+    const Result<Progress> progress = see_through_showing_progress(context, request);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));
     code = conclude_wait(context, *progress);

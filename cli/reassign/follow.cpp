@@ -15,8 +15,8 @@ std::string name_of_move(const MoveProgress& move) {
   return printable(to_string(TopicPartition{move.topic, move.partition}));
 }
 
-/// Under the script's name only, for runbooks that look for these lines. A job's throttle ends with
-/// the job, so there is nothing to do.
+/// Under the script's name only, for runbooks that look for these lines whether or not there was a
+/// throttle.
 void print_clearing_lines(Context& context, const NamedPlan& plan) {
   if (!context.is_twin() || context.args().has("--preserve-throttles")) return;
   const BrokerList live = plan.snapshot.metadata.live_brokers();
@@ -30,6 +30,24 @@ void print_clearing_lines(Context& context, const NamedPlan& plan) {
                 to_string(BrokerList(brokers.begin(), brokers.end())));
   context.print("Clearing topic-level throttles on topic{} {}", plural_s(topics.size()),
                 join({topics.begin(), topics.end()}, ","));
+}
+
+/// On Apache Kafka, takes off the throttles of those of `partitions` that are not moving.
+Status clear_throttles(Context& context, const std::vector<TopicPartition>& partitions) {
+  if (context.offline() || context.dry_run() || context.args().has("--preserve-throttles")) {
+    return {};
+  }
+  REGENT_ASSIGN(backend, context.backend());
+  REGENT_ASSIGN(released, backend->release_throttles(partitions));
+  if (!released.brokers.empty() && !context.is_twin()) {
+    context.print("Clearing broker-level throttles on broker{} {}",
+                  plural_s(released.brokers.size()), to_string(released.brokers));
+  }
+  if (!released.topics.empty() && !context.is_twin()) {
+    context.print("Clearing topic-level throttles on topic{} {}", plural_s(released.topics.size()),
+                  printable(join(released.topics, ",")));
+  }
+  return {};
 }
 
 void print_verdict(Context& context, const MoveProgress& move) {
@@ -89,10 +107,11 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
   return names;
 }
 
-void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPlan& plan) {
-  if (cancelled.partitions.empty()) {
+void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPlan& plan,
+                     bool of_kafka) {
+  if (cancelled.partitions.empty() && cancelled.pending.empty()) {
     context.print("None of the specified partition reassignments are active.");
-  } else {
+  } else if (!cancelled.partitions.empty()) {
     context.print("{} partition reassignment{} for: {}",
                   context.dry_run() ? "Would cancel" : "Successfully cancelled",
                   plural_s(cancelled.partitions.size()), partition_names(cancelled.partitions));
@@ -102,6 +121,13 @@ void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPl
     print_clearing_lines(context, plan);
   }
   if (cancelled.pending.empty()) return;
+  if (of_kafka) {
+    context.note(
+        "Not cancelled: {}. Without the new copies too few replicas would be in sync; run this "
+        "again once the original ones are.",
+        partition_names(cancelled.pending));
+    return;
+  }
   context.note("Keeping the new copies of {} until enough of the original replicas are in sync.",
                partition_names(cancelled.pending));
 }
@@ -132,7 +158,10 @@ Result<ExitCode> verify_reassignment(Context& context) {
     print_verdict(context, move);
   }
   context.print("");
-  if (wait ? progress.jobs.empty() : moves_in_progress(plan.snapshot).partitions.empty()) {
+  REGENT_TRY(clear_throttles(context, partitions_of(plan.partitions)));
+  const bool under_way =
+      progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0;
+  if (wait ? !under_way : moves_in_progress(plan.snapshot).partitions.empty()) {
     print_clearing_lines(context, plan);
   }
   return conclude_reading(context, progress, !wait && plan.snapshot.stale);
@@ -160,7 +189,8 @@ Result<ExitCode> cancel_reassignment(Context& context) {
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(cancelled, backend->ask(request));
-  print_cancelled(context, cancelled, plan);
+  print_cancelled(context, cancelled, plan, backend->is_kafka());
+  REGENT_TRY(clear_throttles(context, request.partitions.value_or(cancelled.partitions)));
 
   Json document{{"cancelled", as_json(cancelled.partitions)},
                 {"pending", as_json(cancelled.pending)},
@@ -172,6 +202,7 @@ Result<ExitCode> cancel_reassignment(Context& context) {
     document.update(as_json(*progress));
     code = conclude_wait(context, *progress);
   }
+  if (backend->is_kafka() && !cancelled.pending.empty()) code = ExitCode::unfinished;
   if (context.json()) context.print_json(document);
   return code;
 }

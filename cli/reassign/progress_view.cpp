@@ -47,10 +47,15 @@ std::string progress_line(const Progress& progress) {
   return join(parts, ", ");
 }
 
-std::string ways_out(const Context& context, const Blockage& blockage, JobId job) {
+std::string ways_out(const Context& context, const Blockage& blockage, std::optional<JobId> job) {
+  const auto file = context.args().text("--reassignment-json-file");
+  const std::string moves = job ? fmt::format("--job {}", *job)
+                            : file && file != "-"
+                                ? "--reassignment-json-file " + shell_word(printable(*file))
+                                : "--all";
   const auto command = [&](std::string_view words) {
     return std::string(
-        trim(fmt::format("regent reassign {} --job {} {}", words, job, context.cluster_words())));
+        trim(fmt::format("regent reassign {} {} {}", words, moves, context.cluster_words())));
   };
   switch (blockage.cause) {
     case MoveBlocker::throttle_too_low:
@@ -72,13 +77,13 @@ struct BlockedMoves {
   const MoveProgress* example = nullptr;
   std::vector<std::string> names;
 };
-using BlockageKey = std::tuple<JobId, MoveBlocker, BrokerList>;
+using BlockageKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
 
 std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
   std::map<BlockageKey, BlockedMoves> groups;
   for (const MoveProgress& move : progress.partitions) {
     if (!move.blocked_by) continue;
-    BlockedMoves& group = groups[{*move.job_id, move.blocked_by->cause, move.blocked_by->brokers}];
+    BlockedMoves& group = groups[{move.job_id, move.blocked_by->cause, move.blocked_by->brokers}];
     group.example = &move;
     group.names.push_back(printable(to_string(TopicPartition{move.topic, move.partition})));
   }
@@ -88,7 +93,7 @@ std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
 void show_blocked(Context& context, const BlockedMoves& group) {
   const Blockage& blockage = *group.example->blocked_by;
   context.note("Blocked: {}: {}.\n  {}", join_some(group.names), blockage.message,
-               ways_out(context, blockage, *group.example->job_id));
+               ways_out(context, blockage, group.example->job_id));
 }
 
 class ProgressDisplay {
@@ -154,6 +159,21 @@ Result<Progress> wait_showing_progress(Context& context, const std::vector<Assig
   ProgressDisplay display(context);
   auto ended = wait_for_reassignment(*backend, plan, context.timeout(),
                                      [&](const Progress& progress) { display.update(progress); });
+  display.end_bar();
+  return ended;
+}
+
+Result<Progress> see_through_showing_progress(Context& context, const StartReassignment& request) {
+  REGENT_ASSIGN(backend, context.backend());
+  if (backend->is_kafka()) {
+    context.note(
+        "Kafka has no jobs, so this command starts the moves in batches. If it is interrupted, run "
+        "it again.");
+  }
+  ProgressDisplay display(context);
+  auto ended =
+      see_reassignment_through(*backend, request, context.timeout(),
+                               [&](const Progress& progress) { display.update(progress); });
   display.end_bar();
   return ended;
 }

@@ -3,6 +3,7 @@
 #include "admin/input/input_files.h"
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan_json.h"
+#include "admin/snapshot/capabilities.h"
 #include "cli/reassign/actions.h"
 #include "cli/reassign/views.h"
 #include "cli/topics/selection.h"
@@ -25,6 +26,12 @@ Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* 
 Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job) {
   REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .job = job}));
   REGENT_TRY(require_metadata(snapshot));
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  if (snapshot.is_kafka() && snapshot.stale) {
+    return fail(ErrorCode::no_controller,
+                "no controller is answering, and only it knows which partitions are moving; see "
+                "regent doctor");
+  }
   return std::move(snapshot);
 }
 
@@ -78,6 +85,11 @@ ExitCode conclude_wait(Context& context, const Progress& progress) {
       names.push_back(printable(to_string(TopicPartition{move.topic, move.partition})));
     }
     context.note("Not where the plan says, nor on the way there: {}.", join_some(names));
+  } else if (std::ranges::any_of(progress.partitions,
+                                 [](auto& it) { return it.queued && !it.job_id; })) {
+    context.note(
+        "The wait timed out. The moves that have begun go on; run the same command to start the "
+        "rest.");
   } else {
     context.note("The wait timed out. The moves go on; run the same command to wait again.");
   }

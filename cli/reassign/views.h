@@ -18,6 +18,9 @@ void show_progress(Context& context, const Progress& progress);
 /// wait_for_reassignment() up to --timeout, with a bar on a terminal and plain lines in a log.
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
 
+/// Likewise for see_reassignment_through().
+Result<Progress> see_through_showing_progress(Context& context, const StartReassignment& request);
+
 /// "####......". Anything above nothing shows, and only the whole fills it.
 std::string draw_bar(std::int64_t part, std::int64_t whole, int width);
 

@@ -1,3 +1,5 @@
+#include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/views.h"
 #include "cli/topics/actions.h"
 #include "cli/topics/selection.h"
 #include "cluster/base/json.h"
@@ -64,6 +66,10 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
   const Metadata& metadata = selected.snapshot.metadata;
   const PartitionFilter filter(args);
   const bool headers_only = args.has("--topics-with-overrides");
+  if (headers_only || args.has("--under-min-isr-partitions") ||
+      args.has("--at-min-isr-partitions")) {
+    REGENT_TRY(require_known(selected.snapshot, Withheld::topic_configs));
+  }
   std::vector<TopicDescription> described;
   for (const std::string& name : selected.names) {
     TopicDescription description{metadata.topic(name)};
@@ -149,7 +155,9 @@ Result<SelectedTopics> select_topics(Context& context, bool must_match) {
   context.note_if_stale(snapshot);
 
   std::vector<std::string> names;
-  for (const auto& [name, topic] : snapshot.metadata.topics) {
+  for (auto& [name, topic] : snapshot.metadata.topics) {
+    // As Kafka's tools show a topic from before there were ids.
+    if (snapshot.is_kafka() && !has_own_id(topic)) topic.id = {};
     if (args.has("--exclude-internal") && is_internal_topic(name)) continue;
     if (id ? topic.id == *id : pattern.matches(name)) names.push_back(name);
   }

@@ -10,9 +10,6 @@
 namespace regent {
 namespace {
 
-/// Enough to fill a link, and few enough that copies finish steadily under a throttle.
-constexpr std::int32_t default_max_concurrent = 5;
-
 Status check_limits(const StartReassignment& request) {
   if (request.partitions.empty()) {
     return fail(ErrorCode::invalid_assignment, "The plan names no partitions.");

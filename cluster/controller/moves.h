@@ -7,6 +7,9 @@
 
 namespace regent {
 
+/// Enough to fill a link, and few enough that copies finish steadily under a throttle.
+inline constexpr std::int32_t default_max_concurrent = 5;
+
 /// Queues the partition for `target`. A move already under way keeps its original replicas, and
 /// drops those of its new copies that are neither wanted nor counted on.
 void claim_for_move(PartitionState& partition, JobId job, const BrokerList& target);

@@ -3,7 +3,6 @@
 import http.server
 import json
 import socket
-import struct
 import threading
 
 import pytest
@@ -61,22 +60,6 @@ def test_dead_and_frozen_bootstrap_servers_are_passed_over(shared_cluster, silen
 def test_with_nobody_there_it_says_what_it_tried(silent, dead):
     error = error_of("snapshot", "--bootstrap-server", f"{dead},{silent}", "--timeout=1s", code=5)
     assert f"{dead} (connection refused), {silent} (no answer)" in error["message"]
-
-
-def test_apache_kafka_is_told_apart(cleanup):
-    listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
-
-    def answer_with_no_configs():
-        with listener.accept()[0] as connection, connection.makefile("rb") as stream:
-            # ApiVersions lists only DescribeConfigs v1, which gives a resource with no entries.
-            versions = struct.pack(">hihhh", 0, 1, 32, 1, 1)
-            for body in versions, struct.pack(">iihhbhi", 0, 1, 0, -1, 4, 0, 0):
-                reply = stream.read(*struct.unpack(">i", stream.read(4)))[4:8] + body
-                connection.sendall(struct.pack(">i", len(reply)) + reply)
-
-    threading.Thread(target=answer_with_no_configs, daemon=True).start()
-    server = f"127.0.0.1:{listener.getsockname()[1]}"
-    assert "Apache Kafka" in error_of("snapshot", "--bootstrap-server", server, code=6)["message"]
 
 
 def test_another_cluster_is_refused_under_any_name(shared_cluster):

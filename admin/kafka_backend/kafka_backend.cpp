@@ -1,0 +1,117 @@
+#include "admin/kafka_backend/kafka_backend.h"
+
+#include "admin/kafka_backend/propagation.h"
+#include "admin/kafka_backend/throttles.h"
+#include "admin/snapshot/capabilities.h"
+#include "cluster/base/text.h"
+#include "cluster/wire/describe_cluster.h"
+#include "cluster/wire/list_partition_reassignments.h"
+#include "cluster/wire/unregister_broker.h"
+
+namespace regent {
+namespace {
+
+/// Under ZooKeeper a broker that is down and holds nothing has left no trace. KRaft keeps its
+/// registration, though before 4.0 it does not list it.
+Result<Done> unregister_broker(KafkaSession& session, const ForgetBroker& request) {
+  KafkaClient& client = session.client();
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
+  if (snapshot.metadata.broker(request.broker) != nullptr) {
+    REGENT_TRY(rehearse_on(snapshot, request));
+  }
+  if (request.dry_run || !client.version_of(wire::unregister_broker_api)) return Done{};
+  REGENT_ASSIGN(response, client.ask_controller(wire::UnregisterBrokerRequest{request.broker}));
+  REGENT_TRY(kafka_status(response.error, fmt::format("unregister broker {}", request.broker),
+                          response.error_message));
+  std::map<BrokerId, wire::DescribeClusterRequest> questions;
+  for (const auto& entry : client.brokers()) questions[entry.first].include_fenced = true;
+  await_brokers(client, std::move(questions), [&](const wire::DescribeClusterResponse& shown) {
+    return std::ranges::none_of(shown.brokers, [&](auto& it) { return it.id == request.broker; });
+  });
+  return Done{};
+}
+
+Error not_regents_store() {
+  return {ErrorCode::unsupported,
+          "this is for Regent's own metadata store, and the cluster is Apache Kafka"};
+}
+
+template <class Reply>
+Result<AdminReply> as_admin_reply(Result<Reply> reply) {
+  REGENT_TRY(reply);
+  return AdminReply(*std::move(reply));
+}
+
+class KafkaBackend final : public Backend {
+ public:
+  explicit KafkaBackend(KafkaSession session)
+      : session_(std::move(session)),
+        identity_{.cluster_id = session_.client().cluster_id(), .kind = ClusterKind::apache_kafka} {
+  }
+
+  const ClusterIdentity& identity() const override { return identity_; }
+
+  Result<Snapshot> snapshot(const SnapshotRequest& request) override {
+    if (request.job) return lacking(Capability::jobs);
+    return read_kafka_snapshot(session_, request);
+  }
+
+  Result<AdminReply> submit(const AdminRequest& request) override {
+    if (const auto needed = capability_for(request)) return lacking(*needed);
+    using Reply = Result<AdminReply>;
+    return std::visit(
+        Overloaded{
+            // The check before a stop is made on a snapshot: see check_stop().
+            [](const StopBrokers&) -> Reply { return lacking(Capability::remote_shutdown); },
+            [](const DrainBroker&) -> Reply { return lacking(Capability::drain); },
+            [](const AddVoter&) -> Reply { return not_regents_store(); },
+            [](const RemoveVoter&) -> Reply { return not_regents_store(); },
+            [](const CopyMetadata&) -> Reply { return not_regents_store(); },
+            [&](const ForgetBroker& it) { return as_admin_reply(unregister_broker(session_, it)); },
+            [&](const auto& it) { return as_admin_reply(carry_out(session_, it)); }},
+        request);
+  }
+
+  Result<std::vector<ConfigEntry>> describe_configs(ConfigScope scope,
+                                                    const std::string& name) override {
+    return describe_kafka_configs(session_.client(), scope, name);
+  }
+
+  Result<std::vector<HistoryEvent>> history(const HistoryFilter&) override {
+    return lacking(Capability::history);
+  }
+
+  Result<std::vector<LogLine>> recent_log(BrokerId, std::optional<WallTime>) override {
+    return lacking(Capability::logs);
+  }
+
+  Result<ReleasedThrottles> release_throttles(
+      const std::vector<TopicPartition>& partitions) override {
+    return lift_throttles(session_, partitions, Lift::at_rest);
+  }
+
+  Result<KafkaClient*> kafka_client() override { return &session_.client(); }
+
+ private:
+  KafkaSession session_;
+  ClusterIdentity identity_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& options) {
+  REGENT_ASSIGN(
+      client, KafkaClient::connect({options.bootstrap_servers, options.expected_cluster_id,
+                                    options.connect_timeout, options.timeout, options.read_only}));
+  if (!client->version_of(wire::list_partition_reassignments_api)) {
+    return fail(ErrorCode::unsupported,
+                "cluster {} does not serve ListPartitionReassignments, so it is not Apache Kafka "
+                "2.4 or later, which these tools need",
+                printable(client->cluster_id()));
+  }
+  return std::unique_ptr<Backend>(
+      std::make_unique<KafkaBackend>(KafkaSession(std::move(client), options.warn)));
+}
+
+}  // namespace regent

@@ -1,0 +1,173 @@
+// Starting and cancelling moves. Kafka has no jobs: it runs every move at once, and forgets it.
+
+#include "admin/kafka_backend/kafka_backend.h"
+#include "admin/kafka_backend/propagation.h"
+#include "admin/kafka_backend/throttles.h"
+#include "admin/snapshot/capabilities.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/lookup.h"
+#include "cluster/wire/alter_partition_reassignments.h"
+
+namespace regent {
+namespace {
+
+/// Well within what a KRaft controller commits at once.
+constexpr std::size_t moves_per_request = 1000;
+
+/// Targets by partition; none cancels.
+using MoveOrders = std::map<TopicPartition, std::optional<BrokerList>>;
+using MoveRefusals = std::map<TopicPartition, Error>;
+
+const BrokerList& target_of(const PartitionState& state) {
+  return state.reassignment ? state.reassignment->target : state.replicas;
+}
+
+Result<MoveRefusals> order_moves(KafkaClient& client, const MoveOrders& orders) {
+  MoveRefusals refusals;
+  wire::AlterPartitionReassignmentsRequest request{.timeout_ms = client.timeout_ms()};
+  std::size_t added = 0;
+  for (const auto& [name, target] : orders) {
+    add_by_topic(request.topics, name.topic, {name.partition, target});
+    if (++added % moves_per_request != 0 && added != orders.size()) continue;
+    REGENT_ASSIGN(response, client.ask_controller(request));
+    REGENT_TRY(kafka_status(response.error, "reassign partitions", response.error_message));
+    for (const auto& topic : response.topics) {
+      for (const wire::PartitionOutcome& outcome : topic.partitions) {
+        if (outcome.error == wire::KafkaError::none) continue;
+        const TopicPartition refused{topic.name, outcome.index};
+        const std::string action = fmt::format("{} {}", target ? "move" : "cancel the move of",
+                                               printable(to_string(refused)));
+        refusals.emplace(refused, kafka_failure(outcome.error, action, outcome.error_message));
+      }
+    }
+    request.topics.clear();
+  }
+  return refusals;
+}
+
+/// Until the brokers list every replica that was ordered, or none that was cancelled.
+void await_orders(KafkaClient& client, const Metadata& before, const MoveOrders& orders) {
+  std::set<std::string> topics;
+  for (const auto& entry : orders) topics.insert(entry.first.topic);
+  await_topics(client, topics, [&](const wire::MetadataResponse::Topic& topic) {
+    return std::ranges::all_of(topic.partitions, [&](const auto& partition) {
+      const auto order = orders.find({topic.name.value_or(""), partition.index});
+      if (order == orders.end()) return true;
+      const BrokerList& replicas = partition.replicas;
+      if (!order->second) return among(replicas, before.partition(order->first)->adding()).empty();
+      return replicas.size() >= order->second->size() &&
+             std::equal(order->second->begin(), order->second->end(), replicas.begin());
+    });
+  });
+}
+
+/// Gives the moves that it stopped, and passes over those that had ended meanwhile.
+Result<std::vector<TopicPartition>> cancel_moves(KafkaClient& client, const Metadata& before,
+                                                 MoveOrders orders) {
+  REGENT_ASSIGN(refusals, order_moves(client, orders));
+  for (const auto& entry : refusals) orders.erase(entry.first);
+  std::erase_if(refusals, [](const auto& it) { return it.second.code == ErrorCode::not_found; });
+  if (!orders.empty()) await_orders(client, before, orders);
+  if (!refusals.empty()) {
+    return fail(ErrorCode::failed, "{}. Kafka refused {} and cancelled {}",
+                refusals.begin()->second.message, counted(std::ssize(refusals), "partition"),
+                orders.size());
+  }
+  std::vector<TopicPartition> names;
+  names.reserve(orders.size());
+  for (const auto& entry : orders) names.push_back(entry.first);
+  return names;
+}
+
+Status start_moves(KafkaSession& session, const Metadata& metadata, MoveOrders orders) {
+  // KRaft would count the copies of the old move as originals, and not wait for them to catch up.
+  MoveOrders retargeted;
+  for (const auto& entry : orders) {
+    if (metadata.partition(entry.first)->reassignment) retargeted[entry.first];
+  }
+  REGENT_TRY(cancel_moves(session.client(), metadata, std::move(retargeted)));
+  REGENT_ASSIGN(refusals, order_moves(session.client(), orders));
+  for (const auto& entry : refusals) orders.erase(entry.first);
+  if (!orders.empty()) await_orders(session.client(), metadata, orders);
+  if (refusals.empty()) return {};
+  const Error& first = refusals.begin()->second;
+  if (orders.empty()) return first;
+  return fail(ErrorCode::failed,
+              "{}. Kafka refused {} and started {}; `regent reassign --list` shows those",
+              first.message, counted(std::ssize(refusals), "move"), orders.size());
+}
+
+}  // namespace
+
+Result<JobStarted> check_plan_for_kafka(const Snapshot& snapshot,
+                                        const StartReassignment& request) {
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  StartReassignment beside_others = request;
+  beside_others.additional = true;
+  REGENT_ASSIGN(started, rehearse_on(snapshot, beside_others));
+  std::map<TopicPartition, BrokerList> targets;
+  for (const Assignment& line : request.partitions) targets[line.name()] = line.replicas;
+  std::vector<std::string> others;
+  snapshot.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (!state.reassignment) return;
+        const auto target = targets.find({topic.name, index});
+        if (target != targets.end() && target->second == state.reassignment->target) {
+          started.reattached = true;
+        } else {
+          others.push_back(printable(to_string(TopicPartition{topic.name, index})));
+        }
+      });
+  if (others.empty() || request.additional) return std::move(started);
+  return fail(ErrorCode::reassignment_in_progress,
+              "Other moves are running ({}). Wait for them, cancel them, or pass --additional to "
+              "run beside them.",
+              join_some(others));
+}
+
+Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request) {
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_ASSIGN(started, check_plan_for_kafka(snapshot, request));
+  if (request.dry_run) return std::move(started);
+  const Metadata& metadata = snapshot.metadata;
+  MoveOrders orders;
+  std::vector<TopicPartition> names;
+  for (const Assignment& line : request.partitions) {
+    names.push_back(line.name());
+    if (target_of(*metadata.partition(line.name())) != line.replicas) {
+      orders[line.name()] = line.replicas;
+    }
+  }
+  Status outcome;
+  if (request.throttle == -1) REGENT_TRY(lift_throttles(session, names, Lift::moving_too));
+  if (request.throttle > 0) {
+    outcome = set_throttles(session, snapshot, request.partitions, *request.throttle);
+  }
+  if (outcome) outcome = start_moves(session, metadata, std::move(orders));
+  if (outcome) return std::move(started);
+  // What did not start must not stay throttled. If this fails too, doctor finds what is left.
+  if (request.throttle > 0 && outcome.error().code != ErrorCode::outcome_unknown) {
+    (void)lift_throttles(session, names, Lift::at_rest);
+  }
+  return outcome.error();
+}
+
+Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request) {
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  REGENT_ASSIGN(foreseen, rehearse_on(snapshot, request));
+  // Kafka drops the new copies at once, even where they are what keeps a partition writable.
+  Cancelled cancelled{.pending = foreseen.pending};
+  const std::set<TopicPartition> needed(foreseen.pending.begin(), foreseen.pending.end());
+  MoveOrders orders;
+  for (const TopicPartition& name : foreseen.partitions) {
+    if (!needed.contains(name)) orders[name];
+    if (!needed.contains(name) && request.dry_run) cancelled.partitions.push_back(name);
+  }
+  if (request.dry_run) return cancelled;
+  REGENT_ASSIGN(stopped, cancel_moves(session.client(), snapshot.metadata, std::move(orders)));
+  cancelled.partitions = std::move(stopped);
+  return cancelled;
+}
+
+}  // namespace regent

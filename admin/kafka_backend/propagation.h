@@ -1,0 +1,42 @@
+#pragma once
+
+// Kafka answers a change before its brokers have heard of it. These wait until they have, so that
+// the next command sees it whichever broker it asks. They give up after some seconds, and pass over
+// brokers that do not answer: the change has been made either way.
+
+#include <set>
+#include <thread>
+
+#include "admin/kafka/client.h"
+
+namespace regent {
+
+template <class Request>
+void await_brokers(KafkaClient& client, std::map<BrokerId, Request> questions,
+                   const std::function<bool(const typename Request::Response&)>& shows_change) {
+  const Instant deadline = std::chrono::steady_clock::now() + 10s;
+  for (Duration pause = 10ms; std::chrono::steady_clock::now() < deadline; pause *= 2) {
+    for (const auto& [id, answer] : client.ask_each(questions, {.wait = 2s})) {
+      if (!answer || shows_change(*answer)) questions.erase(id);
+    }
+    if (questions.empty()) return;
+    pause = std::min<Duration>(pause, 500ms);
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+/// `shows_change` must hold for each of `topics`.
+inline void await_topics(
+    KafkaClient& client, const std::set<std::string>& topics,
+    const std::function<bool(const wire::MetadataResponse::Topic&)>& shows_change) {
+  wire::MetadataRequest request{.allow_auto_topic_creation = false};
+  request.topics.emplace();
+  for (const std::string& name : topics) request.topics->push_back({.name = name});
+  std::map<BrokerId, wire::MetadataRequest> questions;
+  for (const auto& entry : client.brokers()) questions[entry.first] = request;
+  await_brokers(client, std::move(questions), [&](const wire::MetadataResponse& response) {
+    return std::ranges::all_of(response.topics, shows_change);
+  });
+}
+
+}  // namespace regent

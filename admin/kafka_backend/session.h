@@ -1,0 +1,90 @@
+#pragma once
+
+// What the parts of the Apache Kafka backend share. Not for use outside this folder.
+
+#include "admin/backend/backend.h"
+#include "admin/kafka/client.h"
+#include "cluster/controller/decisions.h"
+
+namespace regent {
+
+class KafkaSession {
+ public:
+  KafkaSession(std::unique_ptr<KafkaClient> client, Callback<std::string_view> warn)
+      : client_(std::move(client)), warn_(std::move(warn)) {}
+
+  KafkaClient& client() { return *client_; }
+  /// Says each thing once, however often a wait comes across it.
+  void warn(const std::string& message) {
+    if (said_.insert(message).second) warn_(message);
+  }
+
+  /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is done once.
+  std::optional<bool> hides_topics;
+
+ private:
+  std::unique_ptr<KafkaClient> client_;
+  Callback<std::string_view> warn_;
+  std::set<std::string> said_;
+};
+
+// reading.cpp
+
+Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request);
+/// A brief snapshot, or no_controller in place of a stale one.
+Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request = {});
+/// Records that a part of the snapshot was denied, and tells the user what that leaves unknown.
+void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part);
+/// From Kafka 3.7, a min ISR above the replication factor is capped. Before, it stops writes.
+bool caps_min_isr(KafkaClient& client);
+
+// config_reading.cpp
+
+/// Fills in the configs of the cluster, its live brokers and its topics. Brokers that do not answer
+/// become `unreachable`. Gives whether the cluster may have ACLs.
+Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief);
+Result<std::vector<ConfigEntry>> describe_kafka_configs(KafkaClient& client, ConfigScope scope,
+                                                        const std::string& name);
+
+// log_reading.cpp
+
+/// The replicas that the metadata calls offline.
+using OfflineReplicas = std::map<TopicPartition, BrokerList>;
+/// Adds sizes, log ends and disks from the brokers that answer.
+void read_logs(KafkaSession& session, Snapshot& snapshot, const OfflineReplicas& offline);
+/// Whether the brokers hold logs of a topic that this client may not describe.
+Result<bool> finds_hidden_topics(KafkaClient& client, const Snapshot& snapshot);
+
+// A file each. A dry run sends nothing but reads: some releases of Kafka ignore validate_only.
+
+Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request);
+Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request);
+Result<Done> carry_out(KafkaSession& session, const DeleteTopics& request);
+Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request);
+Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request);
+Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request);
+Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request);
+
+/// What Regent's controller would say to `request`, so that both kinds of cluster refuse alike.
+template <class Request>
+Result<typename Request::Reply> rehearse_on(const Snapshot& snapshot, Request request) {
+  request.dry_run = true;
+  ControllerState state{.metadata = snapshot.metadata};
+  const BrokerRecord* broker =
+      snapshot.answered_by ? snapshot.metadata.broker(*snapshot.answered_by) : nullptr;
+  const BrokerSettings settings =
+      broker != nullptr ? broker_settings(state.metadata, broker->id, broker->file_configs)
+                        : BrokerSettings();
+  Draft draft(state, settings, WallTime(), UuidBits());
+  return decide(draft, request, Principal());
+}
+
+/// Appends to the last topic of a request if it has this name, and otherwise starts another.
+template <class Partition>
+void add_by_topic(std::vector<wire::ByTopic<Partition>>& topics, const std::string& name,
+                  std::type_identity_t<Partition> partition) {
+  if (topics.empty() || topics.back().name != name) topics.push_back({name});
+  topics.back().partitions.push_back(std::move(partition));
+}
+
+}  // namespace regent

@@ -1,0 +1,139 @@
+#include "admin/kafka_backend/config_checks.h"
+#include "admin/kafka_backend/propagation.h"
+#include "admin/kafka_backend/session.h"
+#include "admin/snapshot/views.h"
+#include "cluster/base/text.h"
+#include "cluster/wire/create_partitions.h"
+#include "cluster/wire/create_topics.h"
+#include "cluster/wire/delete_topics.h"
+
+namespace regent {
+namespace {
+
+using ListedTopic = wire::MetadataResponse::Topic;
+
+/// Kafka carries on with a topic after it has stopped waiting for it.
+template <class Outcome>
+Status topic_status(const Outcome& outcome, std::string_view verb, const std::string& name) {
+  const std::string action = fmt::format("{} topic '{}'", verb, printable(name));
+  if (outcome.error != wire::KafkaError::request_timed_out) {
+    return kafka_status(outcome.error, action, outcome.error_message);
+  }
+  return fail(ErrorCode::outcome_unknown,
+              "the controller took too long to {}, and may do so yet; check before repeating it",
+              action);
+}
+
+/// Turns the layout that Regent's controller would choose into the one that Kafka chose.
+Result<TopicLayout> layout_as_made(KafkaClient& client, TopicLayout layout) {
+  const std::size_t count = layout.assignment.size();
+  await_topics(client, {layout.topic}, [&](const ListedTopic& topic) {
+    const auto is_led = [](const auto& partition) { return partition.leader.has_value(); };
+    // An older partition may be offline, and the last is new.
+    const auto last = std::ranges::max_element(
+        topic.partitions, {}, [](const auto& partition) { return partition.index; });
+    return topic.partitions.size() >= count && is_led(*last);
+  });
+  layout.assignment.clear();
+  REGENT_ASSIGN(listed, client.metadata(std::vector{layout.topic}));
+  for (ListedTopic& topic : listed.topics) {
+    layout.id = topic.id;
+    std::ranges::sort(topic.partitions, {}, &wire::MetadataResponse::Partition::index);
+    for (const auto& partition : topic.partitions) layout.assignment.push_back(partition.replicas);
+  }
+  return layout;
+}
+
+/// Puts what holds on Kafka in place of the warnings of Regent's controller.
+void warn_of_layout(KafkaClient& client, TopicLayout& layout, std::int32_t min_isr, bool example) {
+  if (!caps_min_isr(client) && min_isr > std::ssize(layout.assignment.back())) {
+    layout.warnings = {fmt::format(
+        "{} is {} but the replication factor is {}, so this Kafka refuses every acks=all write.",
+        min_isr_key, min_isr, layout.assignment.back().size())};
+  }
+  if (example) {
+    layout.warnings.emplace_back("Kafka chooses the brokers itself, so these are only an example.");
+  }
+}
+
+wire::CreateTopicsRequest::Topic creation_of(const CreateTopic& request) {
+  wire::CreateTopicsRequest::Topic topic{
+      .name = request.topic,
+      .partitions = request.partitions.value_or(-1),
+      .replication_factor = static_cast<std::int16_t>(request.replication_factor.value_or(-1))};
+  for (const BrokerList& replicas : request.assignment) {
+    topic.assignment.push_back({static_cast<PartitionIndex>(topic.assignment.size()), replicas});
+  }
+  for (const auto& [key, value] : request.configs) topic.configs.push_back({key, value});
+  return topic;
+}
+
+}  // namespace
+
+Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request) {
+  KafkaClient& client = session.client();
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  CreateTopic rehearsed = request;
+  std::erase_if(rehearsed.configs, [](const auto& entry) { return entry.first != min_isr_key; });
+  REGENT_ASSIGN(layout, rehearse_on(snapshot, rehearsed));
+  const Topic bare{.overrides = {rehearsed.configs}};
+  warn_of_layout(client, layout, topic_policy(snapshot.metadata, bare).min_isr,
+                 request.dry_run && request.assignment.empty());
+  if (request.dry_run) {
+    REGENT_TRY(foresee_values(ConfigScope::topic, request.configs, layout.warnings));
+    return std::move(layout);
+  }
+  // Version 4 is the first that leaves the counts to the cluster's defaults.
+  REGENT_ASSIGN(response, client.ask_controller(wire::CreateTopicsRequest{{creation_of(request)},
+                                                                          client.timeout_ms()},
+                                                {.least_version = 4}));
+  for (const auto& topic : response.topics) {
+    REGENT_TRY(topic_status(topic, "create", request.topic));
+    if (topic.partitions > 0) layout.assignment.resize(topic.partitions);
+  }
+  return layout_as_made(client, std::move(layout));
+}
+
+Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request) {
+  KafkaClient& client = session.client();
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_ASSIGN(layout, rehearse_on(snapshot, request));
+  const Topic& before = *snapshot.metadata.topic(request.topic);
+  if (!has_own_id(before)) layout.id = {};
+  warn_of_layout(client, layout, topic_policy(snapshot.metadata, before).min_isr,
+                 request.dry_run && request.assignment.empty());
+  if (request.dry_run) return std::move(layout);
+  wire::CreatePartitionsRequest::Topic growth{request.topic, request.partitions};
+  if (!request.assignment.empty()) growth.assignment.emplace();
+  for (const BrokerList& replicas : request.assignment) growth.assignment->push_back({replicas});
+  REGENT_ASSIGN(response, client.ask_controller(
+                              wire::CreatePartitionsRequest{{growth}, client.timeout_ms()}));
+  for (const auto& topic : response.topics) REGENT_TRY(topic_status(topic, "grow", request.topic));
+  return layout_as_made(client, std::move(layout));
+}
+
+Result<Done> carry_out(KafkaSession& session, const DeleteTopics& request) {
+  KafkaClient& client = session.client();
+  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_ASSIGN(done, rehearse_on(snapshot, request));
+  if (request.dry_run) return std::move(done);
+  std::set<std::string> names(request.topics.begin(), request.topics.end());
+  wire::DeleteTopicsRequest deletion{.names = {names.begin(), names.end()},
+                                     .timeout_ms = client.timeout_ms()};
+  for (const std::string& name : names) deletion.topics.push_back({name});
+  REGENT_ASSIGN(response, client.ask_controller(deletion));
+  std::optional<Error> failure;
+  for (const auto& topic : response.topics) {
+    const Status deleted = topic_status(topic, "delete", topic.name.value_or(""));
+    if (deleted) continue;
+    names.erase(topic.name.value_or(""));
+    if (!failure) failure = deleted.error();
+  }
+  await_topics(client, names, [](const ListedTopic& topic) { return topic.partitions.empty(); });
+  if (!failure) return std::move(done);
+  if (names.empty()) return *failure;
+  return fail(ErrorCode::failed, "{}. Kafka takes each topic by itself, and did delete {}",
+              failure->message, printable(join_some({names.begin(), names.end()}, 20)));
+}
+
+}  // namespace regent

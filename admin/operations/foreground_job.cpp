@@ -1,0 +1,180 @@
+#include "admin/operations/foreground_job.h"
+
+#include <algorithm>
+
+#include "admin/operations/elections.h"
+#include "admin/plan/summary.h"
+#include "admin/snapshot/capabilities.h"
+#include "cluster/controller/moves.h"
+
+namespace regent {
+namespace {
+
+/// How long a broker may go on showing the replicas of a move that the controller has finished.
+constexpr Duration metadata_lag_allowed = 10s;
+/// A new copy that has just joined the ISR is electable within moments.
+constexpr Duration closing_election_wait = 3s;
+
+/// The rate that an earlier run gave the plan's moves, if one of them is still listed as throttled.
+std::optional<std::int64_t> throttle_in_force(const Metadata& metadata, const Assignment& line) {
+  const PartitionState* state = metadata.partition(line.name());
+  if (state == nullptr || eventual_replicas(*state) != line.replicas) return std::nullopt;
+  const ThrottledReplicas listed =
+      topic_settings(metadata, *metadata.topic(line.topic), BrokerId{}).follower_throttled;
+  for (const BrokerId id : state->adding()) {
+    if (listed.includes(line.partition, id))
+      return broker_settings(metadata, id, {}).follower_throttle;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ForegroundJob::ForegroundJob(Backend& backend, StartReassignment request, bool acts)
+    : backend_(backend), limits_(std::move(request)), acts_(acts) {
+  for (Assignment& line : std::exchange(limits_.partitions, {}))
+    moves_.push_back({std::move(line)});
+  // Whether the plan may run beside others was checked as a whole, and later batches run beside it.
+  limits_.additional = true;
+}
+
+ForegroundJob ForegroundJob::running(Backend& backend, StartReassignment request) {
+  return {backend, std::move(request), true};
+}
+
+ForegroundJob ForegroundJob::watching(Backend& backend, std::vector<Assignment> plan) {
+  return {backend, {.partitions = std::move(plan)}, false};
+}
+
+void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
+  if (state == nullptr) {
+    move.stage = Stage::gone;
+    return;
+  }
+  if (!move.from) move.from = without(state->replicas, state->adding());
+  const BrokerList& target = move.line.replicas;
+  if (eventual_replicas(*state) == target) {
+    move.stage = state->reassignment ? Stage::moving : Stage::done;
+    return;
+  }
+  if (move.stage == Stage::waiting && acts_) return;
+  const Instant now = std::chrono::steady_clock::now();
+  if (move.stage == Stage::moving) move.ending_since = now;
+  const bool may_have_ended = !state->reassignment && without(target, state->replicas).empty() &&
+                              (move.stage == Stage::moving || move.stage == Stage::ending);
+  move.stage = may_have_ended && now - move.ending_since < metadata_lag_allowed ? Stage::ending
+                                                                                : Stage::astray;
+}
+
+/// Someone has cancelled or retargeted one of its moves, and would not want the rest to start.
+bool ForegroundJob::is_halted() const {
+  return std::ranges::count(moves_, Stage::astray, &Tracked::stage) > 0;
+}
+
+Status ForegroundJob::release_ended() {
+  const auto is_due = [](const Tracked& move) {
+    return !move.released && move.stage >= Stage::done;
+  };
+  std::vector<TopicPartition> names;
+  for (const Tracked& move : moves_) {
+    if (is_due(move)) names.push_back(move.line.name());
+  }
+  if (names.empty()) return {};
+  REGENT_TRY(backend_.release_throttles(names));
+  for (Tracked& move : moves_) move.released = move.released || is_due(move);
+  return {};
+}
+
+/// As in a job of Regent's controller, the limit is on the copies into each broker.
+std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& snapshot) {
+  const Metadata& metadata = snapshot.metadata;
+  std::map<BrokerId, std::int32_t> copies;
+  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+    if (!state.reassignment || !state.leader) return;
+    for (const BrokerId id : without(state.adding(), state.isr)) ++copies[id];
+  });
+  const BrokerList up = without(metadata.live_brokers(), snapshot.unreachable);
+  const std::int32_t most = limits_.max_concurrent.value_or(default_max_concurrent);
+  std::vector<Tracked*> batch;
+  for (Tracked& move : moves_) {
+    // Those that an earlier run started get this run's throttle.
+    if (move.stage == Stage::moving && !has_begun_ && limits_.throttle) batch.push_back(&move);
+    if (move.stage != Stage::waiting) continue;
+    const PartitionState& state = *metadata.partition(move.line.name());
+    const BrokerList added = without(move.line.replicas, without(state.replicas, state.adding()));
+    // One that retargets a running move takes that move's room, and may be what frees it.
+    const auto can_take = [&](BrokerId id) {
+      return state.leader && contains(up, id) && (copies[id] < most || state.reassignment);
+    };
+    if (!std::ranges::all_of(added, can_take)) continue;
+    for (const BrokerId id : added) ++copies[id];
+    batch.push_back(&move);
+  }
+  return batch;
+}
+
+Status ForegroundJob::start(const Snapshot& snapshot) {
+  const std::vector<Tracked*> batch = next_batch(snapshot);
+  if (!batch.empty()) {
+    StartReassignment request = limits_;
+    for (const Tracked* move : batch) request.partitions.push_back(move->line);
+    const Result<JobStarted> started = backend_.ask(std::move(request));
+    // A target has died since the snapshot. The next one will show it.
+    if (!started && started.error().code == ErrorCode::broker_down) return {};
+    REGENT_TRY(started);
+    for (Tracked* move : batch) move->stage = Stage::moving;
+  }
+  has_begun_ = true;
+  return {};
+}
+
+Progress ForegroundJob::progress_in(Snapshot& snapshot) const {
+  Metadata& metadata = snapshot.metadata;
+  const bool halted = is_halted();
+  std::vector<Assignment> plan;
+  for (const Tracked& move : moves_) {
+    plan.push_back(move.line);
+    if (move.stage == Stage::gone) continue;
+    Topic& topic = metadata.topics.at(move.line.topic);
+    PartitionState& state = topic.partitions[move.line.partition];
+    metadata.jobs[JobId{}].moves.push_back(
+        {{topic.id, move.line.partition}, *move.from, move.line.replicas});
+    const bool to_come = move.stage == Stage::waiting ? !halted : move.stage <= Stage::ending;
+    if (!to_come || eventual_replicas(state) == move.line.replicas) continue;
+    claim_for_move(state, JobId{}, move.line.replicas);
+    state.reassignment->original = *move.from;
+    if (move.stage != Stage::waiting) start_move(state);
+  }
+  if (limits_.throttle > 0) metadata.jobs[JobId{}].record.throttle = limits_.throttle;
+  return progress_of(snapshot, plan);
+}
+
+Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  for (Tracked& move : moves_) {
+    observe(move, snapshot.metadata.partition(move.line.name()));
+    if (acts_ && !has_begun_ && !limits_.throttle && move.stage == Stage::moving) {
+      limits_.throttle = throttle_in_force(snapshot.metadata, move.line);
+    }
+  }
+  if (acts_) {
+    REGENT_TRY(release_ended());
+    if (!is_halted()) REGENT_TRY(start(snapshot));
+  }
+  return progress_in(snapshot);
+}
+
+Status ForegroundJob::finish(const Progress& progress) {
+  std::vector<TopicPartition> in_place;
+  for (const MoveProgress& move : progress.partitions) {
+    if (move.state == MoveState::done) in_place.push_back({move.topic, move.partition});
+  }
+  if (!acts_ || in_place.empty()) return {};
+  const Result<Elections> elected = elect_preferred_when_ready(
+      backend_, {.partitions = std::move(in_place)}, closing_election_wait);
+  if (elected) return {};
+  return fail(elected.error().code, "the moves have ended, but the closing election failed: {}",
+              elected.error().message);
+}
+
+}  // namespace regent

@@ -1,0 +1,132 @@
+"""How the tools speak to Apache Kafka when the conversation goes wrong.
+
+Regent's brokers play the part, behind a proxy that hides their admin URL and spoils replies.
+interop/ has the tests on the real thing.
+"""
+
+import contextlib
+import itertools
+import socket
+import struct
+
+import pytest
+from harness import Client
+from harness.kafka_proxy import METADATA, KafkaProxy
+
+CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_CONFIGS, LIST_REASSIGNMENTS = 19, 20, 32, 46
+TOPIC_AUTHORIZATION_FAILED, NOT_CONTROLLER, THROTTLING_QUOTA_EXCEEDED = 29, 41, 89
+
+
+@pytest.fixture
+def proxy(shared_cluster, cleanup):
+    made = cleanup.enter_context(
+        contextlib.closing(KafkaProxy(shared_cluster.bootstrap.split(",")))
+    )
+    made.handlers[DESCRIBE_CONFIGS] = lambda _, forward: forward().replace(
+        b"regent.admin.url", b"nothing.of.notes"
+    )
+    # The last versions with the plain encoding, in which the tests write replies.
+    made.limit_versions({METADATA: (0, 8), CREATE_TOPICS: (2, 4), DELETE_TOPICS: (1, 3)})
+    return made
+
+
+@pytest.fixture
+def tools(proxy):
+    return Client(proxy.bootstrap)
+
+
+def text(words):
+    return struct.pack(">h", len(words)) + words.encode()
+
+
+def creation_refused(topic, error, throttle_ms=0):
+    return struct.pack(">ii", throttle_ms, 1) + text(topic) + struct.pack(">hh", error, -1)
+
+
+def test_a_broker_without_an_admin_url_is_taken_for_kafka(tools, shared_cluster):
+    snapshot = tools.json("snapshot")
+    assert (snapshot["kind"], snapshot["capabilities"]) == ("apache_kafka", [])
+    assert snapshot["cluster_id"] == shared_cluster.cluster_id
+    refused = tools.json("snapshot", "--expect-cluster-id", "other", code=4)
+    assert refused["error"]["code"] == "wrong_cluster"
+
+
+def test_dead_and_frozen_bootstrap_servers_are_passed_over(proxy, ports, cleanup):
+    frozen = cleanup.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+    tools = Client(f"127.0.0.1:{frozen},127.0.0.1:{ports.take()},{proxy.bootstrap}")
+    assert len(tools.json("snapshot")["brokers"]) == 3
+
+
+def test_the_highest_common_version_is_used(tools, proxy, shared_cluster):
+    shared_cluster.create_topic("unnumbered")
+    topics = tools.json("snapshot")["topics"]
+    assert {request.version for request in proxy.sent(METADATA)} == {8}
+    assert topics and not any("id" in topic for topic in topics), "version 8 has no ids"
+
+
+@pytest.mark.parametrize(
+    "ranges, words",
+    [
+        ({LIST_REASSIGNMENTS: None}, "2.4 or later"),
+        ({METADATA: (0, 3)}, "the broker is too old"),  # It would create whatever is asked about.
+        ({METADATA: (90, 99)}, "this Regent is too old"),
+    ],
+)
+def test_no_common_version_is_unsupported(tools, proxy, ranges, words):
+    proxy.limit_versions(ranges)
+    assert words in tools.json("topics", "--list", code=6)["error"]["message"]
+    assert all(request.version >= 4 for request in proxy.sent(METADATA))
+
+
+def test_a_listener_that_demands_sasl_is_named(tools, proxy):
+    proxy.handlers[DESCRIBE_CONFIGS] = lambda *_: None
+    assert "SASL" in tools.json("snapshot", code=5)["error"]["message"]
+
+
+def test_a_moved_controller_and_a_spent_quota_are_waited_out(tools, proxy, shared_cluster):
+    refusals = [
+        creation_refused("moved", NOT_CONTROLLER),
+        creation_refused("moved", THROTTLING_QUOTA_EXCEEDED, throttle_ms=700),
+    ]
+    proxy.handlers[CREATE_TOPICS] = lambda _, forward: refusals.pop(0) if refusals else forward()
+    tools.create_topic("moved")
+    assert len(shared_cluster.partitions("moved")) == 1
+    _, throttled, accepted = proxy.sent(CREATE_TOPICS)
+    assert accepted.time - throttled.time >= 0.7
+
+
+def test_a_throttled_connection_is_left_alone_for_that_long(tools, proxy):
+    proxy.handlers[METADATA] = lambda _, forward: struct.pack(">i", 300) + forward()[4:]
+    tools.json("snapshot")
+    in_order = sorted(proxy.requests, key=lambda request: (request.connection, request.time))
+    pauses = [
+        later.time - earlier.time
+        for earlier, later in itertools.pairwise(in_order)
+        if earlier.key == METADATA and earlier.connection == later.connection
+    ]
+    assert pauses and min(pauses) >= 0.3
+
+
+def test_a_change_whose_reply_is_lost_is_not_sent_again(tools, proxy, shared_cluster):
+    proxy.handlers[CREATE_TOPICS] = lambda _, forward: forward() and None
+    error = tools.json("topics", "--create", "--topic", "once", code=1)["error"]
+    assert error["code"] == "outcome_unknown" and len(proxy.sent(CREATE_TOPICS)) == 1
+    assert shared_cluster.partitions("once")
+
+
+def test_a_deletion_that_is_half_refused_says_which_half(tools, proxy):
+    for name in "half-a", "half-b":
+        tools.create_topic(name)
+    allowed, denied = (
+        text("half-b") + struct.pack(">h", e) for e in (0, TOPIC_AUTHORIZATION_FAILED)
+    )
+    proxy.handlers[DELETE_TOPICS] = lambda _, forward: forward().replace(allowed, denied)
+    message = tools.json("topics", "--delete", "--topic", "half-a,half-b", code=1)["error"][
+        "message"
+    ]
+    assert "'half-b': permission denied" in message and message.endswith("did delete half-a")
+
+
+def test_a_reply_that_is_cut_short_is_an_error(tools, proxy):
+    proxy.handlers[METADATA] = lambda _, forward: forward()[:20]
+    assert "malformed Metadata" in tools.json("snapshot", code=5)["error"]["message"]
