@@ -45,6 +45,20 @@ build_targets() {
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
 }
 
+# go_on_franz COMMAND FLAG...: runs go on the franz-go test client. The current franz-go needs a
+# newer Go than Debian 12's, so with an old one, or none, the client is built on an earlier release.
+go_on_franz() {
+  command -v go >/dev/null || install_packages go
+  (
+    cd "$root/tests/cluster/interop/clients/franz" || exit
+    local module=go.mod needed
+    needed=$(awk '$1 == "go" { print "go" $2 }' go.mod)
+    printf '%s\n' "$needed" "$(go env GOVERSION)" | sort --version-sort --check=quiet ||
+      module=debian.mod
+    go "$1" -modfile="$module" "${@:2}" .
+  )
+}
+
 # One for each processor, as long as each has the 2 GiB that a compiler may take.
 parallel_jobs() {
   awk -v cores="$(nproc)" '/^MemTotal/ { fit = int($2 / 2000000); if (fit < 1) fit = 1

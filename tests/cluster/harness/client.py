@@ -32,11 +32,11 @@ class Client:
         script = programs.KAFKA_BIN / name
         return self.run(script, "--bootstrap-server", self.bootstrap, *words, **options)
 
-    def spawn(self, *words, env=None):
+    def spawn(self, *words, env=None, stdin=subprocess.DEVNULL):
         """Starts a program and returns its Popen. It is killed when the client closes."""
         process = subprocess.Popen(
             [str(word) for word in words],
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
