@@ -13,7 +13,8 @@ configure_file(framework/all_commands.cpp.in all_commands.cpp @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(broker/|main\\.cpp$)")
 add_library(regent_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
-target_link_libraries(regent_cli PUBLIC regent_operations PRIVATE CLI11::CLI11 PkgConfig::RE2)
+target_link_libraries(regent_cli PUBLIC regent_operations regent_records
+                                 PRIVATE CLI11::CLI11 PkgConfig::RE2)
 regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.
@@ -29,8 +30,8 @@ target_link_libraries(regent PRIVATE regent_cli)
 set_target_properties(regent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin)
-foreach(twin configs leader-election preferred-replica-election reassign-partitions server-start
-             server-stop topics)
+foreach(twin configs consumer-groups delete-records get-offsets leader-election log-dirs
+             preferred-replica-election reassign-partitions server-start server-stop topics)
   file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${twin}.sh SYMBOLIC)
 endforeach()
 

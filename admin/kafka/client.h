@@ -49,7 +49,8 @@ class KafkaClient {
   template <class Request>
   Answer<Request> ask(BrokerId broker, const Request& request, AskOptions options = {}) {
     typename Request::Response response;
-    REGENT_TRY(run_on_each({{broker, call_for(request, response, options)}}).at(broker));
+    const auto outcomes = run_on_each({{broker, call_for(request, response, options)}});
+    REGENT_TRY(outcomes.at(broker));
     return response;
   }
 

@@ -24,16 +24,17 @@ class Context;
 
 /// A value that does not fit its type is refused before the command runs.
 enum class FlagType {
-  toggle,    ///< Takes no value.
-  text,      ///< Anything.
-  choice,    ///< One of the words of Flag::value, as in "replicas|bytes|none", in any case.
-  integer,   ///< 0 to 2^31-1.
-  positive,  ///< 1 to 2^31-1.
-  duration,  ///< "30s", "10m", "1h30m". In a command that has a twin, also bare milliseconds.
-  bytes,     ///< "1048576", "10MB", "1.5GiB".
-  rate,      ///< Bytes a second, as `bytes` with an optional "/s", above zero; or -1 for none.
-  broker,    ///< An id.
-  brokers,   ///< "1,2" or "1, 2"; not empty, and none twice.
+  toggle,         ///< Takes no value.
+  text,           ///< Anything.
+  optional_text,  ///< Anything, or nothing, which reads as empty.
+  choice,         ///< One of the words of Flag::value, as in "replicas|bytes|none", in any case.
+  integer,        ///< 0 to 2^31-1.
+  positive,       ///< 1 to 2^31-1.
+  duration,       ///< "30s", "10m", "1h30m". In a command that has a twin, also bare milliseconds.
+  bytes,          ///< "1048576", "10MB", "1.5GiB".
+  rate,           ///< Bytes a second, as `bytes` with an optional "/s", above zero; or -1 for none.
+  broker,         ///< An id.
+  brokers,        ///< "1,2" or "1, 2"; not empty, and none twice.
 };
 
 enum class Occurs { optional, required, repeatable };

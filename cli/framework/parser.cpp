@@ -47,6 +47,7 @@ Status check_values_are_present(const std::vector<Flag>& flags,
       if (joined) return fail(ErrorCode::invalid_usage, "{} takes no value", flag->name);
       continue;
     }
+    if (flag->type == FlagType::optional_text) continue;
     if (!joined) ++at;
     const bool missing = joined ? equals + 1 == word.size()
                                 : at == words.size() || words[at].empty() ||
@@ -68,6 +69,8 @@ Result<Arguments::Values> split_flags(const std::vector<Flag>& flags,
     for (const Flag& flag : flags) {
       if (flag.type == FlagType::toggle) {
         app.add_flag(flag.name);
+      } else if (flag.type == FlagType::optional_text) {
+        app.add_option(flag.name)->expected(0, 1)->take_all();
       } else {
         app.add_option(flag.name)->take_all();
       }
@@ -109,6 +112,7 @@ Status check_value(const Invocation& call, const Flag& flag, std::string& value)
   switch (flag.type) {
     case FlagType::toggle:
     case FlagType::text:
+    case FlagType::optional_text:
       break;
     case FlagType::choice:
       return check_choice(flag, value);

@@ -125,6 +125,15 @@ class ApacheKafka(Client):
                 f"broker {broker} to list {running}",
             )
 
+    def wait_for_brokers_to_catch_up(self):
+        """Until each running broker has heard of every change so far, which reach it in order."""
+        running = [broker for broker in self._addresses if self.pid(broker)]
+        marker = ["--topic", "marker"]
+        self.tool("kafka-topics.sh", "--create", *marker, "--replica-assignment", running[0])
+        self._wait_for_topic("marker", running, present=True)
+        self.tool("kafka-topics.sh", "--delete", *marker)
+        self._wait_for_topic("marker", running, present=False)
+
     def node(self, node_id):
         """A broker, or CONTROLLER_ID."""
         return KafkaNode(self.dir / f"node-{node_id}")
@@ -156,6 +165,13 @@ class ApacheKafka(Client):
         node.configure(self._settings | own | {"broker.rack": rack})
         node.format(self.cluster_id, self._features)
         return node
+
+    def _wait_for_topic(self, topic, brokers, present):
+        def agree():
+            listed = ([each["topic"] for each in self.metadata(b)["topics"]] for b in brokers)
+            return all((topic in topics) == present for topics in listed)
+
+        wait_until(agree, f"brokers {brokers} to catch up")
 
     def _signal(self, brokers, number):
         pids = [self.node(broker).send(number) for broker in brokers]

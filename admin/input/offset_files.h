@@ -1,0 +1,29 @@
+#pragma once
+
+// Files that give partitions' offsets. Errors are as in input_files.h, and "-" is stdin.
+
+#include "admin/input/input_files.h"
+
+namespace regent {
+
+/// The CSV of kafka-consumer-groups.sh: topic,partition,offset, or with the group first.
+struct ResetFile {
+  /// By group. Rows without one are under "", and then there are no others.
+  std::map<std::string, std::map<TopicPartition, Offset>> offsets;
+
+  bool names_groups() const { return !offsets.contains(""); }
+  /// Quotes what Kafka's tool quotes.
+  std::string to_csv() const;
+};
+
+/// Refuses a file that is empty, mixes the two forms, or repeats a partition.
+Result<ResetFile> parse_reset_file(const SourceText& source);
+
+/// The JSON of kafka-delete-records.sh. An offset of -1 stands for the log's end.
+struct DeletionFile : InputFile {
+  std::map<TopicPartition, Offset> before;
+};
+
+Result<DeletionFile> parse_deletion_file(SourceText source);
+
+}  // namespace regent

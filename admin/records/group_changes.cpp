@@ -1,0 +1,102 @@
+#include "admin/records/group_changes.h"
+
+#include "admin/records/log_offsets.h"
+#include "cluster/base/text.h"
+#include "cluster/wire/delete_groups.h"
+#include "cluster/wire/offset_delete.h"
+
+namespace regent {
+namespace {
+
+/// The first commit on a cluster waits for the offsets topic to be created.
+constexpr Duration least_commit_patience = 20s;
+
+/// Sends one group's request, which is safe to repeat, until no part of it is worth repeating.
+template <class Request>
+Result<PartitionOutcomes> change_partitions(const Inquiry& inquiry, const Request& request,
+                                            OffsetsTopic topic, const std::string& action) {
+  Tally<std::string, PartitionOutcomes> tally({request.group}, inquiry.patience);
+  const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
+    REGENT_ASSIGN(response, inquiry.client.ask(broker, request));
+    wire::KafkaError whole = wire::KafkaError::none;
+    if constexpr (requires { response.error; }) whole = response.error;
+    PartitionOutcomes outcomes;
+    for_each_partition(response.topics, [&](const TopicPartition& partition, const auto& answer) {
+      if (is_retriable(answer.error)) whole = answer.error;
+      outcomes[partition] = kafka_status(answer.error, action);
+    });
+    tally.answered(request.group, whole, action, std::move(outcomes));
+    return {};
+  };
+  return ask_coordinators(inquiry.client, tally, topic, send).at(request.group);
+}
+
+}  // namespace
+
+Status require_inactive(const ConsumerGroup& group) {
+  if (!group.is_active()) return {};
+  std::vector<std::string> members;
+  for (const GroupMember& member : group.members) {
+    const std::string_view host = member.host;
+    members.push_back(fmt::format("{} on {}",
+                                  printable(member.instance_id.value_or(member.client_id)),
+                                  printable(host.substr(host.starts_with('/') ? 1 : 0))));
+  }
+  return fail(ErrorCode::unsafe,
+              "group '{}' is active ({}) with {}{}{}. Stop its consumers first; one that was "
+              "killed stays a member until its session times out",
+              printable(group.name), printable(group.state), counted(std::ssize(members), "member"),
+              members.empty() ? "" : ": ", join_some(members));
+}
+
+Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
+                            const std::map<TopicPartition, Offset>& offsets) {
+  if (offsets.empty()) return {};
+  wire::OffsetCommitRequest request{group};
+  for (const auto& [partition, offset] : offsets) {
+    add_partition(request.topics, partition.topic,
+                  wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
+  }
+  const Inquiry patient{inquiry.client, std::max(inquiry.patience, least_commit_patience)};
+  REGENT_ASSIGN(outcomes, change_partitions(patient, request, OffsetsTopic::may_be_created,
+                                            fmt::format("reset group '{}'", printable(group))));
+  std::map<TopicPartition, Error> failures;
+  for (const auto& [partition, outcome] : outcomes) {
+    if (!outcome) failures.emplace(partition, outcome.error());
+  }
+  if (failures.empty()) return {};
+  const Error error = joined_by_cause(failures);
+  if (failures.size() == offsets.size()) return error;
+  return fail(
+      ErrorCode::failed, "{}\nThe other {} reset.", error.message,
+      counted(std::ssize(offsets) - std::ssize(failures), "partition was", "partitions were"));
+}
+
+Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
+                                               const std::set<TopicPartition>& partitions) {
+  wire::OffsetDeleteRequest request{group};
+  for (const auto& [topic, index] : partitions) add_partition(request.topics, topic, index);
+  return change_partitions(inquiry, request, OffsetsTopic::must_exist,
+                           fmt::format("delete offsets of group '{}'", printable(group)));
+}
+
+std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,
+                                                     const GroupNames& groups) {
+  Tally<std::string, bool> tally(groups, inquiry.patience);
+  const auto send = [&](BrokerId broker, const std::vector<std::string>& its_groups) -> Status {
+    REGENT_ASSIGN(response, inquiry.client.ask(broker, wire::DeleteGroupsRequest{its_groups}));
+    for (const auto& answer : response.groups) {
+      tally.answered(answer.name, answer.error,
+                     fmt::format("delete group '{}'", printable(answer.name)), true);
+    }
+    return {};
+  };
+  std::map<std::string, Status> outcomes;
+  for (const auto& [group, deleted] :
+       ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist, send)) {
+    outcomes[group] = deleted ? Status() : deleted.error();
+  }
+  return outcomes;
+}
+
+}  // namespace regent

@@ -1,0 +1,75 @@
+#include "admin/records/log_offsets.h"
+
+#include "admin/records/topic_directory.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+
+Answers<TopicPartition, std::optional<Offset>> find_offsets(
+    const Inquiry& inquiry, const std::set<TopicPartition>& partitions, std::int64_t timestamp) {
+  using Request = wire::ListOffsetsRequest;
+  constexpr wire::Version knows_max_timestamp = 7;
+  AskOptions options;
+  if (timestamp == wire::max_timestamp) options.least_version = knows_max_timestamp;
+  Tally<TopicPartition, std::optional<Offset>> tally(partitions, inquiry.patience);
+  while (tally.next_round()) {
+    ask_leaders<Request>(
+        inquiry.client, tally, options,
+        [&](Request& request, const TopicPartition& partition) {
+          add_partition(request.topics, partition.topic,
+                        Request::Partition{.index = partition.partition, .timestamp = timestamp});
+        },
+        [&](const TopicPartition& partition, const Request::Response::Partition& answer) {
+          tally.answered(partition, answer.error, "read the offset",
+                         answer.offset < 0 ? std::nullopt : std::optional(answer.offset));
+        });
+  }
+  return tally.take();
+}
+
+Answers<TopicPartition, LogRange> find_ranges(const Inquiry& inquiry,
+                                              const std::set<TopicPartition>& partitions) {
+  // The start is read first, so that it cannot have passed the end.
+  const auto starts = find_offsets(inquiry, partitions, wire::earliest_timestamp);
+  Answers<TopicPartition, LogRange> ranges;
+  std::set<TopicPartition> answering;
+  for (const auto& [partition, start] : starts) {
+    if (start) {
+      answering.insert(partition);
+    } else {
+      ranges.emplace(partition, start.error());
+    }
+  }
+  for (const auto& [partition, end] : find_offsets(inquiry, answering, wire::latest_timestamp)) {
+    const std::optional<Offset> start = *starts.at(partition);
+    if (end && *end && start) {
+      ranges.emplace(partition, LogRange{std::min(*start, **end), **end});
+    } else {
+      ranges.emplace(partition,
+                     end ? fail(ErrorCode::failed, "its leader gave none") : end.error());
+    }
+  }
+  return ranges;
+}
+
+std::vector<Error> by_cause(const std::map<TopicPartition, Error>& failures) {
+  std::map<std::pair<std::string, ErrorCode>, std::vector<std::string>> affected;
+  for (const auto& [partition, error] : failures) {
+    affected[{error.message, error.code}].push_back(printable(to_string(partition)));
+  }
+  std::vector<Error> errors;
+  errors.reserve(affected.size());
+  for (const auto& [cause, names] : affected) {
+    errors.push_back(fail(cause.second, "{}: {}", join_some(names), cause.first));
+  }
+  return errors;
+}
+
+Error joined_by_cause(const std::map<TopicPartition, Error>& failures) {
+  const std::vector<Error> causes = by_cause(failures);
+  Error joined = causes.at(0);
+  for (std::size_t at = 1; at < causes.size(); ++at) joined.message += "\n" + causes[at].message;
+  return joined;
+}
+
+}  // namespace regent

@@ -1,0 +1,95 @@
+#include "admin/records/offset_reset.h"
+
+#include <limits>
+
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// `offset` is not negative, so only a forward shift can overflow.
+Offset shifted(Offset offset, std::int64_t shift) {
+  return offset + std::min(shift, std::numeric_limits<Offset>::max() - offset);
+}
+
+Answers<TopicPartition, std::optional<Offset>> find_target_times(const Inquiry& inquiry,
+                                                                 const ResetTargets& targets) {
+  std::map<std::int64_t, std::set<TopicPartition>> by_time;
+  for (const auto& [partition, target] : targets) {
+    if (target.kind == ResetTarget::Kind::time) by_time[target.value].insert(partition);
+  }
+  Answers<TopicPartition, std::optional<Offset>> found;
+  for (const auto& [time, partitions] : by_time) {
+    // Negative times have meanings of their own on the wire.
+    found.merge(find_offsets(inquiry, partitions, std::max<std::int64_t>(time, 0)));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> OffsetChange::skipped() const {
+  if (!from) return std::nullopt;
+  return std::max<std::int64_t>(log.nearest_to(to) - log.nearest_to(*from), 0);
+}
+
+std::optional<std::int64_t> OffsetChange::replayed() const {
+  if (!from) return std::nullopt;
+  return std::max<std::int64_t>(log.nearest_to(*from) - log.nearest_to(to), 0);
+}
+
+Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget target,
+                                  std::optional<Offset> committed, LogRange log,
+                                  std::optional<Offset> at_time) {
+  OffsetChange change{partition, committed, log.end, log};
+  const auto go_towards = [&](Offset wanted) {
+    change.to = log.nearest_to(wanted);
+    if (change.to != wanted) change.asked_for = wanted;
+  };
+  switch (target.kind) {
+    case ResetTarget::Kind::earliest:
+      change.to = log.start;
+      break;
+    case ResetTarget::Kind::latest:
+      break;
+    case ResetTarget::Kind::current:
+      change.to = committed.value_or(log.end);
+      break;
+    case ResetTarget::Kind::offset:
+      go_towards(target.value);
+      break;
+    case ResetTarget::Kind::shift:
+      if (!committed) {
+        return fail(ErrorCode::invalid_usage, "the group has no offset in {} to shift from",
+                    printable(to_string(partition)));
+      }
+      go_towards(shifted(*committed, target.value));
+      break;
+    case ResetTarget::Kind::time:
+      change.to = log.nearest_to(at_time.value_or(log.end));
+      change.no_record_since = !at_time;
+      break;
+  }
+  return change;
+}
+
+Result<std::vector<OffsetChange>> plan_reset(const Inquiry& inquiry, const ResetTargets& targets,
+                                             const GroupOffsets& committed) {
+  // The ends are read first: a record that arrives between the two searches is then not skipped.
+  const auto ranges = find_ranges(inquiry, keys_in(targets));
+  if (const auto unread = failures_in(ranges); !unread.empty()) return joined_by_cause(unread);
+  const auto at_times = find_target_times(inquiry, targets);
+  if (const auto unread = failures_in(at_times); !unread.empty()) return joined_by_cause(unread);
+
+  std::vector<OffsetChange> changes;
+  for (const auto& [partition, target] : targets) {
+    std::optional<Offset> from;
+    if (committed.contains(partition)) from = committed.at(partition).offset;
+    const auto at_time = at_times.contains(partition) ? *at_times.at(partition) : std::nullopt;
+    REGENT_ASSIGN(change, decide_reset(partition, target, from, *ranges.at(partition), at_time));
+    changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+}  // namespace regent

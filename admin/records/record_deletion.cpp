@@ -1,0 +1,72 @@
+#include "admin/records/record_deletion.h"
+
+#include "admin/records/topic_directory.h"
+#include "cluster/wire/delete_records.h"
+
+namespace regent {
+namespace {
+
+Result<RecordDeletion> deletion_within(const Result<LogRange>& log, Offset before) {
+  REGENT_TRY(log);
+  if (before == wire::up_to_high_watermark) return RecordDeletion{*log, log->end};
+  if (before <= log->end) return RecordDeletion{*log, log->nearest_to(before)};
+  return fail(ErrorCode::offset_out_of_range,
+              "offset {} is past the log's end, {}; write -1 to delete every record", before,
+              log->end);
+}
+
+}  // namespace
+
+Answers<TopicPartition, RecordDeletion> plan_record_deletion(
+    const Inquiry& inquiry, const std::map<TopicPartition, Offset>& before) {
+  Answers<TopicPartition, RecordDeletion> plan;
+  for (const auto& [partition, log] : find_ranges(inquiry, keys_in(before))) {
+    plan.emplace(partition, deletion_within(log, before.at(partition)));
+  }
+  return plan;
+}
+
+UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions) {
+  const Result<GroupListing> listing = list_consumer_groups(inquiry);
+  if (!listing) return {.gaps = {listing.error()}};
+  UnreadRecords unread{.gaps = listing->gaps};
+  for (const auto& [group, offsets] : fetch_group_offsets(inquiry, listing->names())) {
+    if (!offsets) {
+      unread.gaps.push_back(offsets.error());
+      continue;
+    }
+    for (const auto& [partition, committed] : *offsets) {
+      const auto deletion = deletions.find(partition);
+      if (deletion == deletions.end()) continue;
+      const Offset next = deletion->second.log.nearest_to(committed.offset);
+      if (next < deletion->second.before) unread.by_group[group] += deletion->second.before - next;
+    }
+  }
+  return unread;
+}
+
+Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,
+                                               const RecordDeletions& deletions) {
+  using Request = wire::DeleteRecordsRequest;
+  Tally<TopicPartition, Offset> tally(keys_in(deletions), inquiry.patience);
+  while (tally.next_round()) {
+    ask_leaders<Request>(
+        inquiry.client, tally, {},
+        [&](Request& request, const TopicPartition& partition) {
+          request.timeout_ms = inquiry.client.timeout_ms();
+          add_partition(request.topics, partition.topic,
+                        Request::Partition{partition.partition, deletions.at(partition).before});
+        },
+        [&](const TopicPartition& partition, const Request::Response::Partition& answer) {
+          if (answer.error == wire::KafkaError::policy_violation) {
+            return tally.settle(partition,
+                                fail(ErrorCode::invalid_config,
+                                     "the topic's cleanup.policy does not include delete"));
+          }
+          tally.answered(partition, answer.error, "delete records", answer.low_watermark);
+        });
+  }
+  return tally.take();
+}
+
+}  // namespace regent

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "admin/records/consumer_groups.h"
+#include "admin/records/log_offsets.h"
+
+namespace regent {
+
+struct RecordDeletion {
+  LogRange log;
+  Offset before = 0;  ///< The first offset that stays. Within the log.
+
+  std::int64_t count() const { return before - log.start; }
+};
+
+/// Changes nothing. An offset of -1 becomes the log's present end, so that no more is deleted than
+/// was shown. One past the end is offset_out_of_range.
+Answers<TopicPartition, RecordDeletion> plan_record_deletion(
+    const Inquiry& inquiry, const std::map<TopicPartition, Offset>& before);
+
+using RecordDeletions = std::map<TopicPartition, RecordDeletion>;
+
+struct UnreadRecords {
+  std::map<std::string, std::int64_t> by_group;  ///< Only groups that would miss some.
+  std::vector<Error> gaps;                       ///< Why there may be other such groups.
+};
+
+/// How many of the records to be deleted each group has not yet committed.
+UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions);
+
+/// Gives each partition's new start offset.
+Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,
+                                               const RecordDeletions& deletions);
+
+}  // namespace regent

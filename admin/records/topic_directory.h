@@ -1,0 +1,67 @@
+#pragma once
+
+#include "admin/records/inquiry.h"
+
+namespace regent {
+
+/// Which partitions exist and who leads them, as one broker told it at one moment.
+class TopicDirectory {
+ public:
+  /// Of these topics, or of all.
+  static Result<TopicDirectory> read(KafkaClient& client,
+                                     const std::optional<std::set<std::string>>& topics = {});
+  static Result<TopicDirectory> read_for(KafkaClient& client,
+                                         const std::set<TopicPartition>& partitions);
+
+  /// Sorted.
+  std::vector<std::string> topics() const;
+  /// In order; or unknown_topic, or whatever else keeps the topic from being described.
+  Result<std::vector<TopicPartition>> partitions_of(const std::string& topic) const;
+  /// Fails as partitions_of() does, or as unknown_partition.
+  Status check(const TopicPartition& partition) const;
+  /// Fails as check() does, or as broker_down if there is no leader.
+  Result<BrokerId> leader_of(const TopicPartition& partition) const;
+  /// Every broker that holds a replica, be it up or down.
+  std::set<BrokerId> replica_holders() const;
+
+ private:
+  Result<const wire::MetadataResponse::Topic*> find(const std::string& topic) const;
+
+  std::map<std::string, wire::MetadataResponse::Topic> topics_;
+};
+
+/// Adds the topic that was probably meant to an unknown_topic error. Others pass unchanged.
+Error with_topic_suggestion(KafkaClient& client, const std::string& topic, Error error);
+
+/// Sends each open partition's leader a request that `add(request, partition)` has filled, and
+/// passes each partition's answer to `read(partition, answer)`. One that is leaderless or does not
+/// exist is settled at once, as waiting would rarely help.
+template <class Request, class Value, class Add, class Read>
+void ask_leaders(KafkaClient& client, Tally<TopicPartition, Value>& tally, AskOptions options,
+                 const Add& add, const Read& read) {
+  const Result<TopicDirectory> directory = TopicDirectory::read_for(client, tally.open());
+  std::map<BrokerId, Request> requests;
+  std::map<BrokerId, std::vector<TopicPartition>> asked;
+  for (const TopicPartition& partition : tally.open()) {
+    const Result<BrokerId> leader = directory ? directory->leader_of(partition) : directory.error();
+    if (!leader) {
+      tally.settle(partition, leader.error());
+      continue;
+    }
+    add(requests[*leader], partition);
+    asked[*leader].push_back(partition);
+  }
+  for (const auto& [broker, response] : client.ask_each(requests, options)) {
+    if (!response) {
+      for (const auto& partition : asked[broker]) tally.failed(partition, response.error());
+      continue;
+    }
+    for_each_partition(response->topics, [&](const TopicPartition& partition, const auto& answer) {
+      if (answer.error != wire::KafkaError::unknown_topic_or_partition)
+        return read(partition, answer);
+      tally.postpone(partition, {ErrorCode::failed, "its leader has not yet heard of it"});
+    });
+  }
+}
+
+}  // namespace regent

@@ -1,0 +1,86 @@
+#include "admin/records/group_changes.h"
+#include "admin/records/log_offsets.h"
+#include "cli/groups/selection.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using GroupOutcomes = std::map<std::string, Status>;
+
+/// Regent deletes all of the groups or none. Kafka deletes those that it can.
+Status check_groups_can_go(Context& context, const Inquiry& inquiry, const GroupNames& names) {
+  for (const auto& [name, group] : describe_consumer_groups(inquiry, names)) {
+    const Status free =
+        group ? require_inactive(*group) : with_group_suggestion(inquiry, name, group.error());
+    if (!free) return fail(free.error().code, "{}\nNothing was changed.", free.error().message);
+  }
+  if (!context.args().has("--all-groups") || names.empty()) return {};
+  std::vector<std::string> shown;
+  for (const std::string& name : names) shown.push_back(printable(name));
+  constexpr std::size_t names_shown = 20;
+  return context.confirm(fmt::format("This deletes the committed offsets of {}: {}.",
+                                     counted(std::ssize(names), "group"),
+                                     join_some(shown, names_shown)));
+}
+
+void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
+  std::vector<std::string> deleted;
+  std::string failures;
+  for (const auto& [name, outcome] : outcomes) {
+    if (outcome) {
+      deleted.push_back(printable(name));
+      continue;
+    }
+    const Error& error = outcome.error();
+    const std::string in_java =
+        error.code == ErrorCode::unsafe
+            ? "org.apache.kafka.common.errors.GroupNotEmptyException: The group is not empty."
+            : as_java_exception(error);
+    failures += fmt::format("* Group '{}' could not be deleted due to: {}\n", printable(name),
+                            context.is_twin() ? in_java : error.message);
+  }
+  if (failures.empty()) {
+    return context.print("Deletion of requested consumer groups ('{}') was successful.",
+                         join(deleted, ", "));
+  }
+  print_groups_error(context, "Deletion of some consumer groups failed:");
+  context.write(failures);
+  if (deleted.empty()) return;
+  // The quotes are misplaced as in Kafka.
+  context.print("\nThese consumer groups were deleted successfully: '{}', '", join(deleted, "'"));
+}
+
+}  // namespace
+
+Result<ExitCode> delete_groups(Context& context) {
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(names, groups_to_change(context, inquiry));
+  if (!context.is_twin() || context.dry_run()) {
+    REGENT_TRY(check_groups_can_go(context, inquiry, names));
+  }
+  GroupOutcomes outcomes;
+  if (context.dry_run()) {
+    for (const std::string& name : names) {
+      context.print("Would delete group {}.", printable(name));
+      outcomes[name] = {};
+    }
+    context.note("Dry run: nothing was changed.");
+  } else {
+    outcomes = delete_consumer_groups(inquiry, names);
+    print_group_outcomes(context, outcomes);
+  }
+  Json groups = Json::array();
+  for (const auto& [name, outcome] : outcomes) {
+    groups.push_back({{"name", name}, {"error", outcome ? Json() : as_json(outcome.error())}});
+  }
+  const Json document = {{"action", "delete"}, {"dry_run", context.dry_run()}, {"groups", groups}};
+  if (const auto failures = failures_in(outcomes); !failures.empty() && !context.is_twin()) {
+    return context.report({ErrorCode::failed, failures.begin()->second.message}, document);
+  }
+  if (context.json()) context.print_json(document);
+  return ExitCode::ok;
+}
+
+}  // namespace regent

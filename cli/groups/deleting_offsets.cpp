@@ -1,0 +1,120 @@
+#include "admin/records/group_changes.h"
+#include "admin/records/log_offsets.h"
+#include "cli/groups/selection.h"
+#include "cli/groups/tables.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// Regent deletes all of the offsets or none. Gives those that there are.
+Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const std::string& name,
+                                          const std::vector<TopicChoice>& topics) {
+  const Result<ConsumerGroup> group = describe_consumer_groups(inquiry, {name}).at(name);
+  if (!group) return with_group_suggestion(inquiry, name, group.error());
+  REGENT_ASSIGN(partitions, existing_partitions(inquiry.client, topics));
+  for (const TopicChoice& choice : topics) {
+    // While a group rebalances, it does not say what it subscribes to.
+    if (!group->subscribed_topics.contains(choice.topic) && group->state == "Stable") continue;
+    if (const Status inactive = require_inactive(*group); !inactive) {
+      return fail(ErrorCode::unsafe,
+                  "the offsets of topic '{}' are in use: {}.\nNothing was changed.", choice.topic,
+                  inactive.error().message);
+    }
+  }
+  REGENT_ASSIGN(offsets, Result<GroupOffsets>(fetch_group_offsets(inquiry, {name}).at(name)));
+  std::erase_if(offsets, [&](const auto& entry) { return !partitions.contains(entry.first); });
+  return std::move(offsets);
+}
+
+std::string offset_status_cell(const Context& context, const Status& outcome) {
+  if (outcome) return "Successful";
+  if (!context.is_twin()) return "Error: " + outcome.error().message;
+  if (outcome.error().code != ErrorCode::unsafe)
+    return "Error: " + as_java_exception(outcome.error());
+  return "Error: org.apache.kafka.common.errors.GroupSubscribedToTopicException: Deleting offsets "
+         "of a topic is forbidden while the consumer group is actively subscribed to it.";
+}
+
+void print_offset_outcomes(Context& context, const std::string& group,
+                           const Result<PartitionOutcomes>& answer,
+                           const PartitionOutcomes& outcomes) {
+  if (!answer) {
+    const bool unknown = answer.error().code == ErrorCode::unknown_group;
+    print_groups_error(context, unknown
+                                    ? fmt::format("'{}' does not exist.", printable(group))
+                                    : "Encounter some unknown error: " + answer.error().message);
+  } else if (!failures_in(*answer).empty()) {
+    print_groups_error(context, "Encounter some partition level error, see the follow-up details:");
+  } else {
+    context.print("Request succeed for deleting offsets with topic {} group {}",
+                  printable(join(context.args().all("--topic"), ", ")), printable(group));
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [partition, outcome] : outcomes) {
+    rows.push_back({partition.topic,
+                    partition.partition < 0 ? "Not Provided" : std::to_string(partition.partition),
+                    offset_status_cell(context, outcome)});
+  }
+  context.write("\n" + kafka_table({{"TOPIC", 30}, {"PARTITION", 15}, {"STATUS", 15}}, rows));
+}
+
+Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const Inquiry& inquiry,
+                                                const std::string& group,
+                                                const std::vector<TopicChoice>& topics) {
+  REGENT_ASSIGN(outcomes, look_up_partitions(inquiry.client, topics));
+  std::set<TopicPartition> partitions = keys_in(outcomes);
+  std::erase_if(partitions, [](const TopicPartition& each) { return each.partition < 0; });
+  if (context.dry_run()) return std::move(outcomes);
+  const Result<PartitionOutcomes> answer = delete_group_offsets(inquiry, group, partitions);
+  for (const TopicPartition& partition : partitions) {
+    if (!answer) outcomes[partition] = answer.error();
+    if (answer && answer->contains(partition)) outcomes[partition] = answer->at(partition);
+  }
+  print_offset_outcomes(context, group, answer, outcomes);
+  return std::move(outcomes);
+}
+
+}  // namespace
+
+Result<ExitCode> delete_offsets_of_group(Context& context) {
+  const std::vector<std::string> named = context.args().all("--group");
+  if (named.size() != 1)
+    return fail(ErrorCode::invalid_usage, "--delete-offsets needs one --group");
+  const std::string& group = named[0];
+  REGENT_ASSIGN(topics, given_topics(context.args()));
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  GroupOffsets before;
+  if (!context.is_twin() || context.dry_run()) {
+    REGENT_ASSIGN(present, check_offsets_can_go(inquiry, group, topics));
+    before = std::move(present);
+    for (const auto& [partition, committed] : before) {
+      context.note("{} the offset in {}, which is {}.",
+                   context.dry_run() ? "Would delete" : "Deleting", to_string(partition),
+                   committed.offset);
+    }
+    if (before.empty()) context.note("The group has no offsets there.");
+  }
+  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, inquiry, group, topics));
+  if (context.dry_run()) context.note("Dry run: nothing was changed.");
+
+  Json partitions = Json::array();
+  for (const auto& [partition, outcome] : outcomes) {
+    Json entry = as_json(partition);
+    entry["committed"] = before.contains(partition) ? Json(before.at(partition).offset) : Json();
+    entry["error"] = outcome ? Json() : as_json(outcome.error());
+    partitions.push_back(std::move(entry));
+  }
+  const Json entry = {{"name", group}, {"partitions", std::move(partitions)}};
+  const Json document = {{"action", "delete-offsets"},
+                         {"dry_run", context.dry_run()},
+                         {"groups", Json::array({entry})}};
+  if (const auto failures = failures_in(outcomes); !failures.empty() && !context.is_twin()) {
+    return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
+  }
+  if (context.json()) context.print_json(document);
+  return ExitCode::ok;
+}
+
+}  // namespace regent

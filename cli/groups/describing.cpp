@@ -1,0 +1,141 @@
+#include "cli/groups/selection.h"
+#include "cli/groups/tables.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// Groups that cannot be described are added to `gaps`, but a named one must exist.
+Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inquiry& inquiry,
+                                                    std::vector<Error>& gaps) {
+  REGENT_ASSIGN(selected, selected_groups(context, inquiry));
+  gaps = selected.gaps;
+  std::vector<ConsumerGroup> groups;
+  for (const auto& [name, group] : describe_consumer_groups(inquiry, selected.names())) {
+    if (group) {
+      groups.push_back(*group);
+    } else if (group.error().code != ErrorCode::unknown_group) {
+      gaps.push_back(group.error());
+    } else if (context.args().has("--group")) {
+      if (!context.is_twin()) return with_group_suggestion(inquiry, name, group.error());
+      return fail(ErrorCode::unknown_group,
+                  "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
+                  printable(name));
+    }
+  }
+  return groups;
+}
+
+void note_group_state(Context& context, const ConsumerGroup& group) {
+  if (!group.is_active()) {
+    context.note("\nConsumer group '{}' has no active members.", printable(group.name));
+  } else if (group.state != "Stable") {
+    context.note("\nWarning: Consumer group '{}' is rebalancing.", printable(group.name));
+  }
+}
+
+/// What the table's numbers add up to, and what they hide.
+void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag) {
+  std::int64_t known = 0;
+  std::int64_t missed = 0;
+  std::vector<std::string> unknown, overtaken, ahead;
+  for (const PartitionLag& each : lag) {
+    const std::string name = printable(to_string(each.partition));
+    known += std::max<std::int64_t>(each.lag().value_or(0), 0);
+    missed += each.missed();
+    if (!each.lag()) unknown.push_back(name);
+    if (each.missed() > 0) overtaken.push_back(name);
+    if (each.lag().value_or(0) < 0) ahead.push_back(name);
+  }
+  const std::string name = printable(group.name);
+  if (lag.empty()) {
+    context.note("Group '{}' has no committed offsets.", name);
+  } else if (unknown.empty()) {
+    context.note("Total lag of '{}': {}.", name, known);
+  } else {
+    context.note("Total lag of '{}': {}unknown in {}.", name,
+                 known > 0 ? fmt::format("at least {}; ", known) : "", join_some(unknown));
+  }
+  if (missed > 0) {
+    context.warn(fmt::format("{} deleted before '{}' read them, in {}; they count in its lag",
+                             counted(missed, "record was", "records were"), name,
+                             join_some(overtaken)));
+  }
+  if (!ahead.empty()) {
+    context.warn(fmt::format(
+        "'{}' has committed past the log's end in {}, as happens when a log loses records; it "
+        "may skip new ones until it is reset",
+        name, join_some(ahead)));
+  }
+}
+
+Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
+  Json entry = as_json(lag.partition);
+  entry["committed"] = lag.committed ? Json(lag.committed->offset) : Json();
+  entry["leader_epoch"] = lag.committed ? as_json(lag.committed->leader_epoch) : Json();
+  entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
+  entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
+  entry["lag"] = as_json(lag.lag());
+  entry["member"] = lag.member ? Json(group.members[*lag.member].id) : Json();
+  entry["error"] = lag.log ? Json() : as_json(lag.log.error());
+  return entry;
+}
+
+/// Gives the groups as JSON.
+Json show_lag(Context& context, const Inquiry& inquiry, const std::vector<ConsumerGroup>& groups,
+              std::vector<Error>& gaps) {
+  const auto lags = measure_lag(inquiry, groups);
+  std::map<TopicPartition, Error> unread;
+  Json entries = Json::array();
+  for (const ConsumerGroup& group : groups) {
+    const Result<GroupLag>& lag = lags.at(group.name);
+    Json entry = as_json(group);
+    entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
+    entry["partitions"] = lag ? Json::array() : Json();
+    if (lag) {
+      for (const PartitionLag& each : *lag) {
+        if (context.json()) entry["partitions"].push_back(partition_lag_json(group, each));
+        if (!each.log) unread.emplace(each.partition, each.log.error());
+      }
+      note_group_state(context, group);
+      context.write(lag_table(group, *lag, context.args().has("--verbose")));
+      if (!context.is_twin()) note_lag(context, group, *lag);
+    } else {
+      gaps.push_back(lag.error());
+    }
+    entries.push_back(std::move(entry));
+  }
+  for (Error& cause : by_cause(unread)) gaps.push_back(std::move(cause));
+  return entries;
+}
+
+}  // namespace
+
+Result<ExitCode> describe_groups(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.at_most_one_of({"--offsets", "--members", "--state"}));
+  if (!args.text("--state").value_or("").empty()) {
+    return fail(ErrorCode::invalid_usage, "--state takes a value only with --list");
+  }
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  std::vector<Error> gaps;
+  REGENT_ASSIGN(groups, described_groups(context, inquiry, gaps));
+  Json entries = as_json(groups);
+  if (args.has("--members") || args.has("--state")) {
+    for (const ConsumerGroup& group : groups) {
+      note_group_state(context, group);
+      context.write(
+          (args.has("--members") ? members_table : state_table)(group, args.has("--verbose")));
+    }
+  } else {
+    entries = show_lag(context, inquiry, groups, gaps);
+  }
+  if (context.json()) {
+    context.print_json(
+        {{"action", "describe"}, {"groups", std::move(entries)}, {"gaps", as_json(gaps)}});
+  }
+  return report_group_gaps(context, gaps);
+}
+
+}  // namespace regent

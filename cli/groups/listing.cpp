@@ -1,0 +1,79 @@
+#include <re2/re2.h>
+
+#include "admin/diagnose/wording.h"
+#include "cli/groups/actions.h"
+#include "cli/groups/tables.h"
+#include "cluster/base/json.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// The words of a filter's list, in lower case. Empty lets everything pass.
+Result<std::set<std::string>> given_filter(const Arguments& args, std::string_view flag,
+                                           const std::vector<std::string>& valid) {
+  const std::string list = args.text(flag).value_or("");
+  std::set<std::string> wanted;
+  for (const std::string_view piece : split(list, ',')) {
+    const std::string word = lower_case(trim(piece));
+    if (std::ranges::count(valid, word, lower_case) == 0) {
+      return fail(ErrorCode::invalid_usage, "{}: '{}' is not one of {}", flag, printable(piece),
+                  join(valid, ", "));
+    }
+    wanted.insert(word);
+  }
+  return wanted;
+}
+
+std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& groups) {
+  std::string names;
+  std::size_t longest = 15;
+  std::vector<std::vector<std::string>> rows;
+  for (const ListedGroup& group : groups) {
+    names += printable(group.name) + "\n";
+    longest = std::max(longest, printable(group.name).size());
+    rows.push_back(
+        {group.name, capitalised(group.type.value_or("unknown")), group.state.value_or("Unknown")});
+  }
+  if (!args.has("--type") && !args.has("--state")) return names;
+  return kafka_table({{"GROUP", longest + 10},
+                      {"TYPE", 20, false, args.has("--type")},
+                      {"STATE", 20, false, args.has("--state")}},
+                     std::move(rows));
+}
+
+}  // namespace
+
+Result<ExitCode> list_groups(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_ASSIGN(states, given_filter(args, "--state",
+                                     {"Stable", "Empty", "PreparingRebalance",
+                                      "CompletingRebalance", "Assigning", "Reconciling", "Dead"}));
+  REGENT_ASSIGN(types, given_filter(args, "--type", {"Classic", "Consumer", "Share"}));
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(listing, list_consumer_groups(inquiry));
+  if (!states.empty() &&
+      std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
+    return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");
+  }
+  std::erase_if(listing.groups, [&](const ListedGroup& group) {
+    return (!states.empty() && !states.contains(lower_case(*group.state))) ||
+           (!types.empty() && !types.contains(group.type.value_or("classic")));
+  });
+  context.write(listing_text(args, listing.groups));
+  if (context.json()) {
+    context.print_json(
+        {{"action", "list"}, {"groups", as_json(listing.groups)}, {"gaps", as_json(listing.gaps)}});
+  }
+  return report_group_gaps(context, listing.gaps);
+}
+
+Result<ExitCode> validate_subscription_pattern(Context& context) {
+  const std::string pattern = *context.args().text("--validate-regex");
+  const re2::RE2 compiled(pattern, re2::RE2::Quiet);
+  context.print("The regular expression `{}` is {}.", printable(pattern),
+                compiled.ok() ? "valid" : "invalid: " + printable(compiled.error()));
+  return ExitCode::ok;
+}
+
+}  // namespace regent

@@ -1,0 +1,112 @@
+#include "cli/groups/reset_view.h"
+
+#include "admin/input/offset_files.h"
+#include "cli/groups/tables.h"
+#include "cli/records/session.h"
+#include "cluster/base/json.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+std::string reset_remark(const OffsetChange& change) {
+  if (change.asked_for) {
+    return fmt::format(
+        "{} is {}", *change.asked_for,
+        *change.asked_for > change.to ? "past the log's end" : "before the log's start");
+  }
+  return change.no_record_since ? "no record is that late, so to the log's end" : "";
+}
+
+std::string reset_summary(const GroupReset& reset) {
+  std::int64_t skipped = 0;
+  std::int64_t replayed = 0;
+  std::int64_t uncommitted = 0;
+  for (const OffsetChange& change : reset.changes) {
+    skipped += change.skipped().value_or(0);
+    replayed += change.replayed().value_or(0);
+    uncommitted += change.from ? 0 : 1;
+  }
+  const std::string group = printable(reset.group);
+  if (uncommitted == std::ssize(reset.changes)) {
+    return fmt::format("Group '{}' has committed nothing here before.", group);
+  }
+  const std::string others = fmt::format(", not counting {} in which it has not committed",
+                                         counted(uncommitted, "partition"));
+  return fmt::format("By this reset, group '{}' skips {} and reads {} again{}.", group,
+                     counted(skipped, "record"), replayed, uncommitted > 0 ? others : "");
+}
+
+}  // namespace
+
+void note_reset_cost(Context& context, const GroupReset& reset) {
+  std::vector<std::vector<std::string>> rows = {
+      {"PARTITION", "FROM", "TO", "SKIPS", "REPLAYS", "NEW LAG", ""}};
+  for (const OffsetChange& change : reset.changes) {
+    const std::string name = to_string(change.partition);
+    rows.push_back({name, number_or(change.from), std::to_string(change.to),
+                    number_or(change.skipped()), number_or(change.replayed()),
+                    std::to_string(change.log.end - change.to), reset_remark(change)});
+    if (!context.is_twin()) continue;
+    if (change.asked_for) context.warn(fmt::format("{}: {}", name, reset_remark(change)));
+    if (change.no_record_since) {
+      context.print(
+          "\nWarn: Partition {} from topic {} is empty. Falling back to latest known offset.",
+          change.partition.partition, change.partition.topic);
+    }
+  }
+  if (context.is_twin() || reset.changes.empty()) return;
+  context.write_note(reset_summary(reset) + "\n" + format_table(rows, "  "));
+}
+
+void print_new_offsets(Context& context, const GroupResets& resets) {
+  const bool one_group = context.args().all("--group").size() == 1;
+  ResetFile file;
+  std::vector<std::vector<std::string>> rows;
+  for (const GroupReset& reset : resets) {
+    for (const OffsetChange& change : reset.changes) {
+      file.offsets[one_group ? "" : reset.group][change.partition] = change.to;
+      rows.push_back({reset.group, change.partition.topic,
+                      std::to_string(change.partition.partition), std::to_string(change.to)});
+    }
+  }
+  if (context.args().has("--export")) return context.write(file.to_csv() + "\n");
+  context.write("\n");
+  if (resets.empty()) return;
+  context.write(kafka_table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},
+                            std::move(rows)));
+}
+
+std::string rollback_csv(const GroupResets& resets) {
+  ResetFile file;
+  for (const GroupReset& reset : resets) {
+    for (const OffsetChange& change : reset.changes) {
+      if (change.from) file.offsets[reset.group][change.partition] = *change.from;
+    }
+  }
+  return file.to_csv();
+}
+
+Json resets_json(const GroupResets& resets, bool dry_run) {
+  Json groups = Json::array();
+  for (const GroupReset& reset : resets) {
+    Json partitions = Json::array();
+    for (const OffsetChange& change : reset.changes) {
+      Json entry = as_json(change.partition);
+      entry.update({{"from", as_json(change.from)},
+                    {"to", change.to},
+                    {"skipped", as_json(change.skipped())},
+                    {"replayed", as_json(change.replayed())},
+                    {"log_start", change.log.start},
+                    {"log_end", change.log.end},
+                    {"asked_for", as_json(change.asked_for)}});
+      partitions.push_back(std::move(entry));
+    }
+    groups.push_back(
+        {{"name", reset.group}, {"applied", reset.applied}, {"partitions", std::move(partitions)}});
+  }
+  return {{"action", "reset-offsets"}, {"dry_run", dry_run}, {"groups", std::move(groups)}};
+}
+
+}  // namespace regent

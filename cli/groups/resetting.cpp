@@ -1,0 +1,161 @@
+#include "admin/records/group_changes.h"
+#include "cli/groups/reset_scenario.h"
+#include "cli/groups/reset_view.h"
+#include "cluster/base/json.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/save_file.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// Works out every group's reset before any is made.
+class ResetPlanner {
+ public:
+  ResetPlanner(Context& context, const Inquiry& inquiry, const ResetScenario& scenario)
+      : context_(context), inquiry_(inquiry), scenario_(scenario) {}
+
+  Status plan() {
+    REGENT_ASSIGN(names, groups_to_change(context_, inquiry_));
+    REGENT_ASSIGN(chosen, existing_partitions(inquiry_.client, scenario_.topics));
+    const auto groups = describe_consumer_groups(inquiry_, names);
+    const auto offsets = fetch_group_offsets(inquiry_, names);
+    for (const auto& [name, group] : groups) {
+      if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
+      REGENT_ASSIGN(committed, offsets.at(name));
+      const ResetTargets targets = targets_of(scenario_, chosen, name, committed);
+      REGENT_ASSIGN(wanted, context_.is_twin() ? vet_as_kafka(name, group, targets)
+                                               : vet(name, group, targets));
+      REGENT_ASSIGN(changes, plan_reset(inquiry_, wanted ? targets : ResetTargets(), committed));
+      if (wanted || context_.is_twin()) resets.push_back({name, std::move(changes)});
+    }
+    if (!context_.is_twin()) warn_of_unused_rows(names);
+    return {};
+  }
+
+  GroupResets resets;
+  std::vector<std::string> refusals;  ///< One for each group that is active.
+
+ private:
+  bool from_file() const { return std::holds_alternative<ResetFile>(scenario_.destination); }
+
+  /// Whether to plan for the group. An active one is planned for too, to show what would happen.
+  Result<bool> vet(const std::string& name, const Result<ConsumerGroup>& group,
+                   const ResetTargets& targets) {
+    if (targets.empty()) {
+      if (context_.args().has("--all-groups")) return false;
+      if (!group) return with_group_suggestion(inquiry_, name, group.error());
+      return fail(ErrorCode::invalid_input, "there is nothing to reset for group '{}': {}",
+                  printable(name),
+                  from_file() ? "the file has no offsets for it"
+                              : "it has no committed offsets, so name the topics with --topic");
+    }
+    if (!group) {
+      const Error unknown = with_group_suggestion(inquiry_, name, group.error());
+      context_.warn("the reset creates its group: " + unknown.message);
+    } else if (const Status inactive = require_inactive(*group); !inactive) {
+      refusals.push_back(inactive.error().message);
+    }
+    return true;
+  }
+
+  Result<bool> vet_as_kafka(const std::string& name, const Result<ConsumerGroup>& group,
+                            const ResetTargets& targets) {
+    if (group && group->is_active()) {
+      print_groups_error(context_, fmt::format("Assignments can only be reset if the group '{}' is "
+                                               "inactive, but the current state is {}.",
+                                               printable(name), printable(group->state)));
+      return false;
+    }
+    if (targets.empty() && from_file()) {
+      print_groups_error(context_,
+                         fmt::format("No reset plan for group {} found", printable(name)));
+    }
+    return true;
+  }
+
+  void warn_of_unused_rows(const GroupNames& names) {
+    if (!from_file()) return;
+    std::vector<std::string> unused;
+    for (const auto& [group, rows] : std::get<ResetFile>(scenario_.destination).offsets) {
+      if (!group.empty() && !names.contains(group)) unused.push_back(group);
+    }
+    if (unused.empty()) return;
+    context_.warn("the file's offsets for these groups are not used, unless --group names them: " +
+                  join_some(unused));
+  }
+
+  Context& context_;
+  const Inquiry& inquiry_;
+  const ResetScenario& scenario_;
+};
+
+Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
+  std::vector<std::string> done;
+  for (GroupReset& reset : resets) {
+    std::map<TopicPartition, Offset> offsets;
+    for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
+    const Status committed = commit_group_offsets(inquiry, reset.group, offsets);
+    if (!committed) {
+      if (done.empty()) return committed;
+      return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",
+                  committed.error().message, join(done, ", "));
+    }
+    reset.applied = !offsets.empty();
+    if (reset.applied) done.push_back(printable(reset.group));
+  }
+  return {};
+}
+
+Status save_reset_rollback(Context& context, const GroupResets& resets) {
+  const auto path = context.args().text("--save-rollback");
+  if (!path) return {};
+  REGENT_TRY(save_file(*path, rollback_csv(resets)));
+  context.note("To go back: regent groups {} --reset-offsets --all-groups --from-file {} --execute",
+               context.cluster_words(), shell_word(printable(*path)));
+  return {};
+}
+
+}  // namespace
+
+Result<ExitCode> reset_group_offsets(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.at_most_one_of({"--dry-run", "--execute"}));
+  if (context.json() && args.has("--export")) {
+    return fail(ErrorCode::invalid_usage, "--export prints CSV, so it excludes --output json");
+  }
+  const bool dry_run = !args.has("--execute");
+  REGENT_ASSIGN(scenario, given_scenario(context));
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  ResetPlanner planner(context, inquiry, scenario);
+  if (const Status planned = planner.plan(); !planned) {
+    if (context.is_twin()) return planned.error();
+    return fail(planned.error().code, "{}\nNothing was changed.", planned.error().message);
+  }
+  GroupResets& resets = planner.resets;
+  for (const GroupReset& reset : resets) note_reset_cost(context, reset);
+
+  if (!planner.refusals.empty()) {
+    if (dry_run) print_new_offsets(context, resets);
+    const Error refusal =
+        fail(ErrorCode::unsafe, "{}.\nNothing was changed.", join(planner.refusals, ".\n"));
+    return context.report(refusal, resets_json(resets, dry_run));
+  }
+  if (!dry_run) {
+    REGENT_TRY(save_reset_rollback(context, resets));
+    if (const Status applied = apply_resets(inquiry, resets); !applied) {
+      if (context.is_twin()) return applied.error();
+      return context.report(applied.error(), resets_json(resets, dry_run));
+    }
+  }
+  print_new_offsets(context, resets);
+  if (context.json()) context.print_json(resets_json(resets, dry_run));
+  if (dry_run) {
+    context.note("Dry run: nothing was changed. --execute makes the change.");
+  } else if (!context.is_twin()) {
+    context.note("Reset {}.", counted(std::ssize(resets), "group"));
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace regent

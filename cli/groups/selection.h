@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/groups/actions.h"
+
+namespace regent {
+
+/// Those of --group, or with --all-groups all that can be listed.
+Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry);
+
+/// As selected_groups(), but it fails if some could not be listed.
+Result<GroupNames> groups_to_change(Context& context, const Inquiry& inquiry);
+
+/// One --topic: "orders", or "orders:0,1".
+struct TopicChoice {
+  std::string topic;
+  std::vector<PartitionIndex> partitions;  ///< Empty means all.
+};
+
+Result<std::vector<TopicChoice>> given_topics(const Arguments& args);
+
+/// Each chosen partition and whether it exists. A whole topic that does not is partition -1.
+Result<std::map<TopicPartition, Status>> look_up_partitions(KafkaClient& client,
+                                                            const std::vector<TopicChoice>& topics);
+
+/// Fails unless they all exist.
+Result<std::set<TopicPartition>> existing_partitions(KafkaClient& client,
+                                                     const std::vector<TopicChoice>& topics);
+
+}  // namespace regent

@@ -1,0 +1,116 @@
+#include "cli/groups/tables.h"
+
+#include "cli/records/session.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+/// "orders:0,1;payments:2", with 10 before 2.
+std::string assignment_cell(const std::vector<TopicPartition>& assignment) {
+  std::map<std::string, std::set<std::string>> numbers;
+  for (const auto& [topic, index] : assignment) numbers[topic + ":"].insert(std::to_string(index));
+  std::vector<std::string> topics;
+  topics.reserve(numbers.size());
+  for (const auto& [topic, own] : numbers)
+    topics.push_back(topic + join({own.begin(), own.end()}, ","));
+  return topics.empty() ? "-" : join(topics, ";");
+}
+
+}  // namespace
+
+std::string kafka_table(std::vector<KafkaColumn> columns,
+                        std::vector<std::vector<std::string>> rows, std::string_view line_end) {
+  std::vector<std::string> headings;
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    headings.push_back(columns[at].heading);
+    for (std::vector<std::string>& row : rows) {
+      row[at] = printable(row[at]);
+      if (columns[at].grows) columns[at].width = std::max(columns[at].width, row[at].size());
+    }
+  }
+  rows.insert(rows.begin(), std::move(headings));
+  std::string table;
+  for (const std::vector<std::string>& row : rows) {
+    std::vector<std::string> cells;
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      if (columns[at].shown) cells.push_back(fmt::format("{:<{}}", row[at], columns[at].width));
+    }
+    table += join(cells, " ").append(line_end);
+  }
+  return table;
+}
+
+std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose) {
+  const GroupMember nobody{.id = "-", .client_id = "-", .host = "-"};
+  std::vector<std::vector<std::string>> rows;
+  for (const PartitionLag& each : lag) {
+    const GroupMember& reader = each.member ? group.members[*each.member] : nobody;
+    rows.push_back({group.name, each.partition.topic, std::to_string(each.partition.partition),
+                    each.committed ? number_or(each.committed->leader_epoch) : "-",
+                    each.committed ? std::to_string(each.committed->offset) : "-",
+                    each.log ? std::to_string(each.log->end) : "-", number_or(each.lag()),
+                    reader.id, reader.host, reader.client_id});
+  }
+  if (rows.empty()) return {};
+  return "\n" + kafka_table({{"GROUP", 15, true},
+                             {"TOPIC", 15, true},
+                             {"PARTITION", 10},
+                             {"LEADER-EPOCH", 15, false, verbose},
+                             {"CURRENT-OFFSET", 15},
+                             {"LOG-END-OFFSET", 15},
+                             {"LAG", 15},
+                             {"CONSUMER-ID", 15, true},
+                             {"HOST", 15, true},
+                             {"CLIENT-ID"}},
+                            std::move(rows));
+}
+
+std::string members_table(const ConsumerGroup& group, bool verbose) {
+  bool any_static = false;
+  std::set<bool> protocols;
+  std::vector<std::vector<std::string>> rows;
+  for (const GroupMember& member : group.members) {
+    any_static |= member.instance_id.has_value();
+    if (member.upgraded) protocols.insert(*member.upgraded);
+    rows.push_back({group.name, member.id, member.instance_id.value_or(""), member.host,
+                    member.client_id, std::to_string(member.assignment.size()),
+                    number_or(member.epoch), assignment_cell(member.assignment),
+                    number_or(group.target_epoch), assignment_cell(member.target),
+                    number_or(member.upgraded)});
+  }
+  return "\n" + kafka_table({{"GROUP", 15, true},
+                             {"CONSUMER-ID", 15, true},
+                             {"GROUP-INSTANCE-ID", 17, true, any_static},
+                             {"HOST", 15, true},
+                             {"CLIENT-ID", 15, true},
+                             {"#PARTITIONS", 15},
+                             {"CURRENT-EPOCH", 15, false, verbose},
+                             {"CURRENT-ASSIGNMENT", 20, true, verbose},
+                             {"TARGET-EPOCH", 15, false, verbose},
+                             {"TARGET-ASSIGNMENT", 20, true, verbose},
+                             {"UPGRADED", 0, false, verbose && protocols.size() > 1}},
+                            std::move(rows), verbose ? "\n" : " \n");
+}
+
+std::string state_table(const ConsumerGroup& group, bool verbose) {
+  const Endpoint& address = group.coordinator_address;
+  const std::vector<std::string> row = {
+      group.name,
+      fmt::format("{}:{}  ({})", address.host, address.port, group.coordinator),
+      group.assignor.empty() ? "-" : group.assignor,
+      group.state,
+      number_or(group.epoch),
+      number_or(group.target_epoch),
+      std::to_string(group.members.size())};
+  return "\n" + kafka_table({{"GROUP", 15, true},
+                             {"COORDINATOR (ID)", 25, true},
+                             {"ASSIGNMENT-STRATEGY", 20},
+                             {"STATE", 20},
+                             {"GROUP-EPOCH", 15, false, verbose},
+                             {"TARGET-ASSIGNMENT-EPOCH", 25, false, verbose},
+                             {"#MEMBERS"}},
+                            {row});
+}
+
+}  // namespace regent

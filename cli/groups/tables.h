@@ -1,0 +1,25 @@
+#pragma once
+
+// The tables of kafka-consumer-groups.sh, blank for blank: scripts cut them by column.
+
+#include "admin/records/group_lag.h"
+
+namespace regent {
+
+struct KafkaColumn {
+  std::string heading;
+  std::size_t width = 0;  ///< A longer cell pushes the rest of its row along,
+  bool grows = false;     ///< unless the column grows to fit it.
+  bool shown = true;
+};
+
+/// Cells are made printable. Every line ends in `line_end`.
+std::string kafka_table(std::vector<KafkaColumn> columns,
+                        std::vector<std::vector<std::string>> rows,
+                        std::string_view line_end = "\n");
+
+std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose);
+std::string members_table(const ConsumerGroup& group, bool verbose);
+std::string state_table(const ConsumerGroup& group, bool verbose);
+
+}  // namespace regent

@@ -1,0 +1,115 @@
+#include "admin/input/offset_files.h"
+#include "admin/records/record_deletion.h"
+#include "cli/records/actions.h"
+#include "cli/records/session.h"
+#include "cluster/base/json.h"
+#include "cluster/base/readable.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using NewStarts = Answers<TopicPartition, Offset>;
+
+void note_deletion_cost(Context& context, const RecordDeletions& deletions,
+                        const UnreadRecords& unread) {
+  std::vector<std::vector<std::string>> rows = {
+      {"PARTITION", "START", "NEW START", "DELETES", "KEEPS"}};
+  for (const auto& [partition, deletion] : deletions) {
+    rows.push_back({to_string(partition), std::to_string(deletion.log.start),
+                    std::to_string(deletion.before), std::to_string(deletion.count()),
+                    std::to_string(deletion.log.end - deletion.before)});
+  }
+  if (!context.is_twin()) context.write_note(format_table(rows));
+  for (const auto& [group, count] : unread.by_group) {
+    context.warn(fmt::format("group '{}' has not yet read {} of these records", group, count));
+  }
+  for (const Error& gap : unread.gaps) {
+    context.warn("not every group's position is known: " + gap.message);
+  }
+}
+
+Json deletion_json(const Context& context, const RecordDeletions& deletions,
+                   const UnreadRecords& unread, const NewStarts& starts) {
+  Json partitions = Json::array();
+  for (const auto& [partition, deletion] : deletions) {
+    Json entry = as_json(partition);
+    entry.update({{"log_start", deletion.log.start},
+                  {"log_end", deletion.log.end},
+                  {"before", deletion.before},
+                  {"count", deletion.count()}});
+    const auto start = starts.find(partition);
+    const bool sent = start != starts.end();
+    entry["low_watermark"] = sent && start->second ? Json(*start->second) : Json();
+    entry["error"] = sent && !start->second ? as_json(start->second.error()) : Json();
+    partitions.push_back(std::move(entry));
+  }
+  return {{"dry_run", context.dry_run()},
+          {"partitions", std::move(partitions)},
+          {"unread", as_json(unread.by_group)},
+          {"gaps", as_json(unread.gaps)}};
+}
+
+void print_new_starts(Context& context, const NewStarts& starts) {
+  std::string lines = "Executing records delete operation\nRecords delete operation completed:\n";
+  for (const auto& [partition, start] : starts) {
+    lines += fmt::format("partition: {}\t", printable(to_string(partition)));
+    if (start) {
+      lines += fmt::format("low_watermark: {}\n", *start);
+    } else {
+      const Error& error = start.error();
+      lines +=
+          fmt::format("error: {}\n", context.is_twin() ? as_java_exception(error) : error.message);
+    }
+  }
+  context.write(lines);
+}
+
+}  // namespace
+
+Result<ExitCode> delete_listed_records(Context& context) {
+  REGENT_ASSIGN(source, read_source_text(*context.args().text("--offset-json-file")));
+  REGENT_ASSIGN(file, parse_deletion_file(std::move(source)));
+  for (const std::string& repair : file.notes) context.note("{}", repair);
+  REGENT_ASSIGN(inquiry, inquiry_of(context));
+
+  const auto plan = plan_record_deletion(inquiry, file.before);
+  const std::map<TopicPartition, Error> impossible = failures_in(plan);
+  if (!impossible.empty() && !context.is_twin()) {
+    Error error = joined_by_cause(impossible);
+    if (error.code == ErrorCode::offset_out_of_range) error.code = ErrorCode::invalid_input;
+    return fail(error.code, "{}\nNothing was deleted.", error.message);
+  }
+  RecordDeletions deletions;
+  std::int64_t total = 0;
+  for (const auto& [partition, deletion] : plan) {
+    if (deletion) total += deletions.emplace(partition, *deletion).first->second.count();
+  }
+  const UnreadRecords unread = count_unread(inquiry, deletions);
+  note_deletion_cost(context, deletions, unread);
+  if (total > 0) {
+    const Status confirmed =
+        context.confirm(fmt::format("This deletes {} for good.", counted(total, "record")));
+    if (!confirmed) {
+      return context.report(confirmed.error(), deletion_json(context, deletions, unread, {}));
+    }
+  }
+
+  NewStarts starts;
+  if (context.dry_run()) {
+    context.print("Would delete {}.", counted(total, "record"));
+    context.note("Dry run: nothing was changed.");
+  } else {
+    starts = delete_records(inquiry, deletions);
+    starts.insert(impossible.begin(), impossible.end());
+    print_new_starts(context, starts);
+  }
+  const Json document = deletion_json(context, deletions, unread, starts);
+  if (const auto failures = failures_in(starts); !failures.empty() && !context.is_twin()) {
+    return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
+  }
+  if (context.json()) context.print_json(document);
+  return ExitCode::ok;
+}
+
+}  // namespace regent
