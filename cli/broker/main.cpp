@@ -58,7 +58,8 @@ Status run_broker(const std::vector<std::string>& words) {
   if (loaded.standalone) {
     log_info(
         "This broker is standalone, with its metadata in {}. To form a cluster, give every broker "
-        "the same zookeeper.connect or, on one machine, the same regent.metadata.dir",
+        "the same controller.quorum.voters or zookeeper.connect or, on one machine, the same "
+        "regent.metadata.dir",
         config.metadata_dir);
   }
   REGENT_TRY(serve_broker(config, recent_log));

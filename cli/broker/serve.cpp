@@ -4,9 +4,11 @@
 #include <cstring>
 
 #include "cluster/broker/broker.h"
+#include "cluster/broker/peer_messages.h"
 #include "cluster/log/log_directory.h"
 #include "cluster/log/posix_disk.h"
 #include "cluster/net/asio_runtime.h"
+#include "cluster/quorum/quorum_store.h"
 #include "cluster/store/open_store.h"
 
 namespace regent {
@@ -37,10 +39,15 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   REGENT_ASSIGN(admin, AdminServer::listen(config));
   // The store's default folder is inside a log directory, and Kafka will not start with it in one
   // of its own. So nothing is created until the directories are known to be ours.
+  std::string cluster_id;
   for (const std::string& path : config.log_dirs) {
-    REGENT_TRY(LogDirectory::open(runtime.loop(), *disk, config.id, path));
+    REGENT_ASSIGN(directory, LogDirectory::open(runtime.loop(), *disk, config.id, path));
+    if (cluster_id.empty() && directory->previous()) cluster_id = directory->previous()->cluster_id;
   }
-  REGENT_ASSIGN(opened, open_store(config, runtime.loop()));
+  const QuorumPlatform platform{runtime.loop(), runtime.network(), *disk,
+                                peer::encode_hello(peer::QuorumHello{config.id}), cluster_id};
+  REGENT_ASSIGN(opened, config.quorum_voters.empty() ? open_store(config, runtime.loop())
+                                                     : open_quorum_store(config, platform));
   store = std::move(opened);
 
   Status outcome;

@@ -48,7 +48,7 @@ Command local_up_command() {
                 {"--base-port", FlagType::positive, "PORT",
                  "The first broker's Kafka port; the others follow it (default 9092)"},
                 {"--metadata", FlagType::choice, "embedded|zookeeper|quorum",
-                 "The metadata store (default embedded; quorum is not available)"},
+                 "The metadata store (default embedded). Brokers 1 to 3 found a quorum"},
                 {"--racks", FlagType::text, "A,B,C", "Racks, dealt to the brokers in turn"},
                 local_set_flag("Put a line in every broker's server.properties"),
                 {"--from-snapshot", FlagType::text, "FILE",

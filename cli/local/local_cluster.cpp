@@ -183,6 +183,13 @@ Status LocalCluster::add_broker(BrokerId id, std::uint16_t port, std::uint16_t a
   add("log.dirs", broker_folder(id) / "data");
   if (uses_zookeeper()) {
     add("zookeeper.connect", to_string(Endpoint{local_host, record.zookeeper_port}));
+  } else if (uses_quorum()) {
+    std::vector<std::string> voters;
+    voters.reserve(local_voters);
+    for (std::int32_t at = 0; at < local_voters; ++at) {
+      voters.push_back(fmt::format("{}@{}:{}", at + 1, local_host, record.base_port + at));
+    }
+    add("controller.quorum.voters", join(voters, ","));
   } else {
     add("regent.metadata.dir", dir_ / "metadata");
   }

@@ -3,7 +3,7 @@
 // A local cluster's folder:
 //   local.json                                  the LocalRecord
 //   broker-N/{server.properties,broker.log,data}
-//   metadata/ or zookeeper/                     the store
+//   metadata/ or zookeeper/                     the store, unless that is the quorum
 // Its brokers are the broker-N folders, and their files may be edited by hand.
 
 #include <filesystem>
@@ -13,6 +13,9 @@
 #include "cluster/model/broker_config.h"
 
 namespace regent {
+
+/// The first brokers of a local cluster that found its quorum.
+inline constexpr std::int32_t local_voters = 3;
 
 struct LocalRecord {
   static constexpr std::int32_t current_version = 1;
@@ -52,6 +55,7 @@ class LocalCluster {
   Status write_record() const;
   bool is_rehearsal() const { return record.snapshot_checksum.has_value(); }
   bool uses_zookeeper() const { return record.metadata == "zookeeper"; }
+  bool uses_quorum() const { return record.metadata == "quorum"; }
 
   /// What a cluster would own in this folder, of what is there.
   std::vector<std::filesystem::path> own_entries() const;

@@ -9,10 +9,17 @@ namespace regent {
 namespace {
 
 /// They keep a local cluster on loopback and inside its folder.
-constexpr std::array<std::string_view, 9> keys_local_sets{
-    "broker.id",           "listeners",        "log.dirs",
-    "zookeeper.connect",   "regent.admin.url", "regent.admin.listener",
-    "regent.metadata.dir", "regent.local.dir", "regent.rehearsal.dir"};
+constexpr std::array<std::string_view, 11> keys_local_sets{"broker.id",
+                                                           "listeners",
+                                                           "log.dirs",
+                                                           "zookeeper.connect",
+                                                           "regent.admin.url",
+                                                           "regent.admin.listener",
+                                                           "regent.metadata.dir",
+                                                           "regent.local.dir",
+                                                           "regent.rehearsal.dir",
+                                                           "controller.quorum.voters",
+                                                           "metadata.log.dir"};
 
 }  // namespace
 

@@ -78,7 +78,7 @@ void show_local_cluster(Context& context, const LocalCluster& cluster) {
   }
   context.print("{} {} in {}, on the {} store", view.rehearsal ? "Rehearsal" : "Cluster",
                 printable(view.cluster_id), cluster.shown_dir(),
-                view.zookeeper ? "ZooKeeper" : "embedded");
+                view.zookeeper ? "ZooKeeper" : printable(view.metadata));
   std::vector<std::vector<std::string>> rows{{"BROKER", "PID", "ADDRESS", "ADMIN API", "RACK"}};
   for (const LocalBrokerView& broker : view.brokers) {
     rows.push_back({std::to_string(raw(broker.id)), pid_or_down(broker.pid),

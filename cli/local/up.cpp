@@ -2,12 +2,14 @@
 #include <csignal>
 #include <limits>
 
+#include "admin/transfer/stopped_store.h"
 #include "cli/local/actions.h"
 #include "cli/local/rehearsal.h"
 #include "cli/local/servers.h"
 #include "cli/local/settling.h"
 #include "cli/local/store_editor.h"
 #include "cluster/base/text.h"
+#include "cluster/controller/stored_keys.h"
 
 namespace regent {
 namespace {
@@ -162,12 +164,39 @@ Status check_same_cluster(const Arguments& args, const UpRequest& request,
   return {};
 }
 
+/// None if that cannot be told. A quorum is asked through its brokers, or else read from their
+/// disks.
+BrokerList forgotten_by_quorum(const LocalCluster& cluster, const BrokerList& brokers) {
+  BrokerList running;
+  std::vector<std::string> folders;
+  const std::map<BrokerId, LocalProcess> processes = cluster.processes();
+  for (const BrokerId id : brokers) {
+    const Result<BrokerConfig> config = cluster.config(id);
+    if (config) folders.push_back(config->metadata_dir);
+    if (processes.contains(id)) running.push_back(id);
+  }
+  BrokerList forgotten = brokers;
+  if (running.empty()) {
+    const Result<StoreReading> reading = read_quorum_folders(folders);
+    if (!reading || reading->contents.empty()) return {};
+    std::erase_if(forgotten,
+                  [&](BrokerId id) { return reading->contents.contains(stored::broker_key(id)); });
+    return forgotten;
+  }
+  const auto backend = connect_to_local(cluster, running);
+  const Result<Snapshot> snapshot = backend ? (*backend)->snapshot({.topic = ""}) : backend.error();
+  if (!snapshot || snapshot->metadata.brokers.empty()) return {};
+  std::erase_if(forgotten, [&](BrokerId id) { return snapshot->metadata.broker(id) != nullptr; });
+  return forgotten;
+}
+
 /// Starting a decommissioned broker would make it a member again.
 Result<BrokerList> brokers_to_reopen(Context& context, const LocalCluster& cluster) {
   const BrokerList brokers = without(cluster.brokers(), cluster.record.left_down);
   if (brokers.empty() || cluster.record.cluster_id.empty()) return brokers;
   REGENT_ASSIGN(config, cluster.config(brokers.front()));
-  const BrokerList forgotten = forgotten_brokers(config, brokers);
+  const BrokerList forgotten = cluster.uses_quorum() ? forgotten_by_quorum(cluster, brokers)
+                                                     : forgotten_brokers(config, brokers);
   for (const BrokerId id : forgotten) {
     context.note(
         "Broker {0} is not a member, so it stays down. To add it: regent local start "
@@ -234,7 +263,13 @@ Result<UpRequest> read_up_request(Context& context) {
   const Arguments& args = context.args();
   REGENT_TRY(args.excludes("--from-snapshot", {"--brokers", "--racks"}));
   if (args.text("--metadata") == "quorum") {
-    return fail(ErrorCode::unsupported, "Regent has no quorum store; use embedded or zookeeper");
+    if (args.has("--from-snapshot")) {
+      return fail(ErrorCode::invalid_usage, "a rehearsal runs on the embedded or ZooKeeper store");
+    }
+    if (args.integer("--brokers").value_or(default_local_brokers) < local_voters) {
+      return fail(ErrorCode::invalid_usage, "--metadata quorum takes at least {} brokers",
+                  local_voters);
+    }
   }
   REGENT_ASSIGN(settings, local_settings(context));
   if (settings.contains("advertised.listeners")) {

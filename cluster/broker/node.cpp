@@ -3,6 +3,7 @@
 #include "cluster/base/logging.h"
 #include "cluster/broker/control/event_log.h"
 #include "cluster/broker/control/local_pipe.h"
+#include "cluster/store/quorum_control.h"
 
 namespace regent {
 
@@ -51,7 +52,8 @@ Status Node::start() {
                           if (auto* controller = seat_.controller())
                             controller->on_store_session_expired(broker);
                         }),
-                        .on_unusable = lifetime_.guard(handlers_.on_finished)});
+                        .on_unusable = lifetime_.guard(handlers_.on_finished),
+                        .on_elected = lifetime_.guard([this] { seat_.claim_if_due(); })});
   tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
   return {};
 }
@@ -131,6 +133,8 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
     front_door_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
   } else if (const auto* notice = std::get_if<peer::SeatNotice>(&hello)) {
     on_seat_notice(*notice);
+  } else if (QuorumControl* quorum = context_.store.quorum()) {
+    quorum->accept(std::move(connection));
   }
 }
 

@@ -55,6 +55,9 @@ void Shutdown::ask_controller() {
                {fmt::format("broker {}", context_.self())},
                lifetime_.guard([this](const Result<AdminReply>& reply) {
                  if (reply) return await_handover();
+                 // The last voters of a cluster that is stopping have nobody to wait for.
+                 const StoreHealth store = context_.store.health();
+                 if (store.quorum && store.quorum->spare() < 0) return finish();
                  later(shutdown_poll, [this] { ask_controller(); });
                }));
 }

@@ -13,6 +13,8 @@ inline constexpr std::string_view brokers_prefix = "/regent/brokers/";
 inline constexpr std::string_view topics_prefix = "/brokers/topics/";
 inline constexpr std::string_view jobs_prefix = "/regent/jobs/";
 inline constexpr std::string_view history_prefix = "/regent/history/";
+/// Present only while `regent metadata import` has not finished.
+inline constexpr std::string_view import_marker_key = "/regent/import";
 
 // Both keep a value small beside a commit.
 inline constexpr std::int32_t moves_per_page = 250;

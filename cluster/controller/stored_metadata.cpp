@@ -114,6 +114,11 @@ Status read_history(ContentsReader& reader, StoredMetadata& result) {
 Result<StoredMetadata> decode_metadata(const StoreContents& contents) {
   StoredMetadata result;
   if (contents.empty()) return result;
+  if (contents.contains(std::string(stored::import_marker_key))) {
+    return fail(ErrorCode::corrupt,
+                "the metadata store holds an import that did not finish; run `regent metadata "
+                "import` again");
+  }
   ContentsReader reader(contents);
   REGENT_ASSIGN(cluster, reader.read<ClusterRecord>(std::string(stored::cluster_key)));
   result.metadata.cluster = std::move(cluster);

@@ -46,7 +46,7 @@ std::vector<ConfigKey> startup_keys() {
     {"controller.quorum.voters", "", any_text, {},
      "id@host:port,... of the brokers that found the metadata quorum. One means standalone."},
     {"controller.quorum.bootstrap.servers", "", any_text, {},
-     "One server means standalone; several stop startup."},
+     "One server means standalone; several need controller.quorum.voters."},
     {"metadata.log.dir", "", any_text, {},
      "Where the quorum's folder, regent-quorum, is kept; by default in the first log folder."},
     {"metadata.log.max.record.bytes.between.snapshots", "", long_from(1), "4194304",

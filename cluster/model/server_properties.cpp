@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "cluster/base/text.h"
 #include "cluster/model/file_settings.h"
@@ -9,6 +10,8 @@
 
 namespace regent {
 namespace {
+
+constexpr const char* voters_key = "controller.quorum.voters";
 
 std::string absolute_folder(const std::string& path, const std::string& working_directory) {
   std::string folder = (std::filesystem::path(working_directory) / path).lexically_normal();
@@ -55,14 +58,60 @@ Status check_kraft_keys(const FileSettings& settings) {
                           "asks for a process that is only a controller, and Regent has none: any "
                           "broker can become the controller, so start only the brokers");
   }
-  for (const std::string key :
-       {"controller.quorum.voters", "controller.quorum.bootstrap.servers"}) {
-    const std::size_t voters = settings.list(key).size();
-    if (voters <= 1) continue;
-    return settings.blame(
-        key, fmt::format("lists {} voters, but Regent has no quorum store; remove it and set "
-                         "zookeeper.connect or, for brokers on one machine, regent.metadata.dir",
-                         voters));
+  const std::string key = "controller.quorum.bootstrap.servers";
+  if (settings.list(key).size() <= 1 || settings.has(voters_key)) return {};
+  return settings.blame(key,
+                        fmt::format("lists {} servers, but a quorum is founded only from {}; "
+                                    "list the voters there, as id@host:port of their Kafka ports",
+                                    settings.list(key).size(), voters_key));
+}
+
+Result<std::vector<VoterAddress>> configured_voters(const FileSettings& settings,
+                                                    const BrokerConfig& config) {
+  std::vector<VoterAddress> voters;
+  for (const std::string& item : settings.list(voters_key)) {
+    const std::size_t at = std::min(item.find('@'), item.size() - 1);
+    const std::optional<std::int64_t> id = parse_integer(item.substr(0, at));
+    const std::optional<Endpoint> endpoint = parse_listen_address(item.substr(at + 1));
+    if (!id || !std::in_range<std::int32_t>(*id) || *id < 0 || !endpoint ||
+        endpoint->host.empty()) {
+      return settings.blame(voters_key,
+                            fmt::format("must list id@host:port, not '{}'", printable(item)));
+    }
+    const VoterAddress voter{static_cast<BrokerId>(*id), *endpoint};
+    for (const VoterAddress& other : voters) {
+      if (other.broker != voter.broker && other.endpoint != voter.endpoint) continue;
+      return settings.blame(voters_key,
+                            fmt::format("repeats an id or an address in '{}'", printable(item)));
+    }
+    const std::uint16_t port = voter.endpoint.port;
+    if (voter.broker == config.id && port != config.advertised.port &&
+        port != config.listener.port) {
+      return settings.blame(
+          voters_key, fmt::format("gives this broker port {}, but Regent's voters talk on their "
+                                  "Kafka ports; write {}@{}, and likewise for the others",
+                                  port, config.id, to_string(config.advertised)));
+    }
+    voters.push_back(voter);
+  }
+  std::ranges::sort(voters);
+  return voters;
+}
+
+Status load_quorum_keys(FileSettings& settings, const std::string& working_directory,
+                        BrokerConfig& config) {
+  if (settings.has("zookeeper.connect")) {
+    return settings.blame(voters_key, "and zookeeper.connect name two stores; keep only one");
+  }
+  REGENT_ASSIGN(voters, configured_voters(settings, config));
+  config.quorum_voters = std::move(voters);
+  const std::string parent =
+      settings.has("metadata.log.dir")
+          ? absolute_folder(settings.text("metadata.log.dir"), working_directory)
+          : config.log_dirs.front();
+  config.metadata_dir = absolute_folder("regent-quorum", parent);
+  if (settings.has("regent.metadata.dir")) {
+    settings.note_no_effect("regent.metadata.dir (the quorum is the store)");
   }
   return {};
 }
@@ -97,6 +146,8 @@ Status load_store_keys(FileSettings& settings, const std::string& working_direct
   const std::string folder_key = "regent.metadata.dir";
   config.zookeeper_session_timeout =
       Duration{*parse_integer(settings.text("zookeeper.session.timeout.ms"))};
+  if (settings.list(voters_key).size() > 1)
+    return load_quorum_keys(settings, working_directory, config);
   if (settings.has("zookeeper.connect")) {
     REGENT_ASSIGN(connect, configured_zookeeper(settings));
     config.zookeeper_connect = connect;

@@ -8,6 +8,7 @@
 
 namespace regent {
 
+/// Not for the quorum, which is in cluster/quorum.
 /// The ZooKeeper store if `zookeeper_connect` is set, else the embedded one in `metadata_dir`,
 /// which is created if it is missing. Call it before the loop runs, as it may touch the disk.
 /// A ZooKeeper that is down is no error: the store connects after start(). `loop` must outlive

@@ -1,6 +1,7 @@
 #include "cluster/broker/control/seat_keeper.h"
 
 #include "cluster/base/logging.h"
+#include "cluster/store/quorum_control.h"
 
 namespace regent {
 namespace {
@@ -37,15 +38,25 @@ void SeatKeeper::learn(const Seat& seat) {
     handlers_.on_seat(seat_);
   }
   answer_challenges();
-  claim_if_vacant();
+  claim_if_due();
 }
 
-void SeatKeeper::claim_if_vacant() {
+void SeatKeeper::claim_if_due() {
   if (!seat_is_known_ || controller_ != nullptr || rest_timer_ != nullptr) return;
+  if (const QuorumControl* quorum = context_.store.quorum()) {
+    if (quorum->leads()) claim(Reason::quorum_election, last_holder_is_silent());
+    return;
+  }
   // We hold that address, so a seat in our name is left from an earlier run or a failed commit.
   if (seat_.holder && seat_.holder != self()) return;
   if (reluctant_ && context_.awake - seat_changed_ < reluctance) return;
   claim(Reason::seat_empty, false);
+}
+
+bool SeatKeeper::last_holder_is_silent() const {
+  const std::optional<QuorumStatus> quorum = context_.store.health().quorum;
+  const VoterStatus* voter = quorum && last_holder_ ? quorum->voter(*last_holder_) : nullptr;
+  return voter != nullptr && voter->silent_ms >= context_.settings.session_timeout / 2;
 }
 
 void SeatKeeper::claim(Reason reason, bool previous_was_silent) {
@@ -83,6 +94,7 @@ void SeatKeeper::take_seat(Takeover takeover) {
 
 void SeatKeeper::suspect(Suspicion suspicion) {
   if (!seat_.holder || seat_.holder == self() || retired_ || claiming_) return;
+  if (context_.store.quorum() != nullptr) return;
   if (rest_timer_ != nullptr || std::exchange(challenging_, true)) return;
   context_.store.challenge(
       seat_.epoch,
@@ -131,6 +143,10 @@ void SeatKeeper::rest(Duration pause) {
 
 void SeatKeeper::retire(Task done) {
   retired_ = true;
+  if (QuorumControl* quorum = context_.store.quorum()) {
+    quorum->retire();
+    done = [this, quorum, then = std::move(done)] { quorum->hand_over(lifetime_.guard(then)); };
+  }
   if (controller_ == nullptr) return context_.loop.post(lifetime_.guard(std::move(done)));
   log_info("giving up the controller's seat");
   const ControllerEpoch epoch = controller_->epoch();
@@ -142,7 +158,7 @@ void SeatKeeper::retire(Task done) {
 void SeatKeeper::tick() {
   if (controller_ != nullptr) controller_->tick();
   answer_challenges();
-  claim_if_vacant();
+  claim_if_due();
 }
 
 }  // namespace regent

@@ -8,7 +8,8 @@ namespace regent {
 enum class Suspicion { refused, silent };
 
 /// This broker's part in choosing the controller: it claims an empty seat, challenges a holder that
-/// seems gone, answers challenges, and runs the controller while it has the seat.
+/// seems gone, answers challenges, and runs the controller while it has the seat. On the quorum
+/// store nobody challenges: whoever Raft elects claims the seat.
 class SeatKeeper {
  public:
   struct Handlers {
@@ -27,6 +28,7 @@ class SeatKeeper {
 
   /// From the store, or second hand from another broker.
   void learn(const Seat& seat);
+  void claim_if_due();
   void suspect(Suspicion suspicion);
   /// A stopping broker leaves an empty seat to others, for a moment.
   void become_reluctant() { reluctant_ = true; }
@@ -36,7 +38,8 @@ class SeatKeeper {
 
  private:
   SeatHolder self() const { return {context_.self(), context_.config.advertised}; }
-  void claim_if_vacant();
+  /// Whether the quorum has been unable to reach the last holder for an election timeout.
+  bool last_holder_is_silent() const;
   void claim(Reason reason, bool previous_was_silent);
   void take_seat(Takeover takeover);
   void await_answer(ControllerEpoch epoch, std::int64_t challenge, Suspicion suspicion);

@@ -1,0 +1,25 @@
+#pragma once
+
+// The file of `regent metadata export`. docs/metadata-backups.md has the layout.
+
+#include "cluster/store/metadata_store.h"
+
+namespace regent {
+
+struct MetadataExport {
+  std::string cluster_id;
+  ControllerEpoch controller_epoch{};
+  WallTime taken_at;
+  std::string source;  ///< In words.
+  /// It held every change when it was taken, and no broker was running to make another.
+  bool final = false;
+  StoreContents contents;
+  REGENT_FIELDS(cluster_id, controller_epoch, taken_at, source, final)
+};
+
+/// Errors are corrupt.
+Result<std::string> encode_export(const MetadataExport& exported);
+/// Errors are invalid_input or newer_format, and read on from the file's name.
+Result<MetadataExport> decode_export(std::string_view text);
+
+}  // namespace regent

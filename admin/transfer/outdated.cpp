@@ -1,0 +1,123 @@
+#include "admin/transfer/outdated.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "admin/backend/connect.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/stored_metadata.h"
+#include "cluster/log/directory_identity.h"
+#include "cluster/log/files.h"
+#include "cluster/log/log_folder.h"
+#include "cluster/log/posix_disk.h"
+
+namespace regent {
+namespace {
+
+/// With one more for each second since the export, so that a second restore passes the first.
+constexpr std::int64_t least_leap = 100'000;
+
+class EpochLeap {
+ public:
+  explicit EpochLeap(Duration age) : size_(least_leap + std::max<std::int64_t>(age / 1s, 0)) {}
+
+  template <NumericId Id>
+  void raise(Id& epoch) {
+    // Half the range stays free for the cluster's further life.
+    const std::int64_t raised = raw(epoch) + size_;
+    overflowed_ = overflowed_ || raised > std::numeric_limits<std::int32_t>::max() / 2;
+    epoch = static_cast<Id>(raised);
+  }
+  bool overflowed() const { return overflowed_; }
+
+ private:
+  std::int64_t size_;
+  bool overflowed_ = false;
+};
+
+void distrust(PartitionState& state, EpochLeap& leap, WallTime now) {
+  leap.raise(state.leader_epoch);
+  leap.raise(state.version);
+  if (state.leader) state.previous_leader = std::exchange(state.leader, std::nullopt);
+  state.isr.clear();
+  state.elr.clear();
+  state.last_known_elr = state.replicas;
+  state.leader_reason = state.isr_reason = Reason::admin_request;
+  state.leader_since = state.isr_since = now;
+}
+
+}  // namespace
+
+Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConfig& config) {
+  const std::unique_ptr<Disk> disk = make_posix_disk();
+  const BrokerRecord* record = exported.broker(config.id);
+  DiskCheck check;
+  for (const std::string& directory : config.log_dirs) {
+    const auto entries = disk->list(directory);
+    if (failed_with(entries, ErrorCode::not_found)) continue;
+    REGENT_TRY(entries);
+    REGENT_ASSIGN(identity, read_identity(*disk, directory));
+    if (!identity || identity->cluster_id.empty()) continue;
+    if (identity->cluster_id != exported.cluster.id) {
+      return fail(
+          ErrorCode::wrong_cluster, "log directory {} belongs to cluster {}, but the export to {}",
+          printable(directory), printable(identity->cluster_id), printable(exported.cluster.id));
+    }
+    // Being admitted makes a broker forget its earlier runs.
+    check.ran_since = check.ran_since || record == nullptr ||
+                      std::ranges::count(identity->intact_runs, record->run) == 0;
+    for (const DirectoryEntry& entry : *entries) {
+      const std::optional<PartitionIndex> index = partition_of_folder(entry);
+      if (!index) continue;
+      const std::string folder = path_in(directory, entry.name);
+      REGENT_ASSIGN(topic, read_topic_id(*disk, folder));
+      if (!topic) continue;  // Such a folder is set aside, not deleted.
+      const PartitionState* state = exported.partition(PartitionKey{*topic, *index});
+      if (state == nullptr || !contains(state->replicas, config.id))
+        check.doomed_folders.push_back(folder);
+    }
+  }
+  return check;
+}
+
+Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now) {
+  REGENT_ASSIGN(stored, decode_metadata(exported.contents));
+  Metadata& metadata = stored.metadata;
+  EpochLeap leap(now - exported.taken_at);
+  leap.raise(exported.controller_epoch);
+  leap.raise(metadata.cluster.last_incarnation);
+  for (auto& [id, broker] : metadata.brokers) {
+    if (!broker.is_up()) continue;
+    broker.liveness = Liveness::down;
+    broker.stop_reason = Reason::admin_request;
+    broker.since = now;
+  }
+  for (auto& [name, topic] : metadata.topics) {
+    for (PartitionState& state : topic.partitions) distrust(state, leap, now);
+  }
+  if (leap.overflowed()) {
+    return fail(ErrorCode::invalid_input,
+                "the export is dated {}, so long ago that its epochs cannot be raised; check this "
+                "machine's clock",
+                to_string(exported.taken_at));
+  }
+  stored.history.push_back(
+      {.time = now,
+       .kind = EventKind::controller,
+       .reason = Reason::admin_request,
+       .possible_loss = true,
+       .detail = "metadata restored from an export of " + to_string(exported.taken_at)});
+  exported.contents = encode_metadata(metadata, stored.history);
+  return exported;
+}
+
+std::optional<BrokerId> find_running_broker(const Metadata& metadata) {
+  ConnectOptions options{.expected_cluster_id = metadata.cluster.id, .connect_timeout = 1s};
+  for (const auto& [id, broker] : metadata.brokers) options.admin_urls.push_back(broker.admin_url);
+  if (options.admin_urls.empty()) return std::nullopt;
+  const auto backend = connect_to_cluster(options);
+  if (!backend || (*backend)->identity().cluster_id.empty()) return std::nullopt;
+  return (*backend)->identity().answered_by;
+}
+
+}  // namespace regent

@@ -1,0 +1,28 @@
+#pragma once
+
+// Restoring an export that the cluster may have moved on from.
+
+#include "admin/transfer/export_file.h"
+#include "cluster/model/broker_config.h"
+#include "cluster/model/metadata.h"
+
+namespace regent {
+
+/// What one broker's log directories say of an export.
+struct DiskCheck {
+  bool ran_since = false;  ///< It was admitted again after the export.
+  /// The partitions that the export does not give it, which it will delete when it starts.
+  std::vector<std::string> doomed_folders;
+};
+
+/// Directories that are not on this machine say nothing. Errors: wrong_cluster, and the disk's.
+Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConfig& config);
+
+/// Distrusts what may have changed since. Every epoch leaps past any that can have been used, and
+/// each partition waits for its replicas and then elects the best log.
+Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now);
+
+/// A broker of that cluster that answers at its admin address, if any does.
+std::optional<BrokerId> find_running_broker(const Metadata& metadata);
+
+}  // namespace regent

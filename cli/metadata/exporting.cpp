@@ -1,0 +1,94 @@
+#include "admin/transfer/outdated.h"
+#include "admin/transfer/stopped_store.h"
+#include "cli/framework/format.h"
+#include "cli/metadata/actions.h"
+#include "cluster/base/json.h"
+#include "cluster/base/save_file.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/stored_metadata.h"
+
+namespace regent {
+namespace {
+
+Result<MetadataExport> copy_running_cluster(Context& context) {
+  REGENT_ASSIGN(backend, context.backend());
+  REGENT_ASSIGN(copy, backend->ask(CopyMetadata{}));
+  MetadataExport exported{.controller_epoch = copy.controller_epoch,
+                          .source = "the running cluster"};
+  for (auto& [key, value] : copy.values) exported.contents[std::move(key)] = std::move(value);
+  return exported;
+}
+
+Result<MetadataExport> read_stopped_cluster(Context& context) {
+  REGENT_ASSIGN(configs, named_broker_configs(context));
+  std::vector<std::string> folders = context.args().all("--quorum-dir");
+  const bool shared = !configs.empty() && configs.front().quorum_voters.empty();
+  if (shared && !folders.empty()) {
+    return fail(ErrorCode::invalid_usage, "--quorum-dir is for a quorum, but --config names {}",
+                describe_store(configs.front()));
+  }
+  for (const BrokerConfig& config : configs) folders.push_back(config.metadata_dir);
+  Result<StoreReading> reading = shared ? read_shared_store(configs.front(), store_timeout(context))
+                                        : read_quorum_folders(folders);
+  if (!reading && reading.error().code == ErrorCode::in_use) {
+    return fail(ErrorCode::unsafe,
+                "{}. Stop every broker first, or take a backup with --bootstrap-server",
+                reading.error().message);
+  }
+  REGENT_TRY(reading);
+  if (!reading->is_complete() && !context.args().has("--force")) {
+    return fail(ErrorCode::unsafe,
+                "the latest changes are sure to be only among a majority of the voters ({}), and "
+                "this reads {}. Add their files with --config, or copies of their regent-quorum "
+                "folders with --quorum-dir; if they are gone for good, use --force",
+                to_string(reading->voters),
+                reading->read.empty() ? "none of them" : "only " + to_string(reading->read));
+  }
+  return MetadataExport{.controller_epoch = reading->epoch,
+                        .source = shared
+                                      ? describe_store(configs.front())
+                                      : fmt::format("the quorum ({} of {} voters)",
+                                                    reading->read.size(), reading->voters.size()),
+                        .final = reading->is_complete(),
+                        .contents = std::move(reading->contents)};
+}
+
+}  // namespace
+
+Result<ExitCode> run_metadata_export(Context& context) {
+  const Arguments& args = context.args();
+  const bool stopped = args.has("--config") || args.has("--quorum-dir");
+  for (const std::string_view flag : {"--config", "--quorum-dir"}) {
+    REGENT_TRY(args.excludes(flag, {"--bootstrap-server", "--admin-url"}));
+  }
+  REGENT_ASSIGN(exported, stopped ? read_stopped_cluster(context) : copy_running_cluster(context));
+  REGENT_ASSIGN(stored, decode_metadata(exported.contents));
+  const Metadata& metadata = stored.metadata;
+  if (metadata.cluster.id.empty())
+    return fail(ErrorCode::not_found, "{} holds no metadata", exported.source);
+  REGENT_TRY(check_expected_cluster(context, metadata));
+  if (const auto running = stopped ? find_running_broker(metadata) : std::nullopt) {
+    return fail(
+        ErrorCode::unsafe,
+        "broker {} is running. Stop every broker first, or take a backup with --bootstrap-server",
+        *running);
+  }
+  exported.cluster_id = metadata.cluster.id;
+  exported.taken_at = wall_clock_now();
+
+  const std::string file = *args.text("--file");
+  REGENT_ASSIGN(text, encode_export(exported));
+  REGENT_TRY(save_file(file, text));
+  if (context.json()) context.print_json(transfer_document(exported, metadata));
+  context.print("Exported {} from {} to {}.", outline_cluster(metadata), exported.source,
+                printable(file));
+  if (exported.final) {
+    context.note("To move the cluster, import this before any broker starts again.");
+  } else {
+    context.note(
+        "This is a backup, which may lack later changes. Restoring it elects every leader anew.");
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace regent

@@ -1,0 +1,88 @@
+#pragma once
+
+// What Raft keeps on a member's disk. Only append fields and alternatives (see wire/packed.h).
+
+#include <variant>
+#include <vector>
+
+#include "cluster/base/bytes.h"
+#include "cluster/model/quorum.h"
+
+namespace regent::quorum {
+
+using Term = std::int64_t;
+using Index = std::int64_t;
+
+/// Raft's name for one journal, drawn at random when the journal is made. A broker that returns
+/// with an empty disk is therefore a stranger, whom nobody asks for a vote or counts. 0 is none.
+enum class MemberId : std::int64_t {};
+
+inline MemberId new_member_id(std::uint64_t random) {
+  return static_cast<MemberId>(random >> 1 | 1);
+}
+
+struct Member {
+  MemberId id{};
+  VoterAddress address;
+  bool votes = false;
+  bool operator==(const Member&) const = default;
+  REGENT_FIELDS(id, address, votes)
+};
+
+struct Entry {
+  Term term = 0;
+  bool changes_members = false;  ///< Then `data` is libraft's own; otherwise a Command, or empty.
+  Bytes data;
+  REGENT_FIELDS(term, changes_members, data)
+};
+
+struct Ballot {
+  Term term = 0;
+  MemberId voted_for{};
+  REGENT_FIELDS(term, voted_for)
+};
+
+/// Replaces the entries from `first` on.
+struct Suffix {
+  Index first = 0;
+  std::vector<Entry> entries;
+  REGENT_FIELDS(first, entries)
+};
+
+/// A quorum is founded as a snapshot at index 1. At index 0, `data` is an import that awaits that.
+struct Snapshot {
+  Index index = 0;
+  Term term = 0;
+  std::vector<Member> members;
+  Index members_index = 0;
+  Bytes data;
+  REGENT_FIELDS(index, term, members, members_index, data)
+};
+
+using LogUpdate = std::variant<Ballot, Suffix, Snapshot>;
+
+/// Of two logs, the greater is the one that an election prefers.
+struct LogTip {
+  Term term = 0;
+  Index index = 0;
+  auto operator<=>(const LogTip&) const = default;
+  REGENT_FIELDS(term, index)
+};
+
+struct RaftLog {
+  Ballot ballot;
+  Snapshot snapshot;
+  std::vector<Entry> entries;  ///< Those after the snapshot.
+
+  Index last_index() const { return snapshot.index + std::ssize(entries); }
+  LogTip tip() const { return {term_at(last_index()), last_index()}; }
+  /// 0 for an index before the snapshot's or past the end.
+  Term term_at(Index index) const;
+  bool changes_members_after(Index index) const;
+  /// False, changing nothing, if it would leave a gap or undo the snapshot.
+  bool apply(LogUpdate update);
+
+  REGENT_FIELDS(ballot, snapshot, entries)
+};
+
+}  // namespace regent::quorum
