@@ -26,7 +26,10 @@ def ports(cleanup):
 
 @pytest.fixture(params=["embedded", "zookeeper"])
 def store(request):
-    """Runs the test once for each metadata store. `cluster` and `make_cluster` follow it."""
+    """Runs the test on the two stores outside the brokers; harness.on_every_store adds the quorum.
+
+    `cluster` and `make_cluster` follow it.
+    """
     return request.param
 
 

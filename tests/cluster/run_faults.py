@@ -15,7 +15,7 @@ from pathlib import Path
 
 from faults import sandbox
 from faults.checks import LiveReader, check_no_risky_election, wait_replicas_agree
-from faults.nemesis import FAULTS, Nemesis
+from faults.nemesis import FAULTS, Nemesis, schedule
 from faults.testbed import BROKERS, Testbed
 from harness import Ledger
 
@@ -31,7 +31,7 @@ PRODUCER = {
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--store", choices=["embedded", "zookeeper"], default="embedded")
+    parser.add_argument("--store", choices=["embedded", "zookeeper", "quorum"], default="embedded")
     parser.add_argument("--faults", type=int, help="how many (default: each kind once)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--only", nargs="+", choices=FAULTS, metavar="FAULT")
@@ -47,13 +47,6 @@ def choose_kinds(options):
     if left_out:
         print(f"left out: {', '.join(left_out)} ({sandbox.entrance()[1]})")
     return [name for name in kinds if name not in left_out]
-
-
-def schedule(kinds, seed):
-    """Rounds that each hold every kind once."""
-    shuffler = random.Random(seed)
-    while kinds:
-        yield from shuffler.sample(kinds, len(kinds))
 
 
 def inject_all(bed, ledger, reader, names, seed):

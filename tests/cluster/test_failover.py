@@ -2,7 +2,7 @@
 
 import json
 
-from harness import Ledger, holds_for, wait_until
+from harness import Ledger, holds_for, on_every_store, wait_until
 
 
 def test_records_survive_two_kills_and_a_move(make_cluster, store, tmp_path):
@@ -39,6 +39,7 @@ def test_records_survive_two_kills_and_a_move(make_cluster, store, tmp_path):
         wait_until(lambda d=removed: not list(d.rglob("*.log")), f"{removed} to be emptied")
 
 
+@on_every_store
 def test_sigterm_hands_over_every_leadership_first(cluster, store):
     cluster.create_topic("orders", partitions=6)
     stopped = cluster.controller()

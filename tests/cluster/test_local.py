@@ -5,7 +5,7 @@ import shutil
 import socket
 
 import pytest
-from harness import BIN, regent, run, validate
+from harness import BIN, on_every_store, regent, run, validate
 from harness.processes import servers_under
 
 
@@ -13,6 +13,7 @@ def up(folder, ports, *words, **options):
     return regent("local", "up", "--dir", folder, "--base-port", ports.base, *words, **options)
 
 
+@on_every_store
 def test_a_cluster_comes_up_goes_down_and_reopens(cluster, store):
     status = validate(cluster.status(), "local")
     addresses = [f"127.0.0.1:{cluster.ports.base + offset}" for offset in range(3)]
@@ -51,12 +52,17 @@ def test_a_reopened_cluster_has_its_preferred_leaders(cluster):
     assert all(p["leader"] == p["replicas"][0] for p in cluster.partitions("orders"))
 
 
+@on_every_store
 def test_a_decommissioned_broker_is_not_reopened(make_cluster, store):
-    cluster = make_cluster(2)
+    cluster = make_cluster(4 if store == "quorum" else 2)
+    if store == "quorum":
+        assert "is a voter" in cluster.regent("decommission", "--broker", 1, code=4).stderr
+        cluster.regent("quorum", "remove", "--broker", 1)
     cluster.regent("decommission", "--broker", 1, "--wait")
+    assert "Broker 1 is not a member" in cluster.local("up").stderr
     cluster.down()
     assert "Broker 1 is not a member" in cluster.local("up").stderr
-    assert [broker["id"] for broker in cluster.snapshot()["brokers"]] == [2]
+    assert [broker["id"] for broker in cluster.snapshot()["brokers"]] == cluster.broker_ids()[1:]
 
 
 def test_an_interrupted_first_up_is_finished_and_keeps_its_data(make_cluster):
@@ -130,7 +136,7 @@ def test_mistakes_change_nothing(make_cluster):
         (["--set", "min.insync.replicas=0"], 2, "min.insync.replicas must be"),
         (["--set", "log.dir=/elsewhere"], 2, "--set cannot change log.dir"),
         (["--set", "process.roles=controller"], 2, "process.roles asks for"),
-        (["--metadata", "quorum"], 6, "no quorum store"),
+        (["--metadata", "quorum", "--brokers", "2"], 2, "takes at least 3 brokers"),
         (["--brokers", "100000"], 2, "at most 500 brokers"),
     ],
 )

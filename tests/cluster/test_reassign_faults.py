@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BIN, Ledger
+from harness import BIN, Ledger, on_every_store
 from reassigning import (
     CRAWL,
     FILE,
@@ -17,6 +17,7 @@ from reassigning import (
 )
 
 
+@on_every_store
 def test_a_job_and_its_wait_outlive_the_controller_and_a_full_restart(store, cluster):
     (values,) = filled_topic(cluster, "orders", [1, 2])
     plan = plan_of("orders", [3, 2])

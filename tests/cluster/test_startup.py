@@ -62,7 +62,7 @@ def test_the_open_file_limit_is_raised(make_broker):
     ("key", "value", "complaint"),
     [
         ("min.insync.replicas", "two", "must be a whole number"),
-        ("controller.quorum.voters", "1@localhost:1,2@localhost:2", "lists 2 voters"),
+        ("controller.quorum.voters", "1@localhost:1,2@localhost:2", "gives this broker port 1"),
         ("security.inter.broker.protocol", "SASL_SSL", "asks for TLS or SASL"),
     ],
 )

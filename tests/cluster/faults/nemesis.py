@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import Random
 
 from harness import wait_until
 
@@ -15,6 +16,7 @@ from faults.stores import Ensemble
 from faults.testbed import BROKERS
 
 _TAIL_BYTES = 2000
+_JOURNAL_FIRST_RECORD = 16
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,23 @@ def fault(store=None, needs_sandbox=False):
         return inject
 
     return register
+
+
+def schedule(kinds, seed):
+    """Rounds that each hold every kind once."""
+    shuffler = Random(seed)
+    while kinds:
+        yield from shuffler.sample(kinds, len(kinds))
+
+
+def end_of_records(journal):
+    """Each record is a size, a checksum and that many bytes. Reserved space reads as zeros."""
+    end = _JOURNAL_FIRST_RECORD
+    while size := int.from_bytes(journal[end : end + 4], "big"):
+        if end + 8 + size > len(journal):
+            break
+        end += 8 + size
+    return end
 
 
 class Nemesis:
@@ -56,6 +75,17 @@ class Nemesis:
 
     def other_than(self, broker):
         return self.random.choice([each for each in BROKERS if each != broker])
+
+    def voters(self):
+        return [each["broker"] for each in self.snapshot["store"]["quorum"]["voters"]]
+
+    def voter(self):
+        broker = self.random.choice(self.voters())
+        self.say(f"voter {broker}{', the leader' if broker == self.snapshot['controller'] else ''}")
+        return broker
+
+    def journal(self, broker):
+        return self.bed.brokers[broker].log_dir / "regent-quorum" / "journal"
 
     def linger(self, longest):
         """How long a fault lasts is part of the fault, so this is the one place that sleeps."""
@@ -210,7 +240,7 @@ class Nemesis:
 
     @fault(needs_sandbox=True)
     def cut_all_links(self):
-        """No broker reaches another, but all reach the store, so each may take the seat."""
+        """No broker reaches another. A store outside them lets each take the seat."""
         for pair in itertools.permutations(BROKERS, 2):
             self.bed.network.drop(*pair)
         self.linger(5)
@@ -246,3 +276,41 @@ class Nemesis:
         self.bed.store.leader().kill()
         self.restart_after(self.victim(), self.expect_writes)
         self.bed.store.start()
+
+    @fault(store="quorum")
+    def wipe_journal(self):
+        """A voter loses its part of the quorum, and keeps its partitions."""
+        broker = self.voter()
+        self.restart_after(broker, lambda: shutil.rmtree(self.journal(broker).parent))
+
+    @fault(store="quorum")
+    def tear_journal(self):
+        """It ends in part of a record, as after a power cut in the middle of a write."""
+        broker = self.voter()
+        garbage = self.random.randbytes(self.random.randint(1, _TAIL_BYTES))
+
+        def tear():
+            with self.journal(broker).open("r+b") as file:
+                file.seek(end_of_records(file.read()))
+                file.write(garbage)
+
+        self.restart_after(broker, tear)
+
+    @fault(store="quorum")
+    def pause_majority(self):
+        """Two voters, for long enough that the third gives up."""
+        frozen = [self.bed.brokers[each] for each in self.random.sample(self.voters(), 2)]
+        for server in frozen:
+            server.pause()
+        self.linger(5)
+        for server in frozen:
+            server.resume()
+
+    @fault(store="quorum")
+    def replace_voter(self):
+        """The broker without a vote takes a voter's, and a broker is killed halfway."""
+        (newcomer,) = set(BROKERS) - set(self.voters())
+        leaving = self.voter()
+        wait_until(lambda: self.bed.regent("quorum", "add", "--broker", newcomer), "a new voter")
+        self.kill()
+        wait_until(lambda: self.bed.regent("quorum", "remove", "--broker", leaving), "its removal")

@@ -26,6 +26,24 @@ class EmbeddedStore:
         """It has no process."""
 
 
+class Quorum:
+    """It lives in the brokers. `addresses` are those of the first voters, by id."""
+
+    def __init__(self, addresses):
+        self.ports = []
+        self.settings = {
+            "controller.quorum.voters": ",".join(f"{n}@{at}" for n, at in addresses.items()),
+            # So that a voter that was away often needs a snapshot.
+            "metadata.log.max.record.bytes.between.snapshots": 32 * 1024,
+        }
+
+    def start(self):
+        """The voters found it."""
+
+    def close(self):
+        """It has no process of its own."""
+
+
 class Ensemble:
     """ZooKeeper servers. A single one runs standalone."""
 

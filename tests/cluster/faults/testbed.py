@@ -1,13 +1,11 @@
 """Brokers started one by one, so that each can have its own disk and network."""
 
 import contextlib
-import http.client
-import json
 
 from harness import BrokerProcess, Client, Ports, wait_until
 
 from faults.sandbox import Network, SmallDisk
-from faults.stores import EmbeddedStore, Ensemble
+from faults.stores import EmbeddedStore, Ensemble, Quorum
 
 # One more than the replicas, so that a move has a target.
 BROKERS = (1, 2, 3, 4)
@@ -35,8 +33,12 @@ class Testbed(Client):
         self.network = Network(folder / "namespaces", BROKERS) if sandboxed else None
         if self.network:
             self._cleanup.callback(self.network.close)
+        kafka_ports = {broker: ports.take(2) for broker in BROKERS}
         if store == "embedded":
             self.store = EmbeddedStore(folder)
+        elif store == "quorum":
+            host = self.network.host if sandboxed else lambda _: "127.0.0.1"
+            self.store = Quorum({n: f"{host(n)}:{kafka_ports[n]}" for n in BROKERS[:3]})
         else:
             hub = Network.HUB if sandboxed else "127.0.0.1"
             self.store = Ensemble(folder, ports, hub, zookeepers)
@@ -46,7 +48,7 @@ class Testbed(Client):
         self.brokers = {}
         for broker in BROKERS:
             own = _SETTINGS | self.store.settings | (settings or {})
-            self._add(broker, ports.take(2), own | {"broker.id": broker})
+            self._add(broker, kafka_ports[broker], own | {"broker.id": broker})
         super().__init__(",".join(each.address for each in self.brokers.values()))
 
     def __enter__(self):
@@ -76,21 +78,19 @@ class Testbed(Client):
 
     def snapshot(self, broker=BROKERS[0]):
         """Straight from the admin API, which is cheaper to poll than the tool."""
-        address = self.brokers[broker].admin_url.removeprefix("http://")
-        try:
-            with contextlib.closing(http.client.HTTPConnection(address, timeout=10)) as connection:
-                connection.request("GET", "/v1/snapshot")
-                response = connection.getresponse()
-                body = response.read()
-        except (OSError, http.client.HTTPException) as error:
-            raise AssertionError(f"broker {broker} gave no snapshot: {error}") from error
-        assert response.status == 200, body
-        return json.loads(body)
+        status, document = self.brokers[broker].call("GET", "/v1/snapshot")
+        assert status == 200, f"broker {broker} gave no snapshot: {document}"
+        return document
 
     def wait_recovered(self):
-        """Until every broker is live, every ISR full and no move running. Returns the snapshot."""
+        """Until every broker is live, every ISR full, no move running and every voter voting.
+
+        Returns the snapshot.
+        """
 
         def recovered(snapshot):
+            if quorum := snapshot["store"]["quorum"]:
+                assert [each["state"] for each in quorum["voters"]] == ["voting"] * 3, quorum
             return all(each["state"] == "live" for each in snapshot["brokers"]) and all(
                 each["leader"] != -1 and len(each["isr"]) == len(each["replicas"]) == 3
                 for each in snapshot["partitions"]

@@ -1,7 +1,7 @@
 """Real brokers, tools and clients for the tests. conftest.py makes fixtures of them."""
 
 from harness.client import Client
-from harness.cluster import PATIENT, Cluster
+from harness.cluster import PATIENT, Cluster, on_every_store
 from harness.ledger import Ledger
 from harness.ports import Ports
 from harness.programs import BIN, KAFKA_BIN, ROOT, environment, regent, run, twin
@@ -22,6 +22,7 @@ __all__ = [
     "ZooKeeper",
     "environment",
     "holds_for",
+    "on_every_store",
     "regent",
     "run",
     "twin",

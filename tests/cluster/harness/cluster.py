@@ -3,6 +3,8 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
+
 from harness import programs
 from harness.client import Client
 from harness.ports import Ports
@@ -11,6 +13,8 @@ from harness.waiting import wait_until
 
 # A loaded machine can stall a broker for longer than the default session timeout.
 PATIENT = {"broker.session.timeout.ms": 6000}
+
+on_every_store = pytest.mark.parametrize("store", ["embedded", "zookeeper", "quorum"])
 
 
 class Cluster(Client):

@@ -1,5 +1,8 @@
 """Single servers, for tests that `regent local` cannot set up."""
 
+import contextlib
+import http.client
+import json
 import signal
 import socket
 import subprocess
@@ -89,6 +92,18 @@ class BrokerProcess(_Server):
 
     def wait_until_ready(self):
         return self._wait_for(lambda: self.READY in self.log())
+
+    def call(self, method, path, body=None, timeout=10):
+        """(status, document) from the admin API, or (None, why it did not answer)."""
+        address = self.admin_url.removeprefix("http://")
+        headers = {"Content-Type": "application/json"} if body else {}
+        try:
+            with contextlib.closing(http.client.HTTPConnection(address, timeout=timeout)) as link:
+                link.request(method, path, body and json.dumps(body), headers)
+                response = link.getresponse()
+                return response.status, json.loads(response.read())
+        except (OSError, http.client.HTTPException) as error:
+            return None, error
 
 
 class ZooKeeper(_Server):

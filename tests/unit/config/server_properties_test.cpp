@@ -35,6 +35,27 @@ TEST_CASE("an empty file is standalone broker 1 on loopback") {
   CHECK(warnings.empty());
 }
 
+TEST_CASE("several voters name the quorum store, and a list that cannot work is refused") {
+  const std::string key = "controller.quorum.voters";
+  const LoadedConfig loaded =
+      load(key + "=3@c:9092, 1@a:9092,2@[::1]:9093\nmetadata.log.dir=/fast");
+  CHECK(loaded.config.quorum_voters == std::vector<VoterAddress>{{BrokerId{1}, {"a", 9092}},
+                                                                 {BrokerId{2}, {"::1", 9093}},
+                                                                 {BrokerId{3}, {"c", 9092}}});
+  CHECK(loaded.config.metadata_dir == "/fast/regent-quorum");
+  CHECK_FALSE(loaded.standalone);
+
+  check_refused(key + "=1@a:9093,2@b:9093", "1: " + key + " gives this broker port 9093");
+  check_refused(key + "=2@a:1,2@b:1", "1: " + key + " repeats");
+  check_refused(key + "=2@a:1,3@a:1", "1: " + key + " repeats");
+  for (const char* bad : {"a:1", "x@a:1", "-2@a:1", "2@a", "2@:1", "@", "2@", "4294967298@a:1"}) {
+    check_refused(fmt::format("{}=3@b:1,{}", key, bad), "1: " + key + " must list id@host:port");
+  }
+  check_refused(key + "=2@a:1,3@b:1\nzookeeper.connect=zk", "1: " + key + " and zookeeper.connect");
+  check_refused("controller.quorum.bootstrap.servers=a:1,b:1",
+                "1: controller.quorum.bootstrap.servers lists 2 servers");
+}
+
 TEST_CASE("a KRaft file loads, with one warning") {
   const LoadedConfig loaded = load(
       "process.roles=broker,controller\nnode.id=4\ncontroller.quorum.voters=4@localhost:9093\n"
@@ -128,7 +149,6 @@ TEST_CASE("a bad value names the file, line and key") {
 }
 
 TEST_CASE("what Regent cannot be is refused") {
-  check_refused("controller.quorum.voters=1@a:1,2@b:1", "1: controller.quorum.voters lists 2");
   check_refused("process.roles=controller", "1: process.roles asks for");
   check_refused("listeners=PLAINTEXT://:1,SSL://:2", "1: listeners asks for TLS or SASL on SSL");
   check_refused("listeners=A://:1\nlistener.security.protocol.map=A:SASL_PLAINTEXT",

@@ -1,1 +1,1 @@
-regent_test(store regent_store regent_net Threads::Threads)
+regent_test(store regent_quorum regent_net Threads::Threads)

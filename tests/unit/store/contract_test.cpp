@@ -9,7 +9,7 @@ namespace {
 
 struct TwoMembers {
   AsioRuntime runtime;
-  std::unique_ptr<StoreSite> site = each_site();
+  std::unique_ptr<StoreSite> site = each_site(runtime);
   Member a{runtime, site->config(), 1};
   Member b{runtime, site->config(), 2};
 };

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "tests/unit/store/quorum_site.h"
 #include "tests/unit/store/zookeeper_site.h"
 
 namespace regent::test {
@@ -19,10 +20,11 @@ class EmbeddedSite final : public StoreSite {
 
 }  // namespace
 
-std::unique_ptr<StoreSite> each_site() {
+std::unique_ptr<StoreSite> each_site(AsioRuntime& runtime) {
   std::unique_ptr<StoreSite> site;
   SUBCASE("embedded") { site = std::make_unique<EmbeddedSite>(); }
   SUBCASE("zookeeper") { site = std::make_unique<ZooKeeperSite>(); }
+  SUBCASE("quorum") { site = std::make_unique<QuorumSite>(runtime); }
   return site;
 }
 
@@ -42,7 +44,8 @@ ScratchFolder::~ScratchFolder() {
 
 Member::Member(AsioRuntime& runtime, const BrokerConfig& config, int id)
     : self{BrokerId{id}, {"broker", static_cast<std::uint16_t>(id)}}, runtime_(runtime) {
-  auto opened = open_store(config, runtime.loop());
+  auto opened = config.quorum_voters.empty() ? open_store(config, runtime.loop())
+                                             : open_in_quorum(runtime, config, id);
   REQUIRE_MESSAGE(opened.ok(), opened.error().message);
   store = *std::move(opened);
   store->start({.on_seat =

@@ -24,7 +24,7 @@ class StoreSite {
 };
 
 /// Runs the calling test once for each kind of store.
-std::unique_ptr<StoreSite> each_site();
+std::unique_ptr<StoreSite> each_site(AsioRuntime& runtime);
 
 /// Removed with all it holds.
 class ScratchFolder {
