@@ -66,7 +66,9 @@ void note_staleness(const Examination& exam, Finding& finding) {
 
 Finding unreachable_store(const Examination& exam, const StoreViews& views) {
   const StoreHealth& store = *views.failing;
-  if (!views.someone_reaches_it && store.quorum && store.quorum->spare() < 0) {
+  // A broker that has never heard of a commit may be waiting to found the quorum, which takes all.
+  if (!views.someone_reaches_it && store.quorum && store.quorum->committed > 0 &&
+      store.quorum->spare() < 0) {
     return lost_quorum(exam, store);
   }
   const bool partial = views.someone_reaches_it && controller_works(exam.snapshot) &&

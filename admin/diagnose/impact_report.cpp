@@ -113,7 +113,8 @@ std::string describe_landing(const ImpactReport& report) {
     gains[move.to].push_back({move.topic, move.partition});
   }
   std::string text =
-      fmt::format("{} would move:\n", counted(std::ssize(report.leader_moves), "leadership"));
+      fmt::format("{} would move{}:\n", counted(std::ssize(report.leader_moves), "leadership"),
+                  report.quorum_lost ? ", but only in a controlled shutdown" : "");
   for (const LeaderLoad& load : report.leaders) {
     const auto gained = gains.find(load.broker);
     if (gained == gains.end()) continue;

@@ -63,7 +63,8 @@ void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactRepor
     context.note("Broker {} is the controller; {}.", *snapshot.controller,
                  without(metadata.live_brokers(), report.brokers).empty()
                      ? "no broker would be left to take its seat"
-                     : "another broker would take its seat first");
+                 : report.quorum_lost ? "no other could be elected"
+                                      : "another broker would take its seat first");
   }
 }
 

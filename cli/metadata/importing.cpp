@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "admin/transfer/outdated.h"
 #include "admin/transfer/stopped_store.h"
 #include "cli/framework/format.h"
@@ -83,7 +85,12 @@ Result<ExitCode> run_metadata_import(Context& context) {
   REGENT_TRY(check_expected_cluster(context, metadata));
   const BrokerConfig& target = configs.front();
   REGENT_ASSIGN(staleness, judge_staleness(context, exported, metadata, configs));
-  REGENT_TRY(check_target(context, target, exported));
+  for (const BrokerConfig& config : configs) {
+    const bool holds_store =
+        &config == &target ||
+        std::ranges::count(config.quorum_voters, config.id, &VoterAddress::broker) > 0;
+    if (holds_store) REGENT_TRY(check_target(context, config, exported));
+  }
   if (const auto running = find_running_broker(metadata)) {
     return fail(ErrorCode::unsafe, "broker {} of that cluster is running; stop every broker first",
                 *running);

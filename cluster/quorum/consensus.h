@@ -23,7 +23,8 @@ class Consensus {
   /// None of these may call back into the Consensus.
   struct Host {
     /// A command has been committed. After restore() the ones that follow come again.
-    std::function<void(LogTip at, ByteView command)> apply;
+    /// False, for one that cannot be read, keeps any snapshot from passing it.
+    std::function<bool(LogTip at, ByteView command)> apply;
     std::function<Bytes()> save;
     Callback<ByteView> restore;
     /// Whether a message for this member is worth making.

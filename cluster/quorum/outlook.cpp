@@ -95,9 +95,11 @@ VoterStatus Outlook::observe(const Member& member) const {
 }
 
 QuorumStatus Outlook::observe() const {
-  QuorumStatus status;
+  QuorumStatus status{.term = status_.term, .committed = status_.committed};
   if (leader_) status.leader = leader_->address.broker;
-  for (const Presence* heard : all_presences()) {
+  for (const Member& member : members_) {
+    const Presence* heard = presence_of(member.address);
+    if (heard == nullptr) continue;
     status.term = std::max(status.term, heard->term);
     status.committed = std::max(status.committed, heard->applied);
   }

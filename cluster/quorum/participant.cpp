@@ -22,7 +22,11 @@ Participant::Participant(EventLoop& loop, std::unique_ptr<Journal> journal,
       consensus_(self_, contents_.log, host(settings)) {}
 
 Consensus::Host Participant::host(const Settings& settings) {
-  return {.apply = [this](LogTip at, ByteView bytes) { apply(at, bytes); },
+  return {.apply =
+              [this](LogTip at, ByteView bytes) {
+                apply(at, bytes);
+                return !unusable_;
+              },
           .save = [this] { return encode(state_); },
           .restore = [this](ByteView bytes) { restore(bytes); },
           .can_reach = handlers_.can_reach,
@@ -66,7 +70,6 @@ void Participant::act(const std::function<void(Consensus&)>& action) {
                  "the quorum's leader contradicts what this broker knows to be committed, so a "
                  "voter's journal has been replaced by an older copy"));
   }
-  // A snapshot taken past a command that could not be read would lack it.
   if (unusable_) return;
   if (consensus_.role() != Role::leader) abandon_proposals();
 

@@ -8,7 +8,8 @@
 namespace regent::quorum {
 namespace {
 
-constexpr int ticks_per_timeout = 20;
+constexpr int least_ticks_per_timeout = 20;
+constexpr Duration longest_tick = 50ms;
 constexpr int ticks_per_beat = 4;
 
 /// The rest can wait for the next beat.
@@ -28,7 +29,8 @@ bool differs_in_what_matters(const Presence& one, const Presence& other) {
 QuorumNode::QuorumNode(EventLoop& loop, Parts parts)
     : loop_(loop),
       configured_(std::move(parts.configured)),
-      tick_interval_(parts.settings.election_timeout / ticks_per_timeout),
+      tick_interval_(
+          std::min(parts.settings.election_timeout / least_ticks_per_timeout, longest_tick)),
       review_(loop, [this] { review(); }),
       links_(loop, parts.network, std::move(parts.greeting), parts.settings.election_timeout,
              link_handlers()),
@@ -132,11 +134,17 @@ void QuorumNode::review() {
 }
 
 std::optional<Error> QuorumNode::review_founding() {
-  if (outlook_.is_founded()) return std::nullopt;
+  const Presence& own = outlook_.own();
+  if (outlook_.is_founded()) {
+    if (own.offer.import && !std::exchange(import_passed_over_, true)) {
+      log_warning(
+          "the metadata imported on this broker is not used: another voter holds the quorum's");
+    }
+    return std::nullopt;
+  }
   Result<Founding> founding = plan_founding(
       configured_, [this](const VoterAddress& voter) { return outlook_.presence_of(voter); });
   if (!founding) return founding.error();
-  const Presence& own = outlook_.own();
   if (founding->founder == own.broker && own.problem.empty()) {
     log_info("founding the metadata quorum{}",
              own.offer.import ? " with the imported metadata" : "");

@@ -66,6 +66,7 @@ class QuorumNode {
   std::optional<Seat> seat_;
   Index seat_as_of_ = 0;
   bool led_ = false;
+  bool import_passed_over_ = false;
 };
 
 }  // namespace regent::quorum

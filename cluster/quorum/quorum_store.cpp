@@ -136,10 +136,9 @@ Result<std::unique_ptr<MetadataStore>> open_quorum_store(const BrokerConfig& con
   REGENT_ASSIGN(contents, recover_or_begin(*journal, config, platform.loop));
 
   FoundingOffer offer{.cluster_id = std::move(platform.cluster_id)};
-  Participant::Settings settings{
-      {config.id, config.advertised},
-      broker_settings({}, config.id, config.file).session_timeout * 2 / 3,
-      bytes_between_snapshots(config)};
+  Participant::Settings settings{{config.id, config.advertised},
+                                 broker_settings({}, config.id, config.file).session_timeout,
+                                 bytes_between_snapshots(config)};
   for (const VoterAddress& voter : config.quorum_voters) offer.voters.push_back(voter.broker);
   if (const auto& first = contents.log.snapshot; first.index == 0 && !first.data.empty()) {
     offer.import = crc32c(first.data);

@@ -18,7 +18,7 @@ from faults.voters import ROUNDS, Round, Voters
 
 # History is the ledger, and must not outgrow the 20,000 events that it keeps.
 ROUNDS_PER_CLUSTER = 100
-PAUSE_BETWEEN_WRITES = 0.1
+PAUSE_BETWEEN_WRITES = 0.05
 
 
 def parse_arguments():

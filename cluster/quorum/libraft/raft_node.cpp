@@ -7,6 +7,8 @@ namespace {
 constexpr unsigned trailing_entries = 16;
 /// Makes empty entries count towards a snapshot too.
 constexpr std::int64_t entry_overhead = 64;
+/// Whatever this broker's timeout, another's may be shorter.
+constexpr unsigned longest_heartbeat_ms = 100;
 
 RaftNode& node_of(raft_io* io) { return *static_cast<RaftNode*>(io->impl); }
 RaftNode& node_of(raft_fsm* machine) { return *static_cast<RaftNode*>(machine->data); }
@@ -26,7 +28,7 @@ RaftNode::RaftNode(const Member& self, RaftLog& log, Consensus::Effects& effects
 
   const auto timeout = static_cast<unsigned>(host.election_timeout.count());
   raft_set_election_timeout(&core_, timeout);
-  raft_set_heartbeat_timeout(&core_, timeout / 10);
+  raft_set_heartbeat_timeout(&core_, std::min(timeout / 10, longest_heartbeat_ms));
   raft_set_install_snapshot_timeout(&core_, 2 * timeout);
   raft_set_max_catch_up_round_duration(&core_, 2 * timeout);
   raft_set_pre_vote(&core_, true);
@@ -113,9 +115,9 @@ void RaftNode::provide_state_machine() {
     RaftNode& node = node_of(machine);
     const auto index = static_cast<Index>(node.core_.last_applied) + 1;
     node.bytes_since_snapshot_ += static_cast<std::int64_t>(command->len) + entry_overhead;
-    node.host_.apply({node.log_.term_at(index), index}, view_of(*command));
     *result = nullptr;
-    return 0;
+    return node.host_.apply({node.log_.term_at(index), index}, view_of(*command)) ? 0
+                                                                                  : RAFT_MALFORMED;
   };
   machine_.snapshot = [](raft_fsm* machine, raft_buffer** buffers, unsigned* count) {
     const RaftNode& node = node_of(machine);

@@ -69,7 +69,7 @@ class MetadataLedger:
                 continue
             number = next(self._numbers)
             change = {"scope": "cluster", "set": {key: str(number)}}
-            status, reply = server.call("POST", "/v1/configs/alter", change, timeout=3)
+            status, reply = server.call("POST", "/v1/configs/alter", change, timeout=1.5)
             if status == 200:
                 self.acknowledged[key].append(number)
             elif status is None or reply["error"]["code"] == "outcome_unknown":

@@ -130,7 +130,7 @@ class Round:
             [self._leader, *self._followers], self._chooser.randint(1, 2)
         )
         self._voters.pause(*victims)
-        self._linger(2)
+        self._linger(2.5)
         self._voters.resume(*victims)
 
     def strand_entries_and_stop(self):

@@ -67,7 +67,11 @@ class Twins {
 
  private:
   static Consensus::Host host(std::string& applied) {
-    return {.apply = [&applied](LogTip, ByteView command) { applied += command; },
+    return {.apply =
+                [&applied](LogTip, ByteView command) {
+                  applied += command;
+                  return true;
+                },
             .save = [] { return Bytes("state"); },
             .restore = [](ByteView) {},
             .can_reach = [](const Member&) { return true; },

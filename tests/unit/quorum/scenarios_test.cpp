@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Working,
   heal();
   await_whole().loop().pause();
   const Duration frozen = time_to_recover();
-  CHECK((frozen > 800ms && frozen < 1400ms));
+  CHECK((frozen > 1300ms && frozen < 1900ms));
 }
 
 TEST_CASE_FIXTURE(Working, "a voter that is cut off, frozen or restarted causes no election") {

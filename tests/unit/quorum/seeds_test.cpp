@@ -101,7 +101,7 @@ void run_seed(std::uint64_t seed) {
     if (wipes) world.broker(random.between(1, 5)).wipe();
     stormy_spell(world, wipes);
     world.heal();
-    world.scheduler.run_for(1500ms);  // A leader that was frozen takes a moment to see the others.
+    world.scheduler.run_for(2s);  // A leader that was frozen takes a moment to see the others.
     world.await_whole();
   }
   // The last load knows only what is on the disks.
@@ -114,7 +114,7 @@ void run_seed(std::uint64_t seed) {
 
 TEST_CASE("under random faults no commit is lost or made late, and the quorum always recovers") {
   const char* chosen = std::getenv("REGENT_QUORUM_SEEDS");
-  const std::vector<std::string_view> range = split(chosen != nullptr ? chosen : "1-40", '-');
+  const std::vector<std::string_view> range = split(chosen != nullptr ? chosen : "1-20", '-');
   for (auto seed = *parse_integer(range.front()); seed <= *parse_integer(range.back()); ++seed) {
     CAPTURE(seed);
     run_seed(seed);

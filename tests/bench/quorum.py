@@ -1,0 +1,105 @@
+#!/usr/bin/python3
+"""Measures the quorum store: a change of metadata, failover of its leader, and an idle voter."""
+
+import argparse
+import contextlib
+import json
+import os
+import signal
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
+
+from faults.voters import Voters  # noqa: E402
+from harness import wait_until  # noqa: E402
+
+IDLE_SECONDS = 10
+
+
+def post(server, path, body):
+    status, reply = server.call("POST", path, body)
+    assert status == 200, reply
+
+
+def time_change(server, number):
+    began = time.monotonic()
+    post(server, "/v1/configs/alter", {"scope": "cluster", "set": {"log.roll.ms": str(number)}})
+    return time.monotonic() - began
+
+
+def time_failover(voters, how):
+    """From the signal until another broker knows the new leader of the controller's partition."""
+    victim = voters.wait_whole()
+    witness = voters.servers[victim % 3 + 1]
+
+    def leader():
+        snapshot = witness.call("GET", f"/v1/snapshot?statuses=false&topic=led-by-{victim}")[1]
+        return snapshot["partitions"][0]["leader"]
+
+    def leads_again():
+        witness.call("POST", "/v1/leaders/elect", {"type": "preferred"})
+        return leader() == victim
+
+    wait_until(leads_again, "the preferred leader")
+    began = time.monotonic()
+    voters.servers[victim].process.send_signal(how)
+    for _ in range(3000):
+        if leader() != victim:
+            break
+        time.sleep(0.005)
+    took = time.monotonic() - began
+    voters.servers[victim].kill()
+    voters.start(victim)
+    return took
+
+
+def cpu_seconds(server):
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def spread(seconds):
+    ms = [round(each * 1000) for each in seconds]
+    return {"median_ms": statistics.median(ms), "least_ms": min(ms), "most_ms": max(ms)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=9, help="of each failover")
+    parser.add_argument("--idle", type=int, default=IDLE_SECONDS, help="seconds without a fault")
+    options = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory(prefix="regent-bench-") as folder,
+        contextlib.closing(Voters(Path(folder), 3)) as voters,
+    ):
+        voters.start(1, 2, 3)
+        leader = voters.servers[voters.wait_whole()]
+        for first in (1, 2, 3):
+            replicas = [(first + step - 1) % 3 + 1 for step in range(3)]
+            post(
+                leader, "/v1/topics/create", {"topic": f"led-by-{first}", "assignment": [replicas]}
+            )
+
+        def term():
+            return leader.call("GET", "/v1/snapshot?statuses=false")[1]["store"]["quorum"]["term"]
+
+        term_before, cpu_before = term(), cpu_seconds(leader)
+        time.sleep(options.idle)
+        results = {
+            "idle_leader_percent_of_a_core": (cpu_seconds(leader) - cpu_before)
+            / options.idle
+            * 100,
+            "elections_while_idle": term() - term_before,
+            "change": spread([time_change(leader, 10**9 + n) for n in range(50)]),
+        }
+        for how in (signal.SIGKILL, signal.SIGSTOP):
+            results[how.name] = spread([time_failover(voters, how) for _ in range(options.runs)])
+    print(json.dumps(results | {"load_average": os.getloadavg()[0]}, indent=2))
+
+
+if __name__ == "__main__":
+    main()
