@@ -46,16 +46,28 @@ std::vector<DescribedEntity> entities_in(const Snapshot& snapshot, const ConfigE
   return entities;
 }
 
+std::string configs_heading(const Context& context, const DescribedEntity& entity) {
+  if (entity.scope == ConfigScope::cluster) {
+    return "Default configs for brokers in the cluster are:\n";
+  }
+  return fmt::format("{} configs for {} {} are:\n", context.args().has("--all") ? "All" : "Dynamic",
+                     name_of(entity.scope), printable(entity.name));
+}
+
+/// Kafka has no default under these names: it falls back to another key, or to no limit.
+bool is_unknown_to_kafka(const ConfigSynonym& synonym) {
+  return synonym.source == ConfigSource::built_in &&
+         (synonym.key == "log.retention.ms" || synonym.key == "log.roll.ms" ||
+          synonym.key == "log.flush.interval.ms" || synonym.key.ends_with(".throttled.rate"));
+}
+
 void print_entity_configs(Context& context, const DescribedEntity& entity) {
-  std::string text = entity.scope == ConfigScope::cluster
-                         ? "Default configs for brokers in the cluster are:\n"
-                         : fmt::format("{} configs for {} {} are:\n",
-                                       context.args().has("--all") ? "All" : "Dynamic",
-                                       name_of(entity.scope), printable(entity.name));
+  std::string text = configs_heading(context, entity);
   for (const ConfigEntry& entry : entity.configs) {
     std::vector<std::string> synonyms;
     synonyms.reserve(entry.synonyms.size());
     for (const ConfigSynonym& synonym : entry.synonyms) {
+      if (context.is_twin() && is_unknown_to_kafka(synonym)) continue;
       synonyms.push_back(fmt::format("{}:{}={}", kafka_source_name(synonym.source), synonym.key,
                                      synonym.value.value_or("null")));
     }
@@ -101,11 +113,8 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigEntity& e
     auto configs = configs_of(context, snapshot, each);
     const bool missing = !configs && (configs.error().code == ErrorCode::unknown_topic ||
                                       configs.error().code == ErrorCode::unknown_broker);
-    if (missing && context.is_twin() && !all && !context.json()) {
-      context.print("The {} '{}' doesn't exist and doesn't have dynamic config.",
-                    name_of(each.scope), printable(each.name));
-      return ExitCode::ok;
-    }
+    // Kafka prints the heading before it asks.
+    if (missing && context.is_twin()) context.write(configs_heading(context, each));
     if (missing && of_topics) REGENT_TRY(require_topic(context, snapshot, each.name));
     REGENT_TRY(configs);
     each.configs = *std::move(configs);

@@ -143,7 +143,9 @@ Status check_flag(const Invocation& call, const Flag& flag, Arguments::Values& v
   std::vector<std::string>& texts = given->second;
   for (std::string& text : texts) {
     if (const Status fits = check_value(call, flag, text); !fits) {
-      return fail(ErrorCode::invalid_usage, "{}: {}", flag.name, fits.error().message);
+      // Kafka's scripts read a value as they run, and print a bad one where they print failures.
+      return fail(call.twin != nullptr ? ErrorCode::invalid_input : ErrorCode::invalid_usage,
+                  "{}: {}", flag.name, fits.error().message);
     }
   }
   const bool differ = std::count(texts.begin(), texts.end(), texts[0]) != std::ssize(texts);

@@ -1,5 +1,4 @@
 #include "cli/groups/actions.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 
@@ -12,11 +11,11 @@ Result<ExitCode> groups_failure(Context& context, Error error) {
       error.code == ErrorCode::wrong_cluster) {
     return error;
   }
-  const bool about_topic =
-      error.code == ErrorCode::unknown_topic || error.code == ErrorCode::unknown_partition;
-  if (about_topic) context.warn(error.message);
-  print_groups_error(context, "Executing consumer group command failed due to " +
-                                  (about_topic ? as_java_exception(error) : error.message));
+  if (error.code == ErrorCode::unknown_topic || error.code == ErrorCode::unknown_partition) {
+    context.warn(error.message);
+    error.message = "This server does not host this topic-partition.";
+  }
+  print_groups_error(context, "Executing consumer group command failed due to " + error.message);
   return ExitCode::ok;
 }
 

@@ -51,8 +51,10 @@ class ResetPlanner {
                               : "it has no committed offsets, so name the topics with --topic");
     }
     if (!group) {
-      const Error unknown = with_group_suggestion(inquiry_, name, group.error());
-      context_.warn("the reset creates its group: " + unknown.message);
+      const Error unknown =
+          fail(ErrorCode::unknown_group, "there is no group '{}', so the reset creates it",
+               printable(name));
+      context_.warn(with_group_suggestion(inquiry_, name, unknown).message);
     } else if (const Status inactive = require_inactive(*group); !inactive) {
       refusals.push_back(inactive.error().message);
     }

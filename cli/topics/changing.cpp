@@ -79,8 +79,17 @@ void print_planned_partitions(Context& context, const TopicLayout& layout, std::
 }
 
 /// As in Kafka, the assignment lists every partition, and those that exist are skipped.
-Result<AddPartitions> growth_of(const Topic& topic, std::int32_t total,
+Result<AddPartitions> growth_of(const Context& context, const Topic& topic, std::int32_t total,
                                 const std::vector<BrokerList>& assignment) {
+  if (const std::int64_t count = std::ssize(topic.partitions);
+      context.is_twin() && total <= count) {
+    // Word for word, as runbooks that are run twice look for it.
+    return total == count
+               ? fail(ErrorCode::invalid_partitions, "Topic already has {} partition(s).", count)
+               : fail(ErrorCode::invalid_partitions,
+                      "The topic {} currently has {} partition(s); {} would not be an increase.",
+                      topic.name, count, total);
+  }
   AddPartitions request{.topic = topic.name, .partitions = total};
   if (assignment.empty() || total <= std::ssize(topic.partitions)) return request;
   if (std::ssize(assignment) != total) {
@@ -143,7 +152,7 @@ Result<ExitCode> alter_topics(Context& context) {
   // Partitions cannot be taken away again, so all are checked before the first is added.
   std::vector<AddPartitions> requests;
   for (const std::string& name : selected.names) {
-    REGENT_ASSIGN(request, growth_of(*metadata.topic(name), total, assignment));
+    REGENT_ASSIGN(request, growth_of(context, *metadata.topic(name), total, assignment));
     request.dry_run = true;
     if (selected.names.size() > 1) REGENT_TRY(backend->ask(request));
     request.dry_run = context.dry_run();

@@ -12,6 +12,7 @@ The programs in clients/ take an action and the bootstrap servers:
 
 import contextlib
 import itertools
+import re
 import struct
 import subprocess
 import threading
@@ -22,7 +23,8 @@ import pytest
 from confluent_kafka import Consumer, TopicPartition
 from harness import Cluster, programs, wait_until
 from harness.waiting import DEADLINE
-from java_tools import JARS, JAVA
+from java_tools import JARS, JAVA, java_tool
+from test_retention import EAGER_COMPACTION, PROMPT_CLEANING
 
 SOURCES = Path(__file__).with_name("clients")
 BUILT = programs.BUILD / "clients"
@@ -122,7 +124,7 @@ class Writer:
 
 @pytest.fixture(scope="module")
 def shared_cluster(tmp_path_factory):
-    with Cluster(tmp_path_factory.mktemp("shared"), settings=GROUPS) as started:
+    with Cluster(tmp_path_factory.mktemp("shared"), settings=GROUPS | PROMPT_CLEANING) as started:
         yield started
 
 
@@ -159,6 +161,46 @@ def test_every_codec_with_headers_and_null_values(shared_cluster, cleanup, clien
         for offset, (key, value) in enumerate(written)
     ]
     reader.wait_for_commits([len(written)])
+
+
+def write_and_compact(cluster, topic):
+    """Leaves thinned batches, emptied ones and tombstones in every codec. Gives what is left."""
+    cluster.create_topic(topic, assignment=[[1]], configs=EAGER_COMPACTION)
+    batches = ["a:old b:kept c:doomed", "d:old", "a:new c: d:new"]
+    latest, offsets = {}, itertools.count()
+    for codec, batch in itertools.product(CODECS, batches):
+        pairs = [f"{codec}{key_of(0)}{word}".split(":") for word in batch.split()]
+        latest |= {key: (next(offsets), key, value or "NULL") for key, value in pairs}
+        lines = "".join(f"{key}:{value}\n" for key, value in pairs)
+        cluster.run(*PROGRAMS["kcat"], "produce", cluster.bootstrap, topic, codec, stdin=lines)
+    wait_until(lambda: len(cluster.records(topic)) == len(latest), "compaction")
+    return sorted(latest.values())
+
+
+@pytest.mark.parametrize("client", PROGRAMS)
+def test_a_compacted_topic_is_read_in_every_codec(shared_cluster, cleanup, client):
+    topic = f"compacted-{client}"
+    left = write_and_compact(shared_cluster, topic)
+    reader = cleanup.enter_context(contextlib.closing(Reader(shared_cluster, client, topic)))
+    read = reader.wait_for(lambda records: len(records) >= len(left), "the records")
+    assert [(each.offset, each.key, each.value) for each in read] == left
+
+
+def test_kafka_dumps_compacted_segments(shared_cluster):
+    left = write_and_compact(shared_cluster, "dumped")
+
+    def dumps_what_is_left():
+        files = sorted(shared_cluster.log_dir(1).glob("dumped-0/*.log"))
+        words = ["--files", ",".join(map(str, files)), "--print-data-log"]
+        dumped = java_tool("kafka-dump-log.sh", *words).stdout
+        assert "isvalid: false" not in dumped and "invalid bytes" not in dumped
+        assert {f"compresscodec: {codec}" for codec in CODECS} <= set(
+            re.findall(r"compresscodec: \w+", dumped)
+        )
+        return [int(n) for n in re.findall(r"\| offset: (\d+)", dumped)] == [n for n, _, _ in left]
+
+    # The cleaner may still be swapping files.
+    wait_until(dumps_what_is_left, "the dump")
 
 
 @pytest.mark.parametrize("client", PROGRAMS)

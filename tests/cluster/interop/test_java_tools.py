@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from consuming import member_of
 from java_tools import java_tool
 
 
@@ -118,3 +119,23 @@ def test_consumer_groups(cluster, kafka):
     assert "Successful" in kafka("consumer-groups", "--delete-offsets --group g --topic t")
     assert "was successful" in kafka("consumer-groups", "--delete --group g")
     assert kafka("consumer-groups", "--list").strip() == ""
+
+
+def test_group_tables_match_ours_blank_for_blank(cluster, kafka):
+    cluster.create_topic("t", partitions=11)
+    with member_of(cluster, "g", "t", {"group.instance.id": "the-only-static-member"}):
+        for view in ["--offsets", "--members", "--state"]:
+            for words in [f"--describe --group g {view}", f"--describe --group g {view} --verbose"]:
+                ours = cluster.twin("kafka-consumer-groups.sh", *words.split()).stdout
+                assert sorted(kafka("consumer-groups", words).split("\n")) == sorted(
+                    ours.split("\n")
+                )
+
+
+def test_delete_records(cluster, kafka, tmp_path):
+    cluster.create_topic("t")
+    cluster.produce("t", ["a", "b", "c"])
+    file = tmp_path / "offsets.json"
+    file.write_text(json.dumps({"partitions": [{"topic": "t", "partition": 0, "offset": 2}]}))
+    assert "t-0\tlow_watermark: 2" in kafka("delete-records", f"--offset-json-file {file}")
+    assert cluster.consume("t") == ["c"]

@@ -1,0 +1,155 @@
+"""One script of admin commands, run with Kafka's tools on Kafka and with ours on Regent.
+
+Each command must give the same exit code and stdout, apart from NOISE. Behind a command, [order]
+lets lines and JSON lists come in any order, and any other tag names one of the DELIBERATE
+differences. A line that begins with "!" is a method of Side.
+"""
+
+import contextlib
+import difflib
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from consuming import QUICK_GROUPS, fill, member_of
+from harness import wait_until
+
+SCRIPT = Path(__file__).with_name("admin_script.txt")
+SETTINGS = QUICK_GROUPS | {
+    "auto.leader.rebalance.enable": "false",
+    "offsets.topic.num.partitions": 1,
+}
+CHANGES_METADATA = {"--create", "--alter", "--delete", "--execute", "--cancel", "--verify"}
+
+
+def sorted_items(match):
+    return ",".join(sorted(match[0].split(",")))
+
+
+# Patterns and their replacements: ids, places, unordered lists and stack traces.
+NOISE = [
+    (r"TopicId: \S{22}", "TopicId: ID"),
+    # Columns are as wide as the member ids. test_java_tools.py compares them on one cluster.
+    (r"(?s).*reader-.*", lambda table: re.sub(" +", " ", re.sub(r"reader-\S+", "ID", table[0]))),
+    (r"127\.0\.0\.1:\d+", "HOST:PORT"),
+    (r'"logDir":"[^"]*"', '"logDir":"DIR"'),
+    (r"(?<=Isr: )\S+|(?<=Configs: )\S+", sorted_items),
+    (r"(?ms)^[\w.$]+(Exception|Error)\b[^\n]*\n\tat .*", ""),
+]
+
+# What each difference that docs/commands.md lists may touch. A tag that is not needed fails.
+DELIBERATE = {
+    "cause": (
+        r"(?s)(Error completing .*?Exception:|Error: Executing .*? due to|Error[^:]*:"
+        r"|existing partition assignment\.) .+",
+        r"\1 CAUSE",
+    ),
+    "unset-key": (r"exit code 0\nCompleted updating .*\n", "exit code 1\n"),
+    "capped-min-isr": (r".*\tReplicas: \d\t.*\n", ""),
+    "elr": (r"Isr: (\d*)\tElr: (\d*)", r"Isr or Elr: \1\2"),
+    "job-throttles": (r"\w+\.replication\.throttled\.replicas=[\d:]+,", ""),
+}
+
+
+class Side:
+    """A cluster, and the tools that drive it."""
+
+    def __init__(self, cluster, run_tool, folder, cleanup):
+        self._cluster = cluster
+        self._run_tool = run_tool
+        self._folder = folder
+        self._members = cleanup.enter_context(contextlib.ExitStack())
+
+    def run(self, words):
+        is_file = re.compile(r"[-\w]+\.(json|csv|properties)").fullmatch
+        done = self._run_tool(*[self._folder / w if is_file(w) else w for w in words], code=None)
+        return f"exit code {done.returncode}\n{done.stdout}"
+
+    def file(self, name, text):
+        (self._folder / name).write_text(text.replace("\\n", "\n") + "\n")
+
+    def fill(self, topic, counts):
+        fill(self._cluster, topic, [int(count) for count in counts.split()])
+
+    def bulk(self, topic):
+        """More than a throttled move copies before it is held back."""
+        self._cluster.produce(topic, ["x" * 100_000] * 100)
+
+    def join(self, group, topic):
+        self._members.enter_context(member_of(self._cluster, group, topic))
+
+    def leave(self):
+        self._members.close()
+
+    def stop(self, broker):
+        self._cluster.stop(int(broker))
+
+    def start(self, broker):
+        self._cluster.start(int(broker))
+
+    def in_sync(self):
+        def settled():
+            moves = self.run(["kafka-reassign-partitions.sh", "--list"])
+            lagging = self.run(["kafka-topics.sh", "--describe", "--under-replicated-partitions"])
+            return "No partition reassignments" in moves and lagging == "exit code 0\n"
+
+        wait_until(settled, "moves to end and replicas to catch up")
+
+
+def comparable(outcome, tags):
+    for pattern, replacement in NOISE + [DELIBERATE[tag] for tag in tags - {"order"}]:
+        outcome = re.sub(pattern, replacement, outcome)
+    lines = outcome.splitlines(keepends=True)
+    return sorted(map(in_order, lines)) if "order" in tags else lines
+
+
+def mismatch(outcomes, tags):
+    theirs, ours = (comparable(outcome, tags) for outcome in outcomes)
+    if theirs != ours:
+        return "".join(list(difflib.unified_diff(theirs, ours, n=1))[2:])
+    if tags - {"order"} and not mismatch(outcomes, tags & {"order"}):
+        return "They no longer differ."
+    return None
+
+
+def in_order(line):
+    if not line.startswith("{"):
+        return line
+    return json.dumps(json.loads(line, object_hook=with_sorted_lists)) + "\n"
+
+
+def with_sorted_lists(entry):
+    return {k: sorted(v, key=json.dumps) if isinstance(v, list) else v for k, v in entry.items()}
+
+
+def test_our_scripts_on_regent_match_kafkas_on_kafka(make_kafka, make_cluster, tmp_path, cleanup):
+    kafka, regent = make_kafka(settings=SETTINGS), make_cluster(settings=SETTINGS)
+    sides = Side(kafka, kafka.tool, tmp_path, cleanup), Side(regent, regent.twin, tmp_path, cleanup)
+    mismatches = []
+    for line in SCRIPT.read_text().splitlines():
+        if line.startswith("!"):
+            _, method, *operands = line.split(" ", 3)
+            for side in sides:
+                getattr(side, method.replace("-", "_"))(*operands)
+            if method in ("stop", "start", "in-sync"):
+                kafka.wait_for_brokers_to_catch_up()
+            continue
+        command, _, tags = line.partition("  [")
+        words = shlex.split(command, comments=True)
+        if not words:
+            continue
+        outcomes = [side.run(words) for side in sides]
+        if outcomes[0].startswith("exit code 0") and changes_metadata(words):
+            kafka.wait_for_brokers_to_catch_up()
+        if found := mismatch(outcomes, set(re.findall(r"[-\w]+", tags))):
+            mismatches.append(f"$ {line}\n{found}")
+    if mismatches:
+        pytest.fail("- is Kafka and + is Regent\n\n" + "\n".join(mismatches))
+
+
+def changes_metadata(words):
+    if words[0] == "kafka-consumer-groups.sh":
+        return False
+    return words[0] == "kafka-leader-election.sh" or not CHANGES_METADATA.isdisjoint(words)

@@ -1,0 +1,1 @@
+regent_test(records regent_cli)
