@@ -94,6 +94,9 @@ Status CompactionPass::learn_keys() {
 }
 
 bool CompactionPass::fits(const Segment& output, const Source& source) const {
+  // A segment that went on taking in newer ones would never expire.
+  const auto period = [&](WallTime time) { return time.time_since_epoch() / options_.segment_age; };
+  if (options_.expires && period(output.begun) != period(source.begun)) return false;
   return output.end.position + source.end.position <= options_.segment_bytes &&
          source.end.offset - output.base <= Segment::max_span;
 }
@@ -101,7 +104,6 @@ bool CompactionPass::fits(const Segment& output, const Source& source) const {
 Result<std::optional<Segment>> CompactionPass::rewrite_next() {
   const std::size_t first = next_;
   Segment segment(sources_[first].base);
-  segment.begun = sources_[first].begun;
   REGENT_ASSIGN(space, disk_.space(folder_));
   REGENT_ASSIGN(file, disk_.open(output_path_, IfMissing::create));
   // Half of what is free, so that producers are not the ones to find the disk full.
@@ -114,6 +116,7 @@ Result<std::optional<Segment>> CompactionPass::rewrite_next() {
     return true;
   };
   do {
+    segment.begun = sources_[next_].begun;  // Records without timestamps expire by it.
     REGENT_TRY(scan(sources_[next_++], sift));
     REGENT_TRY(output.write());
   } while (has_more() && fits(segment, sources_[next_]));

@@ -181,6 +181,10 @@ bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
 
 bool Log::is_compacting() const { return compactor_ && compactor_->is_running(); }
 
+bool Log::has_compacted_past(Offset offset) const {
+  return state_->compacted_below > offset || is_compacting();
+}
+
 void Log::sync(Task done) { syncer_->sync(std::move(done)); }
 
 }  // namespace regent

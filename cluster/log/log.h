@@ -24,6 +24,7 @@ struct LogOptions {
   std::int32_t max_batch_bytes = 1'048'588;
   bool log_append_time = false;
   bool needs_keys = false;  ///< Refuses a produced record that has none.
+  bool expires = false;     ///< Retention goes by age, so compaction keeps old and new apart.
 };
 
 struct Appended {
@@ -144,6 +145,8 @@ class Log {
   /// tombstones below `held_by_all` may go. `done` runs when it ends, even if the log is gone.
   bool compact(const Compaction& policy, Offset held_by_all, Task done);
   bool is_compacting() const;
+  /// Whether earlier records may have given way to any from `offset` on.
+  bool has_compacted_past(Offset offset) const;
 
   /// Syncs beside the loop, then calls `done` with synced_offset() at or past the present end
   /// (or the end after a truncation). Calls share syncs. `done` is dropped if the sync fails or

@@ -46,9 +46,10 @@ LogSyncer::Job LogSyncer::plan() {
   }
   if (!std::exchange(log_.names_synced, true)) {
     job.files.push_back(path_in(log_.folder, log_names::partition_metadata));
-    if (log_.checkpoints.contains(log_.first_base())) {
-      job.optional_files.push_back(
-          offset_path(log_.folder, log_.first_base(), log_names::checkpoint));
+    // It must outlast the segments before it, and compaction may have rewritten it.
+    const Offset first = log_.segments[log_.segment_holding(log_.start)].base;
+    if (log_.checkpoints.contains(first)) {
+      job.optional_files.push_back(offset_path(log_.folder, first, log_names::checkpoint));
     }
     job.directories = {log_.folder, log_.directory->path()};
   }

@@ -44,7 +44,7 @@ struct Segment {
 
   Offset base = 0;
   SegmentMark end;
-  WallTime begun;  ///< When it took its first batch.
+  WallTime begun;  ///< When it, or the last segment merged into it, took its first batch.
   std::int64_t max_timestamp = no_timestamp;
   Offset max_timestamp_offset = 0;
   SegmentMark recheck_from;

@@ -83,12 +83,6 @@ bool LeaderState::isr_is_level(Offset log_end) const {
                      [&](const Follower& it) { return !it.in_isr || it.end == log_end; });
 }
 
-Offset LeaderState::held_by_all(Offset high_watermark) const {
-  Offset held = high_watermark;
-  for (const Follower& follower : followers_) held = std::min(held, follower.end.value_or(0));
-  return held;
-}
-
 Offset LeaderState::low_watermark(Offset own_start) const {
   Offset lowest = own_start;
   for (const Follower& follower : followers_) {

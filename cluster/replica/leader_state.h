@@ -38,8 +38,6 @@ class LeaderState {
   /// proposed member has not been heard from.
   std::optional<Offset> replicated_up_to(Offset own_end) const;
   bool isr_is_level(Offset log_end) const;
-  /// How far every replica, in sync or not, is known to have got.
-  Offset held_by_all(Offset high_watermark) const;
   /// The lowest log start among confirmed and proposed members.
   Offset low_watermark(Offset own_start) const;
 

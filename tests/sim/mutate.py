@@ -21,7 +21,8 @@ MUTATIONS = [
     Mutation(
         "truncation by epoch",
         "cluster/broker/replication/partition.cpp",
-        "ours.epoch == follower.last_epoch && ours.end_offset >= follower.end_offset",
+        "(ours.epoch == follower.last_epoch || !ours.epoch) &&\n"
+        "      ours.end_offset >= follower.end_offset",
         "log_.end_offset() >= follower.end_offset",
     ),
     Mutation(
@@ -80,11 +81,15 @@ def failures(copy, seeds):
     return found
 
 
+def check_patterns():
+    for _, path, code, _ in MUTATIONS:
+        if (ROOT / path).read_text().count(code) != 1:
+            sys.exit(f"{path} no longer has exactly one '{code}'; update {__file__}")
+
+
 def is_caught(copy, mutation, seeds):
     path = copy / mutation.path
     original = (ROOT / mutation.path).read_text()
-    if original.count(mutation.code) != 1:
-        sys.exit(f"{mutation.path} no longer has exactly one '{mutation.code}'; update {__file__}")
     try:
         path.write_text(original.replace(mutation.code, mutation.replacement))
         found = failures(copy, seeds)
@@ -104,6 +109,7 @@ def main():
         "--dir", type=pathlib.Path, help="keep the copy here, to build less next time"
     )
     arguments = parser.parse_args()
+    check_patterns()
     with tempfile.TemporaryDirectory() as temporary:
         copy = arguments.dir or pathlib.Path(temporary)
         copy.mkdir(parents=True, exist_ok=True)

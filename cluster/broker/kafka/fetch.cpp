@@ -85,14 +85,16 @@ class PendingFetch : public ParkedRequest {
     Log& log = led.partition->log();
     answer.high_watermark = answer.last_stable_offset = log.high_watermark();
     answer.log_start_offset = log.start_offset();
+    // A consumer would reset its position, though a successor may have the records it has read.
+    const bool is_ahead = wanted.fetch_offset > log.end_offset() ||
+                          wanted.last_fetched_epoch > led.state->leader_epoch;
+    if (is_ahead && !services().link.is_in_touch()) {
+      answer.error = KafkaError::not_leader_or_follower;
+      return answer;
+    }
     if (const auto ours =
             led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset})) {
       answer.diverging_epoch = {ours->last_epoch, ours->end_offset};
-      return answer;
-    }
-    // A consumer would reset its position, though a successor may have the records it has read.
-    if (wanted.fetch_offset > log.end_offset() && !services().link.is_in_touch()) {
-      answer.error = KafkaError::not_leader_or_follower;
       return answer;
     }
     // Between the high watermark and the end lies what an earlier leader may have shown already.

@@ -14,6 +14,10 @@ void handle(KafkaServices& services, Exchange& exchange,
       auto& answer = answers.partitions.emplace_back(Response::Partition{led.error, wanted.index});
       const bool known = led.partition != nullptr && raw(wanted.leader_epoch) >= 0 &&
                          wanted.leader_epoch <= led.state->leader_epoch;
+      // A consumer would reset its position, though it may have read from a successor.
+      if (led.partition != nullptr && !known && !services.link.is_in_touch()) {
+        answer.error = wire::KafkaError::not_leader_or_follower;
+      }
       if (!known) continue;
       const EpochEnd end = led.partition->log().end_of_epoch(wanted.leader_epoch);
       const bool current = wanted.leader_epoch == led.state->leader_epoch;

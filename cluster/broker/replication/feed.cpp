@@ -55,7 +55,7 @@ void Feed::on_frame(ByteView frame) {
     }
     if (position.epoch != entry.position.epoch) {
       entry.watermark_sent = -1;
-      entry.start_sent = 0;
+      entry.start_sent = entry.held_sent = 0;
     }
     entry.position = position;
     entry.checked = entry.used = false;
@@ -119,7 +119,7 @@ void Feed::serve(Entry& entry, Partition& partition) {
   if (!entry.used && partition.log().end_offset() > entry.position.log.end_offset) {
     serve_records(entry, partition);
   }
-  if (!has_news(entry, partition.log())) return;
+  if (!has_news(entry, partition)) return;
   stale_watermarks_.insert(partition.key());
   if (watermark_timer_ == nullptr) {
     watermark_timer_ = context_.loop.after(watermark_linger, [this] { send_watermarks(); });
@@ -171,9 +171,10 @@ void Feed::wait_for_quota(const PartitionKey& key) {
   });
 }
 
-bool Feed::has_news(const Entry& entry, const Log& log) {
+bool Feed::has_news(const Entry& entry, const Partition& partition) {
+  const Log& log = partition.log();
   return log.high_watermark() > std::max<Offset>(entry.watermark_sent, 0) ||
-         log.start_offset() > entry.start_sent;
+         log.start_offset() > entry.start_sent || partition.held_by_all() > entry.held_sent;
 }
 
 peer::Parcel& Feed::add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind) {
@@ -182,6 +183,7 @@ peer::Parcel& Feed::add_parcel(Entry& entry, Partition& partition, peer::ParcelK
   if (kind != peer::ParcelKind::diverged) {
     entry.watermark_sent = log.high_watermark();
     entry.start_sent = log.start_offset();
+    entry.held_sent = partition.held_by_all();
   }
   return parcels_.emplace_back(peer::Parcel{.partition = partition.key(),
                                             .epoch = entry.position.epoch,
@@ -199,7 +201,7 @@ void Feed::send_watermarks() {
     if (found == entries_.end() || !found->second.checked) continue;
     Entry& entry = found->second;
     Partition* partition = led_partition(entry);
-    if (partition != nullptr && has_news(entry, partition->log())) {
+    if (partition != nullptr && has_news(entry, *partition)) {
       add_parcel(entry, *partition, peer::ParcelKind::watermark);
     }
   }

@@ -27,6 +27,7 @@ class Feed {
     bool throttled = false;
     Offset watermark_sent = -1;
     Offset start_sent = 0;
+    Offset held_sent = 0;
     Watch watch;
   };
 
@@ -38,8 +39,8 @@ class Feed {
   void check(Entry& entry, Partition& partition);
   void serve(Entry& entry, Partition& partition);
   void serve_records(Entry& entry, Partition& partition);
-  /// Whether the follower has yet to hear of the high watermark or the log's start.
-  static bool has_news(const Entry& entry, const Log& log);
+  /// Whether the follower has yet to hear of one of the offsets that a parcel carries.
+  static bool has_news(const Entry& entry, const Partition& partition);
   peer::Parcel& add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind);
   void wait_for_quota(const PartitionKey& key);
   void send_watermarks();

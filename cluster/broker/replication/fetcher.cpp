@@ -87,7 +87,10 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   std::int32_t max_bytes = std::max(context_.settings.replica_fetch_bytes, 1);
   const auto quota =
       table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self());
-  if (quota.applies()) {
+  if (table_.disk_full) {
+    // It takes no records, but only the leader's marks can tell it what it may delete.
+    entry.prepaid = max_bytes = 0;
+  } else if (quota.applies()) {
     // Paying first keeps many partitions from each taking a slice at once. One that is not known
     // to be behind pays nothing, and asks only to be told when it is.
     const bool behind = entry.leader_end > log.end_offset();
@@ -176,6 +179,8 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
     }
     follow_marks();
   }
+  // The marks keep coming unasked, and follow() is called once there is space.
+  if (table_.disk_full && (parcel.kind != peer::ParcelKind::diverged || !outcome)) return;
   if (outcome) return ask(parcel.partition, entry);
   log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,
               outcome.error().message);

@@ -62,7 +62,8 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   settings_ = std::move(settings);
   log_.set_options({settings_->segment_bytes, settings_->segment_age,
                     settings_->index_interval_bytes, settings_->max_message_bytes,
-                    settings_->log_append_time, settings_->compaction.has_value()});
+                    settings_->log_append_time, settings_->compaction.has_value(),
+                    settings_->retention && settings_->retention->age});
   log_.distrust_epochs_after(state_.leader_epoch);
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
@@ -225,6 +226,8 @@ Status Partition::cut_to(const LogEnd& leader) {
   }
   // After a clean election only unacknowledged records go. After any other, someone may want them.
   const bool overruled = state_.lossy_epoch > log_.last_epoch();
+  // Records that the leader still has may have given way here to those that are now cut.
+  if (overruled && log_.has_compacted_past(agreed)) agreed = 0;
   return truncate_and_report(log_, name(), agreed,
                              overruled ? std::optional(Reason::unclean_election) : std::nullopt,
                              host_);

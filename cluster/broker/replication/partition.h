@@ -51,7 +51,7 @@ class Partition {
   Status delete_below(Offset offset);
   /// As Log::compact, by the topic's settings.
   bool compact(Task done);
-  /// How far every replica is known to have got.
+  /// How far every replica is known to have got; 0 while any is out of sync.
   Offset held_by_all() const;
 
   // As leader.

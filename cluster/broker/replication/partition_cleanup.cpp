@@ -34,7 +34,9 @@ bool Partition::compact(Task done) {
 }
 
 Offset Partition::held_by_all() const {
-  return leader_ ? leader_->held_by_all(log_.high_watermark()) : held_by_all_;
+  // How far an absent replica once got says nothing: a power cut may have taken that back.
+  if (state_.isr.size() < state_.replicas.size()) return 0;
+  return leader_ ? log_.high_watermark() : held_by_all_;
 }
 
 void Partition::on_follower_start(BrokerId follower, Offset start) {

@@ -13,6 +13,7 @@ struct PartitionTable {
   Throttles throttles;
   Watchers watchers;
   std::map<PartitionKey, Partition> partitions;
+  bool disk_full = false;
 
   Partition* find(const PartitionKey& key) {
     const auto found = partitions.find(key);

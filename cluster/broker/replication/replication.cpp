@@ -28,7 +28,7 @@ void Replication::match_all() {
   }
   match_topics(/*new_session=*/true);
   table_.throttles.forget_ended_jobs();
-  report(DiskReport{disk_full_});
+  report(DiskReport{table_.disk_full});
 }
 
 void Replication::match(const std::vector<Change>& changes) {
@@ -125,7 +125,7 @@ void Replication::assign_fetchers() {
   for (const PartitionKey& key : std::exchange(to_refresh_, {})) {
     const Partition* partition = table_.find(key);
     const std::optional<BrokerId> leader =
-        partition != nullptr && !disk_full_ ? partition->leader_to_follow() : std::nullopt;
+        partition != nullptr ? partition->leader_to_follow() : std::nullopt;
     const auto previous = fetched_from_.find(key);
     if (previous != fetched_from_.end() && previous->second != leader) {
       fetchers_.at(previous->second).drop(key);
@@ -139,13 +139,13 @@ void Replication::assign_fetchers() {
 }
 
 void Replication::on_disk_full() {
-  if (disk_full_) return;
+  if (table_.disk_full) return;
   log_error("a log directory is full; stepping back until there is space");
   set_disk_full(true);
 }
 
 void Replication::set_disk_full(bool full) {
-  disk_full_ = full;
+  table_.disk_full = full;
   report(DiskReport{full});
   for (const auto& [key, partition] : table_.partitions) refresh_fetching(key);
 }
@@ -160,8 +160,8 @@ void Replication::tick() {
     feed = feed->second.tick() ? std::next(feed) : feeds_.erase(feed);
   }
   for (auto& [leader, fetcher] : fetchers_) fetcher.tick();
-  cleaner_.tick(disk_full_);
-  if (disk_full_ && new_second && logs_.has_space()) {
+  cleaner_.tick(table_.disk_full);
+  if (table_.disk_full && new_second && logs_.has_space()) {
     log_info("the log directories have space again");
     set_disk_full(false);
     match_all();  // A cut or removal may have failed for want of space.

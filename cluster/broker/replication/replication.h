@@ -16,7 +16,7 @@ class Replication : private PartitionHost {
   Replication(BrokerContext& context, LogStore& logs, Callback<Report> send_report);
 
   PartitionTable& table() { return table_; }
-  bool disk_is_full() const { return disk_full_; }
+  bool disk_is_full() const { return table_.disk_full; }
   std::vector<ReplicaStatus> statuses(std::optional<TopicId> topic) const;
 
   /// The context's metadata is new and complete, at the start of a session with the controller.
@@ -49,7 +49,6 @@ class Replication : private PartitionHost {
   std::map<TopicId, std::shared_ptr<const TopicSettings>> topic_settings_;
   Overrides cluster_overrides_;  ///< Those that topic_settings_ was made with.
   std::set<PartitionKey> ticking_;
-  bool disk_full_ = false;
 
   std::map<BrokerId, Feed> feeds_;
   std::map<BrokerId, Fetcher> fetchers_;

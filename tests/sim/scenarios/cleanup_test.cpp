@@ -6,6 +6,35 @@ namespace regent::sim {
 namespace {
 
 const Stage deleting{.settings = {{"log.segment.bytes", "200"}}, .cleaning = {.deletes = true}};
+const Stage large_segments{.settings = {{"log.segment.bytes", "100000"}},
+                           .cleaning = {.deletes = true}};
+const Stage compacting{.settings = {{"log.cleanup.policy", "compact"},
+                                    {"log.cleaner.backoff.ms", "100"},
+                                    {"log.cleaner.max.compaction.lag.ms", "200"},
+                                    {"log.cleaner.delete.retention.ms", "500"}},
+                       .cleaning = {.compacts = true}};
+
+bool stores(Story& story, BrokerId broker, std::string_view text) {
+  return std::ranges::any_of(segment_files(story[broker], story.partition), [&](const auto& path) {
+    return story[broker].disk().contents(path).find(text) != Bytes::npos;
+  });
+}
+
+void overfill(Story& story, BrokerId broker) {
+  story[broker].disk().set_capacity(story[broker].disk().used_bytes());
+  for (int count = 0; count < 150; ++count) story.write(fmt::format("{:x>50000}", count));
+  story.wait(5s);
+}
+
+/// Kills the in-sync replicas, and starts one that is behind to lead in their place.
+void elect_uncleanly(Story& story, BrokerId behind) {
+  for (const BrokerId broker : BrokerList(story.state().isr)) story[broker].kill();
+  story[behind].start();
+  story.until([&] { return !story.state().leader && story.stored().is_up(behind); });
+  story.wait(500ms);
+  story.ask(ElectLeaders{.type = ElectionType::unclean, .partitions = {{story.partition}}});
+  story.wait(500ms);
+}
 
 TEST_CASE("deleted records stay deleted through a failover") {
   Story story(deleting);
@@ -61,54 +90,78 @@ TEST_CASE("an unclean election can take a replica back below its start") {
   for (const char* value : {"b", "c", "d", "e", "f"}) story.write(value);
   story.delete_below(5);
   story.wait(1s);
-  story[A].kill();
-  story[B].kill();
-  story[C].start();
-  story.until([&] { return !story.state().leader && story.stored().is_up(C); });
-  story.wait(500ms);
-  story.ask(ElectLeaders{.type = ElectionType::unclean, .partitions = {{story.partition}}});
-  story.wait(500ms);
+  elect_uncleanly(story, C);
   story.write_to(C, {.values = {"x"}, .acks = 1});
   CHECK_EQ(story.ending(), "a x");
   CHECK_EQ(story.log(A)->start_offset(), 1);
 }
 
 TEST_CASE("retention lets a broker with a full disk back in") {
-  Story story({.settings = {{"log.segment.bytes", "100000"}}, .cleaning = {.deletes = true}});
-  story[C].disk().set_capacity(story[C].disk().used_bytes());
-  for (int count = 0; count < 150; ++count) story.write(fmt::format("{:x>50000}", count));
-  story.wait(5s);
+  Story story(large_segments);
+  overfill(story, C);
   REQUIRE_EQ(story.roles(), "leader A, ISR AB");
+  SUBCASE("while it runs") {}
+  SUBCASE("after a power cut took its high watermark") {
+    story[C].lose_power();
+    story[C].start();
+    story.wait(5s);
+    REQUIRE_EQ(story.roles(), "leader A, ISR AB");
+  }
   story.ask(AlterConfigs{.name = story.partition.topic, .set = {{"retention.ms", "1000"}}});
   story.until("leader A, ISR ABC");
   story.write("after");
   CHECK_EQ(story.ending(), "after");
 }
 
+TEST_CASE("a deletion reaches a broker with a full disk") {
+  Story story(large_segments);
+  overfill(story, C);
+  story.delete_below(wire::up_to_high_watermark);
+  story.until("leader A, ISR ABC");
+}
+
 TEST_CASE("a replica that was away learns of a tombstone before it goes") {
-  Story story({.settings = {{"log.cleanup.policy", "compact"},
-                            {"log.cleaner.backoff.ms", "100"},
-                            {"log.cleaner.max.compaction.lag.ms", "200"},
-                            {"log.cleaner.delete.retention.ms", "500"}}});
-  const auto holds_key = [&](BrokerId broker) {
-    return std::ranges::any_of(
-        segment_files(story[broker], story.partition), [&](const auto& path) {
-          return story[broker].disk().contents(path).find("doomed") != Bytes::npos;
-        });
-  };
+  Stage stage = compacting;
+  stage.settings["log.cleaner.delete.retention.ms"] = "5000";
+  Story story(stage);
   story.write_to(A, {.values = {"old"}, .key = "doomed"});
-  story[C].kill();
-  story.until("leader A, ISR AB");
-  story.write_to(A, {.key = "doomed"});
-  story.wait(10s);
-  CHECK(holds_key(A));
-  CHECK(holds_key(B));
+  SUBCASE("it never had it") {
+    story[C].kill();
+    story.until("leader A, ISR AB");
+    story.write_to(A, {.key = "doomed"});
+  }
+  SUBCASE("a power cut took it") {
+    story.wait(1s);
+    story.write_to(A, {.key = "doomed"});
+    story[C].lose_power();
+    story[C].disk().cut_file(segment_files(story[C], story.partition).back(), 0);
+  }
+  story.wait(15s);
+  CHECK(stores(story, A, "doomed"));
+  CHECK(stores(story, B, "doomed"));
 
   story[C].start();
   story.until("leader A, ISR ABC");
-  story.write("x");
-  story.write("y");
-  story.until([&] { return !holds_key(A) && !holds_key(B) && !holds_key(C); });
+  story.until([&] {
+    return !stores(story, A, "doomed") && !stores(story, B, "doomed") &&
+           !stores(story, C, "doomed");
+  });
+}
+
+TEST_CASE("a value that gave way to one which an unclean election lost is copied again") {
+  Stage stage = compacting;
+  stage.loss = Loss::only_if_recorded;
+  Story story(stage);
+  story.write_to(A, {.values = {"first"}, .key = "k"});
+  story[C].kill();
+  story.until("leader A, ISR AB");
+  story.write_to(A, {.values = {"second"}, .key = "k"});
+  story.until([&] { return !stores(story, A, "first"); });
+  elect_uncleanly(story, C);
+  story[A].start();
+  story.until("leader C, ISR AC");
+  CHECK(stores(story, A, "first"));
+  CHECK_FALSE(stores(story, A, "second"));
 }
 
 }  // namespace

@@ -60,5 +60,15 @@ TEST_CASE("scenario 24: misleading replies") {
   CHECK_EQ(story.ending(), "x");
 }
 
+TEST_CASE("a deposed leader does not tell a reader of its successor's records that they are gone") {
+  Story story;
+  const LeaderEpoch old_epoch = story.state().leader_epoch;
+  story.store.set_reachable(A, false);
+  story.set_cut(A, {B, C, D, E}, true);
+  story.until("leader B, ISR BC");
+  CHECK_EQ(story.epoch_end_error(A, story.state().leader_epoch, old_epoch),
+           KafkaError::not_leader_or_follower);
+}
+
 }  // namespace
 }  // namespace regent::sim

@@ -131,6 +131,15 @@ KafkaError Story::fetch_error(BrokerId broker, Offset offset, LeaderEpoch epoch)
   return *error;
 }
 
+KafkaError Story::epoch_end_error(BrokerId broker, LeaderEpoch asked, LeaderEpoch current) {
+  std::optional<KafkaError> error;
+  client_.end_of_epoch(broker, asked, current, [&](const auto* answer) {
+    if (answer != nullptr) error = answer->error;
+  });
+  until([&] { return error.has_value(); });
+  return *error;
+}
+
 Result<AdminReply> Story::try_to(AdminRequest request, std::optional<BrokerId> through) {
   std::optional<Result<AdminReply>> outcome;
   machine(through ? *through : *controller()).run([&](Broker& broker) {

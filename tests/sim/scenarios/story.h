@@ -61,6 +61,8 @@ class Story : public Cluster {
   /// At the leader.
   PartitionClient::Deleted delete_below(Offset offset);
   KafkaError fetch_error(BrokerId broker, Offset offset, LeaderEpoch epoch);
+  /// Of a client that takes `current` for the broker's epoch, and asks where `asked` ends.
+  KafkaError epoch_end_error(BrokerId broker, LeaderEpoch asked, LeaderEpoch current);
 
   /// Through the controller, unless another broker is named.
   Result<AdminReply> try_to(AdminRequest request, std::optional<BrokerId> through = std::nullopt);

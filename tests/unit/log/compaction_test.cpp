@@ -161,6 +161,47 @@ TEST_CASE("a log of the same few keys stays small, however long it is written to
   CHECK(rig.contents() == "1497:k2=29 1498:k0=29 1499:k1=29");
 }
 
+TEST_CASE("old records expire from a compacted log that is still written to") {
+  CompactedRig rig;
+  rig.options.expires = true;
+  rig.write("old=1");
+  for (int round = 0; round < 10; ++round) {
+    rig.compact();
+    rig.write(fmt::format("new={}", round));
+    require_ok(rig.log().advance_start(rig.log().expired_below({.age = 10min})));
+    rig.settle();
+  }
+  CHECK(rig.contents() == "9:new=8 10:new=9");
+}
+
+TEST_CASE("a record without a timestamp does not take the age of those it is merged with") {
+  CompactedRig rig;
+  rig.write("a=1");
+  rig.compact();
+  rig.scheduler.run_for(1h);
+  rig.append(BatchBuilder().add({.timestamp = no_timestamp, .key = "a", .value = "2"}).build());
+  rig.compact();
+  CHECK(rig.log().expired_below({.age = 10min}) == 0);
+}
+
+TEST_CASE("the epochs and producers of compacted, then deleted records outlast a power cut") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    CAPTURE(seed);
+    CompactedRig rig(seed);
+    const Bytes batch = rig.batch("a=1 a=2", {7, 0, 0});
+    rig.options = {.segment_bytes = 100};
+    rig.append(batch, 1);
+    rig.write("b=1", 2);
+    rig.compact(2);
+    require_ok(rig.log().advance_start(2));
+    rig.settle();
+    rig.cut_power();
+    rig.start();
+    REQUIRE(rig.log().epoch_at(1) == LeaderEpoch{1});
+    REQUIRE(rig.append(batch, 2).duplicate);
+  }
+}
+
 TEST_CASE("with too little memory for the keys, compaction takes several passes") {
   CompactedRig rig;
   rig.policy.key_memory_bytes = 150;
