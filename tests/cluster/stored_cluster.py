@@ -15,6 +15,11 @@ from harness import PATIENT, ROOT, BrokerProcess, Client, Ports, ZooKeeper, wait
 FIXTURES = ROOT / "tests" / "fixtures"
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
 TOPIC_CONFIGS = {"segment.bytes": "4096", "index.interval.bytes": "512"}
+COMPACTED_CONFIGS = {
+    "cleanup.policy": "compact",
+    "max.compaction.lag.ms": 200,
+    "delete.retention.ms": 100 * 365 * 24 * 3600 * 1000,  # The tombstone is to outlast the tests.
+}
 CLUSTER_CONFIGS = {"message.max.bytes": "500000"}
 
 
@@ -26,6 +31,7 @@ class StoredCluster(Client):
         self.ports = Ports()
         self.zookeeper = None
         settings = PATIENT | {"log.dirs": "data", "log.retention.ms": -1}
+        settings["log.cleaner.backoff.ms"] = 100
         if store == "zookeeper":
             self.zookeeper = ZooKeeper(self.dir / "zookeeper", self.ports.take())
             settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
@@ -87,6 +93,43 @@ def swap_replicas(cluster):
     cluster.wait_for_partition("orders", leader=2)
 
 
+def replica_files(cluster, topic, pattern):
+    return [sorted((b.log_dir / f"{topic}-0").glob(pattern)) for b in cluster.brokers]
+
+
+def write_trimmed(cluster):
+    """Leaves a log that has lost two segments, and starts inside the next."""
+    cluster.create_topic("trimmed", assignment="1:2", configs={"segment.bytes": 1000})
+    values = [f"{number:0200}" for number in range(12)]
+    for value in values:  # A batch each, and three to a segment.
+        cluster.produce("trimmed", [value])
+    cut = {"version": 1, "partitions": [{"topic": "trimmed", "partition": 0, "offset": 7}]}
+    cluster.regent("delete-records", "--offset-json-file", "-", "--yes", stdin=json.dumps(cut))
+    wait_until(
+        lambda: all(int(logs[0].stem) == 6 for logs in replica_files(cluster, "trimmed", "*.log")),
+        "the first segments to go",
+    )
+    return list(enumerate(values))[7:]
+
+
+def write_compacted(cluster):
+    """Leaves a filler batch, a thinned one, a producer's empty one and a marked tombstone."""
+    cluster.create_topic("compacted", assignment="1:2", configs=COMPACTED_CONFIGS)
+    settings = {"bootstrap.servers": cluster.bootstrap, "linger.ms": 100}
+    for idempotent, batch in [
+        (False, [("changed", "first")]),
+        (False, [("kept", "only"), ("deleted", "doomed")]),
+        (True, [("changed", "second")]),
+        (True, [("changed", "third"), ("deleted", None)]),
+    ]:
+        producer = Producer(settings | {"enable.idempotence": idempotent})
+        for key, value in batch:
+            producer.produce("compacted", value, key, 0)
+        assert producer.flush(60) == 0
+    wait_until(lambda: all(replica_files(cluster, "compacted", "*6.compacted")), "the compaction")
+    return ["1 kept only", "4 changed third", "5 deleted NULL"]
+
+
 def fill(cluster):
     """Returns what every later version must find."""
     cluster.create_topic("orders", assignment="1:2", configs=TOPIC_CONFIGS)
@@ -95,6 +138,7 @@ def fill(cluster):
         words = ["--entity-type", "brokers", "--entity-default", "--add-config", f"{key}={value}"]
         cluster.regent("configs", "--alter", *words)
     records = write_records(cluster)
+    trimmed, compacted = write_trimmed(cluster), write_compacted(cluster)
     wait_until(lambda: not (cluster.brokers[0].log_dir / "moved-0").exists(), "the old copy to go")
     snapshot = cluster.snapshot()
     return {
@@ -103,6 +147,8 @@ def fill(cluster):
         "topic_configs": TOPIC_CONFIGS,
         "replicas": {each["topic"]: each["replicas"] for each in snapshot["partitions"]},
         "records": records,
+        "trimmed": trimmed,
+        "compacted": compacted,
         "jobs": snapshot["jobs"],
         "events": cluster.json("history")["events"],
     }

@@ -29,11 +29,15 @@ def kept(old, new):
     return old == new
 
 
-def read_orders(cluster, start):
-    words = ["-C", "-t", "orders", "-o", start, "-e", "-q", "-f", r"%T|%k|%s|%h\n"]
+def read_lines(cluster, topic, start, layout):
+    words = ["-C", "-t", topic, "-o", start, "-e", "-q", "-Z", "-f", layout + r"\n"]
     words += ["-X", "check.crcs=true", "-X", "fetch.wait.max.ms=10"]
-    output = cluster.run("kcat", "-b", cluster.bootstrap, *words).stdout
-    return [[int(time), *rest] for time, *rest in (line.split("|") for line in output.splitlines())]
+    return cluster.run("kcat", "-b", cluster.bootstrap, *words).stdout.splitlines()
+
+
+def read_orders(cluster, start):
+    lines = read_lines(cluster, "orders", start, "%T|%k|%s|%h")
+    return [[int(time), *rest] for time, *rest in (line.split("|") for line in lines)]
 
 
 def files_under(folder):
@@ -60,6 +64,10 @@ def test_a_stored_cluster_opens_whole(unpack, archive):
     records = expected["records"]
     assert read_orders(cluster, "beginning") == records
     assert read_orders(cluster, f"s@{records[123][0]}") == records[123:]
+    assert [[offset, value] for _, offset, value in cluster.records("trimmed")] == expected[
+        "trimmed"
+    ]
+    assert read_lines(cluster, "compacted", "beginning", "%o %k %s") == expected["compacted"]
     cluster.produce("moved", ["after the upgrade"])
     assert cluster.consume("moved") == ["before the move", "after the upgrade"]
     for broker in cluster.brokers:
