@@ -64,6 +64,8 @@ class Side:
 
     def run(self, words):
         is_file = re.compile(r"[-\w]+\.(json|csv|properties)").fullmatch
+        if words[0] == "kafka-consumer-groups.sh":
+            words = [*words, "--timeout", "60000"]  # A loaded machine can outlast Kafka's 5 s.
         done = self._run_tool(*[self._folder / w if is_file(w) else w for w in words], code=None)
         return f"exit code {done.returncode}\n{done.stdout}"
 

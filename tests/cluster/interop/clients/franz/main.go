@@ -29,7 +29,9 @@ func main() {
 	case "consume":
 		consume(os.Args[3])
 	case "transact":
-		check(connect(kgo.TransactionalID("t")).BeginTransaction())
+		// Earlier releases give the broker's reason only in their log.
+		logger := kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, nil))
+		check(connect(kgo.TransactionalID("t"), logger).BeginTransaction())
 	case "acls":
 		_, err := kmsg.NewPtrDescribeACLsRequest().RequestWith(context.Background(), connect())
 		check(err)
