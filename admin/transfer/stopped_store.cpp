@@ -125,6 +125,13 @@ Result<StoreReading> read_shared_store(const BrokerConfig& config, Duration time
   REGENT_ASSIGN(contents, backend->load([] {}, from_now(timeout)));
   if (contents.empty()) return none;
   REGENT_TRY(backend->refresh(from_now(timeout)));
+  // Only ZooKeeper empties the seat when its holder dies.
+  if (const auto holder = backend->seat()->holder; holder && !config.zookeeper_connect.empty()) {
+    return fail(ErrorCode::in_use,
+                "broker {} is running as the controller, or was killed less than "
+                "zookeeper.session.timeout.ms ago",
+                holder->broker);
+  }
   return StoreReading{backend->seat()->epoch, std::move(contents)};
 }
 
