@@ -1,4 +1,3 @@
-#include "admin/kafka_backend/config_checks.h"
 #include "admin/kafka_backend/config_requests.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
@@ -83,6 +82,7 @@ Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request) {
       return fail(ErrorCode::invalid_config, "{} is both set and removed.", printable(key));
     }
   }
+  REGENT_TRY(check_value_sizes(edits));
   REGENT_ASSIGN(done, check_min_isr_change(snapshot, request));
   REGENT_TRY(check_keys(client, snapshot, request, done));
   if (request.dry_run) {

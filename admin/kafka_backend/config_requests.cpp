@@ -118,6 +118,15 @@ std::map<BrokerId, Result<std::vector<KafkaConfig>>> describe_brokers(KafkaClien
   return described;
 }
 
+Status check_value_sizes(const ConfigEdits& edits) {
+  for (const auto& [key, value] : edits) {
+    if (!value || value->size() <= wire::string_limit) continue;
+    return fail(ErrorCode::invalid_config, "{} would take {} bytes, and Kafka allows {}",
+                printable(key), value->size(), wire::string_limit);
+  }
+  return {};
+}
+
 Status edit_resources(KafkaClient& client, ConfigScope scope,
                       const std::map<std::string, ConfigEdits>& edits, bool may_be_gone) {
   std::vector<ConfigChange> changes;

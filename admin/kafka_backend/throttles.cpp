@@ -2,6 +2,7 @@
 
 #include "admin/kafka_backend/throttle_rates.h"
 #include "admin/snapshot/capabilities.h"
+#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -46,6 +47,13 @@ BrokersBySide freed_brokers(const ThrottleLists& lists, const ThrottleJournal& j
   return freed;
 }
 
+Error unthrottled_target(BrokerId broker) {
+  return fail(ErrorCode::broker_down,
+              "broker {} is to receive copies but does not answer, so it cannot be given the "
+              "throttle; nothing was started",
+              broker);
+}
+
 void warn_of_rates_left(KafkaSession& session, const BrokerList& brokers) {
   for (const BrokerId id : brokers) {
     session.warn(
@@ -78,10 +86,20 @@ Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
     add_sides(listed, others);
     lists.replace(line.name(), listed);
   }
+  const std::map<std::string, ConfigEdits> edits = lists.edits();
+  for (const auto& [topic, own] : edits) {
+    const Status fits = check_value_sizes(own);
+    if (fits) continue;
+    return fail(ErrorCode::invalid_input,
+                "topic '{}': {}. With --wait only a batch is listed at a time", printable(topic),
+                fits.error().message);
+  }
   REGENT_ASSIGN(rates, ThrottleRates::read(session, snapshot, involved, journal));
   for (const std::size_t side : both_sides) {
     for (const BrokerId id : involved[side]) {
-      if (!rates.answered(id)) continue;
+      // A source may be dead, and the new copy's own rate still holds it back.
+      if (!rates.answered(id) && side == 0) continue;
+      if (!rates.answered(id)) return unthrottled_target(id);
       rates.claim(id, throttle_sides[side].rate_key, std::to_string(rate),
                   contains(throttled_already[side], id));
     }
@@ -91,8 +109,11 @@ Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
     return fail(saved.error().code, "cannot note the throttles to put back afterwards: {}",
                 saved.error().message);
   }
-  REGENT_TRY(edit_resources(session.client(), ConfigScope::topic, lists.edits(), false));
+  REGENT_TRY(edit_resources(session.client(), ConfigScope::topic, edits, false));
   REGENT_TRY(rates.write());
+  for (const BrokerId id : involved[1]) {
+    if (!rates.answered(id)) return unthrottled_target(id);
+  }
   return {};
 }
 

@@ -22,7 +22,7 @@ inline const std::array<ThrottleSide, 2> throttle_sides{
 inline constexpr std::array<std::size_t, 2> both_sides{0, 1};
 
 /// Adds the replicas of those moves that copy anything to the lists, and gives their brokers the
-/// rate. Brokers that do not answer are passed over.
+/// rate. A source that does not answer is passed over, and such a target is broker_down.
 Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
                      const std::vector<Assignment>& moves, std::int64_t rate);
 

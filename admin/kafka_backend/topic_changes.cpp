@@ -1,6 +1,5 @@
-#include "admin/kafka_backend/config_checks.h"
+#include "admin/kafka_backend/config_requests.h"
 #include "admin/kafka_backend/propagation.h"
-#include "admin/kafka_backend/session.h"
 #include "admin/snapshot/views.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/create_partitions.h"
@@ -73,6 +72,7 @@ wire::CreateTopicsRequest::Topic creation_of(const CreateTopic& request) {
 Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request) {
   KafkaClient& client = session.client();
   REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_TRY(check_value_sizes({request.configs.begin(), request.configs.end()}));
   CreateTopic rehearsed = request;
   std::erase_if(rehearsed.configs, [](const auto& entry) { return entry.first != min_isr_key; });
   REGENT_ASSIGN(layout, rehearse_on(snapshot, rehearsed));

@@ -1,12 +1,15 @@
 #include "admin/operations/decommission.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "admin/diagnose/wording.h"
 #include "admin/operations/ask_patiently.h"
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
 #include "admin/snapshot/capabilities.h"
+#include "cluster/base/save_file.h"
+#include "cluster/base/state_path.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/voters.h"
 
@@ -42,6 +45,23 @@ Result<BrokerList> evacuation_targets(const Metadata& metadata, BrokerId broker,
   BrokerList targets = without(metadata.live_brokers(), {broker});
   std::erase_if(targets, [&](BrokerId id) { return metadata.broker(id)->drained; });
   return targets;
+}
+
+/// The partitions that are listed as throttled with this broker as a source.
+std::vector<TopicPartition> throttled_from(const Metadata& metadata, BrokerId broker) {
+  std::vector<TopicPartition> partitions;
+  for (const auto& [name, topic] : metadata.topics) {
+    const TopicSettings settings = topic_settings(metadata, topic, broker);
+    for (const auto& [index, source] : settings.leader_throttled.listed) {
+      if (source == broker) partitions.push_back({name, index});
+    }
+  }
+  return partitions;
+}
+
+/// Only whether it exists counts.
+std::optional<std::string> member_note_path(const Backend& backend, BrokerId broker) {
+  return user_state_path(fmt::format("decommission-{}", broker), backend.identity().cluster_id);
 }
 
 }  // namespace
@@ -113,13 +133,7 @@ Result<std::optional<JobId>> start_evacuation(Backend& backend, const Evacuation
 
 Status release_leftover_throttles(Backend& backend, const Metadata& metadata, BrokerId broker) {
   if (!backend.is_kafka()) return {};
-  std::vector<TopicPartition> moved_off;
-  for (const auto& [name, topic] : metadata.topics) {
-    for (const auto& [index, source] :
-         topic_settings(metadata, topic, broker).leader_throttled.listed) {
-      if (source == broker) moved_off.push_back({name, index});
-    }
-  }
+  const std::vector<TopicPartition> moved_off = throttled_from(metadata, broker);
   if (!moved_off.empty()) REGENT_TRY(backend.release_throttles(moved_off));
   return {};
 }
@@ -141,7 +155,21 @@ Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker
                     });
 }
 
-bool was_once_a_member(Backend& backend, BrokerId broker) {
+void remember_member(Backend& backend, BrokerId broker) {
+  const auto path = member_note_path(backend, broker);
+  if (!backend.is_kafka() || !path) return;
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(*path).parent_path(), ignored);
+  (void)save_file(*path, "{\"decommission_note_version\": 1}\n");
+}
+
+bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker) {
+  if (backend.is_kafka()) {
+    const auto path = member_note_path(backend, broker);
+    std::error_code ignored;
+    return (path && std::filesystem::exists(*path, ignored)) ||
+           !throttled_from(metadata, broker).empty();
+  }
   if (!backend.can(Capability::history)) return false;
   const auto events = backend.history({.broker = broker});
   return events && !events->empty();

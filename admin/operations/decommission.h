@@ -40,6 +40,9 @@ Status release_leftover_throttles(Backend& backend, const Metadata& metadata, Br
 Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker, Duration timeout);
 
 /// Whether a broker that the cluster does not have was once part of it, and so is not a typo.
-bool was_once_a_member(Backend& backend, BrokerId broker);
+/// Apache Kafka has no history, so there it goes by remember_member() and by leftover throttles.
+bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker);
+/// Notes on this machine that a broker of Apache Kafka is being decommissioned, if it can.
+void remember_member(Backend& backend, BrokerId broker);
 
 }  // namespace regent

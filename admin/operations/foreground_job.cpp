@@ -93,14 +93,18 @@ std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& s
     if (!state.reassignment || !state.leader) return;
     for (const BrokerId id : without(state.adding(), state.isr)) ++copies[id];
   });
-  const BrokerList up = without(metadata.live_brokers(), snapshot.unreachable);
+  const BrokerList up = metadata.live_brokers();
   const std::int32_t most = limits_.max_concurrent.value_or(default_max_concurrent);
   std::vector<Tracked*> batch;
   for (Tracked& move : moves_) {
-    // Those that an earlier run started get this run's throttle.
-    if (move.stage == Stage::moving && !has_begun_ && limits_.throttle) batch.push_back(&move);
-    if (move.stage != Stage::waiting) continue;
+    if (move.stage > Stage::moving) continue;
     const PartitionState& state = *metadata.partition(move.line.name());
+    if (move.stage == Stage::moving) {
+      // Those that an earlier run started get this run's throttle.
+      const bool retune = !has_begun_ && limits_.throttle && without(state.adding(), up).empty();
+      if (retune) batch.push_back(&move);
+      continue;
+    }
     const BrokerList added = without(move.line.replicas, without(state.replicas, state.adding()));
     // One that retargets a running move takes that move's room, and may be what frees it.
     const auto can_take = [&](BrokerId id) {
@@ -156,6 +160,10 @@ Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
     if (acts_ && !has_begun_ && !limits_.throttle && move.stage == Stage::moving) {
       limits_.throttle = throttle_in_force(snapshot.metadata, move.line);
     }
+  }
+  // A target that does not answer cannot be given the throttle, so it is as good as down.
+  for (const BrokerId id : limits_.throttle > 0 ? snapshot.unreachable : BrokerList()) {
+    snapshot.metadata.brokers.at(id).liveness = Liveness::down;
   }
   if (acts_) {
     REGENT_TRY(release_ended());

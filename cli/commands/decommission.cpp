@@ -33,11 +33,14 @@ class DecommissionRun {
     // A topic created meanwhile may land on the broker, so look again after every round of moves.
     while (true) {
       REGENT_ASSIGN(snapshot, snapshot_to_act_on(context_, {.statuses = true}));
-      if (was_forgotten(snapshot.metadata)) {
+      const bool gone = has_left(snapshot.metadata);
+      // Kafka may stop listing a broker that still has a registration, or throttles in its name.
+      if (gone && !snapshot.is_kafka()) {
         context_.print("Broker {} is decommissioned already.", broker_);
         return finish(DecommissionState::done);
       }
-      if (!is_unlisted_by_kafka(snapshot)) REGENT_TRY(find_broker(snapshot.metadata, broker_));
+      if (!gone) REGENT_TRY(find_broker(snapshot.metadata, broker_));
+      if (!gone && !context_.dry_run()) remember_member(backend(), broker_);
       Result<ExitCode> ended = take_round(snapshot);
       if (!ended) return context_.report(ended.error(), as_json(report_));
       if (*ended != ExitCode::ok || !waited_) return ended;
@@ -45,21 +48,9 @@ class DecommissionRun {
   }
 
  private:
-  bool was_forgotten(const Metadata& metadata) {
+  bool has_left(const Metadata& metadata) {
     if (metadata.broker(broker_) != nullptr || context_.offline()) return false;
-    return was_once_a_member(backend(), broker_);
-  }
-
-  /// Kafka may not list a broker that is down and empty, so an earlier run may have emptied it.
-  bool is_unlisted_by_kafka(const Snapshot& snapshot) {
-    if (!snapshot.is_kafka() || snapshot.metadata.broker(broker_) != nullptr) return false;
-    if (report_.moves.empty()) {
-      context_.warn(
-          fmt::format("Kafka lists no broker {}: it is gone already, or the id is wrong. Those "
-                      "that are up: {}",
-                      broker_, to_string(snapshot.metadata.live_brokers())));
-    }
-    return true;
+    return waited_ || was_once_a_member(backend(), metadata, broker_);
   }
 
   Result<ExitCode> take_round(const Snapshot& snapshot) {

@@ -40,7 +40,7 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
       context.warn(fmt::format("this also undoes what later jobs did to {}", join_some(moved)));
     }
   }
-  if (args.has("--max-concurrent") && !(plan.snapshot.is_kafka() && args.has("--wait"))) {
+  if (args.has("--max-concurrent") && !args.has("--wait")) {
     REGENT_TRY(context.require(Capability::jobs));
   }
   if (const Status safe = check_moves_keep_min_isr(plan.snapshot, plan.partitions); !safe) {
@@ -73,7 +73,7 @@ void print_started_lines(Context& context, const StartReassignment& request, boo
     context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
   }
   const auto directory_throttle = context.args().rate("--replica-alter-log-dirs-throttle");
-  if (context.is_twin() && directory_throttle.value_or(-1) > 0) {
+  if (context.is_twin() && !of_kafka && directory_throttle.value_or(-1) > 0) {
     context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
   }
   context.print("Successfully started partition reassignment{} for {}",

@@ -12,8 +12,10 @@ import struct
 import pytest
 from harness import Client
 from harness.kafka_proxy import METADATA, KafkaProxy
+from reassigning import execute, plan_of
 
-CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_CONFIGS, LIST_REASSIGNMENTS = 19, 20, 32, 46
+CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_CONFIGS, ALTER_CONFIGS = 19, 20, 32, 44
+ALTER_REASSIGNMENTS, LIST_REASSIGNMENTS = 45, 46
 TOPIC_AUTHORIZATION_FAILED, NOT_CONTROLLER, THROTTLING_QUOTA_EXCEEDED = 29, 41, 89
 
 
@@ -130,3 +132,22 @@ def test_a_deletion_that_is_half_refused_says_which_half(tools, proxy):
 def test_a_reply_that_is_cut_short_is_an_error(tools, proxy):
     proxy.handlers[METADATA] = lambda _, forward: forward()[:20]
     assert "malformed Metadata" in tools.json("snapshot", code=5)["error"]["message"]
+
+
+def test_a_move_is_not_started_if_its_target_cannot_be_throttled(tools, proxy, shared_cluster):
+    shared_cluster.create_topic("held", assignment="1:2")
+    disguise = proxy.handlers[DESCRIBE_CONFIGS]
+    broker_3 = b"\x04\x023"  # A resource's type and name.
+    proxy.handlers[DESCRIBE_CONFIGS] = lambda request, forward: (
+        None if broker_3 in request.frame else disguise(request, forward)
+    )
+    error = execute(tools, plan_of("held", [3, 2]), "--throttle", "1MB", code=4)["error"]
+    assert "broker 3" in error["message"] and "nothing was started" in error["message"]
+    assert not proxy.sent(ALTER_CONFIGS) and not proxy.sent(ALTER_REASSIGNMENTS)
+
+
+def test_a_value_too_long_for_the_protocol_is_not_cut_short(tools, proxy, shared_cluster):
+    shared_cluster.create_topic("long")
+    setting = f"leader.replication.throttled.replicas=[{','.join(['0:1'] * 9000)}]"
+    error = tools.json("configs", "--alter", "--topic", "long", "--add-config", setting, code=2)
+    assert "Kafka allows 32767" in error["error"]["message"] and not proxy.sent(ALTER_CONFIGS)

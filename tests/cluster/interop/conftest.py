@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 from apache_kafka import ApacheKafka
+from managed_kafka import put_in_order, start_managed_kafka
 
 
 @pytest.fixture
@@ -23,3 +24,16 @@ def shared_kafka(tmp_path_factory):
     """Three brokers for a whole file. Use names of your own, and start any broker you stop."""
     with ApacheKafka(tmp_path_factory.mktemp("kafka")) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def managed_kafka(tmp_path_factory):
+    with start_managed_kafka(tmp_path_factory.mktemp("managed")) as started:
+        yield started
+
+
+@pytest.fixture
+def kafka(managed_kafka):
+    """Four brokers with no topics or throttles. A test may stop them, and leave what it likes."""
+    put_in_order(managed_kafka)
+    return managed_kafka

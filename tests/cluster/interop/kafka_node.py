@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,11 +14,13 @@ from harness import Ports, wait_until
 from harness.processes import is_running, kill_servers_under, servers_under
 from java_tools import JARS, JAVA, java_tool
 
+# The servers may be of another release than the tools: see docs/apache-kafka.md.
+BROKER_JARS = Path(os.environ.get("KAFKA_BROKER_JARS") or JARS)
+_CLASS_PATH = f"{BROKER_JARS}/*:/usr/share/java/slf4j-simple.jar"
 # The classes that a server loads, already parsed and verified.
 _ARCHIVE = JARS / "server.jsa"
-_CLASS_PATH = f"{JARS}/*:/usr/share/java/slf4j-simple.jar"
 _LOGGING = {"defaultLogLevel": "warn", "showDateTime": "true", "log.kafka.server": "info"}
-_READY = "Kafka Server started"
+_READY = re.compile(r"Kafka Server started|\[KafkaServer id=\d+\] started")
 
 FRUGAL = {
     "controller.listener.names": "CONTROLLER",
@@ -62,7 +65,8 @@ class KafkaNode:
     def launch(self, archive_flag=None):
         assert self.pid() is None, f"{self.dir.name} is running already"
         flags = [f"-Dorg.slf4j.simpleLogger.{key}={value}" for key, value in _LOGGING.items()]
-        flags += [archive_flag or f"-XX:SharedArchiveFile={_class_archive()}"]
+        if BROKER_JARS == JARS:
+            flags += [archive_flag or f"-XX:SharedArchiveFile={_class_archive()}"]
         words = [*JAVA, *flags, "-cp", _CLASS_PATH, "kafka.Kafka", self.properties]
         with self._log.open("ab") as log:
             self._log_start = log.tell()
@@ -74,7 +78,7 @@ class KafkaNode:
     def wait_until_ready(self):
         pid = self.pid()
         wait_until(
-            lambda: _READY in self._latest_log() or not is_running(pid),
+            lambda: _READY.search(self._latest_log()) or not is_running(pid),
             f"{self.dir.name} to start",
             timeout=180,
         )

@@ -1,0 +1,111 @@
+"""The Apache Kafka cluster that Regent's tools are tried on, of whichever release is asked for."""
+
+import re
+import types
+
+from apache_kafka import CONTROLLER_ID, ApacheKafka
+from harness import ZooKeeper
+from kafka_node import BROKER_JARS
+
+RATES = ["leader.replication.throttled.rate", "follower.replication.throttled.rate"]
+SECRET = "correct-horse-battery"
+
+_SETTINGS = {
+    "auto.leader.rebalance.enable": "false",  # Only the tools restore preferred leaders.
+    "max.request.partition.size.limit": 2,  # Replies come in many pages.
+    "allow.everyone.if.no.acl.found": "true",
+    "ssl.key.password": SECRET,
+    "sasl.oauthbearer.token.endpoint.url": f"https://user:{SECRET}@localhost/token",
+}
+_KRAFT_KEYS = ("controller.", "process.roles", "listener.security.protocol.map")
+
+
+def release():
+    """Such as (4, 0)."""
+    name = next(BROKER_JARS.glob("kafka_2.*.jar")).name
+    return tuple(map(int, re.search(r"-(\d+)\.(\d+)", name).groups()))
+
+
+def has_kraft():
+    return release() >= (4, 0)
+
+
+class KafkaUnderZooKeeper(ApacheKafka):
+    """A ZooKeeper takes the place of the controller of its own."""
+
+    def _add(self, node_id, role, listener, rack=None):
+        if node_id == CONTROLLER_ID:
+            port = int(self.controller_address.rpartition(":")[2])
+            self.zookeeper = ZooKeeper(self.dir / "zookeeper", port)
+            return types.SimpleNamespace(launch=self.zookeeper.start)
+        shared = {k: v for k, v in self._settings.items() if not k.startswith(_KRAFT_KEYS)}
+        own = {"broker.id": node_id, "listeners": listener, "broker.rack": rack}
+        store = {"zookeeper.connect": self.controller_address, "zookeeper.session.timeout.ms": 6000}
+        node = self.node(node_id)
+        node.configure(shared | own | store)
+        return node
+
+
+def start_managed_kafka(folder):
+    """Brokers 1 and 3 are in rack a, and 2 and 4 in rack b."""
+    if has_kraft():
+        authorizer = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
+        kind, features = ApacheKafka, {"eligible.leader.replicas.version": 1}
+    else:
+        authorizer = "kafka.security.authorizer.AclAuthorizer"
+        kind, features = KafkaUnderZooKeeper, None
+    kafka = kind(folder, 4, _SETTINGS | {"authorizer.class.name": authorizer}, ["a", "b"], features)
+    kafka.env["XDG_STATE_HOME"] = kafka.dir / "state"
+    if not has_kraft():
+        kafka.cluster_id = kafka.snapshot()["cluster_id"]
+    return kafka
+
+
+def start_together(kafka, *brokers):
+    for node in [kafka.node(broker).launch() for broker in brokers]:
+        node.wait_until_ready()
+    kafka.wait_for_live_brokers()
+
+
+def put_in_order(kafka):
+    """Undoes whatever an earlier test has left."""
+    if down := [broker for broker in kafka.broker_ids() if not kafka.pid(broker)]:
+        start_together(kafka, *down)
+    snapshot = kafka.wait_for_snapshot(lambda s: not s["unreachable"], "every broker to answer")
+    if snapshot["topics"]:
+        kafka.regent("reassign", "--cancel", "--all")
+        kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
+    for broker in throttled_brokers(kafka):
+        kafka.regent("configs", "--alter", "--broker", broker, "--delete-config", ",".join(RATES))
+
+
+def overrides(kafka, entity_type):
+    """{name: {key: value}} of the topics or brokers that have any, by Kafka's own tool."""
+    found = {}
+    listing = kafka.tool("kafka-configs.sh", "--describe", "--entity-type", entity_type).stdout
+    for line in listing.splitlines():
+        if heading := re.match(r"(Dynamic configs for \w+ (\S+)|Default configs .*) are:", line):
+            name = heading[2]
+        elif name and (setting := re.match(r"  (\S+?)=(\S*) sensitive", line)):
+            found.setdefault(name, {})[setting[1]] = setting[2]
+    return found
+
+
+def throttles(kafka, entity_type):
+    """Those of overrides() that are throttles."""
+    kept = {
+        name: {key: value for key, value in configs.items() if ".throttled." in key}
+        for name, configs in overrides(kafka, entity_type).items()
+    }
+    return {name: configs for name, configs in kept.items() if configs}
+
+
+def throttled_brokers(kafka):
+    return sorted(map(int, throttles(kafka, "brokers")))
+
+
+def placement(kafka, topic):
+    """[(leader, replicas)] of a topic, by kcat."""
+    listed = next(each for each in kafka.metadata()["topics"] if each["topic"] == topic)
+    partitions = sorted(listed["partitions"], key=lambda each: each["partition"])
+    return [(each["leader"], [r["id"] for r in each["replicas"]]) for each in partitions]

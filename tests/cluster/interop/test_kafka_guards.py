@@ -1,0 +1,145 @@
+"""An Apache Kafka cluster is someone's production: what the tools refuse, hide and never send."""
+
+import contextlib
+
+import pytest
+from harness import Client, wait_until
+from harness.kafka_proxy import METADATA, KafkaProxy
+from managed_kafka import SECRET
+from reassigning import FILE, plan_of
+
+# ListOffsets, Metadata, ApiVersions, ListPartitionReassignments, and the five that describe.
+READS = {2, 3, 18, 46, 32, 35, 55, 60, 75}
+
+
+def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path):
+    kafka.create_topic("quiet", assignment="1:2:3,2:3:4")
+    proxy = cleanup.enter_context(contextlib.closing(KafkaProxy(kafka.bootstrap.split(","))))
+    tools = Client(proxy.bootstrap, {"XDG_STATE_HOME": tmp_path})
+    plan = tmp_path / "plan.json"
+    plan.write_text(plan_of("quiet", [4, 2, 3]))
+    for line, code in {
+        "snapshot": 0,
+        "doctor": 0,
+        "doctor --fix --dry-run": 0,
+        "doctor --topic absent": 2,
+        "whatif --lose-brokers 1": 0,
+        "topics --list": 0,
+        "topics --describe --topic absent": 2,
+        "topics --create --topic absent --config retention.ms=1000 --dry-run": 0,
+        "topics --alter --topic quiet --partitions 9 --dry-run": 0,
+        "topics --delete --topic quiet --dry-run": 0,
+        "configs --describe --entity-type brokers --all": 0,
+        "configs --describe --topic absent": 2,
+        "configs --alter --topic quiet --add-config retention.ms=1000 --dry-run": 0,
+        "configs --alter --broker 1 --add-config log.cleaner.threads=2 --dry-run": 0,
+        "elect --all-topic-partitions --dry-run": 0,
+        "elect --election-type unclean --topic quiet --dry-run": 0,
+        "elect --topic absent --partition 0 --dry-run": 2,
+        "unclean status": 0,
+        "unclean on --all-topics --forever --dry-run": 0,
+        "reassign --generate --all-topics --broker-list 1,2,3": 0,
+        f"reassign --execute {FILE} {plan} --throttle 1MB --wait --dry-run": 0,
+        f"reassign --verify {FILE} {plan}": 4,
+        "reassign --list --wait": 0,
+        "reassign --cancel --all --dry-run": 0,
+        "shutdown --broker 1 --dry-run": 0,
+        "decommission --broker 4 --throttle 1MB --wait --dry-run": 0,
+        "roll --dry-run": 0,
+    }.items():
+        tools.regent(*line.split(), code=code)
+        assert {request.key for request in proxy.requests} <= READS, line
+    # Each broker was reached through the proxy, so it has seen everything.
+    assert {str(b["endpoint"]["port"]) for b in tools.snapshot()["brokers"]} == {
+        address.rpartition(":")[2] for address in proxy.bootstrap.split(",")
+    }
+    # A Metadata request ends in its flags, of which allow_auto_topic_creation is the first.
+    assert all(request.frame.endswith(bytes(3)) for request in proxy.sent(METADATA))
+    assert kafka.tool("kafka-topics.sh", "--list").stdout.split() == ["quiet"]
+
+
+@pytest.mark.parametrize(
+    "line, capability",
+    [
+        ("history", "history"),
+        ("logs", "logs"),
+        ("shutdown --broker 1", "remote_shutdown"),
+        ("drain --broker 1", "drain"),
+        ("unclean on --all-topics --for 10m --yes", "timed_configs"),
+        (
+            "elect --election-type unclean --all-topic-partitions --broker 1",
+            "choose_unclean_winner",
+        ),
+        ("elect --reset-empty --topic t --partition 0 --yes", "reset_empty"),
+        ("reassign --rollback 1", "jobs"),
+        (f"reassign --execute {FILE} - --max-concurrent 1", "jobs"),
+    ],
+)
+def test_what_kafka_cannot_do_is_refused_in_words(managed_kafka, line, capability):
+    managed_kafka.regent("topics", "--create", "--topic", "t", "--if-not-exists")
+    error = managed_kafka.json(*line.split(), code=6, stdin=plan_of("t", [1, 2]))["error"]
+    assert error["code"] == "unsupported" and f"'{capability}'" in error["message"]
+
+
+def test_a_snapshot_holds_no_secret(kafka):
+    assert SECRET in kafka.node(1).properties.read_text()
+    snapshot = kafka.regent("snapshot").stdout
+    assert "num.io.threads" in snapshot and SECRET not in snapshot and "password" not in snapshot
+    listing = kafka.regent("configs", "--describe", "--broker", 1, "--all").stdout
+    assert "  ssl.key.password=null sensitive=true" in listing
+
+
+@contextlib.contextmanager
+def denied(kafka, resource, *operations):
+    """Everything else on the resource stays allowed."""
+    allow = ["--allow-principal", "User:ANONYMOUS", "--operation", "All", *resource]
+    deny = ["--deny-principal", "User:ANONYMOUS", *resource]
+    deny += [word for operation in operations for word in ("--operation", operation)]
+    kafka.tool("kafka-acls.sh", "--add", *allow)
+    kafka.tool("kafka-acls.sh", "--add", *deny)
+    try:
+        yield
+    finally:
+        kafka.tool("kafka-acls.sh", "--remove", "--force", *deny)
+        wait_until(lambda: "withheld" not in kafka.snapshot(), "the ACLs to go")
+
+
+def wait_until_withheld(kafka, part):
+    return kafka.wait_for_snapshot(lambda s: part in s.get("withheld", []), f"{part} to be denied")
+
+
+def assert_denied(kafka, *words, **options):
+    def attempt():
+        error = kafka.json(*words, code=None, **options).get("error", {})
+        assert error.get("code") == "not_authorized" and "permission denied" in error["message"]
+        return True
+
+    wait_until(attempt, f"{words} to be denied")
+
+
+def test_denied_topics_are_never_taken_for_safe(kafka):
+    kafka.create_topic("private", assignment="1:2:3")
+    with denied(kafka, ["--topic", "private"], "DescribeConfigs", "Alter"):
+        assert wait_until_withheld(kafka, "topic_configs")["partitions"]
+        assert "lacks" in kafka.regent("topics", "--describe").stderr
+        assert_denied(kafka, "whatif", "--lose-brokers", 1)
+        assert_denied(kafka, "unclean", "status")
+        assert_denied(kafka, "topics", "--alter", "--topic", "private", "--partitions", 2)
+    with denied(kafka, ["--topic", "private"], "Describe"):
+        kafka.wait_for_snapshot(lambda s: s.get("withheld") and not s["topics"], "a hidden topic")
+        assert_denied(kafka, "topics", "--describe", "--topic", "private")
+        assert_denied(kafka, "decommission", "--broker", 1, "--dry-run")
+        assert_denied(kafka, "roll", "--dry-run")
+
+
+def test_what_the_cluster_withholds_is_unknown_and_not_zero(kafka):
+    kafka.create_topic("public", assignment="1:2")
+    with denied(kafka, ["--cluster"], "Describe", "DescribeConfigs"):
+        for part in "broker_configs", "reassignments":
+            wait_until_withheld(kafka, part)
+        snapshot = kafka.wait_for_snapshot(lambda s: s["partitions"][0]["size_bytes"] is None)
+        assert "log_dirs" in snapshot["withheld"] and snapshot["unreachable"] == []
+        assert "moves unknown" in kafka.regent("doctor").stdout
+        assert_denied(kafka, "reassign", "--list")
+        # Min ISR still shows through the topic.
+        assert kafka.json("whatif", "--lose-brokers", 1, code=4)["under_min_isr"]

@@ -1,0 +1,162 @@
+"""Moving replicas on Apache Kafka, with its own tools as the referee."""
+
+import json
+
+from harness import BIN, Ledger, holds_for, wait_until
+from managed_kafka import RATES, placement, release, throttled_brokers, throttles
+from reassigning import CRAWL, FILE, TWIN, execute, fill, lists_in, plan_of, verify
+
+LISTS = ["leader.replication.throttled.replicas", "follower.replication.throttled.replicas"]
+
+
+def filled(kafka, topic, lists, kibibytes=3000):
+    """Kafka lets a first megabyte through whatever the throttle."""
+    kafka.create_topic(topic, assignment=lists)
+    return [fill(kafka, topic, index, kibibytes) for index in range(len(lists))]
+
+
+def moving(kafka):
+    """The partitions that Kafka's own tool lists."""
+    lines = kafka.tool(TWIN, "--list").stdout.splitlines()
+    return [line.partition(":")[0] for line in lines if "replicas:" in line]
+
+
+def assert_no_throttle(kafka):
+    assert throttles(kafka, "topics") == {} and throttles(kafka, "brokers") == {}
+
+
+def test_a_throttled_scale_out_in_batches_that_kafka_verifies(kafka, tmp_path):
+    values = filled(kafka, "orders", [[1, 2, 3], [2, 3, 1], [3, 1, 2], [1, 3, 2]])
+    plan = tmp_path / "plan.json"
+    goal = ["--topic", "orders", "--broker-list", "1,2,3,4", "--save-plan", plan]
+    assert kafka.json("reassign", "--generate", *goal)["summary"]["copies"] == 3
+
+    limits = ["--throttle", "1MiB", "--max-concurrent", 1, "--wait"]
+    run = kafka.spawn(BIN / "regent", "reassign", "--execute", FILE, plan, *limits)
+    wait_until(lambda: moving(kafka) and 4 in throttled_brokers(kafka), "a throttled move")
+    seen = set()
+
+    def has_ended():
+        seen.add(len(moving(kafka)))
+        return run.poll() is not None
+
+    wait_until(has_ended, "the reassignment", timeout=120)
+    assert run.returncode == 0, run.stderr.read()
+    assert max(seen) == 1
+    # Looked at before Kafka's --verify, which would remove them itself.
+    assert_no_throttle(kafka)
+    assert kafka.tool(TWIN, "--verify", FILE, plan).stdout.count("is completed.") == 4
+    targets = lists_in(json.loads(plan.read_text()))
+    assert placement(kafka, "orders") == [(replicas[0], replicas) for replicas in targets]
+    assert [kafka.consume("orders", index) for index in range(4)] == values
+
+
+def test_without_wait_verify_clears_its_throttles_and_no_others(kafka):
+    filled(kafka, "shared", [[1, 2, 3]] * 2, kibibytes=100)
+    kafka.create_topic("bystander", assignment="1:2:3", configs={LISTS[0]: "*"})
+    for entity, setting in [
+        (["--topic", "shared"], f"{LISTS[0]}=[0:2,1:3]"),
+        (["--broker", 1], f"{RATES[0]}=70000000"),
+    ]:
+        kafka.regent("configs", "--alter", *entity, "--add-config", setting)
+    before = throttles(kafka, "topics"), throttles(kafka, "brokers")
+
+    plan = plan_of("shared", [4, 2, 3], [1, 2, 3])
+    started = kafka.regent("reassign", "--execute", FILE, "-", "--throttle", 9000000, stdin=plan)
+    assert "You must run --verify" in started.stdout
+    assert throttles(kafka, "topics")["shared"] == {LISTS[0]: "0:1,0:2,0:3,1:3", LISTS[1]: "0:4"}
+    assert throttled_brokers(kafka) == [1, 2, 3, 4]
+    verify(kafka, plan, "--wait", "--preserve-throttles")
+    assert throttled_brokers(kafka) == [1, 2, 3, 4]
+    for _ in range(2):
+        verify(kafka, plan)
+        assert (throttles(kafka, "topics"), throttles(kafka, "brokers")) == before
+
+
+def test_moves_begun_by_kafkas_tool_are_verified_and_cleared(kafka, tmp_path):
+    filled(kafka, "theirs", [[1, 2, 3]] * 2, kibibytes=100)
+    plan = tmp_path / "plan.json"
+    plan.write_text(plan_of("theirs", [4, 2, 3], [3, 2, 1]))
+    kafka.tool(TWIN, "--execute", FILE, plan, "--throttle", 9000000)
+    wait_until(lambda: not moving(kafka), "the moves")
+    ours = kafka.twin(TWIN, "--verify", FILE, plan)
+    assert throttles(kafka, "topics") == {}
+    # A Kafka that hides rates leaves no way to tell whose they are.
+    assert throttles(kafka, "brokers") == {} or (release() < (2, 6) and "keeps its" in ours.stderr)
+    assert ours.stdout == kafka.tool(TWIN, "--verify", FILE, plan).stdout
+
+
+def test_an_interrupted_run_is_picked_up_from_the_cluster(kafka, tmp_path):
+    values = filled(kafka, "resumed", [[1, 2, 3]] * 3)
+    plan, rollback = tmp_path / "plan.json", tmp_path / "rollback.json"
+    plan.write_text(plan_of("resumed", [3, 2, 1], [4, 3, 2], [2, 4, 3]))
+    words = ["reassign", "--execute", FILE, plan, "--save-rollback", rollback, "--wait"]
+    words += ["--max-concurrent", 1]
+    run = kafka.spawn(BIN / "regent", *words, "--throttle", CRAWL)
+    wait_until(lambda: moving(kafka) == ["resumed-1"], "the first copy")
+    run.kill()
+    assert kafka.json(*words, "--timeout", "2s", code=3)["state"] == "running"
+    assert moving(kafka) == ["resumed-1"] and 4 in throttled_brokers(kafka)
+
+    # With nothing of the first run's on this machine.
+    elsewhere = {"XDG_STATE_HOME": tmp_path / "elsewhere"}
+    done = kafka.json(*words, "--throttle", "100MiB", env=elsewhere)
+    assert done["reattached"] and done["state"] == "done" and "job_id" not in done
+    assert placement(kafka, "resumed") == [(3, [3, 2, 1]), (4, [4, 3, 2]), (2, [2, 4, 3])]
+    assert_no_throttle(kafka)
+    assert lists_in(json.loads(rollback.read_text())) == [[1, 2, 3]] * 3
+    assert [kafka.consume("resumed", index) for index in range(3)] == values
+
+
+def test_a_cancelled_move_stops_the_batches_to_come(kafka, tmp_path):
+    filled(kafka, "halted", [[1, 2, 3]] * 2)
+    plan = tmp_path / "plan.json"
+    plan.write_text(plan_of("halted", [4, 2, 3], [4, 2, 3]))
+    limits = ["--throttle", CRAWL, "--max-concurrent", 1, "--wait"]
+    run = kafka.spawn(BIN / "regent", "reassign", "--execute", FILE, plan, *limits)
+    wait_until(lambda: moving(kafka) == ["halted-0"], "the first copy")
+    kafka.tool(TWIN, "--cancel", FILE, plan, "--preserve-throttles")
+    assert run.wait(60) == 4 and "halted-0, halted-1" in run.stderr.read()
+    holds_for(1, lambda: not moving(kafka), "nothing moving")
+    assert_no_throttle(kafka)
+
+
+def test_a_running_move_is_given_another_target(kafka):
+    (values,) = filled(kafka, "turned", [[1, 2]])
+    execute(kafka, plan_of("turned", [4, 2]), "--throttle", CRAWL)
+    execute(kafka, plan_of("turned", [3, 2]), "--additional", "--throttle", "100MiB", "--wait")
+    assert placement(kafka, "turned") == [(3, [3, 2])] and kafka.consume("turned") == values
+    assert_no_throttle(kafka)
+
+
+def test_a_dead_broker_is_decommissioned_under_load(kafka):
+    kafka.create_topic("busy", assignment="4:1:2,1:4:3,2:3:4,1:2:3")
+    words = ["decommission", "--broker", 4, "--throttle", "20MiB", "--wait"]
+    with Ledger(kafka.bootstrap, "busy", partitions=4, rate=50) as ledger:
+        kafka.kill(4)
+        kafka.wait_for_live_brokers()
+        (finding,) = kafka.json("doctor", code=4)["findings"]
+        assert finding["code"] == "broker_down" and "decommission" in str(finding["options"])
+        starving = execute(kafka, plan_of("busy", [4, 1]), code=4)
+        assert starving["error"]["code"] == "unsafe"
+
+        done = kafka.json(*words)
+        assert (done["state"], done["job_id"], len(done["moves"])) == ("done", None, 3)
+        ledger.wait_for_more()
+    ledger.verify()
+    assert all(sorted(replicas) == [1, 2, 3] for _, replicas in placement(kafka, "busy"))
+    assert [broker["id"] for broker in kafka.snapshot()["brokers"]] == [1, 2, 3]
+    assert kafka.json("doctor")["findings"] == []
+    assert_no_throttle(kafka)
+    assert kafka.json(*words)["state"] == "done"
+    assert kafka.json("decommission", "--broker", 44, code=2)["error"]["code"] == "unknown_broker"
+
+
+def test_a_live_broker_is_emptied_but_left_running(kafka):
+    filled(kafka, "leaving", [[4, 1, 2]], kibibytes=100)
+    words = ["decommission", "--broker", 4, "--throttle", "20MiB"]
+    assert kafka.json(*words)["state"] == "moving"
+    wait_until(lambda: not moving(kafka), "the move")
+    kafka.wait_for_partition("leaving", replicas={1, 2, 3})
+    assert kafka.json(*words, "--wait")["state"] == "emptied" and kafka.pid(4)
+    assert_no_throttle(kafka)
