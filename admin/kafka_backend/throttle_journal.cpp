@@ -60,7 +60,7 @@ BrokerList ThrottleJournal::brokers_with(const std::string& key) const {
 }
 
 bool ThrottleJournal::keeps_settings_of_others() const {
-  const auto displaces = [](const NotedRate& noted) { return noted.displaced.has_value(); };
+  const auto displaces = [](const NotedRate& noted) { return noted.displaced || noted.left_alone; };
   return !contents_.replicas.empty() || std::ranges::any_of(contents_.rates, displaces);
 }
 

@@ -13,7 +13,8 @@ struct NotedRate {
   std::string key;
   std::string value;
   std::optional<std::string> displaced;
-  REGENT_FIELDS(broker, key, value, displaced)
+  bool left_alone = false;  ///< Someone else's, whose value is hidden, stayed in force.
+  REGENT_FIELDS(broker, key, value, displaced, left_alone)
 };
 
 /// What others had listed of a partition before its move was listed too.

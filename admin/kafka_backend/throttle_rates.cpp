@@ -35,24 +35,26 @@ void ThrottleRates::claim(BrokerId broker, const std::string& key, const std::st
   NotedRate claimed{broker, key, value};
   if (const NotedRate* noted = note_on(broker, key)) {
     claimed.displaced = noted->displaced;
+    claimed.left_alone = noted->left_alone;
   } else if (own.contains(key) && !set_for_these_moves) {
     claimed.displaced = own.at(key);
-    if (!claimed.displaced) {
-      session_->warn(
-          fmt::format("broker {} has a {} already, which this Kafka does not reveal. It could not "
-                      "be put back, so it stays, and holds for these copies too",
-                      broker, key));
-      return;
-    }
-    session_->warn(fmt::format("broker {} has {}={} already; that is put back after these moves",
-                               broker, key, printable(*claimed.displaced)));
+    claimed.left_alone = !claimed.displaced;
+    session_->warn(
+        claimed.left_alone
+            ? fmt::format("broker {} has a {} already, which this Kafka does not reveal. It could "
+                          "not be put back, so it stays, and holds for these copies too",
+                          broker, key)
+            : fmt::format("broker {} has {}={} already; that is put back after these moves", broker,
+                          key, printable(*claimed.displaced)));
   }
+  if (!claimed.left_alone && (!own.contains(key) || own.at(key) != value))
+    edits_[broker][key] = value;
   journal_->note(std::move(claimed));
-  if (!own.contains(key) || own.at(key) != value) edits_[broker][key] = value;
 }
 
 bool ThrottleRates::put_back(BrokerId broker, const std::string& key) {
-  if (const NotedRate* noted = note_on(broker, key); noted && noted->displaced != noted->value) {
+  const NotedRate* noted = note_on(broker, key);
+  if (noted != nullptr && !noted->left_alone && noted->displaced != noted->value) {
     edits_[broker][key] = noted->displaced;
   }
   return journal_->rate(broker, key) != nullptr;
@@ -61,8 +63,7 @@ bool ThrottleRates::put_back(BrokerId broker, const std::string& key) {
 void ThrottleRates::remove_unless_shared(BrokerId broker, const std::string& key, bool shared) {
   const Rates& own = rates_.at(broker);
   if (!own.contains(key)) return;
-  // One that is hidden may be one that claim() left alone.
-  if (shared || !own.at(key)) {
+  if (shared) {
     session_->warn(fmt::format("broker {} keeps its {}, which may be someone else's", broker, key));
     return;
   }

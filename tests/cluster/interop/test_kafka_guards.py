@@ -8,8 +8,8 @@ from harness.kafka_proxy import METADATA, KafkaProxy
 from managed_kafka import SECRET
 from reassigning import FILE, plan_of
 
-# ListOffsets, Metadata, ApiVersions, ListPartitionReassignments, and the five that describe.
-READS = {2, 3, 18, 46, 32, 35, 55, 60, 75}
+# ListOffsets, Metadata, ListGroups, ApiVersions, ListPartitionReassignments, and Describe*.
+READS = {2, 3, 16, 18, 46, 32, 35, 55, 60, 75}
 
 
 def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path):
@@ -46,6 +46,12 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path)
         "shutdown --broker 1 --dry-run": 0,
         "decommission --broker 4 --throttle 1MB --wait --dry-run": 0,
         "roll --dry-run": 0,
+        "log-dirs --describe": 0,
+        "offsets --topic quiet": 0,
+        "offsets --topic absent": 2,
+        "groups --list": 0,
+        "groups --describe --group absent": 2,
+        "groups --reset-offsets --group absent --topic quiet --to-earliest --dry-run": 0,
     }.items():
         tools.regent(*line.split(), code=code)
         assert {request.key for request in proxy.requests} <= READS, line

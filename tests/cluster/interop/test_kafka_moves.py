@@ -3,7 +3,7 @@
 import json
 
 from harness import BIN, Ledger, holds_for, wait_until
-from managed_kafka import RATES, placement, release, throttled_brokers, throttles
+from managed_kafka import RATES, placement, throttled_brokers, throttles
 from reassigning import CRAWL, FILE, TWIN, execute, fill, lists_in, plan_of, verify
 
 LISTS = ["leader.replication.throttled.replicas", "follower.replication.throttled.replicas"]
@@ -78,11 +78,10 @@ def test_moves_begun_by_kafkas_tool_are_verified_and_cleared(kafka, tmp_path):
     plan = tmp_path / "plan.json"
     plan.write_text(plan_of("theirs", [4, 2, 3], [3, 2, 1]))
     kafka.tool(TWIN, "--execute", FILE, plan, "--throttle", 9000000)
-    wait_until(lambda: not moving(kafka), "the moves")
+    wait_until(lambda: throttled_brokers(kafka) == [1, 2, 3, 4], "the throttle to arrive")
+    wait_until(lambda: placement(kafka, "theirs")[0][1] == [4, 2, 3], "the move")
     ours = kafka.twin(TWIN, "--verify", FILE, plan)
-    assert throttles(kafka, "topics") == {}
-    # A Kafka that hides rates leaves no way to tell whose they are.
-    assert throttles(kafka, "brokers") == {} or (release() < (2, 6) and "keeps its" in ours.stderr)
+    assert_no_throttle(kafka)
     assert ours.stdout == kafka.tool(TWIN, "--verify", FILE, plan).stdout
 
 
