@@ -112,7 +112,19 @@ Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
 Status save_reset_rollback(Context& context, const GroupResets& resets) {
   const auto path = context.args().text("--save-rollback");
   if (!path) return {};
-  REGENT_TRY(save_file(*path, rollback_csv(resets)));
+  const std::string csv = rollback_csv(resets);
+  REGENT_TRY(save_file(*path, csv));
+  for (const GroupReset& reset : resets) {
+    std::vector<std::string> uncommitted;
+    for (const OffsetChange& change : reset.changes) {
+      if (!change.from) uncommitted.push_back(to_string(change.partition));
+    }
+    if (uncommitted.empty()) continue;
+    context.warn(fmt::format(
+        "group '{}' has no offset to save in {}; --delete-offsets undoes the reset there",
+        reset.group, join_some(uncommitted)));
+  }
+  if (csv.empty()) return {};
   context.note("To go back: regent groups {} --reset-offsets --all-groups --from-file {} --execute",
                context.cluster_words(), shell_word(printable(*path)));
   return {};

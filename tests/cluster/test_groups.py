@@ -99,6 +99,10 @@ def test_a_reset_is_made_and_rolled_back(site, name, tmp_path):
     site.run("sh", "-c", re.search("To go back: (.*)", told)[1])
     assert committed(site, name, name, 2) == [4, 15]
 
+    told = site.regent("groups", "--reset-offsets", "--group", f"new-{name}", *words).stderr
+    assert f"no offset to save in {name}-1" in told
+    assert "To go back" not in told
+
 
 def test_exported_offsets_start_a_new_group(site, name, tmp_path):
     words = ["--reset-offsets", "--group", name, "--all-topics", "--to-current", "--export"]
