@@ -67,7 +67,7 @@ std::vector<BrokerAddress> AdminClient::known_addresses() const {
 }
 
 Status AdminClient::choose_broker(Duration timeout) {
-  REGENT_ASSIGN(found, find_broker(known_addresses(), cluster_id_, timeout));
+  REGENT_ASSIGN(found, find_broker(known_addresses(), options_.credentials, cluster_id_, timeout));
   broker_ = std::move(found);
   if (!broker_.reply.cluster_id.empty()) {
     cluster_id_ = broker_.reply.cluster_id;
@@ -85,11 +85,12 @@ Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest re
     return fail(ErrorCode::unreachable, "{}: {}", printable(url), error.message);
   };
   const Patience patience = Patience::of(timeout);
-  const Result<Endpoint> endpoint = parse_admin_url(url);
-  if (!endpoint) return silence(endpoint.error());
-  const Result<Socket> socket = Socket::connect(*endpoint, patience);
+  const Result<HttpUrl> address = parse_admin_url(url);
+  if (!address) return silence(address.error());
+  const Result<Socket> socket = options_.credentials.dial_admin_api(*address, patience);
   if (!socket) return silence(socket.error());
-  Result<HttpResponse> response = send_http(*socket, *endpoint, request, patience);
+  options_.credentials.sign(request);
+  Result<HttpResponse> response = send_http(*socket, address->endpoint, request, patience);
   if (!response && changes) {
     return fail(ErrorCode::outcome_unknown,
                 "the request went to {} but no reply came ({}), so the change may or may not have "

@@ -17,10 +17,13 @@ constexpr Duration head_start = 100ms;
 constexpr Duration all_asked_within = 500ms;
 constexpr Duration wait_for_better = 300ms;
 
-Result<FoundBroker> greet(const std::string& url, const Patience& patience) {
-  REGENT_ASSIGN(endpoint, parse_admin_url(url));
-  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
-  REGENT_ASSIGN(response, send_http(socket, endpoint, {.path = "/v1/cluster"}, patience));
+Result<FoundBroker> greet(const std::string& url, const Credentials& credentials,
+                          const Patience& patience) {
+  REGENT_ASSIGN(address, parse_admin_url(url));
+  REGENT_ASSIGN(socket, credentials.dial_admin_api(address, patience));
+  HttpRequest request{.path = "/v1/cluster"};
+  credentials.sign(request);
+  REGENT_ASSIGN(response, send_http(socket, address.endpoint, request, patience));
   if (auto error = error_in(response)) return *std::move(error);
   const Result<Json> body = parse_json(response.body);
   FoundBroker found{url};
@@ -30,16 +33,21 @@ Result<FoundBroker> greet(const std::string& url, const Patience& patience) {
 
 /// An admin URL is on loopback unless configured otherwise, so from another machine, or through a
 /// tunnel, it leads nowhere or to a different cluster.
-Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Patience& patience) {
+Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Credentials& credentials,
+                                  const Patience& patience) {
   // Twice, since the two can also differ if the broker joins its cluster between their answers.
   for (bool last_try = false;; last_try = true) {
-    REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, patience));
+    REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, credentials, patience));
     if (discovered.admin_url.empty()) {
       return FoundBroker{
           .reply = {.cluster_id = discovered.cluster_id, .ready = !discovered.cluster_id.empty()},
           .apache_kafka = kafka_port};
     }
-    Result<FoundBroker> found = greet(discovered.admin_url, patience);
+    Result<FoundBroker> found = greet(discovered.admin_url, credentials, patience);
+    if (!found && found.error().code == ErrorCode::not_authorized) {
+      return fail(ErrorCode::not_authorized, "its admin API at {}: {}",
+                  printable(discovered.admin_url), found.error().message);
+    }
     const std::string& id = discovered.cluster_id;
     if (found && (id.empty() ? !found->reply.ready : id == found->reply.cluster_id)) return found;
     if (found && !last_try) continue;
@@ -51,10 +59,11 @@ Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Patience& pa
   }
 }
 
-Result<FoundBroker> reach(const BrokerAddress& address, const Patience& patience) {
+Result<FoundBroker> reach(const BrokerAddress& address, const Credentials& credentials,
+                          const Patience& patience) {
   const auto* url = std::get_if<std::string>(&address);
-  return url != nullptr ? greet(*url, patience)
-                        : greet_through(std::get<Endpoint>(address), patience);
+  return url != nullptr ? greet(*url, credentials, patience)
+                        : greet_through(std::get<Endpoint>(address), credentials, patience);
 }
 
 std::string address_text(const BrokerAddress& address) {
@@ -67,14 +76,14 @@ class BrokerSearch {
   BrokerSearch(const std::vector<BrokerAddress>& addresses, const std::string& cluster_id)
       : addresses_(addresses), cluster_id_(cluster_id), failures_(addresses.size()) {}
 
-  Result<FoundBroker> run(Duration timeout) {
+  Result<FoundBroker> run(const Credentials& credentials, Duration timeout) {
     const Patience patience = Patience::of(timeout, &give_up_);
     const Duration stagger = std::min(head_start, all_asked_within / std::ssize(addresses_));
     std::vector<std::jthread> askers;
     std::unique_lock lock(mutex_);
     const auto settled = [&] { return (best_ && best_->reply.ready) || ended_ == askers.size(); };
     for (std::size_t at = 0; at < addresses_.size() && !(best_ && best_->reply.ready); ++at) {
-      askers.emplace_back([this, at, patience] { record(at, reach(addresses_[at], patience)); });
+      askers.emplace_back([&, at] { record(at, reach(addresses_[at], credentials, patience)); });
       changed_.wait_for(lock, stagger, settled);
     }
     // Every asker ends by the deadline.
@@ -106,13 +115,14 @@ class BrokerSearch {
     changed_.notify_all();
   }
 
-  /// An answer from the wrong kind of cluster says more than any silence.
+  /// A refusal, or an answer from the wrong cluster, says more than any silence.
   Error failure() const {
     std::vector<std::string> tried;
     for (std::size_t at = 0; at < addresses_.size(); ++at) {
       const Error& error = failures_[at];
       const std::string address = address_text(addresses_[at]);
-      if (error.code == ErrorCode::wrong_cluster || error.code == ErrorCode::unsupported) {
+      if (error.code == ErrorCode::wrong_cluster || error.code == ErrorCode::unsupported ||
+          error.code == ErrorCode::not_authorized || error.code == ErrorCode::invalid_config) {
         return fail(error.code, "{}: {}", address, error.message);
       }
       tried.push_back(fmt::format("{} ({})", address, error.message));
@@ -133,9 +143,10 @@ class BrokerSearch {
 }  // namespace
 
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
-                                const std::string& cluster_id, Duration timeout) {
+                                const Credentials& credentials, const std::string& cluster_id,
+                                Duration timeout) {
   REGENT_CHECK(!addresses.empty());
-  return BrokerSearch(addresses, cluster_id).run(timeout);
+  return BrokerSearch(addresses, cluster_id).run(credentials, timeout);
 }
 
 }  // namespace regent

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "admin/http/api.h"
+#include "admin/http/credentials.h"
 
 namespace regent {
 
@@ -19,6 +20,7 @@ struct FoundBroker {
 /// and frozen brokers cost little. A broker that has a controller wins at once; one that has none,
 /// only if no better one answers soon after. If `cluster_id` is set, other clusters do not count.
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
-                                const std::string& cluster_id, Duration timeout);
+                                const Credentials& credentials, const std::string& cluster_id,
+                                Duration timeout);
 
 }  // namespace regent

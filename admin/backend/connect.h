@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "admin/backend/backend.h"
+#include "admin/http/credentials.h"
 
 namespace regent {
 
@@ -15,6 +16,7 @@ struct ConnectOptions {
   bool read_only = false;                   ///< No change is sent to a Kafka port.
   /// For what the user should know although the call succeeds. Printable.
   Callback<std::string_view> warn = [](std::string_view) {};
+  Credentials credentials;
 };
 
 /// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own

@@ -20,16 +20,18 @@ std::string ask_cluster_id(KafkaConnection& connection, const Patience& patience
 
 }  // namespace
 
-Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience& patience) {
+Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credentials& credentials,
+                                      const Patience& patience) {
   const wire::DescribeConfigsRequest request{
       .resources = {
           {.type = wire::ResourceType::broker, .keys = std::vector{std::string(admin_url_key)}}}};
-  REGENT_ASSIGN(connection, KafkaConnection::open(kafka_port, patience));
+  REGENT_ASSIGN(connection, KafkaConnection::open(kafka_port, credentials, patience));
   const auto response = connection.ask(request, patience);
-  if (!response && response.error().code == ErrorCode::unreachable &&
+  if (!response && response.error().code == ErrorCode::unreachable && !credentials.login() &&
       std::chrono::steady_clock::now() < patience.deadline) {
     return fail(ErrorCode::unreachable,
-                "it hung up after the greeting, as a listener that demands SASL does: {}",
+                "it hung up after the greeting, as a listener that demands SASL does; if it is "
+                "one, give --command-config: {}",
                 response.error().message);
   }
   REGENT_TRY(response);
@@ -42,13 +44,13 @@ Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience
   return Discovered{.cluster_id = ask_cluster_id(connection, patience)};
 }
 
-Result<Endpoint> parse_admin_url(std::string_view url) {
-  constexpr std::string_view scheme = "http://";
-  std::string_view address = trim(url);
-  if (lower_case(address).starts_with(scheme)) address.remove_prefix(scheme.size());
-  if (address.ends_with('/')) address.remove_suffix(1);
-  const std::optional<Endpoint> endpoint = parse_listen_address(address);
-  if (endpoint && !endpoint->host.empty()) return *endpoint;
+Result<HttpUrl> parse_admin_url(std::string_view url) {
+  const std::optional<HttpUrl> parsed = parse_http_url(url);
+  if (parsed && !parsed->endpoint.host.empty()) return *parsed;
+  if (url.find('@') != std::string_view::npos) {
+    return fail(ErrorCode::invalid_usage,
+                "an admin URL cannot hold a password; give that in --command-config");
+  }
   return fail(ErrorCode::invalid_usage, "'{}' is not an admin URL such as http://localhost:10092",
               printable(url));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/http/socket.h"
+#include "admin/http/credentials.h"
 
 namespace regent {
 
@@ -10,9 +10,10 @@ struct Discovered {
 };
 
 /// Asks a Kafka port for its broker's admin URL.
-Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Patience& patience);
+Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credentials& credentials,
+                                      const Patience& patience);
 
-/// The address in "http://host:port". Errors are invalid_usage.
-Result<Endpoint> parse_admin_url(std::string_view url);
+/// The address in "http://host:port" or "https://host:port". Errors are invalid_usage.
+Result<HttpUrl> parse_admin_url(std::string_view url);
 
 }  // namespace regent

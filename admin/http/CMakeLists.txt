@@ -1,2 +1,2 @@
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-regent_library(http PUBLIC regent_model Threads::Threads PRIVATE PkgConfig::HTTPLIB)
+regent_library(http PUBLIC regent_model regent_security Threads::Threads PRIVATE PkgConfig::HTTPLIB)

@@ -85,6 +85,8 @@ int http_status_for(ErrorCode code) {
     case ErrorCode::broker_down:
     case ErrorCode::reassignment_in_progress:
       return 409;
+    case ErrorCode::not_authorized:
+      return 403;
     case ErrorCode::unsupported:
       return 501;
     case ErrorCode::unreachable:

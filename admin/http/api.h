@@ -10,7 +10,8 @@
 
 namespace regent {
 
-/// The operating system's name for whoever runs the tool. History records it; nothing verifies it.
+/// The operating system's name for whoever runs the tool. A broker that has no users of its own
+/// records it in the history, unverified.
 inline constexpr std::string_view user_header = "regent-user";
 /// If present, a broker of any other cluster refuses the request.
 inline constexpr std::string_view cluster_id_header = "regent-cluster-id";

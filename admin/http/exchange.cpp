@@ -10,8 +10,6 @@ namespace {
 /// The request line and headers. Real ones take a few hundred bytes, a browser's a few thousand.
 constexpr std::size_t max_head_bytes = 16 * kibibyte;
 constexpr std::size_t max_path_bytes = kibibyte;
-/// For the whole head, so that an idle or trickling client soon gives its thread back.
-constexpr Duration head_time = 5s;
 /// For a body in either direction: the largest, at 1 MB/s.
 constexpr Duration body_time = 60s;
 constexpr Duration closing_time = 1s;
@@ -78,7 +76,7 @@ struct OneRequestClient : httplib::ClientImpl {
 class OneRequestServer : httplib::Server {
  public:
   OneRequestServer(const Socket& socket, const HttpService& service, const Interrupt& stop)
-      : service_(service), stream_(socket, Patience::of(head_time, &stop), max_head_bytes) {
+      : service_(service), stream_(socket, Patience::of(http_head_time, &stop), max_head_bytes) {
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       fill(response, answer(request));
       return HandlerResponse::Handled;
@@ -118,6 +116,7 @@ class OneRequestServer : httplib::Server {
     if (std::cmp_greater(length, max_http_body_bytes)) {
       return refusal(413, fmt::format("the body is over {} MiB", max_http_body_bytes / mebibyte));
     }
+    if (auto refused = service_.screen(request, length)) return *std::move(refused);
     stream_.allow(body_time, length);
     std::array<char, 16 * kibibyte> chunk{};
     while (std::ssize(request.body) < length) {
@@ -133,6 +132,8 @@ class OneRequestServer : httplib::Server {
     response.status = given.status;
     response.body = std::move(given.body);
     response.set_header("Content-Type", given.content_type);
+    response.set_header("X-Content-Type-Options", "nosniff");
+    response.set_header("Cache-Control", "no-store");
     for (const auto& [name, value] : given.headers) response.set_header(name, value);
   }
 

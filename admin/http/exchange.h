@@ -6,6 +6,7 @@
 #include <map>
 
 #include "admin/http/socket.h"
+#include "cluster/model/listeners.h"
 
 namespace regent {
 
@@ -13,6 +14,8 @@ namespace regent {
 inline constexpr std::string_view json_media_type = "application/json; charset=utf-8";
 /// A plan for about a million partitions.
 inline constexpr std::size_t max_http_body_bytes = 64 * mebibyte;
+/// For the TLS handshake, and again for a request's head.
+inline constexpr Duration http_head_time = 5s;
 
 struct HttpRequest {
   std::string method = "GET";
@@ -32,11 +35,14 @@ struct HttpResponse {
   std::map<std::string, std::string> headers;  ///< Further ones; for a server to set.
 };
 
-/// Errors are `unreachable`, and the server may have acted on the request all the same.
+/// It follows no redirect. Errors are those of Socket, and the server may have acted on the request
+/// all the same.
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
                                const HttpRequest& request, const Patience& patience);
 
 struct HttpService {
+  /// Gets the head and the length that it declares. A response ends the exchange there.
+  std::function<std::optional<HttpResponse>(const HttpRequest&, std::size_t body_bytes)> screen;
   /// Gets a request whose body has arrived whole.
   std::function<HttpResponse(const HttpRequest&)> answer;
   /// The response to one that is malformed, too large or too slow.

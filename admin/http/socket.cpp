@@ -147,8 +147,7 @@ Result<Socket> Socket::accept(const Patience& patience) const {
   return Socket(number);
 }
 
-Result<std::size_t> Socket::read_some(char* into, std::size_t most,
-                                      const Patience& patience) const {
+Result<std::size_t> Socket::receive(char* into, std::size_t most, const Patience& patience) const {
   while (true) {
     REGENT_TRY(wait_for(POLLIN, patience));
     const ssize_t count = ::recv(descriptor_.number(), into, most, 0);
@@ -169,7 +168,7 @@ Result<Bytes> Socket::read_exactly(std::size_t count, const Patience& patience) 
   return bytes;
 }
 
-Status Socket::write_all(ByteView bytes, const Patience& patience) const {
+Status Socket::send(ByteView bytes, const Patience& patience) const {
   while (!bytes.empty()) {
     const ssize_t count = ::send(descriptor_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count >= 0) {
@@ -183,11 +182,11 @@ Status Socket::write_all(ByteView bytes, const Patience& patience) const {
   return {};
 }
 
-void Socket::finish(const Patience& patience) const {
+void Socket::drain(const Patience& patience) const {
   ::shutdown(descriptor_.number(), SHUT_WR);
   std::array<char, 4096> discarded{};
   while (true) {
-    const Result<std::size_t> got = read_some(discarded.data(), discarded.size(), patience);
+    const Result<std::size_t> got = receive(discarded.data(), discarded.size(), patience);
     if (!got || *got == 0) return;
   }
 }

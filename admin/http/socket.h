@@ -3,6 +3,8 @@
 // Blocking TCP for the threads beside an event loop. Every wait has a deadline, and another thread
 // can cut it short.
 
+#include <memory>
+
 #include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
@@ -10,6 +12,8 @@
 #include "cluster/store/descriptor.h"
 
 namespace regent {
+
+class TlsSession;
 
 /// Once raised, from any thread, it ends every wait that names it, now and later.
 class Interrupt {
@@ -32,7 +36,8 @@ struct Patience {
   }
 };
 
-/// Errors are `unreachable` with a few words such as "connection refused" or "no answer".
+/// Errors are `unreachable` with a few words such as "connection refused" or "no answer", but
+/// for a refused certificate, which is not_authorized.
 class Socket {
  public:
   static Result<Socket> connect(const Endpoint& endpoint, const Patience& patience);
@@ -40,6 +45,11 @@ class Socket {
   static Result<Socket> listen(const Endpoint& endpoint);
 
   Result<Socket> accept(const Patience& patience) const;
+  /// Shakes hands. From then on it reads and writes through the session.
+  Status secure(TlsSession session, const Patience& patience);
+  /// The subject of the other side's verified certificate.
+  std::optional<std::string> certified_name() const;
+
   /// At least one byte, or 0 at the end of the stream.
   Result<std::size_t> read_some(char* into, std::size_t most, const Patience& patience) const;
   /// Memory grows only as the bytes arrive.
@@ -55,8 +65,14 @@ class Socket {
  private:
   explicit Socket(int number) : descriptor_(number) {}
   Status wait_for(short events, const Patience& patience) const;
+  Result<std::size_t> receive(char* into, std::size_t most, const Patience& patience) const;
+  Status send(ByteView bytes, const Patience& patience) const;
+  void drain(const Patience& patience) const;
+  /// False at the end of the stream.
+  Result<bool> feed_tls(const Patience& patience) const;
 
   Descriptor descriptor_;
+  std::shared_ptr<TlsSession> tls_;
 };
 
 }  // namespace regent

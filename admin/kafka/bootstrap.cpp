@@ -30,9 +30,9 @@ Error nobody_answered(const std::vector<Endpoint>& endpoints, const std::vector<
 
 }  // namespace
 
-Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const std::string& cluster_id,
-                                       const Patience& patience) {
-  REGENT_ASSIGN(connection, KafkaConnection::open(endpoint, patience));
+Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
+                                       const std::string& cluster_id, const Patience& patience) {
+  REGENT_ASSIGN(connection, KafkaConnection::open(endpoint, credentials, patience));
   wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
   no_topics.topics.emplace();
   REGENT_ASSIGN(cluster, connection.ask(no_topics, patience));
@@ -49,6 +49,7 @@ Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const std::stri
 }
 
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
+                                           const Credentials& credentials,
                                            const std::string& cluster_id, Duration timeout) {
   REGENT_CHECK(!endpoints.empty());
   const Interrupt give_up;
@@ -59,7 +60,8 @@ Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoint
   std::vector<Error> failures(endpoints.size());
   std::size_t ended = 0;
   const auto greet = [&](std::size_t at) {
-    Result<GreetedBroker> greeted = greet_kafka_port(endpoints[at], cluster_id, patience);
+    Result<GreetedBroker> greeted =
+        greet_kafka_port(endpoints[at], credentials, cluster_id, patience);
     const std::lock_guard lock(mutex);
     if (!greeted) failures[at] = greeted.error();
     if (greeted && !first) first.emplace(*std::move(greeted));

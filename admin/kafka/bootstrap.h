@@ -12,12 +12,13 @@ struct GreetedBroker {
 
 /// Opens a connection and asks which cluster it leads to. If `cluster_id` is set, any other is
 /// wrong_cluster.
-Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const std::string& cluster_id,
-                                       const Patience& patience);
+Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
+                                       const std::string& cluster_id, const Patience& patience);
 
 /// The first to answer. They are tried in order, without waiting long for one before adding the
 /// next, so that dead and frozen brokers cost little.
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
+                                           const Credentials& credentials,
                                            const std::string& cluster_id, Duration timeout);
 
 }  // namespace regent

@@ -59,7 +59,7 @@ Result<wire::MetadataResponse> KafkaClient::metadata(
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
   const Patience patience = Patience::of(std::min(greeting_wait, options_.connect_timeout));
-  REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, cluster_id(), patience));
+  REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), patience));
   return std::move(greeted.connection);
 }
 
@@ -75,7 +75,8 @@ Status KafkaClient::choose_broker() {
   for (const Endpoint& server : options_.bootstrap_servers) {
     if (std::ranges::count(endpoints, server) == 0) endpoints.push_back(server);
   }
-  REGENT_ASSIGN(greeted, greet_any_kafka_port(endpoints, cluster_id(), options_.connect_timeout));
+  REGENT_ASSIGN(greeted, greet_any_kafka_port(endpoints, options_.credentials, cluster_id(),
+                                              options_.connect_timeout));
   options_.cluster_id = *greeted.cluster.cluster_id;
   learn(greeted.cluster);
   any_.emplace(std::move(greeted.connection));
@@ -137,7 +138,8 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
   const Patience greeting = Patience::of(std::min(greeting_wait, wait));
   REGENT_TRY(check_link(link, wait));
   if (!link) {
-    Result<GreetedBroker> greeted = greet_kafka_port(endpoint, cluster_id(), greeting);
+    Result<GreetedBroker> greeted =
+        greet_kafka_port(endpoint, options_.credentials, cluster_id(), greeting);
     if (!greeted) return failure(greeted.error());
     link.emplace(std::move(greeted->connection));
   }

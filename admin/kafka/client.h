@@ -14,6 +14,7 @@ struct KafkaClientOptions {
   Duration connect_timeout = 10s;           ///< For finding a broker that answers.
   Duration timeout = 30s;                   ///< For the answer to one request.
   bool read_only = false;                   ///< Whatever may change the cluster is not sent.
+  Credentials credentials;
 };
 
 inline Endpoint endpoint_of(const wire::Node& node) {

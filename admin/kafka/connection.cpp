@@ -1,5 +1,7 @@
 #include "admin/kafka/connection.h"
 
+#include "cluster/security/sasl_client.h"
+
 namespace regent {
 namespace {
 
@@ -9,22 +11,47 @@ constexpr std::int32_t max_greeting_bytes = 64 * kibibyte;
 constexpr std::int32_t max_response_bytes = 256 * mebibyte;
 
 Error not_a_kafka_port() {
-  return {ErrorCode::unreachable, "what answers there is not a plaintext Kafka port"};
+  return {
+      ErrorCode::unreachable,
+      "what answers there is not a plaintext Kafka port; if it uses TLS, give --command-config"};
 }
 
-Bytes with_size(const Bytes& frame) {
+Bytes with_size(ByteView frame) {
   Bytes sized;
   append_big_endian(sized, static_cast<std::int32_t>(frame.size()));
-  return sized + frame;
+  return sized.append(frame);
 }
 
 }  // namespace
 
-Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint, const Patience& patience) {
-  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
+Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
+                                              const Credentials& credentials,
+                                              const Patience& patience) {
+  REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, patience));
   KafkaConnection connection(std::move(socket), endpoint);
   REGENT_TRY(connection.ping(patience));
+  if (credentials.login()) REGENT_TRY(connection.log_in(*credentials.login(), patience));
   return connection;
+}
+
+Status KafkaConnection::log_in(const Login& login, const Patience& patience) {
+  SaslClient client(login);
+  for (std::optional<Bytes> request = client.first_request(); request;) {
+    REGENT_ASSIGN(reply, round_trip(*request, max_greeting_bytes, patience));
+    REGENT_ASSIGN(next, client.take_response(reply));
+    request = std::move(next);
+  }
+  return {};
+}
+
+Result<Bytes> KafkaConnection::round_trip(ByteView frame, std::int32_t most_bytes,
+                                          const Patience& patience) {
+  REGENT_TRY(socket_.write_all(with_size(frame), patience));
+  REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
+  const auto size = load_big_endian<std::int32_t>(prefix.data());
+  if (size >= 0 && size <= most_bytes) return socket_.read_exactly(size, patience);
+  if (served_.empty()) return not_a_kafka_port();
+  return fail(ErrorCode::unreachable, "its reply claims to be {} bytes", size);
 }
 
 Status KafkaConnection::ping(const Patience& patience) {
@@ -74,16 +101,9 @@ Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience
 
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
                                     const Patience& patience) {
-  REGENT_TRY(socket_.write_all(with_size(call.encode(version, ++last_correlation_id_)), patience));
-
-  REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
-  const auto size = load_big_endian<std::int32_t>(prefix.data());
   const bool greeting = served_.empty();
-  if (size < 0 || size > (greeting ? max_greeting_bytes : max_response_bytes)) {
-    if (greeting) return not_a_kafka_port();
-    return fail(ErrorCode::unreachable, "its {} reply claims to be {} bytes", call.api.name, size);
-  }
-  REGENT_ASSIGN(reply, socket_.read_exactly(size, patience));
+  REGENT_ASSIGN(reply, round_trip(call.encode(version, ++last_correlation_id_),
+                                  greeting ? max_greeting_bytes : max_response_bytes, patience));
   const Result<std::int32_t> answered = wire::decode_correlation_id(reply);
   if (!answered || *answered != last_correlation_id_) return not_a_kafka_port();
   const Result<Duration> throttle = call.decode(reply, version);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "admin/http/socket.h"
+#include "admin/http/credentials.h"
 #include "admin/kafka/call.h"
 #include "cluster/wire/api_versions.h"
 
@@ -12,8 +12,10 @@ namespace regent {
 /// such a port goes through here, and open() is the whole handshake.
 class KafkaConnection {
  public:
-  /// Connects and learns which versions are served. Errors are `unreachable`, in a few words.
-  static Result<KafkaConnection> open(const Endpoint& endpoint, const Patience& patience);
+  /// Connects, learns which versions are served and logs in. Errors are `unreachable`, in a few
+  /// words, or not_authorized.
+  static Result<KafkaConnection> open(const Endpoint& endpoint, const Credentials& credentials,
+                                      const Patience& patience);
 
   /// The highest version that both sides have, or `unsupported`.
   Result<wire::Version> version_for(const wire::Api& api, wire::Version least = 0) const;
@@ -41,6 +43,8 @@ class KafkaConnection {
  private:
   KafkaConnection(Socket socket, Endpoint endpoint)
       : socket_(std::move(socket)), endpoint_(std::move(endpoint)) {}
+  Status log_in(const Login& login, const Patience& patience);
+  Result<Bytes> round_trip(ByteView frame, std::int32_t most_bytes, const Patience& patience);
   Status exchange_as(const KafkaCall& call, wire::Version version, const Patience& patience);
 
   Socket socket_;

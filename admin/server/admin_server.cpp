@@ -1,28 +1,40 @@
 #include "admin/server/admin_server.h"
 
+#include <algorithm>
 #include <future>
 #include <list>
 #include <thread>
 
 #include "admin/server/routes.h"
 #include "admin/snapshot/capabilities.h"
-#include "cluster/base/logging.h"
+#include "cluster/base/log_sparingly.h"
+#include "cluster/security/tls.h"
 
 namespace regent {
 namespace {
 
-/// Each has a thread while it lasts. Further ones wait in the listen backlog.
+/// Each has a thread while it lasts. One more takes the place of the oldest that has yet to show
+/// who it is, or else waits in the listen backlog.
 constexpr std::size_t max_admin_connections = 64;
+/// Time enough to show it, so that a burst of real clients do not push each other out.
+constexpr Duration least_stay = 250ms;
+constexpr std::size_t max_bodies_bytes = 2 * max_http_body_bytes;
 /// Before trying again when out of threads or descriptors.
 constexpr Duration accept_pause = 10ms;
 
 /// One thread accepts, and is the only one while nobody is asking.
 class ThreadedAdminServer final : public AdminServer {
  public:
-  ThreadedAdminServer(Socket listener, const BrokerConfig& config)
+  ThreadedAdminServer(Socket listener, const BrokerConfig& config, const Accounts& accounts,
+                      const TlsContext* tls)
       : listener_(std::move(listener)),
         self_(config.id),
-        capabilities_(offered_capabilities(config.file)) {}
+        capabilities_(offered_capabilities(config.file)),
+        guard_(config, accounts),
+        tls_(tls),
+        // The guard insists on one, except from a probe.
+        certificates_(
+            std::min(config.security.client_certificates, ClientCertificates::requested)) {}
 
   ~ThreadedAdminServer() override {
     if (!acceptor_.joinable()) return;
@@ -38,41 +50,95 @@ class ThreadedAdminServer final : public AdminServer {
   }
 
  private:
+  struct Visit {
+    Instant began = std::chrono::steady_clock::now();
+    Interrupt ended;
+    std::atomic<bool> is_known = false;
+    std::future<void> thread;  ///< Destroying it joins the thread.
+
+    ~Visit() { ended.raise(); }
+  };
+
   void accept_until_stopped() {
-    std::list<std::future<void>> connections;  // Destroying one joins its thread.
+    std::list<Visit> visits;
     while (true) {
-      connections.remove_if(
-          [](const auto& each) { return each.wait_for(0s) == std::future_status::ready; });
-      const bool accepted = connections.size() < max_admin_connections && accept_into(connections);
+      visits.remove_if(
+          [](const Visit& each) { return each.thread.wait_for(0s) == std::future_status::ready; });
+      if (visits.size() >= max_admin_connections) make_room(visits);
+      const bool accepted = visits.size() < max_admin_connections && accept_into(visits);
       if (stop_.wait(accepted ? 0ms : accept_pause)) return;
     }
   }
 
-  bool accept_into(std::list<std::future<void>>& connections) {
+  static void make_room(std::list<Visit>& visits) {
+    const auto stranger =
+        std::ranges::find_if(visits, [](const Visit& it) { return !it.is_known; });
+    if (stranger == visits.end()) return;
+    if (std::chrono::steady_clock::now() - stranger->began > least_stay) visits.erase(stranger);
+  }
+
+  bool accept_into(std::list<Visit>& visits) {
     Result<Socket> socket = listener_.accept({.interrupt = &stop_});
     if (!socket) return false;
+    Visit& visit = visits.emplace_back();
     try {
-      connections.push_back(std::async(
-          std::launch::async, [this](Socket owned) { serve_connection(owned); },
-          *std::move(socket)));
+      visit.thread = std::async(
+          std::launch::async, [this, &visit](Socket owned) { serve_connection(owned, visit); },
+          *std::move(socket));
       return true;
     } catch (const std::system_error& error) {
-      log_warning("Dropped a connection to the admin API: {}", error.what());
+      log_sparingly(fmt::format("dropped a connection to the admin API: {}", error.what()));
+      visits.pop_back();
       return false;
     }
   }
 
-  void serve_connection(const Socket& socket) const {
+  void serve_connection(Socket& socket, Visit& visit) {
     const Endpoint peer = socket.peer();
-    const HttpService service{
-        .answer = [&](const HttpRequest& request) { return routes_->answer(request, peer); },
-        .refuse = [](int status, const Error& error) { return error_response(error, status); }};
-    serve_http(socket, service, stop_);
+    if (tls_ != nullptr) {
+      const Status secured =
+          socket.secure(tls_->accept(certificates_), Patience::of(http_head_time, &visit.ended));
+      if (!secured) {
+        return log_sparingly(
+            fmt::format("closing the connection from {} to the admin API, which "
+                        "takes HTTPS: {}",
+                        peer.host, secured.error().message));
+      }
+    }
+    ApiCaller caller;
+    std::size_t held = 0;
+    const auto screen = [&](const HttpRequest& request, std::size_t body_bytes) {
+      auto refusal = guard_.screen(request, peer, socket.certified_name(), caller);
+      if (refusal) return refusal;
+      if (body_bytes > 0 && request.method != "POST") {
+        return std::optional(error_response({ErrorCode::invalid_input, "only POST takes a body"}));
+      }
+      if (held = body_bytes; (bodies_bytes_ += held) > max_bodies_bytes && held > mebibyte) {
+        return std::optional(error_response(
+            {ErrorCode::unreachable, "other large requests are in flight; try again"}));
+      }
+      // Without users, one who trickles a body is as much a stranger as before.
+      visit.is_known = body_bytes == 0 || guard_.knows_users();
+      return refusal;
+    };
+    const auto answer = [&](const HttpRequest& request) {
+      visit.is_known = true;
+      return routes_->answer(request, caller);
+    };
+    serve_http(
+        socket,
+        {screen, answer, [](int status, const Error& why) { return error_response(why, status); }},
+        visit.ended);
+    bodies_bytes_ -= held;
   }
 
   Socket listener_;
   BrokerId self_;
   std::set<Capability> capabilities_;
+  Guard guard_;
+  const TlsContext* tls_;
+  ClientCertificates certificates_;
+  std::atomic<std::size_t> bodies_bytes_ = 0;
   Interrupt stop_;
   std::optional<BrokerLink> link_;
   std::optional<Routes> routes_;
@@ -81,7 +147,9 @@ class ThreadedAdminServer final : public AdminServer {
 
 }  // namespace
 
-Result<std::unique_ptr<AdminServer>> AdminServer::listen(const BrokerConfig& config) {
+Result<std::unique_ptr<AdminServer>> AdminServer::listen(const BrokerConfig& config,
+                                                         const Accounts& accounts,
+                                                         const TlsContext* tls) {
   Result<Socket> listener = Socket::listen(config.admin_listener);
   if (!listener) {
     return fail(
@@ -90,7 +158,7 @@ Result<std::unique_ptr<AdminServer>> AdminServer::listen(const BrokerConfig& con
         to_string(config.admin_listener), listener.error().message);
   }
   return std::unique_ptr<AdminServer>(
-      std::make_unique<ThreadedAdminServer>(*std::move(listener), config));
+      std::make_unique<ThreadedAdminServer>(*std::move(listener), config, accounts, tls));
 }
 
 }  // namespace regent

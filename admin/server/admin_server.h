@@ -10,6 +10,9 @@
 
 namespace regent {
 
+class Accounts;
+class TlsContext;
+
 /// The broker's latest log lines, oldest first. Called from any thread.
 using RecentLog = std::function<std::vector<LogLine>()>;
 
@@ -21,8 +24,11 @@ using RecentLog = std::function<std::vector<LogLine>()>;
 class AdminServer {
  public:
   /// Takes config.admin_listener, so that a clash (`in_use`) stops startup before the broker joins
-  /// the cluster. Connections wait until serve().
-  static Result<std::unique_ptr<AdminServer>> listen(const BrokerConfig& config);
+  /// the cluster. Connections wait until serve(). `accounts` must outlive it, and so must `tls`,
+  /// which is null for plain HTTP.
+  static Result<std::unique_ptr<AdminServer>> listen(const BrokerConfig& config,
+                                                     const Accounts& accounts,
+                                                     const TlsContext* tls);
 
   virtual ~AdminServer() = default;
 

@@ -15,8 +15,6 @@ constexpr Duration read_wait = 10s;
 constexpr Duration change_wait = 20s;
 /// Each waits up to a second, and by default a frozen controller is given up after 1.5 s.
 constexpr int most_controller_checks = 3;
-/// Longer than any account name, and short enough to keep with every event in the history.
-constexpr std::size_t max_user_name_bytes = 64;
 
 template <class Reply>
 HttpResponse json_response(const Reply& reply) {
@@ -35,11 +33,6 @@ HttpResponse wrong_method(const HttpRequest& request, const char* allowed) {
 bool is_json(const HttpRequest& request) {
   const std::string type = lower_case(request.header("content-type"));
   return trim(std::string_view(type).substr(0, type.find(';'))) == "application/json";
-}
-
-Principal principal_of(const HttpRequest& request, const Endpoint& peer) {
-  const std::string user = printable(request.header(user_header).substr(0, max_user_name_bytes));
-  return {fmt::format("{}@{}", user.empty() ? "anonymous" : user, peer.host)};
 }
 
 Error not_joined(BrokerId broker) {
@@ -71,7 +64,7 @@ Routes::Read Routes::read_route(std::string_view path) {
   return nullptr;
 }
 
-HttpResponse Routes::answer(const HttpRequest& request, const Endpoint& peer) const {
+HttpResponse Routes::answer(const HttpRequest& request, const ApiCaller& caller) const {
   const Read read = read_route(request.path);
   std::optional<AdminRequest> change = request_for(request.path);
   if (read == nullptr && !change) {
@@ -89,7 +82,7 @@ HttpResponse Routes::answer(const HttpRequest& request, const Endpoint& peer) co
     return error_response(ours.error());
   }
   Result<HttpResponse> response =
-      change ? submit(request, *std::move(change), peer) : (this->*read)(request);
+      change ? submit(request, *std::move(change), caller) : (this->*read)(request);
   return response ? *std::move(response) : error_response(response.error());
 }
 
@@ -168,12 +161,17 @@ Result<HttpResponse> Routes::logs(const HttpRequest& request) const {
 }
 
 Result<HttpResponse> Routes::submit(const HttpRequest& request, AdminRequest change,
-                                    const Endpoint& peer) const {
+                                    const ApiCaller& caller) const {
   REGENT_TRY(Query(request).finish());
   REGENT_TRY(decode_admin_request(request.body, change));
+  if (!caller.may_change && !std::visit([](const auto& typed) { return typed.dry_run; }, change)) {
+    return fail(ErrorCode::not_authorized,
+                "{} is in regent.readonly.users, and may only look or make dry runs",
+                caller.principal.name);
+  }
   if (const auto needed = capability_for(change)) REGENT_TRY(require(*needed));
   REGENT_TRY(wait_out_frozen_controller());
-  const auto start = [change = std::move(change), principal = principal_of(request, peer)](
+  const auto start = [change = std::move(change), principal = caller.principal](
                          AdminPort& broker, const Callback<Result<AdminReply>>& answer) {
     broker.submit(change, principal, answer);
   };

@@ -3,6 +3,7 @@
 #include "admin/http/api.h"
 #include "admin/server/admin_server.h"
 #include "admin/server/broker_link.h"
+#include "admin/server/guard.h"
 
 namespace regent {
 
@@ -11,7 +12,7 @@ class Routes {
  public:
   Routes(BrokerId self, std::set<Capability> capabilities, BrokerLink& link, RecentLog recent_log);
 
-  HttpResponse answer(const HttpRequest& request, const Endpoint& peer) const;
+  HttpResponse answer(const HttpRequest& request, const ApiCaller& caller) const;
 
  private:
   using Read = Result<HttpResponse> (Routes::*)(const HttpRequest&) const;
@@ -25,7 +26,7 @@ class Routes {
   Result<HttpResponse> history(const HttpRequest& request) const;
   Result<HttpResponse> logs(const HttpRequest& request) const;
   Result<HttpResponse> submit(const HttpRequest& request, AdminRequest change,
-                              const Endpoint& peer) const;
+                              const ApiCaller& caller) const;
 
   Status wait_out_frozen_controller() const;
   Result<ClusterReply> identify() const;

@@ -26,7 +26,7 @@ void print_broker_help() {
   }
 }
 
-void prepare_process() {
+void prepare_process(ConnectionLimits& limits) {
   // Both become errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -34,6 +34,11 @@ void prepare_process() {
   if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
   files.rlim_cur = files.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &files);
+  // For segments, the admin API and other brokers. A log that cannot be opened stops the broker.
+  constexpr rlim_t own_files = 512 + ConnectionLimits::spare_connections;
+  constexpr rlim_t fewest_clients = 64;
+  limits.clients =
+      std::min(limits.clients, std::max(files.rlim_max, own_files + fewest_clients) - own_files);
 }
 
 BrokerCard card_of(const BrokerConfig& config) {
@@ -45,8 +50,8 @@ BrokerCard card_of(const BrokerConfig& config) {
 Status run_broker(const std::vector<std::string>& words) {
   REGENT_ASSIGN(properties, read_broker_command_line(words));
   REGENT_ASSIGN(loaded, load_broker_config(properties));
+  prepare_process(loaded.config.limits);
   const BrokerConfig& config = loaded.config;
-  prepare_process();
   const RecentLog recent_log = start_broker_log();
   if (!show_card(card_of(config))) {
     log_warning("regent local and kafka-server-stop.sh will not be able to find this process");

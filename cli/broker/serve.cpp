@@ -9,6 +9,9 @@
 #include "cluster/log/posix_disk.h"
 #include "cluster/net/asio_runtime.h"
 #include "cluster/quorum/quorum_store.h"
+#include "cluster/security/accounts.h"
+#include "cluster/security/sasl_network.h"
+#include "cluster/security/tls.h"
 #include "cluster/store/open_store.h"
 
 namespace regent {
@@ -22,12 +25,30 @@ std::vector<int> stop_signals() {
   return signals;
 }
 
+Result<std::optional<TlsContext>> load_tls(const BrokerConfig& config) {
+  if (!config.security.admin_uses_tls()) return {std::nullopt};
+  REGENT_ASSIGN(tls, TlsContext::load(config.security.own.tls));
+  if (const std::optional<std::string> defect = tls.own_defect(config.advertised.host)) {
+    log_warning("This broker's certificate {}, so clients and other brokers will refuse it",
+                *defect);
+  }
+  return {std::move(tls)};
+}
+
 }  // namespace
 
 Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
+  const BrokerSecurity& security = config.security;
+  REGENT_ASSIGN(tls, load_tls(config));
+  const Accounts accounts(security, tls ? tls->own_subject() : "");
+
   // Declared in this order so that each outlives what uses it, offloaded disk work included.
   const std::unique_ptr<Disk> disk = make_posix_disk();
   AsioRuntime runtime;
+  if (security.own.uses_tls) runtime.use_tls(*tls, security.client_certificates);
+  std::optional<SaslNetwork> with_login;
+  if (security.own.login) with_login.emplace(runtime.network(), *security.own.login);
+  Network& network = with_login ? *with_login : runtime.network();
   std::unique_ptr<MetadataStore> store;
   std::unique_ptr<Broker> broker;
 
@@ -36,7 +57,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     log_info("Received SIG{}; shutting down", ::sigabbrev_np(signal));
     broker->stop();
   });
-  REGENT_ASSIGN(admin, AdminServer::listen(config));
+  REGENT_ASSIGN(admin, AdminServer::listen(config, accounts, tls ? &*tls : nullptr));
   // The store's default folder is inside a log directory, and Kafka will not start with it in one
   // of its own. So nothing is created until the directories are known to be ours.
   std::string cluster_id;
@@ -44,7 +65,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     REGENT_ASSIGN(directory, LogDirectory::open(runtime.loop(), *disk, config.id, path));
     if (cluster_id.empty() && directory->previous()) cluster_id = directory->previous()->cluster_id;
   }
-  const QuorumPlatform platform{runtime.loop(), runtime.network(), *disk,
+  const QuorumPlatform platform{runtime.loop(), network, *disk,
                                 peer::encode_hello(peer::QuorumHello{config.id}), cluster_id};
   REGENT_ASSIGN(opened, config.quorum_voters.empty() ? open_store(config, runtime.loop())
                                                      : open_quorum_store(config, platform));
@@ -59,7 +80,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     outcome = std::move(status);
     runtime.stop();
   };
-  REGENT_ASSIGN(started, Broker::start(config, {runtime.loop(), runtime.network(), *disk, *store},
+  REGENT_ASSIGN(started, Broker::start(config, {runtime.loop(), network, *disk, *store, &accounts},
                                        {on_ready, on_stopped}));
   broker = std::move(started);
   admin->serve(runtime.loop(), *broker, recent_log);

@@ -6,6 +6,7 @@
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/model/properties.h"
+#include "cluster/model/security_keys.h"
 
 namespace regent {
 namespace {
@@ -19,34 +20,41 @@ std::optional<std::string> environment_value(const char* name) {
   return std::string(trim(value));
 }
 
-Result<ConfigMap> read_client_config(const Arguments& arguments) {
+struct ClientConfig {
+  std::optional<std::string> bootstrap_servers;
+  Credentials credentials;
+};
+
+Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // Kafka's election scripts have their own name for the flag.
   const auto path =
       arguments.text(arguments.has("--admin.config") ? "--admin.config" : "--command-config");
-  ConfigMap config;
+  ClientConfig config;
   if (!path) return config;
+  SecurityKeys keys;
+  keys.file_name = saved_file_name(*path);
   REGENT_ASSIGN(text, read_saved_text(*path));
-  REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
-  for (const Property& property : properties) config[property.key] = property.value;
-  // Going on in plain text would ignore what the file demands.
-  if (const auto protocol = config.find("security.protocol");
-      protocol != config.end() && lower_case(protocol->second) != "plaintext") {
-    return fail(ErrorCode::unsupported,
-                "{} sets security.protocol={}, and Regent has only PLAINTEXT",
-                saved_file_name(*path), printable(protocol->second));
+  REGENT_ASSIGN(properties, parse_properties(text, keys.file_name));
+  for (const auto& [key, value, line] : properties) {
+    if (key == "bootstrap.servers") config.bootstrap_servers = value;
+    keys.add(key, value, fmt::format("{}:{}", keys.file_name, line));
   }
+  REGENT_ASSIGN(security, read_client_security(keys));
+  Result<Credentials> credentials = Credentials::load(std::move(security));
+  if (!credentials) {
+    return fail(credentials.error().code, "{}: {}", keys.file_name, credentials.error().message);
+  }
+  config.credentials = *std::move(credentials);
   return config;
 }
 
 Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& arguments,
-                                                       const ConfigMap& client_config) {
-  const auto in_file = client_config.find("bootstrap.servers");
+                                                       const ClientConfig& client_config) {
   const std::pair<const char*, std::optional<std::string>> sources[] = {
       {"--bootstrap-server", arguments.text("--bootstrap-server")},
       {"--bootstrap-controller", arguments.text("--bootstrap-controller")},
       {"$REGENT_BOOTSTRAP_SERVER", environment_value("REGENT_BOOTSTRAP_SERVER")},
-      {"bootstrap.servers",
-       in_file == client_config.end() ? std::nullopt : std::optional(in_file->second)}};
+      {"bootstrap.servers", client_config.bootstrap_servers}};
   for (const auto& [source, text] : sources) {
     if (!text) continue;
     Result<std::vector<Endpoint>> servers = parse_bootstrap_servers(*text);
@@ -60,7 +68,7 @@ Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& argument
 
 Result<ConnectOptions> connect_options(const Arguments& arguments) {
   REGENT_ASSIGN(client_config, read_client_config(arguments));
-  ConnectOptions options;
+  ConnectOptions options{.credentials = client_config.credentials};
   if (const auto urls = arguments.text("--admin-url")) {
     for (const std::string_view url : split(*urls, ',')) options.admin_urls.emplace_back(trim(url));
   } else {

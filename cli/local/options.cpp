@@ -4,6 +4,7 @@
 #include "cli/local/actions.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
+#include "cluster/model/security_keys.h"
 
 namespace regent {
 namespace {
@@ -47,6 +48,7 @@ Result<ConfigMap> local_settings(Context& context) {
     if (equals == std::string::npos || name.empty()) {
       return fail(ErrorCode::invalid_usage, "--set takes key=value, not '{}'", printable(item));
     }
+    REGENT_TRY(check_not_secret("--set", name));
     const std::string value = item.substr(equals + 1);
     settings[name] = value;
     const ConfigKey* key = find_broker_key(name);

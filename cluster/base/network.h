@@ -21,6 +21,7 @@ class Connection {
     Callback<Bytes> on_frame;        ///< Without the size prefix.
     Callback<CloseReason> on_close;  ///< At most once, and last.
     Task on_drained;                 ///< Optional: unsent_bytes() has fallen to zero.
+    Task on_partial;                 ///< Optional: a large frame has taken more memory.
   };
 
   virtual ~Connection() = default;
@@ -36,6 +37,12 @@ class Connection {
   virtual void set_frame_limit(std::size_t bytes) = 0;
   /// The other side's address, for logs.
   virtual std::string remote() const = 0;
+  /// The subject of the other side's verified TLS certificate.
+  virtual std::optional<std::string> certified_name() const { return std::nullopt; }
+  /// The memory that holds what has arrived and is not yet delivered.
+  virtual std::size_t partial_bytes() const { return 0; }
+  /// Before destroying it: frees its memory soon, rather than deliver what was sent.
+  virtual void abort() {}
 
   /// Kafka's socket.request.max.bytes.
   static constexpr std::size_t default_frame_limit = 100 * mebibyte;

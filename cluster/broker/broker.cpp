@@ -9,7 +9,8 @@ namespace {
 class RunningBroker : public Broker {
  public:
   RunningBroker(BrokerConfig config, Platform platform, Handlers handlers)
-      : context_{std::move(config), platform.loop, platform.network, platform.store},
+      : context_{std::move(config), platform.loop, platform.network, platform.store,
+                 platform.accounts != nullptr ? *platform.accounts : no_accounts_},
         handlers_(std::move(handlers)) {
     context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
   }
@@ -75,6 +76,7 @@ class RunningBroker : public Broker {
     return outcome ? closed : outcome;
   }
 
+  const Accounts no_accounts_;
   BrokerContext context_;
   Handlers handlers_;
   std::unique_ptr<LogStore> logs_;

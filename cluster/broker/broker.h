@@ -10,6 +10,7 @@
 
 namespace regent {
 
+class Accounts;
 class Disk;
 class Log;
 
@@ -19,6 +20,7 @@ struct Platform {
   Network& network;
   Disk& disk;
   MetadataStore& store;
+  const Accounts* accounts = nullptr;  ///< Without them, everyone may do anything.
 };
 
 /// One whole broker. Destroying it without stop() is a crash.

@@ -10,6 +10,8 @@
 
 namespace regent {
 
+class Accounts;
+
 /// Everything that watches for silence counts these, so a broker that was itself paused does not
 /// wake to find that everyone else has timed out.
 inline constexpr Duration tick_interval = 100ms;
@@ -20,6 +22,7 @@ struct BrokerContext {
   EventLoop& loop;
   Network& network;
   MetadataStore& store;
+  const Accounts& accounts;
 
   Metadata metadata;  ///< As the controller last sent it.
   BrokerSettings settings;

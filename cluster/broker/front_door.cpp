@@ -1,26 +1,82 @@
 #include "cluster/broker/front_door.h"
 
-#include "cluster/base/logging.h"
+#include <algorithm>
+
+#include "cluster/base/readable.h"
 
 namespace regent {
 
+FrontDoor::FrontDoor(KafkaServices services, PeerHandler on_peer)
+    : services_(services), limits_(services.context.config.limits), on_peer_(std::move(on_peer)) {
+  services_.memory.limit = limits_.memory_bytes;
+}
+
 void FrontDoor::admit(std::unique_ptr<Connection> connection) {
+  // A broker must get in however many clients there are, and however many strangers say nothing.
+  if (visitors_.size() >= limits_.clients + ConnectionLimits::spare_connections) {
+    expel(*newcomers_.begin(), "it has yet to say who it is, and others are waiting");
+  }
   const ConnectionId id = ++last_id_;
-  connection->start({.on_frame = [this, id](Bytes frame) { on_first_frame(id, std::move(frame)); },
-                     .on_close = [this, id](CloseReason) { in_passing_.erase(id); }});
+  const auto on_peer = [this, id](peer::Hello hello, std::unique_ptr<Connection> handed) {
+    forget(id);
+    on_peer_(std::move(hello), std::move(handed));
+  };
+  newcomers_.insert(id);
+  visitors_.try_emplace(id, services_, std::move(connection),
+                        Visitor::Handlers{on_peer, [this, id] { return admit_client(id); },
+                                          [this] { shed_memory(); }, [this, id] { forget(id); }});
+}
+
+void FrontDoor::admit_own(std::unique_ptr<Connection> connection) {
+  const ConnectionId id = ++last_id_;
+  const auto on_hello = [this, id](const Bytes& frame) {
+    on_peer_(peer::decode_hello(frame).value(), std::move(in_passing_.extract(id).mapped()));
+  };
+  connection->start({on_hello, [this, id](CloseReason) { in_passing_.erase(id); }});
   in_passing_[id] = std::move(connection);
 }
 
-void FrontDoor::on_first_frame(ConnectionId id, Bytes frame) {
-  std::unique_ptr<Connection> connection = std::move(in_passing_.extract(id).mapped());
-  if (!peer::is_hello(frame)) {
-    clients_.try_emplace(id, services_, std::move(connection), [this, id] { clients_.erase(id); })
-        .first->second.on_frame(std::move(frame));
-  } else if (auto hello = peer::decode_hello(frame)) {
-    on_peer_(std::move(*hello), std::move(connection));
-  } else {
-    log_warning("closing the connection from {}: its greeting cannot be read",
-                connection->remote());
+std::optional<std::string> FrontDoor::admit_client(ConnectionId id) {
+  if (visitors_.size() - newcomers_.size() >= limits_.clients) {
+    return fmt::format("there are {} clients already, which is max.connections", limits_.clients);
+  }
+  std::size_t& from_there = clients_by_host_[visitors_.at(id).host()];
+  if (from_there >= limits_.clients_per_host) {
+    return fmt::format("{} from there is max.connections.per.ip", from_there);
+  }
+  ++from_there;
+  newcomers_.erase(id);
+  return std::nullopt;
+}
+
+void FrontDoor::expel(ConnectionId id, std::string_view why) {
+  visitors_.at(id).expel(why);
+  forget(id);
+}
+
+void FrontDoor::forget(ConnectionId id) {
+  const auto gone = visitors_.extract(id);
+  if (newcomers_.erase(id) > 0) return;
+  const std::string& host = gone.mapped().host();
+  if (--clients_by_host_[host] == 0) clients_by_host_.erase(host);
+}
+
+void FrontDoor::shed_memory() {
+  while (services_.memory.held > services_.memory.limit) {
+    const auto largest = std::ranges::max_element(
+        visitors_, {}, [](const auto& entry) { return entry.second.held_bytes(); });
+    expel(largest->first,
+          fmt::format("requests in flight hold more than queued.max.request.bytes, and it has the "
+                      "most, {}",
+                      format_bytes(static_cast<std::int64_t>(largest->second.held_bytes()))));
+  }
+}
+
+void FrontDoor::tick() {
+  if (services_.context.awake % 1s != 0ms) return;
+  for (auto entry = visitors_.begin(); entry != visitors_.end();) {
+    auto& [id, visitor] = *entry++;
+    if (const std::optional<std::string> why = visitor.overstay()) expel(id, *why);
   }
 }
 

@@ -32,7 +32,7 @@ ControllerLink::Handlers Node::link_handlers() {
           .connect_locally =
               [this] {
                 auto [ours, theirs] = make_local_pipe(context_.loop);
-                front_door_.admit(std::move(theirs));
+                front_door_.admit_own(std::move(theirs));
                 return std::move(ours);
               },
           .on_metadata = [this](const peer::MetadataUpdate& update) { on_metadata(update); },
@@ -160,6 +160,7 @@ void Node::tick() {
   seat_.tick();
   replication_.tick();
   groups_.tick();
+  front_door_.tick();
   tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
 }
 

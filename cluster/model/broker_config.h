@@ -3,10 +3,25 @@
 #include <string>
 #include <vector>
 
+#include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
 #include "cluster/model/metadata.h"
+#include "cluster/model/security.h"
 
 namespace regent {
+
+/// What clients of the Kafka port may take. Other brokers are not held to these.
+struct ConnectionLimits {
+  /// Beyond `clients`, for those that have yet to say who they are.
+  static constexpr std::size_t spare_connections = 128;
+
+  std::size_t request_bytes = 100 * mebibyte;  ///< socket.request.max.bytes
+  std::size_t memory_bytes = 512 * mebibyte;   ///< queued.max.request.bytes
+  std::size_t clients = 10'000;                ///< max.connections
+  std::size_t clients_per_host = 10'000;       ///< max.connections.per.ip
+  Duration idle_time = 10min;                  ///< connections.max.idle.ms
+  Duration receive_time = 30s;                 ///< regent.request.receive.timeout.ms
+};
 
 /// What a broker is started with and keeps until it stops. The rest is in settings.h.
 struct BrokerConfig {
@@ -25,7 +40,10 @@ struct BrokerConfig {
   /// Metadata commits are cut at about this size. The simulator lowers it to stop decisions midway.
   std::size_t commit_bytes = 512 * 1024;
 
-  ConfigMap file;  ///< Every key that has an effect, with its canonical value.
+  /// Every key that has an effect, with its canonical value, but for the security keys.
+  ConfigMap file;
+  BrokerSecurity security;
+  ConnectionLimits limits;
 };
 
 }  // namespace regent

@@ -16,18 +16,17 @@ bool is_quoted(std::string_view value) {
          value.starts_with("\u2018");
 }
 
-/// Keys that ask for protection. Ignoring one would serve in plain text what should not be.
-bool asks_for_security(const std::string& name, const std::string& value) {
-  return name == "security.inter.broker.protocol" ? lower_case(value) != "plaintext"
-         : name == "zookeeper.ssl.client.enable"  ? lower_case(value) == "true"
-                                                  : false;
+/// A line that has lost its backslash leaves a piece of a secret where a key should be.
+bool looks_like_a_key(std::string_view name) {
+  return name.find_first_of("+/\"") == std::string_view::npos &&
+         (name.find('.') != std::string_view::npos || name.size() < 16);
 }
 
 }  // namespace
 
 Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
   FileSettings settings;
-  settings.file_name_ = printable(properties.file_name);
+  settings.security_.file_name = settings.file_name_ = printable(properties.file_name);
   REGENT_ASSIGN(entries, parse_properties(properties.bytes, settings.file_name_));
   ConfigMap written;
   for (const Property& entry : entries) {
@@ -41,6 +40,7 @@ Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
       return fail(ErrorCode::invalid_config, "--override takes key=value, not '{}'",
                   printable(item));
     }
+    REGENT_TRY(check_not_secret("--override", key));
     // An override replaces the file's line for the same setting, under whichever name.
     if (const ConfigKey* known = find_broker_key(key)) {
       std::erase_if(written, [&](const auto& set) { return find_broker_key(set.first) == known; });
@@ -53,8 +53,16 @@ Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
 }
 
 Status FileSettings::accept(const std::string& name, const std::string& value) {
-  if (asks_for_security(name, value)) {
-    return blame(name, "asks for TLS or SASL, which Regent does not offer");
+  if (name == "zookeeper.ssl.client.enable" && lower_case(value) == "true") {
+    return blame(name, "asks for TLS to ZooKeeper, which Regent does not offer");
+  }
+  if (is_security_key(name)) {
+    security_.add(name, value, places_[name]);
+    return {};
+  }
+  if (!looks_like_a_key(name)) {
+    note_no_effect("the line at " + places_[name]);
+    return {};
   }
   const ConfigKey* key = find_broker_key(name);
   if (key == nullptr) {

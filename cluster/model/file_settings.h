@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cluster/model/security_keys.h"
 #include "cluster/model/server_properties.h"
 
 namespace regent {
@@ -17,6 +18,8 @@ class FileSettings {
   /// The items of a comma-separated value, trimmed, without empty ones.
   std::vector<std::string> list(const std::string& key) const;
   const ConfigMap& values() const { return values_; }
+  /// These are in none of the above.
+  SecurityKeys& security() { return security_; }
 
   /// An error that begins with the file, line and key; `problem` reads on from the key.
   Error blame(const std::string& key, std::string_view problem) const;
@@ -30,6 +33,7 @@ class FileSettings {
 
   std::string file_name_;
   ConfigMap values_;
+  SecurityKeys security_;
   std::map<std::string, std::string> places_;  ///< "FILE:LINE" or "--override".
   std::vector<std::string> without_effect_;
 };

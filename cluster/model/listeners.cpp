@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "cluster/base/text.h"
+#include "cluster/model/broker_security.h"
 
 namespace regent {
 namespace {
@@ -12,18 +13,15 @@ namespace {
 constexpr const char* loopback_host = "127.0.0.1";
 constexpr int admin_port_offset = 1000;
 constexpr int highest_port = std::numeric_limits<std::uint16_t>::max();
-constexpr std::string_view http_scheme = "http://";
 
 struct NamedListener {
   std::string name;  ///< As written; names compare without case.
   Endpoint endpoint;
+  SecurityProtocol protocol;
   bool is(std::string_view other) const { return lower_case(name) == lower_case(other); }
 };
 
 bool is_wildcard_host(std::string_view host) { return host == "0.0.0.0" || host == "::"; }
-bool is_loopback_name(std::string_view host) {
-  return host.starts_with("127.") || host == "::1" || lower_case(host) == "localhost";
-}
 
 Result<std::vector<NamedListener>> read_listeners(const FileSettings& settings,
                                                   const std::string& key) {
@@ -42,7 +40,7 @@ Result<std::vector<NamedListener>> read_listeners(const FileSettings& settings,
   return listeners;
 }
 
-Status check_plain_text(const FileSettings& settings, const NamedListener& listener) {
+Result<SecurityProtocol> protocol_of(const FileSettings& settings, const NamedListener& listener) {
   const std::string map_key = "listener.security.protocol.map";
   std::string protocol = lower_case(listener.name);
   for (const std::string& item : settings.list(map_key)) {
@@ -53,15 +51,11 @@ Status check_plain_text(const FileSettings& settings, const NamedListener& liste
     }
     if (listener.is(trim(parts[0]))) protocol = lower_case(trim(parts[1]));
   }
-  if (protocol == "plaintext") return {};
-  const bool secure = protocol == "ssl" || protocol == "sasl_ssl" || protocol == "sasl_plaintext";
-  return settings.blame(
-      "listeners",
-      secure ? fmt::format("asks for TLS or SASL on {}, which Regent does not offer; it will not "
-                           "serve that listener in plain text, so remove it",
-                           listener.name)
-             : fmt::format("names {0}, whose protocol is unknown; add {0}:PLAINTEXT to {1}",
-                           listener.name, map_key));
+  if (const auto known = protocol_named(protocol)) return *known;
+  return settings.blame("listeners",
+                        fmt::format("names {0}, whose protocol is unknown; add {0}:PLAINTEXT or "
+                                    "{0}:SASL_SSL to {1}",
+                                    listener.name, map_key));
 }
 
 /// A broker serves clients, brokers and the controller on one port.
@@ -73,7 +67,20 @@ Result<NamedListener> served_listener(FileSettings& settings) {
   if (listeners.empty()) {
     return settings.blame("listeners", "has no listener for clients; add PLAINTEXT://:9092");
   }
-  for (const NamedListener& listener : listeners) REGENT_TRY(check_plain_text(settings, listener));
+  for (NamedListener& listener : listeners) {
+    REGENT_ASSIGN(protocol, protocol_of(settings, listener));
+    listener.protocol = protocol;
+    if (protocol == listeners.front().protocol) continue;
+    return settings.blame("listeners",
+                          fmt::format("has {} and {}, whose security differs, but a broker serves "
+                                      "clients and brokers on one listener; keep only that",
+                                      listeners.front().name, listener.name));
+  }
+  const std::string protocol_key = "security.inter.broker.protocol";
+  if (const auto named = settings.security().find(protocol_key);
+      named && protocol_named(*named) != listeners.front().protocol) {
+    return settings.security().blame(protocol_key, "is not the protocol of any listener");
+  }
   auto served = listeners.begin();
   if (const std::string key = "inter.broker.listener.name"; settings.has(key)) {
     const std::string name = settings.text(key);
@@ -111,14 +118,8 @@ Result<Endpoint> advertised_endpoint(const FileSettings& settings, const NamedLi
                                     advertised.host, served.name, advertised.port));
 }
 
-/// "http://host:port/" and "host:port" alike.
-std::optional<Endpoint> parse_admin_address(std::string_view text) {
-  if (lower_case(text).starts_with(http_scheme)) text.remove_prefix(http_scheme.size());
-  if (text.ends_with('/')) text.remove_suffix(1);
-  return parse_listen_address(text);
-}
-
-Result<Endpoint> admin_endpoint(const FileSettings& settings, const Endpoint& kafka) {
+Result<Endpoint> admin_endpoint(const FileSettings& settings, const Endpoint& kafka,
+                                const BrokerSecurity& security) {
   const std::string key = "regent.admin.listener";
   if (!settings.has(key)) {
     if (kafka.port + admin_port_offset > highest_port) {
@@ -126,31 +127,39 @@ Result<Endpoint> admin_endpoint(const FileSettings& settings, const Endpoint& ka
                                                      "higher; set {}=127.0.0.1:PORT",
                                                      key));
     }
+    const bool is_as_safe = security.turns_strangers_away() && security.admin_uses_tls();
     // Brokers on 127.0.0.2, 127.0.0.3 and so on may share a port number.
-    return Endpoint{kafka.host.starts_with("127.") ? kafka.host : loopback_host,
+    return Endpoint{is_as_safe || kafka.host.starts_with("127.") ? kafka.host : loopback_host,
                     static_cast<std::uint16_t>(kafka.port + admin_port_offset)};
   }
-  std::optional<Endpoint> admin = parse_admin_address(settings.text(key));
-  if (!admin) {
+  const std::optional<HttpUrl> url = parse_http_url(settings.text(key));
+  if (!url) {
     return settings.blame(key, fmt::format("must be host:port, not '{}'", settings.text(key)));
   }
-  if (admin->host.empty()) admin->host = loopback_host;
-  if (*admin == kafka) return settings.blame(key, "must differ from the Kafka listener");
-  return *admin;
+  Endpoint admin = url->endpoint;
+  if (admin.host.empty()) admin.host = loopback_host;
+  if (admin == kafka) return settings.blame(key, "must differ from the Kafka listener");
+  return admin;
 }
 
 Result<std::string> advertised_admin_url(const FileSettings& settings, const BrokerConfig& config) {
   Endpoint endpoint = config.admin_listener;
-  if (is_wildcard_host(endpoint.host)) endpoint.host = config.advertised.host;
-  if (const std::string key = "regent.admin.url"; settings.has(key)) {
-    const std::optional<Endpoint> given = parse_admin_address(settings.text(key));
-    if (!given || given->host.empty() || is_wildcard_host(given->host)) {
-      return settings.blame(key,
-                            fmt::format("must be http://host:port, not '{}'", settings.text(key)));
-    }
-    endpoint = *given;
+  const bool secure = config.security.admin_uses_tls();
+  const std::string scheme = secure ? "https://" : "http://";
+  // The certificate has the advertised name, which on loopback is often "localhost".
+  if (is_wildcard_host(endpoint.host) || (secure && endpoint.host == config.listener.host)) {
+    endpoint.host = config.advertised.host;
   }
-  return std::string(http_scheme) + to_string(endpoint);
+  if (const std::string key = "regent.admin.url"; settings.has(key)) {
+    const std::string text = settings.text(key);
+    const std::optional<HttpUrl> given = parse_http_url(text);
+    if (!given || given->endpoint.host.empty() || is_wildcard_host(given->endpoint.host) ||
+        (text.find("://") != std::string::npos && given->secure != secure)) {
+      return settings.blame(key, fmt::format("must be {}host:port, not '{}'", scheme, text));
+    }
+    endpoint = given->endpoint;
+  }
+  return scheme + to_string(endpoint);
 }
 
 }  // namespace
@@ -171,23 +180,34 @@ std::optional<Endpoint> parse_listen_address(std::string_view text) {
   return Endpoint{std::string(host), static_cast<std::uint16_t>(*port)};
 }
 
+std::optional<HttpUrl> parse_http_url(std::string_view text) {
+  text = trim(text);
+  const bool secure = lower_case(text).starts_with("https://");
+  if (secure || lower_case(text).starts_with("http://")) text.remove_prefix(text.find('/') + 2);
+  if (text.ends_with('/')) text.remove_suffix(1);
+  const std::optional<Endpoint> endpoint = parse_listen_address(text);
+  return endpoint ? std::optional(HttpUrl{*endpoint, secure}) : std::nullopt;
+}
+
 Status load_listeners(FileSettings& settings, LoadedConfig& loaded) {
   BrokerConfig& config = loaded.config;
   REGENT_ASSIGN(served, served_listener(settings));
   REGENT_ASSIGN(advertised, advertised_endpoint(settings, served));
-  REGENT_ASSIGN(admin, admin_endpoint(settings, served.endpoint));
+  REGENT_ASSIGN(security, load_broker_security(settings, served.name, served.protocol));
+  config.security = std::move(security);
+  REGENT_ASSIGN(admin, admin_endpoint(settings, served.endpoint, config.security));
   config.listener = served.endpoint;
   config.advertised = advertised;
   config.admin_listener = admin;
   REGENT_ASSIGN(admin_url, advertised_admin_url(settings, config));
   config.admin_url = admin_url;
-  if (is_loopback_name(config.listener.host) && !is_loopback_name(advertised.host)) {
+  if (is_loopback_host(config.listener.host) && !is_loopback_host(advertised.host)) {
     loaded.warnings.push_back(fmt::format(
         "The broker advertises {} but listens on loopback only; to accept connections from other "
         "machines, set listeners={}://0.0.0.0:{}",
         to_string(advertised), served.name, config.listener.port));
   }
-  return {};
+  return check_exposure(settings, loaded);
 }
 
 }  // namespace regent

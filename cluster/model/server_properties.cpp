@@ -164,6 +164,19 @@ Status load_store_keys(FileSettings& settings, const std::string& working_direct
   return {};
 }
 
+ConnectionLimits configured_limits(const FileSettings& settings) {
+  const auto number = [&](const char* key) { return *parse_integer(settings.text(key)); };
+  ConnectionLimits limits;
+  limits.request_bytes = number("socket.request.max.bytes");
+  if (const auto bytes = number("queued.max.request.bytes"); bytes > 0) limits.memory_bytes = bytes;
+  limits.clients = number("max.connections");
+  limits.clients_per_host = number("max.connections.per.ip");
+  const Duration idle_time(number("connections.max.idle.ms"));
+  limits.idle_time = idle_time < 0ms ? Duration::max() : idle_time;
+  limits.receive_time = Duration(number("regent.request.receive.timeout.ms"));
+  return limits;
+}
+
 }  // namespace
 
 Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
@@ -176,6 +189,7 @@ Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
   loaded.config.id = id;
   loaded.config.log_dirs = log_dirs;
   loaded.config.file = settings.values();
+  loaded.config.limits = configured_limits(settings);
   if (settings.has("broker.rack")) loaded.config.rack = settings.text("broker.rack");
   REGENT_TRY(load_listeners(settings, loaded));
   REGENT_TRY(load_store_keys(settings, properties.working_directory, loaded));

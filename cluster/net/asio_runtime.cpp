@@ -13,6 +13,7 @@
 #include "cluster/net/framed_connection.h"
 #include "cluster/net/offload_pool.h"
 #include "cluster/net/tcp.h"
+#include "cluster/net/tls_stream.h"
 
 namespace regent {
 namespace {
@@ -95,13 +96,20 @@ struct AsioRuntime::Parts final : EventLoop, Network {
       const Endpoint& endpoint, Callback<std::unique_ptr<Connection>> on_accept) override {
     return listen_tcp(context, endpoint,
                       [this, on_accept = std::move(on_accept)](std::unique_ptr<Stream> stream) {
+                        if (tls)
+                          stream =
+                              over_tls(*this, std::move(stream), tls->accept(client_certificates));
                         on_accept(connections.over(std::move(stream)));
                       });
   }
   std::unique_ptr<Connection> connect(const Endpoint& endpoint) override {
-    return connections.over(dial_tcp(context, endpoint));
+    std::unique_ptr<Stream> stream = dial_tcp(context, endpoint);
+    if (tls) stream = over_tls(*this, std::move(stream), tls->connect_to(endpoint.host));
+    return connections.over(std::move(stream));
   }
 
+  std::optional<TlsContext> tls;
+  ClientCertificates client_certificates = ClientCertificates::none;
   // In this order: the context's pending tasks use the factory, and the pool posts to the context.
   ConnectionFactory connections{*this};
   io_context context;
@@ -123,6 +131,11 @@ AsioRuntime::~AsioRuntime() {
 
 EventLoop& AsioRuntime::loop() { return *parts_; }
 Network& AsioRuntime::network() { return *parts_; }
+
+void AsioRuntime::use_tls(const TlsContext& context, ClientCertificates certificates) {
+  parts_->tls = context;
+  parts_->client_certificates = certificates;
+}
 
 void AsioRuntime::on_signals(const std::vector<int>& signals, Callback<int> handler) {
   parts_->signal_watches.emplace_back(parts_->context, signals,

@@ -6,8 +6,11 @@
 
 #include "cluster/base/event_loop.h"
 #include "cluster/base/network.h"
+#include "cluster/model/security.h"
 
 namespace regent {
+
+class TlsContext;
 
 /// The real event loop and TCP network. The loop is the thread that calls run(); before and
 /// between runs, that thread may use loop() and network() directly.
@@ -23,6 +26,8 @@ class AsioRuntime {
 
   EventLoop& loop();
   Network& network();
+  /// From now on the network's connections, in both directions, use TLS.
+  void use_tls(const TlsContext& context, ClientCertificates certificates);
 
   /// From now on each of `signals` runs `handler` on the loop, with the signal's number.
   void on_signals(const std::vector<int>& signals, Callback<int> handler);

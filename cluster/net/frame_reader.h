@@ -28,6 +28,8 @@ class FrameReader {
   /// The size that the next frame claims, once its prefix is here.
   std::optional<std::size_t> next_size() const;
   bool has_frame() const;
+  /// What frames that have not been taken occupy.
+  std::size_t held_bytes() const { return end_ - begin_ + large_.size(); }
   /// Requires has_frame().
   Bytes take();
 

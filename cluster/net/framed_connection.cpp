@@ -51,7 +51,9 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
 
   void set_frame_limit(std::size_t bytes) { frame_limit_ = bytes; }
   std::size_t unsent_bytes() const { return closed_ || write_ended_ ? 0 : writer_.size(); }
-  std::string remote() const { return stream_->remote(); }
+  const Stream& stream() const { return *stream_; }
+  std::size_t partial_bytes() const { return reader_.held_bytes(); }
+  void abort() { close(CloseReason::closed); }
 
  private:
   void advance_soon() {
@@ -66,7 +68,12 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
   void advance() {
     deliver_frames();
     if (opened_ && !closed_) write();
+    const std::size_t held = reader_.held_bytes();
     if (opened_ && !closed_) read();
+    if (const auto handlers = handlers_;
+        handlers && handlers->on_partial && reader_.held_bytes() > held) {
+      handlers->on_partial();
+    }
     if (has_ended()) close(CloseReason::closed);
     if (closed_ && handlers_) {
       reported_ = true;
@@ -181,7 +188,12 @@ class ConnectionFactory::Handle final : public Connection {
   std::size_t unsent_bytes() const override { return channel_->unsent_bytes(); }
   void set_paused(bool paused) override { channel_->set_paused(paused); }
   void set_frame_limit(std::size_t bytes) override { channel_->set_frame_limit(bytes); }
-  std::string remote() const override { return channel_->remote(); }
+  std::string remote() const override { return channel_->stream().remote(); }
+  std::optional<std::string> certified_name() const override {
+    return channel_->stream().certified_name();
+  }
+  std::size_t partial_bytes() const override { return channel_->partial_bytes(); }
+  void abort() override { channel_->abort(); }
 
  private:
   std::shared_ptr<Channel> channel_;

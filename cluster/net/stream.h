@@ -33,6 +33,7 @@ class Stream {
   virtual void finish_writing() = 0;
   virtual void close() = 0;
   virtual std::string remote() const = 0;
+  virtual std::optional<std::string> certified_name() const { return std::nullopt; }
 };
 
 }  // namespace regent

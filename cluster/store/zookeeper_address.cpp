@@ -31,7 +31,7 @@ std::optional<Endpoint> parse_server(std::string_view text) {
 
 }  // namespace
 
-Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text) {
+Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::string digest) {
   const auto refuse = [&](std::string_view why) {
     return fail(ErrorCode::invalid_config,
                 "zookeeper.connect is \"{}\": {}; write it as host1:2181,host2:2181/regent",
@@ -49,7 +49,7 @@ Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text) {
     return refuse(fmt::format("the path is longer than {} characters", longest_chroot));
   }
 
-  ZooKeeperAddress address{.chroot = std::string(chroot)};
+  ZooKeeperAddress address{.chroot = std::string(chroot), .digest = std::move(digest)};
   for (const std::string_view piece : split(servers, ',')) {
     if (trim(piece).empty()) continue;
     const auto server = parse_server(trim(piece));

@@ -12,9 +12,10 @@ namespace regent {
 struct ZooKeeperAddress {
   std::vector<Endpoint> servers;
   std::string chroot;  ///< Empty, or a path with no slash at its end.
+  std::string digest;  ///< "user:password". With one, the nodes are for that user alone.
 };
 
 /// Reads zookeeper.connect, as in "zk1:2181,zk2,[::1]:2182/regent". Errors are invalid_config.
-Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text);
+Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::string digest = {});
 
 }  // namespace regent

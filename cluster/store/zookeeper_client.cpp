@@ -76,6 +76,15 @@ struct ZooClient::Batch {
     if (code == ZOK) node.children.assign(names->data, names->data + names->count);
     complete(ticket, code, stat, std::move(node));
   }
+  static void on_acl(int code, ACL_vector* acl, Stat* stat, const void* ticket) {
+    ZooNode node;
+    for (std::int32_t index = 0; code == ZOK && index < acl->count; ++index) {
+      const ACL& entry = acl->data[index];
+      node.anyone_may_write |=
+          std::string_view(entry.id.scheme) == "world" && entry.perms != ZOO_PERM_READ;
+    }
+    complete(ticket, code, stat, std::move(node));
+  }
 
   static int send(zhandle_t* handle, const ZooRead& read, const Ticket* ticket) {
     const char* path = read.path.c_str();
@@ -89,6 +98,11 @@ struct ZooClient::Batch {
         return zoo_aget(handle, path, watch, on_data, ticket);
       case ZooRead::Kind::children:
         return zoo_aget_children2(handle, path, watch, on_children, ticket);
+      case ZooRead::Kind::acl:
+        return zoo_aget_acl(handle, path, on_acl, ticket);
+      case ZooRead::Kind::protect:
+        return zoo_aset_acl(handle, path, ZooWrite::any_version, &ZOO_CREATOR_ALL_ACL, on_done,
+                            ticket);
     }
     return ZBADARGUMENTS;
   }
@@ -135,7 +149,12 @@ bool is_lost_connection(int code) {
          code == ZSESSIONEXPIRED || code == ZSESSIONMOVED || code == ZINVALIDSTATE;
 }
 
-zoo_op_t encoded(const ZooWrite& write) {
+std::string refusal_words(int code) {
+  return code == ZNOAUTH ? "its ACL is for another user; check regent.zookeeper.digest"
+                         : zerror(code);
+}
+
+zoo_op_t encoded(const ZooWrite& write, bool has_digest) {
   zoo_op_t operation{};
   const char* path = write.path.c_str();
   const auto size = static_cast<int>(write.data.size());
@@ -146,18 +165,21 @@ zoo_op_t encoded(const ZooWrite& write) {
   } else if (write.kind == ZooWrite::Kind::set) {
     zoo_set_op_init(&operation, path, write.data.data(), size, write.version, nullptr);
   } else {
-    const int mode = write.kind == ZooWrite::Kind::create ? ZOO_PERSISTENT : ZOO_EPHEMERAL;
-    zoo_create_op_init(&operation, path, write.data.data(), size, &ZOO_OPEN_ACL_UNSAFE, mode,
-                       nullptr, 0);
+    const int mode =
+        write.kind == ZooWrite::Kind::create_ephemeral ? ZOO_EPHEMERAL : ZOO_PERSISTENT;
+    const bool is_private = has_digest && write.kind != ZooWrite::Kind::create_shared;
+    zoo_create_op_init(&operation, path, write.data.data(), size,
+                       is_private ? &ZOO_CREATOR_ALL_ACL : &ZOO_OPEN_ACL_UNSAFE, mode, nullptr, 0);
   }
   return operation;
 }
 
 }  // namespace
 
-ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout)
+ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, std::string digest)
     : servers_(std::move(servers)),
       session_timeout_(session_timeout),
+      digest_(std::move(digest)),
       shared_(std::make_unique<Shared>()) {
   std::vector<std::string> names;
   names.reserve(servers_.size());
@@ -219,6 +241,11 @@ Status ZooClient::open() {
     return fail(ErrorCode::store_unavailable, "cannot start a client for {}: {}", name_,
                 std::generic_category().message(errno));
   }
+  if (has_digest()) {
+    // The library sends it first on every connection of the session.
+    zoo_add_auth(shared_->handle, "digest", digest_.data(), static_cast<int>(digest_.size()),
+                 nullptr, nullptr);
+  }
   // Otherwise a slow name server stalls the pings. Each new session resolves the names afresh.
   zoo_set_servers_resolution_delay(shared_->handle, -1);
   return {};
@@ -273,7 +300,7 @@ Result<std::vector<ZooNode>> ZooClient::read(const std::vector<ZooRead>& reads, 
     if (!await(*batch, deadline) || is_lost_connection(batch->code)) continue;
     if (batch->code == ZOK) return std::move(batch->nodes);
     return fail(ErrorCode::store_unavailable, "{} refuses to read {}: {}", name_,
-                printable(reads[batch->failed].path), zerror(batch->code));
+                printable(reads[batch->failed].path), refusal_words(batch->code));
   }
 }
 
@@ -284,7 +311,7 @@ Result<ZooOutcome> ZooClient::write(std::vector<ZooWrite> writes, Instant deadli
   std::vector<zoo_op_t> operations;
   std::size_t size = operation_overhead;
   for (const ZooWrite& write : batch->writes) {
-    operations.push_back(encoded(write));
+    operations.push_back(encoded(write, has_digest()));
     size += operation_overhead + write.path.size() + write.data.size();
   }
   if (size > largest_request) {
@@ -306,7 +333,7 @@ Result<ZooOutcome> ZooClient::write(std::vector<ZooWrite> writes, Instant deadli
   }
   // Every error of the client or the connection leaves the outcome open.
   if (is_lost_connection(code) || code > ZAPIERROR) return ZooOutcome::unanswered;
-  return fail(ErrorCode::store_unavailable, "{} refuses a write: {}", name_, zerror(code));
+  return fail(ErrorCode::store_unavailable, "{} refuses a write: {}", name_, refusal_words(code));
 }
 
 }  // namespace regent

@@ -12,8 +12,9 @@
 namespace regent {
 
 struct ZooRead {
-  /// `sync` makes the reads after it see every write that was acknowledged before it.
-  enum class Kind { sync, stat, data, children };
+  /// `sync` makes the reads after it see every write that was acknowledged before it. `protect`
+  /// does write: it leaves the node to this client's user alone, and may be repeated.
+  enum class Kind { sync, stat, data, children, acl, protect };
   Kind kind = Kind::data;
   std::string path;
   bool watch = false;  ///< For data and children: ring news() at the node's next change.
@@ -27,10 +28,12 @@ struct ZooNode {
   bool has_data = false;
   std::string data;
   std::vector<std::string> children;
+  bool anyone_may_write = false;  ///< Only from an `acl` read.
 };
 
 struct ZooWrite {
-  enum class Kind { check, create, create_ephemeral, set, erase };
+  /// With a digest, only `create_shared` makes a node that others may use.
+  enum class Kind { check, create, create_ephemeral, create_shared, set, erase };
   static constexpr std::int32_t any_version = -1;
   Kind kind = Kind::check;
   std::string path;
@@ -47,7 +50,7 @@ enum class ZooOutcome { done, conflict, unanswered };
 /// store_unavailable unless stated, and mean that nothing was written.
 class ZooClient {
  public:
-  ZooClient(std::vector<Endpoint> servers, Duration session_timeout);
+  ZooClient(std::vector<Endpoint> servers, Duration session_timeout, std::string digest = {});
   ~ZooClient();
 
   /// Rings when a watch fires or the connection changes.
@@ -70,6 +73,7 @@ class ZooClient {
   /// All or nothing. A request that the server would find too large is invalid_input.
   Result<ZooOutcome> write(std::vector<ZooWrite> writes, Instant deadline);
 
+  bool has_digest() const { return !digest_.empty(); }
   /// "ZooKeeper at host:port,...".
   const std::string& name() const { return name_; }
 
@@ -86,6 +90,7 @@ class ZooClient {
 
   std::vector<Endpoint> servers_;
   Duration session_timeout_;
+  std::string digest_;
   std::string name_;
   std::unique_ptr<Shared> shared_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/store/store_rules.h"
 
@@ -42,12 +43,39 @@ Status ZooLayout::open(UuidBits new_store_id, Instant deadline) {
     if (store_id_ || nodes.back().exists) {
       REGENT_ASSIGN(found, decode<MarkerNode>(marker, nodes.back()));
       if (store_id_ && store_id_ != found.store) return gone("another cluster's is in its place");
+      if (!store_id_ && client_.has_digest()) REGENT_TRY(protect_if_open(deadline));
       store_id_ = found.store;
       return {};
     }
     REGENT_TRY(check_empty(nodes[1]));
     REGENT_TRY(create(new_store_id, deadline));
   }
+}
+
+Status ZooLayout::protect_if_open(Instant deadline) {
+  constexpr std::size_t nodes_per_wave = 500;
+  using Kind = ZooRead::Kind;
+  REGENT_ASSIGN(ends, client_.read({{Kind::acl, chroot}, {Kind::acl, marker}}, deadline));
+  if (!ends[0].anyone_may_write && !ends[1].anyone_may_write) return {};
+  log_info("giving the nodes under {} in {} to regent.zookeeper.digest's user", chroot,
+           client_.name());
+  for (std::vector<std::string> paths{chroot}; !paths.empty();) {
+    std::vector<ZooRead> wave;
+    for (; !paths.empty() && wave.size() < nodes_per_wave; paths.pop_back()) {
+      // The marker comes last, so that the next start finishes what is cut short.
+      if (paths.back() != marker) wave.push_back({Kind::protect, paths.back()});
+      wave.push_back({Kind::children, paths.back()});
+    }
+    deadline = std::chrono::steady_clock::now() + MetadataStore::operation_deadline;
+    REGENT_ASSIGN(nodes, client_.read(wave, deadline));
+    for (std::size_t index = 0; index < wave.size(); ++index) {
+      for (const std::string& name : nodes[index].children) {
+        paths.push_back(wave[index].path + '/' + name);
+      }
+    }
+  }
+  REGENT_TRY(client_.read({{Kind::protect, marker}}, deadline));
+  return {};
 }
 
 Status ZooLayout::check_empty(const ZooNode& root) const {
@@ -72,7 +100,10 @@ Status ZooLayout::create(UuidBits store_id, Instant deadline) {
     path += fmt::format("/{}", step);
     // Asked first, since the nodes above the chroot may not be ours to write in.
     REGENT_ASSIGN(nodes, client_.read({{ZooRead::Kind::stat, path}}, deadline));
-    if (!nodes.front().exists) REGENT_TRY(client_.write({{make, path}}, deadline));
+    if (!nodes.front().exists) {
+      const auto kind = path == chroot ? make : ZooWrite::Kind::create_shared;
+      REGENT_TRY(client_.write({{kind, path}}, deadline));
+    }
   }
   std::vector<ZooWrite> writes;
   for (const std::string_view root : key_roots)

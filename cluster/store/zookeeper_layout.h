@@ -43,6 +43,8 @@ class ZooLayout {
 
  private:
   Status create(UuidBits store_id, Instant deadline);
+  /// Puts ACLs on a tree that was made without.
+  Status protect_if_open(Instant deadline);
   Status check_empty(const ZooNode& root) const;
   template <class Node>
   Result<Node> decode(const std::string& path, const ZooNode& node) const;

@@ -19,7 +19,7 @@ constexpr int load_attempts = 3;
 class ZooKeeperBackend final : public StoreBackend {
  public:
   ZooKeeperBackend(const ZooKeeperAddress& address, Duration session_timeout, UuidBits random)
-      : client_(address.servers, session_timeout),
+      : client_(address.servers, session_timeout, address.digest),
         layout_(client_, address.chroot),
         tree_(client_, address.chroot),
         presence_(client_, layout_.presence),

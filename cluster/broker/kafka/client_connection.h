@@ -10,19 +10,29 @@ namespace regent {
 /// answered in order.
 class ClientConnection {
  public:
-  /// `on_closed` should destroy it, and is never called from inside a call to it.
-  ClientConnection(KafkaServices& services, std::unique_ptr<Connection> connection, Task on_closed);
+  /// Neither is called from inside a call to it, and either may destroy it.
+  struct Handlers {
+    Task on_answered;
+    Task on_hang_up;
+  };
+
+  ClientConnection(KafkaServices& services, Connection& connection, Caller caller,
+                   Handlers handlers);
 
   void on_frame(Bytes frame);
+  /// Call when the connection has drained.
+  void apply_backpressure();
+  bool is_paused() const { return paused_; }
+  /// By requests that wait, and answers that wait their turn.
+  std::size_t held_bytes() const;
 
  private:
   void send_answers();
-  void apply_backpressure();
 
   KafkaServices& services_;
-  std::unique_ptr<Connection> connection_;
-  Task on_closed_;
-  const Principal principal_;
+  Connection& connection_;
+  const Caller caller_;
+  Handlers handlers_;
   RecentRefusals refusals_;
   Deferred answering_;
   std::deque<Exchange> exchanges_;

@@ -1,6 +1,8 @@
 #include "cluster/broker/kafka/dispatch.h"
 
+#include "cluster/base/log_sparingly.h"
 #include "cluster/broker/kafka/admin_handlers.h"
+#include "cluster/broker/kafka/denial.h"
 #include "cluster/broker/kafka/group_handlers.h"
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/wire/api_versions.h"
@@ -19,11 +21,45 @@ struct Route {
   Status (*serve)(KafkaServices&, Exchange&);
 };
 
+constexpr auto on_cluster = wire::KafkaError::cluster_authorization_failed;
+constexpr auto on_topic = wire::KafkaError::topic_authorization_failed;
+constexpr auto on_group = wire::KafkaError::group_authorization_failed;
+
+/// Every user's tools find the admin API this way, and hear there what they may not do.
+bool only_finds_admin_api(const wire::DescribeConfigsRequest& request) {
+  return request.resources.size() == 1 &&
+         request.resources.front().keys == std::vector{std::string(admin_url_key)};
+}
+
 template <class Request>
+void deny(Exchange& exchange, const Request& request, Right right, wire::KafkaError error) {
+  const std::string why = fmt::format(
+      "{} may not send {}: {}", exchange.principal.name, Request::api.name,
+      exchange.role == Role::reader ? "it is in regent.readonly.users"
+      : right == Right::inspect     ? "it is in neither super.users nor regent.readonly.users"
+                                    : "it is not in super.users");
+  log_sparingly(why);
+  if constexpr (requires { request.acks; }) {
+    if (request.acks == 0) return exchange.hang_up();
+  }
+  exchange.respond(Denial(error, why).answer(request));
+}
+
+template <class Request, Right Needed, wire::KafkaError Refusal = on_cluster>
 constexpr Route route(Needs needs = Needs::metadata) {
   return {Request::api, needs, [](KafkaServices& services, Exchange& exchange) -> Status {
             REGENT_ASSIGN(request, wire::decode_request<Request>(exchange.frame));
-            handle(services, exchange, request);
+            bool allowed = has_right(exchange.role, Needed);
+            if constexpr (std::is_same_v<Request, wire::DescribeConfigsRequest>) {
+              allowed = allowed || only_finds_admin_api(request);
+            } else if constexpr (std::is_same_v<Request, wire::MetadataRequest>) {
+              request.allow_auto_topic_creation &= has_right(exchange.role, Right::write);
+            }
+            if (allowed) {
+              handle(services, exchange, request);
+            } else if constexpr (Needed != Right::read) {
+              deny(exchange, request, Needed, Refusal);
+            }
             return {};
           }};
 }
@@ -32,48 +68,54 @@ Status list_routes(KafkaServices& services, Exchange& exchange);
 
 /// Both what is served and what is advertised.
 constexpr Route routes[] = {
-    route<wire::ProduceRequest>(Needs::nothing),
-    route<wire::FetchRequest>(Needs::nothing),
-    route<wire::ListOffsetsRequest>(Needs::nothing),
-    route<wire::OffsetForLeaderEpochRequest>(Needs::nothing),
-    route<wire::DeleteRecordsRequest>(Needs::nothing),
-    route<wire::InitProducerIdRequest>(Needs::nothing),
-    route<wire::DescribeConfigsRequest>(Needs::nothing),
+    route<wire::ProduceRequest, Right::write, on_topic>(Needs::nothing),
+    route<wire::FetchRequest, Right::read>(Needs::nothing),
+    route<wire::ListOffsetsRequest, Right::read>(Needs::nothing),
+    route<wire::OffsetForLeaderEpochRequest, Right::read>(Needs::nothing),
+    route<wire::DeleteRecordsRequest, Right::administer, on_topic>(Needs::nothing),
+    route<wire::InitProducerIdRequest, Right::write>(Needs::nothing),
+    route<wire::DescribeConfigsRequest, Right::inspect>(Needs::nothing),
+    route<wire::SaslHandshakeRequest, Right::read>(Needs::nothing),
+    route<wire::SaslAuthenticateRequest, Right::read>(Needs::nothing),
     {wire::api_versions_api, Needs::nothing, list_routes},
-    route<wire::MetadataRequest>(),
-    route<wire::FindCoordinatorRequest>(),
-    route<wire::CreateTopicsRequest>(),
-    route<wire::CreatePartitionsRequest>(),
-    route<wire::DeleteTopicsRequest>(),
-    route<wire::AlterConfigsRequest>(),
-    route<wire::IncrementalAlterConfigsRequest>(),
-    route<wire::ElectLeadersRequest>(),
-    route<wire::AlterPartitionReassignmentsRequest>(),
-    route<wire::ListPartitionReassignmentsRequest>(),
-    route<wire::DescribeClusterRequest>(),
-    route<wire::DescribeTopicPartitionsRequest>(),
-    route<wire::DescribeLogDirsRequest>(),
-    route<wire::JoinGroupRequest>(),
-    route<wire::SyncGroupRequest>(),
-    route<wire::HeartbeatRequest>(),
-    route<wire::LeaveGroupRequest>(),
-    route<wire::ConsumerGroupHeartbeatRequest>(Needs::nothing),
-    route<wire::OffsetCommitRequest>(),
-    route<wire::OffsetFetchRequest>(),
-    route<wire::OffsetDeleteRequest>(),
-    route<wire::ListGroupsRequest>(),
-    route<wire::DescribeGroupsRequest>(),
-    route<wire::DeleteGroupsRequest>(),
+    route<wire::MetadataRequest, Right::read>(),
+    route<wire::FindCoordinatorRequest, Right::read>(),
+    route<wire::CreateTopicsRequest, Right::administer, on_topic>(),
+    route<wire::CreatePartitionsRequest, Right::administer, on_topic>(),
+    route<wire::DeleteTopicsRequest, Right::administer, on_topic>(),
+    route<wire::AlterConfigsRequest, Right::administer>(),
+    route<wire::IncrementalAlterConfigsRequest, Right::administer>(),
+    route<wire::ElectLeadersRequest, Right::administer>(),
+    route<wire::AlterPartitionReassignmentsRequest, Right::administer>(),
+    route<wire::ListPartitionReassignmentsRequest, Right::inspect>(),
+    route<wire::DescribeClusterRequest, Right::read>(),
+    route<wire::DescribeTopicPartitionsRequest, Right::read>(),
+    route<wire::DescribeLogDirsRequest, Right::inspect>(),
+    route<wire::JoinGroupRequest, Right::write, on_group>(),
+    route<wire::SyncGroupRequest, Right::write, on_group>(),
+    route<wire::HeartbeatRequest, Right::write, on_group>(),
+    route<wire::LeaveGroupRequest, Right::write, on_group>(),
+    route<wire::ConsumerGroupHeartbeatRequest, Right::read>(Needs::nothing),
+    route<wire::OffsetCommitRequest, Right::write, on_group>(),
+    route<wire::OffsetFetchRequest, Right::read>(),
+    route<wire::OffsetDeleteRequest, Right::administer, on_group>(),
+    route<wire::ListGroupsRequest, Right::inspect>(),
+    route<wire::DescribeGroupsRequest, Right::inspect, on_group>(),
+    route<wire::DeleteGroupsRequest, Right::administer, on_group>(),
 };
 
 Status list_routes(KafkaServices& /*services*/, Exchange& exchange) {
-  std::vector<wire::Api> apis;
-  for (const Route& served : routes) apis.push_back(served.api);
-  exchange.respond_with(wire::answer_api_versions(exchange.header, apis));
+  exchange.respond_with(list_served_apis(exchange.header));
   return {};
 }
 
 }  // namespace
+
+Bytes list_served_apis(const wire::RequestHeader& request) {
+  std::vector<wire::Api> apis;
+  for (const Route& served : routes) apis.push_back(served.api);
+  return wire::answer_api_versions(request, apis);
+}
 
 Status dispatch(KafkaServices& services, Exchange& exchange) {
   for (const Route& served : routes) {

@@ -4,8 +4,10 @@
 
 #include "cluster/broker/control/controller_link.h"
 #include "cluster/broker/kafka/recent_refusals.h"
+#include "cluster/broker/kafka/request_memory.h"
 #include "cluster/broker/replication/partition_table.h"
 #include "cluster/log/log_store.h"
+#include "cluster/security/accounts.h"
 #include "cluster/wire/codec.h"
 #include "cluster/wire/kafka_error.h"
 
@@ -20,6 +22,12 @@ struct KafkaServices {
   LogStore& logs;
   GroupCoordinator& groups;
   WallTime last_producer_time{};
+  RequestMemory memory;
+};
+
+struct Caller {
+  Principal principal;
+  Role role = Role::application;
 };
 
 /// A request that is still waiting. Destroying it abandons the request.
@@ -32,12 +40,14 @@ class PendingRequest {
 /// so does whatever is stored in `pending`. Nothing is destroyed inside a call to it.
 class Exchange {
  public:
-  Exchange(Bytes request_frame, wire::RequestHeader request_header, const Principal& from,
-           RecentRefusals& refused, Deferred& on_finished)
+  Exchange(Bytes request_frame, wire::RequestHeader request_header, const Caller& from,
+           RecentRefusals& refused, RequestMemory& memory, Deferred& on_finished)
       : frame(std::move(request_frame)),
         header(std::move(request_header)),
-        principal(from),
+        principal(from.principal),
+        role(from.role),
         refusals(refused),
+        memory_(memory),
         on_finished_(on_finished) {}
 
   template <class Response>
@@ -52,6 +62,7 @@ class Exchange {
   Bytes frame;  ///< Only until the handler returns.
   const wire::RequestHeader header;
   const Principal& principal;
+  const Role role;
   RecentRefusals& refusals;  ///< Of its connection.
   std::unique_ptr<PendingRequest> pending;
 
@@ -63,9 +74,11 @@ class Exchange {
     REGENT_CHECK(!is_finished());
     outcome_ = outcome;
     response_ = std::move(response);
+    memory_.set(response_.size());
     on_finished_.schedule();
   }
 
+  MemoryShare memory_;
   Deferred& on_finished_;
   Outcome outcome_ = Outcome::waiting;
   Bytes response_;

@@ -106,7 +106,9 @@ class PendingFetch : public ParkedRequest {
 
     const std::size_t before = records.size();
     const std::int64_t room =
-        std::min<std::int64_t>(request_.max_bytes, most_fetched_bytes) - std::ssize(records);
+        std::min<std::int64_t>({request_.max_bytes, most_fetched_bytes,
+                                static_cast<std::int64_t>(services().memory.room_for_records())}) -
+        std::ssize(records);
     const auto limit = std::max<std::int64_t>(std::min<std::int64_t>(wanted.max_bytes, room), 0);
     if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, records.empty(), records)) {
       records.resize(before);

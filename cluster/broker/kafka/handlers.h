@@ -13,6 +13,7 @@
 #include "cluster/wire/metadata.h"
 #include "cluster/wire/offset_for_leader_epoch.h"
 #include "cluster/wire/produce.h"
+#include "cluster/wire/sasl.h"
 
 namespace regent {
 
@@ -25,5 +26,8 @@ void handle(KafkaServices&, Exchange&, const wire::MetadataRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeConfigsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::InitProducerIdRequest&);
 void handle(KafkaServices&, Exchange&, const wire::FindCoordinatorRequest&);
+// In login.cpp: these come only from a client that is not in the middle of a login.
+void handle(KafkaServices&, Exchange&, const wire::SaslHandshakeRequest&);
+void handle(KafkaServices&, Exchange&, const wire::SaslAuthenticateRequest&);
 
 }  // namespace regent

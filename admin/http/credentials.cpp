@@ -1,0 +1,52 @@
+#include "admin/http/credentials.h"
+
+#include "cluster/security/crypto.h"
+#include "cluster/security/tls.h"
+
+namespace regent {
+
+Result<Credentials> Credentials::load(ClientSecurity security) {
+  Credentials credentials;
+  // Reading the system's authorities takes longer than most commands, so only when they are needed.
+  if (security.uses_tls) {
+    REGENT_ASSIGN(context, TlsContext::load(security.tls));
+    credentials.tls_ = std::make_shared<const TlsContext>(std::move(context));
+  }
+  credentials.security_ = std::move(security);
+  return credentials;
+}
+
+Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,
+                                 const Patience& patience) const {
+  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
+  if (!tls) return std::move(socket);
+  REGENT_ASSIGN(context, tls_ ? Result(*tls_) : TlsContext::load(security_.tls));
+  REGENT_TRY(socket.secure(context.connect_to(endpoint.host), patience));
+  return std::move(socket);
+}
+
+Result<Socket> Credentials::dial_kafka_port(const Endpoint& endpoint,
+                                            const Patience& patience) const {
+  return dial(endpoint, security_.uses_tls, patience);
+}
+
+Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Patience& patience) const {
+  if (!url.secure && security_.uses_tls) {
+    return fail(ErrorCode::not_authorized,
+                "it is plain HTTP, and security.protocol asks for TLS; nothing was sent to it");
+  }
+  // SCRAM never shows the password, but HTTP's login does.
+  if (!url.secure && login() && login()->mechanism != Mechanism::plain &&
+      !is_loopback_host(url.endpoint.host)) {
+    return fail(ErrorCode::not_authorized,
+                "it is plain HTTP, which would show the password; nothing was sent to it");
+  }
+  return dial(url.endpoint, url.secure, patience);
+}
+
+void Credentials::sign(HttpRequest& request) const {
+  if (!login()) return;
+  request.headers["authorization"] = "Basic " + to_base64(login()->user + ':' + login()->password);
+}
+
+}  // namespace regent

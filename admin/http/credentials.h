@@ -1,0 +1,34 @@
+#pragma once
+
+#include "admin/http/exchange.h"
+#include "cluster/model/security.h"
+
+namespace regent {
+
+class TlsContext;
+
+/// A tool's --command-config, ready for use on Kafka ports and admin APIs alike. By default there
+/// is no TLS and no login. Copies share the keys, and any thread may use one.
+class Credentials {
+ public:
+  /// Reads the stores that it names. Errors are invalid_config.
+  static Result<Credentials> load(ClientSecurity security);
+
+  const std::optional<Login>& login() const { return security_.login; }
+  bool uses_tls() const { return security_.uses_tls; }
+
+  /// With TLS if security.protocol asks for it. The login is the caller's to do.
+  Result<Socket> dial_kafka_port(const Endpoint& endpoint, const Patience& patience) const;
+  /// Refuses, as not_authorized, a URL that is less protected than the Kafka port.
+  Result<Socket> dial_admin_api(const HttpUrl& url, const Patience& patience) const;
+  /// For a request on a socket from dial_admin_api().
+  void sign(HttpRequest& request) const;
+
+ private:
+  Result<Socket> dial(const Endpoint& endpoint, bool tls, const Patience& patience) const;
+
+  ClientSecurity security_;
+  std::shared_ptr<const TlsContext> tls_;
+};
+
+}  // namespace regent

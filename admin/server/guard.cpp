@@ -1,0 +1,111 @@
+#include "admin/server/guard.h"
+
+#include <thread>
+
+#include "admin/http/api.h"
+#include "cluster/base/log_sparingly.h"
+#include "cluster/base/text.h"
+#include "cluster/model/listeners.h"
+
+namespace regent {
+namespace {
+
+/// Longer than any account name, and short enough to keep with every event in the history.
+constexpr std::size_t max_user_name_bytes = 64;
+/// Slows guessing, as on the Kafka port.
+constexpr Duration wrong_password_delay = 100ms;
+
+/// A page can make its own name resolve to this machine, but cannot own a numeric address.
+bool is_numeric_address(std::string_view host) {
+  return host.starts_with('[') || host.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+/// For probes, and tell nothing of the cluster.
+bool is_open_to_all(const HttpRequest& request) {
+  return (request.path == "/healthz" || request.path == "/readyz") && request.method != "POST" &&
+         request.header(cluster_id_header).empty();
+}
+
+}  // namespace
+
+Guard::Guard(const BrokerConfig& config, const Accounts& accounts)
+    : accounts_(accounts),
+      scheme_(config.security.admin_uses_tls() ? "https://" : "http://"),
+      needs_certificate_(config.security.client_certificates == ClientCertificates::required) {
+  std::vector<std::string> names = config.security.admin_hosts;
+  names.insert(names.end(), {"localhost", config.admin_listener.host, config.advertised.host});
+  if (const auto url = parse_http_url(config.admin_url)) names.push_back(url->endpoint.host);
+  for (const std::string& name : names) host_names_.insert(lower_case(name));
+}
+
+Status Guard::check_not_from_a_page(const HttpRequest& request) const {
+  const std::string host = lower_case(request.header("host"));
+  const std::string name = host.substr(0, host.find(':'));
+  if (!is_numeric_address(name) && !host_names_.contains(name)) {
+    return fail(ErrorCode::not_authorized,
+                "this broker does not know itself as {}; if it should, add that to "
+                "regent.admin.hosts",
+                printable(name));
+  }
+  if (request.headers.contains("origin") &&
+      lower_case(request.header("origin")) != scheme_ + host) {
+    return fail(ErrorCode::not_authorized, "requests from other sites' pages are refused");
+  }
+  return {};
+}
+
+Result<std::string> Guard::authenticate(const HttpRequest& request,
+                                        const std::optional<std::string>& certified) const {
+  const bool uses_passwords = !accounts_.mechanisms().empty();
+  if (!certified && (needs_certificate_ || !uses_passwords)) {
+    return fail(ErrorCode::not_authorized,
+                "a client certificate is needed; name one in --command-config");
+  }
+  if (!uses_passwords) return *certified;
+  constexpr std::string_view scheme = "basic ";
+  const std::string header = request.header("authorization");
+  if (!lower_case(header).starts_with(scheme)) {
+    return fail(ErrorCode::not_authorized,
+                "a username and password are needed; give them in --command-config");
+  }
+  const Bytes pair = from_base64(trim(ByteView(header).substr(scheme.size()))).value_or("");
+  const std::size_t colon = pair.find(':');
+  const std::string user = pair.substr(0, colon);
+  if (colon != Bytes::npos && accounts_.has_password(user, pair.substr(colon + 1))) return user;
+  std::this_thread::sleep_for(wrong_password_delay);
+  return fail(ErrorCode::not_authorized, "wrong username or password");
+}
+
+std::optional<HttpResponse> Guard::screen(const HttpRequest& request, const Endpoint& peer,
+                                          const std::optional<std::string>& certified,
+                                          ApiCaller& caller) const {
+  const auto refusal = [&](const Error& why, int status) {
+    log_sparingly(fmt::format("refusing an admin request from {}: {}", peer.host, why.message));
+    return error_response(why, status);
+  };
+  if (const Status own = check_not_from_a_page(request); !own) return refusal(own.error(), 403);
+  if (!accounts_.has_users()) {
+    const std::string said = printable(request.header(user_header).substr(0, max_user_name_bytes));
+    caller = {{fmt::format("{}@{}", said.empty() ? "anonymous" : said, peer.host)}, true};
+    return std::nullopt;
+  }
+  if (is_open_to_all(request)) return std::nullopt;
+
+  const Result<std::string> user = authenticate(request, certified);
+  if (!user) {
+    HttpResponse response = refusal(user.error(), 401);
+    response.headers["WWW-Authenticate"] = R"(Basic realm="Regent", charset="UTF-8")";
+    return response;
+  }
+  const Role role = accounts_.role_of(*user);
+  if (role == Role::application) {
+    return refusal(
+        fail(ErrorCode::not_authorized,
+             "User:{} is in neither super.users nor regent.readonly.users", printable(*user)),
+        403);
+  }
+  caller = {{fmt::format("{}@{}", printable(*user), peer.host)}, role != Role::reader};
+  return std::nullopt;
+}
+
+}  // namespace regent

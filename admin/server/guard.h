@@ -1,0 +1,39 @@
+#pragma once
+
+#include "admin/http/exchange.h"
+#include "cluster/model/admin_requests.h"
+#include "cluster/model/broker_config.h"
+#include "cluster/security/accounts.h"
+
+namespace regent {
+
+/// Who has sent a request to the admin API.
+struct ApiCaller {
+  Principal principal;
+  bool may_change = false;
+};
+
+/// Decides from a request's head whether it is let in, before any of its body is read.
+class Guard {
+ public:
+  Guard(const BrokerConfig& config, const Accounts& accounts);
+
+  bool knows_users() const { return accounts_.has_users(); }
+  /// The refusal, or else none and `caller` is set. `certified` is the client certificate's
+  /// subject.
+  std::optional<HttpResponse> screen(const HttpRequest& request, const Endpoint& peer,
+                                     const std::optional<std::string>& certified,
+                                     ApiCaller& caller) const;
+
+ private:
+  Status check_not_from_a_page(const HttpRequest& request) const;
+  Result<std::string> authenticate(const HttpRequest& request,
+                                   const std::optional<std::string>& certified) const;
+
+  const Accounts& accounts_;
+  std::string scheme_;
+  std::set<std::string> host_names_;
+  bool needs_certificate_;
+};
+
+}  // namespace regent

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cluster/security/sasl_server.h"
+
+namespace regent {
+
+/// A client's frames on a SASL listener, up to the end of its login.
+class KafkaLogin {
+ public:
+  struct Step {
+    std::optional<Bytes> reply;
+    std::optional<std::string> refusal;  ///< For the log. The connection closes after the reply.
+  };
+
+  explicit KafkaLogin(const Accounts& accounts) : accounts_(accounts) {}
+
+  Step take(ByteView frame);
+  /// Once it is proven.
+  std::optional<std::string> user() const;
+
+ private:
+  Step choose_mechanism(ByteView frame, std::int16_t version, std::int32_t correlation_id);
+  Step authenticate(ByteView frame, std::int16_t version, std::int32_t correlation_id);
+  std::string failure() const;
+
+  const Accounts& accounts_;
+  std::optional<SaslServer> server_;
+  bool sends_bare_messages_ = false;
+  int frames_ = 0;
+};
+
+}  // namespace regent

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/base/event_loop.h"
+#include "cluster/net/stream.h"
+#include "cluster/security/tls.h"
+
+namespace regent {
+
+/// A stream whose open() also shakes hands, and logs why if that fails.
+std::unique_ptr<Stream> over_tls(EventLoop& loop, std::unique_ptr<Stream> inner,
+                                 TlsSession session);
+
+}  // namespace regent

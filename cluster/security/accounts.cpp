@@ -1,0 +1,50 @@
+#include "cluster/security/accounts.h"
+
+namespace regent {
+
+Accounts::Accounts(const BrokerSecurity& security, const std::string& own_subject)
+    : has_users_(security.has_users()), mechanisms_(security.mechanisms) {
+  constexpr std::size_t secret_bytes = 32;
+  if (!has_users_) return;
+  secret_ = secure_random(secret_bytes);
+  for (const std::string& user : security.readers) roles_[user] = Role::reader;
+  for (const std::string& user : security.admins) roles_[user] = Role::admin;
+  for (const std::string& user : security.brokers) roles_[user] = Role::broker;
+  roles_[security.own.login ? security.own.login->user : own_subject] = Role::broker;
+
+  for (const auto& [user, password] : security.passwords) {
+    password_hashes_[user] = hmac(Digest::sha_256, secret_, password);
+    for (const Mechanism mechanism : mechanisms_) {
+      if (mechanism == Mechanism::plain) continue;
+      const Bytes salt = salt_for(user);
+      const scram::Keys keys =
+          scram::derive_keys(scram::digest_for(mechanism), password, salt, scram::iterations);
+      verifiers_[{mechanism, user}] = {salt, keys.stored, keys.server};
+    }
+  }
+}
+
+Role Accounts::role_of(const std::optional<std::string>& user) const {
+  if (!has_users_) return Role::broker;
+  // A certificate may have an empty subject, and so may a broker's own.
+  const auto found = user && !user->empty() ? roles_.find(*user) : roles_.end();
+  return found == roles_.end() ? Role::application : found->second;
+}
+
+bool Accounts::has_password(const std::string& user, ByteView password) const {
+  const Bytes given = hmac(Digest::sha_256, secret_, password);
+  const auto found = password_hashes_.find(user);
+  return found != password_hashes_.end() && same_secret(found->second, given);
+}
+
+Accounts::Verifier Accounts::verifier_for(Mechanism mechanism, const std::string& user) const {
+  const Verifier made_up{salt_for(user), secret_, secret_};
+  const auto found = verifiers_.find({mechanism, user});
+  return found == verifiers_.end() ? made_up : found->second;
+}
+
+Bytes Accounts::salt_for(const std::string& user) const {
+  return hmac(Digest::sha_512, secret_, user).substr(0, secret_.size());
+}
+
+}  // namespace regent

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cluster/base/fields.h"
+#include "cluster/security/scram.h"
+
+namespace regent {
+
+/// An application produces and consumes. A reader sees the cluster's state and changes nothing.
+REGENT_ENUM(Role, application, reader, admin, broker)
+
+/// Who may connect to a broker, and as what. It never changes, so any thread may use it.
+class Accounts {
+ public:
+  struct Verifier {
+    Bytes salt;
+    Bytes stored_key;
+    Bytes server_key;
+  };
+
+  /// With no users at all: everyone may do anything.
+  Accounts() = default;
+  /// `own_subject` is that of the broker's certificate. This stretches every password.
+  Accounts(const BrokerSecurity& security, const std::string& own_subject);
+
+  bool has_users() const { return has_users_; }
+  const std::vector<Mechanism>& mechanisms() const { return mechanisms_; }
+  /// None is a client that was free not to show a certificate.
+  Role role_of(const std::optional<std::string>& user) const;
+
+  bool knows(const std::string& user) const { return password_hashes_.contains(user); }
+  bool has_password(const std::string& user, ByteView password) const;
+  /// For an unknown user it makes one up, so that the answer does not tell who exists.
+  Verifier verifier_for(Mechanism mechanism, const std::string& user) const;
+
+ private:
+  Bytes salt_for(const std::string& user) const;
+
+  bool has_users_ = false;
+  std::vector<Mechanism> mechanisms_;
+  std::map<std::string, Role> roles_;
+  Bytes secret_;
+  std::map<std::string, Bytes> password_hashes_;
+  std::map<std::pair<Mechanism, std::string>, Verifier> verifiers_;
+};
+
+}  // namespace regent

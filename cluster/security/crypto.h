@@ -1,0 +1,24 @@
+#pragma once
+
+// The few primitives that SASL needs, from OpenSSL.
+
+#include <optional>
+
+#include "cluster/base/bytes.h"
+
+namespace regent {
+
+enum class Digest { sha_256, sha_512 };
+
+Bytes digest_of(Digest digest, ByteView bytes);
+Bytes hmac(Digest digest, ByteView key, ByteView bytes);
+/// PBKDF2, as long as the digest.
+Bytes stretch_password(Digest digest, ByteView password, ByteView salt, int iterations);
+Bytes secure_random(std::size_t count);
+/// Takes the same time wherever they differ.
+bool same_secret(ByteView one, ByteView other);
+
+std::string to_base64(ByteView bytes);
+std::optional<Bytes> from_base64(std::string_view text);
+
+}  // namespace regent

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cluster/base/bytes.h"
+#include "cluster/base/result.h"
+#include "cluster/model/security.h"
+
+namespace regent {
+
+/// A login at a Kafka port, as frames to send and to receive. Brokers and tools both use it.
+class SaslClient {
+ public:
+  explicit SaslClient(Login login) : login_(std::move(login)) {}
+
+  Bytes first_request() const;
+  /// The next request, or none once logged in. Errors are not_authorized.
+  Result<std::optional<Bytes>> take_response(ByteView frame);
+
+ private:
+  enum class Stage { handshake, challenge, verdict };
+
+  Result<Bytes> begin(ByteView frame);
+  Result<Bytes> prove(ByteView challenge);
+
+  Login login_;
+  Stage stage_ = Stage::handshake;
+  std::string nonce_;
+  std::string conversation_;
+  std::string expected_verdict_;
+};
+
+}  // namespace regent

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cluster/base/bytes.h"
+#include "cluster/base/result.h"
+#include "cluster/model/security.h"
+
+struct ssl_ctx_st;
+struct ssl_st;
+
+namespace regent {
+
+/// One end of a TLS connection, with no I/O of its own: the event loop's streams and the blocking
+/// sockets both carry its bytes. A certificate that either side refuses is not_authorized, and any
+/// other error is `unreachable`.
+class TlsSession {
+ public:
+  explicit TlsSession(ssl_st* session);
+
+  /// Gives it what has arrived.
+  void feed(ByteView received);
+  /// What is to be sent, which any call but read() may add to, a failed one too.
+  Bytes take_output();
+
+  /// False until it has been fed enough.
+  Result<bool> shake_hands();
+  /// How much it has put `into`: zero at the end of the stream, and none until it is fed more.
+  Result<std::optional<std::size_t>> read(std::span<char> into);
+  Status write(ByteView plain);
+  void say_goodbye();
+
+  std::size_t unread_bytes() const;
+  /// The subject of the other side's verified certificate, as Kafka writes it (RFC 2253).
+  std::optional<std::string> peer_subject() const;
+
+ private:
+  Error failure() const;
+
+  std::shared_ptr<ssl_st> session_;
+};
+
+/// Keys and trusted certificates, read once. Copies share them, and any thread may use one.
+class TlsContext {
+ public:
+  /// Errors are invalid_config.
+  static Result<TlsContext> load(const TlsConfig& config);
+
+  TlsSession connect_to(const std::string& host) const;
+  TlsSession accept(ClientCertificates certificates) const;
+
+  /// Empty if it has no certificate.
+  std::string own_subject() const;
+  /// Why those who connect to `host` will refuse this side's certificate, as far as it can tell.
+  std::optional<std::string> own_defect(const std::string& host) const;
+
+ private:
+  std::shared_ptr<ssl_ctx_st> context_;
+  bool checks_host_name_ = true;
+};
+
+}  // namespace regent
