@@ -83,8 +83,8 @@ def test_a_command_config_gives_the_address_and_is_never_downgraded(shared_clust
     config = tmp_path / "client.properties"
     config.write_text(f"bootstrap.servers={shared_cluster.address(2)}\r\n")
     assert json.loads(regent("snapshot", "--command-config", config).stdout)["answered_by"] == 2
-    config.write_text(config.read_text() + "security.protocol=SASL_SSL\n")
-    assert "SASL_SSL" in error_of("snapshot", "--command-config", config, code=6)["message"]
+    config.write_text(config.read_text() + "security.protocol=SSL\n")
+    assert "not use TLS" in error_of("snapshot", "--command-config", config, code=5)["message"]
 
 
 def test_a_change_is_resent_only_when_it_cannot_have_begun(scripted_broker):

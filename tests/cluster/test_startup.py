@@ -63,7 +63,7 @@ def test_the_open_file_limit_is_raised(make_broker):
     [
         ("min.insync.replicas", "two", "must be a whole number"),
         ("controller.quorum.voters", "1@localhost:1,2@localhost:2", "gives this broker port 1"),
-        ("security.inter.broker.protocol", "SASL_SSL", "asks for TLS or SASL"),
+        ("security.inter.broker.protocol", "SASL_SSL", "is not the protocol of any listener"),
     ],
 )
 def test_a_bad_value_names_file_line_and_key(make_broker, key, value, complaint):

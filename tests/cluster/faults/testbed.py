@@ -14,6 +14,7 @@ _SETTINGS = {
     "default.replication.factor": 3,
     "min.insync.replicas": 2,
     "auto.create.topics.enable": "false",
+    "regent.allow.unauthenticated": "true",  # In namespaces of the run's own.
     "replica.lag.time.max.ms": 3000,
     # Leadership returns, and segments roll, in the middle of the faults.
     "leader.imbalance.check.interval.seconds": 1,

@@ -111,7 +111,8 @@ TEST_CASE("a misspelt key is pointed out") {
 
 TEST_CASE("the admin port stays on loopback unless it is configured") {
   const std::string open =
-      "listeners=PLAINTEXT://0.0.0.0:9\nadvertised.listeners=PLAINTEXT://k:9\n";
+      "listeners=PLAINTEXT://0.0.0.0:9\nadvertised.listeners=PLAINTEXT://k:9\n"
+      "regent.allow.unauthenticated=true\n";
   CHECK(to_string(load(open).config.admin_listener) == "127.0.0.1:1009");
   CHECK(load(open + "regent.admin.listener=0.0.0.0:80").config.admin_url == "http://k:80");
   CHECK(load(open + "regent.admin.url=http://[::1]:81/").config.admin_url == "http://[::1]:81");
@@ -150,10 +151,58 @@ TEST_CASE("a bad value names the file, line and key") {
 
 TEST_CASE("what Regent cannot be is refused") {
   check_refused("process.roles=controller", "1: process.roles asks for");
-  check_refused("listeners=PLAINTEXT://:1,SSL://:2", "1: listeners asks for TLS or SASL on SSL");
-  check_refused("listeners=A://:1\nlistener.security.protocol.map=A:SASL_PLAINTEXT",
-                "1: listeners asks for TLS or SASL on A");
-  check_refused("security.inter.broker.protocol=SSL", "1: security.inter.broker.protocol asks");
+  check_refused("listeners=PLAINTEXT://:1,SSL://:2",
+                "1: listeners has PLAINTEXT and SSL, whose security differs");
+  check_refused("security.inter.broker.protocol=SSL", "1: security.inter.broker.protocol is not");
+  check_refused("zookeeper.ssl.client.enable=true", "1: zookeeper.ssl.client.enable asks for TLS");
+}
+
+const std::string sasl_keys =
+    "sasl.enabled.mechanisms=PLAIN\nsuper.users=User:a\n"
+    "sasl.jaas.config=M required username=\"b\" password=\"s3cret\" user_a='x y';\n";
+
+TEST_CASE("a port beyond loopback needs authentication, or the one setting that waives it") {
+  check_refused("listeners=PLAINTEXT://k:9", "1: listeners reaches beyond loopback (k:9)");
+  check_refused("listeners=PLAINTEXT://127.k:9", "1: listeners reaches beyond loopback");
+  check_refused("regent.admin.listener=k:9", "1: regent.admin.listener reaches beyond loopback");
+  const std::string tls = "ssl.keystore.location=k\nssl.truststore.location=t\n";
+  check_refused("listeners=SSL://k:9\nssl.client.auth=requested\n" + tls, "1: listeners reaches");
+  CHECK(load("listeners=SSL://k:9\nssl.client.auth=required\n" + tls).config.admin_url ==
+        "https://k:1009");
+  CHECK(load("listeners=SASL_PLAINTEXT://k:9\n" + sasl_keys).config.admin_url ==
+        "http://127.0.0.1:1009");
+  check_refused("regent.admin.listener=k:8\nlisteners=SASL_PLAINTEXT://k:9\n" + sasl_keys,
+                "1: regent.admin.listener reaches beyond loopback, where passwords");
+  CHECK(load("listeners=PLAINTEXT://k:9\nregent.allow.unauthenticated=true")
+            .warnings.at(0)
+            .starts_with("listeners reaches beyond loopback"));
+}
+
+TEST_CASE("users come from the JAAS entry, and no secret from the file is kept with the rest") {
+  const std::string file = "listeners=SASL_PLAINTEXT://:9\n" + sasl_keys;
+  const LoadedConfig loaded = load(file);
+  CHECK(loaded.config.security.passwords == ConfigMap{{"a", "x y"}, {"b", "s3cret"}});
+  CHECK(loaded.config.file == ConfigMap{{"listeners", "SASL_PLAINTEXT://:9"}});
+  CHECK(loaded.warnings.empty());
+  CHECK(load(file + "MIGHAgEAMBMGByqGSM49AgEG\n").warnings.at(0).ends_with("properties:5"));
+  CHECK(
+      try_load(file, {"ssl.key.password=s3cret"}).error().message.starts_with("--override cannot"));
+  for (const char* broken : {"M required password=\"s3cret;", "M required password=s3cret",
+                             "s3cret", "M required password=\"s3cret\";"}) {
+    const std::string message = try_load(file + "sasl.jaas.config=" + broken).error().message;
+    CHECK(message.starts_with("server.properties:5: sasl.jaas.config "));
+    CHECK(message.find("s3cret") == std::string::npos);
+  }
+}
+
+TEST_CASE("security that would not be what was meant is refused") {
+  check_refused("listeners=SSL://:9", "1: listeners uses TLS, so set ssl.keystore.location");
+  check_refused("ssl.client.auth=required\nlisteners=SSL://:9\nssl.keystore.location=k",
+                "1: ssl.client.auth needs ssl.truststore.location");
+  check_refused("listeners=SASL_PLAINTEXT://:9\n" + sasl_keys + "super.users=User:a,User:b",
+                "5: super.users must be User:NAME;User:NAME");
+  check_refused("zookeeper.connect=z/r\nzookeeper.set.acl=true", "2: zookeeper.set.acl needs");
+  check_refused("zookeeper.connect=z\nregent.zookeeper.digest=u:p", "1: zookeeper.connect needs a");
 }
 
 }  // namespace

@@ -1,0 +1,93 @@
+"""Certificates, users and client files for brokers that let in only who belongs."""
+
+import ssl
+from pathlib import Path
+
+from harness import programs
+
+PASSWORDS = {
+    "broker": "broker-s3cret",
+    "admin": "admin-s3cret",
+    "viewer": "viewer-s3cret",
+    "app": "app, s3cret=é",
+}
+MECHANISMS = ["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
+_MODULES = "org.apache.kafka.common.security"
+
+
+class Authority:
+    """A certificate authority of the test's own, in `folder`."""
+
+    def __init__(self, folder):
+        self.dir = Path(folder)
+        self.dir.mkdir(parents=True)
+        self.certificate, self._key = self._make("authority")
+
+    def issue(self, name, hosts="IP:127.0.0.1"):
+        """A PEM file with the key and certificate of CN=`name`."""
+        signing = ["-CA", self.certificate, "-CAkey", self._key]
+        extensions = ["-addext", f"subjectAltName={hosts}", "-addext", "basicConstraints=CA:FALSE"]
+        certificate, key = self._make(name, *signing, *extensions)
+        both = self.dir / f"{name}.pem"
+        both.write_text(key.read_text() + certificate.read_text())
+        return both
+
+    def context(self, own=None):
+        context = ssl.create_default_context(cafile=self.certificate)
+        if own:
+            context.load_cert_chain(own)
+        return context
+
+    def serve(self, listener):
+        """Puts TLS on a listening socket."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.issue("server"))
+        return context.wrap_socket(listener, server_side=True)
+
+    def stores(self, own=None):
+        """Kafka's keys for trusting this authority, and for showing the PEM file `own`."""
+        trust = {"ssl.truststore.type": "PEM", "ssl.truststore.location": self.certificate}
+        return trust | ({"ssl.keystore.type": "PEM", "ssl.keystore.location": own} if own else {})
+
+    def _make(self, name, *words):
+        certificate, key = self.dir / f"{name}.crt", self.dir / f"{name}.key"
+        programs.run(
+            *("openssl", "req", "-x509", "-noenc", "-days", 2, "-subj", f"/CN={name}"),
+            *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"),
+            *("-out", certificate, "-keyout", key, *words),
+        )
+        return certificate, key
+
+
+def jaas(user, mechanism="PLAIN", password=None, others=()):
+    module = "plain.PlainLoginModule" if mechanism == "PLAIN" else "scram.ScramLoginModule"
+    options = {"username": user, "password": password or PASSWORDS[user]}
+    options |= {f"user_{other}": PASSWORDS[other] for other in others}
+    listed = " ".join(f'{key}="{value}"' for key, value in options.items())
+    return f"{_MODULES}.{module} required {listed};"
+
+
+def sasl_broker_settings(user="broker", protocol="sasl_ssl"):
+    """Besides the listener and its stores."""
+    return {
+        "sasl.enabled.mechanisms": ",".join(MECHANISMS),
+        "sasl.mechanism.inter.broker.protocol": "SCRAM-SHA-512",
+        f"listener.name.{protocol}.plain.sasl.jaas.config": jaas(user, others=PASSWORDS),
+        "super.users": "User:admin",
+        "regent.readonly.users": "User:viewer",
+    }
+
+
+def login(user, mechanism="PLAIN", password=None, protocol="SASL_SSL"):
+    return {
+        "security.protocol": protocol,
+        "sasl.mechanism": mechanism,
+        "sasl.jaas.config": jaas(user, mechanism, password),
+    }
+
+
+def write_properties(path, settings):
+    """In ASCII, since Java reads such a file as Latin-1."""
+    text = "".join(f"{key}={value}\n" for key, value in settings.items())
+    path.write_text("".join(c if c.isascii() else f"\\u{ord(c):04x}" for c in text))
+    return path
