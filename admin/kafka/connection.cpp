@@ -29,7 +29,13 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
                                               const Patience& patience) {
   REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, patience));
   KafkaConnection connection(std::move(socket), endpoint);
-  REGENT_TRY(connection.ping(patience));
+  if (Status greeted = connection.ping(patience); !greeted) {
+    // Kafka answers with an alert, but OpenSSL just hangs up on what is not TLS.
+    if (credentials.uses_tls() || greeted.error().message != "connection closed")
+      return greeted.error();
+    return Error{ErrorCode::unreachable,
+                 "connection closed; if it uses TLS, give --command-config"};
+  }
   if (credentials.login()) REGENT_TRY(connection.log_in(*credentials.login(), patience));
   return connection;
 }

@@ -110,9 +110,6 @@ class ThreadedAdminServer final : public AdminServer {
     const auto screen = [&](const HttpRequest& request, std::size_t body_bytes) {
       auto refusal = guard_.screen(request, peer, socket.certified_name(), caller);
       if (refusal) return refusal;
-      if (body_bytes > 0 && request.method != "POST") {
-        return std::optional(error_response({ErrorCode::invalid_input, "only POST takes a body"}));
-      }
       if (held = body_bytes; (bodies_bytes_ += held) > max_bodies_bytes && held > mebibyte) {
         return std::optional(error_response(
             {ErrorCode::unreachable, "other large requests are in flight; try again"}));

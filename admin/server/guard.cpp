@@ -22,8 +22,8 @@ bool is_numeric_address(std::string_view host) {
 
 /// For probes, and tell nothing of the cluster.
 bool is_open_to_all(const HttpRequest& request) {
-  return (request.path == "/healthz" || request.path == "/readyz") && request.method != "POST" &&
-         request.header(cluster_id_header).empty();
+  return (request.path == "/healthz" || request.path == "/readyz") &&
+         request.header("content-length").empty() && request.header(cluster_id_header).empty();
 }
 
 }  // namespace

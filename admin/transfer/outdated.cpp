@@ -111,13 +111,17 @@ Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now) {
   return exported;
 }
 
-std::optional<BrokerId> find_running_broker(const Metadata& metadata) {
-  ConnectOptions options{.expected_cluster_id = metadata.cluster.id, .connect_timeout = 1s};
+Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,
+                                                    const BrokerConfig& config) {
+  REGENT_ASSIGN(credentials, Credentials::load(config.security.own));
+  ConnectOptions options{.expected_cluster_id = metadata.cluster.id,
+                         .connect_timeout = 1s,
+                         .credentials = credentials};
   for (const auto& [id, broker] : metadata.brokers) options.admin_urls.push_back(broker.admin_url);
-  if (options.admin_urls.empty()) return std::nullopt;
+  if (options.admin_urls.empty()) return {std::nullopt};
   const auto backend = connect_to_cluster(options);
-  if (!backend || (*backend)->identity().cluster_id.empty()) return std::nullopt;
-  return (*backend)->identity().answered_by;
+  if (!backend || (*backend)->identity().cluster_id.empty()) return {std::nullopt};
+  return {(*backend)->identity().answered_by};
 }
 
 }  // namespace regent

@@ -22,7 +22,9 @@ Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConf
 /// each partition waits for its replicas and then elects the best log.
 Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now);
 
-/// A broker of that cluster that answers at its admin address, if any does.
-std::optional<BrokerId> find_running_broker(const Metadata& metadata);
+/// A broker of that cluster that answers at its admin address, if any does. It is asked with the
+/// credentials of `config`'s broker.
+Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,
+                                                    const BrokerConfig& config);
 
 }  // namespace regent

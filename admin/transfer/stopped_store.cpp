@@ -29,7 +29,8 @@ Result<std::unique_ptr<StoreBackend>> open_backend(const BrokerConfig& config) {
   std::uniform_int_distribution<std::uint64_t> bits;
   const UuidBits random{bits(device) >> 1, bits(device) | 1};
   if (config.zookeeper_connect.empty()) return open_embedded(config.metadata_dir, random);
-  REGENT_ASSIGN(address, parse_zookeeper_connect(config.zookeeper_connect));
+  REGENT_ASSIGN(
+      address, parse_zookeeper_connect(config.zookeeper_connect, config.security.zookeeper_digest));
   return open_zookeeper(address, config.zookeeper_session_timeout, random);
 }
 

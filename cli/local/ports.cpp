@@ -1,7 +1,7 @@
 #include "cli/local/ports.h"
 
 #include <arpa/inet.h>
-#include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,9 +10,12 @@
 #include <memory>
 #include <random>
 
+#include "admin/http/credentials.h"
+
 namespace regent {
 namespace {
 
+constexpr Duration probe_wait = 1s;
 /// Below the ports that Linux gives outgoing connections, which could take one while its broker is
 /// down.
 constexpr int first_picked_port = 20'000;
@@ -55,28 +58,6 @@ bool reserve_port(std::uint16_t port) {
   return false;
 }
 
-/// The start of what a server answers to `request`; empty if it is absent or silent for a second.
-std::string probe(const Endpoint& server, std::string_view request) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (::getaddrinfo(server.host.c_str(), std::to_string(server.port).c_str(), &hints, &found) !=
-      0) {
-    return {};
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, ::freeaddrinfo);
-  for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
-    const ProbeSocket socket(address->ai_family);
-    socket.set(SO_SNDTIMEO, timeval{.tv_sec = 1});
-    socket.set(SO_RCVTIMEO, timeval{.tv_sec = 1});
-    if (::connect(socket.descriptor(), address->ai_addr, address->ai_addrlen) != 0) continue;
-    ::send(socket.descriptor(), request.data(), request.size(), MSG_NOSIGNAL);
-    std::array<char, 1024> answer{};
-    const ssize_t size = ::recv(socket.descriptor(), answer.data(), answer.size(), MSG_WAITALL);
-    if (size > 0) return {answer.data(), static_cast<std::size_t>(size)};
-  }
-  return {};
-}
-
 }  // namespace
 
 bool port_is_free(std::uint16_t port) {
@@ -97,14 +78,29 @@ Result<std::uint16_t> PortPicker::pick() {
               last_picked_port);
 }
 
-bool broker_is_ready(const Endpoint& admin_listener) {
-  const std::string request = fmt::format(
-      "GET /readyz HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n", to_string(admin_listener));
-  return probe(admin_listener, request).starts_with("HTTP/1.1 200");
+bool broker_is_ready(const BrokerConfig& config) {
+  const Patience patience = Patience::of(probe_wait);
+  const HttpUrl url{config.admin_listener, config.security.admin_uses_tls()};
+  ClientSecurity security{.tls = config.security.own.tls};
+  security.tls.checks_host_name =
+      false;  // The listener may be 0.0.0.0, and nothing secret is sent.
+  const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, patience);
+  if (!socket) return false;
+  const auto response = send_http(*socket, url.endpoint, {.path = "/readyz"}, patience);
+  return response && response->status == 200;
 }
 
 bool zookeeper_is_ready(std::uint16_t port) {
-  return probe({local_host, port}, "srvr").find("Mode") != std::string::npos;
+  const Patience patience = Patience::of(probe_wait);
+  const Result<Socket> socket = Socket::connect({local_host, port}, patience);
+  if (!socket || !socket->write_all("srvr", patience)) return false;
+  std::string answer;
+  for (std::array<char, 1024> piece{}; answer.find("Mode") == std::string::npos;) {
+    const Result<std::size_t> count = socket->read_some(piece.data(), piece.size(), patience);
+    if (!count || *count == 0) return false;
+    answer.append(piece.data(), *count);
+  }
+  return true;
 }
 
 }  // namespace regent

@@ -4,6 +4,7 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
+#include "cluster/model/broker_config.h"
 
 namespace regent {
 
@@ -27,8 +28,8 @@ class PortPicker {
   std::set<std::uint16_t> taken_;
 };
 
-/// Whether the broker with this admin listener is registered and not stopping.
-bool broker_is_ready(const Endpoint& admin_listener);
+/// Whether the broker at its admin listener is registered and not stopping.
+bool broker_is_ready(const BrokerConfig& config);
 bool zookeeper_is_ready(std::uint16_t port);
 
 }  // namespace regent

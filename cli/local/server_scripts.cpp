@@ -34,11 +34,11 @@ Result<ExitCode> start_daemon(Context& context, const std::vector<std::string>& 
   std::filesystem::create_directories(logs, error);
 
   // Something else that answers there is no sign of our broker, which is about to fail.
-  const Endpoint admin = loaded.config.admin_listener;
-  const bool clash = broker_is_ready(admin);
+  const BrokerConfig& config = loaded.config;
+  const bool clash = broker_is_ready(config);
   REGENT_ASSIGN(server, launch_server(fmt::format("broker {}", loaded.config.id), words, here,
                                       logs / "kafkaServer.out",
-                                      [&] { return !clash && broker_is_ready(admin); }));
+                                      [&] { return !clash && broker_is_ready(config); }));
   const Status ready = wait_until_ready({server}, script_patience);
   if (!ready && ready.error().code != ErrorCode::timed_out) return ready.error();
   if (!ready) context.warn(ready.error().message);

@@ -39,7 +39,7 @@ bool end_or_kill(const std::vector<LocalProcess>& processes, int signal, Duratio
 }
 
 std::function<bool()> readiness_of(const BrokerConfig& config) {
-  return [admin = config.admin_listener] { return broker_is_ready(admin); };
+  return [config] { return broker_is_ready(config); };
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Status Launch::start(const BrokerList& brokers) {
     const auto found = running.find(id);
     // One that is on its way out, after `regent shutdown` say, is started again once it has gone.
     const auto settled = [&]() -> Result<bool> {
-      return !found->second.running() || broker_is_ready(config.admin_listener);
+      return !found->second.running() || broker_is_ready(config);
     };
     if (found != running.end() && !poll_until({.timeout = timeout_, .interval = 30ms}, settled)) {
       return fail(ErrorCode::timed_out,

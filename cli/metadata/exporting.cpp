@@ -53,6 +53,17 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
                         .contents = std::move(reading->contents)};
 }
 
+Status check_none_runs(Context& context, const Metadata& metadata) {
+  REGENT_ASSIGN(configs, named_broker_configs(context));
+  REGENT_ASSIGN(running,
+                find_running_broker(metadata, configs.empty() ? BrokerConfig{} : configs.front()));
+  if (!running) return {};
+  return fail(
+      ErrorCode::unsafe,
+      "broker {} is running. Stop every broker first, or take a backup with --bootstrap-server",
+      *running);
+}
+
 }  // namespace
 
 Result<ExitCode> run_metadata_export(Context& context) {
@@ -67,12 +78,7 @@ Result<ExitCode> run_metadata_export(Context& context) {
   if (metadata.cluster.id.empty())
     return fail(ErrorCode::not_found, "{} holds no metadata", exported.source);
   REGENT_TRY(check_expected_cluster(context, metadata));
-  if (const auto running = stopped ? find_running_broker(metadata) : std::nullopt) {
-    return fail(
-        ErrorCode::unsafe,
-        "broker {} is running. Stop every broker first, or take a backup with --bootstrap-server",
-        *running);
-  }
+  if (stopped) REGENT_TRY(check_none_runs(context, metadata));
   exported.cluster_id = metadata.cluster.id;
   exported.taken_at = wall_clock_now();
 

@@ -91,7 +91,8 @@ Result<ExitCode> run_metadata_import(Context& context) {
         std::ranges::count(config.quorum_voters, config.id, &VoterAddress::broker) > 0;
     if (holds_store) REGENT_TRY(check_target(context, config, exported));
   }
-  if (const auto running = find_running_broker(metadata)) {
+  REGENT_ASSIGN(running, find_running_broker(metadata, target));
+  if (running) {
     return fail(ErrorCode::unsafe, "broker {} of that cluster is running; stop every broker first",
                 *running);
   }

@@ -89,6 +89,7 @@ void Visitor::identify(Bytes frame) {
     std::optional<peer::Hello> hello = peer::decode_hello(frame);
     if (!hello) return refuse("its greeting cannot be read");
     connection_->set_frame_limit(Connection::default_frame_limit);
+    connection_->start({[](const Bytes&) {}, [](CloseReason) {}});
     const auto hand_over = handlers_.on_peer;
     return hand_over(*std::move(hello), std::move(connection_));
   }

@@ -62,7 +62,8 @@ std::vector<ConfigKey> startup_keys() {
     {"regent.metadata.dir", "", any_text, {},
      "The embedded store's folder; by default regent-metadata in the first log folder."},
     {"regent.admin.listener", "", any_text, {},
-     "host:port of the admin API; by default loopback and the Kafka port plus 1000."},
+     "host:port of the admin API; by default the Kafka port plus 1000, on loopback unless it has "
+     "HTTPS and users."},
     {"regent.admin.url", "", any_text, {},
      "The admin API's address as tools are given it; by default the admin listener's."},
     {"regent.admin.hosts", "", any_text, {},

@@ -186,7 +186,8 @@ def test_admin_route(secured, method, path):
     is_probe = path in ("/healthz", "/readyz")
     refused = [status(), status("admin", "guess"), status("app")]
     assert refused == ([200] * 3 if is_probe else [401, 401, 403])
-    assert status("viewer") == (403 if method == "POST" else as_admin)
+    changes = method == "POST" and path != "/v1/metadata/copy"
+    assert status("viewer") == (403 if changes else as_admin)
 
     # What a page in the admin's browser could send, with the admin's password attached.
     assert status("admin", Origin="https://page.invalid") == 403

@@ -11,7 +11,10 @@ from harness.security import (
     write_properties,
 )
 from java_tools import java_tool
+from kafka_node import FRUGAL
 from secured import SecuredCluster
+
+PROTOCOL_MAP = "listener.security.protocol.map"
 
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
@@ -52,7 +55,7 @@ def test_our_tools_work_on_apache_kafka(make_kafka, tmp_path, ports):
     address = f"127.0.0.1:{ports.take()}"
     settings = authority.stores(authority.issue("kafka")) | {
         "listeners": f"PLAINTEXT://{kafka.address(1)},SASL_SSL://{address}",
-        "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL",
+        PROTOCOL_MAP: f"{FRUGAL[PROTOCOL_MAP]},SASL_SSL:SASL_SSL",
         "sasl.enabled.mechanisms": ",".join(MECHANISMS),
     }
     for mechanism in MECHANISMS:
