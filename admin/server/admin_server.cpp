@@ -132,7 +132,7 @@ class ThreadedAdminServer final : public AdminServer {
   Socket listener_;
   BrokerId self_;
   std::set<Capability> capabilities_;
-  Guard guard_;
+  ApiGuard guard_;
   const TlsContext* tls_;
   ClientCertificates certificates_;
   std::atomic<std::size_t> bodies_bytes_ = 0;

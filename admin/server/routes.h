@@ -3,7 +3,7 @@
 #include "admin/http/api.h"
 #include "admin/server/admin_server.h"
 #include "admin/server/broker_link.h"
-#include "admin/server/guard.h"
+#include "admin/server/api_guard.h"
 
 namespace regent {
 

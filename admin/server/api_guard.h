@@ -14,9 +14,9 @@ struct ApiCaller {
 };
 
 /// Decides from a request's head whether it is let in, before any of its body is read.
-class Guard {
+class ApiGuard {
  public:
-  Guard(const BrokerConfig& config, const Accounts& accounts);
+  ApiGuard(const BrokerConfig& config, const Accounts& accounts);
 
   bool knows_users() const { return accounts_.has_users(); }
   /// The refusal, or else none and `caller` is set. `certified` is the client certificate's

@@ -1,4 +1,4 @@
-#include "admin/server/guard.h"
+#include "admin/server/api_guard.h"
 
 #include <thread>
 
@@ -28,7 +28,7 @@ bool is_open_to_all(const HttpRequest& request) {
 
 }  // namespace
 
-Guard::Guard(const BrokerConfig& config, const Accounts& accounts)
+ApiGuard::ApiGuard(const BrokerConfig& config, const Accounts& accounts)
     : accounts_(accounts),
       scheme_(config.security.admin_uses_tls() ? "https://" : "http://"),
       needs_certificate_(config.security.client_certificates == ClientCertificates::required) {
@@ -38,7 +38,7 @@ Guard::Guard(const BrokerConfig& config, const Accounts& accounts)
   for (const std::string& name : names) host_names_.insert(lower_case(name));
 }
 
-Status Guard::check_not_from_a_page(const HttpRequest& request) const {
+Status ApiGuard::check_not_from_a_page(const HttpRequest& request) const {
   const std::string host = lower_case(request.header("host"));
   const std::string name = host.substr(0, host.find(':'));
   if (!is_numeric_address(name) && !host_names_.contains(name)) {
@@ -54,7 +54,7 @@ Status Guard::check_not_from_a_page(const HttpRequest& request) const {
   return {};
 }
 
-Result<std::string> Guard::authenticate(const HttpRequest& request,
+Result<std::string> ApiGuard::authenticate(const HttpRequest& request,
                                         const std::optional<std::string>& certified) const {
   const bool uses_passwords = !accounts_.mechanisms().empty();
   if (!certified && (needs_certificate_ || !uses_passwords)) {
@@ -76,7 +76,7 @@ Result<std::string> Guard::authenticate(const HttpRequest& request,
   return fail(ErrorCode::not_authorized, "wrong username or password");
 }
 
-std::optional<HttpResponse> Guard::screen(const HttpRequest& request, const Endpoint& peer,
+std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const Endpoint& peer,
                                           const std::optional<std::string>& certified,
                                           ApiCaller& caller) const {
   const auto refusal = [&](const Error& why, int status) {
