@@ -55,7 +55,7 @@ Status ApiGuard::check_not_from_a_page(const HttpRequest& request) const {
 }
 
 Result<std::string> ApiGuard::authenticate(const HttpRequest& request,
-                                        const std::optional<std::string>& certified) const {
+                                           const std::optional<std::string>& certified) const {
   const bool uses_passwords = !accounts_.mechanisms().empty();
   if (!certified && (needs_certificate_ || !uses_passwords)) {
     return fail(ErrorCode::not_authorized,
@@ -77,8 +77,8 @@ Result<std::string> ApiGuard::authenticate(const HttpRequest& request,
 }
 
 std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const Endpoint& peer,
-                                          const std::optional<std::string>& certified,
-                                          ApiCaller& caller) const {
+                                             const std::optional<std::string>& certified,
+                                             ApiCaller& caller) const {
   const auto refusal = [&](const Error& why, int status) {
     log_sparingly(fmt::format("refusing an admin request from {}: {}", peer.host, why.message));
     return error_response(why, status);

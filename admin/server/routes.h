@@ -2,8 +2,8 @@
 
 #include "admin/http/api.h"
 #include "admin/server/admin_server.h"
-#include "admin/server/broker_link.h"
 #include "admin/server/api_guard.h"
+#include "admin/server/broker_link.h"
 
 namespace regent {
 

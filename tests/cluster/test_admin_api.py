@@ -55,7 +55,7 @@ def api(shared_cluster):
 
 
 def test_every_route_answers_as_documented(make_cluster):
-    cluster = make_cluster(4)
+    cluster = make_cluster(4, store="quorum")
     api = Api(cluster.admin_url(2))
     first = {"topic": "t", "partition": 0}
     assert api("/healthz") == api("/readyz") == {"status": "ok"}
@@ -79,6 +79,10 @@ def test_every_route_answers_as_documented(make_cluster):
     wait_until(lambda: api("/v1/snapshot")["jobs"][0]["state"] == "cancelled", "the job to end")
     assert "moves" not in api("/v1/snapshot")["jobs"][0]
     assert api(f"/v1/snapshot?job={job}")["jobs"][0]["moves"][0]["from"] == [1, 2, 3]
+
+    api("/v1/quorum/add", {"broker": 4, "dry_run": True})
+    api("/v1/quorum/remove", {"broker": 3, "dry_run": True})
+    assert api("/v1/metadata/copy", {})["values"]
 
     assert api("/v1/brokers/drain", {"broker": 1})["leader_moves"][0]["to"] == 2
     assert api("/v1/leaders/elect", {"type": "preferred", "partitions": [first]})["partitions"]
