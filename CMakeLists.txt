@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(regent VERSION 0.1.0 LANGUAGES CXX)
 
 option(REGENT_TESTS "Build the tests" ON)
+set(REGENT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+option(REGENT_FUZZ "Build the libFuzzer programs, with clang (see tests/fuzz/run)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +30,16 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these falsely inside std::string and std::optional when optimising.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+if(REGENT_SANITIZE)
+  # The assertions catch an index past the end of a view, which may still lie in valid memory.
+  add_compile_options(-fsanitize=${REGENT_SANITIZE} -fno-sanitize-recover=all -g1
+                      -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${REGENT_SANITIZE})
+endif()
+if(REGENT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

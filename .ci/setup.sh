@@ -6,6 +6,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
 export REGENT_BUILD_DIR=$build
+cmake_options=()
 
 # install_packages GROUP...: installs what is missing of those groups in packages.txt.
 install_packages() {
@@ -36,12 +37,12 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
-# build_targets TARGET...: a Release build, unless the folder is already set up otherwise.
+# build_targets TARGET...: a Release build, unless the folder or cmake_options say otherwise.
 build_targets() {
   [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
   local generator=()
   [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING
+  cmake -S "$root" -B "$build" "${generator[@]}" "${cmake_options[@]}" --log-level=WARNING
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
 }
 

@@ -6,6 +6,8 @@ regent_optimise_less(regent_test_main 0)
 target_compile_definitions(regent_test_main PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 
+add_custom_target(unit_tests)
+
 # Makes the doctest program test_NAME from the sources in the calling folder.
 function(regent_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -13,6 +15,7 @@ function(regent_test name)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(test_${name} PRIVATE regent_test_main ${ARGN})
   regent_optimise_less(test_${name} 0)
+  add_dependencies(unit_tests test_${name})
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cluster/base/json.h"
+#include "cluster/base/request_json.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -128,7 +128,7 @@ std::string encode_admin_request(const AdminRequest& request) {
 }
 
 Status decode_admin_request(std::string_view body, AdminRequest& request) {
-  REGENT_ASSIGN(parsed, parse_json(body));
+  REGENT_ASSIGN(parsed, parse_request_json(body));
   const Json& given = parsed;
   REGENT_TRY(std::visit([&](auto& typed) { return read_json(given, typed); }, request));
   const Json understood = request_json(request);

@@ -1,5 +1,6 @@
 #include "cluster/base/json.h"
 
+#include "cluster/base/request_json.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -8,9 +9,10 @@ namespace {
 constexpr int deepest_json = 64;
 constexpr std::string_view mismatch_start = "expected ";
 
-/// Copying or printing a value recurses, so depth is bounded before a value is built.
-bool nests_too_deep(std::string_view text) {
-  int depth = 0;
+/// Copying or printing a value recurses, and adding a key searches those before it, so both are
+/// bounded before a value is built.
+Status check_json_shape(std::string_view text, int most_keys) {
+  std::vector<int> keys_by_level;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
@@ -20,20 +22,23 @@ bool nests_too_deep(std::string_view text) {
     } else if (letter == '"') {
       in_string = true;
     } else if (letter == '[' || letter == '{') {
-      if (++depth > deepest_json) return true;
+      keys_by_level.push_back(0);
+      if (std::ssize(keys_by_level) > deepest_json) {
+        return fail(ErrorCode::invalid_input, "JSON is nested deeper than {}", deepest_json);
+      }
+    } else if (keys_by_level.empty()) {
+      continue;
     } else if (letter == ']' || letter == '}') {
-      --depth;
+      keys_by_level.pop_back();
+    } else if (letter == ':' && ++keys_by_level.back() > most_keys) {
+      return fail(ErrorCode::invalid_input, "a JSON object has more than {} keys", most_keys);
     }
   }
-  return false;
+  return {};
 }
 
-}  // namespace
-
-Result<Json> parse_json(std::string_view text) {
-  if (nests_too_deep(text)) {
-    return fail(ErrorCode::invalid_input, "JSON is nested deeper than {}", deepest_json);
-  }
+Result<Json> parse_bounded_json(std::string_view text, int most_keys) {
+  REGENT_TRY(check_json_shape(text, most_keys));
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
@@ -42,6 +47,14 @@ Result<Json> parse_json(std::string_view text) {
                 printable(what.substr(what.find(' ') + 1, 200)));
   }
 }
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  return parse_bounded_json(text, std::numeric_limits<int>::max());
+}
+
+Result<Json> parse_request_json(std::string_view text) { return parse_bounded_json(text, 1000); }
 
 std::string dump_json(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);

@@ -14,6 +14,8 @@ namespace {
 
 /// Every broker holds all the metadata, and a new session is sent it in one frame.
 constexpr std::int64_t most_partitions = 500'000;
+/// librdkafka cannot read the metadata of a topic that has more.
+constexpr std::int64_t most_topic_partitions = 100'000;
 
 /// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
 bool names_collide(std::string_view one, std::string_view other) {
@@ -39,6 +41,12 @@ Status check_new_name(const Metadata& metadata, const std::string& name) {
 Result<std::vector<BrokerList>> choose_replicas(const Metadata& metadata, const Topic& topic,
                                                 const std::vector<BrokerList>& given,
                                                 std::int32_t count, std::int32_t factor) {
+  if (const std::int64_t grown = std::ssize(topic.partitions) + count;
+      grown > most_topic_partitions) {
+    return fail(ErrorCode::invalid_partitions,
+                "Topic '{}' would have {} partitions; the limit for one topic is {}.", topic.name,
+                grown, most_topic_partitions);
+  }
   std::int64_t total = count;
   for (const auto& [name, other] : metadata.topics) total += std::ssize(other.partitions);
   if (total > most_partitions) {

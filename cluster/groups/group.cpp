@@ -15,6 +15,13 @@ const Bytes* Group::Member::metadata_for(std::string_view protocol) const {
   return nullptr;
 }
 
+std::int64_t Group::Member::memory_bytes() const {
+  std::int64_t bytes =
+      bytes_per_member + std::ssize(client_id) + (instance_id ? std::ssize(*instance_id) : 0);
+  for (const auto& [name, metadata] : protocols) bytes += std::ssize(name) + std::ssize(metadata);
+  return bytes;
+}
+
 void Group::restore(const StoredGroup& stored, Time now) {
   *this = {};
   state_ = stored.members.empty() ? State::empty : State::stable;
@@ -101,7 +108,8 @@ void Group::answer_sync(Member& member, KafkaError error, Time now) const {
   reply({.protocol_type = protocol_type_, .protocol = protocol_, .assignment = member.assignment});
 }
 
-void Group::sync(const wire::SyncGroupRequest& request, Time now, SyncReply reply) {
+void Group::sync(const wire::SyncGroupRequest& request, Time now, SyncReply reply,
+                 std::int64_t spare_bytes) {
   KafkaError error =
       check_generation({request.member_id, request.instance_id, request.generation}, now);
   if (error == KafkaError::none &&
@@ -111,6 +119,15 @@ void Group::sync(const wire::SyncGroupRequest& request, Time now, SyncReply repl
   }
   if (error == KafkaError::none && state_ == State::preparing_rebalance) {
     error = KafkaError::rebalance_in_progress;
+  }
+  if (error == KafkaError::none && request.member_id == leader_ && !assigned_ &&
+      state_ == State::completing_rebalance) {
+    std::int64_t bytes = 0;
+    for (const auto& [id, assignment] : request.assignments) bytes += std::ssize(assignment);
+    // A full broker still lets a group assign, up to as much as its members take.
+    if (!may_grow_by(bytes, std::max(spare_bytes, memory_bytes()))) {
+      error = KafkaError::group_max_size_reached;
+    }
   }
   if (error != KafkaError::none) return reply({.error = error});
 
@@ -199,17 +216,32 @@ std::string_view Group::state_name() const {
   return "Stable";
 }
 
-bool Group::is_subscribed_to(std::string_view topic) const {
-  return std::any_of(members_.begin(), members_.end(), [&](const auto& entry) {
-    const Bytes* subscription = entry.second.metadata_for(protocol_.value_or(""));
-    if (protocol_type_ != "consumer" || subscription == nullptr) return true;
+std::optional<std::set<std::string>> Group::subscribed_topics() const {
+  std::set<std::string> subscribed;
+  for (const auto& [id, member] : members_) {
+    const Bytes* subscription = member.metadata_for(protocol_.value_or(""));
+    if (protocol_type_ != "consumer" || subscription == nullptr) return std::nullopt;
     wire::Reader reader(*subscription, 0, false);
+    reader.limit_as_request();
     wire::Version version = 0;
     std::vector<std::string> topics;
     reader(version, topics);
-    return !reader.problem().empty() ||
-           std::find(topics.begin(), topics.end(), topic) != topics.end();
-  });
+    if (!reader.problem().empty()) return std::nullopt;
+    subscribed.insert(topics.begin(), topics.end());
+  }
+  return subscribed;
+}
+
+std::int64_t Group::memory_bytes() const {
+  std::int64_t bytes = std::ssize(protocol_type_) + std::ssize(promised_) * bytes_per_member;
+  for (const auto& [id, member] : members_) {
+    bytes += member.memory_bytes() + std::ssize(member.assignment);
+  }
+  return bytes;
+}
+
+bool Group::may_grow_by(std::int64_t bytes, std::int64_t spare_bytes) const {
+  return bytes <= 0 || bytes <= std::min(spare_bytes, most_bytes - memory_bytes());
 }
 
 wire::DescribeGroupsResponse::Group Group::describe() const {

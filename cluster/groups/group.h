@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "cluster/base/time.h"
 #include "cluster/groups/group_records.h"
@@ -29,12 +30,19 @@ class Group {
   using SyncReply = Callback<const wire::SyncGroupResponse&>;
   enum class State { empty, preparing_rebalance, completing_rebalance, stable };
 
+  static constexpr std::size_t longest_name = 1024;
+  static constexpr std::size_t most_protocols = 16;
+  /// The leader is sent all its members' metadata in one reply.
+  static constexpr std::int64_t most_bytes = 32 * mebibyte;
+
   struct Joiner {
     wire::Version version = 0;
     std::string fresh_member_id;  ///< Used if it has none yet.
     std::string client_id;
     std::string client_host;
     Duration initial_delay{};  ///< How long an empty group waits for more to join.
+    std::size_t most_members = SIZE_MAX;
+    std::int64_t spare_bytes = most_bytes;  ///< How much the broker lets the group grow.
   };
 
   /// Takes up where the last coordinator left off. Every member gets a full session.
@@ -44,7 +52,8 @@ class Group {
   void on_stored(std::int32_t generation, wire::KafkaError error, Time now);
 
   void join(const wire::JoinGroupRequest& request, const Joiner& joiner, Time now, JoinReply reply);
-  void sync(const wire::SyncGroupRequest& request, Time now, SyncReply reply);
+  void sync(const wire::SyncGroupRequest& request, Time now, SyncReply reply,
+            std::int64_t spare_bytes = most_bytes);
   wire::KafkaError heartbeat(const MemberClaim& claim, Time now);
   wire::KafkaError leave(const MemberClaim& claim, Time now);
   wire::KafkaError check_commit(const MemberClaim& claim, Time now);
@@ -59,8 +68,10 @@ class Group {
   const std::string& protocol_type() const { return protocol_type_; }
   /// No members, and nobody who has been promised an id.
   bool is_idle() const { return state_ == State::empty && promised_.empty(); }
-  /// True also when that cannot be told.
-  bool is_subscribed_to(std::string_view topic) const;
+  /// None when that cannot be told.
+  std::optional<std::set<std::string>> subscribed_topics() const;
+  /// Roughly what its members take.
+  std::int64_t memory_bytes() const;
   wire::DescribeGroupsResponse::Group describe() const;
 
  private:
@@ -80,10 +91,16 @@ class Group {
     std::optional<wire::JoinGroupResponse> deferred_answer;
 
     const Bytes* metadata_for(std::string_view protocol) const;
+    /// Without the assignment.
+    std::int64_t memory_bytes() const;
   };
   using Members = std::map<std::string, Member>;
 
+  /// With its id and the allocator's share.
+  static constexpr std::int64_t bytes_per_member = 1024;
+
   // group.cpp
+  bool may_grow_by(std::int64_t bytes, std::int64_t spare_bytes) const;
   Members::iterator find_instance(const std::optional<std::string>& instance_id);
   wire::KafkaError check_member(const MemberClaim& claim);
   wire::KafkaError check_generation(const MemberClaim& claim, Time now);
@@ -92,6 +109,7 @@ class Group {
 
   // rebalance.cpp
   bool accepts(const wire::JoinGroupRequest& request) const;
+  bool has_room_for(const wire::JoinGroupRequest& request, const Joiner& joiner);
   bool all_support(std::string_view protocol) const;
   std::string vote_on_protocol() const;
   /// True if its protocols differ from what they were.

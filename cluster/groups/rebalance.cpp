@@ -22,10 +22,30 @@ bool Group::all_support(std::string_view protocol) const {
 }
 
 bool Group::accepts(const wire::JoinGroupRequest& request) const {
-  if (request.protocol_type.empty()) return false;
+  if (request.protocol_type.empty() || request.protocols.size() > most_protocols) return false;
   if (!members_.empty() && request.protocol_type != protocol_type_) return false;
   return std::any_of(request.protocols.begin(), request.protocols.end(),
                      [&](const auto& protocol) { return all_support(protocol.name); });
+}
+
+bool Group::has_room_for(const wire::JoinGroupRequest& request, const Joiner& joiner) {
+  std::int64_t growth = bytes_per_member + std::ssize(joiner.client_id) +
+                        (request.instance_id ? std::ssize(*request.instance_id) : 0);
+  for (const auto& [name, metadata] : request.protocols) {
+    growth += std::ssize(name) + std::ssize(metadata);
+  }
+  const auto known = request.member_id.empty() ? find_instance(request.instance_id)
+                                               : members_.find(request.member_id);
+  if (known != members_.end()) {
+    growth -= known->second.memory_bytes();
+  } else if (promised_.contains(request.member_id)) {
+    growth -= bytes_per_member;
+  } else if (!request.member_id.empty()) {
+    return true;  // It will be told that it is unknown.
+  } else if (members_.size() + promised_.size() >= joiner.most_members) {
+    return false;
+  }
+  return may_grow_by(growth, joiner.spare_bytes);
 }
 
 std::string Group::vote_on_protocol() const {
@@ -50,6 +70,9 @@ void Group::join(const wire::JoinGroupRequest& request, const Joiner& joiner, Ti
     reply({.error = error, .member_id = id});
   };
   if (!accepts(request)) return refuse(KafkaError::inconsistent_group_protocol, request.member_id);
+  if (!has_room_for(request, joiner)) {
+    return refuse(KafkaError::group_max_size_reached, request.member_id);
+  }
 
   const std::string& id = request.member_id.empty() ? joiner.fresh_member_id : request.member_id;
   if (request.member_id.empty()) {

@@ -1,5 +1,7 @@
 #include "cluster/log/checkpoint.h"
 
+#include <algorithm>
+
 #include "cluster/log/files.h"
 
 namespace regent {
@@ -75,6 +77,44 @@ struct WordReader {
   }
 };
 
+/// The checksum shows only that these are the bytes that were written. They may have come from
+/// another broker, and they are used as positions and sizes.
+bool is_coherent(const Checkpoint& checkpoint) {
+  const Segment& segment = checkpoint.segment;
+  const auto is_offset = [](Offset offset) {
+    return 0 <= offset && offset <= greatest_named_offset;
+  };
+  const auto is_inside = [&](const SegmentMark& mark) {
+    return segment.base <= mark.offset && mark.offset <= segment.end.offset && 0 <= mark.position &&
+           mark.position <= segment.end.position &&
+           (mark.position == 0) == (mark.offset == segment.base);
+  };
+  const auto is_time = [](WallTime time) {
+    constexpr Duration furthest{INT64_MAX / 4};
+    return -furthest < time.time_since_epoch() && time.time_since_epoch() < furthest;
+  };
+  const auto is_producer = [&](const auto& entry) {
+    const auto& [epoch, last_seen, batches] = entry.second;
+    return is_time(last_seen) && !batches.empty() &&
+           batches.size() <= ProducerTable::remembered_batches &&
+           std::ranges::all_of(batches, is_offset, &ProducerTable::Batch::base_offset);
+  };
+  const auto is_index = [](const SegmentIndex& index, std::int64_t entry_bytes) {
+    return index.stored_bytes >= 0 && index.stored_bytes % entry_bytes == 0;
+  };
+  const auto& starts = checkpoint.epochs.starts;
+  return is_offset(segment.base) && is_offset(segment.end.offset) && is_inside(segment.end) &&
+         is_inside(segment.recheck_from) && is_inside(segment.next_recheck_from) &&
+         is_offset(segment.max_timestamp_offset) && segment.last_indexed_position >= 0 &&
+         is_time(segment.begun) && is_index(segment.offset_index, offset_entry_bytes) &&
+         is_index(segment.time_index, time_entry_bytes) &&
+         std::ranges::is_sorted(starts, {}, &EpochHistory::Start::epoch) &&
+         std::ranges::is_sorted(starts, {}, &EpochHistory::Start::offset) &&
+         (starts.empty() ||
+          (raw(starts.front().epoch) >= 0 && starts.back().offset <= segment.end.offset)) &&
+         std::ranges::all_of(checkpoint.producers.producers, is_producer);
+}
+
 }  // namespace
 
 Bytes encode_checkpoint(const Segment& segment, const EpochHistory& epochs,
@@ -98,7 +138,7 @@ Result<Checkpoint> decode_checkpoint(ByteView bytes, const std::string& path) {
   if (version > checkpoint_version) return newer_file_format(path, version, checkpoint_version);
   Checkpoint checkpoint;
   checkpoint_words(checkpoint.segment, checkpoint.epochs, checkpoint.producers, reader);
-  if (reader.overran || !reader.bytes.empty()) return damaged;
+  if (reader.overran || !reader.bytes.empty() || !is_coherent(checkpoint)) return damaged;
   checkpoint.segment.trust_nothing();
   return checkpoint;
 }

@@ -18,6 +18,8 @@ constexpr int gzip_window_bits = MAX_WBITS + 16;
 constexpr ByteView xerial_magic{"\x82SNAPPY\0", 8};
 constexpr std::size_t xerial_header_bytes = 16;
 
+thread_local std::int64_t decompressed_so_far = 0;
+
 Error undecodable(Codec codec) {
   return fail(ErrorCode::corrupt, "the records are not valid {} data", name_of(codec));
 }
@@ -45,6 +47,7 @@ Result<Bytes> decode_frames(Codec codec, ByteView packed, std::size_t limit, Dec
     if (step.failed) return undecodable(codec);
     packed.remove_prefix(step.consumed);
     size += step.produced;
+    decompressed_so_far += static_cast<std::int64_t>(step.produced);
     if (size > limit) return expands_too_far(limit);
     if (step.frame_ended && packed.empty()) break;
     if (step.consumed == 0 && step.produced == 0) return undecodable(codec);
@@ -110,6 +113,7 @@ Status append_snappy_block(ByteView block, std::size_t limit, Bytes& plain) {
   const std::size_t start = plain.size();
   if (size > limit - start) return expands_too_far(limit);
   plain.resize(start + size);
+  decompressed_so_far += static_cast<std::int64_t>(size);
   if (snappy::RawUncompress(block.data(), block.size(), plain.data() + start)) return {};
   return undecodable(Codec::snappy);
 }
@@ -191,6 +195,8 @@ Bytes compress(Codec codec, ByteView plain) {
   }
   return Bytes(plain);
 }
+
+std::int64_t bytes_decompressed_so_far() { return decompressed_so_far; }
 
 Result<Bytes> decompress(Codec codec, ByteView packed, std::size_t limit) {
   switch (codec) {

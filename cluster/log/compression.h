@@ -17,4 +17,7 @@ Bytes compress(Codec codec, ByteView plain);
 /// record_too_large if the result would be longer than `limit`.
 Result<Bytes> decompress(Codec codec, ByteView packed, std::size_t limit = max_decompressed_bytes);
 
+/// All that decompress() has produced on this thread, whether it then succeeded or not.
+std::int64_t bytes_decompressed_so_far();
+
 }  // namespace regent

@@ -19,7 +19,8 @@ std::string swap_path(std::string_view folder, Offset base, Offset end) {
 std::optional<Offset> offset_in_name(std::string_view name, std::string_view extension) {
   constexpr std::size_t digits = 20;
   if (name.find_first_not_of("0123456789") != digits || name.substr(digits) != extension) return {};
-  return parse_integer(name.substr(0, digits));
+  const std::optional<Offset> offset = parse_integer(name.substr(0, digits));
+  return offset <= greatest_named_offset ? offset : std::nullopt;
 }
 
 Status read_exactly(File& file, std::int64_t position, std::span<char> into) {

@@ -36,6 +36,8 @@ std::string path_in(std::string_view directory, std::string_view name);
 std::string offset_path(std::string_view folder, Offset offset, std::string_view extension);
 /// As in "FOLDER/00000000000000000042-00000000000000000099.swap".
 std::string swap_path(std::string_view folder, Offset base, Offset end);
+/// No log gets this far, and from here none can reach the end of 64 bits.
+inline constexpr Offset greatest_named_offset = INT64_MAX / 4;
 std::optional<Offset> offset_in_name(std::string_view name, std::string_view extension);
 
 /// Fills `into`; a file that ends sooner is `corrupt`.

@@ -6,6 +6,9 @@
 namespace regent {
 namespace {
 
+/// Two bytes of a batch make a header, which takes forty in memory.
+constexpr std::size_t most_record_headers = 100'000;
+
 /// Reads the fields of records. After any overrun it is failed, and yields only zeros.
 class RecordCursor {
  public:
@@ -65,6 +68,7 @@ bool parse_record(const BatchView& batch, ByteView bytes, Record& record) {
   for (std::int32_t index = 0; index < headers && !cursor.failed(); ++index) {
     const ByteView key = cursor.take(cursor.varint());
     record.headers.push_back({key, cursor.nullable()});
+    if (record.headers.size() > most_record_headers) return false;
   }
   return headers >= 0 && !cursor.failed() && cursor.at_end();
 }
@@ -120,6 +124,10 @@ Status for_each_record(const BatchView& batch, const std::function<void(const Re
   Record record;
   for (std::int32_t index = 0; index < batch.record_count(); ++index) {
     if (!parse_record(batch, cursor.take(cursor.varint()), record)) {
+      if (record.headers.size() > most_record_headers) {
+        return fail(ErrorCode::invalid_record, "record {} of the batch has more than {} headers",
+                    index + 1, most_record_headers);
+      }
       return fail(ErrorCode::invalid_record, "record {} of the batch's {} is missing or malformed",
                   index + 1, batch.record_count());
     }

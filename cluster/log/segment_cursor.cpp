@@ -138,10 +138,13 @@ Result<SegmentMark> SegmentCursor::visit_batch(SegmentMark mark, Offset from,
                                                const std::function<void(const Record&)>& visit) {
   Bytes bytes;
   REGENT_ASSIGN(end, copy(mark, segment_.end.offset, 0, true, bytes));
-  REGENT_TRY(for_each_record(*BatchView::of(bytes), [&](const Record& record) {
-    if (record.offset >= from) visit(record);
-  }));
-  return end;
+  const Status read = for_each_record(*BatchView::of(bytes), [&](const Record& record) {
+    if (record.offset >= std::max(from, mark.offset) && record.offset < end.offset) visit(record);
+  });
+  if (read) return end;
+  // Its checksum matches, so verifying the segment would pass, and the search would start again.
+  return fail(ErrorCode::io_error, "the batch at offset {} cannot be searched: {}", mark.offset,
+              read.error().message);
 }
 
 Result<std::optional<TimedOffset>> SegmentCursor::find_time(std::int64_t timestamp, Offset from) {

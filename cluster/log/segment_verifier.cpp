@@ -71,7 +71,13 @@ void SegmentVerifier::finish(Scan& scan) {
     obstacle_ = scan.obstacle;
     return;
   }
-  if (scan.damage) return log_.note_damage(scan.rebuilt.end.offset, *scan.damage);
+  const Offset reached = scan.rebuilt.end.offset;
+  if (scan.damage && reached < segment.end.offset) return log_.note_damage(reached, *scan.damage);
+  if (scan.damage || reached != segment.end.offset) {
+    return log_.note_damage(
+        segment.base, fail(ErrorCode::corrupt, "the segment does not end at offset {}, as recorded",
+                           segment.end.offset));
+  }
 
   scan.rebuilt.begun = segment.begun;
   segment = std::move(scan.rebuilt);

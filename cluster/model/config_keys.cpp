@@ -150,6 +150,9 @@ std::vector<ConfigKey> dynamic_broker_keys() {
      "The shortest session that a group member may ask for."},
     {"group.max.session.timeout.ms", "", int_from(0), "1800000",
      "The longest session that a group member may ask for."},
+    {"group.max.size", "", int_from(1), "5000", "The most members that one group may have."},
+    {"regent.groups.memory.bytes", "", long_from(1), "536870912",
+     "Memory for the members and offsets of the groups that this broker coordinates."},
   };
 }
 

@@ -14,6 +14,8 @@ struct GroupSettings {
   Duration initial_rebalance_delay = 3s;             ///< group.initial.rebalance.delay.ms
   Duration shortest_session = 6s;                    ///< group.min.session.timeout.ms
   Duration longest_session = 30min;                  ///< group.max.session.timeout.ms
+  std::int32_t most_members = 5000;                  ///< group.max.size
+  std::int64_t memory_bytes = 536'870'912;           ///< regent.groups.memory.bytes
 };
 
 GroupSettings group_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file);

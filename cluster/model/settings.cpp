@@ -207,6 +207,8 @@ GroupSettings group_settings(const Metadata& metadata, BrokerId broker, const Co
       .initial_rebalance_delay = read.duration("group.initial.rebalance.delay.ms"),
       .shortest_session = read.duration("group.min.session.timeout.ms"),
       .longest_session = read.duration("group.max.session.timeout.ms"),
+      .most_members = read.count("group.max.size"),
+      .memory_bytes = read.number("regent.groups.memory.bytes"),
   };
 }
 

@@ -47,6 +47,7 @@ Result<Message> decode(const Result<Body>& body) {
   REGENT_TRY(body);
   Message message;
   Reader reader(body->bytes, body->version, Message::api.is_flexible(body->version));
+  if constexpr (requires { typename Message::Response; }) reader.limit_as_request();
   reader(message);
   if (!reader.problem().empty()) return malformed(Message::api, body->version, reader.problem());
   return message;

@@ -89,6 +89,8 @@ class Unpacker {
       bits |= static_cast<std::uint64_t>(byte[0] & 0x7f) << shift;
       if ((byte[0] & 0x80) == 0) break;
     }
+    // A newer version's value is taken, but no enum is this long, and name_of() counts up to it.
+    if (NamedEnum<T> && (bits > 2 * greatest_enum_value || bits % 2 == 1)) return fail();
     value = static_cast<T>(static_cast<std::int64_t>(bits >> 1 ^ (~(bits & 1) + 1)));
   }
   void get(Duration& value) { value = Duration{read<std::int64_t>()}; }
@@ -131,6 +133,8 @@ class Unpacker {
   }
 
  private:
+  static constexpr std::uint64_t greatest_enum_value = 1000;
+
   template <class T>
   T read() {
     T value{};

@@ -76,9 +76,19 @@ std::optional<std::size_t> Reader::read_length(std::size_t classic_size) {
   return length;
 }
 
+bool Reader::spend_entries(std::size_t count) {
+  if (!entries_left_) return true;
+  if (count > *entries_left_) {
+    refuse("its arrays hold more than 250000 entries");
+    return false;
+  }
+  *entries_left_ -= count;
+  return true;
+}
+
 bool Reader::spend_memory(std::size_t bytes) {
   if (bytes > memory_left_) {
-    refuse("it has too many elements");
+    refuse("its arrays would take more than 128 MiB");
     return false;
   }
   memory_left_ -= bytes;

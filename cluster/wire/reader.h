@@ -13,6 +13,8 @@ class Reader {
   /// One byte on the wire can become a struct of a hundred, so a frame's arrays may take only this
   /// much memory. It is enough to describe a million partitions.
   static constexpr std::size_t array_memory_limit = 128 * mebibyte;
+  /// In all of a request's arrays together. Each entry costs the broker's loop a lookup.
+  static constexpr std::size_t request_entry_limit = 250'000;
 
   Reader(ByteView bytes, Version version, bool flexible)
       : rest_(bytes), version_(version), flexible_(flexible) {}
@@ -30,6 +32,10 @@ class Reader {
     read(field);
     if (version_ < first && field && field->empty()) field.reset();
   }
+
+  /// Applies request_entry_limit, and counts a topic's name once for each of its partitions, since
+  /// handlers pair them up.
+  void limit_as_request() { entries_left_ = request_entry_limit; }
 
   /// Passes over the tag section that ends a flexible header.
   void skip_tags();
@@ -67,7 +73,7 @@ class Reader {
   void read(std::optional<std::vector<T>>& elements) {
     elements.reset();
     const std::optional<std::size_t> count = read_length(sizeof(std::int32_t));
-    if (!count || !spend_memory(*count * sizeof(T))) return;
+    if (!count || !spend_entries(*count) || !spend_memory(*count * sizeof(T))) return;
     elements.emplace();
     while (elements->size() < *count && problem_.empty()) read(elements->emplace_back());
   }
@@ -84,6 +90,9 @@ class Reader {
     requires requires(T& value, Reader& io) { T::fields(value, io); }
   void read(T& value) {
     T::fields(value, *this);
+    if constexpr (requires { value.name.size() * value.partitions.size(); }) {
+      if (entries_left_) spend_memory(value.name.size() * value.partitions.size());
+    }
     if (!flexible_) return;
     for (std::uint32_t left = read_varint(); left > 0 && problem_.empty(); --left) {
       const std::uint32_t found = read_varint();
@@ -111,6 +120,7 @@ class Reader {
   std::uint32_t read_varint();
   /// None for null. Never more than the bytes that are left.
   std::optional<std::size_t> read_length(std::size_t classic_size);
+  bool spend_entries(std::size_t count);
   bool spend_memory(std::size_t bytes);
   void refuse(std::string_view problem);
 
@@ -118,6 +128,7 @@ class Reader {
   Version version_;
   bool flexible_;
   std::size_t memory_left_ = array_memory_limit;
+  std::optional<std::size_t> entries_left_;  ///< Only for a request.
   std::string_view problem_;
 };
 

@@ -173,8 +173,8 @@ void ControllerLink::send_reports() {
 void ControllerLink::submit(AdminRequest request, const Principal& principal,
                             Callback<Result<AdminReply>> done) {
   const peer::ToController call = peer::AdminCall{++last_id_, principal, std::move(request)};
-  calls_[last_id_] = {peer::encode(call), context_.awake, std::move(done)};
-  send_calls();
+  Call& made = calls_[last_id_] = {peer::encode(call), context_.awake, std::move(done)};
+  if (admitted_) connection_->send(std::exchange(made.unsent, {}));
 }
 
 void ControllerLink::send_calls() {

@@ -42,6 +42,7 @@ void GroupCoordinator::match_partitions() {
 }
 
 GroupCoordinator::Home GroupCoordinator::home_of(std::string_view group) {
+  if (group.size() > Group::longest_name) return {.error = wire::KafkaError::invalid_group_id};
   const Topic* topic = context_.metadata.topic(offsets_topic);
   if (topic == nullptr) return {.error = wire::KafkaError::not_coordinator};
   const PartitionIndex index = offsets_partition_of(group, topic->partitions.size());
@@ -139,6 +140,18 @@ std::vector<std::string> GroupCoordinator::blocked_groups() {
   return {blocked.begin(), blocked.end()};
 }
 
+void GroupCoordinator::measure_memory() {
+  memory_bytes_ = 0;
+  for (const auto& [index, shard] : shards_) memory_bytes_ += shard.memory_bytes();
+  const bool nearly_full = spare_bytes() < settings_.memory_bytes / 10;
+  if (!std::exchange(nearly_full_, nearly_full) && nearly_full) {
+    log_warning(
+        "consumer groups take {} of the {} bytes of regent.groups.memory.bytes; beyond that, new "
+        "members and offsets are refused",
+        memory_bytes_, settings_.memory_bytes);
+  }
+}
+
 void GroupCoordinator::tick() {
   match_partitions();
   const bool expire = context_.awake % expiry_interval == 0ms;
@@ -148,6 +161,7 @@ void GroupCoordinator::tick() {
   }
   if (context_.awake % 1s != 0ms) return;
   settings_ = group_settings(context_.metadata, context_.self(), context_.config.file);
+  measure_memory();
   std::erase_if(turned_away_, [&](const std::string& group) { return !is_blocked(group); });
 }
 

@@ -32,10 +32,17 @@ class GroupCoordinator {
   Status create_offsets_topic();
   /// The groups of leaderless partitions, from its own copies of them and from who has asked.
   std::vector<std::string> blocked_groups();
+  /// What is left of regent.groups.memory.bytes.
+  std::int64_t spare_bytes() const {
+    return std::max<std::int64_t>(settings_.memory_bytes - memory_bytes_, 0);
+  }
+  /// Counts it until the groups are next measured, which is every second.
+  void note_growth(std::int64_t bytes) { memory_bytes_ += bytes; }
   void tick();
 
  private:
   void match_partitions();
+  void measure_memory();
   bool is_blocked(std::string_view group) const;
 
   BrokerContext& context_;
@@ -45,6 +52,8 @@ class GroupCoordinator {
   std::map<PartitionIndex, Shard> shards_;
   std::set<std::string> turned_away_;
   bool creating_ = false;
+  std::int64_t memory_bytes_ = 0;
+  bool nearly_full_ = false;
   Lifetime lifetime_;
 };
 

@@ -12,8 +12,17 @@ using wire::KafkaError;
 constexpr std::size_t load_slice_bytes = mebibyte;
 /// Kafka's offsets.commit.timeout.ms.
 constexpr Duration write_timeout = 5s;
+/// With the longest names they make 650 kB, within the default max.message.bytes.
+constexpr std::ptrdiff_t tombstones_a_batch = 500;
 
 }  // namespace
+
+std::int64_t memory_of(std::string_view group) { return 2 * kibibyte + std::ssize(group); }
+
+std::int64_t memory_of(const TopicPartition& partition, const CommittedOffset& offset) {
+  constexpr std::int64_t node_bytes = 200;
+  return node_bytes + std::ssize(partition.topic) + std::ssize(offset.metadata);
+}
 
 bool is_for_present_topic(const Metadata& metadata, const TopicPartition& partition,
                           const CommittedOffset& offset) {
@@ -42,6 +51,18 @@ bool Shard::is_current() const {
   const Partition* partition = table_.find(key_);
   return partition != nullptr && partition->tenure() == tenure_ &&
          (tenure_ || !partition->state().leader);
+}
+
+std::int64_t Shard::memory_bytes() const {
+  std::int64_t bytes = 0;
+  for (const auto& [name, state] : groups_) {
+    bytes += memory_of(name) + state.group.memory_bytes() + state.offsets_bytes;
+  }
+  return bytes;
+}
+
+std::int64_t Shard::max_batch_bytes() const {
+  return table_.find(key_)->settings().max_message_bytes;
 }
 
 void Shard::progress() {
@@ -80,11 +101,13 @@ void Shard::replay(ByteView key, std::optional<ByteView> value) {
     return log_error("offsets partition {}: skipping: {}", key_.index, entry.error().message);
   }
   if (const auto* offset = std::get_if<OffsetEntry>(&*entry)) {
-    auto& offsets = groups_[offset->group].offsets;
+    GroupState& state = groups_[offset->group];
+    if (const auto old = state.offsets.extract(offset->partition)) {
+      state.offsets_bytes -= memory_of(old.key(), old.mapped());
+    }
     if (offset->value) {
-      offsets[offset->partition] = *offset->value;
-    } else {
-      offsets.erase(offset->partition);
+      state.offsets[offset->partition] = *offset->value;
+      state.offsets_bytes += memory_of(offset->partition, *offset->value);
     }
     return;
   }
@@ -127,6 +150,24 @@ void Shard::write(const std::string& group, const std::vector<OffsetsTopicEntry>
   }
 }
 
+void Shard::write_tombstones(const std::string& group,
+                             const std::vector<OffsetsTopicEntry>& tombstones,
+                             Callback<KafkaError> done) {
+  const auto first_error = std::make_shared<KafkaError>(KafkaError::none);
+  const auto note = [first_error](KafkaError error) {
+    if (*first_error == KafkaError::none) *first_error = error;
+  };
+  auto next = tombstones.begin();
+  for (; tombstones.end() - next > tombstones_a_batch; next += tombstones_a_batch) {
+    write(group, {next, next + tombstones_a_batch}, note);
+  }
+  write(group, {next, tombstones.end()},
+        [note, first_error, done = std::move(done)](KafkaError error) {
+          note(error);
+          if (done) done(*first_error);
+        });
+}
+
 void Shard::finish_writes(Partition& partition) {
   while (!writes_.empty() && writes_.front().end_offset <= partition.log().high_watermark()) {
     const Write write = std::move(writes_.front());
@@ -152,7 +193,7 @@ void Shard::erase_group(const std::string& name, Callback<KafkaError> done) {
   for (const auto& [partition, offset] : groups_[name].offsets) {
     tombstones.emplace_back(OffsetEntry{name, partition});
   }
-  write(name, tombstones, std::move(done));
+  write_tombstones(name, tombstones, std::move(done));
 }
 
 void Shard::tick() {
@@ -187,7 +228,7 @@ void Shard::expire_offsets(Duration retention) {
     if (state.stored && state.group.is_idle() && tombstones.size() == state.offsets.size()) {
       tombstones.emplace_back(GroupEntry{name});
     }
-    if (!tombstones.empty()) write(name, tombstones, {});
+    if (!tombstones.empty()) write_tombstones(name, tombstones, {});
   }
 }
 

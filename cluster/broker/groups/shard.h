@@ -13,6 +13,7 @@ struct GroupState {
   bool stored = false;                                ///< The log has a record of its membership.
   std::int64_t state_since_ms = 0;
   std::int32_t writes_running = 0;
+  std::int64_t offsets_bytes = 0;  ///< The sum of memory_of() over `offsets`.
 
   bool exists() const {
     return stored || !offsets.empty() || writes_running > 0 || !group.is_idle();
@@ -37,10 +38,17 @@ class Shard {
   bool is_loaded() const { return loaded_; }
   bool is_leading() const { return tenure_.has_value(); }
   Groups& groups() { return groups_; }
+  /// Roughly what its groups take.
+  std::int64_t memory_bytes() const;
+  /// The most that write() can take.
+  std::int64_t max_batch_bytes() const;
 
   /// Appends the entries as one batch. `done` runs once, and never inside this call.
   void write(const std::string& group, const std::vector<OffsetsTopicEntry>& entries,
              Callback<wire::KafkaError> done);
+  /// The same in as many batches as they need. `done` gets the first error.
+  void write_tombstones(const std::string& group, const std::vector<OffsetsTopicEntry>& tombstones,
+                        Callback<wire::KafkaError> done);
   /// Call after anything that may have changed the group's membership.
   void store_membership(const std::string& name, GroupState& state);
   /// Writes tombstones for the group and all its offsets.
@@ -75,6 +83,10 @@ class Shard {
   Deferred progress_;
   Watch watch_;
 };
+
+/// Roughly what a group takes apart from its members and offsets, and what one offset takes.
+std::int64_t memory_of(std::string_view group);
+std::int64_t memory_of(const TopicPartition& partition, const CommittedOffset& offset);
 
 /// Whether the offset was committed for the topic that now has that name.
 bool is_for_present_topic(const Metadata& metadata, const TopicPartition& partition,

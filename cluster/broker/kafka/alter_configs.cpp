@@ -1,9 +1,10 @@
-#include <algorithm>
+#include <set>
 
 #include "cluster/base/text.h"
 #include "cluster/broker/kafka/admin_handlers.h"
 #include "cluster/broker/kafka/config_terms.h"
 #include "cluster/broker/kafka/forwarding.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
@@ -30,15 +31,16 @@ std::string edited_list(const ConfigEdit& edit, const std::string& key, const st
     if (entry.key != key || !entry.value) continue;
     for (const std::string_view item : split(*entry.value, ',')) list.emplace_back(trim(item));
   }
-  for (const std::string_view piece : split(items, ',')) {
-    const std::string item(trim(piece));
-    if (!append) {
-      std::erase(list, item);
-    } else if (std::find(list.begin(), list.end(), item) == list.end()) {
-      list.push_back(item);
+  std::set<std::string_view> subtracted;
+  for (const std::string_view item : split(items, ',')) {
+    if (append) {
+      list.emplace_back(trim(item));
+    } else {
+      subtracted.insert(trim(item));
     }
   }
-  return join(list, ",");
+  std::erase_if(list, [&](const std::string& item) { return subtracted.contains(item); });
+  return join(without_repeats(std::move(list)), ",");
 }
 
 Result<AlterConfigs> as_change(const BrokerContext& context,
@@ -46,7 +48,9 @@ Result<AlterConfigs> as_change(const BrokerContext& context,
                                bool dry_run) {
   using wire::ConfigOperation;
   REGENT_ASSIGN(edit, begin_edit(context, resource.type, resource.name, dry_run));
+  std::set<std::string_view> keys;
   for (const auto& [key, operation, value] : resource.configs) {
+    if (!keys.insert(key).second) return fail(ErrorCode::invalid_usage, "{} is given twice.", key);
     if (operation == ConfigOperation::remove) {
       edit.change.remove.push_back(key);
     } else if (!value) {
@@ -78,10 +82,19 @@ template <class Request>
 void alter_resources(KafkaServices& services, Exchange& exchange, const Request& request) {
   auto& forwarding = Forwarding<typename Request::Response>::begin(services, exchange);
   forwarding.response.resources.reserve(request.resources.size());
+  const Status allowed = check_admin_size(request.resources.size());
+  std::set<std::pair<wire::ResourceType, std::string>> named;
+  const auto change_of = [&](const auto& resource) -> Result<AlterConfigs> {
+    REGENT_TRY(allowed);
+    if (!named.insert(resource_key(resource.type, resource.name)).second) {
+      return fail(ErrorCode::invalid_usage, "The request names this resource twice.");
+    }
+    return as_change(services.context, resource, request.validate_only);
+  };
   for (const auto& resource : request.resources) {
     auto& answer = forwarding.response.resources.emplace_back(
         wire::AlteredResource{.type = resource.type, .name = resource.name});
-    Result<AlterConfigs> change = as_change(services.context, resource, request.validate_only);
+    Result<AlterConfigs> change = change_of(resource);
     if (change) {
       forwarding.ask_for(answer, std::move(*change));
       continue;

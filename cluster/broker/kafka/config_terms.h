@@ -2,6 +2,7 @@
 
 // Our terms for configs, and the Kafka protocol's.
 
+#include "cluster/base/text.h"
 #include "cluster/model/settings.h"
 #include "cluster/wire/describe_configs.h"
 
@@ -17,6 +18,13 @@ inline Result<ConfigScope> config_scope_of(wire::ResourceType type, std::string_
     return fail(ErrorCode::unsupported, "Only topics and brokers have configs.");
   }
   return name.empty() ? ConfigScope::cluster : ConfigScope::broker;
+}
+
+/// The same for all spellings of one resource, such as broker "1" and broker "01".
+inline std::pair<wire::ResourceType, std::string> resource_key(wire::ResourceType type,
+                                                               const std::string& name) {
+  const auto id = type == wire::ResourceType::broker ? parse_integer(name) : std::nullopt;
+  return {type, id ? std::to_string(*id) : name};
 }
 
 }  // namespace regent

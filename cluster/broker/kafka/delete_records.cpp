@@ -1,5 +1,6 @@
 #include "cluster/base/logging.h"
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
@@ -13,12 +14,15 @@ class PendingDeletion : public ParkedRequest {
 
   void run(const wire::DeleteRecordsRequest& request) {
     response_.topics.reserve(request.topics.size());  // Waits point into it.
+    NamedPartitions named;
     for (const auto& topic : request.topics) {
       auto& answers = response_.topics.emplace_back(wire::DeleteRecordsResponse::Topic{topic.name});
       answers.partitions.reserve(topic.partitions.size());
       for (const auto& wanted : topic.partitions) {
         Answer& answer = answers.partitions.emplace_back(Answer{wanted.index});
-        answer.error = begin(topic.name, wanted.offset, answer);
+        answer.error = named.is_repeat(topic.name, wanted.index)
+                           ? KafkaError::invalid_request
+                           : begin(topic.name, wanted.offset, answer);
       }
     }
     start(keys_of(services().context.metadata, request.topics), Duration{request.timeout_ms});

@@ -2,6 +2,7 @@
 
 #include "cluster/broker/kafka/config_terms.h"
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
@@ -55,7 +56,10 @@ ConfigsAnswer describe_resource(const BrokerContext& context, const ConfigsAsked
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::DescribeConfigsRequest& request) {
   wire::DescribeConfigsResponse response;
-  for (const ConfigsAsked& asked : request.resources) {
+  const auto key_of = [](const ConfigsAsked& asked) {
+    return resource_key(asked.type, asked.name);
+  };
+  for (const ConfigsAsked& asked : without_repeats(request.resources, key_of)) {
     response.resources.push_back(
         describe_resource(services.context, asked, request.include_synonyms));
   }

@@ -33,9 +33,10 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ElectLeader
     if (!reply) {
       // Version 0 has no error of its own, so each partition carries it too.
       response.error = admin_error(reply.error().code);
+      SharedError refusal(reply.error());
       for (const TopicPartition& name : asked.value_or(std::vector<TopicPartition>{})) {
-        last_topic(response.topics, name.topic)
-            .partitions.push_back({name.partition, response.error, reply.error().message});
+        auto& answers = last_topic(response.topics, name.topic).partitions;
+        refusal.give_to(answers.emplace_back(wire::PartitionOutcome{name.partition}));
       }
       return;
     }

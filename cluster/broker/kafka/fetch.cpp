@@ -1,12 +1,21 @@
 #include <algorithm>
 
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
 
 /// Kafka's fetch.max.bytes.
 constexpr std::int64_t most_fetched_bytes = 55 * mebibyte;
+
+/// Every append to any of its partitions wakes a waiting fetch, and it starts from nothing. So one
+/// that is costly to try rests in between, for several times as long as trying took.
+Duration rest_after(std::size_t partitions, std::size_t record_bytes) {
+  constexpr std::size_t partitions_a_millisecond = 500;
+  constexpr std::size_t bytes_a_millisecond = 256 * kibibyte;
+  return Duration(partitions / partitions_a_millisecond + record_bytes / bytes_a_millisecond);
+}
 
 /// A consumer's fetch, which waits for min_bytes below the high watermark. Fetch sessions are
 /// declined, so every response lists every partition.
@@ -16,10 +25,14 @@ class PendingFetch : public ParkedRequest {
       : ParkedRequest(services, exchange), request_(std::move(request)) {}
 
   void run() {
+    NamedPartitions named;
     for (auto& topic : request_.topics) {
       if (const Topic* known = by_id() ? services().context.metadata.topic(topic.id) : nullptr) {
         topic.name = known->name;
       }
+      if (topic.name.empty()) continue;
+      std::erase_if(topic.partitions,
+                    [&](const auto& wanted) { return named.is_repeat(topic.name, wanted.index); });
     }
     start(keys_of(services().context.metadata, request_.topics), Duration{request_.max_wait_ms});
   }
@@ -30,7 +43,20 @@ class PendingFetch : public ParkedRequest {
 
   bool by_id() const { return exchange().header.version >= wire::first_fetch_by_id; }
 
+  void rest(Duration span) {
+    resting_ = span > 0ms;
+    if (!resting_) return;
+    end_of_rest_ = services().context.loop.after(span, [this] {
+      resting_ = false;
+      if (std::exchange(woken_in_rest_, false) && !exchange().is_finished()) attempt(false);
+    });
+  }
+
   void attempt(bool last_chance) override {
+    if (resting_ && !last_chance) {
+      woken_in_rest_ = true;
+      return;
+    }
     wire::FetchResponse response;
     Bytes records;
     std::vector<std::size_t> sizes;
@@ -46,14 +72,16 @@ class PendingFetch : public ParkedRequest {
         urgent = urgent || answer.error != KafkaError::none || answer.diverging_epoch;
       }
     }
-    if (!urgent && std::ssize(records) < request_.min_bytes) return;
+    if (!urgent && std::ssize(records) < request_.min_bytes) {
+      return rest(rest_after(sizes.size(), records.size()));
+    }
 
-    ByteView rest = records;
+    ByteView unplaced = records;
     auto size = sizes.begin();
     for (auto& topic : response.topics) {
       for (Answer& answer : topic.partitions) {
-        answer.records = rest.substr(0, *size);
-        rest.remove_prefix(*size++);
+        answer.records = unplaced.substr(0, *size);
+        unplaced.remove_prefix(*size++);
       }
     }
     exchange().respond(response);
@@ -118,6 +146,9 @@ class PendingFetch : public ParkedRequest {
   }
 
   wire::FetchRequest request_;
+  bool resting_ = false;
+  bool woken_in_rest_ = false;
+  Timer end_of_rest_;
 };
 
 }  // namespace

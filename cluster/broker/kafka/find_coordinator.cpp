@@ -13,6 +13,11 @@ wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& servic
             .error = wire::KafkaError::transactional_id_authorization_failed,
             .error_message = "Regent does not offer transactions."};
   }
+  if (key.size() > Group::longest_name) {
+    return {.key = key,
+            .error = wire::KafkaError::invalid_group_id,
+            .error_message = fmt::format("A group id has at most {} bytes.", Group::longest_name)};
+  }
   const Result<const BrokerRecord*> found = services.groups.locate(key);
   if (!found) {
     return {.key = key,

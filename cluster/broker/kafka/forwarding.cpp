@@ -1,5 +1,7 @@
 #include "cluster/broker/kafka/forwarding.h"
 
+#include "cluster/broker/kafka/repeats.h"
+
 namespace regent {
 
 wire::KafkaError admin_error(ErrorCode code) {
@@ -39,10 +41,29 @@ wire::KafkaError admin_error(ErrorCode code) {
   }
 }
 
+Status check_admin_size(std::size_t items, std::int64_t partitions) {
+  constexpr std::size_t most_items = 10'000;
+  constexpr std::int64_t most_laid_out = 100'000;
+  if (items > most_items) {
+    return fail(ErrorCode::unsafe, "The request has {} items; send at most {} at a time.", items,
+                most_items);
+  }
+  // A single topic meets its own limit at the controller.
+  if (items > 1 && partitions > most_laid_out) {
+    return fail(ErrorCode::unsafe,
+                "The request's topics would have {} partitions; send at most {} at a time.",
+                partitions, most_laid_out);
+  }
+  return {};
+}
+
 std::vector<TopicPartition> flatten(const wire::PartitionsByTopic& topics) {
   std::vector<TopicPartition> partitions;
+  NamedPartitions named;
   for (const auto& topic : topics) {
-    for (const PartitionIndex index : topic.partitions) partitions.push_back({topic.name, index});
+    for (const PartitionIndex index : topic.partitions) {
+      if (!named.is_repeat(topic.name, index)) partitions.push_back({topic.name, index});
+    }
   }
   return partitions;
 }

@@ -9,9 +9,28 @@ wire::KafkaError admin_error(ErrorCode code);
 
 /// Fills in the `error` and `error_message` of one item of a response.
 void set_error(auto& answer, const Error& error) {
+  constexpr std::size_t longest_message = 2000;
   answer.error = admin_error(error.code);
-  answer.error_message = error.message;
+  answer.error_message = error.message.substr(0, longest_message);
 }
+
+/// Gives one error to many items. Only the first thousand carry its message.
+class SharedError {
+ public:
+  explicit SharedError(Error error) : error_(std::move(error)) {}
+  void give_to(auto& answer) {
+    answer.error = admin_error(error_.code);
+    if (messages_left_-- > 0) set_error(answer, error_);
+  }
+
+ private:
+  Error error_;
+  std::int64_t messages_left_ = 1000;
+};
+
+/// Whether one request may ask the controller for this much. `partitions` is what its topics would
+/// have afterwards.
+Status check_admin_size(std::size_t items, std::int64_t partitions = 0);
 
 /// A Kafka admin request on its way through the controller, as the same admin requests that the
 /// HTTP API sends. Add every item to `response` first: callbacks may then point into it.
@@ -72,6 +91,7 @@ Topic& last_topic(std::vector<Topic>& topics, const std::string& name) {
   return topics.back();
 }
 
+/// Each partition once.
 std::vector<TopicPartition> flatten(const wire::PartitionsByTopic& topics);
 
 }  // namespace regent

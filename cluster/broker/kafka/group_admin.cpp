@@ -1,21 +1,32 @@
-#include <algorithm>
+#include <set>
 
 #include "cluster/base/text.h"
 #include "cluster/broker/kafka/group_handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
 
-bool passes_filter(const std::vector<std::string>& filter, std::string_view value) {
-  return filter.empty() || std::any_of(filter.begin(), filter.end(), [&](const std::string& it) {
-           return lower_case(it) == lower_case(value);
-         });
-}
+/// Ignores case. An empty one lets everything pass.
+class WordFilter {
+ public:
+  explicit WordFilter(const std::vector<std::string>& words) {
+    for (const std::string& word : words) words_.insert(lower_case(word));
+  }
+  bool passes(std::string_view word) const {
+    return words_.empty() || words_.contains(lower_case(word));
+  }
+
+ private:
+  std::set<std::string> words_;
+};
 
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsRequest& request) {
   constexpr std::string_view group_type = "classic";
+  const WordFilter states(request.states);
+  const WordFilter types(request.types);
   wire::ListGroupsResponse response;
   for (Shard* shard : services.groups.led_shards()) {
     if (!shard->is_loaded()) {
@@ -24,8 +35,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsR
     }
     for (const auto& [name, state] : shard->groups()) {
       const std::string_view state_name = state.group.state_name();
-      if (state.exists() && passes_filter(request.states, state_name) &&
-          passes_filter(request.types, group_type)) {
+      if (state.exists() && states.passes(state_name) && types.passes(group_type)) {
         response.groups.push_back(
             {name, state.group.protocol_type(), std::string(state_name), std::string(group_type)});
       }
@@ -37,7 +47,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsR
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::DescribeGroupsRequest& request) {
   wire::DescribeGroupsResponse response;
-  for (const std::string& name : request.groups) {
+  for (const std::string& name : without_repeats(request.groups)) {
     const GroupCoordinator::Home home = services.groups.home_of(name);
     const GroupState* state = home.find(name);
     auto& described = response.groups.emplace_back();
@@ -64,7 +74,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteGroup
   const Lifetime& lifetime = AwaitingGroup::begin(exchange);
   auto& answers = deletions->response.groups;
   answers.reserve(request.groups.size());
-  for (const std::string& name : request.groups) {
+  for (const std::string& name : without_repeats(request.groups)) {
     const GroupCoordinator::Home home = services.groups.home_of(name);
     auto& answer = answers.emplace_back(wire::DeleteGroupsResponse::Group{name, home.error});
     if (home.shard == nullptr) continue;

@@ -15,6 +15,19 @@ wire::KafkaError with_group(KafkaServices& services, const std::string& name,
   return wire::KafkaError::none;
 }
 
+/// The same for what may make the group larger. `act` is told by how much it may.
+wire::KafkaError with_growing_group(KafkaServices& services, const std::string& name,
+                                    const std::function<void(Group&, std::int64_t)>& act) {
+  const std::int64_t founding =
+      services.groups.home_of(name).find(name) == nullptr ? memory_of(name) : 0;
+  return with_group(services, name, [&](Group& group) {
+    const std::int64_t before = group.memory_bytes();
+    act(group, services.groups.spare_bytes() - founding);
+    const std::int64_t growth = group.memory_bytes() - before;
+    services.groups.note_growth(growth > 0 ? growth + founding : growth);
+  });
+}
+
 /// "/127.0.0.1" for client@127.0.0.1:40000, as Kafka's tools show it.
 std::string java_style_host(const Principal& principal) {
   const std::string address = principal.name.substr(principal.name.rfind('@') + 1);
@@ -33,15 +46,19 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::JoinGroupRe
   const Duration session{request.session_timeout_ms};
   const std::string client_id = exchange.header.client_id.value_or("");
   constexpr std::size_t longest_id_prefix = 255;
-  const Group::Joiner joiner{
+  Group::Joiner joiner{
       exchange.header.version,
       fmt::format("{}-{}", request.instance_id.value_or(client_id).substr(0, longest_id_prefix),
                   to_string(services.context.loop.random_uuid())),
-      client_id, java_style_host(exchange.principal), settings.initial_rebalance_delay};
+      client_id,
+      java_style_host(exchange.principal),
+      settings.initial_rebalance_delay,
+      static_cast<std::size_t>(settings.most_members)};
   const wire::KafkaError error =
       session < settings.shortest_session || session > settings.longest_session
           ? wire::KafkaError::invalid_session_timeout
-          : with_group(services, request.group, [&](Group& group) {
+          : with_growing_group(services, request.group, [&](Group& group, std::int64_t spare) {
+              joiner.spare_bytes = spare;
               group.join(request, joiner, services.context.awake, reply_through(exchange));
             });
   if (error == wire::KafkaError::none) return;
@@ -49,9 +66,10 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::JoinGroupRe
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::SyncGroupRequest& request) {
-  wire::KafkaError error = with_group(services, request.group, [&](Group& group) {
-    group.sync(request, services.context.awake, reply_through(exchange));
-  });
+  wire::KafkaError error =
+      with_growing_group(services, request.group, [&](Group& group, std::int64_t spare) {
+        group.sync(request, services.context.awake, reply_through(exchange), spare);
+      });
   // Clients do not retry a sync, and a new coordinator will want them to join again anyway.
   if (error == wire::KafkaError::coordinator_load_in_progress) {
     error = wire::KafkaError::rebalance_in_progress;
@@ -74,6 +92,10 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::HeartbeatRe
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::LeaveGroupRequest& request) {
   constexpr wire::Version names_several = 3;
+  constexpr std::size_t most_leaving = 10'000;
+  if (request.members.size() > most_leaving) {
+    return exchange.respond(wire::LeaveGroupResponse{.error = wire::KafkaError::invalid_request});
+  }
   wire::LeaveGroupResponse response;
   const wire::KafkaError error = with_group(services, request.group, [&](Group& group) {
     if (exchange.header.version < names_several) {

@@ -4,23 +4,41 @@
 namespace regent {
 namespace {
 
-/// Writes the entries, then answers with the outcome for each partition not already refused.
+/// What answers a write: its outcome goes to each partition that was not already refused.
 template <class Response>
-void write_and_respond(Shard& shard, const std::string& group,
-                       const std::vector<OffsetsTopicEntry>& entries, Exchange& exchange,
-                       Response response) {
-  if (entries.empty()) return exchange.respond(response);
-  shard.write(group, entries,
-              AwaitingGroup::begin(exchange).guard(
-                  [&exchange, response = std::move(response)](wire::KafkaError error) mutable {
-                    for (auto& topic : response.topics) {
-                      for (auto& answer : topic.partitions) {
-                        if (answer.error == wire::KafkaError::none) answer.error = error;
-                      }
-                    }
-                    exchange.respond(response);
-                  }));
+Callback<wire::KafkaError> respond_with_outcome(Exchange& exchange, Response response) {
+  return AwaitingGroup::begin(exchange).guard(
+      [&exchange, response = std::move(response)](wire::KafkaError error) mutable {
+        for (auto& topic : response.topics) {
+          for (auto& answer : topic.partitions) {
+            if (answer.error == wire::KafkaError::none) answer.error = error;
+          }
+        }
+        exchange.respond(response);
+      });
 }
+
+/// The offsets of one commit, for as long as they may fit in a batch.
+struct OffsetsToCommit {
+  void add(const GroupState* state, OffsetEntry entry) {
+    batch_bytes += std::ssize(entry.group) + std::ssize(entry.partition.topic) +
+                   std::ssize(entry.value->metadata);
+    if (!fits_batch()) return;
+    std::int64_t added = memory_of(entry.partition, *entry.value);
+    if (state != nullptr) {
+      const auto old = state->offsets.find(entry.partition);
+      if (old != state->offsets.end()) added -= memory_of(old->first, old->second);
+    }
+    growth += std::max<std::int64_t>(added, 0);
+    entries.emplace_back(std::move(entry));
+  }
+  bool fits_batch() const { return batch_bytes <= max_batch_bytes; }
+
+  std::int64_t max_batch_bytes = 0;
+  std::int64_t growth = 0;  ///< Of the group's memory.
+  std::int64_t batch_bytes = 0;
+  std::vector<OffsetsTopicEntry> entries;
+};
 
 wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
                                             const GroupCoordinator::Home& home,
@@ -52,15 +70,18 @@ wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommitRequest& request) {
   using wire::KafkaError;
-  auto [shard, refusal] = services.groups.home_of(request.group);
+  const GroupCoordinator::Home home = services.groups.home_of(request.group);
+  auto [shard, refusal] = home;
+  const GroupState* state = home.find(request.group);
+  OffsetsToCommit commit{.growth = state == nullptr ? memory_of(request.group) : 0};
   if (shard != nullptr) {
+    commit.max_batch_bytes = shard->max_batch_bytes();
     refusal = shard->groups()[request.group].group.check_commit(
         {request.member_id, request.instance_id, request.generation}, services.context.awake);
   }
   const Metadata& metadata = services.context.metadata;
   const std::int64_t now_ms = services.context.loop.wall_time().time_since_epoch().count();
   wire::OffsetCommitResponse response;
-  std::vector<OffsetsTopicEntry> entries;
   for (const auto& topic : request.topics) {
     auto& answers = response.topics.emplace_back(wire::OffsetCommitResponse::Topic{topic.name});
     for (const auto& sent : topic.partitions) {
@@ -74,13 +95,18 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommi
       }
       answers.partitions.push_back({sent.index, error});
       if (error != KafkaError::none) continue;
-      entries.emplace_back(OffsetEntry{request.group, name,
-                                       CommittedOffset{sent.offset, sent.leader_epoch, note, now_ms,
-                                                       metadata.topic(topic.name)->id}});
+      commit.add(state, {request.group, name,
+                         CommittedOffset{sent.offset, sent.leader_epoch, note, now_ms,
+                                         metadata.topic(topic.name)->id}});
     }
   }
-  if (shard == nullptr) return exchange.respond(response);
-  write_and_respond(*shard, request.group, entries, exchange, std::move(response));
+  if (commit.entries.empty() && commit.fits_batch()) return exchange.respond(response);
+  const auto respond = respond_with_outcome(exchange, std::move(response));
+  if (!commit.fits_batch() || commit.growth > services.groups.spare_bytes()) {
+    return respond(KafkaError::invalid_commit_offset_size);
+  }
+  services.groups.note_growth(commit.growth);
+  shard->write(request.group, commit.entries, respond);
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetFetchRequest& request) {
@@ -109,18 +135,21 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetDelet
   }
   wire::OffsetDeleteResponse response;
   std::vector<OffsetsTopicEntry> tombstones;
+  const auto subscribed = state->group.subscribed_topics();
   for (const TopicPartition& name : flatten(request.topics)) {
     KafkaError error = KafkaError::none;
     if (services.context.metadata.partition(name) == nullptr) {
       error = KafkaError::unknown_topic_or_partition;
-    } else if (state->group.is_subscribed_to(name.topic)) {
+    } else if (!subscribed || subscribed->contains(name.topic)) {
       error = KafkaError::group_subscribed_to_topic;
     } else {
       tombstones.emplace_back(OffsetEntry{request.group, name});
     }
     last_topic(response.topics, name.topic).partitions.push_back({name.partition, error});
   }
-  write_and_respond(*home.shard, request.group, tombstones, exchange, std::move(response));
+  if (tombstones.empty()) return exchange.respond(response);
+  home.shard->write_tombstones(request.group, tombstones,
+                               respond_with_outcome(exchange, std::move(response)));
 }
 
 }  // namespace regent

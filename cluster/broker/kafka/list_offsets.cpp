@@ -1,4 +1,5 @@
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
@@ -18,10 +19,14 @@ class PendingListOffsets : public ParkedRequest {
 
   void attempt(bool last_chance) override {
     wire::ListOffsetsResponse response;
+    NamedPartitions named;
     for (const auto& topic : request_.topics) {
       auto& answers = response.topics.emplace_back(wire::ListOffsetsResponse::Topic{topic.name});
       for (const auto& wanted : topic.partitions) {
-        const std::optional<Answer> answer = look_up(topic.name, wanted);
+        const std::optional<Answer> answer =
+            named.is_repeat(topic.name, wanted.index)
+                ? Answer{wanted.index, wire::KafkaError::invalid_request}
+                : look_up(topic.name, wanted);
         if (!answer && !last_chance) return;
         answers.partitions.push_back(answer.value_or(not_available(wanted.index)));
       }

@@ -1,11 +1,15 @@
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
 
 using TopicAnswer = wire::MetadataResponse::Topic;
+
+/// The others are reported as unknown, and are created when the client asks again.
+constexpr std::size_t most_created_at_once = 100;
 
 TopicAnswer describe_topic(const Metadata& metadata, const Topic& topic) {
   TopicAnswer answer{
@@ -36,6 +40,7 @@ class PendingMetadata : public PendingRequest {
   PendingMetadata(KafkaServices& services, Exchange& exchange, wire::MetadataRequest request)
       : services_(services), exchange_(exchange), request_(std::move(request)) {
     const BrokerContext& context = services_.context;
+    if (request_.topics) request_.topics = without_repeats(std::move(*request_.topics), key_of);
     if (request_.topics && request_.allow_auto_topic_creation &&
         context.settings.auto_create_topics && services_.link.controller()) {
       for (const auto& wanted : *request_.topics) {
@@ -52,12 +57,18 @@ class PendingMetadata : public PendingRequest {
     return wanted.name && (wanted.id.is_zero() || !wanted.name->empty());
   }
 
+  static std::pair<TopicId, std::string> key_of(const wire::MetadataRequest::Topic& wanted) {
+    if (is_by_name(wanted)) return {TopicId{}, *wanted.name};
+    return {wanted.id, ""};
+  }
+
   void create(const std::string& name) {
     if (name == offsets_topic) {
       const Status begun = services_.groups.create_offsets_topic();
       if (!begun) errors_[name] = creation_error(begun.error().code);
       return;
     }
+    if (creating_ == most_created_at_once) return;
     ++creating_;
     services_.link.submit(CreateTopic{.topic = name}, exchange_.principal,
                           lifetime_.guard([this, name](const Result<AdminReply>& created) {
@@ -97,7 +108,7 @@ class PendingMetadata : public PendingRequest {
 
   KafkaServices& services_;
   Exchange& exchange_;
-  const wire::MetadataRequest request_;
+  wire::MetadataRequest request_;
   std::size_t creating_ = 0;
   std::map<std::string, wire::KafkaError> errors_;
   Lifetime lifetime_;

@@ -1,12 +1,18 @@
 #include <algorithm>
 
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/repeats.h"
+#include "cluster/log/compression.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
 
 using wire::KafkaError;
+
+/// A few kilobytes can decompress to a batch's limit, and the loop does nothing else meanwhile. So
+/// a connection that has had this much since the last tick must try again: 640 MiB a second.
+constexpr std::int64_t most_decompressed_in_a_tick = 64 * mebibyte;
 
 KafkaError append_error(ErrorCode code) {
   switch (code) {
@@ -34,11 +40,13 @@ class PendingProduce : public ParkedRequest {
     acks_ = request.acks;
     exchange().refusals.next_request();
     response_.topics.reserve(request.topics.size());  // Waits point into it.
+    NamedPartitions named;
     for (const auto& topic : request.topics) {
       auto& answers = response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name});
       answers.partitions.reserve(topic.partitions.size());
       for (const auto& sent : topic.partitions) {
-        append(topic.name, sent, answers.partitions.emplace_back(Answer{.index = sent.index}));
+        append(topic.name, sent, named,
+               answers.partitions.emplace_back(Answer{.index = sent.index}));
       }
     }
     if (acks_ == 0) {
@@ -62,11 +70,15 @@ class PendingProduce : public ParkedRequest {
   };
 
   void append(const std::string& topic, const wire::ProduceRequest::Partition& sent,
-              Answer& answer) {
+              NamedPartitions& named, Answer& answer) {
     if (acks_ != 0 && acks_ != 1 && acks_ != wire::acks_all) {
       return refuse(answer, KafkaError::invalid_required_acks, nullptr);
     }
     if (topic == offsets_topic) return refuse(answer, KafkaError::invalid_topic_exception, nullptr);
+    if (named.is_repeat(topic, sent.index)) {
+      answer.error_message = "a request may hold only one batch for a partition";
+      return refuse(answer, KafkaError::invalid_record, nullptr);
+    }
     const LedPartition led = find_led(services(), topic, sent.index);
     const auto refuse_for_now = [&](KafkaError error) {
       exchange().refusals.note({topic, sent.index}, error);
@@ -78,11 +90,19 @@ class PendingProduce : public ParkedRequest {
                                          to_string(led.state->isr), led.state->min_isr);
       return refuse_for_now(KafkaError::not_enough_replicas);
     }
+    std::int64_t& decompressed = exchange().refusals.decompressed_in(services().context.awake);
+    if (decompressed >= most_decompressed_in_a_tick) {
+      answer.error_message =
+          "This connection's batches decompressed to over 64 MiB within 100 ms; send it again.";
+      return refuse_for_now(KafkaError::request_timed_out);
+    }
+    const std::int64_t decompressed_before = bytes_decompressed_so_far();
     const bool leader_is_new =
         exchange().refusals.meets_new_leader(led.partition->key(), *led.partition->tenure());
     // The batch lies in the exchange's own frame, where the log stamps it.
     const auto appended =
         led.partition->append({const_cast<char*>(sent.records.data()), sent.records.size()});
+    decompressed += bytes_decompressed_so_far() - decompressed_before;
     if (!appended) {
       answer.error_message = appended.error().message;
       const KafkaError error = append_error(appended.error().code);

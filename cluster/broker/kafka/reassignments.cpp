@@ -21,7 +21,8 @@ Status check_factors_kept(const Metadata& metadata, const std::vector<Assignment
 }
 
 void refuse_all(const MoveAnswers& answers, const Error& error) {
-  for (const auto& [name, answer] : answers) set_error(*answer, error);
+  SharedError refusal(error);
+  for (const auto& [name, answer] : answers) refusal.give_to(*answer);
 }
 
 void cancel_moves(MoveForwarding& forwarding, const MoveAnswers& answers) {

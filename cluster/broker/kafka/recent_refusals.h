@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cluster/base/ids.h"
+#include "cluster/base/time.h"
 #include "cluster/wire/kafka_error.h"
 
 namespace regent {
@@ -25,6 +26,7 @@ class RecentRefusals {
   }
 
   void note(TopicPartition partition, wire::KafkaError error) {
+    if (refusals_.size() >= most_remembered || partition.topic.size() > longest_topic) return;
     refusals_.insert_or_assign(std::move(partition), Refusal{request_, error});
   }
 
@@ -38,9 +40,18 @@ class RecentRefusals {
     return tenure != LeaderEpoch{0} && std::exchange(tenures_[partition], tenure) != tenure;
   }
 
+  /// What its batches have decompressed to since the broker's loop last ticked.
+  std::int64_t& decompressed_in(Duration tick) {
+    if (std::exchange(tick_, tick) != tick) decompressed_ = 0;
+    return decompressed_;
+  }
+
  private:
   /// Kafka's limit for an idempotent producer. A later request was sent knowing of the refusal.
   static constexpr std::int64_t most_in_flight = 5;
+  /// A client may name any partitions, whether they exist or not.
+  static constexpr std::size_t most_remembered = 10'000;
+  static constexpr std::size_t longest_topic = 249;
 
   struct Refusal {
     std::int64_t request = 0;
@@ -48,6 +59,8 @@ class RecentRefusals {
   };
 
   std::int64_t request_ = 0;
+  Duration tick_{};
+  std::int64_t decompressed_ = 0;
   std::map<TopicPartition, Refusal> refusals_;
   std::map<PartitionKey, LeaderEpoch> tenures_;
 };

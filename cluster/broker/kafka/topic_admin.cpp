@@ -46,14 +46,27 @@ void describe_created(CreatedTopic& answer, const BrokerContext& context, const 
   }
 }
 
+std::int64_t partitions_asked(const wire::CreateTopicsRequest& request, std::int32_t by_default) {
+  std::int64_t total = 0;
+  for (const auto& wanted : request.topics) {
+    const std::int32_t count = wanted.partitions == -1 ? by_default : wanted.partitions;
+    total += wanted.assignment.empty() ? std::max(count, 0) : std::ssize(wanted.assignment);
+  }
+  return total;
+}
+
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::CreateTopicsRequest& request) {
   auto& forwarding = Forwarding<wire::CreateTopicsResponse>::begin(services, exchange);
   forwarding.response.topics.reserve(request.topics.size());
+  const Status allowed =
+      check_admin_size(request.topics.size(),
+                       partitions_asked(request, services.context.settings.default_partitions));
   for (const auto& wanted : request.topics) {
     CreatedTopic& answer = forwarding.response.topics.emplace_back(CreatedTopic{wanted.name});
-    const Result<CreateTopic> creation = as_creation(wanted, request.validate_only);
+    const Result<CreateTopic> creation =
+        allowed ? as_creation(wanted, request.validate_only) : allowed.error();
     if (!creation) {
       set_error(answer, creation.error());
       continue;
@@ -72,13 +85,20 @@ void handle(KafkaServices& services, Exchange& exchange,
   using Response = wire::CreatePartitionsResponse;
   auto& forwarding = Forwarding<Response>::begin(services, exchange);
   forwarding.response.topics.reserve(request.topics.size());
+  std::int64_t partitions = 0;
+  for (const auto& wanted : request.topics) partitions += std::max(wanted.partitions, 0);
+  const Status allowed = check_admin_size(request.topics.size(), partitions);
   for (const auto& wanted : request.topics) {
+    auto& answer = forwarding.response.topics.emplace_back(Response::Topic{wanted.name});
+    if (!allowed) {
+      set_error(answer, allowed.error());
+      continue;
+    }
     AddPartitions growth{wanted.name, wanted.partitions, {}, request.validate_only};
     if (wanted.assignment) {
       for (const auto& placed : *wanted.assignment) growth.assignment.push_back(placed.replicas);
     }
-    forwarding.ask_for(forwarding.response.topics.emplace_back(Response::Topic{wanted.name}),
-                       std::move(growth));
+    forwarding.ask_for(answer, std::move(growth));
   }
   forwarding.respond_when_answered();
 }
@@ -90,7 +110,12 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
   for (const auto& [name, id] : request.topics) answers.push_back({name, id});
 
   const Metadata& metadata = services.context.metadata;
+  const Status allowed = check_admin_size(answers.size());
   for (auto& answer : answers) {
+    if (!allowed) {
+      set_error(answer, allowed.error());
+      continue;
+    }
     const Topic* topic = answer.name ? metadata.topic(*answer.name) : metadata.topic(answer.id);
     DeleteTopics deletion;
     if (!answer.name) deletion.ids = {answer.id};

@@ -18,3 +18,13 @@ TEST_CASE("the offsets topic cannot grow") {
   CHECK(rig.ask(AddPartitions{"__consumer_offsets", 2}).error().code ==
         ErrorCode::invalid_partitions);
 }
+
+TEST_CASE("a topic has at most 100,000 partitions, and a cluster 500,000") {
+  ControllerRig rig(1);
+  rig.create({ids({1})});
+  CHECK_EQ(rig.ask(AddPartitions{"t", 100'001}).error().message,
+           "Topic 't' would have 100001 partitions; the limit for one topic is 100000.");
+  rig.state.metadata.topics.at("t").partitions.resize(499'999);
+  CHECK_EQ(rig.ask(CreateTopic{.topic = "u", .partitions = 2}).error().message,
+           "The cluster would have 500001 partitions; the limit is 500000.");
+}

@@ -57,3 +57,9 @@ TEST_CASE("a message survives the trip, and any shorter part of it is refused") 
   }
   CHECK_FALSE(unpacked<std::vector<Topic>>(packed(std::int64_t{1} << 60)));
 }
+
+TEST_CASE("an enum may have a value that a newer version added, but not just any") {
+  CHECK(unpacked<Reason>(packed(999)) == static_cast<Reason>(999));
+  CHECK_FALSE(unpacked<Reason>(packed(std::numeric_limits<int>::max())));
+  CHECK_FALSE(unpacked<Reason>(packed(-1)));
+}

@@ -72,11 +72,30 @@ TEST_CASE("malformed requests are refused with the cause") {
   check(metadata_frame(9, "ffffffffff01"), "a varint does not fit in 32 bits");
   check(metadata_frame(9, "00 01 00 00 ffffffff0f"), "it ends in the middle of a field");
   check(metadata_frame(9, "02 818002") + Bytes(32'768, 'x'), "longer than 32767 bytes");
-  check(metadata_frame(1, "00400000") + Bytes(8 * mebibyte, 0), "it has too many elements");
+  check(metadata_frame(1, "0003d090") + Bytes(mebibyte, 0), "none");
+  check(metadata_frame(1, "0003d091") + Bytes(mebibyte, 0), "hold more than 250000 entries");
   check(metadata_frame(13, "00"), "Metadata version 13 is not supported; 0 to 12 are");
   check(encode_request(ApiVersionsRequest{}, 0, 7), "it has another API's key");
   CHECK_FALSE(
       decode_request<FindCoordinatorRequest>(from_hex("000a 0000 00000007 ffff ffff")).ok());
+}
+
+TEST_CASE("a request's entries count together, and a topic's name once for each partition") {
+  const auto problem = [](std::size_t topics, std::size_t name_bytes, std::size_t partitions) {
+    ProduceRequest request;
+    request.topics.resize(topics, {Bytes(name_bytes, 't')});
+    for (auto& topic : request.topics) topic.partitions.resize(partitions);
+    const auto decoded = decode_request<ProduceRequest>(encode_request(request, 9, 7));
+    return decoded ? "none" : decoded.error().message;
+  };
+  CHECK_EQ(problem(1, 249, 100'000), "none");
+  CHECK(problem(3, 1, 100'000).ends_with("its arrays hold more than 250000 entries"));
+  CHECK(problem(1, 30'000, 5000).ends_with("its arrays would take more than 128 MiB"));
+}
+
+TEST_CASE("a response's arrays are limited by the memory that they would take") {
+  const Bytes frame = from_hex("00000007 00400000") + Bytes(8 * mebibyte, 0);
+  CHECK(decode_response<MetadataResponse>(frame, 1).error().message.ends_with("than 128 MiB"));
 }
 
 TEST_CASE("an overlong string is cut so that the frame stays readable") {

@@ -1,0 +1,48 @@
+// A .properties file, and the same bytes as a broker's server.properties.
+
+#include "cluster/model/config_keys.h"
+#include "cluster/model/properties.h"
+#include "cluster/model/server_properties.h"
+#include "tests/fuzz/targets.h"
+
+namespace regent::fuzz {
+namespace {
+
+bool run_properties(ByteView input) {
+  const auto properties = parse_properties(input, "server.properties");
+  if (!succeeded(properties)) return false;
+  for (const Property& property : *properties) {
+    const auto again = parse_properties(property_line(property.key, property.value), "again");
+    REGENT_CHECK(again->size() == 1 && again->front().key == property.key &&
+                 again->front().value == property.value);
+  }
+  const auto loaded = load_broker_config({"server.properties", Bytes(input), {}, "/srv"});
+  if (succeeded(loaded)) std::ranges::for_each(loaded->warnings, check_message);
+  return true;
+}
+
+std::vector<Bytes> properties_seeds() {
+  std::vector<Bytes> seeds{
+      "# comment\r\n! another\nbroker.rack : caf\\u00e9\\ud83d\\ude00 \\\n   east\\t\nkey\\ a b\n",
+      "process.roles=broker,controller\nnode.id=4\ncontroller.quorum.voters=4@localhost:9093\n"
+      "listeners=PLAINTEXT://localhost:9092,CONTROLLER://:9093\n"
+      "controller.listener.names=CONTROLLER\ninter.broker.listener.name=PLAINTEXT\n"
+      "advertised.listeners=PLAINTEXT://localhost:9092\n"
+      "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n",
+      "broker.id=2\nzookeeper.connect=a:2181,b:2181/regent\nlisteners=PLAINTEXT://[::1]:9092\n"
+      "log.dirs=/a,../b\nlog.retention.hours=168\nlog.cleanup.policy=compact,delete\n",
+      Bytes("\xff\xfe"
+            "a\0=\0b\0\n\0",
+            10)};
+  for (const ConfigKey& key : config_keys()) {
+    if (!key.name.empty()) seeds.push_back(property_line(key.name, key.built_in.value_or("1")));
+    for (const KeyAlias& alias : key.aliases) seeds.push_back(property_line(alias.name, "1"));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+const Target properties_target{run_properties, properties_seeds};
+
+}  // namespace regent::fuzz

@@ -1,0 +1,1 @@
+regent_test(requests regent_all_requests regent_cluster_broker regent_sim_world)
