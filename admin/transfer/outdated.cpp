@@ -120,6 +120,12 @@ Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,
   for (const auto& [id, broker] : metadata.brokers) options.admin_urls.push_back(broker.admin_url);
   if (options.admin_urls.empty()) return {std::nullopt};
   const auto backend = connect_to_cluster(options);
+  if (!backend && backend.error().code == ErrorCode::not_authorized) {
+    return fail(
+        ErrorCode::unsafe,
+        "a broker seems to be running, and will not say which ({}); stop every broker first",
+        backend.error().message);
+  }
   if (!backend || (*backend)->identity().cluster_id.empty()) return {std::nullopt};
   return {(*backend)->identity().answered_by};
 }

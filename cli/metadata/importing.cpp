@@ -107,6 +107,14 @@ Result<ExitCode> run_metadata_import(Context& context) {
     if (!agreed) return context.report(agreed.error(), document);
     REGENT_ASSIGN(restored, as_outdated(std::move(exported), wall_clock_now()));
     exported = std::move(restored);
+  } else if (!staleness.doomed_folders.empty()) {
+    context.note("The export does not list these partitions, so their brokers will DELETE them:");
+    for (const std::string& folder : staleness.doomed_folders)
+      context.note("  {}", printable(folder));
+    const Status agreed = context.confirm(
+        "That is right if they were deleted or moved away. If they are newer than the export, add "
+        "--outdated.");
+    if (!agreed) return context.report(agreed.error(), document);
   }
   if (!context.dry_run()) REGENT_TRY(fill_store(target, exported, store_timeout(context), false));
 

@@ -129,6 +129,25 @@ def test_a_backup_restores_a_cluster_that_has_moved_on(movable):
     movable.produce("orders", ["after the restore"])
 
 
+def test_partitions_newer_than_a_final_export_are_not_deleted_unasked(movable):
+    movable.use_embedded("first")
+    movable.start()
+    for server in movable.servers.values():
+        server.pause()
+    assert movable.transfer("export")["final"]
+    for server in movable.servers.values():
+        server.resume()
+    movable.wait_for_broker(2, "live")
+    movable.create_topic("newer", assignment="2")
+    movable.produce("newer", ["kept"])
+    movable.kill()
+
+    movable.use_embedded("second")
+    refused = movable.transfer("import", code=4)
+    assert refused["error"]["code"] == "confirmation_required"
+    assert refused["deletes"] == [str(movable.servers[2].log_dir / "newer-0")]
+
+
 def test_a_final_export_is_outdated_once_a_broker_has_run_again(movable):
     movable.use_embedded("first")
     movable.start()

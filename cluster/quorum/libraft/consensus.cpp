@@ -47,6 +47,17 @@ void deliver_as_voter(RaftNode& node, const Member& from, const RaftMessage& mes
   core.configuration = known;
 }
 
+/// Fault I: a follower would reject what its own snapshot covers, and never be sent anything later.
+/// A snapshot is committed, so every leader from this term on has the same entries.
+void skip_snapshotted(const RaftLog& log, AppendEntries& append) {
+  const Snapshot& own = log.snapshot;
+  if (append.term < log.ballot.term || append.previous.index >= own.index) return;
+  const Index covered =
+      std::min<Index>(own.index - append.previous.index, std::ssize(append.entries));
+  append.entries.erase(append.entries.begin(), append.entries.begin() + covered);
+  append.previous = {own.term, own.index};
+}
+
 }  // namespace
 
 Consensus::Consensus(Member self, RaftLog& log, Host host)
@@ -90,6 +101,7 @@ void Consensus::receive(const Member& from, RaftMessage message) {
   cut_conflicts(message);
   std::optional<Index> vouched_for;
   if (auto* append = std::get_if<AppendEntries>(&message)) {
+    skip_snapshotted(log_, *append);
     // Fault B: a follower would commit what a deposed leader left beyond this message.
     vouched_for = append->previous.index + std::ssize(append->entries);
     append->committed = std::min(append->committed, *vouched_for);

@@ -191,5 +191,18 @@ TEST_CASE("fault H: a leader that is handing over votes twice in one term") {
   twins.bare.tick(1s);  // Ends the transfer, which must not outlive its request.
 }
 
+TEST_CASE("fault I: a follower rejects for ever the entries that its own snapshot covers") {
+  RaftLog log = log_of(2);
+  log.snapshot = {3, 2, log.snapshot.members, 1, "state"};
+  Twins twins(log);
+  const std::vector<Entry> sent{{2, false, "a"}, {2, false, "b"}, {2, false, "c"}};
+  twins.receive(2, AppendEntries{.term = 2, .previous = {1, 1}, .committed = 4, .entries = sent});
+  const auto [bare, mended] = twins.replies<AppendResult>();
+  CHECK(bare.rejected == 1);
+  CHECK(mended.rejected == 0);
+  CHECK(mended.last_index == 4);
+  CHECK(twins.mended_applied == "c");
+}
+
 }  // namespace
 }  // namespace regent::quorum
