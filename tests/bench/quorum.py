@@ -32,23 +32,20 @@ def time_change(server, number):
 
 
 def time_failover(voters, how):
-    """From the signal until another broker knows the new leader of the controller's partition."""
+    """From the signal until another broker has the commit that takes the controller's roles."""
     victim = voters.wait_whole()
     witness = voters.servers[victim % 3 + 1]
 
-    def leader():
-        snapshot = witness.call("GET", f"/v1/snapshot?statuses=false&topic=led-by-{victim}")[1]
-        return snapshot["partitions"][0]["leader"]
+    def is_up():
+        # Unlike a snapshot, this does not wait for the controller.
+        brokers = witness.call("GET", "/v1/cluster")[1]["brokers"]
+        return next(each["up"] for each in brokers if each["id"] == victim)
 
-    def leads_again():
-        witness.call("POST", "/v1/leaders/elect", {"type": "preferred"})
-        return leader() == victim
-
-    wait_until(leads_again, "the preferred leader")
+    wait_until(is_up, "the witness to know the controller")
     began = time.monotonic()
     voters.servers[victim].process.send_signal(how)
     for _ in range(3000):
-        if leader() != victim:
+        if not is_up():
             break
         time.sleep(0.005)
     took = time.monotonic() - began
@@ -78,11 +75,7 @@ def main():
     ):
         voters.start(1, 2, 3)
         leader = voters.servers[voters.wait_whole()]
-        for first in (1, 2, 3):
-            replicas = [(first + step - 1) % 3 + 1 for step in range(3)]
-            post(
-                leader, "/v1/topics/create", {"topic": f"led-by-{first}", "assignment": [replicas]}
-            )
+        post(leader, "/v1/topics/create", {"topic": "t", "partitions": 3, "replication_factor": 3})
 
         def term():
             return leader.call("GET", "/v1/snapshot?statuses=false")[1]["store"]["quorum"]["term"]
