@@ -36,6 +36,12 @@ bool ControllerLink::is_in_touch() const {
   return store.reachable && store.latency_ms.value_or(0ms) < too_long;
 }
 
+bool ControllerLink::is_left_behind() const {
+  // A controller that refuses connections is dead, and has changed nothing since.
+  return !refused_ && silence_ > 2 * context_.settings.session_timeout &&
+         context_.store.health().reachable;
+}
+
 void ControllerLink::follow(const Seat& seat) {
   seat_ = seat;
   silence_ = 0ms;

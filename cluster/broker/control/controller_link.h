@@ -35,6 +35,9 @@ class ControllerLink {
   /// False whenever this broker may have been replaced as a leader without knowing it. Only for
   /// choosing between errors: safety rests on epochs.
   bool is_in_touch() const;
+  /// True when the store answers but its controller has long been silent: the cluster has most
+  /// likely gone on without this broker.
+  bool is_left_behind() const;
 
   /// Dropped without a session, as each is made again on the next; only news of records set aside
   /// is kept until then.

@@ -12,8 +12,14 @@ namespace regent {
 namespace {
 
 /// A broker that has not yet been admitted knows of no topics. Rather than say that they are gone
-/// it hangs up, and the client asks another.
-enum class Needs { nothing, metadata };
+/// it hangs up, and the client asks another. So does one whose list of leaders is out of date.
+enum class Needs { nothing, metadata, current_metadata };
+
+bool can_meet(Needs needs, const KafkaServices& services) {
+  if (needs == Needs::nothing) return true;
+  if (needs == Needs::current_metadata && services.link.is_left_behind()) return false;
+  return services.context.own_record() != nullptr;
+}
 
 struct Route {
   wire::Api api;
@@ -78,7 +84,7 @@ constexpr Route routes[] = {
     route<wire::SaslHandshakeRequest, Right::read>(Needs::nothing),
     route<wire::SaslAuthenticateRequest, Right::read>(Needs::nothing),
     {wire::api_versions_api, Needs::nothing, list_routes},
-    route<wire::MetadataRequest, Right::read>(),
+    route<wire::MetadataRequest, Right::read>(Needs::current_metadata),
     route<wire::FindCoordinatorRequest, Right::read>(),
     route<wire::CreateTopicsRequest, Right::administer, on_topic>(),
     route<wire::CreatePartitionsRequest, Right::administer, on_topic>(),
@@ -120,9 +126,7 @@ Bytes list_served_apis(const wire::RequestHeader& request) {
 Status dispatch(KafkaServices& services, Exchange& exchange) {
   for (const Route& served : routes) {
     if (served.api.key != exchange.header.key) continue;
-    if (served.needs == Needs::nothing || services.context.own_record() != nullptr) {
-      return served.serve(services, exchange);
-    }
+    if (can_meet(served.needs, services)) return served.serve(services, exchange);
     exchange.hang_up();
     return {};
   }

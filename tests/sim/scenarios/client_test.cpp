@@ -1,3 +1,4 @@
+#include "cluster/wire/metadata.h"
 #include "tests/sim/scenarios/story.h"
 
 namespace regent::sim {
@@ -58,6 +59,29 @@ TEST_CASE("scenario 24: misleading replies") {
   CHECK(answer.current_leader->leader == B);
   CHECK(answer.current_leader->leader_epoch > old_epoch);
   CHECK_EQ(story.ending(), "x");
+}
+
+TEST_CASE("a broker that the cluster has left behind sends clients to another for the leaders") {
+  Story story;
+  KafkaClient client(story, "asker");
+  const auto names_leaders = [&](BrokerId broker) {
+    std::optional<bool> answered;
+    client.call(broker, wire::MetadataRequest{},
+                [&](const wire::MetadataResponse* response) { answered = response != nullptr; });
+    story.until([&] { return answered.has_value(); });
+    return answered == true;
+  };
+  CHECK(names_leaders(A));
+
+  story.set_cut(A, {B, C, D, E}, true);
+  story.until("leader B, ISR BC");
+  story.wait(30s);
+  CHECK_FALSE(names_leaders(A));
+  CHECK(names_leaders(B));
+
+  story.network.mend();
+  story.until([&] { return story.state().isr.size() == 3; });
+  CHECK(names_leaders(A));
 }
 
 TEST_CASE("a deposed leader does not tell a reader of its successor's records that they are gone") {
