@@ -71,6 +71,7 @@ void KafkaClient::learn(const wire::MetadataResponse& cluster) {
 
 Status KafkaClient::choose_broker() {
   std::vector<Endpoint> endpoints;
+  endpoints.reserve(brokers_.size() + options_.bootstrap_servers.size());
   for (const auto& [id, node] : brokers_) endpoints.push_back(endpoint_of(node));
   for (const Endpoint& server : options_.bootstrap_servers) {
     if (std::ranges::count(endpoints, server) == 0) endpoints.push_back(server);
@@ -172,7 +173,7 @@ Status KafkaClient::run_on_any(const KafkaCall& call) {
     if (!any_) REGENT_TRY(choose_broker());
     const std::string address = printable(to_string(any_->endpoint()));
     const bool hasty = attempt == 1 && !call.changes;
-    const Status sent = send(any_, call, hasty ? std::min(first_answer_wait, wait) : wait);
+    Status sent = send(any_, call, hasty ? std::min(first_answer_wait, wait) : wait);
     if (sent) return sent;
     if (sent.error().code != ErrorCode::unreachable || attempt == most_attempts ||
         KafkaClock::now() >= deadline) {

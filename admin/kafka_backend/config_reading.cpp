@@ -56,7 +56,7 @@ Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot) {
     }
     for (const KafkaConfig& config : *configs) {
       file_broker_config(metadata.brokers.at(id), config);
-      if (config.name == authorizer_key && config.value.value_or("") != "") has_acls = true;
+      if (config.name == authorizer_key && !config.value.value_or("").empty()) has_acls = true;
     }
   }
   if (snapshot.withheld.contains(Withheld::broker_configs)) return true;
@@ -85,6 +85,7 @@ void take_inherited(Snapshot& snapshot, const std::map<std::string, KafkaConfig>
 Status read_topic_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
   Metadata& metadata = snapshot.metadata;
   std::vector<std::string> names;
+  names.reserve(metadata.topics.size());
   for (const auto& entry : metadata.topics) names.push_back(entry.first);
   REGENT_ASSIGN(described, describe_resources(session.client(), ConfigScope::topic, names,
                                               brief ? brief_topic_keys() : std::nullopt));

@@ -28,7 +28,8 @@ Result<MoveRefusals> order_moves(KafkaClient& client, const MoveOrders& orders) 
   std::size_t added = 0;
   for (const auto& [name, target] : orders) {
     add_by_topic(request.topics, name.topic, {name.partition, target});
-    if (++added % moves_per_request != 0 && added != orders.size()) continue;
+    ++added;
+    if (added % moves_per_request != 0 && added != orders.size()) continue;
     REGENT_ASSIGN(response, client.ask_controller(request));
     REGENT_TRY(kafka_status(response.error, "reassign partitions", response.error_message));
     for (const auto& topic : response.topics) {

@@ -46,8 +46,10 @@ Result<const wire::MetadataResponse::Topic*> TopicDirectory::find(const std::str
 Result<std::vector<TopicPartition>> TopicDirectory::partitions_of(const std::string& topic) const {
   REGENT_ASSIGN(described, find(topic));
   std::vector<TopicPartition> partitions;
-  for (const auto& partition : described->partitions)
+  partitions.reserve(described->partitions.size());
+  for (const auto& partition : described->partitions) {
     partitions.push_back({topic, partition.index});
+  }
   return partitions;
 }
 

@@ -110,7 +110,8 @@ class ThreadedAdminServer final : public AdminServer {
     const auto screen = [&](const HttpRequest& request, std::size_t body_bytes) {
       auto refusal = guard_.screen(request, peer, socket.certified_name(), caller);
       if (refusal) return refusal;
-      if (held = body_bytes; (bodies_bytes_ += held) > max_bodies_bytes && held > mebibyte) {
+      held = body_bytes;
+      if (bodies_bytes_.fetch_add(held) + held > max_bodies_bytes && held > mebibyte) {
         return std::optional(error_response(
             {ErrorCode::unreachable, "other large requests are in flight; try again"}));
       }

@@ -99,8 +99,8 @@ Command groups_command() {
       .flags = groups_flags(),
       .examples = {"regent groups --list --state", "regent groups --describe --group billing",
                    "regent groups --reset-offsets --group billing --topic orders --by-duration 1h",
-                   "regent groups --reset-offsets --group billing --topic orders:3 --shift-by 1 "
-                   "--execute",
+                   "regent groups --reset-offsets --group billing --topic orders:3 --shift-by 1",
+                   "regent groups --reset-offsets --group audit --all-topics --to-latest --execute",
                    "regent groups --delete --group old-reader"},
       .twins = {{.name = "kafka-consumer-groups.sh",
                  .flags = {{"--validate-regex", FlagType::text, "REGEX",

@@ -97,7 +97,7 @@ Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
   for (GroupReset& reset : resets) {
     std::map<TopicPartition, Offset> offsets;
     for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
-    const Status committed = commit_group_offsets(inquiry, reset.group, offsets);
+    Status committed = commit_group_offsets(inquiry, reset.group, offsets);
     if (!committed) {
       if (done.empty()) return committed;
       return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",

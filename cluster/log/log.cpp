@@ -176,7 +176,7 @@ bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
     return false;
   }
   if (synced_offset() < state_->segments.back().base) syncer_->sync_full_segments();
-  return compactor_->start_if_due(policy, held_by_all, std::move(done));
+  return compactor_->start_if_due(policy, held_by_all, done);
 }
 
 bool Log::is_compacting() const { return compactor_ && compactor_->is_running(); }

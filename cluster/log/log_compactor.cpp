@@ -53,7 +53,7 @@ bool LogCompactor::is_dirty_enough(std::size_t segments, const Compaction& polic
   return dirty_bytes > 0 && dirty_bytes >= policy.dirty_ratio * bytes;
 }
 
-bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, Task done) {
+bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, const Task& done) {
   const WallTime now = log_.context.loop.wall_time();
   if (!outlook_) {
     outlook_ = TombstoneOutlook{};
@@ -64,7 +64,7 @@ bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, Ta
   if (!is_dirty_enough(segments, policy) && !outlook_->is_due(now, held_by_all)) return false;
   pass_ = std::make_shared<CompactionPass>(log_, segments, policy, held_by_all);
   freed_bytes_ = 0;
-  run_step(/*learn_keys=*/true, std::move(done));
+  run_step(/*learn_keys=*/true, done);
   return true;
 }
 

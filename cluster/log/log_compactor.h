@@ -13,7 +13,7 @@ class LogCompactor {
   /// Closes the last segment if its records have waited long enough.
   Status roll_if_old(const Compaction& policy);
   /// Log::compact.
-  bool start_if_due(const Compaction& policy, Offset held_by_all, Task done);
+  bool start_if_due(const Compaction& policy, Offset held_by_all, const Task& done);
   bool is_running() const { return pass_ != nullptr; }
 
  private:

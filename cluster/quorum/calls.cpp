@@ -64,7 +64,7 @@ void Calls::expire(std::int64_t call) {
 }
 
 void Calls::refuse_waiting(const Error& error) {
-  while (!calls_.empty() && !(sent_ && sent_->call == calls_.rbegin()->first)) {
+  while (!calls_.empty() && (!sent_ || sent_->call != calls_.rbegin()->first)) {
     finish(calls_.upper_bound(sent_ ? sent_->call : 0)->first, error);
   }
 }

@@ -38,8 +38,7 @@ std::optional<Bytes> SaslServer::answer_first(ByteView message) {
   user_ = scram::unescape_name(*name);
   verifier_ = accounts_.verifier_for(mechanism_, user_);
   nonce_ = std::string(*nonce) + scram::make_nonce();
-  const Bytes reply =
-      fmt::format("r={},s={},i={}", nonce_, to_base64(verifier_.salt), scram::iterations);
+  Bytes reply = fmt::format("r={},s={},i={}", nonce_, to_base64(verifier_.salt), scram::iterations);
   conversation_ = fmt::format("{},{},", bare, reply);
   return reply;
 }
