@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import re
 import socket
 import threading
 
@@ -128,6 +129,11 @@ def test_a_change_waits_for_a_frozen_controller_to_be_replaced(make_cluster):
     assert len(cluster.partitions("t")) == 1
 
 
+def without_latency(text):
+    """The store's round trip is timed afresh at each look."""
+    return re.sub(r"answers in (under )?[\d.]+m?s$", "answers in a moment", text, flags=re.M)
+
+
 def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_path):
     cluster.create_topic("pair", assignment="3:1,1:2", configs={"flush.ms": 5})
     cluster.create_topic("lone", assignment="3")
@@ -153,7 +159,7 @@ def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_pat
     ]:
         live = cluster.regent(*words.split(), *up, code=(0, 4))
         from_file = regent(*words.split(), "--snapshot", saved, code=live.returncode)
-        assert from_file.stdout == live.stdout, words
+        assert without_latency(from_file.stdout) == without_latency(live.stdout), words
 
     assert error_of("snapshot", "--snapshot", saved, "--expect-cluster-id", "other", code=4)
     assert error_of("topics", "--delete", "--topic", "pair", "--snapshot", saved, code=2)
