@@ -60,7 +60,8 @@ void change_voters(SimBroker& leader, const SimBroker& other, bool may_remove) {
   const bool adds = seen.voter(voter.broker) == nullptr;
   // Three stay, which can lose a disk, and two of the first, through whom the rest are found.
   const BrokerList left = without(seen.counted(), {voter.broker});
-  if (!adds && !(may_remove && left.size() >= 3 && raw(voter.broker) > 2)) return;
+  const bool removable = may_remove && left.size() >= 3 && raw(voter.broker) > 2;
+  if (!adds && !removable) return;
   leader.control([=](QuorumControl& quorum) {
     adds ? quorum.add_voter(voter, {}) : quorum.remove_voter(voter.broker, {});
   });

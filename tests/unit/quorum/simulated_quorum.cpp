@@ -113,29 +113,29 @@ void SimulatedQuorum::Broker::listen() {
 
 void SimulatedQuorum::Broker::act() {
   Process& process = *process_;
-  CommitLedger& ledger = world_.ledger;
+  CommitLedger& commits = world_.ledger;
   const auto carry_on = [this, &process](bool still_holds) {
     if (!still_holds) process.holds.reset();
     process.loaded = process.loaded && still_holds;
     process.next_act = loop().after(Duration(loop().random() % 100), [this] { act(); });
   };
   if (process.loaded) {
-    const std::string key = ledger.next_key(*process.holds);
+    const std::string key = commits.next_key(*process.holds);
     process.store->commit(*process.holds, {{key, "x"}},
-                          [&ledger, key, carry_on](const Status& done) {
-                            ledger.on_committed(key, done);
+                          [&commits, key, carry_on](const Status& done) {
+                            commits.on_committed(key, done);
                             carry_on(done.ok());
                           });
   } else if (process.holds) {
-    process.store->load([&ledger, &process, carry_on](const Result<StoreContents>& contents) {
-      if (contents) ledger.on_loaded(*process.holds, *contents);
+    process.store->load([&commits, &process, carry_on](const Result<StoreContents>& contents) {
+      if (contents) commits.on_loaded(*process.holds, *contents);
       process.loaded = true;
       carry_on(contents.ok());
     });
   } else if (process.store->quorum()->leads()) {
     process.store->claim(process.seat.epoch, {config.id, config.advertised},
-                         [&ledger, &process, carry_on](const Result<ControllerEpoch>& epoch) {
-                           if (epoch) ledger.on_claimed(*(process.holds = *epoch));
+                         [&commits, &process, carry_on](const Result<ControllerEpoch>& epoch) {
+                           if (epoch) commits.on_claimed(*(process.holds = *epoch));
                            carry_on(epoch.ok());
                          });
   } else {
