@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness import programs
-from harness.client import Client
-from harness.ports import Ports
-from harness.processes import is_running, kill_servers_under, servers_under
+from harness.owned_cluster import OwnedCluster
+from harness.processes import is_running, servers_under
 from harness.waiting import wait_until
 
 # A loaded machine can stall a broker for longer than the default session timeout.
@@ -17,7 +16,7 @@ PATIENT = {"broker.session.timeout.ms": 6000}
 on_every_store = pytest.mark.parametrize("store", ["embedded", "zookeeper", "quorum"])
 
 
-class Cluster(Client):
+class Cluster(OwnedCluster):
     """A cluster of `regent local up`. Brokers are named by id.
 
     `settings` go into every broker's file, on top of PATIENT; None removes one. `racks` are dealt
@@ -27,10 +26,8 @@ class Cluster(Client):
     def __init__(
         self, folder, brokers=3, store="embedded", settings=None, racks=None, snapshot=None
     ):
-        self.dir = Path(folder).resolve()
+        super().__init__(folder, {"REGENT_STOP_UNDER": Path(folder).resolve()})
         self.store = store
-        self.ports = Ports()
-        super().__init__("", {"REGENT_STOP_UNDER": self.dir})
         words = ["--base-port", self.ports.base, "--metadata", store]
         words += ["--from-snapshot", snapshot] if snapshot else ["--brokers", brokers]
         if racks:
@@ -40,17 +37,6 @@ class Cluster(Client):
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.close()
-
-    def close(self):
-        super().close()
-        kill_servers_under(self.dir)
-        self.ports.close()
 
     def local(self, action, *words, **options):
         """Runs `regent local ACTION --dir DIR ...`."""

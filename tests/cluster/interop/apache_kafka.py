@@ -10,8 +10,8 @@ from base64 import b64encode
 from pathlib import Path
 
 import kafka_node
-from harness import Client, Ports, wait_until
-from harness.processes import kill_servers_under
+from harness import wait_until
+from harness.owned_cluster import OwnedCluster
 from java_tools import java_tool
 from kafka_node import FRUGAL, KafkaNode
 
@@ -28,7 +28,7 @@ _QUICK = {
 }
 
 
-class ApacheKafka(Client):
+class ApacheKafka(OwnedCluster):
     """Brokers 1 to `brokers` in KRaft mode, and a controller of its own that outlives them all.
 
     It has the methods of harness.Cluster that apply, and like it defaults to replication factor 3
@@ -38,9 +38,7 @@ class ApacheKafka(Client):
     """
 
     def __init__(self, folder, brokers=3, settings=None, racks=None, features=None):
-        super().__init__("")
-        self.dir = Path(folder).resolve()
-        self.ports = Ports()
+        super().__init__(folder)
         self.cluster_id = b64encode(uuid.uuid4().bytes, b"xy").decode().rstrip("=")
         self.controller_address = f"127.0.0.1:{self.ports.take()}"
         self._features = features
@@ -62,17 +60,6 @@ class ApacheKafka(Client):
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.close()
-
-    def close(self):
-        super().close()
-        kill_servers_under(self.dir)
-        self.ports.close()
 
     def tool(self, script, *words, **options):
         """Kafka's own kafka-*.sh, with --bootstrap-server added. `twin` runs ours."""
