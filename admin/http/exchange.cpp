@@ -123,6 +123,8 @@ class OneRequestServer : httplib::Server {
       const ssize_t count = stream_.read(chunk.data(), chunk.size());
       if (count <= 0) return refusal(400, "the body ended before its Content-Length");
       request.body.append(chunk.data(), count);
+      // Doubling to the end would hold up to three times the length that the budget counted.
+      if (std::ssize(request.body) >= length / 8) request.body.reserve(length);
     }
     return service_.answer(request);
   }
