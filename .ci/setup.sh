@@ -6,6 +6,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
 export REGENT_BUILD_DIR=$build
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 cmake_options=()
 
 # install_packages GROUP...: installs what is missing of those groups in packages.txt.
