@@ -28,7 +28,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
                     -Wno-sign-conversion -Wno-missing-field-initializers)
 # Keeps the checkout's path out of the programs, which also lets ccache serve another checkout.
-add_compile_options($<$<CONFIG:Release>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>)
+add_compile_options($<$<CONFIG:Release,Sanitize>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these falsely inside std::string and std::optional when optimising.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
