@@ -47,8 +47,17 @@ build_targets() {
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
 }
 
-# go_on_franz COMMAND FLAG...: runs go on the franz-go test client. The current franz-go needs a
-# newer Go than Debian 12's, so with an old one, or none, the client is built on an earlier release.
+# Copies the jars of Apache Kafka, which referees tests and benchmarks, into the build.
+fetch_kafka() {
+  local pom=$root/tests/cluster/interop/pom.xml jars=$build/kafka-jars
+  cmp -s "$pom" "$jars/pom.xml" && return
+  rm -rf "$jars"
+  mvn --batch-mode --quiet --file "$pom" dependency:copy-dependencies -DoutputDirectory="$jars"
+  cp "$pom" "$jars"
+}
+
+# go_on_franz COMMAND WORD...: runs go in the franz-go test client's module. The current franz-go
+# needs a newer Go than Debian 12's, so with an old one, or none, an earlier release is used.
 go_on_franz() {
   command -v go >/dev/null || install_packages go
   (
@@ -57,7 +66,7 @@ go_on_franz() {
     needed=$(awk '$1 == "go" { print "go" $2 }' go.mod)
     printf '%s\n' "$needed" "$(go env GOVERSION)" | sort --version-sort --check=quiet ||
       module=debian.mod
-    go "$1" -modfile="$module" "${@:2}" .
+    go "$1" -modfile="$module" "${@:2}"
   )
 }
 

@@ -1,0 +1,69 @@
+"""Runs Regent and Apache Kafka in turn on this machine, and prints how they compare."""
+
+import argparse
+import resource
+from functools import partial
+from pathlib import Path
+
+from harness.programs import BUILD
+
+from versus import chart, failover, report, scale, traffic
+from versus.contenders import Kafka, Regent
+from versus.results import Results
+
+PARTS = ("start", "throughput", "move", "gaps", "scale", "calm")
+REGENTS = {
+    "regent": partial(Regent, "embedded"),
+    "regent-zookeeper": partial(Regent, "zookeeper"),
+    "regent-quorum": partial(Regent, "quorum"),
+}
+
+
+def parse():
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    add = parser.add_argument
+    add("--parts", nargs="*", choices=PARTS, default=PARTS, help="with none, it only reports")
+    add("--only", nargs="+", choices=["kafka", "kafka-tuned", *REGENTS], help="contenders to run")
+    add("--runs", type=int, default=3, help="of each measure")
+    add("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="Regent's partitions")
+    add("--calm-seconds", type=int, default=600, help="on a saturated machine")
+    add("--tuned-ms", type=int, default=1000, help="the session timeout of kafka-tuned")
+    add("--results", type=Path, default=BUILD / "bench.json", help="keeps what is not run again")
+    add("--chart", type=Path, help="an SVG file to write")
+    return parser.parse_args()
+
+
+def main():
+    options = parse()
+    # Kafka keeps a file open for each replica.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    results = Results(options.results)
+    makers = {"kafka": Kafka, "kafka-tuned": partial(Kafka, options.tuned_ms)} | REGENTS
+
+    def chosen(*names):
+        return [name for name in names if name in (options.only or makers)]
+
+    def run(measure, *names, **extra):
+        for name in chosen(*names):
+            measure(makers[name], results.recorder(name), options, **extra)
+
+    for part in options.parts:
+        if part == "gaps":
+            run(failover.gaps, *makers)
+        elif part == "scale":
+            run(scale.jobs, "kafka")
+            run(scale.jobs, "regent", sizes=options.sizes)
+        elif part == "calm":
+            for names in filter(None, (chosen("kafka-tuned"), chosen(*REGENTS))):
+                recorders = [results.recorder(name) for name in names]
+                failover.calm([makers[name] for name in names], recorders, options)
+        else:
+            run(getattr(traffic, part), "kafka", "regent")
+
+    print(report.markdown(results))
+    if options.chart:
+        options.chart.write_text(chart.svg(report.comparisons(results)))
+
+
+main()

@@ -1,0 +1,222 @@
+"""Three brokers of Regent or of Apache Kafka, behind the same methods."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import BIN, Ports, ZooKeeper
+from harness.programs import BUILD
+
+BROKERS = (1, 2, 3)
+_CLIENT = BUILD / "test-bin" / "bench_client"
+_CLASS_PATH = f"{BUILD}/kafka-jars/*:/usr/share/java/slf4j-simple.jar"
+
+_COMMON = {
+    "default.replication.factor": 3,
+    "min.insync.replicas": 2,
+    # Or an election that is being timed could be held by the cluster itself.
+    "auto.leader.rebalance.enable": "false",
+}
+# What Kafka's own scripts give a JVM.
+_JAVA = [
+    *("java", "-server", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20"),
+    *("-XX:InitiatingHeapOccupancyPercent=35", "-XX:+ExplicitGCInvokesConcurrent"),
+    *("-XX:MaxInlineLevel=15", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
+    *("-cp", _CLASS_PATH),
+]
+
+
+class Contender:
+    """Brokers 1 to 3 are configured but not launched. Closing ends them and deletes their data."""
+
+    warm_up_seconds = 0
+
+    def __init__(self):
+        self._cleanup = contextlib.ExitStack()
+        folder = tempfile.TemporaryDirectory(prefix="regent-bench-")
+        self.dir = Path(self._cleanup.enter_context(folder))
+        self.ports = self._cleanup.enter_context(contextlib.closing(Ports()))
+        self._first_ports = {broker: self.ports.take(2) for broker in (*BROKERS, 4)}
+        self._processes = {}
+
+    def __enter__(self):
+        with contextlib.ExitStack() as failure:
+            failure.push(self)
+            self._prepare()
+            for broker in BROKERS:
+                self.configure(broker)
+            failure.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._cleanup.close()
+        os.sync()
+
+    def address(self, broker, second_port=False):
+        return f"127.0.0.1:{self._first_ports[broker] + second_port}"
+
+    def configure(self, broker):
+        settings = _COMMON | {"log.dirs": self.dir / f"data-{broker}"} | self._settings(broker)
+        self._file(broker).write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+
+    def launch(self, *brokers):
+        for broker in brokers:
+            with (self.dir / f"{broker}.log").open("ab") as log:
+                self._processes[broker] = self.spawn(self._command(broker), stdout=log, stderr=log)
+
+    def start(self):
+        """Launches the brokers, and returns when they have acknowledged a write to `first`."""
+        self.launch(*BROKERS)
+        self.client("create", topic="first")
+        self.client("write-to-all", topic="first")
+
+    def warm_up(self):
+        """Runs what will be measured until the JVM has compiled it. Regent does one round."""
+        deadline = time.monotonic() + self.warm_up_seconds
+        topic = {"topic": "warm", "partitions": 12}
+        self.client("create", **topic)
+        while True:
+            self.client("produce", **topic, records=50_000)
+            self.client("produce", **topic, records=200_000, size=100)
+            self.client("produce", **topic, records=10_000, rate=10_000)
+            self.client("consume", **topic, records=260_000)
+            if time.monotonic() > deadline:
+                return self.delete("warm")
+
+    def delete(self, topic):
+        """Also waits for the files to go and the disk to rest, which would slow what follows."""
+        self.client("delete", topic=topic)
+        deadline = time.monotonic() + 60
+        while any(self.dir.glob(f"data-*/{topic}-[0-9]*")) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        os.sync()
+
+    def signal(self, broker, number):
+        """Returns when the process has ended, if the signal ends it."""
+        self._processes[broker].send_signal(number)
+        if number in (signal.SIGKILL, signal.SIGTERM):
+            self._processes.pop(broker).wait()
+
+    def controller(self):
+        return self.client("controller")["controller"]
+
+    def client(self, command, via=BROKERS, **flags):
+        """Runs tests/bench/client. Its admin requests go to the first of `via`."""
+        words = self.client_words(command, via, **flags)
+        return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
+
+    def client_words(self, command, via=BROKERS, **flags):
+        flags["brokers"] = ",".join(map(self.address, via))
+        return [_CLIENT, *(f"-{name}={value}" for name, value in flags.items()), command]
+
+    def spawn(self, words, **options):
+        """The process is killed when the contender closes."""
+        process = subprocess.Popen([str(word) for word in words], cwd=self.dir, **options)
+        self._cleanup.callback(process.wait)
+        self._cleanup.callback(process.kill)
+        return process
+
+    def cpu_seconds(self):
+        """Of each running broker."""
+        stats = (self._proc(broker, "stat").rpartition(")")[2].split() for broker in BROKERS)
+        return [(int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK") for stat in stats]
+
+    def resident_bytes(self, field="VmRSS"):
+        """Of the largest broker. VmHWM is the peak."""
+        statuses = (self._proc(broker, "status").split() for broker in BROKERS)
+        return max(int(words[words.index(f"{field}:") + 1]) * 1024 for words in statuses)
+
+    def _proc(self, broker, name):
+        return Path(f"/proc/{self._processes[broker].pid}/{name}").read_text()
+
+    def _file(self, broker):
+        return self.dir / f"{broker}.properties"
+
+    def _prepare(self):
+        """Starts what the brokers need."""
+
+
+class Regent(Contender):
+    def __init__(self, store):
+        super().__init__()
+        self._store = store
+
+    def tool(self, *words):
+        return [BIN / "regent", *words, "--bootstrap-server", self.address(1)]
+
+    def describe_words(self):
+        return self.tool("topics", "--describe")
+
+    def _prepare(self):
+        if self._store == "zookeeper":
+            server = ZooKeeper(self.dir / "zookeeper", self.ports.take())
+            self._cleanup.callback(server.close)
+            self._store_settings = {"zookeeper.connect": server.start().address}
+        elif self._store == "quorum":
+            voters = ",".join(f"{broker}@{self.address(broker)}" for broker in BROKERS)
+            self._store_settings = {"controller.quorum.voters": voters}
+        else:
+            self._store_settings = {"regent.metadata.dir": self.dir / "metadata"}
+
+    def _settings(self, broker):
+        return self._store_settings | {
+            "broker.id": broker,
+            "listeners": f"PLAINTEXT://{self.address(broker)}",
+            "regent.admin.listener": self.address(broker, second_port=True),
+        }
+
+    def _command(self, broker):
+        return [BIN / "regent-broker", self._file(broker)]
+
+
+class Kafka(Contender):
+    """KRaft, with brokers 1 to 3 as the controllers too."""
+
+    warm_up_seconds = 30
+
+    def __init__(self, session_timeout_ms=None):
+        super().__init__()
+        self._detection = {}
+        if session_timeout_ms:
+            self._detection = {
+                "broker.session.timeout.ms": session_timeout_ms,
+                "broker.heartbeat.interval.ms": session_timeout_ms // 5,
+                "controller.quorum.fetch.timeout.ms": session_timeout_ms,
+                "controller.quorum.request.timeout.ms": session_timeout_ms,
+                "controller.quorum.election.timeout.ms": session_timeout_ms // 2,
+                "controller.quorum.election.backoff.max.ms": session_timeout_ms // 2,
+                "replica.fetch.backoff.ms": 100,
+            }
+
+    def describe_words(self):
+        tool = [*_JAVA, "-Xmx256m", "org.apache.kafka.tools.TopicCommand"]
+        return [*tool, "--describe", "--bootstrap-server", self.address(1)]
+
+    def configure(self, broker):
+        super().configure(broker)
+        tool = [*_JAVA, "-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool"]
+        words = [*tool, "format", "-t", "Q" * 22, "-c", self._file(broker)]
+        subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
+
+    def _settings(self, broker):
+        listeners = f"PLAINTEXT://{self.address(broker)}"
+        if broker in BROKERS:
+            listeners += f",CONTROLLER://{self.address(broker, second_port=True)}"
+        voters = ",".join(f"{n}@{self.address(n, second_port=True)}" for n in BROKERS)
+        return self._detection | {
+            "node.id": broker,
+            "process.roles": "broker,controller" if broker in BROKERS else "broker",
+            "listeners": listeners,
+            "controller.listener.names": "CONTROLLER",
+            "controller.quorum.voters": voters,
+            # So that a deleted topic is gone before the next run.
+            "log.segment.delete.delay.ms": 1000,
+        }
+
+    def _command(self, broker):
+        return [*_JAVA, "-Xmx1G", "-Xms1G", "kafka.Kafka", self._file(broker)]

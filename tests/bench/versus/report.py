@@ -1,0 +1,162 @@
+"""The tables of docs/performance.md."""
+
+import os
+import statistics
+from dataclasses import dataclass
+
+STORES = {"regent": "embedded", "regent-zookeeper": "ZooKeeper", "regent-quorum": "quorum"}
+JOBS = {
+    "create": "create and write to each",
+    "fail over": "fail over one broker",
+    "shutdown": "controlled shutdown",
+    "elect": "preferred election",
+    "restart": "restart until in sync",
+}
+GAPS = {"SIGKILL": 30, "SIGSTOP": 4, "SIGTERM": 1}
+# What a sample is divided by to be shown in a unit.
+_UNITS = {"ms": 1e-3, "s": 1, "MB": 1e6, "MB/s": 1e6, "%": 1e-2, "": 1}
+
+
+@dataclass
+class Comparison:
+    label: str
+    unit: str
+    kafka: list
+    regent: list
+    target: float
+
+    @property
+    def factor(self):
+        """How many times better Regent's median is."""
+        ratio = statistics.median(self.kafka) / statistics.median(self.regent)
+        return 1 / ratio if self.unit == "MB/s" else ratio
+
+
+def rounded(value):
+    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.{_places(value)}f}"
+
+
+def _places(value):
+    return 0 if value >= 30 else 1 if value >= 3 else 2
+
+
+def spread(samples, unit):
+    if not samples:
+        return "not run"
+    middle, least, most = (
+        rounded(f(samples) / _UNITS[unit]) for f in (statistics.median, min, max)
+    )
+    return f"{middle} {unit}".strip() + (f" ({least}–{most})" if least != most else "")
+
+
+def comparisons(results):
+    rows = []
+
+    def add(label, measure, unit, target, regent="regent"):
+        sides = results.samples("kafka", measure), results.samples(regent, measure)
+        if all(sides):
+            rows.append(Comparison(label, unit, *sides, target))
+
+    for how, target in GAPS.items():
+        for role in ("leader", "controller"):
+            measure = f"gap {how}-{role}"
+            slowest = max(STORES, key=lambda name, m=measure: results.median(name, m) or 0)
+            add(f"Gap, {how} of the {role}", measure, "ms", target, slowest)
+    for job, label in JOBS.items():
+        add(f"10,000 partitions: {label}", f"{job} 10000", "s", 3)
+    add("10,000 partitions: doctor, against describe", "inspect 10000", "ms", 5)
+    add("topics --describe", "describe", "ms", 50)
+    add("Cold start to the first write", "cold start", "ms", 10)
+    for command in ("produce", "consume"):
+        for size, name in ((1024, "1 KiB"), (100, "100-byte")):
+            add(f"{command.title()} {name} records", f"{command} {size}", "MB/s", 1.5)
+    add("Brokers' CPU for a GB replicated", "produce 1024 cpu", "s", 2)
+    add("p99 produce latency at half Kafka's peak", "p99", "ms", 2)
+    add("Reassignment of 2 GB", "move", "s", 1.5)
+    add("Memory of a broker, idle", "idle memory", "MB", 10)
+    add("Memory of a broker, peak under load", "loaded memory", "MB", 10)
+    return rows
+
+
+def _table(*rows):
+    lines = ["| " + " | ".join(row) + " |" for row in rows]
+    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
+
+
+def _targets(results):
+    def row(each):
+        verdict = "" if each.factor >= each.target else ", **missed**"
+        sides = (spread(side, each.unit) for side in (each.kafka, each.regent))
+        return each.label, *sides, rounded(each.factor), f"{each.target:g}{verdict}"
+
+    header = "Measure", "Kafka", "Regent", "Times better", "Target"
+    return _table(header, *map(row, comparisons(results)))
+
+
+def _gaps(results):
+    names = {"kafka": "Kafka", "kafka-tuned": "Kafka, tuned"} | STORES
+
+    def row(label, measure, unit):
+        return label, *(spread(results.samples(name, measure), unit) for name in names)
+
+    cases = [(how, role) for how in GAPS for role in ("leader", "controller")]
+    failed = [
+        sum(sum(results.samples(name, f"failed writes {how}-{role}")) for how, role in cases)
+        for name in names
+    ]
+    return _table(
+        ("Longest gap", *names.values()),
+        *(row(f"{how}, {role}", f"gap {how}-{role}", "ms") for how, role in cases),
+        ("Failed writes in all of these", *map(str, failed)),
+        row("Time on saturated cores", "calm seconds", "s"),
+        row("Elections in that time", "calm elections", ""),
+    )
+
+
+def _growth(results):
+    sizes = (1000, 10_000, 100_000)
+    rows = [
+        (label, *(spread(results.samples("regent", f"{job} {size}"), "ms") for size in sizes))
+        for job, label in (JOBS | {"inspect": "doctor"}).items()
+    ]
+    return _table(("Regent's partitions", *(f"{size:,}" for size in sizes)), *rows)
+
+
+def _many_idle(results):
+    def row(label, measure, unit):
+        return label, *(spread(results.samples(n, measure), unit) for n in ("kafka", "regent"))
+
+    return _table(
+        ("With 10,000 idle partitions", "Kafka", "Regent"),
+        row("Share of a core, busiest broker", "idle cpu 10000", "%"),
+        row("Memory, largest broker", "idle memory 10000", "MB"),
+        row("One busy partition among them", "busy among many", "MB/s"),
+        row("The same partition alone", "busy alone", "MB/s"),
+    )
+
+
+def _limits(results):
+    rows = []
+    for name in ("kafka", "regent"):
+        loopback, cache = (results.median(name, f"{m} cpu") for m in ("loopback", "page cache"))
+        if loopback is None:
+            continue
+        # A produced byte crosses loopback and enters the page cache once for each replica.
+        for command, least in (("produce", 3 * (loopback + cache)), ("consume", loopback)):
+            limit = os.cpu_count() / least * 1e9
+            for size in (1024, 100):
+                measure = f"{command} {size}"
+                rows.append(
+                    (
+                        f"{name.title()}: {command}, {size:,} bytes",
+                        spread([limit], "MB/s"),
+                        spread([round(results.median(name, measure) / limit, 2)], "%"),
+                        spread([results.median(name, f"{measure} cpu")], "s"),
+                        spread([results.median(name, f"{measure} client cpu")], "s"),
+                    )
+                )
+    return _table(("Run", "Machine's limit", "Share of it", "Brokers' CPU/GB", "Client's"), *rows)
+
+
+def markdown(results):
+    return "\n\n".join(table(results) for table in (_targets, _gaps, _growth, _many_idle, _limits))
