@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -51,7 +52,10 @@ func main() {
 	if !known {
 		check(fmt.Errorf("unknown command %q", flag.Arg(0)))
 	}
+	// Collecting a small heap often would cost more than the work itself.
 	debug.SetGCPercent(400)
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	ctx, cancel := context.WithTimeout(context.Background(), *patience)
 	defer cancel()
 	check(json.NewEncoder(os.Stdout).Encode(command(ctx)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.programs import BUILD
 
 from versus import chart, failover, report, scale, traffic
-from versus.contenders import Kafka, Regent
+from versus.contenders import Contender, Kafka, Regent
 from versus.results import Results
 
 PARTS = ("start", "throughput", "move", "gaps", "scale", "calm")
@@ -29,6 +29,7 @@ def parse():
     add("--calm-seconds", type=int, default=600, help="on a saturated machine")
     add("--tuned-ms", type=int, default=1000, help="the session timeout of kafka-tuned")
     add("--results", type=Path, default=BUILD / "bench.json", help="keeps what is not run again")
+    add("--keep", type=Path, help="leave the clusters' files in this folder; deleting can be slow")
     add("--chart", type=Path, help="an SVG file to write")
     return parser.parse_args()
 
@@ -38,6 +39,7 @@ def main():
     # Kafka keeps a file open for each replica.
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    Contender.keep_in = options.keep
     results = Results(options.results)
     makers = {"kafka": Kafka, "kafka-tuned": partial(Kafka, options.tuned_ms)} | REGENTS
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -31,15 +32,21 @@ _JAVA = [
 ]
 
 
+def _cpu_seconds(stat_file):
+    fields = stat_file.read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 class Contender:
     """Brokers 1 to 3 are configured but not launched. Closing ends them and deletes their data."""
 
-    warm_up_seconds = 0
+    keep_in = None
 
     def __init__(self):
         self._cleanup = contextlib.ExitStack()
-        folder = tempfile.TemporaryDirectory(prefix="regent-bench-")
-        self.dir = Path(self._cleanup.enter_context(folder))
+        self.dir = Path(tempfile.mkdtemp(prefix="regent-bench-", dir=self.keep_in)).resolve()
+        if not self.keep_in:
+            self._cleanup.callback(shutil.rmtree, self.dir)
         self.ports = self._cleanup.enter_context(contextlib.closing(Ports()))
         self._first_ports = {broker: self.ports.take(2) for broker in (*BROKERS, 4)}
         self._processes = {}
@@ -75,18 +82,24 @@ class Contender:
         self.client("create", topic="first")
         self.client("write-to-all", topic="first")
 
-    def warm_up(self):
-        """Runs what will be measured until the JVM has compiled it. Regent does one round."""
-        deadline = time.monotonic() + self.warm_up_seconds
-        topic = {"topic": "warm", "partitions": 12}
-        self.client("create", **topic)
+    def warm_up(self, most_seconds=30):
+        """Writes and reads until a JVM's compilers take under a tenth of the brokers' CPU.
+
+        Returns their share in the last round, which for Regent is also the first.
+        """
+        deadline = time.monotonic() + most_seconds
         while True:
-            self.client("produce", **topic, records=50_000)
-            self.client("produce", **topic, records=200_000, size=100)
-            self.client("produce", **topic, records=10_000, rate=10_000)
-            self.client("consume", **topic, records=260_000)
-            if time.monotonic() > deadline:
-                return self.delete("warm")
+            compiling, running = self._compiler_seconds(), sum(self.cpu_seconds())
+            topic = {"topic": "warm", "partitions": 12}
+            self.client("create", **topic)
+            self.client("produce", **topic, records=200_000)
+            self.client("produce", **topic, records=500_000, size=100)
+            self.client("produce", **topic, records=40_000, rate=20_000)
+            self.client("consume", **topic, records=740_000)
+            share = (self._compiler_seconds() - compiling) / (sum(self.cpu_seconds()) - running)
+            self.delete("warm")
+            if share < 0.1 or time.monotonic() > deadline:
+                return share
 
     def delete(self, topic):
         """Also waits for the files to go and the disk to rest, which would slow what follows."""
@@ -123,16 +136,24 @@ class Contender:
 
     def cpu_seconds(self):
         """Of each running broker."""
-        stats = (self._proc(broker, "stat").rpartition(")")[2].split() for broker in BROKERS)
-        return [(int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK") for stat in stats]
+        return [_cpu_seconds(self._proc(broker) / "stat") for broker in BROKERS]
 
     def resident_bytes(self, field="VmRSS"):
         """Of the largest broker. VmHWM is the peak."""
-        statuses = (self._proc(broker, "status").split() for broker in BROKERS)
+        statuses = ((self._proc(broker) / "status").read_text().split() for broker in BROKERS)
         return max(int(words[words.index(f"{field}:") + 1]) * 1024 for words in statuses)
 
-    def _proc(self, broker, name):
-        return Path(f"/proc/{self._processes[broker].pid}/{name}").read_text()
+    def _compiler_seconds(self):
+        threads = (thread for broker in BROKERS for thread in self._proc(broker).glob("task/*"))
+        seconds = 0
+        for thread in threads:
+            with contextlib.suppress(OSError):
+                if "CompilerThre" in (thread / "comm").read_text():
+                    seconds += _cpu_seconds(thread / "stat")
+        return seconds
+
+    def _proc(self, broker):
+        return Path(f"/proc/{self._processes[broker].pid}")
 
     def _file(self, broker):
         return self.dir / f"{broker}.properties"
@@ -176,8 +197,6 @@ class Regent(Contender):
 
 class Kafka(Contender):
     """KRaft, with brokers 1 to 3 as the controllers too."""
-
-    warm_up_seconds = 30
 
     def __init__(self, session_timeout_ms=None):
         super().__init__()

@@ -46,7 +46,7 @@ def _flat_out(cluster, record, command, size):
 def throughput(make_cluster, record, options):
     with make_cluster() as cluster:
         cluster.start()
-        cluster.warm_up()
+        record("compiling", cluster.warm_up(most_seconds=300))
         for _ in range(options.runs):
             machine.measure(cluster.dir, record)
             for size in LOADS:
