@@ -3,7 +3,7 @@
 #include "admin/snapshot/document.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
-#include "cluster/base/json.h"
+#include "cluster/base/json_text.h"
 #include "cluster/model/settings.h"
 
 namespace regent {
@@ -73,12 +73,15 @@ class PartitionWriter {
 
   void write(std::string_view quoted_topic, PartitionIndex index, const PartitionState& state,
              std::int32_t configured_min_isr, const PartitionObservation& observed) {
-    append(R"({{"topic":{},"partition":{},"replicas":[{}],"adding":[{}],"removing":[{}],)"
-           R"("leader":{},"leader_epoch":{},"isr":[{}],"size_bytes":{})",
-           quoted_topic, index, to_string(state.replicas), to_string(state.adding()),
-           to_string(state.removing()), state.leader.value_or(no_broker_id), state.leader_epoch,
-           to_string(state.isr),
-           observed.size_bytes ? std::to_string(*observed.size_bytes) : "null");
+    text_.append(R"({"topic":)").append(quoted_topic);
+    field("partition", index);
+    field("replicas", state.replicas);
+    field("adding", state.adding());
+    field("removing", state.removing());
+    field("leader", state.leader.value_or(no_broker_id));
+    field("leader_epoch", state.leader_epoch);
+    field("isr", state.isr);
+    field("size_bytes", observed.size_bytes);
     // Left to follow from the configs, so that editing those in a file has its effect.
     if (state.min_isr != state.capped_min_isr(configured_min_isr)) field("min_isr", state.min_isr);
     field_if_set("elr", state.elr);
@@ -103,7 +106,7 @@ class PartitionWriter {
     if (observed.replicas.empty()) return;
     text_ += R"(,"logs":[)";
     for (const auto& [broker, log] : observed.replicas) {
-      append(R"({{"broker":{})", broker);
+      append_json(text_.append(R"({"broker":)"), broker);
       // Kafka tells no follower's high watermark, and nothing of a log on a failed disk.
       if (!of_kafka_ || !log.damaged) field("end_offset", log.end.end_offset);
       if (!of_kafka_) field("high_watermark", log.high_watermark);
@@ -117,24 +120,10 @@ class PartitionWriter {
     text_.back() = ']';
   }
 
-  template <class... Args>
-  void append(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
-  }
-
   template <class T>
   void field(std::string_view key, const T& value) {
-    if constexpr (std::integral<T> || NumericId<T>) {
-      append(R"(,"{}":{})", key, value);
-    } else if constexpr (NamedEnum<T>) {
-      append(R"(,"{}":"{}")", key, name_of(value));
-    } else if constexpr (std::same_as<T, WallTime>) {
-      append(R"(,"{}":"{}")", key, to_string(value));
-    } else if constexpr (json_detail::is_a<T, std::optional>) {
-      field(key, *value);
-    } else {
-      append(R"(,"{}":{})", key, dump_json(as_json(value)));
-    }
+    text_.append(",\"").append(key).append("\":");
+    append_json(text_, value);
   }
 
   template <class T>

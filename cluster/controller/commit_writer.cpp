@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cluster/base/json.h"
+#include "cluster/base/json_text.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_keys.h"
 #include "cluster/controller/stored_metadata.h"
@@ -12,9 +12,9 @@ constexpr std::int64_t history_pages_kept = history_limit / stored::events_per_p
 
 template <class T>
 std::string stored_value(const T& value) {
-  Json json = as_json(value);
-  json["format"] = metadata_format;
-  return dump_json(json);
+  std::string text = json_text(value);
+  text.back() = ',';
+  return text + R"("format":)" + std::to_string(metadata_format) + '}';
 }
 
 std::vector<StoreWrite> writes_for(const ClusterRecord& cluster) {
@@ -102,7 +102,7 @@ CommitWriter::CommitWriter(const StoredMetadata& stored, std::size_t commit_byte
       open_page_(first_page_ + std::ssize(stored.history) / stored::events_per_page) {
   const std::int64_t on_open_page = std::ssize(stored.history) % stored::events_per_page;
   for (auto event = stored.history.end() - on_open_page; event != stored.history.end(); ++event) {
-    open_events_.push_back(dump_json(as_json(*event)));
+    open_events_.push_back(json_text(*event));
   }
 }
 
@@ -140,7 +140,7 @@ void CommitWriter::add_write(StoreWrite write) {
 }
 
 void CommitWriter::add_event(const HistoryEvent& event) {
-  open_events_.push_back(dump_json(as_json(event)));
+  open_events_.push_back(json_text(event));
   open_page_changed_ = true;
   if (std::ssize(open_events_) < stored::events_per_page) return;
   write_open_page();

@@ -1,5 +1,6 @@
 #include "cluster/controller/stored_metadata.h"
 
+#include "cluster/base/json_text.h"
 #include "tests/unit/controller/controller_rig.h"
 
 using namespace regent;
@@ -28,6 +29,23 @@ StoreContents store_of(const std::vector<Step>& steps) {
 }
 
 }  // namespace
+
+TEST_CASE("JSON that is written as text equals the library's") {
+  ControllerRig rig(3);
+  rig.create({ids({1, 2}), ids({2, 1})}, 2);
+  rig.crash({1});
+  const auto check_same = [](const auto& value) {
+    CHECK_EQ(json_text(value), dump_json(as_json(value)));
+  };
+  REQUIRE(rig.steps.size() > 3);
+  for (const Step& step : rig.steps) {
+    if (step.change) std::visit(check_same, *step.change);
+    check_same(step.events);
+  }
+  for (int byte = 0; byte < 256; ++byte) check_same("a" + std::string(1, static_cast<char>(byte)));
+  check_same(std::string("Zürich"));
+  check_same(std::vector{INT64_MIN, INT64_MAX});
+}
 
 TEST_CASE("a successor completes a decision that was cut off after any write") {
   ControllerRig rig(3);
