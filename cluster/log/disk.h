@@ -51,6 +51,10 @@ class File {
 class DirectoryLock {
  public:
   virtual ~DirectoryLock() = default;
+
+  /// Syncs the directory's whole file system, which is quicker than many syncs. True only if that
+  /// has made `folders` and their files durable, and no write there has failed since it was locked.
+  virtual bool sync_together(const std::vector<std::string>& folders) = 0;
 };
 
 struct DirectoryEntry {
@@ -81,8 +85,6 @@ class Disk {
   /// Removes a file, or a directory with all it holds. It is no error if there is none.
   virtual Status remove(const std::string& path) = 0;
   virtual Status sync_directory(const std::string& path) = 0;
-  /// Writes out the whole file system, to make many syncs quick. It promises nothing itself.
-  virtual void write_back(const std::string& directory) = 0;
 
   virtual Result<std::unique_ptr<DirectoryLock>> lock(const std::string& directory) = 0;
   virtual Result<DiskSpace> space(const std::string& directory) = 0;

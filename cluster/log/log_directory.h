@@ -30,6 +30,10 @@ class LogDirectory {
   /// Whether everything the last run wrote here can be read back, unless it was damaged since.
   bool kept_all_writes() const { return kept_all_writes_; }
   bool had_failure() const { return had_failure_; }
+  /// DirectoryLock::sync_together.
+  bool sync_together(const std::vector<std::string>& folders) {
+    return lock_->sync_together(folders);
+  }
 
   /// Gives up the reserve, so that metadata can still be written, and takes no more records until
   /// there is room for the reserve and such a write again.

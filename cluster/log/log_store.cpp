@@ -102,15 +102,18 @@ std::optional<Instant> LogStore::syncing_since() const {
 
 Status LogStore::sync_everything() {
   // Beyond this, one pass over the file system is quicker than a journal commit for each log.
-  constexpr std::ptrdiff_t many_logs = 64;
-  if (std::ranges::count_if(logs_, [](const auto& entry) {
-        return entry.second.syncer_->has_unsynced();
-      }) > many_logs) {
-    for (const auto& directory : context_->directories)
-      context_->disk.write_back(directory->path());
-  }
-  for (auto& [key, log] : logs_) REGENT_TRY(log.syncer_->close());
+  constexpr std::size_t many_logs = 64;
+  for (auto& [key, log] : logs_) REGENT_TRY(log.syncer_->prepare_to_close());
   for (const auto& directory : context_->directories) {
+    std::vector<LogSyncer*> syncers;
+    std::vector<std::string> folders;
+    for (auto& [key, log] : logs_) {
+      if (log.state_->directory != directory.get() || !log.syncer_->has_unsynced()) continue;
+      syncers.push_back(log.syncer_.get());
+      folders.push_back(log.state_->folder);
+    }
+    const bool synced = folders.size() > many_logs && directory->sync_together(folders);
+    for (LogSyncer* syncer : syncers) REGENT_TRY(syncer->close(synced));
     REGENT_TRY(directory->notes().sync());
     REGENT_TRY(context_->disk.sync_directory(directory->path()));
     // A sync beside the loop may have failed, and the loop not have heard of it yet.

@@ -139,19 +139,22 @@ Status LogSyncer::note_synced(const Job& job) {
   return disk.remove(offset_path(log_.folder, old, log_names::synced));
 }
 
-Status LogSyncer::close() {
+Status LogSyncer::prepare_to_close() {
   if (log_.directory == nullptr) return {};
-  const bool worth_a_checkpoint = log_.bytes_since_checkpoint > Segment::rechecked_bytes;
-  Segment& last = log_.segments.back();
-  if (worth_a_checkpoint) {
-    REGENT_TRY(write_checkpoint(log_));
-  } else if (!last.offset_index.recent.empty()) {
-    REGENT_TRY(unless_full(last.store_indexes(log_.context.disk, log_.folder)));
+  if (log_.bytes_since_checkpoint > Segment::rechecked_bytes) {
+    log_.names_synced = false;
+    return write_checkpoint(log_);
   }
-  if (!worth_a_checkpoint && !has_unsynced()) return {};
+  Segment& last = log_.segments.back();
+  if (last.offset_index.recent.empty()) return {};
+  return unless_full(last.store_indexes(log_.context.disk, log_.folder));
+}
+
+Status LogSyncer::close(bool files_are_synced) {
+  if (!has_unsynced()) return {};
   log_.names_synced = false;
   const Job job = plan();
-  REGENT_TRY(job.run(log_.context.disk));
+  if (!files_are_synced) REGENT_TRY(job.run(log_.context.disk));
   return note_synced(job);
 }
 

@@ -20,8 +20,10 @@ class LogSyncer {
   void sync_names(Task done);
 
   bool has_unsynced() const;
-  /// Leaves the log synced and quick to open; this blocks.
-  Status close();
+  /// Writes what makes the log quick to open.
+  Status prepare_to_close();
+  /// Leaves the log synced, unless its files have been since it was prepared; this blocks.
+  Status close(bool files_are_synced);
 
  private:
   struct Job;

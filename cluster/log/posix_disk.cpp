@@ -2,16 +2,20 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 
 #include "cluster/base/text.h"
@@ -35,12 +39,12 @@ auto despite_signals(Call call) {
   return result;
 }
 
-class Descriptor : public DirectoryLock {
+class Descriptor {
  public:
   Descriptor(const std::string& path, int flags)
       : number_(despite_signals([&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0644); })) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  ~Descriptor() override {
+  ~Descriptor() {
     if (number_ >= 0) ::close(number_);
   }
 
@@ -49,6 +53,34 @@ class Descriptor : public DirectoryLock {
 
  private:
   int number_;
+};
+
+/// Before Linux 5.17 it hides some errors, and on other file systems it may do nothing.
+bool syncfs_is_trustworthy(const Descriptor& directory) {
+  utsname kernel{};
+  struct statfs system{};
+  return ::uname(&kernel) == 0 && ::strverscmp(kernel.release, "5.17") >= 0 &&
+         ::fstatfs(directory.number(), &system) == 0 &&
+         (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC);
+}
+
+class PosixLock : public DirectoryLock {
+ public:
+  explicit PosixLock(Descriptor directory) : directory_(std::move(directory)) {}
+
+  bool sync_together(const std::vector<std::string>& folders) override {
+    struct stat own{};
+    // A partition's folder may be a link to another disk.
+    const auto lies_here = [&](const std::string& folder) {
+      struct stat status{};
+      return ::stat(folder.c_str(), &status) == 0 && status.st_dev == own.st_dev;
+    };
+    return ::syncfs(directory_.number()) == 0 && syncfs_is_trustworthy(directory_) &&
+           ::fstat(directory_.number(), &own) == 0 && std::ranges::all_of(folders, lies_here);
+  }
+
+ private:
+  Descriptor directory_;
 };
 
 class PosixMapping : public Mapping {
@@ -216,16 +248,11 @@ class PosixDisk : public Disk {
     return Error{ErrorCode::io_error, errno_error("sync", path).message};
   }
 
-  void write_back(const std::string& directory) override {
-    const Descriptor opened(directory, O_RDONLY | O_DIRECTORY);
-    if (opened.is_open()) ::syncfs(opened.number());
-  }
-
   Result<std::unique_ptr<DirectoryLock>> lock(const std::string& directory) override {
     Descriptor opened(directory, O_RDONLY | O_DIRECTORY);
     if (!opened.is_open()) return errno_error("open", directory);
     if (::flock(opened.number(), LOCK_EX | LOCK_NB) == 0) {
-      return {std::make_unique<Descriptor>(std::move(opened))};
+      return {std::make_unique<PosixLock>(std::move(opened))};
     }
     if (errno != EWOULDBLOCK) return errno_error("lock", directory);
     return fail(ErrorCode::in_use, "{} is locked", printable(directory));

@@ -104,6 +104,15 @@ class SimLock : public DirectoryLock {
     if (handle_.alive()) handle_.node->locked = false;
   }
 
+  bool sync_together(const std::vector<std::string>& /*folders*/) override {
+    SimDisk::Machine& machine = *handle_.machine;
+    if (!handle_.begin_change() || !machine.begin_sync("/")) return false;
+    machine.tree.for_each([&](const std::string&, SimNode& node) {
+      node.is_directory ? machine.tree.sync(node) : node.data.sync();
+    });
+    return true;
+  }
+
  private:
   SimHandle handle_;
 };
@@ -311,8 +320,6 @@ Status SimDisk::sync_directory(const std::string& path) {
   machine_->tree.sync(*node);
   return {};
 }
-
-void SimDisk::write_back(const std::string& /*directory*/) {}
 
 Result<std::unique_ptr<DirectoryLock>> SimDisk::lock(const std::string& directory) {
   REGENT_ASSIGN(node, machine_->existing(directory));

@@ -64,7 +64,6 @@ class SimDisk : public Disk {
   Status rename(const std::string& from, const std::string& to) override;
   Status remove(const std::string& path) override;
   Status sync_directory(const std::string& path) override;
-  void write_back(const std::string& directory) override;
   Result<std::unique_ptr<DirectoryLock>> lock(const std::string& directory) override;
   Result<DiskSpace> space(const std::string& directory) override;
   std::string mount_id(const std::string& directory) override;

@@ -90,6 +90,32 @@ TEST_CASE_FIXTURE(Admitted, "a restart that may have lost records is not intact,
   }
 }
 
+TEST_CASE("many logs are synced together at a clean stop, or one by one if that fails") {
+  constexpr PartitionIndex logs = 100;
+  LogRig rig;
+  rig.admit();
+  const RunId run = rig.store->identity().run;
+  for (PartitionIndex index = 0; index < logs; ++index) {
+    Bytes batch = batch_of(3);
+    require_ok(rig.log({orders_key.topic, index}).append_as_leader(batch, LeaderEpoch{0}));
+  }
+  bool together = true;
+  SUBCASE("together") {}
+  SUBCASE("one by one") {
+    rig.disk.fail_syncs(1);
+    together = false;
+  }
+  const std::int64_t syncs_before = rig.disk.counters().syncs;
+  rig.stop_cleanly();
+  CHECK_EQ(rig.disk.counters().syncs - syncs_before < logs, together);
+  rig.disk.lose_power();
+  rig.start();
+  CHECK(rig.intact_since(run));
+  for (PartitionIndex index = 0; index < logs; ++index) {
+    CHECK_EQ(rig.log({orders_key.topic, index}).end_offset(), 3);
+  }
+}
+
 TEST_CASE("a loss is not forgotten, wherever the start that finds it dies") {
   for (int harm = 0; harm < 3; ++harm) {
     for (std::int64_t steps = 0;; ++steps) {

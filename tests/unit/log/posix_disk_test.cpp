@@ -66,6 +66,11 @@ TEST_CASE_FIXTURE(RealDirectory, "the real disk and the simulated one keep the s
   check_disk_contract(simulated, "/root");
 }
 
+TEST_CASE_FIXTURE(RealDirectory, "a sync of one file system does not vouch for another") {
+  std::filesystem::create_directory_symlink("/proc", path + "/elsewhere");
+  CHECK(!value_of(disk->lock(path))->sync_together({path, path + "/elsewhere"}));
+}
+
 TEST_CASE_FIXTURE(RealDirectory, "on a real disk, logs outlast their process") {
   auto store = value_of(open_store());
   CHECK(outcome_of(open_store()) == "in_use");
