@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -26,6 +27,13 @@ void print_broker_help() {
   }
 }
 
+/// By default the buffer of each large batch goes back to the kernel, and faulting the next one in
+/// costs more than all the copying.
+void reuse_large_buffers() {
+  ::mallopt(M_MMAP_THRESHOLD, 8 * mebibyte);
+  ::mallopt(M_TRIM_THRESHOLD, 32 * mebibyte);
+}
+
 void prepare_process(ConnectionLimits& limits) {
   // Both become errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
@@ -50,6 +58,7 @@ BrokerCard card_of(const BrokerConfig& config) {
 Status run_broker(const std::vector<std::string>& words) {
   REGENT_ASSIGN(properties, read_broker_command_line(words));
   REGENT_ASSIGN(loaded, load_broker_config(properties));
+  reuse_large_buffers();
   prepare_process(loaded.config.limits);
   const BrokerConfig& config = loaded.config;
   const RecentLog recent_log = start_broker_log();

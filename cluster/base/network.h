@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
@@ -30,6 +31,12 @@ class Connection {
   virtual void start(Handlers handlers) = 0;
   /// Queues a frame, given without its size prefix. Dropped if the connection has closed.
   virtual void send(Bytes frame) = 0;
+  /// Queues the pieces as one frame. A socket does so without copying them together.
+  virtual void send_pieces(std::vector<Bytes> pieces) {
+    Bytes frame;
+    for (const Bytes& piece : pieces) frame += piece;
+    send(std::move(frame));
+  }
   virtual std::size_t unsent_bytes() const = 0;
   /// While paused, no frame is delivered and the sender is pushed back.
   virtual void set_paused(bool paused) = 0;

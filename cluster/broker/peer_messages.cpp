@@ -43,11 +43,12 @@ std::optional<Hello> decode_hello(ByteView frame) {
   return is_hello(frame) ? decode<Hello>(frame.substr(hello_prefix.size())) : std::nullopt;
 }
 
-Bytes encode_delivery(Bytes records, const std::vector<Parcel>& parcels) {
-  const auto record_bytes = static_cast<std::uint32_t>(records.size());
-  wire::Packer(records).put(parcels);
-  append_big_endian(records, record_bytes);
-  return records;
+Bytes encode_trailer(const std::vector<Parcel>& parcels) {
+  std::uint32_t record_bytes = 0;
+  for (const Parcel& parcel : parcels) record_bytes += parcel.record_bytes;
+  Bytes trailer = encode(parcels);
+  append_big_endian(trailer, record_bytes);
+  return trailer;
 }
 
 std::optional<Delivery> decode_delivery(ByteView frame) {

@@ -163,8 +163,8 @@ bool is_hello(ByteView frame);
 Bytes encode_hello(const Hello& hello);
 std::optional<Hello> decode_hello(ByteView frame);
 
-/// The parcels go behind the records, so that logs can be read straight into the frame.
-Bytes encode_delivery(Bytes records, const std::vector<Parcel>& parcels);
+/// What follows the parcels' records in a delivery's frame.
+Bytes encode_trailer(const std::vector<Parcel>& parcels);
 std::optional<Delivery> decode_delivery(ByteView frame);
 
 }  // namespace regent::peer

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/base/grow_bytes.h"
 #include "cluster/log/files.h"
 
 namespace regent {
@@ -61,7 +62,7 @@ Result<SegmentCursor::Neighbours> SegmentCursor::search(
 
 Status SegmentCursor::append_bytes(std::int64_t position, std::size_t count, Bytes& out) {
   const std::size_t start = out.size();
-  out.resize(start + count);
+  grow_for_overwrite(out, start + count);
   Status read = read_(log_names::segment, position, std::span(out).subspan(start));
   if (!read) out.resize(start);
   return read;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cluster/base/check.h"
+#include "cluster/base/grow_bytes.h"
 
 namespace regent {
 
@@ -19,8 +20,9 @@ std::span<char> FrameReader::space(const std::function<std::size_t()>& waiting) 
   }
   if (large_filled_ == large_.size() && large_filled_ < large_size_) {
     const bool last_step = growth * large_filled_ >= large_size_;
-    large_.resize(last_step ? large_size_
-                            : std::min(large_size_, growth * (large_filled_ + waiting())));
+    grow_for_overwrite(large_, last_step
+                                   ? large_size_
+                                   : std::min(large_size_, growth * (large_filled_ + waiting())));
   }
   return std::span(large_).subspan(large_filled_);
 }

@@ -1,6 +1,7 @@
 #include "cluster/net/frame_writer.h"
 
 #include <limits>
+#include <utility>
 
 #include "cluster/base/check.h"
 #include "cluster/net/stream.h"
@@ -8,24 +9,34 @@
 namespace regent {
 namespace {
 
-/// Copying a frame up to this size costs less than a piece of its own.
-constexpr std::size_t largest_copied_frame = 2 * kibibyte;
+/// Copying up to this size costs less than a chunk of its own.
+constexpr std::size_t largest_copied_piece = 2 * kibibyte;
 /// A chunk is freed only when all of it is written.
 constexpr std::size_t full_chunk = 64 * kibibyte;
 
 }  // namespace
 
-void FrameWriter::add(Bytes frame) {
-  REGENT_CHECK(frame.size() <= std::size_t{std::numeric_limits<std::int32_t>::max()});
-  size_ += sizeof(std::int32_t) + frame.size();
-  if (!last_is_open_ || chunks_.back().size() >= full_chunk) chunks_.emplace_back();
-  append_big_endian(chunks_.back(), static_cast<std::int32_t>(frame.size()));
-  last_is_open_ = frame.size() <= largest_copied_frame;
-  if (last_is_open_) {
-    chunks_.back() += frame;
-  } else {
-    chunks_.push_back(std::move(frame));
+void FrameWriter::add(std::span<Bytes> pieces) {
+  std::size_t frame_size = 0;
+  for (const Bytes& piece : pieces) frame_size += piece.size();
+  REGENT_CHECK(frame_size <= std::size_t{std::numeric_limits<std::int32_t>::max()});
+  size_ += sizeof(std::int32_t) + frame_size;
+  append_big_endian(open_chunk(), static_cast<std::int32_t>(frame_size));
+  for (Bytes& piece : pieces) {
+    if (piece.size() > largest_copied_piece) {
+      chunks_.push_back(std::move(piece));
+      last_is_open_ = false;
+    } else if (!piece.empty()) {
+      open_chunk() += piece;
+    }
   }
+}
+
+Bytes& FrameWriter::open_chunk() {
+  if (!std::exchange(last_is_open_, true) || chunks_.back().size() >= full_chunk) {
+    chunks_.emplace_back();
+  }
+  return chunks_.back();
 }
 
 std::span<const ByteView> FrameWriter::next_pieces() {

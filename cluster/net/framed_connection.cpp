@@ -27,9 +27,9 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
     advance_soon();
   }
 
-  void send(Bytes frame) {
+  void send(std::span<Bytes> pieces) {
     if (closed_ || write_ended_) return;
-    writer_.add(std::move(frame));
+    writer_.add(pieces);
     // Not written here, so that the frames of one turn of the loop share a system call.
     if (!writing_) advance_soon();
   }
@@ -184,7 +184,8 @@ class ConnectionFactory::Handle final : public Connection {
   ~Handle() override { channel_->abandon(); }
 
   void start(Handlers handlers) override { channel_->start(std::move(handlers)); }
-  void send(Bytes frame) override { channel_->send(std::move(frame)); }
+  void send(Bytes frame) override { channel_->send({&frame, 1}); }
+  void send_pieces(std::vector<Bytes> pieces) override { channel_->send(pieces); }
   std::size_t unsent_bytes() const override { return channel_->unsent_bytes(); }
   void set_paused(bool paused) override { channel_->set_paused(paused); }
   void set_frame_limit(std::size_t bytes) override { channel_->set_frame_limit(bytes); }

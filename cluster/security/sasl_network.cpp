@@ -23,6 +23,9 @@ class LoggingIn final : public Connection {
                    .on_close = [this](CloseReason reason) { give_up(reason); }});
   }
 
+  void send_pieces(std::vector<Bytes> pieces) override {
+    client_ ? Connection::send_pieces(std::move(pieces)) : inner_->send_pieces(std::move(pieces));
+  }
   void send(Bytes frame) override {
     if (!client_) return inner_->send(std::move(frame));
     queued_bytes_ += frame.size();

@@ -81,6 +81,21 @@ Result<Body> response_body(const Api& api, Version version, ByteView frame) {
   return Body{body, version};
 }
 
+std::vector<Bytes> fill_gaps(ByteView frame, const std::vector<std::size_t>& gaps,
+                             std::vector<Bytes> records) {
+  REGENT_CHECK(gaps.size() == records.size());
+  std::vector<Bytes> pieces;
+  std::size_t taken = 0;
+  for (std::size_t index = 0; index < gaps.size(); ++index) {
+    if (records[index].empty()) continue;
+    pieces.emplace_back(frame.substr(taken, gaps[index] - taken));
+    pieces.push_back(std::move(records[index]));
+    taken = gaps[index];
+  }
+  pieces.emplace_back(frame.substr(taken));
+  return pieces;
+}
+
 Error malformed(const Api& api, Version version, std::string_view problem) {
   return fail(ErrorCode::invalid_input, "malformed {} message of version {}: {}", api.name, version,
               problem);

@@ -33,6 +33,8 @@ Bytes request_prefix(const Api& api, const RequestHeader& header);
 Bytes response_prefix(const Api& api, Version version, std::int32_t correlation_id);
 Result<Body> request_body(const Api& api, ByteView frame);
 Result<Body> response_body(const Api& api, Version version, ByteView frame);
+std::vector<Bytes> fill_gaps(ByteView frame, const std::vector<std::size_t>& gaps,
+                             std::vector<Bytes> records);
 Error malformed(const Api& api, Version version, std::string_view problem);
 
 template <class Message>
@@ -72,6 +74,18 @@ template <class Response>
 Bytes encode_response(const Response& response, Version version, std::int32_t correlation_id) {
   return codec_detail::encode(codec_detail::response_prefix(Response::api, version, correlation_id),
                               response, version);
+}
+
+/// The frame in pieces, without copying its record data. `records` hold that of each field in turn.
+template <class Response>
+std::vector<Bytes> encode_response(const Response& response, Version version,
+                                   std::int32_t correlation_id, std::vector<Bytes> records) {
+  Bytes frame = codec_detail::response_prefix(Response::api, version, correlation_id);
+  std::vector<std::size_t> gaps;
+  Writer writer(frame, version, Response::api.is_flexible(version));
+  writer.leave_gaps(gaps);
+  writer(response);
+  return codec_detail::fill_gaps(frame, gaps, std::move(records));
 }
 
 /// Takes the whole frame and the request's version. Record data in the result points into it.

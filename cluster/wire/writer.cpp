@@ -15,6 +15,7 @@ void Writer::write(const std::string& text) {
 
 void Writer::write(ByteView records) {
   write_length<std::int32_t>(std::ssize(records));
+  if (gaps_ != nullptr) return gaps_->push_back(out_.size());
   out_ += records;
 }
 

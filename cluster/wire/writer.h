@@ -28,6 +28,8 @@ class Writer {
   }
 
   void write_varint(std::uint32_t value);
+  /// From now on record data is not copied: each field of it adds to `gaps` where it belongs.
+  void leave_gaps(std::vector<std::size_t>& gaps) { gaps_ = &gaps; }
 
  private:
   template <std::integral T>
@@ -105,6 +107,7 @@ class Writer {
   Bytes& out_;
   Version version_;
   bool flexible_;
+  std::vector<std::size_t>* gaps_ = nullptr;
 };
 
 }  // namespace regent::wire

@@ -74,12 +74,12 @@ MessageKind delivery_kind() {
           [](ByteView frame, wire::Version) -> std::optional<Bytes> {
             const auto delivery = peer::decode_delivery(frame);
             if (!delivery) return std::nullopt;
-            return peer::encode_delivery(Bytes(delivery->records), delivery->parcels);
+            return Bytes(delivery->records) + peer::encode_trailer(delivery->parcels);
           },
           [](Filler& filler, wire::Version) {
             auto parcel = sample_of<peer::Parcel>(filler);
             parcel.record_bytes = 3;
-            return peer::encode_delivery("onetwo", {parcel, parcel});
+            return "onetwo" + peer::encode_trailer({parcel, parcel});
           }};
 }
 

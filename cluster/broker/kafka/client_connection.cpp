@@ -33,21 +33,33 @@ void ClientConnection::on_frame(Bytes frame) {
                               handled.error().message));
     exchange.hang_up();
   }
-  // A produce's records are in the log by now.
-  if (!exchange.is_finished() && exchange.header.key != wire::ApiKey::produce) {
-    exchange.memory_.set(waiting_weight * exchange.frame.size());
+  if (exchange.busy_) {
+    exchange.memory_.set(exchange.frame.size());
+  } else {
+    let_go_of_frame(exchange);
   }
-  Bytes().swap(exchange.frame);
   hanging_up_ = exchange.outcome_ == Exchange::Outcome::hang_up;
   apply_backpressure();
 }
 
+void ClientConnection::let_go_of_frame(Exchange& exchange) {
+  // A produce's records are in the log by now.
+  const bool is_produce = exchange.header.key == wire::ApiKey::produce;
+  if (!exchange.is_finished()) {
+    exchange.memory_.set(is_produce ? 0 : waiting_weight * exchange.frame.size());
+  }
+  Bytes().swap(exchange.frame);
+}
+
 void ClientConnection::send_answers() {
+  if (!exchanges_.empty() && !is_busy() && !exchanges_.back().frame.empty()) {
+    let_go_of_frame(exchanges_.back());
+  }
   while (!exchanges_.empty() && exchanges_.front().is_finished()) {
     Exchange& exchange = exchanges_.front();
     if (exchange.outcome_ == Exchange::Outcome::hang_up) return Task(handlers_.on_hang_up)();
     if (exchange.outcome_ == Exchange::Outcome::respond) {
-      connection_.send(std::move(exchange.response_));
+      connection_.send_pieces(std::move(exchange.response_));
     }
     exchanges_.pop_front();
   }
@@ -62,7 +74,7 @@ std::size_t ClientConnection::held_bytes() const {
 }
 
 void ClientConnection::apply_backpressure() {
-  const bool pause = hanging_up_ || exchanges_.size() >= most_open_requests ||
+  const bool pause = hanging_up_ || is_busy() || exchanges_.size() >= most_open_requests ||
                      connection_.unsent_bytes() + held_bytes() >= most_held_bytes;
   if (std::exchange(paused_, pause) != pause) connection_.set_paused(pause);
 }

@@ -16,13 +16,14 @@ void handle(KafkaServices& services, Exchange& exchange,
   if (request.topics) {
     for (TopicPartition& name : flatten(*request.topics)) asked.insert(std::move(name));
   }
-  for (const auto& [key, partition] : services.table.partitions) {
-    const TopicPartition name = partition.name();
+  for (const Partition* partition : services.table.in_order()) {
+    const TopicPartition name = partition->name();
     if (request.topics && !asked.contains(name)) continue;
-    const ReplicaStatus status = partition.status();
+    const ReplicaStatus status = partition->status();
     for (auto& directory : response.directories) {
       if (directory.path != status.log_dir) continue;
-      last_topic(directory.topics, name.topic).partitions.push_back({key.index, status.size_bytes});
+      last_topic(directory.topics, name.topic)
+          .partitions.push_back({name.partition, status.size_bytes});
     }
   }
   exchange.respond(response);

@@ -4,6 +4,22 @@
 
 namespace regent {
 
+void Exchange::respond_with(Bytes response) {
+  std::vector<Bytes> pieces;
+  pieces.push_back(std::move(response));
+  finish(Outcome::respond, std::move(pieces));
+}
+
+void Exchange::finish(Outcome outcome, std::vector<Bytes> response) {
+  REGENT_CHECK(!is_finished());
+  outcome_ = outcome;
+  response_ = std::move(response);
+  std::size_t bytes = 0;
+  for (const Bytes& piece : response_) bytes += piece.size();
+  memory_.set(bytes);
+  on_finished_.schedule();
+}
+
 ParkedRequest::ParkedRequest(KafkaServices& services, Exchange& exchange)
     : services_(services),
       exchange_(exchange),

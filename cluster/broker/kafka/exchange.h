@@ -54,12 +54,22 @@ class Exchange {
   void respond(const Response& response) {
     respond_with(wire::encode_response(response, header.version, header.correlation_id));
   }
-  void respond_with(Bytes response) { finish(Outcome::respond, std::move(response)); }
+  /// `records` hold the response's record data, which is then not copied.
+  template <class Response>
+  void respond(const Response& response, std::vector<Bytes> records) {
+    finish(Outcome::respond, wire::encode_response(response, header.version, header.correlation_id,
+                                                   std::move(records)));
+  }
+  void respond_with(Bytes response);
   void stay_silent() { finish(Outcome::silent, {}); }
   void hang_up() { finish(Outcome::hang_up, {}); }
   bool is_finished() const { return outcome_ != Outcome::waiting; }
+  /// While set, the frame stays and the connection's later requests wait.
+  void set_busy(bool busy) {
+    if (std::exchange(busy_, busy) && !busy) on_finished_.schedule();
+  }
 
-  Bytes frame;  ///< Only until the handler returns.
+  Bytes frame;  ///< Only until the handler returns, unless it sets the exchange busy.
   const wire::RequestHeader header;
   const Principal& principal;
   const Role role;
@@ -70,18 +80,13 @@ class Exchange {
   friend class ClientConnection;
   enum class Outcome { waiting, respond, silent, hang_up };
 
-  void finish(Outcome outcome, Bytes response) {
-    REGENT_CHECK(!is_finished());
-    outcome_ = outcome;
-    response_ = std::move(response);
-    memory_.set(response_.size());
-    on_finished_.schedule();
-  }
+  void finish(Outcome outcome, std::vector<Bytes> response);
 
   MemoryShare memory_;
   Deferred& on_finished_;
   Outcome outcome_ = Outcome::waiting;
-  Bytes response_;
+  bool busy_ = false;
+  std::vector<Bytes> response_;  ///< The pieces of one frame.
 };
 
 /// A request that is tried again whenever one of its partitions changes, up to a deadline.

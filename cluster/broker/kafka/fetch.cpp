@@ -58,37 +58,31 @@ class PendingFetch : public ParkedRequest {
       return;
     }
     wire::FetchResponse response;
-    Bytes records;
-    std::vector<std::size_t> sizes;
+    std::vector<Bytes> records;
+    std::int64_t taken = 0;
     bool urgent = last_chance;
     for (const auto& topic : request_.topics) {
       auto& answers =
           response.topics.emplace_back(wire::FetchResponse::Topic{topic.name, {}, topic.id});
       for (const auto& wanted : topic.partitions) {
-        const std::size_t before = records.size();
-        const Answer& answer =
-            answers.partitions.emplace_back(read(topic, wanted, records, response.node_endpoints));
-        sizes.push_back(records.size() - before);
+        const Answer& answer = answers.partitions.emplace_back(
+            read(topic, wanted, taken, records.emplace_back(), response.node_endpoints));
+        taken += std::ssize(records.back());
         urgent = urgent || answer.error != KafkaError::none || answer.diverging_epoch;
       }
     }
-    if (!urgent && std::ssize(records) < request_.min_bytes) {
-      return rest(rest_after(sizes.size(), records.size()));
-    }
+    if (!urgent && taken < request_.min_bytes) return rest(rest_after(records.size(), taken));
 
-    ByteView unplaced = records;
-    auto size = sizes.begin();
+    auto placed = records.begin();
     for (auto& topic : response.topics) {
-      for (Answer& answer : topic.partitions) {
-        answer.records = unplaced.substr(0, *size);
-        unplaced.remove_prefix(*size++);
-      }
+      for (Answer& answer : topic.partitions) answer.records = *placed++;
     }
-    exchange().respond(response);
+    exchange().respond(response, std::move(records));
   }
 
+  /// `taken` is what the partitions before it have put in the response.
   Answer read(const wire::FetchRequest::Topic& topic, const wire::FetchRequest::Partition& wanted,
-              Bytes& records, std::vector<wire::Node>& hinted) const {
+              std::int64_t taken, Bytes& records, std::vector<wire::Node>& hinted) const {
     const BrokerContext& context = services().context;
     Answer answer{.index = wanted.index};
     if (by_id() && context.own_record() != nullptr) {
@@ -132,16 +126,17 @@ class PendingFetch : public ParkedRequest {
     }
     if (wanted.fetch_offset >= log.high_watermark()) return answer;
 
-    const std::size_t before = records.size();
     const std::int64_t room =
         std::min<std::int64_t>({request_.max_bytes, most_fetched_bytes,
                                 static_cast<std::int64_t>(services().memory.room_for_records())}) -
-        std::ssize(records);
+        taken;
     const auto limit = std::max<std::int64_t>(std::min<std::int64_t>(wanted.max_bytes, room), 0);
-    if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, records.empty(), records)) {
-      records.resize(before);
+    if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, taken == 0, records)) {
+      records.clear();
       answer.error = KafkaError::kafka_storage_error;
     }
+    // A read may have taken far more than it kept, and only what is kept counts against limits.
+    if (records.capacity() > 2 * records.size()) records.shrink_to_fit();
     return answer;
   }
 

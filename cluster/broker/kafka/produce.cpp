@@ -14,6 +14,11 @@ using wire::KafkaError;
 /// a connection that has had this much since the last tick must try again: 640 MiB a second.
 constexpr std::int64_t most_decompressed_in_a_tick = 64 * mebibyte;
 
+/// A partition's first record makes its folder, so a request to thousands could hold up heartbeats.
+constexpr int appends_in_a_turn = 128;
+/// Each follower's report wakes the request, which must not cost a look at all its partitions.
+constexpr int most_unsettled_looked_at = 128;
+
 KafkaError append_error(ErrorCode code) {
   switch (code) {
     case ErrorCode::corrupt:
@@ -31,32 +36,20 @@ KafkaError append_error(ErrorCode code) {
   }
 }
 
-/// Appends at once, then waits until each batch is as safe as `acks` asks.
+/// Appends in order, then waits until each batch is as safe as `acks` asks.
 class PendingProduce : public ParkedRequest {
  public:
-  using ParkedRequest::ParkedRequest;
+  PendingProduce(KafkaServices& services, Exchange& exchange, wire::ProduceRequest request)
+      : ParkedRequest(services, exchange), request_(std::move(request)), acks_(request_.acks) {}
 
-  void run(const wire::ProduceRequest& request) {
-    acks_ = request.acks;
+  void run() {
     exchange().refusals.next_request();
-    response_.topics.reserve(request.topics.size());  // Waits point into it.
-    NamedPartitions named;
-    for (const auto& topic : request.topics) {
-      auto& answers = response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name});
-      answers.partitions.reserve(topic.partitions.size());
-      for (const auto& sent : topic.partitions) {
-        append(topic.name, sent, named,
-               answers.partitions.emplace_back(Answer{.index = sent.index}));
-      }
+    for (const auto& topic : request_.topics) {
+      // Waits point into it.
+      response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name})
+          .partitions.reserve(topic.partitions.size());
     }
-    if (acks_ == 0) {
-      // Closing is the only way to tell such a producer to look for the leader again.
-      return failed_ ? exchange().hang_up() : exchange().stay_silent();
-    }
-    std::vector<PartitionKey> keys;
-    keys.reserve(waits_.size());
-    for (const Wait& wait : waits_) keys.push_back(wait.partition);
-    start(keys, Duration{request.timeout_ms});
+    append_some();
   }
 
  private:
@@ -69,13 +62,45 @@ class PendingProduce : public ParkedRequest {
     KafkaError verdict = KafkaError::none;  ///< Given once end_offset is safe.
   };
 
+  void append_some() {
+    int appended = 0;
+    for (; next_topic_ < request_.topics.size(); ++next_topic_) {
+      const auto& topic = request_.topics[next_topic_];
+      auto& answers = response_.topics[next_topic_].partitions;
+      while (answers.size() < topic.partitions.size()) {
+        // With acks=0 the client may hang up at once, which would abandon the rest.
+        if (acks_ != 0 && ++appended > appends_in_a_turn) {
+          exchange().set_busy(true);
+          return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
+        }
+        const auto& sent = topic.partitions[answers.size()];
+        append(topic.name, sent, answers.emplace_back(Answer{.index = sent.index}));
+      }
+    }
+    exchange().set_busy(false);
+    await_safety();
+  }
+
+  void await_safety() {
+    named_ = {};
+    request_.topics.clear();
+    if (acks_ == 0) {
+      // Closing is the only way to tell such a producer to look for the leader again.
+      return failed_ ? exchange().hang_up() : exchange().stay_silent();
+    }
+    std::vector<PartitionKey> keys;
+    keys.reserve(waits_.size());
+    for (const Wait& wait : waits_) keys.push_back(wait.partition);
+    start(keys, Duration{request_.timeout_ms});
+  }
+
   void append(const std::string& topic, const wire::ProduceRequest::Partition& sent,
-              NamedPartitions& named, Answer& answer) {
+              Answer& answer) {
     if (acks_ != 0 && acks_ != 1 && acks_ != wire::acks_all) {
       return refuse(answer, KafkaError::invalid_required_acks, nullptr);
     }
     if (topic == offsets_topic) return refuse(answer, KafkaError::invalid_topic_exception, nullptr);
-    if (named.is_repeat(topic, sent.index)) {
+    if (named_.is_repeat(topic, sent.index)) {
       answer.error_message = "a request may hold only one batch for a partition";
       return refuse(answer, KafkaError::invalid_record, nullptr);
     }
@@ -137,11 +162,14 @@ class PendingProduce : public ParkedRequest {
   }
 
   void attempt(bool last_chance) override {
+    int unsettled = 0;
     std::erase_if(waits_, [&](const Wait& wait) {
+      if (unsettled == most_unsettled_looked_at) return false;
       const std::optional<KafkaError> error = outcome(wait, last_chance);
       if (error && *error != KafkaError::none) {
         refuse(*wait.answer, *error, services().context.metadata.partition(wait.partition));
       }
+      if (!error) ++unsettled;
       return error.has_value();
     });
     if (waits_.empty()) exchange().respond(response_);
@@ -173,17 +201,21 @@ class PendingProduce : public ParkedRequest {
     }
   }
 
-  std::int16_t acks_ = 0;
+  wire::ProduceRequest request_;
+  const std::int16_t acks_;
+  std::size_t next_topic_ = 0;
+  NamedPartitions named_;
   bool failed_ = false;
   wire::ProduceResponse response_;
   std::vector<Wait> waits_;
+  Lifetime lifetime_;
 };
 
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::ProduceRequest& request) {
-  auto produce = std::make_unique<PendingProduce>(services, exchange);
-  produce->run(request);
+  auto produce = std::make_unique<PendingProduce>(services, exchange, request);
+  produce->run();
   exchange.pending = std::move(produce);
 }
 

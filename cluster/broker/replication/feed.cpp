@@ -7,6 +7,8 @@ namespace {
 
 /// A frame is closed at this size, and no more is read while as much is still unsent.
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
+/// And at this many partitions, for each of which the follower may have to make a folder.
+constexpr std::size_t delivery_parcels = 128;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
 
@@ -45,7 +47,7 @@ void Feed::on_frame(ByteView frame) {
   const auto message = peer::decode<peer::Positions>(frame);
   if (!message) return std::exchange(on_closed_, {})();
   silence_ = 0ms;
-  if (message->empty()) connection_->send(peer::encode_delivery({}, {}));
+  if (message->empty()) connection_->send(peer::encode_trailer({}));
   for (const PartitionKey& key : message->dropped) entries_.erase(key);
   for (const peer::Position& position : message->positions) {
     Entry& entry = entries_[position.partition];
@@ -90,7 +92,8 @@ Partition* Feed::led_partition(const Entry& entry) const {
 }
 
 void Feed::deliver() {
-  while (!queue_.empty() && records_.size() + connection_->unsent_bytes() < delivery_bytes) {
+  while (!queue_.empty() && parcels_.size() < delivery_parcels &&
+         record_bytes_ + connection_->unsent_bytes() < delivery_bytes) {
     const auto found = entries_.find(queue_.front());
     queue_.pop_front();
     if (found == entries_.end()) continue;
@@ -136,25 +139,25 @@ void Feed::serve_records(Entry& entry, Partition& partition) {
   if (!quota.has_room(context_.loop.now())) return wait_for_quota(partition.key());
 
   Log& log = partition.log();
-  const std::size_t before = records_.size();
+  Bytes records;
   const Offset position = entry.position.log.end_offset;
   const Offset from = std::max(position, log.start_offset());
   const auto read =
-      log.read(from, log.end_offset(), quota.slice(entry.position.max_bytes), true, records_);
-  const auto first = BatchView::of(ByteView(records_).substr(before));
+      log.read(from, log.end_offset(), quota.slice(entry.position.max_bytes), true, records);
+  const auto first = BatchView::of(records);
   if (!read || *read == Readiness::pending || (!first && from < log.end_offset())) {
     // The log wakes us when it is readable, and has the partition step down if it is damaged.
-    records_.resize(before);
     if (read && *read == Readiness::pending) partition.on_read_pending(follower_.broker);
     return;
   }
   const Offset available_from = first ? first->base_offset() : from;
   const bool is_deleted = position < available_from;
-  if (is_deleted) records_.replace(before, Bytes::npos, log.summary_below(available_from));
-  const std::size_t bytes = records_.size() - before;
-  quota.charge(static_cast<std::int64_t>(bytes));
+  if (is_deleted) records = log.summary_below(available_from);
+  quota.charge(std::ssize(records));
   add_parcel(entry, partition, is_deleted ? peer::ParcelKind::restart : peer::ParcelKind::records)
-      .record_bytes = static_cast<std::uint32_t>(bytes);
+      .record_bytes = static_cast<std::uint32_t>(records.size());
+  record_bytes_ += records.size();
+  records_.push_back(std::move(records));
 }
 
 void Feed::wait_for_quota(const PartitionKey& key) {
@@ -211,7 +214,9 @@ void Feed::send_watermarks() {
 
 void Feed::send_parcels() {
   if (parcels_.empty()) return;
-  connection_->send(peer::encode_delivery(std::exchange(records_, {}), parcels_));
+  records_.push_back(peer::encode_trailer(parcels_));
+  connection_->send_pieces(std::exchange(records_, {}));
+  record_bytes_ = 0;
   parcels_.clear();
 }
 

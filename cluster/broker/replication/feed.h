@@ -53,11 +53,12 @@ class Feed {
   Task on_closed_;
   Duration silence_{};
 
-  std::map<PartitionKey, Entry> entries_;
+  ByPartition<Entry> entries_;
   std::deque<PartitionKey> queue_;
   std::vector<PartitionKey> throttled_;
   std::set<PartitionKey> stale_watermarks_;
-  Bytes records_;
+  std::vector<Bytes> records_;
+  std::size_t record_bytes_ = 0;
   std::vector<peer::Parcel> parcels_;
 
   Deferred delivery_;

@@ -44,7 +44,7 @@ class Fetcher {
   BrokerContext& context_;
   PartitionTable& table_;
   const BrokerId leader_;
-  std::map<PartitionKey, Entry> entries_;
+  ByPartition<Entry> entries_;
   std::vector<PartitionKey> waiting_;
   peer::Positions outgoing_;
 

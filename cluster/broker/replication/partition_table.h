@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <algorithm>
 
 #include "cluster/broker/replication/partition.h"
 #include "cluster/broker/replication/throttles.h"
@@ -12,12 +12,20 @@ namespace regent {
 struct PartitionTable {
   Throttles throttles;
   Watchers watchers;
-  std::map<PartitionKey, Partition> partitions;
+  ByPartition<Partition> partitions;
   bool disk_full = false;
 
   Partition* find(const PartitionKey& key) {
     const auto found = partitions.find(key);
     return found == partitions.end() ? nullptr : &found->second;
+  }
+
+  std::vector<const Partition*> in_order() const {
+    std::vector<const Partition*> all;
+    all.reserve(partitions.size());
+    for (const auto& [key, partition] : partitions) all.push_back(&partition);
+    std::ranges::sort(all, {}, &Partition::key);
+    return all;
   }
 };
 

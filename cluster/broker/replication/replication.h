@@ -52,7 +52,7 @@ class Replication : private PartitionHost {
 
   std::map<BrokerId, Feed> feeds_;
   std::map<BrokerId, Fetcher> fetchers_;
-  std::map<PartitionKey, BrokerId> fetched_from_;
+  ByPartition<BrokerId> fetched_from_;
   std::set<PartitionKey> to_refresh_;
   Deferred refresh_;
 };

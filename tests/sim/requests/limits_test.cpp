@@ -60,6 +60,23 @@ TEST_CASE("what is named many times is described once") {
   CHECK_EQ(broker.ask(fetch).topics.at(0).partitions.size(), 1);
 }
 
+TEST_CASE("a request to many partitions is appended in turns, and the next waits for it") {
+  constexpr PartitionIndex count = 500;
+  LoneBroker broker;
+  broker.create_topic("wide", count);
+  const Bytes batch = BatchBuilder().add("x").build();
+  wire::ProduceRequest wide{.acks = wire::acks_all, .timeout_ms = 1000, .topics = {{"wide"}}};
+  for (PartitionIndex index = 0; index < count; ++index) {
+    wide.topics[0].partitions.push_back({index, batch});
+  }
+  broker.send(wide);
+  broker.send(wire::ProduceRequest{.acks = 1, .topics = {{"wide", {{count - 1, batch}}}}});
+  const auto first = broker.answer<wire::ProduceRequest>().topics.at(0).partitions;
+  CHECK_EQ(count_errors(first, KafkaError::none), count);
+  CHECK_EQ(first.back().base_offset, 0);
+  CHECK_EQ(broker.answer<wire::ProduceRequest>().topics.at(0).partitions.at(0).base_offset, 1);
+}
+
 TEST_CASE("what is named many times is acted on once") {
   LoneBroker broker;
   const Bytes batch = BatchBuilder().add("x").build();

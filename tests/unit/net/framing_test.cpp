@@ -34,7 +34,9 @@ TEST_CASE("frames survive any cutting of the stream") {
       for (std::size_t at = 0; at < frame.size(); at += 997)
         frame[at] = static_cast<char>(random());
       sent.push_back(frame);
-      writer.add(std::move(frame));
+      const std::size_t cut = random() % (frame.size() + 1);
+      std::vector<Bytes> pieces{frame.substr(0, cut), {}, frame.substr(cut)};
+      random() % 2 == 0 ? writer.add(std::move(frame)) : writer.add(pieces);
     };
 
     send_one();

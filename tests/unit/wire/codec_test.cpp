@@ -5,8 +5,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "cluster/wire/api_versions.h"
+#include "cluster/wire/fetch.h"
 #include "cluster/wire/find_coordinator.h"
 #include "cluster/wire/metadata.h"
 #include "cluster/wire/produce.h"
@@ -60,6 +62,19 @@ TEST_CASE("records point into the frame, and long ones have a length of several 
   const ByteView records = decode_request<ProduceRequest>(frame)->topics[0].partitions[0].records;
   CHECK_EQ(records.data() - frame.data(), start);
   CHECK_EQ(records.size(), batch.size());
+}
+
+TEST_CASE("a response in pieces equals the whole one, and its records are not copied") {
+  for (Version version = fetch_api.min_version; version <= fetch_api.max_version; ++version) {
+    std::vector<Bytes> records{Bytes(20'000, 'a'), {}, "b"};
+    const void* const address = records[0].data();
+    FetchResponse response{.topics = {{"orders"}}};
+    for (const Bytes& each : records) response.topics[0].partitions.emplace_back().records = each;
+    const Bytes whole = encode_response(response, version, 7);
+    const std::vector<Bytes> pieces = encode_response(response, version, 7, std::move(records));
+    CHECK_EQ(std::accumulate(pieces.begin(), pieces.end(), Bytes()), whole);
+    CHECK_EQ(static_cast<const void*>(pieces.at(1).data()), address);
+  }
 }
 
 TEST_CASE("malformed requests are refused with the cause") {
