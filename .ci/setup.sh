@@ -12,7 +12,7 @@ cmake_options=()
 # install_packages GROUP...: installs what is missing of those groups in packages.txt.
 install_packages() {
   [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
-  local group package missing=() as_root=()
+  local group package missing=()
   while read -r group package; do
     [[ " $* " == *" $group "* ]] || continue
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
@@ -24,19 +24,23 @@ install_packages() {
     echo "This is not Debian, so make sure that you have what it calls: ${missing[*]}" >&2
     return 0
   fi
-  if ((EUID != 0)); then
-    as_root=(sudo)
-    if ! command -v sudo >/dev/null; then
-      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
-      return 1
-    fi
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
   fi
   echo "Installing ${missing[*]}"
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0)
-  # One broken source fails the update, though the others may have all that is needed.
-  "${apt[@]}" update || true
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null
+  update_package_lists
+  apt_as_root install -y --no-install-recommends "${missing[@]}" </dev/null
 }
+
+apt_as_root() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0 "$@"
+}
+
+# One broken source fails the update, though the others may have all that is needed.
+update_package_lists() { apt_as_root update || true; }
 
 # build_targets TARGET...: a Release build, unless the folder or cmake_options say otherwise.
 build_targets() {
@@ -54,6 +58,23 @@ fetch_kafka() {
   rm -rf "$jars"
   mvn --batch-mode --quiet --file "$pom" dependency:copy-dependencies -DoutputDirectory="$jars"
   cp "$pom" "$jars"
+}
+
+# Takes promtool out of Debian's prometheus package, because installing that starts a server.
+fetch_promtool() {
+  [[ -z ${REGENT_SKIP_BUILD:-} && ! -x $build/promtool/usr/bin/promtool ]] || return 0
+  ! command -v promtool >/dev/null || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so put Prometheus's promtool on the PATH yourself" >&2
+    return 0
+  fi
+  mkdir -p "$build/promtool"
+  (
+    cd "$build/promtool" || exit
+    apt-get -qq download prometheus || { update_package_lists && apt-get -qq download prometheus; }
+    dpkg-deb --fsys-tarfile prometheus_*.deb | tar --extract ./usr/bin/promtool
+    rm prometheus_*.deb
+  )
 }
 
 # go_on_franz COMMAND WORD...: runs go in the franz-go test client's module. The current franz-go

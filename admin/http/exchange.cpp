@@ -93,7 +93,10 @@ class OneRequestServer : httplib::Server {
 
   void serve() {
     bool closed = false;
-    process_request(stream_, true, closed, [](httplib::Request& request) { request.ranges = {}; });
+    process_request(stream_, true, closed, [](httplib::Request& request) {
+      request.ranges = {};
+      request.headers.erase("Accept-Encoding");  // httplib's brotli takes seconds for a megabyte.
+    });
   }
 
  private:

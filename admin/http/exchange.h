@@ -10,7 +10,7 @@
 
 namespace regent {
 
-/// With this charset httplib does not compress, which for a large reply would take seconds.
+/// Of every request and reply but the metrics and the status page.
 inline constexpr std::string_view json_media_type = "application/json; charset=utf-8";
 /// A plan for about a million partitions.
 inline constexpr std::size_t max_http_body_bytes = 64 * mebibyte;

@@ -1,25 +1,18 @@
 #include "admin/server/routes.h"
 
+#include "admin/server/json_response.h"
+#include "admin/server/page_files.h"
 #include "admin/server/query.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
-#include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
-// The broker bounds its own answers. These only keep a stuck loop from holding threads for ever.
-constexpr Duration read_wait = 10s;
-constexpr Duration change_wait = 20s;
 /// Each waits up to a second, and by default a frozen controller is given up after 1.5 s.
 constexpr int most_controller_checks = 3;
-
-template <class Reply>
-HttpResponse json_response(const Reply& reply) {
-  return {.body = dump_json(as_json(reply)) + '\n'};
-}
 
 HttpResponse wrong_method(const HttpRequest& request, const char* allowed) {
   HttpResponse response = error_response(
@@ -54,14 +47,15 @@ Routes::Routes(BrokerId self, std::set<Capability> capabilities, BrokerLink& lin
 
 Routes::Read Routes::read_route(std::string_view path) {
   constexpr std::pair<std::string_view, Read> routes[] = {
-      {"/healthz", &Routes::health},     {"/readyz", &Routes::readiness},
-      {"/v1/cluster", &Routes::cluster}, {"/v1/snapshot", &Routes::snapshot},
-      {"/v1/configs", &Routes::configs}, {"/v1/history", &Routes::history},
-      {"/v1/logs", &Routes::logs}};
+      {"/healthz", &Routes::health},       {"/readyz", &Routes::readiness},
+      {"/v1/cluster", &Routes::cluster},   {"/v1/snapshot", &Routes::snapshot},
+      {"/v1/configs", &Routes::configs},   {"/v1/history", &Routes::history},
+      {"/v1/logs", &Routes::logs},         {"/metrics", &Routes::metrics},
+      {"/v1/overview", &Routes::overview}, {"/v1/partition", &Routes::partition}};
   for (const auto& [known, read] : routes) {
     if (known == path) return read;
   }
-  return nullptr;
+  return page_file_at(path) != nullptr ? &Routes::page : nullptr;
 }
 
 HttpResponse Routes::answer(const HttpRequest& request, const ApiCaller& caller) const {
@@ -84,18 +78,6 @@ HttpResponse Routes::answer(const HttpRequest& request, const ApiCaller& caller)
   Result<HttpResponse> response =
       change ? submit(request, *std::move(change), caller) : (this->*read)(request);
   return response ? *std::move(response) : error_response(response.error());
-}
-
-Result<HttpResponse> Routes::health(const HttpRequest& /*request*/) const {
-  REGENT_TRY(identify());
-  return HttpResponse{.body = "{\"status\":\"ok\"}\n"};
-}
-
-Result<HttpResponse> Routes::readiness(const HttpRequest& /*request*/) const {
-  REGENT_ASSIGN(identity, identify());
-  if (identity.ready) return HttpResponse{.body = "{\"status\":\"ok\"}\n"};
-  return fail(ErrorCode::no_controller,
-              "broker {} is not registered with a controller, or is stopping", self_);
 }
 
 Result<HttpResponse> Routes::cluster(const HttpRequest& request) const {
@@ -143,11 +125,8 @@ Result<HttpResponse> Routes::history(const HttpRequest& request) const {
   if (const auto id = query.number("broker")) filter.broker = BrokerId{*id};
   REGENT_TRY(query.finish());
   REGENT_ASSIGN(seen, view(view_without_topics()));
-  REGENT_ASSIGN(events, link_.call<std::vector<HistoryEvent>>(
-                            read_wait, [filter](AdminPort& broker, const auto& answer) {
-                              answer(broker.history(filter));
-                            }));
-  return json_response(HistoryReply{seen.stale, std::move(events)});
+  REGENT_ASSIGN(matching, events(filter));
+  return json_response(HistoryReply{seen.stale, std::move(matching)});
 }
 
 Result<HttpResponse> Routes::logs(const HttpRequest& request) const {
@@ -205,6 +184,12 @@ Result<ClusterView> Routes::view(const ViewRequest& request) const {
   return link_.call<ClusterView>(read_wait, [request](AdminPort& broker, const auto& answer) {
     broker.view(request, answer);
   });
+}
+
+Result<std::vector<HistoryEvent>> Routes::events(const HistoryFilter& filter) const {
+  return link_.call<std::vector<HistoryEvent>>(
+      read_wait,
+      [filter](AdminPort& broker, const auto& answer) { answer(broker.history(filter)); });
 }
 
 Status Routes::check_cluster(const HttpRequest& request, bool changes) const {

@@ -4,6 +4,7 @@
 #include "admin/server/admin_server.h"
 #include "admin/server/api_guard.h"
 #include "admin/server/broker_link.h"
+#include "admin/server/shared_answer.h"
 
 namespace regent {
 
@@ -15,11 +16,22 @@ class Routes {
   HttpResponse answer(const HttpRequest& request, const ApiCaller& caller) const;
 
  private:
+  // The broker bounds its own answers. These only keep a stuck loop from holding threads for ever.
+  static constexpr Duration read_wait = 10s;
+  static constexpr Duration change_wait = 20s;
+
   using Read = Result<HttpResponse> (Routes::*)(const HttpRequest&) const;
   static Read read_route(std::string_view path);
 
+  // monitoring_routes.cpp
   Result<HttpResponse> health(const HttpRequest& request) const;
   Result<HttpResponse> readiness(const HttpRequest& request) const;
+  Result<HttpResponse> metrics(const HttpRequest& request) const;
+  Result<HttpResponse> page(const HttpRequest& request) const;
+  Result<HttpResponse> overview(const HttpRequest& request) const;
+  Result<HttpResponse> partition(const HttpRequest& request) const;
+
+  // routes.cpp
   Result<HttpResponse> cluster(const HttpRequest& request) const;
   Result<HttpResponse> snapshot(const HttpRequest& request) const;
   Result<HttpResponse> configs(const HttpRequest& request) const;
@@ -31,6 +43,7 @@ class Routes {
   Status wait_out_frozen_controller() const;
   Result<ClusterReply> identify() const;
   Result<ClusterView> view(const ViewRequest& request) const;
+  Result<std::vector<HistoryEvent>> events(const HistoryFilter& filter) const;
   Status check_cluster(const HttpRequest& request, bool changes) const;
   Status require(Capability capability) const;
 
@@ -38,6 +51,8 @@ class Routes {
   std::set<Capability> capabilities_;
   BrokerLink& link_;
   RecentLog recent_log_;
+  /// In an incident, everyone has the page open.
+  mutable SharedAnswer overview_{1s};
 };
 
 }  // namespace regent

@@ -13,4 +13,10 @@ inline constexpr BrokerId no_broker_id{-1};
 /// A broker's liveness and whether it is drained, in one word.
 REGENT_ENUM(DocumentBrokerState, live, drained, stopping, down)
 
+inline DocumentBrokerState document_state(const BrokerRecord& broker) {
+  if (broker.liveness == Liveness::down) return DocumentBrokerState::down;
+  if (broker.liveness == Liveness::stopping) return DocumentBrokerState::stopping;
+  return broker.drained ? DocumentBrokerState::drained : DocumentBrokerState::live;
+}
+
 }  // namespace regent

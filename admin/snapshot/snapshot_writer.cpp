@@ -16,12 +16,6 @@ void put_if_set(Json& object, const char* key, const T& value) {
   if (value != T{}) object[key] = as_json(value);
 }
 
-DocumentBrokerState document_state(const BrokerRecord& broker) {
-  if (broker.liveness == Liveness::down) return DocumentBrokerState::down;
-  if (broker.liveness == Liveness::stopping) return DocumentBrokerState::stopping;
-  return broker.drained ? DocumentBrokerState::drained : DocumentBrokerState::live;
-}
-
 Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
   Json entry = {{"id", raw(broker.id)},
                 {"rack", as_json(broker.rack)},

@@ -86,7 +86,8 @@ bool broker_is_ready(const BrokerConfig& config) {
       false;  // The listener may be 0.0.0.0, and nothing secret is sent.
   const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, patience);
   if (!socket) return false;
-  const auto response = send_http(*socket, url.endpoint, {.path = "/readyz"}, patience);
+  const HttpRequest probe{.path = "/readyz", .query = {{"caught_up", "false"}}};
+  const auto response = send_http(*socket, url.endpoint, probe, patience);
   return response && response->status == 200;
 }
 

@@ -10,6 +10,8 @@
 
 namespace regent {
 
+struct Measurements;
+
 struct ViewRequest {
   /// Ask every broker that is not known to be down for its status, waiting up to a second.
   bool statuses = false;
@@ -40,12 +42,16 @@ class AdminPort {
                       Callback<Result<AdminReply>> done) = 0;
   /// Answers within 1.5 s.
   virtual void view(const ViewRequest& request, Callback<ClusterView> done) = 0;
+  /// Answers within 0.5 s.
+  virtual void measure(Callback<Measurements> done) = 0;
   /// Oldest first.
   virtual std::vector<HistoryEvent> history(const HistoryFilter& filter) const = 0;
   /// This broker's own copy, which may be behind.
   virtual const Metadata& metadata() const = 0;
   /// Registered with a controller, and not stopping.
   virtual bool ready() const = 0;
+  /// In the ISR of each of its partitions that has a leader, unless a move is adding it there.
+  virtual bool caught_up() const = 0;
 };
 
 }  // namespace regent

@@ -41,6 +41,10 @@ class RunningBroker : public Broker {
     if (node_) node_->survey(request, std::move(done));
   }
 
+  void measure(Callback<Measurements> done) override {
+    if (node_) node_->measure(std::move(done));
+  }
+
   std::vector<HistoryEvent> history(const HistoryFilter& filter) const override {
     std::vector<HistoryEvent> events;
     if (!node_) return events;
@@ -52,6 +56,7 @@ class RunningBroker : public Broker {
 
   const Metadata& metadata() const override { return context_.metadata; }
   bool ready() const override { return node_ && node_->is_ready(); }
+  bool caught_up() const override { return node_ && node_->is_caught_up(); }
   Log* log_of(const PartitionKey& partition) override {
     return logs_ != nullptr ? logs_->find(partition) : nullptr;
   }

@@ -4,6 +4,7 @@
 #include "cluster/base/network.h"
 #include "cluster/base/pacing.h"
 #include "cluster/model/broker_config.h"
+#include "cluster/model/counters.h"
 #include "cluster/model/settings.h"
 #include "cluster/replica/leader_state.h"
 #include "cluster/store/metadata_store.h"
@@ -27,6 +28,7 @@ struct BrokerContext {
   Metadata metadata;  ///< As the controller last sent it.
   BrokerSettings settings;
   AwakeTime awake{};
+  Counters counters;
 
   BrokerId self() const { return config.id; }
   /// Null until this run has first been admitted.

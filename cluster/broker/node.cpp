@@ -15,6 +15,7 @@ Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
       link_(context, link_handlers()),
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
       groups_(context, replication_.table(), link_),
+      measurer_(context, replication_.table(), link_, logs, groups_),
       front_door_({context, replication_.table(), link_, logs, groups_},
                   [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
                     on_peer(std::move(hello), std::move(connection));
@@ -62,6 +63,10 @@ void Node::stop() {
   if (!shutdown_) shutdown_.emplace(context_, link_, seat_, [this] { handlers_.on_finished({}); });
 }
 
+bool Node::is_caught_up() const {
+  return count_out_of_sync(replication_.table(), context_.self()) == 0;
+}
+
 Registration Node::registration() const {
   const BrokerConfig& config = context_.config;
   const DiskIdentity& identity = logs_.identity();
@@ -92,6 +97,7 @@ void Node::on_metadata(const peer::MetadataUpdate& update) {
   }
   for (const Change& change : update.changes) regent::apply(context_.metadata, change);
   append_history(history_, update.events);
+  measurer_.note(update.events);
   context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
   const BrokerRecord* self = context_.own_record();
   REGENT_CHECK(self != nullptr && self->run == logs_.identity().run);
@@ -131,6 +137,10 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
   } else if (const auto* query = std::get_if<peer::StatusQuery>(&hello)) {
     if (query->cluster_id != cluster_id) return;
     front_door_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
+  } else if (const auto* poll = std::get_if<peer::WatermarkQuery>(&hello)) {
+    if (poll->cluster_id != cluster_id) return;
+    front_door_.send_and_close(std::move(connection),
+                               peer::encode(own_watermarks(replication_.table())));
   } else if (const auto* notice = std::get_if<peer::SeatNotice>(&hello)) {
     on_seat_notice(*notice);
   } else if (QuorumControl* quorum = context_.store.quorum()) {

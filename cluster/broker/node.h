@@ -2,6 +2,7 @@
 
 #include "cluster/broker/front_door.h"
 #include "cluster/broker/groups/coordinator.h"
+#include "cluster/broker/measuring/measurer.h"
 #include "cluster/broker/replication/replication.h"
 #include "cluster/broker/shutdown.h"
 #include "cluster/broker/survey.h"
@@ -26,8 +27,10 @@ class Node {
   std::unique_ptr<Listener> release_listener() { return std::move(listener_); }
 
   bool is_ready() const { return link_.controller() && !shutdown_; }
+  bool is_caught_up() const;
   ControllerLink& link() { return link_; }
   void survey(const ViewRequest& request, Callback<ClusterView> done);
+  void measure(Callback<Measurements> done) { measurer_.measure(is_ready(), std::move(done)); }
   const std::deque<HistoryEvent>& history() const { return history_; }
 
  private:
@@ -52,6 +55,7 @@ class Node {
   ControllerLink link_;
   Replication replication_;
   GroupCoordinator groups_;
+  Measurer measurer_;
   FrontDoor front_door_;
   std::map<std::int64_t, Survey> surveys_;
   std::int64_t last_survey_ = 0;

@@ -53,7 +53,25 @@ struct QuorumHello {
   REGENT_FIELDS(from)
 };
 
-using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello>;
+/// Answered with one Watermarks.
+struct WatermarkQuery {
+  std::string cluster_id;
+  REGENT_FIELDS(cluster_id)
+};
+
+using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello, WatermarkQuery>;
+
+struct PartitionWatermark {
+  PartitionKey partition;
+  Offset offset = 0;
+  REGENT_FIELDS(partition, offset)
+};
+
+/// The high watermarks of the partitions that a broker leads.
+struct Watermarks {
+  std::vector<PartitionWatermark> partitions;
+  REGENT_FIELDS(partitions)
+};
 
 /// A heartbeat. It is echoed behind every change committed so far, which makes it a barrier too.
 struct Ping {

@@ -83,6 +83,11 @@ bool LeaderState::isr_is_level(Offset log_end) const {
                      [&](const Follower& it) { return !it.in_isr || it.end == log_end; });
 }
 
+std::optional<Offset> LeaderState::end_of(BrokerId follower) const {
+  const auto found = std::ranges::find(followers_, follower, &Follower::broker);
+  return found == followers_.end() ? std::nullopt : found->end;
+}
+
 Offset LeaderState::low_watermark(Offset own_start) const {
   Offset lowest = own_start;
   for (const Follower& follower : followers_) {

@@ -38,6 +38,8 @@ class LeaderState {
   /// proposed member has not been heard from.
   std::optional<Offset> replicated_up_to(Offset own_end) const;
   bool isr_is_level(Offset log_end) const;
+  /// None until it has fetched in this epoch.
+  std::optional<Offset> end_of(BrokerId follower) const;
   /// The lowest log start among confirmed and proposed members.
   Offset low_watermark(Offset own_start) const;
 

@@ -33,6 +33,15 @@ def fill(cluster, topic, counts):
 def commit(cluster, group, topic, offsets):
     """Commits offsets[i] in partition i, without joining."""
     partitions = [TopicPartition(topic, index, offset) for index, offset in enumerate(offsets)]
+    _commit(cluster, group, partitions)
+
+
+def commit_in_all(cluster, group, topics, offset):
+    """Commits in partition 0 of each topic."""
+    _commit(cluster, group, [TopicPartition(topic, 0, offset) for topic in topics])
+
+
+def _commit(cluster, group, partitions):
     with contextlib.closing(Consumer(_settings(cluster, group))) as consumer:
         _until_answered(lambda: consumer.commit(offsets=partitions, asynchronous=False))
 

@@ -6,6 +6,7 @@ import http.client
 import json
 import socket
 import urllib.parse
+import urllib.request
 
 import pytest
 from harness import ROOT, validate, wait_until
@@ -48,6 +49,13 @@ class Api:
         self.succeeded.add(path)
         return validate(reply, f"{operation}/responses/200/{content}")
 
+    def text(self, path):
+        with urllib.request.urlopen(self.url + path, timeout=60) as response:
+            (documented,) = PATHS[path]["get"]["responses"]["200"]["content"]
+            assert response.headers.get_content_type() == documented
+            self.succeeded.add(path)
+            return response.read()
+
 
 @pytest.fixture
 def api(shared_cluster):
@@ -75,6 +83,12 @@ def test_every_route_answers_as_documented(make_cluster):
     moving = api("/v1/snapshot")
     assert moving["partitions"][0]["adding"] == [4]
     assert moving["partitions"][0]["size_bytes"] > 2_000_000
+    overview = api("/v1/overview")
+    assert overview["topics"] == [{"name": "t", "health": "34"}]
+    assert [move["adding"] for move in overview["moves"]["progress"]["partitions"]] == [[4]]
+    replicas = api("/v1/partition?topic=t&partition=0")["replicas"]
+    assert [each["end_offset"] for each in replicas if each["in_sync"]] == [40, 40, 40]
+    assert api("/v1/partition?topic=t&partition=2", status=404)["code"] == "unknown_partition"
     assert api("/v1/reassignments/cancel", {})["partitions"] == [first]
     wait_until(lambda: api("/v1/snapshot")["jobs"][0]["state"] == "cancelled", "the job to end")
     assert "moves" not in api("/v1/snapshot")["jobs"][0]
@@ -97,6 +111,8 @@ def test_every_route_answers_as_documented(make_cluster):
     assert events[-1]["requested_by"] == "anonymous@127.0.0.1"
     assert api("/v1/logs")["lines"]
     assert api("/v1/logs?since=2200-01-01T00:00:00Z") == {"broker": 2, "lines": []}
+    for path in ("/metrics", "/", "/status.css", "/status.js"):
+        assert api.text(path)
     assert api.succeeded == set(PATHS)
 
 
@@ -116,6 +132,7 @@ def test_every_route_answers_as_documented(make_cluster):
         ("/v1/snapshot?statuses=yes", None, "true or false"),
         ("/v1/history?topc=x", None, "unknown parameter 'topc'"),
         ("/v1/configs", None, "scope"),
+        ("/v1/partition?topic=x", None, "topic and partition are needed"),
     ],
 )
 def test_a_request_that_is_not_understood_does_nothing(api, target, body, cause):

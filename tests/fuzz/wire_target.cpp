@@ -90,6 +90,7 @@ const std::vector<MessageKind>& message_kinds() {
                                  peer_kind<peer::FromController>(200),
                                  peer_kind<peer::Positions>(4),
                                  peer_kind<BrokerStatus>(4),
+                                 peer_kind<peer::Watermarks>(4),
                                  delivery_kind()};
     for_each_request([&]<class Request>(const Request&) {
       all.push_back(request_kind<Request>());

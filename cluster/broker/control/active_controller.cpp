@@ -118,6 +118,7 @@ void ActiveController::broadcast(std::vector<Step> steps) {
     std::move(step.events.begin(), step.events.end(), std::back_inserter(update.events));
   }
   log_events(update.events);
+  for (const HistoryEvent& event : update.events) context_.counters.decisions.add(event);
   append_history(history_, update.events);
   const Bytes frame = peer::encode(peer::FromController{std::move(update)});
   for (auto& [id, session] : sessions_) {

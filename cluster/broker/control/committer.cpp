@@ -34,7 +34,8 @@ void Committer::start_batch() {
 void Committer::commit_next() {
   if (running_->committed == running_->commits.size()) return finish_batch();
   context_.store.commit(epoch_, std::move(running_->commits[running_->committed]),
-                        lifetime_.guard([this](const Status& status) {
+                        lifetime_.guard([this, began = context_.loop.now()](const Status& status) {
+                          context_.counters.commits.add(context_.loop.now() - began);
                           if (!status) return give_up(status.error());
                           ++running_->committed;
                           commit_next();

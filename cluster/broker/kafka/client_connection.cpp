@@ -58,6 +58,7 @@ void ClientConnection::send_answers() {
   while (!exchanges_.empty() && exchanges_.front().is_finished()) {
     Exchange& exchange = exchanges_.front();
     if (exchange.outcome_ == Exchange::Outcome::hang_up) return Task(handlers_.on_hang_up)();
+    exchange.count_answer(services_.context.loop.now());
     if (exchange.outcome_ == Exchange::Outcome::respond) {
       connection_.send_pieces(std::move(exchange.response_));
     }

@@ -117,15 +117,21 @@ Status list_routes(KafkaServices& /*services*/, Exchange& exchange) {
 
 }  // namespace
 
-Bytes list_served_apis(const wire::RequestHeader& request) {
+std::vector<wire::Api> served_apis() {
   std::vector<wire::Api> apis;
   for (const Route& served : routes) apis.push_back(served.api);
-  return wire::answer_api_versions(request, apis);
+  return apis;
+}
+
+Bytes list_served_apis(const wire::RequestHeader& request) {
+  return wire::answer_api_versions(request, served_apis());
 }
 
 Status dispatch(KafkaServices& services, Exchange& exchange) {
   for (const Route& served : routes) {
     if (served.api.key != exchange.header.key) continue;
+    exchange.count_in(services.context.counters.requests[raw(served.api.key)],
+                      services.context.loop.now());
     if (can_meet(served.needs, services)) return served.serve(services, exchange);
     exchange.hang_up();
     return {};

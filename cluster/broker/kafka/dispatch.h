@@ -7,6 +7,7 @@ namespace regent {
 /// Decodes the exchange's request and hands it to its handler. After an error nothing has been
 /// done, and the connection should be closed, as Kafka would close it.
 Status dispatch(KafkaServices& services, Exchange& exchange);
+std::vector<wire::Api> served_apis();
 /// The answer to an ApiVersions request.
 Bytes list_served_apis(const wire::RequestHeader& request);
 

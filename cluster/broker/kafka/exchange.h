@@ -68,6 +68,12 @@ class Exchange {
   void set_busy(bool busy) {
     if (std::exchange(busy_, busy) && !busy) on_finished_.schedule();
   }
+  /// Counts the request's bytes now, and its answer's bytes and delay when that is sent.
+  void count_in(RequestCounters& counters, Instant now) {
+    counters.received_bytes += std::ssize(frame);
+    counters_ = &counters;
+    arrived_ = now;
+  }
 
   Bytes frame;  ///< Only until the handler returns, unless it sets the exchange busy.
   const wire::RequestHeader header;
@@ -82,6 +88,13 @@ class Exchange {
 
   void finish(Outcome outcome, std::vector<Bytes> response);
 
+  void count_answer(Instant now) const {
+    for (const Bytes& piece : response_) counters_->sent_bytes += std::ssize(piece);
+    counters_->latency.add(now - arrived_);
+  }
+
+  RequestCounters* counters_ = nullptr;
+  Instant arrived_;
   MemoryShare memory_;
   Deferred& on_finished_;
   Outcome outcome_ = Outcome::waiting;

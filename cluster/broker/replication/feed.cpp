@@ -214,6 +214,7 @@ void Feed::send_watermarks() {
 
 void Feed::send_parcels() {
   if (parcels_.empty()) return;
+  context_.counters.replication_sent_bytes += static_cast<std::int64_t>(record_bytes_);
   records_.push_back(peer::encode_trailer(parcels_));
   connection_->send_pieces(std::exchange(records_, {}));
   record_bytes_ = 0;

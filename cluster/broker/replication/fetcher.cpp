@@ -143,6 +143,7 @@ void Fetcher::on_frame(ByteView frame) {
   silence_ = 0ms;
   redial_delay_.reset();
   ByteView records = delivery->records;
+  context_.counters.replication_received_bytes += std::ssize(records);
   for (const peer::Parcel& parcel : delivery->parcels) {
     take(parcel, records.substr(0, parcel.record_bytes));
     records.remove_prefix(parcel.record_bytes);

@@ -70,6 +70,7 @@ class Partition {
   void on_follower_start(BrokerId follower, Offset start);
   /// No in-sync replica serves a record below this.
   Offset low_watermark() const { return leader_->low_watermark(log_.start_offset()); }
+  std::optional<Offset> follower_end(BrokerId follower) const { return leader_->end_of(follower); }
   void on_read_pending(BrokerId follower) { leader_->on_read_pending(follower); }
 
   // As follower.

@@ -16,6 +16,7 @@ class Replication : private PartitionHost {
   Replication(BrokerContext& context, LogStore& logs, Callback<Report> send_report);
 
   PartitionTable& table() { return table_; }
+  const PartitionTable& table() const { return table_; }
   bool disk_is_full() const { return table_.disk_full; }
   std::vector<ReplicaStatus> statuses(std::optional<TopicId> topic) const;
 

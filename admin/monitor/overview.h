@@ -1,0 +1,75 @@
+#pragma once
+
+// What the status page shows: schemas/overview.schema.json. Only the brokers and a byte for each
+// partition grow with the cluster; every other list is cut short, and says by how much.
+
+#include "admin/diagnose/finding.h"
+#include "admin/monitor/timeline.h"
+#include "admin/plan/progress.h"
+#include "admin/snapshot/document.h"
+
+namespace regent {
+
+/// Worst first. A partition has the first that applies.
+REGENT_ENUM(PartitionHealth, offline, under_min_isr, under_replicated, moving, healthy)
+
+PartitionHealth health_of(const PartitionState& state);
+
+struct BrokerOverview {
+  BrokerId id{};
+  std::optional<std::string> rack;
+  std::string address;
+  std::string admin_url;
+  DocumentBrokerState state = DocumentBrokerState::live;
+  bool silent = false;  ///< Up as far as the controller knows, but it did not answer.
+  WallTime since;
+  Reason stop_reason = Reason::none;
+  bool disk_full = false;
+  std::optional<DirectoryUsage> fullest_directory;
+  std::int64_t leaders = 0;
+  std::int64_t replicas = 0;
+  std::int64_t out_of_sync = 0;
+  REGENT_FIELDS(id, rack, address, admin_url, state, silent, since, stop_reason, disk_full,
+                fullest_directory, leaders, replicas, out_of_sync)
+};
+
+struct TopicOverview {
+  std::string name;
+  std::string health;  ///< A digit for each partition: the number of its PartitionHealth.
+  REGENT_FIELDS(name, health)
+};
+
+struct AbridgedFinding {
+  Finding finding;
+  std::int64_t partition_count = 0;
+  bool abridged = false;  ///< `regent doctor` has more evidence, options or commands.
+  REGENT_FIELDS(finding, partition_count, abridged)
+};
+
+struct MovesOverview {
+  Progress progress;  ///< With the first few partitions: blocked, then copying, then queued.
+  std::int64_t unfinished = 0;
+  std::int64_t blocked = 0;
+  REGENT_FIELDS(progress, unfinished, blocked)
+};
+
+struct Overview {
+  std::string cluster_id;
+  std::optional<BrokerId> answered_by;
+  std::optional<WallTime> taken_at;
+  bool stale = false;
+  std::optional<BrokerId> controller;
+  std::optional<StoreHealth> store;
+  std::vector<BrokerOverview> brokers;
+  std::vector<TopicOverview> topics;
+  std::vector<AbridgedFinding> findings;
+  std::int64_t findings_omitted = 0;
+  MovesOverview moves;
+  std::optional<std::vector<TimelineEntry>> timeline;  ///< None without the history capability.
+  REGENT_FIELDS(cluster_id, answered_by, taken_at, stale, controller, store, brokers, topics,
+                findings, findings_omitted, moves, timeline)
+};
+
+Overview overview_of(const Snapshot& snapshot, const std::vector<HistoryEvent>& history);
+
+}  // namespace regent

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cluster/model/history.h"
+
+namespace regent {
+
+/// Events that went together: the elections that one cause led to, or one event of a broker or the
+/// controller.
+struct TimelineEntry {
+  static constexpr std::size_t most_named = 3;
+
+  WallTime time;  ///< Of the first.
+  EventKind kind = EventKind::leader;
+  Reason reason = Reason::none;
+  std::optional<BrokerId> broker;
+  BrokerList from;
+  BrokerList to;  ///< Empty for partitions that were left without a leader.
+  std::int64_t count = 0;
+  std::vector<TopicPartition> partitions;  ///< The first few.
+  bool possible_loss = false;
+  std::string detail;
+  std::string requested_by;
+  REGENT_FIELDS(time, kind, reason, broker, from, to, count, partitions, possible_loss, detail,
+                requested_by)
+};
+
+/// The latest `most` entries, newest first, of a history that is oldest first.
+std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history, std::size_t most);
+
+}  // namespace regent

@@ -1,0 +1,68 @@
+// What `regent doctor` would say.
+
+/** The findings that the reader has opened or closed. Otherwise only the worst is open. */
+const openedFindings = /** @type {Map<string, boolean>} */ (new Map());
+
+/**
+ * Its lines break between words, and not at the hyphens of a flag.
+ * @param {string} command
+ */
+function commandBox(command) {
+  const words = command.split(" ").map((word) => el("span", [word]));
+  return el("code.command", words.flatMap((word, at) => [at > 0 && " ", word]));
+}
+
+/** @param {WayOut} way */
+function wayOutItem(way) {
+  return el("li", [
+    el("strong", [way.description]),
+    ": ",
+    el(way.lossless ? "span" : "span.critical", [withLocalTimes(way.cost)]),
+    way.command !== null && commandBox(way.command),
+  ]);
+}
+
+/**
+ * @param {AbridgedFinding} abridged
+ * @param {boolean} isWorst
+ * @param {Overview} overview
+ */
+function findingItem({ finding, partition_count, abridged }, isWorst, overview) {
+  const key = [finding.code, finding.brokers, finding.partitions[0]?.topic].join(" ");
+  const open = openedFindings.get(key) ?? (isWorst && finding.severity !== "note");
+  const since = finding.since;
+  const contents = [
+    el("summary", [
+      el(`span.badge.${finding.severity}`, [finding.severity]),
+      el("span", [withLocalTimes(finding.summary)]),
+    ]),
+    el("p.quiet", [
+      dotted([
+        since !== null && `Since ${formatTime(since)} (${spanSince(since, overview)})`,
+        finding.code,
+      ]),
+    ]),
+    partition_count > 1 &&
+      el("p", [`Partitions: ${listPartitions(finding.partitions, partition_count)}.`]),
+    ...finding.evidence.map((sentence) => el("p", [withLocalTimes(sentence)])),
+    finding.options.length > 0 && el("ol", finding.options.map(wayOutItem)),
+    abridged && el("p.quiet", [el("code", ["regent doctor --output json"]), " has the rest."]),
+  ];
+  return el("details.finding", contents, { open, "data-key": key });
+}
+
+/** @param {Overview} overview */
+function showFindings(overview) {
+  const omitted = overview.findings_omitted;
+  show(byId("findings"), [
+    overview.findings.length === 0 && el("p.quiet", ["Nothing to report."]),
+    ...overview.findings.map((each, at) => findingItem(each, at === 0, overview)),
+    omitted > 0 && el("p.quiet", [el("code", ["regent doctor"]), ` has ${figure(omitted)} more.`]),
+  ]);
+}
+
+byId("findings").addEventListener("click", (event) => {
+  const details = targetOf(event, "summary")?.parentElement;
+  if (details) openedFindings.set(details.dataset.key ?? "", !details.hasAttribute("open"));
+});
+

@@ -1,0 +1,19 @@
+#pragma once
+
+// Each takes time in proportion to what it counts, and copies none of it.
+
+#include "cluster/broker/groups/coordinator.h"
+#include "cluster/broker/measuring/watermark_poll.h"
+#include "cluster/model/measurements.h"
+
+namespace regent {
+
+ClusterTally tally_cluster(const Metadata& metadata);
+ReplicaTally tally_replicas(const PartitionTable& table, BrokerId self);
+std::int64_t count_out_of_sync(const PartitionTable& table, BrokerId self);
+
+bool holds_offsets(GroupCoordinator& coordinator);
+GroupLags tally_groups(GroupCoordinator& coordinator, const Metadata& metadata,
+                       const KnownWatermarks& watermarks);
+
+}  // namespace regent
