@@ -52,13 +52,17 @@ std::string contradiction_in(const PartitionEntry& entry) {
     return fmt::format("its leader {} is not in its {}", *state.leader,
                        entry.has_isr ? "isr" : "replicas");
   }
-  if (!among(entry.adding, entry.removing).empty()) return "it is adding and removing one broker";
-  if (entry.adding.size() == state.replicas.size()) return "every replica is being added";
-  if (entry.removing.size() == state.replicas.size()) return "every replica is being removed";
-  if (const auto& move = state.reassignment;
-      move && (move->original.empty() || move->target.empty())) {
+  const auto& move = state.reassignment;
+  if (move && (move->original.empty() || move->target.empty())) {
     return "its reassignment needs both original and target replicas";
   }
+  // A move that was given a new target may still hold a replica of the old one, which is in both.
+  if (!move && !among(entry.adding, entry.removing).empty()) {
+    return "it is adding and removing one broker";
+  }
+  const auto is_all = [&](const BrokerList& some) { return some.size() == state.replicas.size(); };
+  if (is_all(entry.adding) || is_all(state.adding())) return "every replica is being added";
+  if (is_all(entry.removing) || is_all(state.removing())) return "every replica is being removed";
   if (entry.observed.size_bytes.value_or(0) < 0) return "its size is negative";
   return state.min_isr < 1 ? "its min_isr is below 1" : "";
 }

@@ -63,7 +63,9 @@ class SnapshotReader {
     REGENT_TRY(add_topics_and_brokers());
     REGENT_TRY(read_cluster_configs(document));
     REGENT_TRY(read_each(document, "jobs", [&](const Json& json) { return read_job(json); }));
+    REGENT_TRY(check_job_numbers());
     REGENT_TRY(add_partitions());
+    REGENT_TRY(check_job_numbers());  // Moves may have implied one more.
     if (!document.contains("controller")) {
       for (const auto& [id, broker] : metadata_.brokers) {
         if (!snapshot_.controller && broker.is_up()) snapshot_.controller = id;
@@ -215,6 +217,11 @@ class SnapshotReader {
     metadata_.cluster.last_job = std::max(metadata_.cluster.last_job, id);
     if (metadata_.jobs.emplace(id, std::move(job)).second) return {};
     return fail(ErrorCode::invalid_input, "expected each job once, found {} again", id);
+  }
+
+  Status check_job_numbers() const {
+    if (raw(metadata_.cluster.last_job) < INT32_MAX) return {};
+    return fail(ErrorCode::invalid_input, "job {} leaves no number for the next", INT32_MAX);
   }
 
   Status add_partitions() {

@@ -104,6 +104,7 @@ bool is_coherent(const Checkpoint& checkpoint) {
   };
   const auto& starts = checkpoint.epochs.starts;
   return is_offset(segment.base) && is_offset(segment.end.offset) && is_inside(segment.end) &&
+         segment.end.offset - segment.base <= Segment::max_span &&
          is_inside(segment.recheck_from) && is_inside(segment.next_recheck_from) &&
          is_offset(segment.max_timestamp_offset) && segment.last_indexed_position >= 0 &&
          is_time(segment.begun) && is_index(segment.offset_index, offset_entry_bytes) &&

@@ -69,6 +69,12 @@ Status CompactionPass::scan(const Source& source,
     if (batch->epoch() != epochs_.at(batch->base_offset())) {
       return fail(ErrorCode::corrupt, "a batch has the wrong leader epoch");
     }
+    // The segment may not have been verified yet, and the swap relies on its recorded end.
+    if (scanner.done() ? batch->end_offset() != source.end.offset
+                       : batch->end_offset() >= source.end.offset) {
+      return fail(ErrorCode::corrupt, "the segment does not end at offset {}, as recorded",
+                  source.end.offset);
+    }
     reached_ = batch->end_offset();
     REGENT_ASSIGN(more, go_on(*batch));
     if (!more) break;

@@ -44,6 +44,14 @@ Bytes encode_identity_page(const DirectoryIdentity& identity) {
   return page + '\n';
 }
 
+/// Whether a broker could have written it, and so can write it again after one more start.
+bool is_within_bounds(const DirectoryIdentity& identity) {
+  return identity.cluster_id.size() <= DirectoryIdentity::max_cluster_id_bytes &&
+         printable(identity.cluster_id) == identity.cluster_id &&
+         identity.intact_runs.size() <= DirectoryIdentity::max_intact_runs &&
+         identity.starts < INT64_MAX / 2;
+}
+
 /// None if the page is damaged.
 Result<std::optional<DirectoryIdentity>> decode_identity_page(ByteView page,
                                                               const std::string& path) {
@@ -58,15 +66,17 @@ Result<std::optional<DirectoryIdentity>> decode_identity_page(ByteView page,
     return newer_file_format(path, number("version"), identity_version);
   }
   if (number("crc32c") != crc32c(page.substr(0, page.rfind(checksum_key)))) return {std::nullopt};
-  return {DirectoryIdentity{.broker = BrokerId{static_cast<std::int32_t>(number("broker.id"))},
-                            .cluster_id = std::string(values["cluster.id"]),
-                            .disk = DiskId{parse_uuid(values["disk.id"]).value_or(UuidBits{})},
-                            .directory = parse_uuid(values["directory.id"]).value_or(UuidBits{}),
-                            .directories = parse_ids<UuidBits>(values["directories"]),
-                            .starts = number("starts"),
-                            .intact_runs = parse_ids<RunId>(values["intact.runs"]),
-                            .mount_id = std::string(values["mount"]),
-                            .stopped_cleanly = values["stopped.cleanly"] == "true"}};
+  DirectoryIdentity identity{.broker = BrokerId{static_cast<std::int32_t>(number("broker.id"))},
+                             .cluster_id = std::string(values["cluster.id"]),
+                             .disk = DiskId{parse_uuid(values["disk.id"]).value_or(UuidBits{})},
+                             .directory = parse_uuid(values["directory.id"]).value_or(UuidBits{}),
+                             .directories = parse_ids<UuidBits>(values["directories"]),
+                             .starts = number("starts"),
+                             .intact_runs = parse_ids<RunId>(values["intact.runs"]),
+                             .mount_id = std::string(values["mount"]),
+                             .stopped_cleanly = values["stopped.cleanly"] == "true"};
+  if (!is_within_bounds(identity)) return {std::nullopt};
+  return {std::move(identity)};
 }
 
 }  // namespace

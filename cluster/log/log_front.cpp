@@ -21,10 +21,13 @@ Result<bool> can_replay_up_to(LogState& log, const FolderListing& listing, Repla
 }  // namespace
 
 Result<FolderListing> list_after_swaps(LogState& log) {
-  REGENT_ASSIGN(listing, list_log_folder(log.context.disk, log.folder));
-  if (listing.swaps.empty()) return std::move(listing);
-  for (const auto& [base, end] : listing.swaps) REGENT_TRY(finish_swap(log, base, end));
-  return list_log_folder(log.context.disk, log.folder);
+  // A listing has one swap for each base. Any left over would undo this run's work at the next
+  // start.
+  while (true) {
+    REGENT_ASSIGN(listing, list_log_folder(log.context.disk, log.folder));
+    if (listing.swaps.empty()) return std::move(listing);
+    for (const auto& [base, end] : listing.swaps) REGENT_TRY(finish_swap(log, base, end));
+  }
 }
 
 Status find_first_segment(LogState& log, const FolderListing& listing, ReplayRules rules) {

@@ -138,12 +138,14 @@ class Replay {
     const Segment& segment = checkpoint.segment;
     const auto file = disk_.open(known_.segment_path(segment.base), IfMissing::fail);
     if (!file) return false;
+    Offset reached = segment.recheck_from.offset;
     for (BatchScanner scanner(**file, segment.recheck_from, segment.end.position);
          !scanner.done();) {
       const auto batch = scanner.next();
       if (!batch || batch->epoch() != checkpoint.epochs.at(batch->base_offset())) return false;
+      reached = batch->end_offset();
     }
-    return true;
+    return reached == segment.end.offset;
   }
 
   Status scan_rest(std::int64_t size) {
@@ -155,6 +157,9 @@ class Replay {
     while (!scanner.done() && segment.end.offset < rules_.limit) {
       REGENT_ASSIGN(batch, scanner.next());
       if (batch.end_offset() > rules_.limit) break;
+      if (batch.end_offset() - segment.base > Segment::max_span) {
+        return fail(ErrorCode::corrupt, "a batch reaches further than one segment can");
+      }
       if (!log_->epochs.admits(batch.epoch())) {
         // No checksum covers the epoch, so a lone batch of a higher one may be the false one.
         last_batch_is_suspect_ = epoch_before_last && *epoch_before_last <= batch.epoch();

@@ -70,7 +70,8 @@ std::optional<std::string> unescape_property(std::string_view text) {
     } else if (text.starts_with('u')) {
       take();
       const std::optional<char32_t> code_point = take_code_point(text);
-      if (!code_point) return std::nullopt;
+      // A zero would cut a path or a name short wherever the system reads it.
+      if (!code_point || *code_point == 0) return std::nullopt;
       append_utf8(plain, *code_point);
     } else if (!text.empty()) {
       const char escaped = take();

@@ -1,6 +1,7 @@
 """A broker keeps serving a good client, whatever the others send or leave unsent."""
 
 import contextlib
+import os
 import socket
 import struct
 from urllib.parse import urlsplit
@@ -31,6 +32,7 @@ def is_answered(connection):
     return False
 
 
+@pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="TSan's shadow memory exceeds any cap")
 def test_a_capped_broker_serves_through_oversized_truncated_and_trickled_requests(
     make_broker, dial
 ):

@@ -12,7 +12,10 @@ bool run_properties(ByteView input) {
   const auto properties = parse_properties(input, "server.properties");
   if (!succeeded(properties)) return false;
   for (const Property& property : *properties) {
-    const auto again = parse_properties(property_line(property.key, property.value), "again");
+    // After a first line, as in the files that we write: a file that starts with "%PDF-" is
+    // refused.
+    const auto again =
+        parse_properties("#\n" + property_line(property.key, property.value), "again");
     REGENT_CHECK(again->size() == 1 && again->front().key == property.key &&
                  again->front().value == property.value);
   }

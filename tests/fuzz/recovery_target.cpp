@@ -12,6 +12,7 @@ namespace {
 constexpr PartitionKey imaged_key{{{1, 1}}, 0};
 constexpr std::uint8_t repair_batches = 1;
 constexpr std::uint8_t repair_checkpoints = 2;
+constexpr std::uint8_t compact_unread = 4;  ///< Before any segment has been verified.
 
 class ImagedBroker {
  public:
@@ -101,6 +102,7 @@ bool run_recovery(ByteView input) {
   unpack_image(input, {(choice & repair_batches) != 0, (choice & repair_checkpoints) != 0},
                broker.disk);
   if (!succeeded(broker.start())) return false;
+  if ((choice & compact_unread) != 0) broker.compact();
   search_by_time(broker);
   cut_off_damage(broker);
   broker.compact();
@@ -149,6 +151,7 @@ std::vector<Bytes> recovery_seeds() {
   for (const Bytes& image : images) {
     seeds.push_back(with_choice(0, image));
     seeds.push_back(with_choice(repair_batches | repair_checkpoints, image));
+    seeds.push_back(with_choice(repair_batches | compact_unread, image));
   }
   return seeds;
 }

@@ -1,7 +1,7 @@
 // simulate SEED          replays one run, printing all that happens
 // simulate FIRST LAST    runs each seed in the range, printing those that fail
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

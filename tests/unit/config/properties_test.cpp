@@ -34,6 +34,7 @@ TEST_CASE("escapes follow Java") {
   CHECK(parsed(R"(a=x\ty\u00e9\q\ud83d\ude00)") == "[a=x\ty\u00e9q\U0001F600@1]");
   CHECK(parsed("\nlog.dirs=C:\\users").starts_with("f:2: log.dirs has a malformed"));
   CHECK(parsed(R"(a=\ud83d)").starts_with("f:1: a has a malformed"));
+  CHECK(parsed(R"(log.dirs=/a\u0000b)").starts_with("f:1: log.dirs has a malformed"));
 }
 
 TEST_CASE("how a file was saved does not change what it says") {

@@ -199,6 +199,10 @@ TEST_CASE("a document that cannot be true is refused with the cause") {
       {fine_with(R"("isr": [3])"), "isr lists broker 3, which is not among its replicas 1,2"},
       {fine_with(R"("leader": 1, "isr": [2])"), "its leader 1 is not in its isr"},
       {fine_with(R"("adding": [1, 2])"), "every replica is being added"},
+      {fine_with(R"("adding": [2], "removing": [2])"), "adding and removing one broker"},
+      {fine_with(R"("reassignment": {"original": [3], "target": [1]})"), "is being added"},
+      {fine_with(R"("reassignment": {"original": [1], "target": [3]})"), "is being removed"},
+      {with(fine, R"("last_job": 2147483647, )"), "leaves no number for the next"},
       {fine_with(R"("size_bytes": -1)"), "its size is negative"},
       {with(fine, R"("brokers": [{"id": 1}, {"id": 1}], )"), "each broker once"},
       {with(fine, R"("brokers": [{"id": 1, "state": "dead"}], )"), "one of live, drained"},
@@ -212,6 +216,15 @@ TEST_CASE("a document that cannot be true is refused with the cause") {
     CHECK(error.message.starts_with("f.json"));
     CHECK_MESSAGE(error.message.find(each.second) != std::string::npos, error.message);
   }
+}
+
+TEST_CASE("a move that still holds a replica of an earlier target survives saving") {
+  const Snapshot snapshot = read_well(R"({"partitions": [{"topic": "orders", "partition": 0,
+      "replicas": [3, 1, 2], "reassignment": {"job": 1, "original": [1], "target": [3]}}]})");
+  const Snapshot again = read_well(snapshot_to_json(snapshot));
+  const PartitionState& state = again.metadata.topic("orders")->partitions.at(0);
+  CHECK(state.adding() == BrokerList{three, two});
+  CHECK(state.removing() == BrokerList{one, two});
 }
 
 TEST_CASE("a broker's file limits its capabilities") {
