@@ -35,14 +35,20 @@ def test_the_rules_and_the_manual_name_what_brokers_report(make_cluster):
     commit(cluster, "g", "t", [1, 1, 1])
     urls = urls_of(cluster, 1, 2, 3)
     wait_for_total(urls, "group_lag_records", 6)
-    scrapes = [Scrape(url).checked() for url in urls]
-    assert set(re.findall(r"^\| `(regent_\w+)`", MANUAL, re.MULTILINE)) == scrapes[0].families
-
+    documented = set(re.findall(r"^\| `(regent_\w+)`", MANUAL, re.MULTILINE))
+    assert [Scrape(url).checked().families for url in urls] == [documented] * 3
     selectors = r'\bregent_(\w+)(?:\{(\w+)!?="(\w+)"\})?'
-    for name, label, value in re.findall(selectors, (EXAMPLES / "alerts.yml").read_text() + MANUAL):
-        labels = {label: value} if label else {}
-        found = [each(name, **labels) for each in scrapes] + [scrapes[0](f"{name}_count")]
-        assert any(each is not None for each in found), (name, labels)
+    named = re.findall(selectors, (EXAMPLES / "alerts.yml").read_text() + MANUAL)
+
+    def each_has_a_sample():
+        scrapes = [Scrape(url) for url in urls]
+        for name, label, value in named:
+            labels = {label: value} if label else {}
+            found = [each(name, **labels) for each in scrapes] + [scrapes[0](f"{name}_count")]
+            assert any(each is not None for each in found), (name, labels)
+        return named
+
+    wait_until(each_has_a_sample, "a sample of every metric that is named")
 
 
 def test_bytes_and_requests_are_counted(cluster):

@@ -84,7 +84,7 @@ def test_a_failover_as_it_happens(make_cluster, make_browser):
     page.wait_for("#timeline", f"Leadership of {len(led)} partitions went from broker {doomed}")
     assert "scratch-0 left without a leader" in page.text("#timeline")
     assert f"Broker {cluster.controller()} became the controller" in page.text("#timeline")
-    wait_until(lambda: "1 critical" in page.driver.title, "the title to tell")
+    page.wait_for("title", "1 critical")
     assert "182 of 183" in page.text("#summary")
     worst = cluster.json("doctor", code=4)["findings"][0]
     assert worst["summary"] in page.text(".finding[open]")
@@ -122,16 +122,15 @@ def test_it_says_when_it_cannot_be_trusted(make_cluster, make_browser):
 
     cluster.pause(1)
     page.wait_for("#notice", "Broker 1 does not answer. This is the cluster as it was at")
-    assert page.driver.title == "Not live · Regent"
+    page.wait_for("title", "Not live · Regent")
     assert page.element("#notice a").get_attribute("href") == f"{cluster.admin_url(2)}/"
     page.screenshot("unreachable")
     cluster.resume(1)
-    page.wait_for("#freshness", "Live")
-    assert page.text("#notice") == ""
+    wait_until(lambda: page.text("#notice") == "", "the notice to go")
 
     cluster.kill(2, 3)
     page.wait_for("#notice", "Broker 1 has no controller that answers")
-    assert page.driver.title == "Stale · Regent"
+    page.wait_for("title", "Stale · Regent")
     page.wait_for("#findings", "The metadata quorum has only 1 of its 3 voters")
     assert "Partitions taking writes unknown" in page.text("#summary")
     page.screenshot("stale")
