@@ -176,26 +176,21 @@ func epochs(ctx context.Context) result {
 
 // Kafka holds at most 1,000 elections for a request of all partitions, so they are named.
 func elect(ctx context.Context) result {
-	client := connect()
-	until(ctx, func() error {
-		states, err := describe(ctx, client)
-		if err != nil {
-			return err
-		}
-		request := kmsg.NewPtrElectLeadersRequest()
-		request.TimeoutMillis = adminTimeoutMillis
-		for _, name := range topicNames() {
-			request.Topics = append(request.Topics, kmsg.ElectLeadersRequestTopic{Topic: name, Partitions: indexes()})
-		}
-		for _, state := range states {
-			if state.Leader != state.Replicas[0] {
-				_, err = ask(ctx, client, request)
-				return fmt.Errorf("a partition is still %+v (%v)", state, err)
+	request := kmsg.NewPtrElectLeadersRequest()
+	request.TimeoutMillis = adminTimeoutMillis
+	for _, name := range topicNames() {
+		request.Topics = append(request.Topics, kmsg.ElectLeadersRequestTopic{Topic: name, Partitions: indexes()})
+	}
+	response, err := ask(ctx, connect(), request)
+	check(err)
+	for _, answers := range response.(*kmsg.ElectLeadersResponse).Topics {
+		for _, answer := range answers.Partitions {
+			if answer.ErrorCode != kerr.ElectionNotNeeded.Code {
+				check(kerr.ErrorForCode(answer.ErrorCode))
 			}
 		}
-		return nil
-	})
-	return result{}
+	}
+	return awaitAll(ctx, func(state partitionState) bool { return state.Leader == state.Replicas[0] })
 }
 
 func indexes() []int32 {

@@ -13,9 +13,9 @@ from versus.results import Results
 
 PARTS = ("start", "throughput", "move", "gaps", "scale", "calm")
 REGENTS = {
-    "regent": partial(Regent, "embedded"),
+    "regent": partial(Regent, "quorum"),  # Like Kafka's, its metadata has three copies.
+    "regent-embedded": partial(Regent, "embedded"),
     "regent-zookeeper": partial(Regent, "zookeeper"),
-    "regent-quorum": partial(Regent, "quorum"),
 }
 
 

@@ -87,8 +87,8 @@ class Contender:
 
         Returns their share in the last round, which for Regent is also the first.
         """
-        deadline = time.monotonic() + most_seconds
         while True:
+            began = time.monotonic()
             compiling, running = self._compiler_seconds(), sum(self.cpu_seconds())
             topic = {"topic": "warm", "partitions": 12}
             self.client("create", **topic)
@@ -97,15 +97,17 @@ class Contender:
             self.client("produce", **topic, records=40_000, rate=20_000)
             self.client("consume", **topic, records=740_000)
             share = (self._compiler_seconds() - compiling) / (sum(self.cpu_seconds()) - running)
+            most_seconds -= time.monotonic() - began
             self.delete("warm")
-            if share < 0.1 or time.monotonic() > deadline:
+            if share < 0.1 or most_seconds <= 0:
                 return share
 
     def delete(self, topic):
         """Also waits for the files to go and the disk to rest, which would slow what follows."""
         self.client("delete", topic=topic)
         deadline = time.monotonic() + 60
-        while any(self.dir.glob(f"data-*/{topic}-[0-9]*")) and time.monotonic() < deadline:
+        doomed = f"data-*/{topic}-[0-9]*", "data-*/*.deleted"
+        while any(any(self.dir.glob(each)) for each in doomed) and time.monotonic() < deadline:
             time.sleep(0.1)
         os.sync()
 
@@ -142,6 +144,10 @@ class Contender:
         """Of the largest broker. VmHWM is the peak."""
         statuses = ((self._proc(broker) / "status").read_text().split() for broker in BROKERS)
         return max(int(words[words.index(f"{field}:") + 1]) * 1024 for words in statuses)
+
+    def forget_peak_memory(self):
+        for broker in BROKERS:
+            (self._proc(broker) / "clear_refs").write_text("5")
 
     def _compiler_seconds(self):
         threads = (thread for broker in BROKERS for thread in self._proc(broker).glob("task/*"))
@@ -235,6 +241,7 @@ class Kafka(Contender):
             "controller.quorum.voters": voters,
             # So that a deleted topic is gone before the next run.
             "log.segment.delete.delay.ms": 1000,
+            "log.initial.task.delay.ms": 1000,
         }
 
     def _command(self, broker):

@@ -8,7 +8,7 @@ import sys
 import time
 from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
 
-from versus.contenders import BROKERS
+from versus.contenders import BROKERS, Kafka
 
 
 @contextlib.contextmanager
@@ -36,6 +36,8 @@ def _one_gap(cluster, topic, how, of_controller):
         cluster.launch(victim)
     for witness in (*others, victim):
         cluster.client("await-in-sync", via=[witness], topic=topic)
+    if how != SIGSTOP and isinstance(cluster, Kafka):
+        cluster.warm_up(most_seconds=0)  # One round, for the new JVM.
     return seen
 
 

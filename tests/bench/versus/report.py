@@ -4,7 +4,7 @@ import os
 import statistics
 from dataclasses import dataclass
 
-STORES = {"regent": "embedded", "regent-zookeeper": "ZooKeeper", "regent-quorum": "quorum"}
+STORES = {"regent": "quorum", "regent-embedded": "embedded", "regent-zookeeper": "ZooKeeper"}
 JOBS = {
     "create": "create and write to each",
     "fail over": "fail over one broker",
@@ -71,7 +71,8 @@ def comparisons(results):
         for size, name in ((1024, "1 KiB"), (100, "100-byte")):
             add(f"{command.title()} {name} records", f"{command} {size}", "MB/s", 1.5)
     add("Brokers' CPU for a GB replicated", "produce 1024 cpu", "s", 2)
-    add("p99 produce latency at half Kafka's peak", "p99", "ms", 2)
+    if results.samples("kafka", "p99 rate") == results.samples("regent", "p99 rate"):
+        add("p99 produce latency at half Kafka's peak", "p99", "ms", 2)
     add("Reassignment of 2 GB", "move", "s", 1.5)
     add("Memory of a broker, idle", "idle memory", "MB", 10)
     add("Memory of a broker, peak under load", "loaded memory", "MB", 10)
@@ -100,14 +101,17 @@ def _gaps(results):
         return label, *(spread(results.samples(name, measure), unit) for name in names)
 
     cases = [(how, role) for how in GAPS for role in ("leader", "controller")]
-    failed = [
-        sum(sum(results.samples(name, f"failed writes {how}-{role}")) for how, role in cases)
-        for name in names
-    ]
+
+    def failed(name):
+        counts = [
+            n for how, role in cases for n in results.samples(name, f"failed writes {how}-{role}")
+        ]
+        return str(sum(counts)) if counts else "not run"
+
     return _table(
         ("Longest gap", *names.values()),
         *(row(f"{how}, {role}", f"gap {how}-{role}", "ms") for how, role in cases),
-        ("Failed writes in all of these", *map(str, failed)),
+        ("Failed writes in all of these", *map(failed, names)),
         row("Time on saturated cores", "calm seconds", "s"),
         row("Elections in that time", "calm elections", ""),
     )
@@ -158,5 +162,15 @@ def _limits(results):
     return _table(("Run", "Machine's limit", "Share of it", "Brokers' CPU/GB", "Client's"), *rows)
 
 
+def _conditions(results):
+    compiling = spread(results.samples("kafka", "compiling"), "%")
+    rate = spread(results.samples("kafka", "p99 rate"), "")
+    return (
+        f"The JVMs' compilers took {compiling} of Kafka's CPU as its warm-up ended.\n"
+        f"Latency was measured at {rate} records a second."
+    )
+
+
 def markdown(results):
-    return "\n\n".join(table(results) for table in (_targets, _gaps, _growth, _many_idle, _limits))
+    sections = _targets, _conditions, _gaps, _growth, _many_idle, _limits
+    return "\n\n".join(section(results) for section in sections)

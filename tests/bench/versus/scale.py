@@ -57,11 +57,11 @@ def _jobs(cluster, record, partitions):
         cluster.client("await-in-sync", **many)
     with record.seconds(f"elect {partitions}"):
         cluster.client("elect", **many)
-    # So that the brokers have finished with the election, which is not timed that far.
-    cluster.client("write-to-all", **many)
+        cluster.client("write-to-all", **many)
     with record.seconds(f"fail over {partitions}"):
         cluster.signal(victim, SIGKILL)
         cluster.client("await-deposed", **many, broker=victim)
+        cluster.client("write-to-all", **many)
 
 
 def jobs(make_cluster, record, options, sizes=(COMPARED,)):

@@ -49,6 +49,7 @@ def throughput(make_cluster, record, options):
         record("compiling", cluster.warm_up(most_seconds=300))
         for _ in range(options.runs):
             machine.measure(cluster.dir, record)
+            cluster.forget_peak_memory()
             for size in LOADS:
                 cluster.client("create", **TOPIC)
                 _flat_out(cluster, record, "produce", size)
@@ -60,6 +61,7 @@ def throughput(make_cluster, record, options):
         if peak is None:
             return
         rate = round(peak / 2 / 1024, -3)
+        record("p99 rate", rate)
         for _ in range(options.runs):
             cluster.client("create", **TOPIC)
             paced = {"rate": int(rate), "records": int(rate * LATENCY_SECONDS)}
