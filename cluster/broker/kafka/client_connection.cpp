@@ -33,28 +33,16 @@ void ClientConnection::on_frame(Bytes frame) {
                               handled.error().message));
     exchange.hang_up();
   }
-  if (exchange.busy_) {
-    exchange.memory_.set(exchange.frame.size());
-  } else {
-    let_go_of_frame(exchange);
+  // A produce's records are in the log by now, or it has said what it holds.
+  if (!exchange.is_finished() && exchange.header.key != wire::ApiKey::produce) {
+    exchange.memory_.set(waiting_weight * exchange.frame.size());
   }
+  if (!exchange.working_) Bytes().swap(exchange.frame);
   hanging_up_ = exchange.outcome_ == Exchange::Outcome::hang_up;
   apply_backpressure();
 }
 
-void ClientConnection::let_go_of_frame(Exchange& exchange) {
-  // A produce's records are in the log by now.
-  const bool is_produce = exchange.header.key == wire::ApiKey::produce;
-  if (!exchange.is_finished()) {
-    exchange.memory_.set(is_produce ? 0 : waiting_weight * exchange.frame.size());
-  }
-  Bytes().swap(exchange.frame);
-}
-
 void ClientConnection::send_answers() {
-  if (!exchanges_.empty() && !is_busy() && !exchanges_.back().frame.empty()) {
-    let_go_of_frame(exchanges_.back());
-  }
   while (!exchanges_.empty() && exchanges_.front().is_finished()) {
     Exchange& exchange = exchanges_.front();
     if (exchange.outcome_ == Exchange::Outcome::hang_up) return Task(handlers_.on_hang_up)();
@@ -75,7 +63,8 @@ std::size_t ClientConnection::held_bytes() const {
 }
 
 void ClientConnection::apply_backpressure() {
-  const bool pause = hanging_up_ || is_busy() || exchanges_.size() >= most_open_requests ||
+  const bool working = !exchanges_.empty() && exchanges_.back().working_;
+  const bool pause = hanging_up_ || working || exchanges_.size() >= most_open_requests ||
                      connection_.unsent_bytes() + held_bytes() >= most_held_bytes;
   if (std::exchange(paused_, pause) != pause) connection_.set_paused(pause);
 }

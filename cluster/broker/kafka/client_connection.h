@@ -27,9 +27,7 @@ class ClientConnection {
   std::size_t held_bytes() const;
 
  private:
-  static void let_go_of_frame(Exchange& exchange);
   void send_answers();
-  bool is_busy() const { return !exchanges_.empty() && exchanges_.back().busy_; }
 
   KafkaServices& services_;
   Connection& connection_;

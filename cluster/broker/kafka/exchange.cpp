@@ -10,6 +10,18 @@ void Exchange::respond_with(Bytes response) {
   finish(Outcome::respond, std::move(pieces));
 }
 
+void Exchange::keep_working(std::size_t decoded_bytes) {
+  working_ = true;
+  memory_.set(frame.size() + decoded_bytes);
+}
+
+void Exchange::end_work() {
+  if (!std::exchange(working_, false)) return;
+  Bytes().swap(frame);
+  memory_.set(0);
+  on_finished_.schedule();
+}
+
 void Exchange::finish(Outcome outcome, std::vector<Bytes> response) {
   REGENT_CHECK(!is_finished());
   outcome_ = outcome;

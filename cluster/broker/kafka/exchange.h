@@ -64,18 +64,18 @@ class Exchange {
   void stay_silent() { finish(Outcome::silent, {}); }
   void hang_up() { finish(Outcome::hang_up, {}); }
   bool is_finished() const { return outcome_ != Outcome::waiting; }
-  /// While set, the frame stays and the connection's later requests wait.
-  void set_busy(bool busy) {
-    if (std::exchange(busy_, busy) && !busy) on_finished_.schedule();
-  }
   /// Counts the request's bytes now, and its answer's bytes and delay when that is sent.
   void count_in(RequestCounters& counters, Instant now) {
     counters.received_bytes += std::ssize(frame);
     counters_ = &counters;
     arrived_ = now;
   }
+  /// Keeps the frame, and makes the connection's later requests wait, until end_work().
+  /// `decoded_bytes` is what the handler holds meanwhile.
+  void keep_working(std::size_t decoded_bytes);
+  void end_work();
 
-  Bytes frame;  ///< Only until the handler returns, unless it sets the exchange busy.
+  Bytes frame;  ///< Only until the handler returns, unless it keeps working.
   const wire::RequestHeader header;
   const Principal& principal;
   const Role role;
@@ -98,7 +98,7 @@ class Exchange {
   MemoryShare memory_;
   Deferred& on_finished_;
   Outcome outcome_ = Outcome::waiting;
-  bool busy_ = false;
+  bool working_ = false;
   std::vector<Bytes> response_;  ///< The pieces of one frame.
 };
 

@@ -132,11 +132,9 @@ class PendingFetch : public ParkedRequest {
         taken;
     const auto limit = std::max<std::int64_t>(std::min<std::int64_t>(wanted.max_bytes, room), 0);
     if (!log.read(wanted.fetch_offset, log.high_watermark(), limit, taken == 0, records)) {
-      records.clear();
+      Bytes().swap(records);
       answer.error = KafkaError::kafka_storage_error;
     }
-    // A read may have taken far more than it kept, and only what is kept counts against limits.
-    if (records.capacity() > 2 * records.size()) records.shrink_to_fit();
     return answer;
   }
 

@@ -16,6 +16,8 @@ constexpr std::int64_t most_decompressed_in_a_tick = 64 * mebibyte;
 
 /// A partition's first record makes its folder, so a request to thousands could hold up heartbeats.
 constexpr int appends_in_a_turn = 128;
+/// About what each partition of a request takes meanwhile, with its answer.
+constexpr std::size_t entry_bytes = 300;
 /// Each follower's report wakes the request, which must not cost a look at all its partitions.
 constexpr int most_unsettled_looked_at = 128;
 
@@ -48,6 +50,7 @@ class PendingProduce : public ParkedRequest {
       // Waits point into it.
       response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name})
           .partitions.reserve(topic.partitions.size());
+      decoded_bytes_ += 2 * topic.name.size() + entry_bytes * (1 + topic.partitions.size());
     }
     append_some();
   }
@@ -70,14 +73,14 @@ class PendingProduce : public ParkedRequest {
       while (answers.size() < topic.partitions.size()) {
         // With acks=0 the client may hang up at once, which would abandon the rest.
         if (acks_ != 0 && ++appended > appends_in_a_turn) {
-          exchange().set_busy(true);
+          exchange().keep_working(decoded_bytes_);
           return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
         }
         const auto& sent = topic.partitions[answers.size()];
         append(topic.name, sent, answers.emplace_back(Answer{.index = sent.index}));
       }
     }
-    exchange().set_busy(false);
+    exchange().end_work();
     await_safety();
   }
 
@@ -203,6 +206,7 @@ class PendingProduce : public ParkedRequest {
 
   wire::ProduceRequest request_;
   const std::int16_t acks_;
+  std::size_t decoded_bytes_ = 0;
   std::size_t next_topic_ = 0;
   NamedPartitions named_;
   bool failed_ = false;

@@ -20,10 +20,11 @@ struct PartitionTable {
     return found == partitions.end() ? nullptr : &found->second;
   }
 
-  std::vector<const Partition*> in_order() const {
+  std::vector<const Partition*> in_order(std::optional<TopicId> topic = std::nullopt) const {
     std::vector<const Partition*> all;
-    all.reserve(partitions.size());
-    for (const auto& [key, partition] : partitions) all.push_back(&partition);
+    for (const auto& [key, partition] : partitions) {
+      if (!topic || key.topic == *topic) all.push_back(&partition);
+    }
     std::ranges::sort(all, {}, &Partition::key);
     return all;
   }

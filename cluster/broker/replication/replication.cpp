@@ -14,8 +14,8 @@ Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report
 
 std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) const {
   std::vector<ReplicaStatus> statuses;
-  for (const Partition* partition : table_.in_order()) {
-    if (!topic || partition->key().topic == *topic) statuses.push_back(partition->status());
+  for (const Partition* partition : table_.in_order(topic)) {
+    statuses.push_back(partition->status());
   }
   return statuses;
 }

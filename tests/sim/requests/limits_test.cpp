@@ -77,6 +77,17 @@ TEST_CASE("a request to many partitions is appended in turns, and the next waits
   CHECK_EQ(broker.answer<wire::ProduceRequest>().topics.at(0).partitions.at(0).base_offset, 1);
 }
 
+TEST_CASE("a request that is appended in turns counts against the memory for requests") {
+  LoneBroker broker({}, {.memory_bytes = 8 * mebibyte});
+  wire::ProduceRequest wide{.acks = 1, .topics = {{"none"}}};
+  for (PartitionIndex index = 0; index < 100'000; ++index) {
+    wide.topics[0].partitions.push_back({index});
+  }
+  broker.send(wide);
+  CHECK_FALSE(broker.await_reply(1s));
+  CHECK(broker.has_logged("queued.max.request.bytes"));
+}
+
 TEST_CASE("what is named many times is acted on once") {
   LoneBroker broker;
   const Bytes batch = BatchBuilder().add("x").build();

@@ -12,16 +12,17 @@ Endpoint lone_endpoint() { return {"broker", 9092}; }
 
 }  // namespace
 
-LoneBroker::LoneBroker(ConfigMap settings) {
+LoneBroker::LoneBroker(ConfigMap settings, ConnectionLimits limits) {
   set_log_sink([this](LogLevel, std::string_view line) { log_ += std::string(line) + "\n"; });
   settings.insert({{"offsets.topic.num.partitions", "1"},
                    {"offsets.topic.replication.factor", "1"},
                    {"group.initial.rebalance.delay.ms", "0"}});
-  const BrokerConfig config{.id = BrokerId{1},
-                            .listener = lone_endpoint(),
-                            .advertised = lone_endpoint(),
-                            .log_dirs = {"/data"},
-                            .file = std::move(settings)};
+  BrokerConfig config{.id = BrokerId{1},
+                      .listener = lone_endpoint(),
+                      .advertised = lone_endpoint(),
+                      .log_dirs = {"/data"},
+                      .file = std::move(settings)};
+  config.limits = limits;
   loop_.interrupt([&] {
     broker_ = *Broker::start(
         config, {loop_, *broker_network_, disk, *session_},

@@ -18,7 +18,7 @@ using wire::KafkaError;
 /// begins with the offsets topic and "orders", which has three partitions.
 class LoneBroker {
  public:
-  explicit LoneBroker(ConfigMap settings = {});
+  explicit LoneBroker(ConfigMap settings = {}, ConnectionLimits limits = {});
   ~LoneBroker();
 
   /// In the latest version. Record data in the response lasts until the next request.

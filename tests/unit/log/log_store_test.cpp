@@ -116,6 +116,16 @@ TEST_CASE("many logs are synced together at a clean stop, or one by one if that 
   }
 }
 
+TEST_CASE("a read holds on to little more memory than it returns") {
+  LogRig rig;
+  rig.fill(1, 3000);
+  rig.fill(1, 900'000);
+  Bytes out;
+  require_ok(rig.log().read(0, 2, 900'000, true, out));
+  CHECK_EQ(values_in(out).size(), 1);
+  CHECK(out.capacity() < 10'000);
+}
+
 TEST_CASE("a loss is not forgotten, wherever the start that finds it dies") {
   for (int harm = 0; harm < 3; ++harm) {
     for (std::int64_t steps = 0;; ++steps) {
