@@ -16,6 +16,9 @@ namespace {
 constexpr Duration kill_timeout = 30s;
 /// Longer than a broker's controlled shutdown takes by default.
 constexpr Duration undo_timeout = 10s;
+/// Not the user's timeout, however short: failing here ends the brokers, and a slow one should go
+/// on.
+constexpr Duration card_timeout = 60s;
 constexpr std::size_t log_lines_quoted = 5;
 
 std::string end_of_log(const StartingServer& server) {
@@ -91,7 +94,7 @@ Status Launch::start(const BrokerList& brokers) {
     if (found == running.end() || !found->second.running()) REGENT_TRY(start_broker(id, ports));
   }
   // Until a broker shows its card, another command would take it for down and start it again.
-  return poll_until({timeout_, "the brokers to start", 10ms}, [&]() -> Result<bool> {
+  return poll_until({card_timeout, "the brokers to start", 10ms}, [&]() -> Result<bool> {
     return std::ranges::all_of(brokers_, [](const StartingServer& broker) {
       return read_card(broker.process.pid()) || !broker.process.running();
     });
