@@ -50,7 +50,7 @@ std::vector<ConfigKey> startup_keys() {
     {"metadata.log.dir", "", any_text, {},
      "Where the quorum's folder, regent-quorum, is kept; by default in the first log folder."},
     {"metadata.log.max.record.bytes.between.snapshots", "", long_from(1), "4194304",
-     "Bytes of the quorum's log before a snapshot; at least a quarter of the last snapshot."},
+     "Bytes of the quorum's log before a snapshot; at least the size of the last snapshot."},
     {"process.roles", "", some_of("broker,controller"), {},
      "Must include broker. Any broker can become the controller."},
     {"log.dirs", "", any_text, "/tmp/kafka-logs",

@@ -25,6 +25,10 @@ void Fetcher::connect() {
                       .on_close = [this](CloseReason) { disconnect(); }});
   connection_->send(peer::encode_hello(
       peer::Follow{context_.metadata.cluster.id, leader_, {context_.self(), connected_as_}}));
+  connection_->send(peer::encode(peer::Positions{}));
+}
+
+void Fetcher::ask_for_all() {
   for (auto& [key, entry] : entries_) {
     entry.asked = entry.is_heard = false;
     entry.start_told = 0;
@@ -34,6 +38,7 @@ void Fetcher::connect() {
 
 void Fetcher::disconnect() {
   connection_.reset();
+  is_answered_ = false;
   outgoing_ = {};
   redial_timer_ = context_.loop.after(redial_delay_.take(), [this] { connect(); });
 }
@@ -65,7 +70,7 @@ void Fetcher::follow(const Partition& partition) {
 
 void Fetcher::drop(const PartitionKey& key) {
   entries_.erase(key);
-  if (connection_ == nullptr) return;
+  if (!is_answered_) return;
   outgoing_.dropped.push_back(key);
   sending_.schedule();
 }
@@ -79,7 +84,7 @@ Partition* Fetcher::followed(const PartitionKey& key, const Entry& entry) const 
 
 void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   Partition* partition = followed(key, entry);
-  if (entry.asked || connection_ == nullptr || partition == nullptr) return;
+  if (entry.asked || !is_answered_ || partition == nullptr) return;
   const Log& log = partition->log();
   // A position is an acknowledgement, so it waits for the sync that the flush policy wants.
   if (partition->durable_end() < log.end_offset()) return;
@@ -109,7 +114,7 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
 
 void Fetcher::tell_start(const Partition& partition, Entry& entry) {
   const Offset start = partition.log().start_offset();
-  if (!entry.is_heard || connection_ == nullptr || start == entry.start_told) return;
+  if (!entry.is_heard || !is_answered_ || start == entry.start_told) return;
   entry.start_told = start;
   outgoing_.starts.push_back({partition.key(), entry.epoch, start});
   sending_.schedule();
@@ -142,6 +147,7 @@ void Fetcher::on_frame(ByteView frame) {
   if (!delivery) return disconnect();
   silence_ = 0ms;
   redial_delay_.reset();
+  if (!std::exchange(is_answered_, true)) ask_for_all();
   ByteView records = delivery->records;
   context_.counters.replication_received_bytes += std::ssize(records);
   for (const peer::Parcel& parcel : delivery->parcels) {

@@ -30,6 +30,8 @@ class Fetcher {
   };
 
   void connect();
+  /// Not before the leader answers: a dead one is redialled often, and may lead many thousands.
+  void ask_for_all();
   void disconnect();
   void on_frame(ByteView frame);
   void take(const peer::Parcel& parcel, ByteView records);
@@ -49,6 +51,7 @@ class Fetcher {
   peer::Positions outgoing_;
 
   std::unique_ptr<Connection> connection_;
+  bool is_answered_ = false;  ///< On this connection.
   Endpoint connected_to_;
   Incarnation connected_as_{};
   Duration silence_{};

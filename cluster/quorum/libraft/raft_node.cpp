@@ -136,8 +136,7 @@ void RaftNode::provide_state_machine() {
 
 bool RaftNode::snapshot_is_due() const {
   // Large metadata is rewritten less often, so that a commit's share of the cost stays the same.
-  const std::int64_t due =
-      std::max(host_.bytes_between_snapshots, std::ssize(log_.snapshot.data) / 4);
+  const std::int64_t due = std::max(host_.bytes_between_snapshots, std::ssize(log_.snapshot.data));
   // The library would put members that are not committed yet into the snapshot.
   return bytes_since_snapshot_ >= due &&
          !log_.changes_members_after(static_cast<Index>(core_.last_applied));
