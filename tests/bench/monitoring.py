@@ -1,0 +1,71 @@
+#!/usr/bin/python3
+"""What the probes, /metrics and the status page cost with 10,000 partitions on three brokers."""
+
+import contextlib
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
+
+from browsing import Browser
+from consuming import QUICK_GROUPS, commit
+from harness import Cluster
+from scraping import Scrape, get
+
+ROUNDS = 10
+# Long enough that no overview is shared with the request before.
+PAUSE = 1.1
+REDRAW = "partitionMap.drawn = new WeakMap(); showOverview(feed.overview)"
+
+
+def loop_ms(pid: int) -> float:
+    """The processor time of the main thread, which runs the event loop."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+
+def time_route(url: str, route: str, pid: int) -> None:
+    replies, loops = [], []
+    for _ in range(ROUNDS):
+        time.sleep(PAUSE)
+        began, busy = time.perf_counter(), loop_ms(pid)
+        status, text = get(url + route)
+        assert status == 200, text
+        replies.append((time.perf_counter() - began) * 1000)
+        time.sleep(0.01)  # The kernel adds up a thread's time when it stops running.
+        loops.append(loop_ms(pid) - busy)
+    reply, loop = statistics.median(replies), statistics.median(loops)
+    print(f"{route}: {len(text)} bytes in {reply:.1f} ms; {loop:.1f} ms of the event loop")
+
+
+def time_page(url: str, folder: Path) -> None:
+    with contextlib.closing(Browser(folder)) as page:
+        page.open(url)
+        page.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+        for _ in range(ROUNDS):
+            page.run(REDRAW)
+        metrics = page.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        seconds = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+        print(f"drawing the whole page: {seconds * 1000 / ROUNDS:.0f} ms of its main thread")
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Cluster(Path(folder, "cluster"), settings=QUICK_GROUPS) as cluster,
+    ):
+        for number in range(10):
+            cluster.create_topic(f"t{number}", 1000)
+        commit(cluster, "g", "t0", [0] * 1000)
+        coordinator = next(it for it in (1, 2, 3) if Scrape(cluster.admin_url(it))("groups"))
+        url = cluster.admin_url(coordinator)
+        print(f"series: {len(Scrape(url).samples)}")
+        for route in ("/readyz", "/metrics", "/v1/overview"):
+            time_route(url, route, cluster.pid(coordinator))
+        time_page(url, Path(folder, "browser"))
+
+
+if __name__ == "__main__":
+    main()
