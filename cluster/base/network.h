@@ -31,7 +31,7 @@ class Connection {
   virtual void start(Handlers handlers) = 0;
   /// Queues a frame, given without its size prefix. Dropped if the connection has closed.
   virtual void send(Bytes frame) = 0;
-  /// Queues the pieces as one frame. A socket does so without copying them together.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): one frame, whose pieces a socket keeps.
   virtual void send_pieces(std::vector<Bytes> pieces) {
     Bytes frame;
     for (const Bytes& piece : pieces) frame += piece;
