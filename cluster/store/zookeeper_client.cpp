@@ -21,6 +21,7 @@ struct ZooClient::Shared {
   std::optional<Instant> disconnected_since;
   std::int64_t session = 0;
   Duration granted_timeout{};
+  std::string pending_digest;  ///< Until the library has taken it.
   bool expired = false;
   bool has_news = false;
   bool interrupted = false;
@@ -119,11 +120,21 @@ constexpr std::size_t operation_overhead = 48;
 
 using ZooClock = std::chrono::steady_clock;
 
+/// The library refuses a login between two attempts to connect, so it is given once connected. From
+/// then on the library sends it first on every connection of the session.
+bool log_in(zhandle_t* handle, std::string& digest) {
+  if (digest.empty()) return true;
+  const int size = static_cast<int>(digest.size());
+  if (zoo_add_auth(handle, "digest", digest.data(), size, nullptr, nullptr) != ZOK) return false;
+  digest.clear();
+  return true;
+}
+
 void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void* context) {
   auto& shared = *static_cast<ZooClient::Shared*>(context);
   const bool connected = type == ZOO_SESSION_EVENT && state == ZOO_CONNECTED_STATE;
   const std::lock_guard lock(shared.mutex);
-  if (connected) {
+  if (connected && log_in(handle, shared.pending_digest)) {
     shared.disconnected_since.reset();
     shared.session = zoo_client_id(handle)->client_id;
     shared.granted_timeout = Duration(zoo_recv_timeout(handle));
@@ -232,6 +243,7 @@ Status ZooClient::open() {
     const std::lock_guard lock(shared_->mutex);
     shared_->disconnected_since = ZooClock::now();
     shared_->granted_timeout = session_timeout_;
+    shared_->pending_digest = digest_;
     shared_->expired = false;
   }
   shared_->handle =
@@ -240,11 +252,6 @@ Status ZooClient::open() {
   if (shared_->handle == nullptr) {
     return fail(ErrorCode::store_unavailable, "cannot start a client for {}: {}", name_,
                 std::generic_category().message(errno));
-  }
-  if (has_digest()) {
-    // The library sends it first on every connection of the session.
-    zoo_add_auth(shared_->handle, "digest", digest_.data(), static_cast<int>(digest_.size()),
-                 nullptr, nullptr);
   }
   // Otherwise a slow name server stalls the pings. Each new session resolves the names afresh.
   zoo_set_servers_resolution_delay(shared_->handle, -1);

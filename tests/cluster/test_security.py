@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import Client, holds_for, regent, run, wait_until
+from harness import PATIENT, Client, holds_for, regent, run, wait_until
 from harness.security import (
     MECHANISMS,
     PASSWORDS,
@@ -215,3 +215,17 @@ def test_zookeeper_nodes_are_for_the_brokers_alone(zookeeper, make_broker):
     wrong.start(wait=False)
     wait_until(lambda: "check regent.zookeeper.digest" in wrong.log(), "the refusal")
     holds_for(1, lambda: wrong.READY not in wrong.log(), "it to stay out")
+
+
+def test_brokers_that_start_before_zookeeper_log_in_to_it(make_broker, zookeeper):
+    """Many, since a login was lost only if the first refused connection came before it."""
+    zookeeper.kill()
+    settings = PATIENT | {
+        "zookeeper.connect": f"{zookeeper.address}/regent",
+        "regent.zookeeper.digest": "regent:s3cret",
+    }
+    brokers = [make_broker(settings | {"broker.id": id}).start(wait=False) for id in range(1, 13)]
+    wait_until(lambda: all("unreachable" in each.log() for each in brokers), "the first attempts")
+    zookeeper.start()
+    for broker in brokers:
+        broker.wait_until_ready()
