@@ -1,1 +1,2 @@
-regent_library(backend PUBLIC regent_snapshot regent_kafka_backend)
+add_library(regent_backend INTERFACE)
+target_link_libraries(regent_backend INTERFACE regent_snapshot regent_http)

@@ -3,8 +3,8 @@
 #include <array>
 #include <charconv>
 
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/base/text_decoding.h"
 
 namespace regent {
 namespace {

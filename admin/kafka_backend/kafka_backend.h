@@ -1,6 +1,9 @@
 #pragma once
 
-#include "admin/backend/connect.h"
+#include <memory>
+
+#include "admin/backend/backend.h"
+#include "admin/backend/connect_options.h"
 
 namespace regent {
 

@@ -4,8 +4,8 @@
 #include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/base/text_decoding.h"
 #include "cluster/model/settings.h"
 
 namespace regent {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/snapshot/snapshot.h"
-#include "cluster/broker/admin_port.h"
+#include "cluster/model/cluster_view.h"
 
 namespace regent {
 

@@ -1,2 +1,2 @@
 regent_library(transfer PUBLIC regent_controller regent_store
-                        PRIVATE regent_backend regent_log regent_quorum)
+                        PRIVATE regent_http_backend regent_log regent_quorum)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "admin/backend/connect.h"
+#include "admin/http_backend/connect.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/log/directory_identity.h"

@@ -56,11 +56,11 @@ std::vector<std::vector<StoreWrite>> import_commits(const StoreContents& left_ov
                                                     const StoreContents& contents) {
   const std::string marker(stored::import_marker_key);
   std::vector<std::vector<StoreWrite>> commits{{{marker, R"({"format":1})"}}};
-  std::size_t size = MetadataStore::commit_limit;
+  std::size_t size = max_commit_bytes;
   const auto add = [&](StoreWrite write) {
     const std::size_t more =
-        write.key.size() + (write.value ? write.value->size() : 0) + MetadataStore::write_overhead;
-    if (size + more > MetadataStore::commit_limit / 4) {
+        write.key.size() + (write.value ? write.value->size() : 0) + store_write_overhead;
+    if (size + more > max_commit_bytes / 4) {
       commits.emplace_back();
       size = 0;
     }

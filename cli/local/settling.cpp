@@ -1,6 +1,6 @@
 #include "cli/local/settling.h"
 
-#include "admin/backend/connect.h"
+#include "admin/http_backend/connect.h"
 #include "admin/operations/elections.h"
 #include "admin/operations/polling.h"
 

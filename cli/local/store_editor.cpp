@@ -25,7 +25,7 @@ Result<StoreContents> load_store(AsioRuntime& runtime, MetadataStore& store) {
 std::vector<Commit> commits_for(const StoredMetadata& stored, const Metadata& wanted) {
   std::vector<Step> steps;
   for (Change& change : as_changes(wanted)) steps.push_back({std::move(change)});
-  return CommitWriter(stored, MetadataStore::commit_limit).write(steps);
+  return CommitWriter(stored, max_commit_bytes).write(steps);
 }
 
 Status take_a_turn(AsioRuntime& runtime, MetadataStore& store, ControllerEpoch seen,

@@ -4,9 +4,8 @@
 
 #include "cluster/base/result.h"
 #include "cluster/model/admin_requests.h"
+#include "cluster/model/cluster_view.h"
 #include "cluster/model/history.h"
-#include "cluster/model/metadata.h"
-#include "cluster/model/status.h"
 
 namespace regent {
 
@@ -17,18 +16,6 @@ struct ViewRequest {
   bool statuses = false;
   /// Only this topic, in the metadata and the statuses.
   std::optional<std::string> topic;
-};
-
-/// The cluster as one broker sees it.
-struct ClusterView {
-  Metadata metadata;  ///< Empty, cluster id included, until it has reached a controller once.
-  BrokerId answered_by{};
-  WallTime taken_at;
-  std::optional<BrokerId> controller;
-  bool stale = false;  ///< No controller confirmed just now that the metadata is current.
-  StoreHealth store;
-  std::vector<BrokerStatus> statuses;
-  BrokerList unreachable;  ///< Asked for their status at their advertised address, and silent.
 };
 
 /// What the admin API needs from a broker. Call it on the broker's event loop; every callback

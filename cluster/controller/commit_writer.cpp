@@ -82,7 +82,7 @@ StoreContents encode_metadata(const Metadata& metadata, const std::deque<History
   for (Change& change : as_changes(metadata)) steps.push_back({std::move(change)});
   steps.push_back({.events = {history.begin(), history.end()}});
   StoreContents contents;
-  for (Commit& commit : CommitWriter({}, MetadataStore::commit_limit).write(steps)) {
+  for (Commit& commit : CommitWriter({}, max_commit_bytes).write(steps)) {
     for (auto& [key, value] : commit) {
       if (value) {
         contents[key] = std::move(*value);
@@ -96,7 +96,7 @@ StoreContents encode_metadata(const Metadata& metadata, const std::deque<History
 
 CommitWriter::CommitWriter(const StoredMetadata& stored, std::size_t commit_bytes)
     // The rest of a store's limit is room for the last write and the open page of history.
-    : commit_bytes_(std::min(commit_bytes, MetadataStore::commit_limit / 2)),
+    : commit_bytes_(std::min(commit_bytes, max_commit_bytes / 2)),
       orphan_keys_(stored.orphan_keys),
       first_page_(stored.first_history_page),
       open_page_(first_page_ + std::ssize(stored.history) / stored::events_per_page) {
@@ -134,8 +134,7 @@ void CommitWriter::add_step(std::vector<StoreWrite> writes, std::size_t deciding
 }
 
 void CommitWriter::add_write(StoreWrite write) {
-  bytes_ +=
-      write.key.size() + (write.value ? write.value->size() : 0) + MetadataStore::write_overhead;
+  bytes_ += write.key.size() + (write.value ? write.value->size() : 0) + store_write_overhead;
   commit_.push_back(std::move(write));
 }
 

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "cluster/controller/draft.h"
-#include "cluster/store/metadata_store.h"
+#include "cluster/model/store_write.h"
 
 namespace regent {
 

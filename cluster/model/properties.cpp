@@ -5,8 +5,8 @@
 #include <charconv>
 #include <memory>
 
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/base/text_decoding.h"
 
 namespace regent {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/model/status.h"
+#include "cluster/model/store_write.h"
 
 namespace regent {
 
@@ -32,13 +32,6 @@ struct Seat {
   REGENT_FIELDS(epoch, holder, challenged, answered)
 };
 
-/// Keys are ZooKeeper-style paths, and one may lie under another. Values are never empty.
-struct StoreWrite {
-  std::string key;
-  std::optional<std::string> value;  ///< None erases the key, but not the keys under it.
-};
-using StoreContents = std::map<std::string, std::string>;
-
 /// Where the cluster's metadata lives and the controller is chosen.
 ///
 /// Calls are made on the event loop and return at once. Every callback runs on the loop, never
@@ -61,9 +54,6 @@ class MetadataStore {
     Task on_elected;
   };
 
-  /// One commit holds at most this many bytes, counting key, value and write_overhead per write.
-  static constexpr std::size_t commit_limit = 512 * 1024;
-  static constexpr std::size_t write_overhead = 256;
   static constexpr Duration operation_deadline = 3s;
 
   virtual ~MetadataStore() = default;

@@ -71,11 +71,11 @@ Status check_writes(const std::vector<StoreWrite>& writes) {
     if (value && value->empty()) {
       return fail(ErrorCode::invalid_input, "the value of metadata key {} is empty", key);
     }
-    size += key.size() + (value ? value->size() : 0) + MetadataStore::write_overhead;
+    size += key.size() + (value ? value->size() : 0) + store_write_overhead;
   }
-  if (size > MetadataStore::commit_limit) {
+  if (size > max_commit_bytes) {
     return fail(ErrorCode::invalid_input, "a metadata commit of {} bytes is over the limit of {}",
-                size, MetadataStore::commit_limit);
+                size, max_commit_bytes);
   }
   return {};
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint16_t default_zookeeper_port = 2181;
 /// The chroot is repeated in every path of a request, and must fit in a write's overhead twice.
-constexpr std::size_t longest_chroot = MetadataStore::write_overhead / 2;
+constexpr std::size_t longest_chroot = store_write_overhead / 2;
 
 std::optional<Endpoint> parse_server(std::string_view text) {
   std::string_view host = text.substr(0, text.find(':'));

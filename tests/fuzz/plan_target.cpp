@@ -5,7 +5,7 @@
 #include "admin/input/input_files.h"
 #include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
-#include "cluster/base/saved_text.h"
+#include "cluster/base/text_decoding.h"
 #include "cluster/model/change.h"
 #include "tests/fuzz/targets.h"
 

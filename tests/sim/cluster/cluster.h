@@ -18,7 +18,7 @@ struct ClusterOptions {
   Loss loss = Loss::forbidden;
   std::vector<std::string> log_dirs{"/data"};
   ConfigMap settings;  ///< Every broker's server.properties.
-  std::size_t commit_bytes = MetadataStore::commit_limit;
+  std::size_t commit_bytes = max_commit_bytes;
   Cleaning cleaning;
   bool trace = false;  ///< Print what the brokers log and what is done to them.
 };

@@ -102,7 +102,7 @@ TEST_CASE("scenario 16: ambiguous write") {
 TEST_CASE("scenario 17: a decision too large for one commit") {
   Story story;
   // Each takes over 600 bytes of a commit, and the simulated store enforces the limit.
-  const std::vector<BrokerList> assignment(MetadataStore::commit_limit / 500, {A, B, C});
+  const std::vector<BrokerList> assignment(max_commit_bytes / 500, {A, B, C});
   story.ask(CreateTopic{.topic = "wide", .assignment = assignment});
   const auto led_by_a = [&] {
     return std::ranges::count(story.stored().topic("wide")->partitions, A, &PartitionState::leader);

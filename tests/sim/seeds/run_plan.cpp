@@ -53,7 +53,7 @@ RunPlan plan_run(std::uint64_t seed) {
       .brokers = random.pick({3, 3, 4, 5}),
       .loss = plan.damage == Damage::unlimited ? Loss::only_if_recorded : Loss::forbidden,
       .settings = draw_settings(random, plan),
-      .commit_bytes = random.pick<std::size_t>({1, 2000, MetadataStore::commit_limit})};
+      .commit_bytes = random.pick<std::size_t>({1, 2000, max_commit_bytes})};
   draw_cleaning(random, plan.cluster);
   if (random.percent(25)) plan.cluster.log_dirs.emplace_back("/more");
   if (random.percent(50)) plan.store_session_timeout = random.pick<Duration>({1s, 6s});

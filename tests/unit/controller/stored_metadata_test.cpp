@@ -10,19 +10,19 @@ namespace {
 void commit_to(StoreContents& contents, const Commit& commit) {
   std::size_t bytes = 0;
   for (const StoreWrite& write : commit) {
-    bytes += write.key.size() + write.value.value_or("").size() + MetadataStore::write_overhead;
+    bytes += write.key.size() + write.value.value_or("").size() + store_write_overhead;
     if (write.value) {
       contents[write.key] = *write.value;
     } else {
       contents.erase(write.key);
     }
   }
-  CHECK(bytes <= MetadataStore::commit_limit);
+  CHECK(bytes <= max_commit_bytes);
 }
 
 StoreContents store_of(const std::vector<Step>& steps) {
   StoreContents contents;
-  for (const Commit& commit : CommitWriter({}, MetadataStore::commit_limit).write(steps)) {
+  for (const Commit& commit : CommitWriter({}, max_commit_bytes).write(steps)) {
     commit_to(contents, commit);
   }
   return contents;
@@ -84,7 +84,7 @@ TEST_CASE("history is bounded, and a successor carries on with its open page") {
     steps.push_back({std::nullopt, {{.records = number}}});
   }
   StoreContents contents = store_of(steps);
-  CommitWriter successor(*decode_metadata(contents), MetadataStore::commit_limit);
+  CommitWriter successor(*decode_metadata(contents), max_commit_bytes);
   commit_to(contents, successor.write({{std::nullopt, {{.records = total}}}}).at(0));
 
   const std::deque<HistoryEvent> history = decode_metadata(contents)->history;

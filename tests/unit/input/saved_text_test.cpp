@@ -6,6 +6,8 @@
 #include <array>
 #include <filesystem>
 
+#include "cluster/base/text_decoding.h"
+
 namespace regent {
 namespace {
 

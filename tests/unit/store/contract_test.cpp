@@ -179,8 +179,8 @@ TEST_CASE_FIXTURE(Seated, "scenario 17: the largest commits fit, across a change
     std::vector<StoreWrite> writes;
     for (std::size_t size = 0;;) {
       const std::string key = long_partition_key(static_cast<int>(expected.size()));
-      size += key.size() + 1 + MetadataStore::write_overhead;
-      if (size > MetadataStore::commit_limit) return writes;
+      size += key.size() + 1 + store_write_overhead;
+      if (size > max_commit_bytes) return writes;
       writes.push_back({key, expected[key] = "x"});
     }
   };
@@ -192,7 +192,7 @@ TEST_CASE_FIXTURE(Seated, "scenario 17: the largest commits fit, across a change
 
   writes.push_back(writes.back());
   CHECK(verdict(b.commit(2, writes)) == "invalid_input");
-  const std::size_t room = MetadataStore::commit_limit - MetadataStore::write_overhead - 11;
+  const std::size_t room = max_commit_bytes - store_write_overhead - 11;
   CHECK(commit_patiently(b, 2, {{"/cluster/id", std::string(room, 'v')}}) == "ok");
   CHECK(a.load().at("/cluster/id").size() == room);
 }

@@ -1,4 +1,4 @@
-#include "admin/backend/discovery.h"
+#include "admin/http_backend/discovery.h"
 
 #include "admin/kafka/connection.h"
 #include "cluster/base/text.h"

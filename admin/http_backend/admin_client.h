@@ -1,7 +1,7 @@
 #pragma once
 
-#include "admin/backend/broker_search.h"
-#include "admin/backend/connect.h"
+#include "admin/backend/connect_options.h"
+#include "admin/http_backend/broker_search.h"
 
 namespace regent {
 

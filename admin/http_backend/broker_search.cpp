@@ -1,10 +1,10 @@
-#include "admin/backend/broker_search.h"
+#include "admin/http_backend/broker_search.h"
 
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
-#include "admin/backend/discovery.h"
+#include "admin/http_backend/discovery.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "admin/backend/admin_client.h"
+#include "admin/http_backend/admin_client.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "admin/backend/discovery.h"
+#include "admin/http_backend/discovery.h"
 #include "cluster/base/text.h"
 
 namespace regent {

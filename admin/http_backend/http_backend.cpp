@@ -1,4 +1,5 @@
-#include "admin/backend/admin_client.h"
+#include "admin/http_backend/admin_client.h"
+#include "admin/http_backend/connect.h"
 #include "admin/kafka/client.h"
 #include "admin/kafka_backend/kafka_backend.h"
 #include "admin/snapshot/capabilities.h"

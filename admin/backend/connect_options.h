@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
-
-#include "admin/backend/backend.h"
 #include "admin/http/credentials.h"
+#include "cluster/base/ids.h"
+#include "cluster/base/time.h"
 
 namespace regent {
 
@@ -18,9 +17,5 @@ struct ConnectOptions {
   Callback<std::string_view> warn = [](std::string_view) {};
   Credentials credentials;
 };
-
-/// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own
-/// protocol. Fails as `unreachable`, naming what was tried and what happened.
-Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options);
 
 }  // namespace regent

@@ -1,0 +1,1 @@
+regent_library(http_backend PUBLIC regent_backend regent_kafka_backend)

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the controller gives a metadata store, and gets back.
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace regent {
+
+/// Keys are ZooKeeper-style paths, and one may lie under another. Values are never empty.
+struct StoreWrite {
+  std::string key;
+  std::optional<std::string> value;  ///< None erases the key, but not the keys under it.
+};
+using StoreContents = std::map<std::string, std::string>;
+
+/// Counts the key, the value and store_write_overhead of each write.
+inline constexpr std::size_t max_commit_bytes = 512 * std::size_t{1024};
+inline constexpr std::size_t store_write_overhead = 256;
+
+}  // namespace regent
