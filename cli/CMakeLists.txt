@@ -35,6 +35,5 @@ foreach(twin configs consumer-groups delete-records get-offsets leader-election 
   file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${twin}.sh SYMBOLIC)
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/broker/CMakeLists.txt)
-  add_subdirectory(broker)
-endif()
+add_subdirectory(broker)
+add_subdirectory(packaging)

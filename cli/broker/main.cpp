@@ -18,6 +18,11 @@ constexpr std::string_view help =
     "Runs one broker, configured by a Kafka server.properties, and logs to stdout.\n"
     "SIGTERM or SIGINT hands over its leaderships and stops it. It exits with 1 on any failure.";
 
+constexpr std::string_view examples =
+    "Examples:\n"
+    "  regent-broker /etc/regent/server.properties\n"
+    "  regent-broker /dev/null --override log.dirs=./data\n";
+
 void print_broker_help() {
   fmt::print("{}\n\n{}\n\nThe keys that have an effect, with their defaults:\n", broker_usage,
              help);
@@ -25,6 +30,7 @@ void print_broker_help() {
     if (!key.effective || key.name.empty()) continue;
     fmt::print("  {}={}\n      {}\n", key.name, key.built_in.value_or(""), key.help);
   }
+  fmt::print("\n{}", examples);
 }
 
 /// By default the buffer of each large batch goes back to the kernel, and faulting the next one in

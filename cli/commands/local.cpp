@@ -93,6 +93,9 @@ Command local_command() {
   status.common = {};
   return {.name = "local",
           .summary = "Run a cluster on this machine, or rehearse on a copy of another",
+          .examples = {"regent local up --dir ./cluster",
+                       "regent local run --dir ./cluster -- regent doctor",
+                       "regent local down --dir ./cluster"},
           .subcommands = {
               local_up_command(), status, local_down_command(), local_start_command(),
               local_broker_action("stop", "Stop a broker with SIGTERM, and wait", run_local_stop),

@@ -27,8 +27,9 @@ struct ClientConfig {
 
 Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // Kafka's election scripts have their own name for the flag.
-  const auto path =
+  auto path =
       arguments.text(arguments.has("--admin.config") ? "--admin.config" : "--command-config");
+  if (!path) path = environment_value("REGENT_COMMAND_CONFIG");
   ClientConfig config;
   if (!path) return config;
   SecurityKeys keys;

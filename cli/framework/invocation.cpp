@@ -23,7 +23,7 @@ std::vector<Flag> Invocation::common_flags() const {
         "Brokers' Kafka ports (default $REGENT_BOOTSTRAP_SERVER, then localhost:9092)");
   offer(common.cluster, "--admin-url", FlagType::text, "URL", "Go straight to a broker's HTTP API");
   offer(common.cluster, "--command-config", FlagType::text, "FILE",
-        "A Kafka client's .properties file");
+        "A Kafka client's .properties file (default $REGENT_COMMAND_CONFIG)");
   offer(common.cluster, "--expect-cluster-id", FlagType::text, "ID",
         "Refuse any other cluster (default $REGENT_CLUSTER_ID)");
   offer(common.snapshot, "--snapshot", FlagType::text, "FILE",

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "cli/framework/completion.h"
 #include "cli/framework/context.h"
 #include "cli/framework/help.h"
 #include "cli/framework/parser.h"
@@ -127,6 +128,10 @@ int run_program(const std::vector<Command>& commands, std::vector<std::string> w
   if (!words.empty()) {
     called_as = words[0].substr(words[0].rfind('/') + 1);
     words.erase(words.begin());
+  }
+  if (!words.empty() && words[0] == "--complete") {
+    std::fputs(completions(program, {words.begin() + 1, words.end()}).c_str(), stdout);
+    return 0;
   }
   // Some distributions install Kafka's scripts without the suffix.
   if (!called_as.ends_with(".sh")) called_as += ".sh";

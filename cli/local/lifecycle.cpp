@@ -173,6 +173,8 @@ Result<ExitCode> run_local_run(Context& context) {
                             {"REGENT_STOP_UNDER", cluster.dir()},
                             {"PATH", path}};
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+  // It holds another cluster's login, which a rehearsal must not have and could not use.
+  ::unsetenv("REGENT_COMMAND_CONFIG");
   return Error{ErrorCode::invalid_usage, become_program(context.args().operands()).message};
 }
 

@@ -19,6 +19,22 @@ namespace {
 /// but give up without failing, so that it still runs.
 constexpr Duration script_patience = 20s;
 
+constexpr std::string_view start_script_usage =
+    "USAGE: kafka-server-start.sh [-daemon] server.properties [--override property=value]*";
+constexpr std::string_view stop_script_usage =
+    "USAGE: kafka-server-stop.sh [--node-id=N] [--process-role=ROLE]";
+
+bool asks_script_for_help(const std::vector<std::string>& words) {
+  return words.size() == 1 && (words[0] == "--help" || words[0] == "-h");
+}
+
+ExitCode print_script_help(Context& context, std::string_view usage, std::string_view example) {
+  context.note("{}", usage);
+  context.note("Examples:");
+  context.note("  {}", example);
+  return ExitCode::usage;
+}
+
 std::optional<std::string> script_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
@@ -62,10 +78,8 @@ Result<StopFilter> read_stop_filter(const std::vector<std::string>& words) {
     const std::string flag = word->substr(0, word->find('='));
     const bool joined = flag != *word;
     if ((flag != "--node-id" && flag != "--process-role") || (!joined && word + 1 == words.end())) {
-      return fail(
-          ErrorCode::invalid_usage,
-          "cannot use '{}'\nUSAGE: kafka-server-stop.sh [--node-id=N] [--process-role=ROLE]",
-          printable(*word));
+      return fail(ErrorCode::invalid_usage, "cannot use '{}'\n{}", printable(*word),
+                  stop_script_usage);
     }
     const std::string value = joined ? word->substr(flag.size() + 1) : *++word;
     if (flag == "--node-id") {
@@ -119,12 +133,14 @@ Result<std::vector<RunningBroker>> brokers_in_reach() {
 
 Result<ExitCode> run_kafka_server_start(Context& context) {
   std::vector<std::string> words = context.args().operands();
+  if (asks_script_for_help(words)) {
+    return print_script_help(context, start_script_usage,
+                             "kafka-server-start.sh -daemon server.properties");
+  }
   const bool daemon = !words.empty() && words.front() == "-daemon";
   if (daemon) words.erase(words.begin());
   if (words.empty()) {
-    context.print(
-        "USAGE: kafka-server-start.sh [-daemon] server.properties "
-        "[--override property=value]*");
+    context.print("{}", start_script_usage);
     return ExitCode::usage;
   }
   words.insert(words.begin(), program_folder() / "regent-broker");
@@ -132,6 +148,9 @@ Result<ExitCode> run_kafka_server_start(Context& context) {
 }
 
 Result<ExitCode> run_kafka_server_stop(Context& context) {
+  if (asks_script_for_help(context.args().operands())) {
+    return print_script_help(context, stop_script_usage, "kafka-server-stop.sh --node-id=2");
+  }
   REGENT_ASSIGN(filter, read_stop_filter(context.args().operands()));
   REGENT_ASSIGN(signal, stop_signal());
   REGENT_ASSIGN(brokers, brokers_in_reach());

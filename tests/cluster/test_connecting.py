@@ -88,6 +88,18 @@ def test_a_command_config_gives_the_address_and_is_never_downgraded(shared_clust
     assert "not use TLS" in error_of("snapshot", "--command-config", config, code=5)["message"]
 
 
+def test_the_environment_names_a_command_config_except_in_a_local_run(shared_cluster, tmp_path):
+    config = tmp_path / "client.properties"
+    config.write_text(f"bootstrap.servers={shared_cluster.address(2)}\n")
+    env = {"REGENT_COMMAND_CONFIG": config}
+    assert json.loads(regent("snapshot", env=env).stdout)["answered_by"] == 2
+
+    missing = {"REGENT_COMMAND_CONFIG": tmp_path / "missing"}
+    assert "missing cannot be read" in regent("snapshot", env=missing, code=2).stderr
+    regent("snapshot", "--command-config", config, env=missing)
+    shared_cluster.local("run", "--", "regent", "snapshot", env=missing)
+
+
 def test_a_change_is_resent_only_when_it_cannot_have_begun(scripted_broker):
     no_controller = (503, {"error": {"code": "no_controller", "message": "none yet"}})
     created = (200, {"topic": "t", "assignment": [[1]]})

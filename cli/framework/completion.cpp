@@ -1,0 +1,110 @@
+#include "cli/framework/completion.h"
+
+#include <algorithm>
+#include <span>
+
+#include "cli/framework/invocation.h"
+#include "cluster/base/text.h"
+#include "cluster/model/config_keys.h"
+
+namespace regent {
+namespace {
+
+/// The candidates that begin with what has been typed.
+class Candidates {
+ public:
+  explicit Candidates(std::string_view typed) : typed_(typed) {}
+
+  void offer(std::string_view word, std::string_view meaning = {}) {
+    if (word.starts_with(typed_)) text_ += fmt::format("{}\t{}\n", word, meaning);
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string_view typed_;
+  std::string text_ = "words\n";
+};
+
+Command broker_as_command() {
+  return {.common = {.output = false},
+          .flags = {{"--override", FlagType::text, "KEY=VALUE", "Override a line of the file",
+                     Occurs::repeatable}},
+          .operands = "FILE"};
+}
+
+std::string complete_value(const Flag& flag, std::string_view typed) {
+  if (flag.value == "FILE") return "files\n";
+  if (flag.value == "DIR") return "folders\n";
+  Candidates candidates(typed);
+  if (flag.value.find('|') != std::string::npos) {
+    for (const std::string_view choice : split(flag.value, '|')) candidates.offer(choice);
+  } else if (flag.value == "KEY=VALUE") {
+    for (const ConfigKey& key : config_keys()) {
+      // `topics --config` is the one such flag that does not take a broker's keys.
+      const std::string& name = flag.name == "--config" ? key.topic_name : key.name;
+      if (key.effective && !name.empty()) candidates.offer(name + "=", key.help);
+    }
+  }
+  return candidates.text();
+}
+
+std::string complete_argument(const Command& command, std::span<const std::string> before,
+                              std::string_view typed) {
+  const auto is_given = [&](std::string_view word) {
+    return std::ranges::find(before, word) != before.end();
+  };
+  const bool runs_command = command.operands.starts_with("--");
+  if (is_given("--")) return runs_command && before.back() == "--" ? "commands\n" : "files\n";
+
+  std::vector<Flag> flags = command.flags;
+  for (Flag& flag : Invocation{.command = &command}.common_flags())
+    flags.push_back(std::move(flag));
+  for (const Flag& flag : flags) {
+    const bool needs_value = flag.type != FlagType::toggle && flag.type != FlagType::optional_text;
+    if (needs_value && !before.empty() && before.back() == flag.name) {
+      return complete_value(flag, typed);
+    }
+  }
+  if (!command.operands.empty() && !runs_command && !typed.starts_with('-')) return "files\n";
+
+  Candidates candidates(typed);
+  for (const Flag& flag : flags) {
+    if (flag.occurs == Occurs::repeatable || !is_given(flag.name)) {
+      candidates.offer(flag.name, flag.help);
+    }
+  }
+  candidates.offer("--help", "Show the options, with examples");
+  return candidates.text();
+}
+
+std::string complete_in(const Command& command, std::span<const std::string> before,
+                        std::string_view typed) {
+  if (command.subcommands.empty()) return complete_argument(command, before, typed);
+  if (!before.empty() && before.front() == "help") before = before.subspan(1);
+  Candidates candidates(typed);
+  for (const Command& each : command.subcommands) {
+    if (before.empty()) {
+      candidates.offer(each.name, each.summary);
+    } else if (before.front() == each.name) {
+      return complete_in(each, before.subspan(1), typed);
+    }
+  }
+  if (before.empty() && typed.starts_with('-')) {
+    candidates.offer("--help", "List the commands");
+    candidates.offer("--version", "Show the version");
+  }
+  return candidates.text();
+}
+
+}  // namespace
+
+std::string completions(const Command& program, const std::vector<std::string>& words) {
+  if (words.size() < 2) return Candidates("").text();
+  const std::span before(words.begin() + 1, words.end() - 1);
+  if (words.front().ends_with("regent-broker")) {
+    return complete_in(broker_as_command(), before, words.back());
+  }
+  return complete_in(program, before, words.back());
+}
+
+}  // namespace regent

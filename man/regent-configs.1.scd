@@ -1,0 +1,75 @@
+regent-configs(1) "Regent" "Regent manual"
+
+# NAME
+
+regent-configs - show and change the settings of topics, brokers and the cluster
+
+# SYNOPSIS
+
+*regent configs* *--describe* [*--all*] _OWNER_
+
+*regent configs* *--alter* _OWNER_ [*--add-config* _K=V_,...] [*--delete-config* _KEY_,...]
+
+# DESCRIPTION
+
+Stands in for *kafka-configs.sh*. A change is made whole or not at all, and needs no restart. A
+topic's setting beats a broker's, which beats the cluster's, which beats the broker's file.
+
+# OWNERS
+
+*--topic* _NAME_
+	One topic.
+
+*--broker* _N_
+	One broker. On Regent it may be down.
+
+*--broker-defaults*
+	Every broker.
+
+*--entity-type* _topics|brokers_, *--entity-name* _NAME_, *--entity-default*
+	The same in Kafka's longer form. A type alone describes every owner of that type.
+
+# OPTIONS
+
+*--describe*
+	Print the owner's overrides.
+
+*--all*
+	With *--describe*, print every value in force and its source.
+
+*--alter*
+	Apply the three options below.
+
+*--add-config* _K=V,K=[V,V]_
+	Set these. A value with commas goes in brackets. It may be repeated.
+
+*--add-config-file* _FILE_
+	Set the keys of a properties file.
+
+*--delete-config* _KEY,KEY_
+	Remove these overrides. It may be repeated.
+
+*--force*
+	Set a *min.insync.replicas* although it exceeds a topic's replication factor or present ISR.
+
+*--bootstrap-controller* _HOST:PORT,..._
+	Taken as *--bootstrap-server*.
+
+# COMMON OPTIONS
+
+It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
+*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+
+# EXAMPLES
+
+```
+regent configs --describe --topic orders --all
+regent configs --alter --topic orders --add-config 'cleanup.policy=[compact,delete]'
+regent configs --alter --topic orders --delete-config cleanup.policy
+```
+
+# SEE ALSO
+
+*regent*(1), *server.properties*(5)
+
+_/usr/share/doc/regent/docs/configuration.md_

@@ -1,0 +1,123 @@
+regent-reassign(1) "Regent" "Regent manual"
+
+# NAME
+
+regent-reassign - plan the fewest replica moves, and run them as a job
+
+# SYNOPSIS
+
+*regent reassign* *--generate* _TOPICS_ *--broker-list* _IDS_ [_OPTION_]...
+
+*regent reassign* *--execute* | *--verify* | *--cancel* _PLAN_ [_OPTION_]...
+
+*regent reassign* *--list* | *--rollback* _JOB_ [_OPTION_]...
+
+# DESCRIPTION
+
+Stands in for *kafka-reassign-partitions.sh*. On Regent a plan runs as a job of the controller,
+which paces it, ends its throttle and elects the preferred leaders. On Apache Kafka, *--execute*
+with *--wait* does that work for as long as it runs.
+
+# ACTIONS
+
+*--generate*
+	Print the present and a proposed plan on stdout, and the cost on stderr. Nothing changes.
+
+*--execute*
+	Check a whole plan, and start it. Given a plan that is running, set its limits anew.
+
+*--verify*
+	Compare the cluster with a plan.
+
+*--list*
+	Show every move under way.
+
+*--cancel*
+	Give unfinished moves their old replicas back.
+
+*--rollback* _JOB_
+	Undo a job, whether it is running or is one of the last 20 to end.
+
+# PLANNING
+
+*--topic* _TOPIC_, *--all-topics*, *--topics-to-move-json-file* _FILE_
+	The _TOPICS_: named ones (repeat the flag), all with the internal ones, or those in a file.
+
+*--broker-list* _IDS_
+	The live brokers that are to hold the replicas.
+
+*--balance* _replicas|bytes|none_
+	Even out counts or sizes, or move only what must move. The default is replicas, or none with
+	*--replication-factor*.
+
+*--replication-factor* _N_
+	Give every partition this many replicas.
+
+*--allow-decrease*
+	Let that be fewer than it has.
+
+*--disable-rack-aware*
+	Do not spread replicas over racks.
+
+*--save-plan* _FILE_
+	Write the proposed plan there.
+
+# RUNNING
+
+*--reassignment-json-file* _FILE_, *--job* _JOB_
+	The _PLAN_: a file, where a dash reads stdin, or that of a job.
+
+*--all*
+	With *--cancel*, every move.
+
+*--throttle* _RATE_
+	Limit the copying into each broker, and out of it; -1 lifts the limit. With *--generate* it
+	gives an estimate of the time.
+
+*--max-concurrent* _N_
+	Copy at most this many replicas into a broker at once; by default 5.
+
+*--additional*
+	Start although other moves are running, and take over those that the plan names.
+
+*--save-rollback* _FILE_
+	Before anything moves, write the plan that undoes this one.
+
+*--disallow-replication-factor-change*
+	Refuse a plan that changes a partition's number of replicas.
+
+*--wait*
+	Show progress until the moves end or *--timeout* passes.
+
+*--preserve-throttles*
+	On Apache Kafka, keep *--verify* and *--cancel* from removing throttles.
+
+*--bootstrap-controller* _HOST:PORT_
+	Taken as *--bootstrap-server*.
+
+*--replica-alter-log-dirs-throttle* _RATE_
+	Accepted, without effect.
+
+# EXIT STATUS
+
+With *--verify*, *--list* or *--wait*: 0 when the moves are done, 3 while they are running or
+blocked, and 4 when a partition is not where the plan says.
+
+# COMMON OPTIONS
+
+It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
+*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+
+# EXAMPLES
+
+```
+regent reassign --generate --all-topics --broker-list 1,2,3,4 --save-plan plan.json
+regent reassign --execute --reassignment-json-file plan.json --throttle 50MiB --wait
+regent reassign --rollback 1 --wait
+```
+
+# SEE ALSO
+
+*regent*(1), *regent-decommission*(1)
+
+_/usr/share/doc/regent/docs/reassignment.md_, _/usr/share/doc/regent/docs/input-files.md_

@@ -1,0 +1,42 @@
+regent-snapshot(1) "Regent" "Regent manual"
+
+# NAME
+
+regent-snapshot - print the cluster as one JSON document
+
+# SYNOPSIS
+
+*regent snapshot* [*--topic* _NAME_] [*--job* _ID_]
+
+# DESCRIPTION
+
+The document has the brokers, topics, partitions, configs and jobs, and what each broker
+reported of its logs and disks. It holds no records and no secrets. Commands that only read or
+plan take it as *--snapshot*, and *regent-local*(1) starts a copy of the cluster from it.
+
+# OPTIONS
+
+*--topic* _NAME_
+	Leave out every other topic.
+
+*--job* _ID_
+	Add the moves of this reassignment, which has ended. Those of running jobs are always there.
+
+# COMMON OPTIONS
+
+It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
+*--timeout*, *--output* and *--snapshot*, which *regent*(1) describes.
+
+# EXAMPLES
+
+```
+regent snapshot > cluster.json
+regent whatif --lose-brokers 1 --snapshot cluster.json
+regent snapshot | jq '.partitions[] | select(.leader == -1)'
+```
+
+# SEE ALSO
+
+*regent*(1), *regent-local*(1)
+
+_/usr/share/doc/regent/docs/commands.md_

@@ -1,0 +1,137 @@
+regent(1) "Regent" "Regent manual"
+
+# NAME
+
+regent - run, inspect and repair Kafka-style clusters
+
+# SYNOPSIS
+
+*regent* _COMMAND_ [_OPTION_]...
+
+*regent help* _COMMAND_
+
+*regent* *--help* | *--version*
+
+# DESCRIPTION
+
+Regent administers a cluster of its own brokers, or of Apache Kafka 2.4 and later. Results go to
+stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is a terminal.
+
+# COMMANDS
+
+*regent-doctor*(1), *regent-whatif*(1), *regent-history*(1), *regent-logs*(1)
+	What is wrong, what would be, and what happened.
+
+*regent-topics*(1), *regent-configs*(1), *regent-snapshot*(1)
+	Topics, settings, and the whole cluster as a file.
+
+*regent-elect*(1), *regent-unclean*(1), *regent-dump-log*(1)
+	Leaders, and the records that an unclean election set aside.
+
+*regent-reassign*(1), *regent-decommission*(1)
+	Moving replicas.
+
+*regent-shutdown*(1), *regent-drain*(1), *regent-undrain*(1), *regent-roll*(1)
+	Maintenance without an outage.
+
+*regent-groups*(1), *regent-offsets*(1), *regent-log-dirs*(1), *regent-delete-records*(1)
+	Consumers and records.
+
+*regent-quorum*(1), *regent-metadata*(1)
+	The metadata store.
+
+*regent-local*(1)
+	A cluster on this machine, to try things or to rehearse.
+
+# COMMON OPTIONS
+
+Each command's page says which of these it takes.
+
+*--bootstrap-server* _HOST:PORT,..._
+	The Kafka ports of some brokers; one that answers is enough. Without it,
+	*REGENT_BOOTSTRAP_SERVER* is tried, then *bootstrap.servers* in the command config, then
+	localhost:9092.
+
+*--admin-url* _URL_
+	Skip the Kafka port, and use this admin API of a Regent broker.
+
+*--command-config* _FILE_
+	The properties that Kafka's own tools take, for TLS and a login.
+
+*--expect-cluster-id* _ID_
+	Exit with 4, having changed nothing, if the cluster has another id.
+
+*--snapshot* _FILE_
+	Work on the output of *regent snapshot*, and contact no broker. A dash reads stdin.
+
+*--dry-run*
+	Stop after the checks and the report of what would happen.
+
+*--yes*
+	Accept the loss that the command has shown.
+
+*--timeout* _DURATION_
+	Give up waiting after this long.
+
+*--output* _text|json_
+	With json, stdout is a single document, even on failure. Its schema is in
+	_/usr/share/regent/schemas_.
+
+A _DURATION_ has a unit, as in 250ms, 1h30m or 7d. A _RATE_ is in bytes a second, as in 1048576,
+50MB or 10MiB/s. _IDS_ are broker ids with commas between them.
+
+# EXIT STATUS
+
+*0*
+	Done, healthy, or started.
+
+*1*
+	Failed.
+
+*2*
+	Bad usage or input. Nothing changed.
+
+*3*
+	Not finished. Run it again.
+
+*4*
+	A problem was found, or the action was refused before it began.
+
+*5*
+	No broker answered.
+
+*6*
+	This kind of cluster cannot do it. Nothing changed.
+
+# ENVIRONMENT
+
+*REGENT_BOOTSTRAP_SERVER*, *REGENT_COMMAND_CONFIG*, *REGENT_CLUSTER_ID*
+	The defaults of *--bootstrap-server*, *--command-config* and *--expect-cluster-id*.
+
+*XDG_STATE_HOME*
+	Where unfinished rolls and displaced throttles are noted; by default _~/.local/state_.
+
+# FILES
+
+_/usr/lib/regent/kafka-bin_
+	Stand-ins for *kafka-topics.sh* and Kafka's other scripts, with their flags, output and exit
+	codes. Put the folder on the PATH to run an existing runbook. Under these names, a guard
+	that Kafka lacks only warns.
+
+_/usr/share/regent/examples_
+	Runbooks and sample files.
+
+# EXAMPLES
+
+```
+regent local up --dir ./cluster
+regent topics --create --topic orders --partitions 6
+regent doctor
+regent local down --dir ./cluster
+```
+
+# SEE ALSO
+
+*regent-broker*(8), *server.properties*(5)
+
+_/usr/share/doc/regent/docs/commands.md_, _/usr/share/doc/regent/docs/deployment.md_

@@ -1,0 +1,50 @@
+server.properties(5) "Regent" "Regent manual"
+
+# NAME
+
+server.properties - a Regent broker's configuration
+
+# DESCRIPTION
+
+The file has Java's properties syntax and Kafka's keys, so one written for Kafka loads. An empty
+file gives one broker on 127.0.0.1:9092. Keys that are not listed here have no effect, and one
+warning names them. A bad value stops the broker, which gives the line.
+
+Where an entry has several names, the first is the usual one.
+
+# KEYS READ AT STARTUP
+
+; keys configuration.md Keys read at startup
+
+# KEYS THAT CAN CHANGE WHILE A BROKER RUNS
+
+What *regent-configs*(1) sets beats the file.
+
+; keys configuration.md Keys that can change while a broker runs
+
+# TOPIC KEYS
+
+The first name is for one topic, through *regent-configs*(1). The name for every topic goes in
+the file.
+
+; keys configuration.md Topic keys
+
+# SECURITY KEYS
+
+They are read at startup. Those of TLS and SASL may have Kafka's prefix, *listener.name.NAME.*
+
+; keys security.md Keys
+
+# EXAMPLES
+
+```
+broker.id=1
+listeners=PLAINTEXT://127.0.0.1:9092
+log.dirs=/var/lib/regent/data
+```
+
+# SEE ALSO
+
+*regent*(1), *regent-broker*(8)
+
+_/usr/share/doc/regent/docs/configuration.md_, _/usr/share/doc/regent/docs/security.md_
