@@ -117,3 +117,6 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
             "bash", "-eo", "pipefail", "-c", assignments + own, cwd=tmp_path, env=env, code=code
         )
         assert not done.stdout.startswith('{"error"')  # From curl, which exits with 0.
+        if stopped := re.match(r"regent shutdown --broker (\d)(?!.*--dry-run)", line):
+            cluster.start(int(stopped[1]))
+            cluster.wait_in_sync()
