@@ -13,8 +13,10 @@ void reseal_batches(Bytes& segment) {
 }
 
 void reseal_checkpoint(Bytes& checkpoint) {
-  if (checkpoint.size() < sizeof(std::int64_t)) return;
-  checkpoint.resize(checkpoint.size() - sizeof(std::int64_t));
+  // A sound one of a newer version rightly stops the broker, whenever it is first read.
+  constexpr std::size_t word = sizeof(std::int64_t);
+  if (checkpoint.size() < 2 * word || load_big_endian<std::int64_t>(&checkpoint[word]) > 1) return;
+  checkpoint.resize(checkpoint.size() - word);
   append_big_endian<std::int64_t>(checkpoint, crc32c(checkpoint));
 }
 
