@@ -21,7 +21,7 @@ case "${0##*/} $*" in
       "dataDir=$MACHINE/etc/zookeeper/conf" >"$MACHINE/etc/zookeeper/conf/zoo.cfg"
     ;;
   'ssh '*)
-    export MACHINE=$MACHINES/${1%%.*}
+    export MACHINE=${MACHINES:?}/${1%%.*}
     exec nsenter --net="$MACHINE/net" bash -ec "${*:2}"
     ;;
   'systemctl restart zookeeper')
