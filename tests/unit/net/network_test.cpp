@@ -213,6 +213,8 @@ TEST_CASE_FIXTURE(Listening, "both ends are close-on-exec and send without delay
   CHECK(connected == 2);
 }
 
+// UBSan needs a pipe to check an object's type, and without one reports every virtual call.
+#ifndef REGENT_SANITIZED
 TEST_CASE_FIXTURE(Listening, "accepting resumes after the process runs out of descriptors") {
   std::vector<std::string> logged;
   set_log_sink([&](LogLevel, std::string_view line) { logged.emplace_back(line); });
@@ -233,6 +235,7 @@ TEST_CASE_FIXTURE(Listening, "accepting resumes after the process runs out of de
   server();
   ::close(peer);
 }
+#endif
 
 }  // namespace
 }  // namespace regent::test
