@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from process_usage import cpu_seconds
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
 
 from faults.voters import Voters  # noqa: E402
@@ -54,11 +56,6 @@ def time_failover(voters, how):
     return took
 
 
-def cpu_seconds(server):
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def spread(seconds):
     ms = [round(each * 1000) for each in seconds]
     return {"median_ms": statistics.median(ms), "least_ms": min(ms), "most_ms": max(ms)}
@@ -80,10 +77,12 @@ def main():
         def term():
             return leader.call("GET", "/v1/snapshot?statuses=false")[1]["store"]["quorum"]["term"]
 
-        term_before, cpu_before = term(), cpu_seconds(leader)
+        term_before, cpu_before = term(), cpu_seconds(f"/proc/{leader.process.pid}")
         time.sleep(options.idle)
         results = {
-            "idle_leader_percent_of_a_core": (cpu_seconds(leader) - cpu_before)
+            "idle_leader_percent_of_a_core": (
+                cpu_seconds(f"/proc/{leader.process.pid}") - cpu_before
+            )
             / options.idle
             * 100,
             "elections_while_idle": term() - term_before,

@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from process_usage import resident_bytes
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
 
 from harness import PATIENT, Cluster  # noqa: E402
@@ -37,11 +39,6 @@ def snapshot(brokers, partitions):
     }
 
 
-def peak_resident_bytes(pid):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM"))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--brokers", type=int, default=30, choices=range(6, 49), metavar="6..48")
@@ -64,7 +61,8 @@ def main():
             print(f"first write: {time.monotonic() - began:.1f} s")
             pids = servers_under(cluster.dir)
             files = max(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids)
-            print(f"memory:      {sum(map(peak_resident_bytes, pids)) / 1e9:.2f} GB (sum of peaks)")
+            peaks = sum(resident_bytes(f"/proc/{pid}", "VmHWM") for pid in pids)
+            print(f"memory:      {peaks / 1e9:.2f} GB (sum of peaks)")
             print(f"open files:  {files} in the busiest of {len(pids)} processes")
             seen = cluster.snapshot()["partitions"]
             assert [p["replicas"] for p in seen] == [p["replicas"] for p in wanted["partitions"]]

@@ -13,6 +13,8 @@ from pathlib import Path
 from harness import BIN, Ports, ZooKeeper
 from harness.programs import BUILD
 
+from process_usage import cpu_seconds, resident_bytes
+
 BROKERS = (1, 2, 3)
 _CLIENT = BUILD / "test-bin" / "bench_client"
 _CLASS_PATH = f"{BUILD}/kafka-jars/*:/usr/share/java/slf4j-simple.jar"
@@ -30,11 +32,6 @@ _JAVA = [
     *("-XX:MaxInlineLevel=15", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
     *("-cp", _CLASS_PATH),
 ]
-
-
-def _cpu_seconds(stat_file):
-    fields = stat_file.read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 class Contender:
@@ -138,12 +135,11 @@ class Contender:
 
     def cpu_seconds(self):
         """Of each running broker."""
-        return [_cpu_seconds(self._proc(broker) / "stat") for broker in BROKERS]
+        return [cpu_seconds(self._proc(broker)) for broker in BROKERS]
 
     def resident_bytes(self, field="VmRSS"):
         """Of the largest broker. VmHWM is the peak."""
-        statuses = ((self._proc(broker) / "status").read_text().split() for broker in BROKERS)
-        return max(int(words[words.index(f"{field}:") + 1]) * 1024 for words in statuses)
+        return max(resident_bytes(self._proc(broker), field) for broker in BROKERS)
 
     def forget_peak_memory(self):
         for broker in BROKERS:
@@ -155,7 +151,7 @@ class Contender:
         for thread in threads:
             with contextlib.suppress(OSError):
                 if "CompilerThre" in (thread / "comm").read_text():
-                    seconds += _cpu_seconds(thread / "stat")
+                    seconds += cpu_seconds(thread)
         return seconds
 
     def _proc(self, broker):
