@@ -58,7 +58,8 @@ class Consensus {
   void found(std::vector<Member> voters, Bytes state);
 
   void tick(Duration elapsed, bool may_stand);
-  void receive(const Member& from, RaftMessage message);
+  /// False if it was dropped, because no working member would send it.
+  bool receive(const Member& from, RaftMessage message);
   /// Only on the leader.
   LogTip propose(ByteView command);
 
@@ -94,6 +95,7 @@ class Consensus {
  private:
   void record(LogUpdate update);
   void settle();
+  bool screen(const Member& from, const RaftMessage& message);
   void cut_conflicts(const RaftMessage& message);
   void heed_rejection(MemberId from, const AppendResult& result);
 

@@ -42,8 +42,11 @@ void Links::on_reply(const Endpoint& endpoint, ByteView frame) {
   FromAcceptor message;
   if (!unpack(frame, message)) return on_link_closed(endpoint, CloseReason::closed);
   if (auto* answer = std::get_if<Answer>(&message)) return handlers_.on_answer(std::move(*answer));
+  Presence& heard = std::get<Presence>(message);
+  // The leader would take it for a wiped voter's, and add a member without an id.
+  if (raw(heard.member) <= 0) return on_link_closed(endpoint, CloseReason::closed);
   Link& link = links_.at(endpoint);
-  link.presence = std::get<Presence>(std::move(message));
+  link.presence = std::move(heard);
   link.silence = link.connection_idle = 0ms;
   link.redial_delay.reset();
   handlers_.on_news();

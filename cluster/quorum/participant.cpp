@@ -1,6 +1,6 @@
 #include "cluster/quorum/participant.h"
 
-#include "cluster/base/logging.h"
+#include "cluster/base/log_sparingly.h"
 
 namespace regent::quorum {
 namespace {
@@ -89,7 +89,11 @@ void Participant::receive(Envelope envelope) {
   const bool foreign =
       !envelope.quorum.is_zero() && !state_.quorum.is_zero() && envelope.quorum != state_.quorum;
   if (foreign || envelope.to != id()) return;
-  act([&](Consensus& consensus) { consensus.receive(envelope.from, std::move(envelope.message)); });
+  act([&](Consensus& consensus) {
+    if (consensus.receive(envelope.from, std::move(envelope.message))) return;
+    log_sparingly(fmt::format("dropped a message from broker {} that breaks the rules of Raft",
+                              envelope.from.address.broker));
+  });
 }
 
 void Participant::perform(Request request, Callback<Answer> reply) {

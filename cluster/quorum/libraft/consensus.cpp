@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "cluster/quorum/libraft/message_checks.h"
 #include "cluster/quorum/libraft/raft_node.h"
 
 namespace regent::quorum {
@@ -20,6 +21,10 @@ raft_progress* progress_of(raft& core, MemberId member) {
     }
   }
   return nullptr;
+}
+
+Term term_of(const RaftMessage& message) {
+  return std::visit([](const auto& it) { return it.term; }, message);
 }
 
 /// The first index at which `log` differs from what a leader says of its own, or 0.
@@ -97,7 +102,8 @@ void Consensus::tick(Duration elapsed, bool may_stand) {
   settle();
 }
 
-void Consensus::receive(const Member& from, RaftMessage message) {
+bool Consensus::receive(const Member& from, RaftMessage message) {
+  if (!screen(from, message)) return false;
   cut_conflicts(message);
   std::optional<Index> vouched_for;
   if (auto* append = std::get_if<AppendEntries>(&message)) {
@@ -131,14 +137,27 @@ void Consensus::receive(const Member& from, RaftMessage message) {
     }
   }
   settle();
+  return true;
+}
+
+/// Fault J: the library aborts on a message that Raft rules out. False for those.
+bool Consensus::screen(const Member& from, const RaftMessage& message) {
+  if (raw(from.id) <= 0 || from.id == self_.id || !is_well_formed(message, log_.ballot.term)) {
+    return false;
+  }
+  const bool from_leader = std::holds_alternative<AppendEntries>(message) ||
+                           std::holds_alternative<InstallSnapshot>(message);
+  if (!from_leader || role() != Role::leader || term_of(message) != log_.ballot.term) return true;
+  // Two leaders of one term would write different entries under the same names, so this one stops.
+  restart();
+  return false;
 }
 
 /// Fault D: when the library cuts off a change of members, it aborts or keeps those members. And
 /// fault G: it takes a conflicting entry of a later term for a snapshot's last. So we make every
 /// cut, and it starts afresh from what is left.
 void Consensus::cut_conflicts(const RaftMessage& message) {
-  const Term term = std::visit([](const auto& it) { return it.term; }, message);
-  const Index conflict = term >= log_.ballot.term ? first_conflict(log_, message) : 0;
+  const Index conflict = term_of(message) >= log_.ballot.term ? first_conflict(log_, message) : 0;
   if (conflict <= committed()) return;
   record(Suffix{conflict});
   restart();

@@ -39,7 +39,7 @@ std::string library_address(const Member& member) {
 
 Member member_at(raft_id id, const char* address) {
   const std::vector<std::string_view> words = split(address, ' ');
-  REGENT_CHECK(words.size() >= 4);
+  REGENT_CHECK(words.size() >= address_words);
   return {
       static_cast<MemberId>(id),
       {static_cast<BrokerId>(parse_integer(words[1]).value_or(-1)),

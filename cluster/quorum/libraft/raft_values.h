@@ -18,6 +18,8 @@ inline ByteView view_of(const raft_buffer& buffer) {
 
 /// The library keeps one string with each member, which must differ between members.
 std::string library_address(const Member& member);
+/// Its id, broker id, port and host.
+inline constexpr std::size_t address_words = 4;
 Member member_at(raft_id id, const char* address);
 
 std::vector<Member> from_library(const raft_configuration& configuration);

@@ -204,5 +204,53 @@ TEST_CASE("fault I: a follower rejects for ever the entries that its own snapsho
   CHECK(twins.mended_applied == "c");
 }
 
+// Neither of these is for the bare library, which fails an assertion.
+
+TEST_CASE("fault J: a malformed message is dropped, and changes nothing") {
+  Twins twins(log_of(2));
+  twins.mended.stand();
+  twins.mended.take_effects();
+  const auto appending = [](const Entry& entry) {
+    return AppendEntries{.term = 3, .previous = {1, 1}, .entries = {entry}};
+  };
+  const std::vector<Member> voters = twins.mended.members();
+  const Entry change = change_to(3, {member(1), member(2)});
+
+  std::vector<RaftMessage> malformed{
+      AppendEntries{.term = -1, .previous = {1, 1}},
+      AppendEntries{.term = 3, .previous = {0, 0}},
+      AppendEntries{.term = 3, .previous = {1, INT64_MAX}},
+      appending(Entry{0, false, "of no term"}),
+      appending(Entry{4, false, "of a later term"}),
+      appending(change_to(3, {member(1, false)})),
+      InstallSnapshot{3, {9, 0, voters, 1, "of no term"}},
+      InstallSnapshot{3, {9, 3, voters, 0, "with members from nowhere"}},
+      InstallSnapshot{3, {9, 3, {member(0), member(1)}, 1, "with a member without an id"}},
+      InstallSnapshot{3, {9, 3, {member(1), member(1)}, 1, "with a member twice"}},
+      VoteResult{.term = 9, .granted = true, .pre_vote = true}};
+  // Up to 7 bytes at its end are padding.
+  for (std::size_t size = 0; size + 7 < change.data.size(); ++size) {
+    malformed.emplace_back(appending(Entry{3, true, change.data.substr(0, size)}));
+  }
+  for (std::size_t at = 0; at < malformed.size(); ++at) {
+    CAPTURE(at);
+    CHECK_FALSE(twins.mended.receive(member(2), malformed[at]));
+  }
+  CHECK_FALSE(twins.mended.receive(member(0), appending(change)));
+  CHECK_FALSE(twins.mended.receive(member(1), appending(change)));
+  CHECK(twins.mended.take_effects().updates.empty());
+
+  CHECK(twins.mended.receive(member(2), appending(change)));
+  CHECK(twins.mended.members().size() == 2);
+}
+
+TEST_CASE("fault J: a leader that hears another of its own term steps down") {
+  Twins twins(log_of(1));
+  twins.win_election();
+  const AppendEntries heartbeat{.term = 2, .previous = {1, 1}};
+  CHECK_FALSE(twins.mended.receive(member(2), heartbeat));
+  CHECK(twins.mended.role() == Role::follower);
+}
+
 }  // namespace
 }  // namespace regent::quorum

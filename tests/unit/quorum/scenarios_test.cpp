@@ -1,3 +1,5 @@
+#include "cluster/quorum/messages.h"
+#include "cluster/quorum/packing.h"
 #include "cluster/quorum/stopped_quorum.h"
 #include "tests/unit/quorum/simulated_quorum.h"
 
@@ -125,6 +127,24 @@ TEST_CASE_FIXTURE(Working, "a broker does not adopt another quorum at its voters
   await_commit();
   scheduler.run_for(5s);
   CHECK_FALSE(broker(4).health().reachable);
+}
+
+TEST_CASE_FIXTURE(Working, "a presence without an id is not taken for a wiped voter's") {
+  Broker& gone = broker(follower(1));
+  gone.kill();
+  SimLoop loop(scheduler);
+  const std::unique_ptr<Network> machine = network.attach(gone.config.advertised.host, loop);
+  std::vector<std::unique_ptr<Connection>> callers;
+  const auto on_accept = [&](std::unique_ptr<Connection> caller) {
+    caller->start({.on_frame = [](const Bytes&) {}, .on_close = [](CloseReason) {}});
+    caller->send(quorum::packed(quorum::FromAcceptor(quorum::Presence{.broker = gone.config.id})));
+    callers.push_back(std::move(caller));
+  };
+  const std::unique_ptr<Listener> listener = *machine->listen(gone.config.advertised, on_accept);
+
+  await([&] { return callers.size() > 10; });
+  await_commit();
+  CHECK(seen().in_state(VoterState::unreachable) == BrokerList{gone.config.id});
 }
 
 TEST_CASE("a quorum is not founded empty for logs that have a cluster, but is from an import") {
