@@ -100,6 +100,15 @@ void Participant::perform(Request request, Callback<Answer> reply) {
   if (!is_serving() || request.term != log().ballot.term) {
     return reply({.id = request.id, .refused = true});
   }
+  // Once committed, a newer format would stop every voter of this version at each start, and an
+  // unknown operation's writes would be fenced by no epoch.
+  if (request.command.format > quorum_format || name_of(request.command.operation).empty()) {
+    return reply({.id = request.id,
+                  .error = fail(ErrorCode::store_unavailable,
+                                "broker {} leads the metadata quorum, and runs a Regent that is "
+                                "too old for this request",
+                                self_.address.broker)});
+  }
   act([&](Consensus& consensus) {
     proposals_[consensus.propose(encode(request.command))] = {request.id, std::move(reply),
                                                               loop_.now()};

@@ -147,6 +147,31 @@ TEST_CASE_FIXTURE(Working, "a presence without an id is not taken for a wiped vo
   CHECK(seen().in_state(VoterState::unreachable) == BrokerList{gone.config.id});
 }
 
+TEST_CASE_FIXTURE(Working, "a command that the leader cannot read is refused, not committed") {
+  quorum::Request request{.id = 1, .term = seen().term};
+  SUBCASE("a newer format") { request.command.format = quorum::quorum_format + 1; }
+  SUBCASE("an unknown operation") {
+    request.command.operation = static_cast<quorum::Operation>(99);
+  }
+  SimLoop loop(scheduler);
+  const std::unique_ptr<Network> machine = network.attach("newer", loop);
+  const std::unique_ptr<Connection> dialled = machine->connect(broker(leader).config.advertised);
+  std::optional<quorum::Answer> answer;
+  const auto on_frame = [&](const Bytes& frame) {
+    quorum::FromAcceptor message;
+    REQUIRE(quorum::unpack(frame, message));
+    if (const auto* found = std::get_if<quorum::Answer>(&message)) answer = *found;
+  };
+  dialled->start({.on_frame = on_frame, .on_close = [](CloseReason) {}});
+  dialled->send("hello");
+  dialled->send(quorum::packed(quorum::FromDialler(request)));
+
+  await([&] { return answer.has_value(); });
+  REQUIRE(answer->error.has_value());
+  CHECK(answer->error->code == ErrorCode::store_unavailable);
+  await_commit();
+}
+
 TEST_CASE("a quorum is not founded empty for logs that have a cluster, but is from an import") {
   SimulatedQuorum world(1, 3, 3);
   world.broker(2).cluster_id = "old";
