@@ -83,13 +83,7 @@ StoreContents encode_metadata(const Metadata& metadata, const std::deque<History
   steps.push_back({.events = {history.begin(), history.end()}});
   StoreContents contents;
   for (Commit& commit : CommitWriter({}, max_commit_bytes).write(steps)) {
-    for (auto& [key, value] : commit) {
-      if (value) {
-        contents[key] = std::move(*value);
-      } else {
-        contents.erase(key);
-      }
-    }
+    apply_writes(contents, std::move(commit));
   }
   return contents;
 }

@@ -5,6 +5,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "cluster/base/fields.h"
 
 namespace regent {
 
@@ -12,8 +15,11 @@ namespace regent {
 struct StoreWrite {
   std::string key;
   std::optional<std::string> value;  ///< None erases the key, but not the keys under it.
+  REGENT_FIELDS(key, value)
 };
 using StoreContents = std::map<std::string, std::string>;
+
+void apply_writes(StoreContents& contents, std::vector<StoreWrite> writes);
 
 /// Counts the key, the value and store_write_overhead of each write.
 inline constexpr std::size_t max_commit_bytes = 512 * std::size_t{1024};

@@ -54,9 +54,8 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
   void commit(ControllerEpoch epoch, std::vector<StoreWrite> writes,
               Callback<Status> done) override {
     if (const Status valid = check_writes(writes); !valid) return later(std::move(done))(valid);
-    Command command{.operation = Operation::commit, .epoch = epoch};
-    for (auto& [key, value] : writes) command.writes.push_back({std::move(key), std::move(value)});
-    call(std::move(command), succeed, std::move(done));
+    call({.operation = Operation::commit, .epoch = epoch, .writes = std::move(writes)}, succeed,
+         std::move(done));
   }
 
   void accept(std::unique_ptr<Connection> connection) override {

@@ -43,13 +43,7 @@ Result<T> decode_versioned(ByteView bytes, std::string_view what) {
 Status StoreState::apply(Command command) {
   REGENT_ASSIGN(next_seat, seat_after(seat, command));
   seat = std::move(next_seat);
-  for (KeyWrite& write : command.writes) {
-    if (write.value) {
-      contents[std::move(write.key)] = std::move(*write.value);
-    } else {
-      contents.erase(write.key);
-    }
-  }
+  apply_writes(contents, std::move(command.writes));
   return {};
 }
 

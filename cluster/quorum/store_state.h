@@ -10,19 +10,13 @@ namespace regent::quorum {
 /// MetadataStore's calls. A load goes through the log so that it sees everything committed.
 REGENT_ENUM(Operation, load, claim, resign, challenge, answer, commit)
 
-struct KeyWrite {
-  std::string key;
-  std::optional<std::string> value;
-  REGENT_FIELDS(key, value)
-};
-
 struct Command {
   int format = quorum_format;
   Operation operation = Operation::load;
   ControllerEpoch epoch{};
   SeatHolder claimant;
   std::int64_t challenge = 0;
-  std::vector<KeyWrite> writes;
+  std::vector<StoreWrite> writes;
   REGENT_FIELDS(format, operation, epoch, claimant, challenge, writes)
 };
 

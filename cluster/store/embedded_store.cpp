@@ -97,14 +97,7 @@ class EmbeddedBackend final : public StoreBackend {
     REGENT_ASSIGN(record, directory_.read(shelf, number));
     if (!record) return false;
     state.head = {number, record->seat};
-    if (!with_contents) return true;
-    for (auto& [key, value] : record->writes) {
-      if (value) {
-        state.contents.insert_or_assign(std::move(key), std::move(*value));
-      } else {
-        state.contents.erase(key);
-      }
-    }
+    if (with_contents) apply_writes(state.contents, std::move(record->writes));
     return true;
   }
 
