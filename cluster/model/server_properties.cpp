@@ -7,6 +7,7 @@
 #include "cluster/base/text.h"
 #include "cluster/model/file_settings.h"
 #include "cluster/model/listeners.h"
+#include "cluster/model/zookeeper_address.h"
 
 namespace regent {
 namespace {
@@ -118,26 +119,12 @@ Status load_quorum_keys(FileSettings& settings, const std::string& working_direc
 
 Result<std::string> configured_zookeeper(const FileSettings& settings) {
   const std::string key = "zookeeper.connect";
-  const std::string value = settings.text(key);
-  const std::size_t slash = std::min(value.find('/'), value.size());
-  std::string chroot = value.substr(slash);
-  if (chroot.ends_with('/')) chroot.pop_back();
+  const Result<ZooKeeperAddress> address = parse_zookeeper_connect(settings.text(key));
+  if (!address) return settings.blame(key, address.error().message);
   std::vector<std::string> servers;
-  // A chroot after every server is a common slip, and ZooKeeper would take the rest for a path.
-  bool sound = chroot.find_first_of(", ") == std::string::npos &&
-               (chroot + '/').find("//") == std::string::npos;
-  for (const std::string_view item : split(std::string_view(value).substr(0, slash), ',')) {
-    std::string server(trim(item));
-    if (server.empty()) continue;
-    if (server.find(':') == std::string::npos) server += ":2181";
-    const std::optional<Endpoint> endpoint = parse_listen_address(server);
-    sound = sound && endpoint && !endpoint->host.empty();
-    servers.push_back(std::move(server));
-  }
-  if (sound && !servers.empty()) return join(servers, ",") + chroot;
-  return settings.blame(
-      key, fmt::format("must be host:port,host:port with at most one /chroot at the end, not '{}'",
-                       value));
+  servers.reserve(address->servers.size());
+  for (const Endpoint& server : address->servers) servers.push_back(to_string(server));
+  return join(servers, ",") + address->chroot;
 }
 
 Status load_store_keys(FileSettings& settings, const std::string& working_directory,

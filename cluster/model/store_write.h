@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster/base/fields.h"
@@ -18,6 +19,9 @@ struct StoreWrite {
   REGENT_FIELDS(key, value)
 };
 using StoreContents = std::map<std::string, std::string>;
+
+/// Whether `step` may stand between the slashes of a key: visible ASCII, and not "." or "..".
+bool is_path_step(std::string_view step);
 
 void apply_writes(StoreContents& contents, std::vector<StoreWrite> writes);
 

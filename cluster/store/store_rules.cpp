@@ -52,11 +52,6 @@ Result<Seat> after_answer(Seat seat, ControllerEpoch epoch, std::int64_t number)
   return seat;
 }
 
-bool is_path_step(std::string_view step) {
-  const auto visible = [](char letter) { return letter > ' ' && letter <= '~'; };
-  return !step.empty() && step != "." && step != ".." && std::ranges::all_of(step, visible);
-}
-
 bool is_reserved_key(std::string_view key) {
   return key == presence_root || key == bookkeeping_root || lies_under(key, presence_root) ||
          lies_under(key, bookkeeping_root);

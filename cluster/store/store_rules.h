@@ -24,8 +24,6 @@ inline constexpr std::string_view key_roots[] = {"/brokers", "/cluster", "/regen
 inline constexpr std::string_view presence_root = "/brokers/ids";
 inline constexpr std::string_view bookkeeping_root = "/regent/store";
 
-/// Whether `step` may stand between the slashes of a key: visible ASCII, and not "." or "..".
-bool is_path_step(std::string_view step);
 bool is_reserved_key(std::string_view key);
 /// Refuses, as invalid_input, what some store could not hold: bad keys, empty values, too much.
 Status check_writes(const std::vector<StoreWrite>& writes);

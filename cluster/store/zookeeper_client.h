@@ -6,8 +6,8 @@
 
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
+#include "cluster/model/zookeeper_address.h"
 #include "cluster/store/descriptor.h"
-#include "cluster/store/zookeeper_address.h"
 
 namespace regent {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cluster/model/zookeeper_address.h"
 #include "cluster/store/store_backend.h"
-#include "cluster/store/zookeeper_address.h"
 
 namespace regent {
 

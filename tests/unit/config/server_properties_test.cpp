@@ -80,6 +80,7 @@ TEST_CASE("a ZooKeeper file loads") {
   CHECK(loaded.config.id == BrokerId{0});
   CHECK(loaded.config.rack == "a");
   CHECK(loaded.config.zookeeper_connect == "one:2182,two:2181/regent");
+  CHECK(load("zookeeper.connect=[::1]/r").config.zookeeper_connect == "[::1]:2181/r");
   CHECK(loaded.config.log_dirs == std::vector<std::string>{"/srv/a", "/b"});
   CHECK_FALSE(loaded.standalone);
 }
@@ -146,6 +147,7 @@ TEST_CASE("a bad value names the file, line and key") {
   check_refused("listeners=MINE://:9092", "1: listeners names MINE");
   check_refused("advertised.listeners=OTHER://a:1", "1: advertised.listeners has no address");
   check_refused("zookeeper.connect=a:1/x,b:1/x", "1: zookeeper.connect must be");
+  check_refused("zookeeper.connect=a:1/..", "1: zookeeper.connect must be");
   check_refused("regent.capabilities=histories", "1: regent.capabilities must be a list of");
 }
 

@@ -1,10 +1,10 @@
-#include "cluster/store/zookeeper_address.h"
+#include "cluster/model/zookeeper_address.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "cluster/base/text.h"
-#include "cluster/store/store_rules.h"
+#include "cluster/model/listeners.h"
+#include "cluster/model/store_write.h"
 
 namespace regent {
 namespace {
@@ -14,19 +14,11 @@ constexpr std::uint16_t default_zookeeper_port = 2181;
 constexpr std::size_t longest_chroot = store_write_overhead / 2;
 
 std::optional<Endpoint> parse_server(std::string_view text) {
-  std::string_view host = text.substr(0, text.find(':'));
-  std::string_view rest = text.substr(host.size());
-  if (const std::size_t close = text.find(']'); text.starts_with('[') && close != text.npos) {
-    host = text.substr(1, close - 1);
-    rest = text.substr(close + 1);
-  }
-  std::optional<std::int64_t> port = default_zookeeper_port;
-  if (!rest.empty()) port = rest.front() == ':' ? parse_integer(rest.substr(1)) : std::nullopt;
-  if (!is_path_step(host) || !port || *port < 1 ||
-      *port > std::numeric_limits<std::uint16_t>::max()) {
-    return std::nullopt;
-  }
-  return Endpoint{std::string(host), static_cast<std::uint16_t>(*port)};
+  const bool has_port = text.find(':') != std::string_view::npos && !text.ends_with(']');
+  std::optional<Endpoint> server = parse_listen_address(
+      has_port ? std::string(text) : fmt::format("{}:{}", text, default_zookeeper_port));
+  if (server && server->host.empty()) return std::nullopt;
+  return server;
 }
 
 }  // namespace
@@ -34,12 +26,13 @@ std::optional<Endpoint> parse_server(std::string_view text) {
 Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::string digest) {
   const auto refuse = [&](std::string_view why) {
     return fail(ErrorCode::invalid_config,
-                "zookeeper.connect is \"{}\": {}; write it as host1:2181,host2:2181/regent",
+                "must be host:port,host:port with at most one /chroot at the end, not '{}': {}",
                 printable(text), why);
   };
   const std::string_view servers = text.substr(0, text.find('/'));
   std::string_view chroot = trim(text.substr(servers.size()));
   if (chroot.ends_with('/')) chroot.remove_suffix(1);
+  // A chroot after every server is a common slip, and ZooKeeper would take the rest for a path.
   if (chroot.find(',') != chroot.npos) return refuse("the path comes once, after the last server");
   if (chroot == "/" ||
       (!chroot.empty() && !std::ranges::all_of(split(chroot.substr(1), '/'), is_path_step))) {
@@ -53,7 +46,7 @@ Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::str
   for (const std::string_view piece : split(servers, ',')) {
     if (trim(piece).empty()) continue;
     const auto server = parse_server(trim(piece));
-    if (!server) return refuse(fmt::format("\"{}\" is not a host and port", printable(piece)));
+    if (!server) return refuse(fmt::format("'{}' is not a host and port", printable(piece)));
     address.servers.push_back(*server);
   }
   if (address.servers.empty()) return refuse("it names no server");

@@ -15,7 +15,8 @@ struct ZooKeeperAddress {
   std::string digest;  ///< "user:password". With one, the nodes are for that user alone.
 };
 
-/// Reads zookeeper.connect, as in "zk1:2181,zk2,[::1]:2182/regent". Errors are invalid_config.
+/// Reads zookeeper.connect, as in "zk1:2181,zk2,[::1]:2182/regent". An error is invalid_config, and
+/// reads on from the key.
 Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::string digest = {});
 
 }  // namespace regent
