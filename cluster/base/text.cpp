@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cluster/base/text_decoding.h"
+
 namespace regent {
 namespace {
 
@@ -13,12 +15,8 @@ std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
   const unsigned first = byte(0);
   if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
-  const std::size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || text.size() < length) return 0;
-  for (std::size_t at = 1; at < length; ++at) {
-    if ((byte(at) & 0xc0) != 0x80) return 0;
-  }
-  const bool c1_control = first == 0xc2 && byte(1) < 0xa0;
+  const std::size_t length = utf8_sequence_length(text);
+  const bool c1_control = length == 2 && first == 0xc2 && byte(1) < 0xa0;
   return c1_control ? 0 : length;
 }
 

@@ -58,20 +58,6 @@ Result<std::string> decode_wide(ByteView bytes, WideEncoding encoding) {
   return text;
 }
 
-/// The length of the well-formed multi-byte UTF-8 sequence that starts `bytes`, or 0.
-std::size_t utf8_sequence_length(ByteView bytes) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
-  const unsigned first = byte(0);
-  const std::size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || bytes.size() < length) return 0;
-  for (std::size_t at = 1; at < length; ++at) {
-    if ((byte(at) & 0xc0) != 0x80) return 0;
-  }
-  const bool overlong = (first == 0xe0 && byte(1) < 0xa0) || (first == 0xf0 && byte(1) < 0x90);
-  const bool unassignable = (first == 0xed && byte(1) > 0x9f) || (first == 0xf4 && byte(1) > 0x8f);
-  return overlong || unassignable ? 0 : length;
-}
-
 char32_t from_windows_1252(unsigned char byte) {
   static constexpr std::array<char16_t, 32> from_0x80 = {
       0x20ac, 0x0081, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
@@ -123,6 +109,19 @@ Status refuse_other_formats(ByteView bytes) {
 }
 
 }  // namespace
+
+std::size_t utf8_sequence_length(ByteView bytes) {
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  const unsigned first = byte(0);
+  const std::size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+  if (first < 0xc2 || first > 0xf4 || bytes.size() < length) return 0;
+  for (std::size_t at = 1; at < length; ++at) {
+    if ((byte(at) & 0xc0) != 0x80) return 0;
+  }
+  const bool overlong = (first == 0xe0 && byte(1) < 0xa0) || (first == 0xf0 && byte(1) < 0x90);
+  const bool unassignable = (first == 0xed && byte(1) > 0x9f) || (first == 0xf4 && byte(1) > 0x8f);
+  return overlong || unassignable ? 0 : length;
+}
 
 void append_utf8(std::string& text, char32_t code_point) {
   if (code_point < 0x80) {

@@ -14,6 +14,9 @@ namespace regent {
 /// What is not text at all is invalid_input, with a message that reads on from a file's name.
 Result<std::string> decode_saved_text(ByteView bytes);
 
+/// The length of the well-formed multi-byte UTF-8 sequence that starts `bytes`, or 0.
+/// There must be at least one byte.
+std::size_t utf8_sequence_length(ByteView bytes);
 void append_utf8(std::string& text, char32_t code_point);
 
 }  // namespace regent

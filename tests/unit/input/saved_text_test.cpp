@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "cluster/base/text.h"
 #include "cluster/base/text_decoding.h"
 
 namespace regent {
@@ -75,6 +76,14 @@ TEST_CASE("a file that cannot be used is named") {
   ::close(descriptor);
   CHECK(read_saved_text(path).error().message == path + " is larger than the limit of 256 MiB");
   std::filesystem::remove(path);
+}
+
+TEST_CASE("printable text is well-formed UTF-8 without controls") {
+  CHECK(printable("caf\u00e9 \U0001F600") == "caf\u00e9 \U0001F600");
+  CHECK(printable("\xc2\x9b") == R"(\xc2\x9b)");
+  CHECK(printable("\xe0\x80\x9b") == R"(\xe0\x80\x9b)");  // An overlong escape character.
+  CHECK(printable("\xed\xa0\x80") == R"(\xed\xa0\x80)");  // A surrogate.
+  CHECK(printable("\xf4\x90\x80\x80") == R"(\xf4\x90\x80\x80)");
 }
 
 }  // namespace
