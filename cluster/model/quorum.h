@@ -1,6 +1,6 @@
 #pragma once
 
-// The metadata quorum as one broker sees it. docs/stores.md describes the quorum.
+// The metadata quorum as one broker sees it. docs/quorum.md describes the quorum.
 
 #include <optional>
 #include <string>
