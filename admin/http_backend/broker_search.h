@@ -16,9 +16,8 @@ struct FoundBroker {
   std::optional<Endpoint> apache_kafka;  ///< Then there is no admin URL.
 };
 
-/// Tries the addresses in order, without waiting long for one before adding the next, so that dead
-/// and frozen brokers cost little. A broker that has a controller wins at once; one that has none,
-/// only if no better one answers soon after. If `cluster_id` is set, other clusters do not count.
+/// A race_addresses() in which a broker that has a controller beats one that has none. If
+/// `cluster_id` is set, other clusters do not count.
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
                                 const Credentials& credentials, const std::string& cluster_id,
                                 Duration timeout);

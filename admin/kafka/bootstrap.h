@@ -15,8 +15,7 @@ struct GreetedBroker {
 Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
                                        const std::string& cluster_id, const Patience& patience);
 
-/// The first to answer. They are tried in order, without waiting long for one before adding the
-/// next, so that dead and frozen brokers cost little.
+/// The first to answer in a race_addresses().
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
                                            const Credentials& credentials,
                                            const std::string& cluster_id, Duration timeout);
