@@ -124,30 +124,25 @@ Result<std::unique_ptr<RestartProcess>> RestartProcess::prepare(const std::strin
   std::vector<char*> variable_pointers = exec_pointers(variables);
 
   auto process = std::make_unique<RestartProcess>();
-  process->output_ = ::memfd_create("restart-output", MFD_CLOEXEC);
+  process->output_ = Descriptor(::memfd_create("restart-output", MFD_CLOEXEC));
+  const int output = process->output_.number();
   std::array<int, 2> gate{};
-  if (process->output_ < 0 || ::fcntl(process->output_, F_SETFL, O_APPEND) != 0 ||
+  if (output < 0 || ::fcntl(output, F_SETFL, O_APPEND) != 0 ||
       ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate.data()) != 0) {
     return cannot_run_restart();
   }
-  process->gate_ = gate[1];
+  const Descriptor childs_end(gate[0]);
+  process->gate_ = Descriptor(gate[1]);
   const pid_t pid = ::fork();
+  if (pid < 0) return cannot_run_restart();
   if (pid == 0) {
-    exec_when_released(gate[0], process->output_, word_pointers.data(), variable_pointers.data());
+    exec_when_released(childs_end.number(), output, word_pointers.data(), variable_pointers.data());
   }
-  const Error not_forked = cannot_run_restart();
-  ::close(gate[0]);
-  if (pid < 0) return not_forked;
   process->mark_ = {pid, process_start_ticks(pid).value_or(0)};
   return process;
 }
 
-RestartProcess::~RestartProcess() {
-  if (gate_ >= 0) ::close(gate_);
-  if (output_ >= 0) ::close(output_);
-}
-
-void RestartProcess::release() { ::send(gate_, "g", 1, MSG_NOSIGNAL); }
+void RestartProcess::release() { ::send(gate_.number(), "g", 1, MSG_NOSIGNAL); }
 
 bool RestartProcess::poll(const Callback<std::string_view>& on_line) {
   int status = 0;
@@ -158,7 +153,7 @@ bool RestartProcess::poll(const Callback<std::string_view>& on_line) {
   }
   // A command that prints without end must not keep the caller from its deadline.
   std::array<char, 64 * 1024> block;
-  const ssize_t count = ::pread(output_, block.data(), block.size(), output_read_);
+  const ssize_t count = ::pread(output_.number(), block.data(), block.size(), output_read_);
   for (ssize_t index = 0; index < count; ++index) {
     const bool line_end = block[index] == '\n' || block[index] == '\r';
     if (!line_end) partial_line_ += block[index];

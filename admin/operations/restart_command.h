@@ -5,6 +5,7 @@
 
 #include "cluster/base/result.h"
 #include "cluster/model/metadata.h"
+#include "cluster/store/descriptor.h"
 
 namespace regent {
 
@@ -30,10 +31,6 @@ class RestartProcess {
   /// put on disk first. It gets REGENT_BROKER_ID, REGENT_BROKER_HOST and REGENT_BROKER_RACK.
   static Result<std::unique_ptr<RestartProcess>> prepare(const std::string& command,
                                                          const BrokerRecord& broker);
-  RestartProcess() = default;
-  RestartProcess(const RestartProcess&) = delete;
-  RestartProcess& operator=(const RestartProcess&) = delete;
-  ~RestartProcess();
 
   const ProcessMark& mark() const { return mark_; }
   void release();
@@ -44,10 +41,10 @@ class RestartProcess {
 
  private:
   ProcessMark mark_;
-  int gate_ = -1;
+  Descriptor gate_;
   /// An unnamed file and not a pipe, which would kill the command, or a broker that it left in the
   /// background, once nobody reads it.
-  int output_ = -1;
+  Descriptor output_;
   std::int64_t output_read_ = 0;
   std::string partial_line_;
   std::optional<int> wait_status_;

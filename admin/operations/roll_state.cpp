@@ -110,39 +110,30 @@ Result<std::unique_ptr<RollStateFile>> RollStateFile::lock(const std::string& pa
   std::filesystem::create_directories(target.parent_path(), ignored);
   const std::string lock_path = real_path + ".lock";
   while (true) {
-    const int descriptor = ::open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
-    if (descriptor < 0) return state_file_error("create", lock_path);
-    if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-      const Error error =
-          errno == EWOULDBLOCK
-              ? fail(ErrorCode::in_use, "another roll is running with {}", printable(path))
-              : state_file_error("lock", lock_path);
-      ::close(descriptor);
-      return error;
+    Descriptor file(::open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
+    if (!file) return state_file_error("create", lock_path);
+    if (::flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
+      if (errno != EWOULDBLOCK) return state_file_error("lock", lock_path);
+      return fail(ErrorCode::in_use, "another roll is running with {}", printable(path));
     }
     // The last holder may have removed the file between our opening and locking it.
     struct stat status{};
-    if (::fstat(descriptor, &status) != 0 || status.st_nlink > 0) {
-      return std::make_unique<RollStateFile>(real_path, descriptor);
+    if (::fstat(file.number(), &status) != 0 || status.st_nlink > 0) {
+      return std::make_unique<RollStateFile>(real_path, std::move(file));
     }
-    ::close(descriptor);
   }
 }
 
-RollStateFile::~RollStateFile() {
-  ::unlink((path_ + ".lock").c_str());
-  ::close(lock_);
-}
+RollStateFile::~RollStateFile() { ::unlink((path_ + ".lock").c_str()); }
 
 Status RollStateFile::save(const RollState& state) const {
   if (state.has_begun()) return save_file(path_, dump_json(as_json(state), 2) + "\n");
   if (::unlink(path_.c_str()) != 0 && errno != ENOENT) return state_file_error("remove", path_);
   // A file that came back after a power cut would have the next roll skip brokers.
-  const int folder =
-      ::open(std::filesystem::path(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  Status synced = ::fsync(folder) == 0 ? Status() : state_file_error("remove", path_);
-  ::close(folder);
-  return synced;
+  const Descriptor folder(
+      ::open(std::filesystem::path(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (!folder || ::fsync(folder.number()) != 0) return state_file_error("remove", path_);
+  return {};
 }
 
 }  // namespace regent

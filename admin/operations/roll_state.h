@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin/operations/restart_command.h"
+#include "cluster/store/descriptor.h"
 
 namespace regent {
 
@@ -57,7 +58,8 @@ class RollStateFile {
  public:
   /// in_use if another roll has it.
   static Result<std::unique_ptr<RollStateFile>> lock(const std::string& path);
-  RollStateFile(std::string path, int lock) : path_(std::move(path)), lock_(lock) {}
+  RollStateFile(std::string path, Descriptor lock)
+      : path_(std::move(path)), lock_(std::move(lock)) {}
   RollStateFile(const RollStateFile&) = delete;
   RollStateFile& operator=(const RollStateFile&) = delete;
   ~RollStateFile();
@@ -67,7 +69,7 @@ class RollStateFile {
 
  private:
   std::string path_;
-  int lock_;
+  Descriptor lock_;
 };
 
 }  // namespace regent
