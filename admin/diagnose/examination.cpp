@@ -119,15 +119,8 @@ const BrokerRecord& Examination::broker(BrokerId id) const {
   return record != nullptr ? *record : unlisted;
 }
 
-const ReplicaStatus* Examination::replica(const TopicPartition& partition, BrokerId broker) const {
-  const auto observed = snapshot.observed.find(partition);
-  if (observed == snapshot.observed.end()) return nullptr;
-  const auto found = observed->second.replicas.find(broker);
-  return found == observed->second.replicas.end() ? nullptr : &found->second;
-}
-
 bool Examination::can_serve(const TopicPartition& partition, BrokerId broker) const {
-  const ReplicaStatus* copy = snapshot.is_kafka() ? replica(partition, broker) : nullptr;
+  const ReplicaStatus* copy = snapshot.is_kafka() ? snapshot.replica(partition, broker) : nullptr;
   return metadata.is_up(broker) && (copy == nullptr || !copy->damaged);
 }
 

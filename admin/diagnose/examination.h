@@ -54,8 +54,6 @@ class Examination {
   /// A broker that the metadata does not list counts as down.
   const BrokerRecord& broker(BrokerId id) const;
   bool answers(BrokerId id) const { return metadata.is_up(id) && !silent_.contains(id); }
-  /// Null when unknown.
-  const ReplicaStatus* replica(const TopicPartition& partition, BrokerId broker) const;
   /// Whether the broker is up with a copy that could lead. Regent's mends a damaged one by itself.
   bool can_serve(const TopicPartition& partition, BrokerId broker) const;
   std::optional<Successor> successor_of(BrokerId id) const;

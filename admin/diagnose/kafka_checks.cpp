@@ -27,10 +27,10 @@ BrokerList unclean_contenders(const Examination& exam, const TopicPartition& nam
 /// A contender whose log is known to be longer than the first one's.
 std::optional<BrokerId> longer_log_than_first(const Examination& exam, const TopicPartition& name,
                                               const BrokerList& contenders) {
-  const ReplicaStatus* longest = exam.replica(name, contenders.front());
+  const ReplicaStatus* longest = exam.snapshot.replica(name, contenders.front());
   std::optional<BrokerId> holder;
   for (const BrokerId id : contenders) {
-    const ReplicaStatus* replica = exam.replica(name, id);
+    const ReplicaStatus* replica = exam.snapshot.replica(name, id);
     if (longest == nullptr || replica == nullptr || replica->end <= longest->end) continue;
     longest = replica;
     holder = id;

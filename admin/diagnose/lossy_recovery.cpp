@@ -23,7 +23,7 @@ std::vector<Candidate> candidates_for(const Examination& exam, const TopicPartit
   const PartitionState& state = *exam.metadata.partition(name);
   std::map<BrokerId, LogEnd> logs;
   for (const BrokerId id : state.replicas) {
-    const ReplicaStatus* replica = exam.replica(name, id);
+    const ReplicaStatus* replica = exam.snapshot.replica(name, id);
     if (replica != nullptr && exam.metadata.is_up(id)) logs[id] = replica->end;
   }
   return rank_candidates(state, logs);

@@ -59,7 +59,7 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
         (exam.snapshot.is_kafka() && contains(united(state.isr, state.elr), id));
     if (!was_leader && !was_in_sync) continue;
     const BrokerRecord& record = exam.broker(id);
-    const ReplicaStatus* replica = exam.replica(name, id);
+    const ReplicaStatus* replica = exam.snapshot.replica(name, id);
     const bool wiped = record.is_up() && record.start_reason == Reason::disk_replaced;
     const bool failed = (!record.is_up() && record.stop_reason == Reason::log_damaged) ||
                         (was_leader && state.leader_reason == Reason::log_damaged) ||
@@ -166,7 +166,7 @@ void describe_survivors(const Examination& exam, OfflineGroup& group) {
     return;
   }
   for (const BrokerId id : group.survivors) {
-    const ReplicaStatus* replica = exam.replica(finding.partitions.front(), id);
+    const ReplicaStatus* replica = exam.snapshot.replica(finding.partitions.front(), id);
     finding.evidence.push_back(
         fmt::format("Broker {} is up, but may lack acknowledged records: {}.", id,
                     replica != nullptr ? describe_log(replica->end) : "its log end is unknown"));

@@ -27,8 +27,8 @@ void measure_lag(const Examination& exam, const TopicPartition& name, const Part
                  BrokerId follower, Lag& lag) {
   lag.shortfall.add(name, state);
   keep_earliest(lag.since, state.isr_since);
-  const ReplicaStatus* ahead = exam.replica(name, *state.leader);
-  const ReplicaStatus* behind = exam.replica(name, follower);
+  const ReplicaStatus* ahead = exam.snapshot.replica(name, *state.leader);
+  const ReplicaStatus* behind = exam.snapshot.replica(name, follower);
   if (ahead == nullptr || behind == nullptr) return;
   const std::int64_t records = std::max<Offset>(ahead->end.end_offset - behind->end.end_offset, 0);
   ++lag.measured;

@@ -15,14 +15,12 @@ using OutcomesByName = std::map<TopicPartition, ElectionOutcome*>;
 void foresee_unclean_winner(const Snapshot& snapshot, ElectionOutcome& outcome) {
   const TopicPartition name{outcome.topic, outcome.partition};
   const PartitionState& state = *snapshot.metadata.partition(name);
-  const auto observed = snapshot.observed.find(name);
   std::map<BrokerId, LogEnd> logs;
   BrokerList usable;
   for (const BrokerId id : among(state.replicas, snapshot.metadata.live_brokers())) {
-    if (observed != snapshot.observed.end() && observed->second.replicas.contains(id)) {
-      const ReplicaStatus& replica = observed->second.replicas.at(id);
-      if (replica.damaged) continue;
-      logs[id] = replica.end;
+    if (const ReplicaStatus* replica = snapshot.replica(name, id)) {
+      if (replica->damaged) continue;
+      logs[id] = replica->end;
     }
     usable.push_back(id);
   }

@@ -13,15 +13,14 @@ Result<PartitionDetail> detail_of(const Snapshot& snapshot, const TopicPartition
   PartitionDetail detail{snapshot.stale,      name.topic,    name.partition,
                          health_of(*state),   state->leader, state->leader_reason,
                          state->leader_since, state->min_isr};
-  const auto observed = snapshot.observed.find(name);
   for (const BrokerId id : state->replicas) {
     ReplicaDetail& replica = detail.replicas.emplace_back(ReplicaDetail{
         id, snapshot.metadata.is_up(id), contains(state->isr, id), contains(state->elr, id),
         contains(state->adding(), id), contains(state->removing(), id)});
-    if (observed == snapshot.observed.end() || !observed->second.replicas.contains(id)) continue;
-    const ReplicaStatus& status = observed->second.replicas.at(id);
-    replica.end_offset = status.end.end_offset;
-    replica.size_bytes = status.size_bytes;
+    const ReplicaStatus* status = snapshot.replica(name, id);
+    if (status == nullptr) continue;
+    replica.end_offset = status->end.end_offset;
+    replica.size_bytes = status->size_bytes;
   }
   return detail;
 }

@@ -81,10 +81,8 @@ class ProgressReader {
 
   /// A replica that its broker does not report counts as empty and idle.
   ReplicaStatus status_of(const TopicPartition& name, std::optional<BrokerId> broker) const {
-    const auto observed = snapshot_.observed.find(name);
-    if (!broker || observed == snapshot_.observed.end()) return {};
-    const auto replica = observed->second.replicas.find(*broker);
-    return replica == observed->second.replicas.end() ? ReplicaStatus() : replica->second;
+    const ReplicaStatus* replica = broker ? snapshot_.replica(name, *broker) : nullptr;
+    return replica == nullptr ? ReplicaStatus() : *replica;
   }
 
   std::int64_t bytes_held(const TopicPartition& name, const PartitionState& state, BrokerId broker,

@@ -53,6 +53,13 @@ struct Snapshot {
   std::optional<KraftQuorum> kraft;
 
   bool is_kafka() const { return kind == ClusterKind::apache_kafka; }
+  /// What a broker said of its copy. Null when unknown.
+  const ReplicaStatus* replica(const TopicPartition& partition, BrokerId broker) const {
+    const auto seen = observed.find(partition);
+    if (seen == observed.end()) return nullptr;
+    const auto found = seen->second.replicas.find(broker);
+    return found == seen->second.replicas.end() ? nullptr : &found->second;
+  }
 };
 
 }  // namespace regent
