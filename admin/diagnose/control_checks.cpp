@@ -12,10 +12,6 @@ namespace {
 /// A healthy store answers in milliseconds; at a second it delays every failover noticeably.
 constexpr Duration slow_store = 1s;
 
-constexpr std::string_view nothing_is_decided =
-    "Leaders keep serving, but no failed leader is replaced, no ISR changes and no admin request "
-    "succeeds.";
-
 /// What the brokers that answered say of the store.
 struct StoreViews {
   const StoreHealth* failing = nullptr;

@@ -9,6 +9,11 @@
 
 namespace regent {
 
+/// What follows from having no controller, no store or no quorum.
+inline constexpr std::string_view nothing_is_decided =
+    "Leaders keep serving, but no failed leader is replaced, no ISR changes and no admin request "
+    "succeeds.";
+
 /// A broker that has taken the place of one that is down.
 struct Successor {
   BrokerId broker{};

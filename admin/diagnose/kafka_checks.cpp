@@ -46,8 +46,7 @@ Finding missing_kafka_controller(const Examination& exam) {
       .code = FindingCode::no_controller,
       .severity = Severity::critical,
       .summary = "The cluster has no controller that answers",
-      .evidence = {"Leaders keep serving, but no failed leader is replaced, no ISR changes and no "
-                   "admin request succeeds.",
+      .evidence = {std::string(nothing_is_decided),
                    "This report rests on a broker's last copy of the metadata, which may be out of "
                    "date."},
       .brokers = exam.snapshot.unreachable,

@@ -59,9 +59,7 @@ Finding lost_quorum(const Examination& exam, const StoreHealth& store) {
       : missing == std::ssize(awaited) ? name_brokers(awaited) + " must return"
       : missing == 1                   ? name_brokers(awaited, "or") + " must return"
                      : fmt::format("{} of {} must return", missing, name_brokers(awaited)));
-  finding.evidence.emplace_back(
-      "Leaders keep serving, but no failed leader is replaced, no ISR changes and no admin request "
-      "succeeds.");
+  finding.evidence.emplace_back(nothing_is_decided);
   finding.options.push_back(
       {.description = "If a majority is gone for good, stop every broker and found a new quorum "
                       "from a surviving voter's copy, as `regent metadata --help` shows",

@@ -61,6 +61,14 @@ KafkaCall call_for(const Request& request, typename Request::Response& response,
           }};
 }
 
+/// Appends to the last topic of a request if it has this name, and otherwise starts another.
+template <class Partition>
+void add_by_topic(std::vector<wire::ByTopic<Partition>>& topics, const std::string& name,
+                  std::type_identity_t<Partition> partition) {
+  if (topics.empty() || topics.back().name != name) topics.push_back({name});
+  topics.back().partitions.push_back(std::move(partition));
+}
+
 /// Whether the response as a whole, or each of its topics or partitions, has this error.
 template <class Part>
 bool refused_with(const Part& part, wire::KafkaError error) {

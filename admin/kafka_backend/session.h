@@ -79,12 +79,4 @@ Result<typename Request::Reply> rehearse_on(const Snapshot& snapshot, Request re
   return decide(draft, request, Principal());
 }
 
-/// Appends to the last topic of a request if it has this name, and otherwise starts another.
-template <class Partition>
-void add_by_topic(std::vector<wire::ByTopic<Partition>>& topics, const std::string& name,
-                  std::type_identity_t<Partition> partition) {
-  if (topics.empty() || topics.back().name != name) topics.push_back({name});
-  topics.back().partitions.push_back(std::move(partition));
-}
-
 }  // namespace regent

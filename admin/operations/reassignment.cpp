@@ -5,6 +5,7 @@
 
 #include "admin/input/input_files.h"
 #include "admin/kafka_backend/kafka_backend.h"
+#include "admin/operations/ask_patiently.h"
 #include "admin/operations/foreground_job.h"
 #include "admin/operations/polling.h"
 #include "admin/plan/plan_json.h"
@@ -20,17 +21,6 @@ namespace {
 constexpr Duration progress_interval = 400ms;
 /// And on Apache Kafka a reading is several requests to each.
 constexpr Duration kafka_progress_interval = 1s;
-
-/// Safe to repeat, because a plan that is running already is reattached to.
-Result<JobStarted> submit_plan(Backend& backend, const StartReassignment& request) {
-  JobStarted started;
-  REGENT_TRY(poll_until({.waiting_for = "a controller"}, [&]() -> Result<bool> {
-    REGENT_ASSIGN(reply, backend.ask(request));
-    started = std::move(reply);
-    return true;
-  }));
-  return started;
-}
 
 /// Whether the file undoes this plan from before any of it was carried out. Kafka forgets where
 /// replicas came from, so a later run could not write that again.
@@ -108,15 +98,16 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
                                       const std::optional<std::string>& rollback_file,
                                       bool followed) {
   const bool starts_later = followed && backend.is_kafka();
-  if (request.dry_run || (!rollback_file && !starts_later)) return submit_plan(backend, request);
+  // Asking again is safe, because a plan that is running already is reattached to.
+  if (request.dry_run || (!rollback_file && !starts_later)) return ask_patiently(backend, request);
   StartReassignment trial = request;
   trial.dry_run = true;
-  REGENT_ASSIGN(checked, submit_plan(backend, trial));
+  REGENT_ASSIGN(checked, ask_patiently(backend, trial));
   if (rollback_file) {
     REGENT_TRY(save_rollback(backend, *rollback_file, checked.current, request.partitions));
   }
   if (starts_later) return std::move(checked);
-  return submit_plan(backend, request);
+  return ask_patiently(backend, request);
 }
 
 Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,

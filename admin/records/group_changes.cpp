@@ -54,16 +54,13 @@ Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
   if (offsets.empty()) return {};
   wire::OffsetCommitRequest request{group};
   for (const auto& [partition, offset] : offsets) {
-    add_partition(request.topics, partition.topic,
-                  wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
+    add_by_topic(request.topics, partition.topic,
+                 wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
   }
   const Inquiry patient{inquiry.client, std::max(inquiry.patience, least_commit_patience)};
   REGENT_ASSIGN(outcomes, change_partitions(patient, request, OffsetsTopic::may_be_created,
                                             fmt::format("reset group '{}'", printable(group))));
-  std::map<TopicPartition, Error> failures;
-  for (const auto& [partition, outcome] : outcomes) {
-    if (!outcome) failures.emplace(partition, outcome.error());
-  }
+  const std::map<TopicPartition, Error> failures = failures_in(outcomes);
   if (failures.empty()) return {};
   const Error error = joined_by_cause(failures);
   if (failures.size() == offsets.size()) return error;
@@ -75,7 +72,7 @@ Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
 Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
                                                const std::set<TopicPartition>& partitions) {
   wire::OffsetDeleteRequest request{group};
-  for (const auto& [topic, index] : partitions) add_partition(request.topics, topic, index);
+  for (const auto& [topic, index] : partitions) add_by_topic(request.topics, topic, index);
   return change_partitions(inquiry, request, OffsetsTopic::must_exist,
                            fmt::format("delete offsets of group '{}'", printable(group)));
 }

@@ -89,14 +89,6 @@ std::set<Key> keys_in(const std::map<Key, Value>& map) {
   return keys;
 }
 
-/// Adds to a request's topics. Partitions of one topic must come one after another.
-template <class Partition>
-void add_partition(std::vector<wire::ByTopic<Partition>>& topics, const std::string& topic,
-                   Partition partition) {
-  if (topics.empty() || topics.back().name != topic) topics.push_back({topic});
-  topics.back().partitions.push_back(std::move(partition));
-}
-
 /// Calls `visit(TopicPartition, answer)` for each partition of a response.
 template <class Topics, class Visit>
 void for_each_partition(const Topics& topics, const Visit& visit) {

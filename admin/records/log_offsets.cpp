@@ -16,8 +16,8 @@ Answers<TopicPartition, std::optional<Offset>> find_offsets(
     ask_leaders<Request>(
         inquiry.client, tally, options,
         [&](Request& request, const TopicPartition& partition) {
-          add_partition(request.topics, partition.topic,
-                        Request::Partition{.index = partition.partition, .timestamp = timestamp});
+          add_by_topic(request.topics, partition.topic,
+                       Request::Partition{.index = partition.partition, .timestamp = timestamp});
         },
         [&](const TopicPartition& partition, const Request::Response::Partition& answer) {
           tally.answered(partition, answer.error, "read the offset",

@@ -54,8 +54,8 @@ Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,
         inquiry.client, tally, {},
         [&](Request& request, const TopicPartition& partition) {
           request.timeout_ms = inquiry.client.timeout_ms();
-          add_partition(request.topics, partition.topic,
-                        Request::Partition{partition.partition, deletions.at(partition).before});
+          add_by_topic(request.topics, partition.topic,
+                       Request::Partition{partition.partition, deletions.at(partition).before});
         },
         [&](const TopicPartition& partition, const Request::Response::Partition& answer) {
           if (answer.error == wire::KafkaError::policy_violation) {
