@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cluster/base/json_text.h"
 #include "cluster/base/request_json.h"
 #include "cluster/base/text.h"
 
@@ -144,7 +145,7 @@ Status decode_admin_request(std::string_view body, AdminRequest& request) {
 }
 
 std::string encode_admin_reply(const AdminReply& reply) {
-  return dump_json(std::visit([](const auto& typed) { return as_json(typed); }, reply)) + '\n';
+  return std::visit([](const auto& typed) { return json_text(typed); }, reply) + '\n';
 }
 
 Result<AdminReply> decode_admin_reply(std::string_view body, const AdminRequest& request) {
