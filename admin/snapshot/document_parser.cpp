@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t deepest_document = 65;
 /// Room for the usual entry from the start: when an ordered object grows, it copies all it holds.
 constexpr std::size_t usual_key_count = 16;
+/// Most arrays are of a partition's replicas, and would otherwise be allocated three times.
+constexpr std::size_t usual_element_count = 4;
 
 class DocumentBuilder final : public nlohmann::json_sax<Json> {
  public:
@@ -71,7 +73,9 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   Json& place(Json value) {
     if (open_.empty()) return root_ = std::move(value);
     if (open_.back()->is_object()) return *keyed_ = std::move(value);
-    return open_.back()->get_ref<Json::array_t&>().emplace_back(std::move(value));
+    auto& elements = open_.back()->get_ref<Json::array_t&>();
+    elements.reserve(usual_element_count);
+    return elements.emplace_back(std::move(value));
   }
 
   bool add(Json value) {

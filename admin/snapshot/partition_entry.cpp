@@ -100,6 +100,7 @@ Status check_partition_entry(const PartitionEntry& entry) {
 }
 
 void fill_in_leader_and_isr(PartitionEntry& entry, const Metadata& metadata) {
+  if (entry.has_leader && entry.has_isr) return;
   PartitionState& state = entry.state;
   const bool leaderless = entry.has_leader && !state.leader;
   for (const BrokerId broker : state.replicas) {

@@ -4,18 +4,19 @@
 
 namespace regent {
 
-void file_replica(Snapshot& snapshot, BrokerId broker, const ReplicaStatus& replica) {
+void file_replica(Snapshot& snapshot, BrokerId broker, ReplicaStatus replica) {
   // A broker may still hold a copy of a topic that was deleted, or of a partition that has moved.
   const PartitionState* state = snapshot.metadata.partition(replica.partition);
   if (state == nullptr || !contains(state->replicas, broker)) return;
   const std::string& topic = snapshot.metadata.topic_names.at(replica.partition.topic);
   PartitionObservation& observed = snapshot.observed[{topic, replica.partition.index}];
-  observed.replicas[broker] = replica;
+  const std::int64_t size = replica.size_bytes;
+  observed.replicas.insert_or_assign(broker, std::move(replica));
   const auto leader =
       state->leader ? observed.replicas.find(*state->leader) : observed.replicas.end();
   observed.size_bytes = leader != observed.replicas.end()
                             ? leader->second.size_bytes
-                            : std::max(observed.size_bytes.value_or(0), replica.size_bytes);
+                            : std::max(observed.size_bytes.value_or(0), size);
 }
 
 TopicId topic_id_from_name(std::string_view name) {
@@ -38,8 +39,8 @@ Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities,
     if (each.record.state != JobState::running && id != job) each.moves.clear();
   }
   for (BrokerStatus& status : view.statuses) {
-    for (const ReplicaStatus& replica : std::exchange(status.replicas, {})) {
-      file_replica(snapshot, status.broker, replica);
+    for (ReplicaStatus& replica : std::exchange(status.replicas, {})) {
+      file_replica(snapshot, status.broker, std::move(replica));
     }
     snapshot.statuses[status.broker] = status;
   }

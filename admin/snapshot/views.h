@@ -9,7 +9,7 @@ namespace regent {
 Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities, std::optional<JobId> job);
 
 /// Adds what a broker says of its copy, if it is one of the partition's replicas.
-void file_replica(Snapshot& snapshot, BrokerId broker, const ReplicaStatus& replica);
+void file_replica(Snapshot& snapshot, BrokerId broker, ReplicaStatus replica);
 
 /// For a topic that has none: one from a file, or from a Kafka before 2.8. It is the same for the
 /// same name, so that two readings agree.
