@@ -69,7 +69,7 @@ class Examination {
   const TimeWriter& write_time() const { return options_.write_time; }
   /// " at 09:14:02", or nothing when the time is unknown.
   std::string at(WallTime time) const;
-  /// "Broker 1 was shut down cleanly at 09:14:02."
+  /// "At 09:14:02 broker 1 was shut down cleanly."
   std::string stop_story(BrokerId id) const;
   /// Why a successor is taken for one.
   std::string successor_story(BrokerId id, const Successor& successor) const;

@@ -31,8 +31,8 @@ struct Standing {
   BrokerList up;
   BrokerList eligible;  ///< Hold everything committed.
   BrokerList awaited;   ///< Any one of them will do if there are eligible ones; otherwise all.
-  bool untold =
-      false;  ///< A file says only that there is no leader, so any replica may be the one.
+  /// A file says only that there is no leader, so any replica may be the one.
+  bool untold = false;
 };
 
 Standing standing_of(const Examination& exam, const TopicPartition& name,

@@ -17,7 +17,7 @@ struct FileShape {
 /// The values of an object's known keys, in the order in which they were asked for.
 using KnownValues = std::vector<std::optional<LooseValue>>;
 
-/// Reads the parts that plan, topics and election files share: a list of entries, and their names
+/// Reads the parts that the JSON input files share: a list of entries, and their names
 /// and numbers. Values are valid for as long as the reader is.
 class EntryReader {
  public:

@@ -19,7 +19,7 @@ std::optional<Capability> capability_for(const AdminRequest& request);
 /// The `unsupported` error for a cluster without `capability`.
 Error lacking(Capability capability);
 
-/// "this client may not ..., so ... are unknown"
+/// "this client lacks ..., so ... are unknown"
 std::string describe_withheld(Withheld part);
 /// Fails as not_authorized if the cluster withheld that part of the snapshot.
 Status require_known(const Snapshot& snapshot, Withheld part);
