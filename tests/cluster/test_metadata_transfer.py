@@ -1,9 +1,11 @@
 """regent metadata export and import: moves between stores, and restores from a backup."""
 
+import contextlib
 import json
 import shutil
 
 import pytest
+from browsing import Browser
 from harness import PATIENT, Client, Ledger, regent, wait_until
 
 BROKERS = (1, 2, 3)
@@ -127,6 +129,10 @@ def test_a_backup_restores_a_cluster_that_has_moved_on(movable):
     assert movable.consume("orders") == ["after the backup"]
     assert movable.partition("orders")["leader_epoch"] > epoch
     movable.produce("orders", ["after the restore"])
+
+    with contextlib.closing(Browser(movable.dir / "browser")) as page:
+        page.open(movable.servers[1].admin_url)
+        page.wait_for("#timeline", "Cluster: metadata restored from an export of")
 
 
 def test_partitions_newer_than_a_final_export_are_not_deleted_unasked(movable):

@@ -5,7 +5,11 @@
  * @returns {[tone: string, headline: string]}
  */
 function describeEntry(entry) {
-  if (entry.kind === "controller") return ["note", `Broker ${entry.to[0]} became the controller`];
+  if (entry.kind === "controller") {
+    // The import of an outdated export is filed under this kind too, and elects nobody.
+    if (entry.to.length === 0) return ["critical", `Cluster: ${withLocalTimes(entry.detail)}`];
+    return ["note", `Broker ${entry.to[0]} became the controller`];
+  }
   if (entry.kind === "broker") {
     const isBad = entry.detail === "down" || ["disk_full", "log_damaged"].includes(entry.reason);
     const isPlanned = entry.reason === "controlled_shutdown";
