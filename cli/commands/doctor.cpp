@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cli/diagnosis/doctor_view.h"
-#include "cli/diagnosis/topic_snapshot.h"
 #include "cli/framework/format.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

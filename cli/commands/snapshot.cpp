@@ -1,6 +1,6 @@
 #include "admin/snapshot/snapshot_json.h"
 #include "cli/framework/context.h"
-#include "cli/topics/selection.h"
+#include "cli/framework/snapshot_checks.h"
 
 namespace regent {
 namespace {

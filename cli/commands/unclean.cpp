@@ -5,9 +5,8 @@
 #include "admin/operations/unclean_switch.h"
 #include "admin/snapshot/capabilities.h"
 #include "cli/diagnosis/election_view.h"
-#include "cli/diagnosis/topic_snapshot.h"
 #include "cli/framework/format.h"
-#include "cli/topics/selection.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

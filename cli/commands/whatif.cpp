@@ -2,8 +2,8 @@
 
 #include "admin/diagnose/impact_report.h"
 #include "admin/diagnose/wording.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cli/maintenance/cluster_view.h"
-#include "cli/topics/selection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/configs/entity.h"
-#include "cli/topics/selection.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"

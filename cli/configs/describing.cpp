@@ -1,6 +1,6 @@
 #include "cli/configs/entity.h"
 #include "cli/framework/format.h"
-#include "cli/topics/selection.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

@@ -4,9 +4,9 @@
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan_json.h"
 #include "admin/snapshot/capabilities.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cli/reassign/actions.h"
 #include "cli/reassign/views.h"
-#include "cli/topics/selection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

@@ -2,7 +2,8 @@
 
 #include <limits>
 
-#include "cli/topics/selection.h"
+#include "cli/framework/arguments.h"
+#include "cli/topics/pattern.h"
 
 namespace regent {
 

@@ -2,7 +2,7 @@
 
 #include "cli/framework/units.h"
 #include "cli/topics/actions.h"
-#include "cli/topics/selection.h"
+#include "cli/topics/pattern.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "cli/configs/entity.h"
-#include "cli/topics/selection.h"
+#include "cli/topics/pattern.h"
 #include "cluster/base/readable.h"
 
 namespace regent {

@@ -1,31 +1,10 @@
 #pragma once
 
-#include <memory>
+// Whether a snapshot can answer for the cluster, and for the topic that the user named.
 
 #include "cli/framework/context.h"
 
-namespace re2 {
-class RE2;
-}
-
 namespace regent {
-
-/// A --topic value as kafka-topics.sh reads it: a regular expression for the whole name, without
-/// its blanks and outer quotes, and with commas for '|'. Matching takes linear time.
-class TopicPattern {
- public:
-  static Result<TopicPattern> parse(std::string_view text);
-
-  bool matches(std::string_view topic) const;
-  /// Whether the text spells out `topic`, alone or in a list.
-  bool names(std::string_view topic) const;
-  /// The one topic that it can match, if there is only one.
-  std::optional<std::string> only_topic() const;
-
- private:
-  std::string expression_;
-  std::shared_ptr<const re2::RE2> compiled_;
-};
 
 /// "; did you mean 'orders'?" or nothing. It may ask the cluster, as the caller's snapshot may hold
 /// only the topic that it was looking for.
@@ -37,5 +16,9 @@ Status require_topic(Context& context, const Snapshot& snapshot, std::string_vie
 
 /// Fails as no_controller if the snapshot is empty only because its broker knows nothing yet.
 Status require_metadata(const Snapshot& snapshot);
+
+/// The cluster narrowed to --topic, if that was given. A topic that does not exist is an error,
+/// unless the broker that answers has no metadata at all.
+Result<Snapshot> snapshot_of_named_topic(Context& context, bool statuses = false);
 
 }  // namespace regent

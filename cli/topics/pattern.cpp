@@ -1,11 +1,11 @@
-#include "cli/topics/selection.h"
+#include "cli/topics/pattern.h"
 
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "cluster/base/text.h"
-#include "cluster/model/topic_name.h"
 
 namespace regent {
 
@@ -42,27 +42,6 @@ std::optional<std::string> TopicPattern::only_topic() const {
         return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
       });
   return literal ? std::optional(expression_) : std::nullopt;
-}
-
-std::string topic_suggestion(Context& context, std::string_view name) {
-  const Result<Snapshot> whole = context.snapshot();
-  if (!whole) return {};
-  const auto meant = nearest(name, topic_names_in(whole->metadata));
-  return meant && meant != name ? fmt::format("; did you mean '{}'?", printable(*meant)) : "";
-}
-
-Status require_topic(Context& context, const Snapshot& snapshot, std::string_view name) {
-  if (snapshot.metadata.topic(name) != nullptr) return {};
-  REGENT_TRY(require_metadata(snapshot));
-  return fail(ErrorCode::unknown_topic, "there is no topic '{}'{}", printable(name),
-              topic_suggestion(context, name));
-}
-
-Status require_metadata(const Snapshot& snapshot) {
-  if (!snapshot.stale || !snapshot.metadata.brokers.empty()) return {};
-  return fail(ErrorCode::no_controller,
-              "the broker has not reached a controller since it started, so it knows nothing of "
-              "the cluster; see regent doctor");
 }
 
 }  // namespace regent
