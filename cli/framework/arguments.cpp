@@ -50,10 +50,6 @@ std::optional<Duration> Arguments::duration(std::string_view flag) const {
                      [](std::string_view given) { return parse_duration(given, true); });
 }
 
-std::optional<std::int64_t> Arguments::bytes(std::string_view flag) const {
-  return parsed_flag(text(flag), parse_bytes);
-}
-
 std::optional<std::int64_t> Arguments::rate(std::string_view flag) const {
   return parsed_flag(text(flag), parse_rate);
 }

@@ -25,7 +25,6 @@ class Arguments {
   std::vector<std::string> all(std::string_view flag) const;
   std::optional<std::int32_t> integer(std::string_view flag) const;
   std::optional<Duration> duration(std::string_view flag) const;
-  std::optional<std::int64_t> bytes(std::string_view flag) const;
   std::optional<std::int64_t> rate(std::string_view flag) const;
   std::optional<BrokerId> broker(std::string_view flag) const;
   std::optional<BrokerList> brokers(std::string_view flag) const;

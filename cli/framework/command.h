@@ -31,8 +31,7 @@ enum class FlagType {
   integer,        ///< 0 to 2^31-1.
   positive,       ///< 1 to 2^31-1.
   duration,       ///< "30s", "10m", "1h30m". In a command that has a twin, also bare milliseconds.
-  bytes,          ///< "1048576", "10MB", "1.5GiB".
-  rate,           ///< Bytes a second, as `bytes` with an optional "/s", above zero; or -1 for none.
+  rate,           ///< Bytes a second, above zero: "1048576", "10MB", "1.5GiB/s". Or -1 for none.
   broker,         ///< An id.
   brokers,        ///< "1,2" or "1, 2"; not empty, and none twice.
 };

@@ -122,8 +122,6 @@ Status check_value(const Invocation& call, const Flag& flag, std::string& value)
       return check_count(value, 1);
     case FlagType::duration:
       return status_of(parse_duration(value, !call.command->twins.empty()));
-    case FlagType::bytes:
-      return status_of(parse_bytes(value));
     case FlagType::rate:
       return status_of(parse_rate(value));
     case FlagType::broker:
