@@ -67,6 +67,11 @@ Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& argument
 
 }  // namespace
 
+std::string expected_cluster_id(const Arguments& arguments) {
+  return arguments.text("--expect-cluster-id")
+      .value_or(environment_value("REGENT_CLUSTER_ID").value_or(""));
+}
+
 Result<ConnectOptions> connect_options(const Arguments& arguments) {
   REGENT_ASSIGN(client_config, read_client_config(arguments));
   ConnectOptions options{.credentials = client_config.credentials};
@@ -76,8 +81,7 @@ Result<ConnectOptions> connect_options(const Arguments& arguments) {
     REGENT_ASSIGN(servers, choose_bootstrap_servers(arguments, client_config));
     options.bootstrap_servers = std::move(servers);
   }
-  options.expected_cluster_id = arguments.text("--expect-cluster-id")
-                                    .value_or(environment_value("REGENT_CLUSTER_ID").value_or(""));
+  options.expected_cluster_id = expected_cluster_id(arguments);
   if (const auto timeout = arguments.duration("--timeout")) {
     const Duration bound = std::max(*timeout, least_request_timeout);
     options.connect_timeout = std::min(options.connect_timeout, bound);

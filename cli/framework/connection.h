@@ -5,6 +5,9 @@
 
 namespace regent {
 
+/// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Empty if any cluster will do.
+std::string expected_cluster_id(const Arguments& arguments);
+
 /// Which cluster the user means. Its address comes from the first of: the flags,
 /// $REGENT_BOOTSTRAP_SERVER, bootstrap.servers in --command-config, and localhost:9092.
 Result<ConnectOptions> connect_options(const Arguments& arguments);

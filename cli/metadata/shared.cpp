@@ -1,6 +1,6 @@
-#include <cstdlib>
 #include <filesystem>
 
+#include "cli/framework/connection.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
@@ -40,9 +40,7 @@ Result<std::vector<BrokerConfig>> named_broker_configs(const Context& context) {
 }
 
 Status check_expected_cluster(const Context& context, const Metadata& metadata) {
-  const char* inherited = std::getenv("REGENT_CLUSTER_ID");
-  const std::string expected =
-      context.args().text("--expect-cluster-id").value_or(inherited != nullptr ? inherited : "");
+  const std::string expected = expected_cluster_id(context.args());
   if (expected.empty() || expected == metadata.cluster.id) return {};
   return fail(ErrorCode::wrong_cluster, "this is the metadata of cluster {}, not {}",
               printable(metadata.cluster.id), printable(expected));
