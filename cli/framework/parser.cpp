@@ -176,7 +176,9 @@ Result<Arguments> parse_arguments(const Invocation& call, const std::vector<std:
   for (const Flag& flag : flags) REGENT_TRY(check_flag(call, flag, values));
 
   Arguments arguments(std::move(values), std::move(operands));
-  REGENT_TRY(arguments.at_most_one_of({"--bootstrap-server", "--admin-url", "--snapshot"}));
+  REGENT_TRY(arguments.at_most_one_of(
+      {"--bootstrap-server", "--bootstrap-controller", "--admin-url", "--snapshot"}));
+  REGENT_TRY(arguments.at_most_one_of({"--command-config", "--admin.config"}));
   return arguments;
 }
 

@@ -27,6 +27,7 @@ Result<Arguments> parse_sample(const CommandWords& words, const std::string& ope
                                   {"--set", FlagType::text, "K=V", "", Occurs::repeatable},
                                   {"--count", FlagType::positive, "N"},
                                   {"--throttle", FlagType::rate, "RATE"},
+                                  {"--bootstrap-controller", FlagType::text, "HOST:PORT"},
                                   {"--admin.config", FlagType::text, "FILE"}},
                         .operands = operands};
   return parse_arguments({"sample", &command}, words);
@@ -103,6 +104,10 @@ TEST_CASE("a wrong command line is refused with the cause") {
       {{"--timeout", "30"}, "--timeout: '30' needs a unit"},
       {{"--output", "yaml"}, "--output: 'yaml' is not one of text, json"},
       {{"--zookeeper", "h:2181"}, "the tools do not talk to ZooKeeper"},
+      {{"--bootstrap-controller", "a:1", "--bootstrap-server", "b:1"},
+       "--bootstrap-server and --bootstrap-controller cannot be used together"},
+      {{"--admin.config", "a", "--command-config", "b"},
+       "--command-config and --admin.config cannot be used together"},
       {{"--snapshot", "f", "--admin-url", "u"},
        "--admin-url and --snapshot cannot be used together"}};
   for (const auto& each : cases) {
