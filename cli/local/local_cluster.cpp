@@ -4,13 +4,14 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
-#include <fstream>
 
 #include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/local/ports.h"
 #include "cluster/base/json.h"
+#include "cluster/base/save_file.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/model/properties.h"
@@ -41,12 +42,7 @@ Status write_local_file(const fs::path& path, std::string_view text) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (error) return folder_error("create", path.parent_path(), error.message());
-  const fs::path partial = path.string() + ".new";
-  if (!(std::ofstream(partial) << text << std::flush)) {
-    return folder_error("write", path, std::strerror(errno));
-  }
-  fs::rename(partial, path, error);
-  return error ? folder_error("write", path, error.message()) : Status();
+  return save_file(path.string(), text);
 }
 
 Result<LocalCluster> LocalCluster::at(const std::string& dir) {
