@@ -1,15 +1,13 @@
+#include "cli/local/up.h"
+
 #include <algorithm>
 #include <csignal>
 #include <limits>
 
-#include "admin/transfer/stopped_store.h"
 #include "cli/local/actions.h"
-#include "cli/local/rehearsal.h"
 #include "cli/local/servers.h"
 #include "cli/local/settling.h"
-#include "cli/local/store_editor.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/stored_keys.h"
 
 namespace regent {
 namespace {
@@ -18,12 +16,6 @@ constexpr std::int32_t default_local_brokers = 3;
 constexpr std::int32_t default_base_port = 9092;
 /// More is likelier a slip of the finger than a wish; each broker is a process with its threads.
 constexpr std::int32_t most_local_brokers = 500;
-
-struct UpRequest {
-  ConfigMap settings;
-  std::optional<Rehearsal> rehearsal;
-  Duration timeout;
-};
 
 /// Each broker's own settings.
 Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
@@ -138,102 +130,6 @@ void discard_cluster(const LocalCluster& cluster) {
     if (entry != cluster.record_file()) std::filesystem::remove_all(entry, ignored);
   }
   std::filesystem::remove(cluster.record_file(), ignored);
-}
-
-Status check_same_cluster(const Arguments& args, const UpRequest& request,
-                          const LocalCluster& cluster) {
-  const LocalRecord& record = cluster.record;
-  const auto differs = [&](const std::string& fact, std::string_view advice = "use another --dir") {
-    return fail(ErrorCode::invalid_usage, "{} already holds a cluster {}; {}", cluster.shown_dir(),
-                fact, advice);
-  };
-  if (request.rehearsal && request.rehearsal->checksum() != record.snapshot_checksum) {
-    return differs("that was not made from this snapshot");
-  }
-  if (args.text("--metadata").value_or(record.metadata) != record.metadata) {
-    return differs(fmt::format("on the {} store", record.metadata));
-  }
-  if (args.integer("--base-port").value_or(record.base_port) != record.base_port) {
-    return differs(fmt::format("with base port {}", record.base_port));
-  }
-  const auto count = args.integer("--brokers").value_or(record.first_broker_count);
-  if (count != record.first_broker_count && count != std::ssize(cluster.brokers())) {
-    return differs("of " + counted(std::ssize(cluster.brokers()), "broker"),
-                   "to add one, give regent local start a new id");
-  }
-  return {};
-}
-
-/// None if that cannot be told. A quorum is asked through its brokers, or else read from their
-/// disks.
-BrokerList forgotten_by_quorum(const LocalCluster& cluster, const BrokerList& brokers) {
-  BrokerList running;
-  std::vector<std::string> folders;
-  const std::map<BrokerId, LocalProcess> processes = cluster.processes();
-  for (const BrokerId id : brokers) {
-    const Result<BrokerConfig> config = cluster.config(id);
-    if (config) folders.push_back(config->metadata_dir);
-    if (processes.contains(id)) running.push_back(id);
-  }
-  BrokerList forgotten = brokers;
-  if (running.empty()) {
-    const Result<StoreReading> reading = read_quorum_folders(folders);
-    if (!reading || reading->contents.empty()) return {};
-    std::erase_if(forgotten,
-                  [&](BrokerId id) { return reading->contents.contains(stored::broker_key(id)); });
-    return forgotten;
-  }
-  const auto backend = connect_to_local(cluster, running);
-  const Result<Snapshot> snapshot = backend ? (*backend)->snapshot({.topic = ""}) : backend.error();
-  if (!snapshot || snapshot->metadata.brokers.empty()) return {};
-  std::erase_if(forgotten, [&](BrokerId id) { return snapshot->metadata.broker(id) != nullptr; });
-  return forgotten;
-}
-
-/// Starting a decommissioned broker would make it a member again.
-Result<BrokerList> brokers_to_reopen(Context& context, const LocalCluster& cluster) {
-  const BrokerList brokers = without(cluster.brokers(), cluster.record.left_down);
-  if (brokers.empty() || cluster.record.cluster_id.empty()) return brokers;
-  REGENT_ASSIGN(config, cluster.config(brokers.front()));
-  const BrokerList forgotten = cluster.uses_quorum() ? forgotten_by_quorum(cluster, brokers)
-                                                     : forgotten_brokers(config, brokers);
-  for (const BrokerId id : forgotten) {
-    context.note(
-        "Broker {0} is not a member, so it stays down. To add it: regent local start "
-        "--dir {1} --broker {0}",
-        id, cluster.shown_dir());
-  }
-  return without(brokers, forgotten);
-}
-
-Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster) {
-  REGENT_TRY(check_same_cluster(context.args(), request, cluster));
-  const std::map<BrokerId, LocalProcess> running = cluster.processes();
-  BrokerList outdated;
-  for (const BrokerId id : cluster.brokers()) {
-    REGENT_ASSIGN(changed, cluster.edit_broker(id, request.settings));
-    if (changed && running.contains(id)) outdated.push_back(id);
-  }
-  for (const auto& [key, value] : request.settings) cluster.record.settings[key] = value;
-  REGENT_TRY(cluster.write_record());
-  if (!outdated.empty()) {
-    context.warn(fmt::format("brokers {} were running, and take the new settings when they restart",
-                             to_string(outdated)));
-  }
-
-  Launch launch(cluster, request.timeout);
-  REGENT_TRY(launch.start({}));  // Only ZooKeeper, which knows the brokers.
-  REGENT_ASSIGN(wanted, brokers_to_reopen(context, cluster));
-  REGENT_TRY(launch.start(wanted));
-  REGENT_TRY(launch.wait());
-  // From here on the cluster is worth having, if only to ask doctor what is wrong with it.
-  launch.keep();
-  if (wanted.empty()) return {};
-  REGENT_ASSIGN(backend, connect_to_local(cluster, wanted));
-  REGENT_ASSIGN(snapshot, wait_for_writes(*backend, wanted, request.timeout));
-  if (running.empty()) spread_leaders(*backend, snapshot.metadata, wanted);
-  cluster.record.cluster_id = snapshot.metadata.cluster.id;
-  return cluster.write_record();
 }
 
 Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluster) {
