@@ -70,7 +70,7 @@ Every command is safe to repeat.
 	libzookeeper-java and default-jre-headless. A quorum's voters are brokers 1 to 3.
 
 *--racks* _A,B,C_
-	Racks, dealt to the brokers in turn.
+	Racks, dealt to a new cluster's brokers in turn.
 
 *--from-snapshot* _FILE_
 	Copy the brokers, topics, configs and placement of a snapshot, with empty logs.

@@ -33,6 +33,21 @@ Status check_same_cluster(const Arguments& args, const UpRequest& request,
   return {};
 }
 
+/// Not a refusal: `start --rack` may have changed a rack, and the first `up` must stay repeatable.
+void warn_of_other_racks(Context& context, const LocalCluster& cluster) {
+  for (std::int32_t at = 0; at < cluster.record.first_broker_count; ++at) {
+    const std::optional<std::string> rack = dealt_rack(context.args(), at);
+    if (!rack) return;
+    const BrokerId id{at + 1};
+    const Result<BrokerConfig> config = cluster.config(id);
+    if (!config || config->rack.value_or("") == *rack) continue;
+    context.warn(fmt::format(
+        "--racks is for a new cluster, so broker {} is not moved to rack '{}'; regent local "
+        "restart --rack does that",
+        id, printable(*rack)));
+  }
+}
+
 /// Asks the brokers that run, or else reads their disks. None if that cannot be told.
 BrokerList forgotten_by_quorum(const LocalCluster& cluster, const BrokerList& brokers) {
   BrokerList running;
@@ -78,6 +93,7 @@ Result<BrokerList> brokers_to_reopen(Context& context, const LocalCluster& clust
 
 Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster) {
   REGENT_TRY(check_same_cluster(context.args(), request, cluster));
+  warn_of_other_racks(context, cluster);
   const std::map<BrokerId, LocalProcess> running = cluster.processes();
   BrokerList outdated;
   for (const BrokerId id : cluster.brokers()) {

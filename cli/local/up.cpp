@@ -22,13 +22,11 @@ Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
                                                    const UpRequest& request) {
   if (request.rehearsal) return request.rehearsal->broker_files();
   const std::int32_t count = args.integer("--brokers").value_or(default_local_brokers);
-  const std::string rack_list = args.text("--racks").value_or("");
-  const std::vector<std::string_view> racks = split(rack_list, ',');
   std::map<BrokerId, ConfigMap> brokers;
   for (std::int32_t at = 0; at < std::min(count, most_local_brokers + 1); ++at) {
     ConfigMap& file = brokers[BrokerId{at + 1}];
     if (count >= 3) file = {{"default.replication.factor", "3"}, {"min.insync.replicas", "2"}};
-    if (!racks.empty()) file["broker.rack"] = trim(racks[at % racks.size()]);
+    if (const auto rack = dealt_rack(args, at)) file["broker.rack"] = *rack;
   }
   return brokers;
 }
@@ -180,6 +178,13 @@ Result<UpRequest> read_up_request(Context& context) {
 }
 
 }  // namespace
+
+std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t position) {
+  const std::string list = args.text("--racks").value_or("");
+  const std::vector<std::string_view> racks = split(list, ',');
+  if (racks.empty()) return std::nullopt;
+  return std::string(trim(racks[position % racks.size()]));
+}
 
 Result<ExitCode> run_local_up(Context& context) {
   REGENT_ASSIGN(request, read_up_request(context));

@@ -13,6 +13,9 @@ struct UpRequest {
   Duration timeout;
 };
 
+/// What --racks gives the broker at this position, counted from 0; none without the flag.
+std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t position);
+
 /// Starts what is down, and waits until the cluster takes writes. The caller holds the lock,
 /// and has read the record.
 Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster);

@@ -111,6 +111,14 @@ def test_brokers_are_stopped_killed_restarted_and_added(make_cluster):
     assert [(b["id"], b["rack"], b["state"]) for b in cluster.snapshot()["brokers"]] == expected
 
 
+def test_up_says_that_it_does_not_change_racks(make_cluster):
+    cluster = make_cluster(2, racks=["a", "b"])
+    assert "--racks" not in cluster.local("up", "--racks", "a,b").stderr
+    warnings = cluster.local("up", "--racks", "a,c").stderr
+    assert warnings.count("--racks") == 1 and "broker 2 is not moved to rack 'c'" in warnings
+    assert [broker["rack"] for broker in cluster.status()["brokers"]] == ["a", "b"]
+
+
 def test_mistakes_change_nothing(make_cluster):
     cluster = make_cluster(1)
     before = cluster.status()
