@@ -89,6 +89,13 @@ def test_the_package_holds_every_part_and_only_two_commands(package, usr):
         assert re.match(r"(lrwxrwxrwx|[d-]rwxr-xr-x|-rw-r--r--) root/root ", line)
 
 
+def test_the_installed_size_counts_each_file_once(package, usr):
+    entries = list(usr.rglob("*"))
+    contents = sum(path.lstat().st_size for path in entries if not path.is_dir())
+    stated = 1024 * int(run("dpkg-deb", "--field", package, "Installed-Size").stdout)
+    assert contents <= stated <= contents + 4096 * len(entries)
+
+
 def test_cmake_installs_the_same_files(usr, prefix):
     differences = {"share/zsh/vendor-completions/_regent", "share/zsh/site-functions/_regent"}
     assert files_in(usr) ^ files_in(prefix) == differences
