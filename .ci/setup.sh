@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing and building on Debian 12, for examples/quickstart, tests/run and .ci/run to source.
+# Installing and building on Debian 12, for the project's scripts to source.
 #   REGENT_BUILD_DIR     where to build (default: build)
 #   REGENT_SKIP_BUILD=1  install and build nothing, and use what is there
 

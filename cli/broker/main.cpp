@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view help =
     "Runs one broker, configured by a Kafka server.properties, and logs to stdout.\n"
-    "SIGTERM or SIGINT hands over its leaderships and stops it. It exits with 1 on any failure.";
+    "On SIGTERM, SIGINT or SIGHUP it hands over its leaderships and stops. Any failure exits 1.";
 
 constexpr std::string_view examples =
     "Examples:\n"

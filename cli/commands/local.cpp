@@ -69,10 +69,10 @@ Command local_start_command() {
 Command local_run_command() {
   Command command = local_action("run", "Run a script against the cluster", run_local_run);
   command.description =
-      "Sets REGENT_BOOTSTRAP_SERVER and REGENT_CLUSTER_ID, so that the tools reach this cluster "
-      "and\n"
-      "refuse any other. Also sets REGENT_LOCAL_DIR and REGENT_STOP_UNDER to the folder, and puts\n"
-      "regent and its kafka-*.sh scripts first on the PATH. Exits as the command does.";
+      "Sets REGENT_BOOTSTRAP_SERVER and REGENT_CLUSTER_ID, so that the tools reach this cluster\n"
+      "and refuse any other. Also sets REGENT_LOCAL_DIR and REGENT_STOP_UNDER to the folder,\n"
+      "unsets REGENT_COMMAND_CONFIG, and puts regent and its kafka-*.sh scripts first on the\n"
+      "PATH. Exits as the command does.";
   command.common = {.output = false};
   command.operands = "-- COMMAND [ARGUMENT]...";
   command.examples = {"regent local run --dir ./rehearsal -- ./runbook.sh"};

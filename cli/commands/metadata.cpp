@@ -50,9 +50,9 @@ Command metadata_command() {
       .description =
           "To move: stop every broker, export with the old --config, name the new store in every\n"
           "broker's file, import with one of those, and start the brokers.\n"
-          "If a majority of a quorum is gone for good: stop every broker, export with --force "
-          "from\n"
-          "the voters that are left, move their regent-quorum folders away, import, and start.",
+          "If a majority of a quorum is gone for good: stop every broker, export with --force\n"
+          "from the voters that are left, move their regent-quorum folders away, import, and\n"
+          "start.",
       .examples = {"regent metadata export --file backup.metadata",
                    "regent metadata import --config server.properties --file backup.metadata"},
       .subcommands = {metadata_export_command(), metadata_import_command()}};

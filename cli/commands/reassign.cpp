@@ -116,15 +116,12 @@ Command reassign_command() {
       .name = "reassign",
       .summary = "Plan the fewest replica moves, and run them as a job",
       .description =
-          "A job belongs to the controller: it goes on when this command exits, and ends by "
-          "itself.\n"
-          "--verify, --list and --wait exit with 0 when the moves are done, 3 while they are "
-          "running\n"
-          "or blocked, 4 when a partition is not where the plan says, and 5 without a broker to "
-          "ask.\n"
-          "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs; "
-          "without\n"
-          "--wait every move starts at once, and --verify removes the throttle.",
+          "A job belongs to the controller: it goes on when this command exits, and ends by\n"
+          "itself. --verify, --list and --wait exit with 0 when the moves are done, 3 while they\n"
+          "are running or blocked, 4 when a partition is not where the plan says, and 5 without a\n"
+          "broker to ask.\n"
+          "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs;\n"
+          "without --wait every move starts at once, and --verify removes the throttle.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true},
       .flags = reassign_flags(),
       .examples =

@@ -11,7 +11,7 @@ std::string election_lines(const Elections& elections, ElectionType type, bool p
 /// What a dry run would do; for an unclean one, the loss with each candidate.
 std::string election_preview(const Elections& elections, const ElectLeaders& request);
 
-/// "Electing orders-0 loses at least 5 acknowledged records." Empty if nothing would be elected.
+/// "An unclean election of orders-0 loses at least 5 records." Empty if nothing would be elected.
 std::string price_sentence(const Elections& elections, const ElectLeaders& request);
 
 /// The `partitions` of schemas/elect.schema.json. Until it is `held`, `elected` is `would_elect`.

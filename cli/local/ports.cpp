@@ -82,8 +82,8 @@ bool broker_is_ready(const BrokerConfig& config) {
   const Patience patience = Patience::of(probe_wait);
   const HttpUrl url{config.admin_listener, config.security.admin_uses_tls()};
   ClientSecurity security{.tls = config.security.own.tls};
-  security.tls.checks_host_name =
-      false;  // The listener may be 0.0.0.0, and nothing secret is sent.
+  // The listener may be 0.0.0.0, and nothing secret is sent.
+  security.tls.checks_host_name = false;
   const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, patience);
   if (!socket) return false;
   const HttpRequest probe{.path = "/readyz", .query = {{"caught_up", "false"}}};
