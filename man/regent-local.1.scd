@@ -60,7 +60,8 @@ Every command is safe to repeat.
 # OPTIONS OF UP
 
 *--brokers* _N_
-	How many; by default 3. With three or more, topics default to three replicas and min ISR 2.
+	How many; by default 3, and at most 500. With three or more, topics default to three
+	replicas and min ISR 2.
 
 *--base-port* _PORT_
 	The first of the consecutive Kafka ports; by default 9092. The other ports are picked free.
