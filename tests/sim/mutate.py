@@ -53,11 +53,14 @@ MUTATIONS = [
 
 
 def copy_sources(copy):
-    shutil.copy2(ROOT / "CMakeLists.txt", copy)
-    for folder in ("cluster", "tests/sim"):
+    """All of them, since CMake configures the whole project to build any part."""
+    for name in ("CMakeLists.txt", "README.md"):
+        shutil.copy2(ROOT / name, copy)
+    for folder in ("admin", "cli", "cluster", "docs", "examples", "man", "schemas", "tests"):
         shutil.copytree(ROOT / folder, copy / folder, dirs_exist_ok=True)
-    for name in ("CMakeLists.txt", "test_main.cpp"):
-        shutil.copy2(ROOT / "tests" / name, copy / "tests")
+    # A kept copy may hold an object built from a mutation, which is newer than the true source.
+    for mutation in MUTATIONS:
+        (copy / mutation.path).touch()
     subprocess.run(
         ["cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja"],
         check=True,
