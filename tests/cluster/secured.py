@@ -1,25 +1,21 @@
 """A cluster behind TLS, started from files as an administrator would write them."""
 
-import contextlib
 import itertools
 
-from harness import PATIENT, BrokerProcess, Client, Ports
+from harness import PATIENT, Client
+from harness.handmade_cluster import HandmadeCluster
 from harness.security import PASSWORDS, Authority, login, sasl_broker_settings, write_properties
 
 
-class SecuredCluster(Client):
+class SecuredCluster(HandmadeCluster):
     """With SASL_SSL the users are those of PASSWORDS; with SSL, whoever has a certificate."""
 
     def __init__(self, folder, brokers=3, protocol="SASL_SSL", quorum=False):
-        super().__init__("")
-        self.dir = folder
+        super().__init__(folder)
         self.protocol = protocol
         self.authority = Authority(folder / "pki")
-        self.brokers = {}
         self._numbers = itertools.count()
-        self._cleanup = contextlib.ExitStack()
-        self._ports = self._cleanup.enter_context(contextlib.closing(Ports()))
-        ports = {broker: self._ports.take(2) for broker in range(1, brokers + 1)}
+        ports = {broker: self.ports.take(2) for broker in range(1, brokers + 1)}
         voters = ",".join(f"{broker}@127.0.0.1:{port}" for broker, port in ports.items())
         self._store = (
             {"controller.quorum.voters": voters}
@@ -28,27 +24,13 @@ class SecuredCluster(Client):
         )
         for broker, port in ports.items():
             self.add(broker, port=port)
-        self.bootstrap = ",".join(each.address for each in self.brokers.values())
-        self.env["REGENT_BOOTSTRAP_SERVER"] = self.bootstrap
-
-    def __enter__(self):
-        try:
-            for broker in [each.start(wait=False) for each in self.brokers.values()]:
-                broker.wait_until_ready()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_):
-        self.close()
-        self._cleanup.close()
+        self._point_at_brokers()
 
     def add(self, broker, settings=None, port=None):
         """Sets a broker up, without starting it."""
-        port = port or self._ports.take(2)
+        port = port or self.ports.take(2)
         own = PATIENT | self._store | self.authority.stores(self.authority.issue(f"b{broker}"))
-        own |= {"broker.id": broker, "listeners": f"{self.protocol}://127.0.0.1:{port}"}
+        own["listeners"] = f"{self.protocol}://127.0.0.1:{port}"
         if self.protocol == "SSL":
             own |= {
                 "ssl.client.auth": "required",
@@ -58,9 +40,8 @@ class SecuredCluster(Client):
             }
         else:
             own |= sasl_broker_settings()
-        server = BrokerProcess(self.dir / f"broker-{broker}", port, own | (settings or {}))
+        server = self._add(broker, port, own | (settings or {}))
         server.admin_url = server.admin_url.replace("http:", "https:")
-        self.brokers[broker] = self._cleanup.enter_context(contextlib.closing(server))
         return server
 
     def client_file(self, user, mechanism="SCRAM-SHA-256", settings=None):

@@ -7,10 +7,10 @@ import json
 import sys
 import tarfile
 import tempfile
-from pathlib import Path
 
 from confluent_kafka import Producer
-from harness import PATIENT, ROOT, BrokerProcess, Client, Ports, ZooKeeper, wait_until
+from harness import PATIENT, ROOT, ZooKeeper, wait_until
+from harness.handmade_cluster import HandmadeCluster
 
 FIXTURES = ROOT / "tests" / "fixtures"
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
@@ -23,38 +23,27 @@ COMPACTED_CONFIGS = {
 CLUSTER_CONFIGS = {"message.max.bytes": "500000"}
 
 
-class StoredCluster(Client):
+class StoredCluster(HandmadeCluster):
     """Two brokers and their store, on whatever `folder` holds."""
 
     def __init__(self, folder, store):
-        self.dir = Path(folder)
-        self.ports = Ports()
+        super().__init__(folder)
         self.zookeeper = None
         settings = PATIENT | {"log.dirs": "data", "log.retention.ms": -1}
         settings["log.cleaner.backoff.ms"] = 100
         if store == "zookeeper":
-            self.zookeeper = ZooKeeper(self.dir / "zookeeper", self.ports.take())
+            self.zookeeper = self._own(ZooKeeper(self.dir / "zookeeper", self.ports.take()))
             settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
         else:
             settings["regent.metadata.dir"] = "../metadata"
-        self.brokers = [
-            BrokerProcess(self.dir / f"broker-{n}", self.ports.take(2), settings | {"broker.id": n})
-            for n in (1, 2)
-        ]
-        super().__init__(",".join(broker.address for broker in self.brokers))
+        for broker in (1, 2):
+            self._add(broker, self.ports.take(2), settings)
+        self._point_at_brokers()
 
-    def start(self):
+    def up(self):
         if self.zookeeper:
             self.zookeeper.start()
-        for broker in self.brokers:
-            broker.start(wait=False)
-        for broker in self.brokers:
-            broker.wait_until_ready()
-
-    def close(self):
-        for server in filter(None, [*self.brokers, self.zookeeper]):
-            server.close()
-        self.ports.close()
+        super().up()
 
 
 def write_records(cluster):
@@ -94,7 +83,7 @@ def swap_replicas(cluster):
 
 
 def replica_files(cluster, topic, pattern):
-    return [sorted((b.log_dir / f"{topic}-0").glob(pattern)) for b in cluster.brokers]
+    return [sorted((b.log_dir / f"{topic}-0").glob(pattern)) for b in cluster.brokers.values()]
 
 
 def write_trimmed(cluster):
@@ -139,7 +128,7 @@ def fill(cluster):
         cluster.regent("configs", "--alter", *words)
     records = write_records(cluster)
     trimmed, compacted = write_trimmed(cluster), write_compacted(cluster)
-    wait_until(lambda: not (cluster.brokers[0].log_dir / "moved-0").exists(), "the old copy to go")
+    wait_until(lambda: not (cluster.brokers[1].log_dir / "moved-0").exists(), "the old copy to go")
     snapshot = cluster.snapshot()
     return {
         "cluster_id": snapshot["cluster_id"],
@@ -171,14 +160,10 @@ def pack(folder, archive):
 
 def add_fixture(number, store):
     with tempfile.TemporaryDirectory() as folder:
-        cluster = StoredCluster(folder, store)
-        try:
-            cluster.start()
+        with StoredCluster(folder, store) as cluster:
             (cluster.dir / "expected.json").write_text(json.dumps(fill(cluster), indent=1))
-            for broker in cluster.brokers:
+            for broker in cluster.brokers.values():
                 assert broker.stop() == 0
-        finally:
-            cluster.close()
         pack(cluster.dir, FIXTURES / f"formats-{number}-{store}.tar.gz")
 
 

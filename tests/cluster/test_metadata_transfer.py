@@ -7,6 +7,7 @@ import shutil
 import pytest
 from browsing import Browser
 from harness import PATIENT, Client, Ledger, regent, wait_until
+from harness.servers import start_together
 
 BROKERS = (1, 2, 3)
 
@@ -34,10 +35,7 @@ class Movable(Client):
         self.use("controller.quorum.voters", voters)
 
     def start(self):
-        for server in self.servers.values():
-            server.start(wait=False)
-        for server in self.servers.values():
-            server.wait_until_ready()
+        start_together(self.servers.values())
         self.wait_in_sync()
 
     def stop(self):

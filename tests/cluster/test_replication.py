@@ -36,7 +36,7 @@ def test_a_slow_follower_holds_back_readers_until_it_leaves_the_isr(make_cluster
     other, slow = (broker for broker in cluster.broker_ids() if broker != leader)
     cluster.create_topic("orders", assignment=[[leader, other, slow]])
     cluster.produce("orders", ["all"])
-    cluster.bootstrap = cluster.env["REGENT_BOOTSTRAP_SERVER"] = cluster.address(leader)
+    cluster.point_at(cluster.address(leader))
 
     cluster.pause(slow)
     cluster.produce("orders", ["one"], acks=1)

@@ -48,7 +48,7 @@ def files_under(folder):
 def test_a_stored_cluster_opens_whole(unpack, archive):
     cluster = unpack(archive)
     expected = json.loads((cluster.dir / "expected.json").read_text())
-    cluster.start()
+    cluster.up()
     snapshot = cluster.wait_in_sync()
 
     assert snapshot["cluster_id"] == expected["cluster_id"]
@@ -70,7 +70,7 @@ def test_a_stored_cluster_opens_whole(unpack, archive):
     assert read_lines(cluster, "compacted", "beginning", "%o %k %s") == expected["compacted"]
     cluster.produce("moved", ["after the upgrade"])
     assert cluster.consume("moved") == ["before the move", "after the upgrade"]
-    for broker in cluster.brokers:
+    for broker in cluster.brokers.values():
         assert not re.search("may have been lost|damaged", broker.log())
 
 
@@ -90,7 +90,7 @@ def test_a_newer_format_is_refused_by_name(unpack, pattern, old, new):
     path = max(cluster.dir.glob(pattern))
     assert old in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(old, new))
-    broker = cluster.brokers[0]
+    broker = cluster.brokers[1]
     before = files_under(broker.log_dir / "orders-0"), files_under(cluster.dir / "metadata")
 
     broker.start(wait=False)

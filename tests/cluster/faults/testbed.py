@@ -1,8 +1,7 @@
 """Brokers started one by one, so that each can have its own disk and network."""
 
-import contextlib
-
-from harness import BrokerProcess, Client, Ports, wait_until
+from harness import wait_until
+from harness.handmade_cluster import HandmadeCluster
 
 from faults.sandbox import Network, SmallDisk
 from faults.stores import EmbeddedStore, Ensemble, Quorum
@@ -22,19 +21,15 @@ _SETTINGS = {
 }
 
 
-class Testbed(Client):
+class Testbed(HandmadeCluster):
     """`sandboxed` says that this process runs behind sandbox.entrance()."""
 
     __test__ = False
 
     def __init__(self, folder, store, sandboxed=False, zookeepers=3, settings=None):
-        self.dir = folder
-        self._cleanup = contextlib.ExitStack()
-        ports = self._cleanup.enter_context(contextlib.closing(Ports()))
-        self.network = Network(folder / "namespaces", BROKERS) if sandboxed else None
-        if self.network:
-            self._cleanup.callback(self.network.close)
-        kafka_ports = {broker: ports.take(2) for broker in BROKERS}
+        super().__init__(folder)
+        self.network = self._own(Network(folder / "namespaces", BROKERS)) if sandboxed else None
+        kafka_ports = {broker: self.ports.take(2) for broker in BROKERS}
         if store == "embedded":
             self.store = EmbeddedStore(folder)
         elif store == "quorum":
@@ -42,40 +37,18 @@ class Testbed(Client):
             self.store = Quorum({n: f"{host(n)}:{kafka_ports[n]}" for n in BROKERS[:3]})
         else:
             hub = Network.HUB if sandboxed else "127.0.0.1"
-            self.store = Ensemble(folder, ports, hub, zookeepers)
-        self._cleanup.callback(self.store.close)
+            self.store = Ensemble(folder, self.ports, hub, zookeepers)
+        self._own(self.store)
 
         self.disks = {}
-        self.brokers = {}
+        common = _SETTINGS | self.store.settings | (settings or {})
         for broker in BROKERS:
-            own = _SETTINGS | self.store.settings | (settings or {})
-            self._add(broker, kafka_ports[broker], own | {"broker.id": broker})
-        super().__init__(",".join(each.address for each in self.brokers.values()))
+            self._place(broker, kafka_ports[broker], common)
+        self._point_at_brokers()
 
-    def __enter__(self):
-        try:
-            self.store.start()
-            self.start(*BROKERS)
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_):
-        self.close()
-        self._cleanup.close()
-
-    def start(self, *brokers):
-        for broker in brokers:
-            self.brokers[broker].start(wait=False)
-        for broker in brokers:
-            self.brokers[broker].wait_until_ready()
-
-    def kill(self, *brokers):
-        for broker in brokers:
-            self.brokers[broker].process.kill()
-        for broker in brokers:
-            self.brokers[broker].wait_for_exit()
+    def up(self):
+        self.store.start()
+        super().up()
 
     def snapshot(self, broker=BROKERS[0]):
         """Straight from the admin API, which is cheaper to poll than the tool."""
@@ -118,16 +91,12 @@ class Testbed(Client):
         """Oldest first within a partition, which is named as in "orders-0"."""
         return sorted(self.brokers[broker].log_dir.glob(f"{partition}/*.log"))
 
-    def _add(self, broker, port, settings):
-        folder = self.dir / f"broker-{broker}"
-        log_dir = folder / "data"
+    def _place(self, broker, port, settings):
         options = {}
         if self.network:
             options = {"host": self.network.host(broker), "prefix": self.network.prefix(broker)}
             if broker in _ON_SMALL_DISKS:
-                self.disks[broker] = SmallDisk(folder / "disk")
-                self._cleanup.callback(self.disks[broker].unmount)
-                log_dir = folder / "disk" / "data"
-        server = BrokerProcess(folder, port, settings | {"log.dirs": log_dir}, **options)
-        server.log_dir = log_dir
-        self.brokers[broker] = self._cleanup.enter_context(contextlib.closing(server))
+                disk = self.disks[broker] = SmallDisk(self._folder_of(broker) / "disk")
+                self._cleanup.callback(disk.unmount)
+                settings = settings | {"log.dirs": disk.path / "data"}
+        self._add(broker, port, settings, **options)

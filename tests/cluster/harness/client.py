@@ -14,6 +14,9 @@ class Client:
         self.env = {"REGENT_BOOTSTRAP_SERVER": bootstrap} | (env or {})
         self._spawned = []
 
+    def point_at(self, bootstrap):
+        self.bootstrap = self.env["REGENT_BOOTSTRAP_SERVER"] = bootstrap
+
     def run(self, *words, env=None, **options):
         """Any program or script, with $REGENT_BOOTSTRAP_SERVER set."""
         return programs.run(*words, env=self.env | (env or {}), **options)

@@ -106,7 +106,7 @@ class Cluster(OwnedCluster):
     def _refresh(self):
         status = self.status()
         self.cluster_id = status["cluster_id"]
-        self.bootstrap = self.env["REGENT_BOOTSTRAP_SERVER"] = status["bootstrap_server"]
+        self.point_at(status["bootstrap_server"])
 
     def _broker(self, broker):
         return {each["id"]: each for each in self.status()["brokers"]}[broker]

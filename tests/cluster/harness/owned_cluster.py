@@ -1,3 +1,4 @@
+import contextlib
 from pathlib import Path
 
 from harness.client import Client
@@ -11,7 +12,9 @@ class OwnedCluster(Client):
     def __init__(self, folder, env=None):
         super().__init__("", env)
         self.dir = Path(folder).resolve()
-        self.ports = Ports()
+        self._cleanup = contextlib.ExitStack()
+        self.ports = self._own(Ports())
+        self._cleanup.callback(kill_servers_under, self.dir)
 
     def __enter__(self):
         return self
@@ -21,5 +24,9 @@ class OwnedCluster(Client):
 
     def close(self):
         super().close()
-        kill_servers_under(self.dir)
-        self.ports.close()
+        self._cleanup.close()
+
+    def _own(self, part):
+        """Returns `part`, which is closed with the cluster: the last one first."""
+        self._cleanup.callback(part.close)
+        return part

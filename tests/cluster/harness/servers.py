@@ -76,14 +76,14 @@ class BrokerProcess(_Server):
         super().__init__(folder, "broker.log")
         self.address = f"{host}:{port}"
         self.admin_url = f"http://{host}:{port + 1}"
-        self.log_dir = self.dir / "data"
         self.properties = self.dir / "server.properties"
         self._prefix = list(prefix)
         settings = {
             "listeners": f"PLAINTEXT://{self.address}",
             "regent.admin.listener": f"{host}:{port + 1}",
-            "log.dirs": self.log_dir,
+            "log.dirs": self.dir / "data",
         } | (settings or {})
+        self.log_dir = self.dir / settings["log.dirs"]
         self.properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
 
     def start(self, *words, wait=True):
@@ -104,6 +104,12 @@ class BrokerProcess(_Server):
                 return response.status, json.loads(response.read())
         except (OSError, http.client.HTTPException) as error:
             return None, error
+
+
+def start_together(brokers):
+    """None is waited for until all are launched, since they may need each other to get ready."""
+    for broker in [each.start(wait=False) for each in brokers]:
+        broker.wait_until_ready()
 
 
 class ZooKeeper(_Server):

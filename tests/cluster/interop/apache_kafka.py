@@ -143,7 +143,7 @@ class ApacheKafka(OwnedCluster):
 
     def _add_broker(self, broker, rack):
         self._addresses[broker] = f"127.0.0.1:{self.ports.take()}"
-        self.bootstrap = self.env["REGENT_BOOTSTRAP_SERVER"] = ",".join(self._addresses.values())
+        self.point_at(",".join(self._addresses.values()))
         return self._add(broker, "broker", f"PLAINTEXT://{self.address(broker)}", rack)
 
     def _add(self, node_id, role, listener, rack=None):
