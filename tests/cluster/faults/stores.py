@@ -1,7 +1,5 @@
 """The metadata stores, as things that can fail."""
 
-import socket
-
 from harness import ZooKeeper, wait_until
 
 
@@ -85,25 +83,11 @@ class Ensemble:
 
 
 class _Peer(ZooKeeper):
+    _MAIN = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
+
     def __init__(self, folder, host, port, number, peers):
         super().__init__(folder, port, host)
-        self._client_port = (host, port)
         (self.dir / "data").mkdir()
         (self.dir / "data" / "myid").write_text(str(number))
         with (self.dir / "zoo.cfg").open("a") as config:
             config.writelines(["initLimit=100\nsyncLimit=50\npreAllocSize=1024\n", *peers])
-
-    def launch(self):
-        flags = ["-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
-        main = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
-        self._launch(["java", *flags, "-cp", "/usr/share/java/zookeeper.jar", main, "zoo.cfg"])
-
-    def mode(self):
-        """ "leader", "follower", "standalone", or None while it does not serve."""
-        try:
-            with socket.create_connection(self._client_port, timeout=2) as connection:
-                connection.sendall(b"srvr")
-                lines = connection.makefile().read().splitlines()
-        except OSError:
-            return None
-        return next((line.split()[1] for line in lines if line.startswith("Mode:")), None)

@@ -115,6 +115,8 @@ def start_together(brokers):
 class ZooKeeper(_Server):
     """A ZooKeeper server from Debian's package."""
 
+    _MAIN = "org.apache.zookeeper.server.ZooKeeperServerMain"
+
     def __init__(self, folder, port, host="127.0.0.1"):
         super().__init__(folder, "zookeeper.log")
         self.address = f"{host}:{port}"
@@ -125,15 +127,20 @@ class ZooKeeper(_Server):
         )
 
     def start(self):
-        java = ["java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-        main = "org.apache.zookeeper.server.ZooKeeperServerMain"
-        self._launch([*java, "-cp", "/usr/share/java/zookeeper.jar", main, self.dir / "zoo.cfg"])
-        return self._wait_for(self._serves)
+        self.launch()
+        return self._wait_for(self.mode)
 
-    def _serves(self):
+    def launch(self):
+        flags = ["-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+        jar = "/usr/share/java/zookeeper.jar"
+        self._launch(["java", *flags, "-cp", jar, self._MAIN, self.dir / "zoo.cfg"])
+
+    def mode(self):
+        """One of "leader", "follower" and "standalone", or None while it does not serve."""
         try:
             with socket.create_connection(self._endpoint, timeout=2) as connection:
                 connection.sendall(b"srvr")
-                return b"Mode" in connection.makefile("rb").read()
+                lines = connection.makefile().read().splitlines()
         except OSError:
-            return False
+            return None
+        return next((line.split()[1] for line in lines if line.startswith("Mode:")), None)
