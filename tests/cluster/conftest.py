@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import BrokerProcess, Cluster, Ports, ZooKeeper
+from harness.owned_cluster import OwnedCluster
 from harness.processes import kill_servers_under
 
 LOG_LINES_SHOWN = 40
@@ -88,10 +89,11 @@ def pytest_runtest_makereport(item, call):
     if call.when == "call":
         item.passed_in = fixtures.get("tmp_path") if report.passed else None
     if report.failed:
-        shared = fixtures.get("shared_cluster")
-        for folder in filter(None, [fixtures.get("tmp_path"), shared and shared.dir]):
-            for log in sorted(folder.rglob("broker.log")):
-                lines = log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
-                report.sections.append((str(log), "\n".join(lines)))
+        folders = [each.dir for each in fixtures.values() if isinstance(each, OwnedCluster)]
+        if "tmp_path" in fixtures:
+            folders.append(fixtures["tmp_path"].resolve())
+        for log in sorted({log for folder in folders for log in folder.rglob("broker.log")}):
+            lines = log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
+            report.sections.append((str(log), "\n".join(lines)))
     elif call.when == "teardown" and getattr(item, "passed_in", None):
         shutil.rmtree(item.passed_in, ignore_errors=True)
