@@ -5,9 +5,11 @@ import itertools
 import shutil
 
 import pytest
+from consuming import QUICK_GROUPS
 from harness import BrokerProcess, Cluster, Ports, ZooKeeper
 from harness.owned_cluster import OwnedCluster
 from harness.processes import kill_servers_under
+from secured import SecuredCluster
 
 LOG_LINES_SHOWN = 40
 
@@ -58,6 +60,20 @@ def cluster(make_cluster):
 def shared_cluster(tmp_path_factory):
     """Three brokers for a whole file. Use topic names of your own, and leave the brokers alone."""
     with Cluster(tmp_path_factory.mktemp("shared")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """As `shared_cluster`, with groups that form at once. interop/ puts Kafka in its place."""
+    with Cluster(tmp_path_factory.mktemp("site"), settings=QUICK_GROUPS) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    """One broker behind SASL_SSL, for a whole file."""
+    with SecuredCluster(tmp_path_factory.mktemp("secured"), brokers=1) as started:
         yield started
 
 

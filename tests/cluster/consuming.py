@@ -8,6 +8,8 @@ from harness import wait_until
 from harness.waiting import DEADLINE
 
 QUICK_GROUPS = {"group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 3}
+# With one partition, whose leader coordinates every group.
+ONE_COORDINATOR = QUICK_GROUPS | {"offsets.topic.num.partitions": 1}
 # Record N of a partition is stamped N minutes after this, which is 2025-01-01T00:00:00Z.
 EPOCH_MS = 1_735_689_600_000
 # Records with such stamps would be deleted at once.

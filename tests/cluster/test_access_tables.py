@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 import pytest
 from harness import ROOT
 from harness.security import PASSWORDS
-from secured import SecuredCluster
 
 AUTHORIZATION_FAILED = {29, 30, 31}
 SASL_AUTHENTICATION_FAILED = 58
@@ -90,12 +89,6 @@ BODIES = {
     "/v1/reassignments/start": {"partitions": []},
     "/v1/brokers/stop": {"brokers": [9]},
 }
-
-
-@pytest.fixture(scope="module")
-def secured(tmp_path_factory):
-    with SecuredCluster(tmp_path_factory.mktemp("secured"), brokers=1) as cluster:
-        yield cluster
 
 
 class KafkaPort:

@@ -4,14 +4,10 @@ import contextlib
 
 import pytest
 from confluent_kafka import Consumer, TopicPartition
+from consuming import ONE_COORDINATOR
 from harness import wait_until
 
 OFFSETS = "__consumer_offsets"
-QUICK_GROUPS = {
-    "group.initial.rebalance.delay.ms": 0,
-    "group.min.session.timeout.ms": 100,
-    "offsets.topic.num.partitions": 1,
-}
 
 
 class Member:
@@ -49,7 +45,7 @@ class Member:
 
 @pytest.fixture
 def cluster(make_cluster):
-    started = make_cluster(settings=QUICK_GROUPS)
+    started = make_cluster(settings=ONE_COORDINATOR | {"group.min.session.timeout.ms": 100})
     started.create_topic("orders", partitions=4)
     return started
 

@@ -4,13 +4,7 @@ import re
 
 import pytest
 from consuming import KEEP, QUICK_GROUPS, commit, committed, fill, member_of
-from harness import Cluster, wait_until
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Cluster(tmp_path_factory.mktemp("shared"), settings=QUICK_GROUPS) as started:
-        yield started
+from harness import wait_until
 
 
 @pytest.fixture

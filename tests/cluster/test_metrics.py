@@ -4,7 +4,7 @@ import re
 import time
 from pathlib import Path
 
-from consuming import QUICK_GROUPS, commit, commit_in_all, fill
+from consuming import ONE_COORDINATOR, QUICK_GROUPS, commit, commit_in_all, fill
 from harness import ROOT, Client, holds_for, wait_until
 from reassigning import CRAWL, execute, filled_topic, finish, plan_of
 from scraping import Scrape, get, promtool, total, wait_for_total
@@ -110,7 +110,7 @@ def test_a_broker_that_knows_nothing_does_not_report_zero(make_broker, ports):
 
 def test_lag_with_a_frozen_broker_that_is_not_yet_given_up(make_cluster):
     patient = {"broker.session.timeout.ms": NEVER, "replica.lag.time.max.ms": NEVER}
-    cluster = make_cluster(settings=QUICK_GROUPS | patient | {"offsets.topic.num.partitions": 1})
+    cluster = make_cluster(settings=ONE_COORDINATOR | patient)
     cluster.create_topic("first")
     commit(cluster, "g", "first", [0])
     home = cluster.partition("__consumer_offsets")["leader"]

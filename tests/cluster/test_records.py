@@ -7,13 +7,7 @@ import json
 
 import pytest
 from consuming import EPOCH_MS, KEEP, QUICK_GROUPS, commit, committed, fill
-from harness import Cluster, wait_until
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Cluster(tmp_path_factory.mktemp("shared"), settings=QUICK_GROUPS) as started:
-        yield started
+from harness import wait_until
 
 
 @pytest.fixture

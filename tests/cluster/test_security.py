@@ -19,12 +19,6 @@ from harness.security import (
 from secured import SecuredCluster
 
 
-@pytest.fixture(scope="module")
-def secured(tmp_path_factory):
-    with SecuredCluster(tmp_path_factory.mktemp("secured"), brokers=1) as cluster:
-        yield cluster
-
-
 def refusal(client, code=4):
     return client.json("snapshot", code=code)["error"]["message"]
 

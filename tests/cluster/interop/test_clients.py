@@ -21,6 +21,7 @@ from pathlib import Path
 
 import pytest
 from confluent_kafka import Consumer, TopicPartition
+from consuming import ONE_COORDINATOR
 from harness import Cluster, programs, wait_until
 from harness.waiting import DEADLINE
 from java_tools import JARS, JAVA, java_tool
@@ -36,7 +37,6 @@ PROGRAMS = {
     "kcat": [SOURCES / "with_kcat.sh"],
 }
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]  # by their numbers in a batch's attributes
-GROUPS = {"group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 1}
 
 Record = namedtuple("Record", "partition offset key value headers")
 
@@ -124,7 +124,9 @@ class Writer:
 
 @pytest.fixture(scope="module")
 def shared_cluster(tmp_path_factory):
-    with Cluster(tmp_path_factory.mktemp("shared"), settings=GROUPS | PROMPT_CLEANING) as started:
+    with Cluster(
+        tmp_path_factory.mktemp("shared"), settings=ONE_COORDINATOR | PROMPT_CLEANING
+    ) as started:
         yield started
 
 
@@ -205,7 +207,7 @@ def test_kafka_dumps_compacted_segments(shared_cluster):
 
 @pytest.mark.parametrize("client", PROGRAMS)
 def test_nothing_is_lost_when_a_leader_and_the_coordinator_die(make_cluster, cleanup, client):
-    cluster = make_cluster(settings=GROUPS)
+    cluster = make_cluster(settings=ONE_COORDINATOR)
     cluster.create_topic("orders", assignment=[[1, 2, 3], [2, 3, 1], [3, 1, 2]])
     reader = cleanup.enter_context(contextlib.closing(Reader(cluster, client, "orders")))
     writer = cleanup.enter_context(contextlib.closing(Writer(cluster, client, "orders")))

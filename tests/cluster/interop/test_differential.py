@@ -13,14 +13,11 @@ import shlex
 from pathlib import Path
 
 import pytest
-from consuming import QUICK_GROUPS, fill, member_of
+from consuming import ONE_COORDINATOR, fill, member_of
 from harness import wait_until
 
 SCRIPT = Path(__file__).with_name("admin_script.txt")
-SETTINGS = QUICK_GROUPS | {
-    "auto.leader.rebalance.enable": "false",
-    "offsets.topic.num.partitions": 1,
-}
+SETTINGS = ONE_COORDINATOR | {"auto.leader.rebalance.enable": "false"}
 CHANGES_METADATA = {"--create", "--alter", "--delete", "--execute", "--cancel", "--verify"}
 
 

@@ -3,14 +3,13 @@
 import json
 
 import pytest
-from consuming import member_of
+from consuming import ONE_COORDINATOR, member_of
 from java_tools import java_tool
 
 
 @pytest.fixture
 def cluster(make_cluster):
-    settings = {"group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 1}
-    return make_cluster(settings=settings)
+    return make_cluster(settings=ONE_COORDINATOR)
 
 
 @pytest.fixture
