@@ -11,9 +11,9 @@ import tempfile
 from confluent_kafka import Producer
 from harness import PATIENT, ROOT, ZooKeeper, wait_until
 from harness.handmade_cluster import HandmadeCluster
+from harness.segments import CODECS
 
 FIXTURES = ROOT / "tests" / "fixtures"
-CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
 TOPIC_CONFIGS = {"segment.bytes": "4096", "index.interval.bytes": "512"}
 COMPACTED_CONFIGS = {
     "cleanup.policy": "compact",

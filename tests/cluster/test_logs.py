@@ -7,29 +7,9 @@ import struct
 import pytest
 from confluent_kafka import Producer
 from harness import wait_until
+from harness.segments import CODECS, codecs_in
 
-CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
 MEBIBYTE = 1024 * 1024
-
-
-def segments(cluster, broker, topic):
-    return sorted((cluster.log_dir(broker) / f"{topic}-0").glob("*.log"))
-
-
-def stored(cluster, broker, topic):
-    try:
-        return b"".join(path.read_bytes() for path in segments(cluster, broker, topic))
-    except FileNotFoundError:  # Truncated just now.
-        return None
-
-
-def stored_codecs(data):
-    position, codecs = 0, set()
-    while position < len(data):
-        length, attributes = struct.unpack_from(">8xi9xh", data, position)
-        codecs.add(CODECS[attributes & 7])
-        position += 12 + length
-    return codecs
 
 
 def flip_byte(path, position):
@@ -50,7 +30,7 @@ def fill_segments(cluster, topic, assignment):
 
 def wait_until_identical(cluster, topic, expected):
     wait_until(
-        lambda: all(stored(cluster, broker, topic) == expected for broker in (1, 2, 3)),
+        lambda: all(cluster.stored(broker, topic) == expected for broker in (1, 2, 3)),
         "identical replicas",
     )
     cluster.wait_in_sync()
@@ -63,8 +43,8 @@ def test_a_batch_is_stored_in_the_codec_it_came_in(shared_cluster, codec):
     values = [f"{number} " + "compressible " * 20 for number in range(200)]
     shared_cluster.produce(topic, values, settings={"compression.codec": codec})
     assert shared_cluster.consume(topic) == values
-    assert stored_codecs(stored(shared_cluster, 1, topic)) == {codec}
-    wait_until_identical(shared_cluster, topic, stored(shared_cluster, 1, topic))
+    assert set(codecs_in(shared_cluster.stored(1, topic))) == {codec}
+    wait_until_identical(shared_cluster, topic, shared_cluster.stored(1, topic))
 
 
 def test_offsets_are_found_by_time(shared_cluster):
@@ -91,7 +71,7 @@ def test_offsets_are_found_by_time(shared_cluster):
 def test_segments_roll_and_are_read_across_a_restart(make_cluster):
     cluster = make_cluster(1)
     values = fill_segments(cluster, "rolled", "1")
-    files = segments(cluster, 1, "rolled")
+    files = cluster.segments(1, "rolled")
     assert len(files) == 4
     for path in files:
         assert path.stat().st_size <= MEBIBYTE
@@ -109,9 +89,9 @@ def test_segments_roll_and_are_read_across_a_restart(make_cluster):
 
 def test_a_torn_tail_is_cut_and_copied_again(cluster):
     values = fill_segments(cluster, "torn", "1:2:3")
-    whole = stored(cluster, 1, "torn")
+    whole = cluster.stored(1, "torn")
     cluster.kill(1)
-    with segments(cluster, 1, "torn")[-1].open("r+b") as file:
+    with cluster.segments(1, "torn")[-1].open("r+b") as file:
         file.truncate(file.seek(-10, 2))
     cluster.start(1)
     assert "records may have been lost since the last start: torn-0 ends at" in cluster.log(1)
@@ -122,10 +102,10 @@ def test_a_torn_tail_is_cut_and_copied_again(cluster):
 @pytest.mark.parametrize("when", ["stopped", "running"])
 def test_a_leader_damaged_in_mid_log_copies_from_a_healthy_replica(cluster, when):
     values = fill_segments(cluster, "damaged", "1:2:3")
-    whole = stored(cluster, 1, "damaged")
+    whole = cluster.stored(1, "damaged")
     if when == "stopped":
         cluster.stop(1)
-    flip_byte(segments(cluster, 1, "damaged")[1], MEBIBYTE // 2)
+    flip_byte(cluster.segments(1, "damaged")[1], MEBIBYTE // 2)
     if when == "stopped":
         cluster.start(1)
         cluster.wait_in_sync()

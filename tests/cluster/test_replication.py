@@ -5,20 +5,16 @@ from harness import wait_until
 NO_RETRIES = {"enable.idempotence": "false", "retries": 0}
 
 
-def bytes_stored(cluster, broker, partition):
-    return sum(file.stat().st_size for file in cluster.log_dir(broker).glob(f"{partition}/*.log"))
-
-
 def test_too_few_replicas_refuse_acks_all_and_append_nothing(cluster, store):
     cluster.create_topic("orders", assignment="1:2:3")
     cluster.produce("orders", ["before"])
     cluster.kill(2, 3)
     cluster.wait_for_partition("orders", leader=1, isr=[1])
-    size = bytes_stored(cluster, 1, "orders-0")
+    size = len(cluster.stored(1, "orders"))
 
     refused = cluster.produce("orders", ["refused"], settings=NO_RETRIES, code=1)
     assert "Not enough in-sync replicas" in refused.stderr
-    assert bytes_stored(cluster, 1, "orders-0") == size > 0
+    assert len(cluster.stored(1, "orders")) == size > 0
 
     cluster.start(2)
     cluster.wait_for_partition("orders", isr={1, 2})
@@ -40,9 +36,9 @@ def test_a_slow_follower_holds_back_readers_until_it_leaves_the_isr(make_cluster
 
     cluster.pause(slow)
     cluster.produce("orders", ["one"], acks=1)
-    size = bytes_stored(cluster, leader, "orders-0")
+    size = len(cluster.stored(leader, "orders"))
     cluster.produce("orders", ["zero"], acks=0)
-    wait_until(lambda: bytes_stored(cluster, leader, "orders-0") > size, "the acks=0 record")
+    wait_until(lambda: len(cluster.stored(leader, "orders")) > size, "the acks=0 record")
     assert cluster.consume("orders") == ["all"]
 
     lag = "replica.lag.time.max.ms"
@@ -54,7 +50,7 @@ def test_a_slow_follower_holds_back_readers_until_it_leaves_the_isr(make_cluster
 
     cluster.resume(slow)
     cluster.wait_for_partition("orders", isr={leader, other, slow})
-    assert bytes_stored(cluster, slow, "orders-0") == bytes_stored(cluster, leader, "orders-0")
+    assert len(cluster.stored(slow, "orders")) == len(cluster.stored(leader, "orders"))
 
 
 def test_overrides_act_without_a_restart_and_outlast_one(cluster, store):

@@ -15,18 +15,9 @@ def cluster(make_cluster):
     return make_cluster(settings=PROMPT_CLEANING)
 
 
-def stored(cluster, broker, topic):
-    """The bytes of a replica's segments."""
-    try:
-        files = sorted(cluster.log_dir(broker).glob(f"{topic}-0/*.log"))
-        return b"".join(file.read_bytes() for file in files)
-    except FileNotFoundError as error:
-        raise AssertionError(f"a segment went while it was read: {error}") from error
-
-
 def wait_for_replicas(cluster, topic, condition, what):
     brokers = cluster.partition(topic)["replicas"]
-    wait_until(lambda: all(condition(stored(cluster, each, topic)) for each in brokers), what)
+    wait_until(lambda: all(condition(cluster.stored(each, topic)) for each in brokers), what)
 
 
 def write(cluster, topic, pairs):
@@ -46,7 +37,7 @@ def test_retention_by_size_bounds_every_replica_and_one_left_behind_recovers(clu
     cluster.produce("t", values[:5], settings=ONE_BY_ONE)
     cluster.stop(3)
     cluster.produce("t", values[5:], settings=ONE_BY_ONE)
-    wait_until(lambda: len(stored(cluster, 1, "t")) <= 40_000, "the leader to delete")
+    wait_until(lambda: len(cluster.stored(1, "t")) <= 40_000, "the leader to delete")
 
     cluster.start(3)
     cluster.wait_in_sync()

@@ -3,6 +3,7 @@
 import subprocess
 
 from harness import wait_until
+from harness.segments import stored_bytes
 
 
 class LiveReader:
@@ -52,16 +53,10 @@ class LiveReader:
 def wait_replicas_agree(bed, whole):
     """Compares the segment files byte for byte: `whole`, or as far as each pair both reach."""
 
-    def contents(broker, name):
-        try:
-            return b"".join(segment.read_bytes() for segment in bed.segments(broker, name))
-        except FileNotFoundError as error:
-            raise AssertionError(f"a segment went while it was read: {error}") from error
-
     def agree():
         for partition in bed.snapshot()["partitions"]:
             name = "{topic}-{partition}".format(**partition)
-            logs = {broker: contents(broker, name) for broker in partition["replicas"]}
+            logs = {n: stored_bytes(bed.brokers[n].log_dir, name) for n in partition["replicas"]}
             longest = max(logs, key=lambda broker: len(logs[broker]))
             for broker, log in logs.items():
                 same = log == logs[longest] if whole else logs[longest].startswith(log)

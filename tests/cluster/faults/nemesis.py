@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from random import Random
 
 from harness import wait_until
+from harness.segments import segment_files
 
 from faults.sandbox import SmallDisk
 from faults.stores import Ensemble
@@ -104,7 +105,8 @@ class Nemesis:
 
     def tail_of(self, broker):
         """One partition's newest segment, and a position near its end."""
-        newest = {each.parent: each for each in self.bed.segments(broker) if each.stat().st_size}
+        files = segment_files(self.bed.brokers[broker].log_dir, "*")
+        newest = {each.parent: each for each in files if each.stat().st_size}
         segment = self.random.choice(list(newest.values()))
         position = max(0, segment.stat().st_size - self.random.randint(1, _TAIL_BYTES))
         self.say(f"{segment.parent.name}/{segment.name} at {position}")

@@ -87,10 +87,6 @@ class Testbed(HandmadeCluster):
             code = server.process.poll()
             assert code is None, f"broker {broker} exited with {code}:\n{server.log()[-2000:]}"
 
-    def segments(self, broker, partition="*"):
-        """Oldest first within a partition, which is named as in "orders-0"."""
-        return sorted(self.brokers[broker].log_dir.glob(f"{partition}/*.log"))
-
     def _place(self, broker, port, settings):
         options = {}
         if self.network:

@@ -8,6 +8,7 @@ import pytest
 from harness import programs
 from harness.owned_cluster import OwnedCluster
 from harness.processes import is_running, servers_under
+from harness.segments import segment_files, stored_bytes
 from harness.waiting import wait_until
 
 # A loaded machine can stall a broker for longer than the default session timeout.
@@ -95,6 +96,14 @@ class Cluster(OwnedCluster):
 
     def log_dir(self, broker):
         return Path(self._broker(broker)["log_dir"])
+
+    def segments(self, broker, topic):
+        """The files of the topic's partition 0, oldest first."""
+        return segment_files(self.log_dir(broker), f"{topic}-0")
+
+    def stored(self, broker, topic):
+        """The bytes of those files."""
+        return stored_bytes(self.log_dir(broker), f"{topic}-0")
 
     def properties(self, broker):
         return self.dir / f"broker-{broker}" / "server.properties"

@@ -13,7 +13,6 @@ The programs in clients/ take an action and the bootstrap servers:
 import contextlib
 import itertools
 import re
-import struct
 import subprocess
 import threading
 from collections import namedtuple
@@ -23,6 +22,7 @@ import pytest
 from confluent_kafka import Consumer, TopicPartition
 from consuming import ONE_COORDINATOR
 from harness import Cluster, programs, wait_until
+from harness.segments import CODECS, codecs_in
 from harness.waiting import DEADLINE
 from java_tools import JARS, JAVA, java_tool
 from test_retention import EAGER_COMPACTION, PROMPT_CLEANING
@@ -36,7 +36,6 @@ PROGRAMS = {
     "java": [*JAVA, "-cp", f"{BUILT}:{JARS}/*", "WithJava"],
     "kcat": [SOURCES / "with_kcat.sh"],
 }
-CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]  # by their numbers in a batch's attributes
 
 Record = namedtuple("Record", "partition offset key value headers")
 
@@ -130,16 +129,6 @@ def shared_cluster(tmp_path_factory):
         yield started
 
 
-def stored_codecs(segment):
-    """The codec that each record was stored with, from the batch headers."""
-    data, codecs = segment.read_bytes(), []
-    while data:
-        length, attributes, count = struct.unpack_from(">8xi9xh34xi", data)
-        codecs += [CODECS[attributes & 7]] * count
-        data = data[12 + length :]
-    return codecs
-
-
 @pytest.mark.parametrize("client", PROGRAMS)
 def test_every_codec_with_headers_and_null_values(shared_cluster, cleanup, client):
     cluster, topic = shared_cluster, f"codecs-{client}"
@@ -152,7 +141,9 @@ def test_every_codec_with_headers_and_null_values(shared_cluster, cleanup, clien
 
     written = list(itertools.chain(*batches.values()))
     segment = cluster.log_dir(2) / f"{topic}-0" / f"{0:020}.log"
-    assert stored_codecs(segment) == [codec for codec, batch in batches.items() for _ in batch]
+    assert codecs_in(segment.read_bytes()) == [
+        codec for codec, batch in batches.items() for _ in batch
+    ]
     dumped = cluster.regent("dump-log", segment).stdout.splitlines()
     assert [line.split("\t")[2] for line in dumped] == [key for key, _ in written]
 
@@ -192,7 +183,7 @@ def test_kafka_dumps_compacted_segments(shared_cluster):
     left = write_and_compact(shared_cluster, "dumped")
 
     def dumps_what_is_left():
-        files = sorted(shared_cluster.log_dir(1).glob("dumped-0/*.log"))
+        files = shared_cluster.segments(1, "dumped")
         words = ["--files", ",".join(map(str, files)), "--print-data-log"]
         dumped = java_tool("kafka-dump-log.sh", *words).stdout
         assert "isvalid: false" not in dumped and "invalid bytes" not in dumped
