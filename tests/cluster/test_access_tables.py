@@ -11,15 +11,12 @@ from urllib.parse import urlsplit
 import pytest
 from harness import ROOT
 from harness.security import PASSWORDS
+from harness.wire import text, write_frame
 
 AUTHORIZATION_FAILED = {29, 30, 31}
 SASL_AUTHENTICATION_FAILED = 58
 EVERYONE = {"app", "viewer", "admin"}
 WRITERS, INSPECTORS, ADMINS = {"app", "admin"}, {"viewer", "admin"}, {"admin"}
-
-
-def text(value):
-    return struct.pack(">h", len(value)) + value.encode()
 
 
 def ints(*values):
@@ -106,7 +103,7 @@ class KafkaPort:
         """The response after its correlation id, or None if the broker hangs up."""
         frame = struct.pack(">hhi", key, version, 1) + text("test") + body
         with contextlib.suppress(OSError):
-            self._socket.sendall(ints(len(frame)) + frame)
+            write_frame(self._socket, frame)
             if size := self._input.read(4):
                 return self._input.read(struct.unpack(">i", size)[0])[4:]
         return None

@@ -4,6 +4,7 @@ import socket
 import struct
 
 from harness.waiting import DEADLINE, wait_until
+from harness.wire import read_frame, write_frame
 
 NONE, OUT_OF_RANGE, NOT_LEADER, TIMED_OUT, NOT_ENOUGH_REPLICAS, OUT_OF_ORDER = 0, 1, 6, 7, 19, 45
 TOPIC = b"orders"
@@ -30,24 +31,18 @@ def produce(connection, sequence, timeout_ms=30_000):
     batch = struct.pack(">qiibI", 0, len(checked) + 9, -1, 2, crc32c(checked)) + checked
     request = struct.pack(">hhihhhiih", 0, 3, 1, -1, -1, -1, timeout_ms, 1, len(TOPIC)) + TOPIC
     request += struct.pack(">iii", 1, 0, len(batch)) + batch
-    send(connection, request)
+    write_frame(connection, request)
     return error_code(connection, 18)
 
 
 def send_fetch(connection, offset):
     """Version 4, which has no leader epoch. Its error code follows 22 bytes and the topic."""
     request = struct.pack(">hhihiiiibih", 1, 4, 1, -1, -1, 0, 0, 4096, 0, 1, len(TOPIC)) + TOPIC
-    send(connection, request + struct.pack(">iiqi", 1, 0, offset, 4096))
-
-
-def send(connection, request):
-    connection.sendall(struct.pack(">i", len(request)) + request)
+    write_frame(connection, request + struct.pack(">iiqi", 1, 0, offset, 4096))
 
 
 def error_code(connection, position):
-    with connection.makefile("rb") as reader:
-        response = reader.read(int.from_bytes(reader.read(4), "big"))
-    return struct.unpack_from(">h", response, position + len(TOPIC))[0]
+    return struct.unpack_from(">h", read_frame(connection), position + len(TOPIC))[0]
 
 
 def test_a_gap_that_the_broker_caused_is_retriable_and_a_real_one_is_not(cluster):

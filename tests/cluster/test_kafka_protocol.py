@@ -12,6 +12,7 @@ import struct
 import pytest
 from harness import Client
 from harness.kafka_proxy import METADATA, KafkaProxy
+from harness.wire import text
 from reassigning import execute, plan_of
 
 CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_CONFIGS, ALTER_CONFIGS = 19, 20, 32, 44
@@ -35,10 +36,6 @@ def proxy(shared_cluster, cleanup):
 @pytest.fixture
 def tools(proxy):
     return Client(proxy.bootstrap)
-
-
-def text(words):
-    return struct.pack(">h", len(words)) + words.encode()
 
 
 def creation_refused(topic, error, throttle_ms=0):

@@ -5,6 +5,8 @@ import threading
 import time
 from dataclasses import dataclass
 
+from harness.wire import read_frame, write_frame
+
 METADATA = 3
 API_VERSIONS = 18
 _NAME_BROKERS = {METADATA, 10, 60}  # and FindCoordinator, DescribeCluster
@@ -75,7 +77,7 @@ class KafkaProxy:
             socket.create_connection(("127.0.0.1", port)) as broker,
         ):
             while True:
-                frame = _read_frame(client)
+                frame = read_frame(client)
                 key, version = struct.unpack_from(">hh", frame)
                 request = Request(key, version, frame, id(client), time.monotonic())
                 self.requests.append(request)
@@ -83,11 +85,11 @@ class KafkaProxy:
                 reply = handler(request, lambda asked=request: self._forward(broker, asked))
                 if reply is None:
                     return
-                _write_frame(client, frame[4:8] + reply)
+                write_frame(client, frame[4:8] + reply)
 
     def _forward(self, broker, request):
-        _write_frame(broker, request.frame)
-        reply = _read_frame(broker)[4:]
+        write_frame(broker, request.frame)
+        reply = read_frame(broker)[4:]
         if request.key in _NAME_BROKERS:
             for real, own in self._ports.items():
                 reply = reply.replace(_endpoint(real), _endpoint(own))
@@ -96,17 +98,3 @@ class KafkaProxy:
 
 def _endpoint(port):
     return b"127.0.0.1" + struct.pack(">i", port)
-
-
-def _read_frame(connection):
-    def read(count):
-        data = connection.recv(count, socket.MSG_WAITALL)
-        if len(data) < count:
-            raise EOFError
-        return data
-
-    return read(*struct.unpack(">i", read(4)))
-
-
-def _write_frame(connection, frame):
-    connection.sendall(struct.pack(">i", len(frame)) + frame)
