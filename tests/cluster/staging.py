@@ -7,8 +7,8 @@ NEW = [f"new-{n}" for n in range(5)]
 
 
 def examine(cluster, *words):
-    """doctor's report. How full the machine's own disk is, is not what the tests are about."""
-    report = cluster.json("doctor", "--ignore", "disk_nearly_full", *words, code=(0, 4))
+    """doctor's report, whether or not it finds something."""
+    report = cluster.doctor(*words, code=(0, 4))
     assert "error" not in report, report
     return report
 

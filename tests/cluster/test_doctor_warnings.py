@@ -3,9 +3,10 @@
 import json
 
 from harness import Client, regent
+from harness.client import IGNORE_OWN_DISK
 from staging import examine, option, paste, wait_for_finding, wait_until_gone
 
-QUIET = ("doctor", "--quiet", "--ignore", "disk_nearly_full")
+QUIET = ("doctor", "--quiet", *IGNORE_OWN_DISK)
 
 
 def test_a_standalone_broker_is_all_clear_and_a_dead_one_exits_5(make_broker):
@@ -21,7 +22,7 @@ def test_a_dead_broker_is_one_finding_and_fix_mends_what_is_left(cluster):
     cluster.create_topic("orders", 30)
     cluster.create_topic("payments", 3)
     assert examine(cluster)["findings"] == []
-    assert cluster.regent("doctor", "--ignore", "disk_nearly_full").stdout.startswith("All clear")
+    assert cluster.regent("doctor", *IGNORE_OWN_DISK).stdout.startswith("All clear")
 
     cluster.kill(2)
     finding = wait_for_finding(cluster, "broker_down", lambda f: len(f["partitions"]) == 33)

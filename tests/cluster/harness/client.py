@@ -5,6 +5,9 @@ from harness import programs
 from harness.schemas import has_schema, validate
 from harness.waiting import DEADLINE, wait_until
 
+# For doctor: how full this machine's disk is has no bearing on a test.
+IGNORE_OWN_DISK = ("--ignore", "disk_nearly_full")
+
 
 class Client:
     """The tools and kcat, pointed at one cluster. Options are those of programs.run()."""
@@ -29,6 +32,10 @@ class Client:
         document = json.loads(self.regent(command, *words, "--output", "json", **options).stdout)
         schema = schema or ("error" if "error" in document else command)
         return validate(document, schema) if "." in schema or has_schema(schema) else document
+
+    def doctor(self, *words, **options):
+        """Its JSON report."""
+        return self.json("doctor", *IGNORE_OWN_DISK, *words, **options)
 
     def twin(self, name, *words, **options):
         """A kafka-*.sh script, with --bootstrap-server added."""

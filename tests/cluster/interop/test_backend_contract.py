@@ -51,7 +51,7 @@ def test_a_snapshot_has_the_brokers_topics_and_logs(cluster, kind):
     )
     assert empty["size_bytes"] == 0 and written["size_bytes"] > 0
     assert {log["broker"]: log["end_offset"] for log in written["logs"]} == {2: 7, 3: 7, 4: 7}
-    assert cluster.json("doctor")["findings"] == []
+    assert cluster.doctor()["findings"] == []
     elsewhere = ["topics", "--list", "--expect-cluster-id", "other"]
     assert refusal(cluster, *elsewhere, code=4) == "wrong_cluster"
 
@@ -132,7 +132,7 @@ def test_a_min_isr_that_cannot_be_met_is_refused(cluster):
     alter = ["configs", "--alter", "--topic", "pair", "--add-config", "min.insync.replicas=3"]
     assert refusal(cluster, *alter, code=4) == "unsafe"
     assert cluster.json(*alter, "--force")["warnings"]
-    findings = cluster.json("doctor", code=4)["findings"]
+    findings = cluster.doctor(code=4)["findings"]
     assert [each["code"] for each in findings] == ["min_isr_above_replication_factor"]
 
 
@@ -145,8 +145,8 @@ def test_unclean_election_is_switched_and_doctor_turns_it_off(cluster):
     assert refusal(cluster, *switch, code=4) == "confirmation_required" and not enabled()
     cluster.json(*switch, "--yes")
     assert enabled()
-    assert cluster.json("doctor", code=4)["findings"][0]["code"] == "unclean_election_on"
-    cluster.json("doctor", "--fix")
+    assert cluster.doctor(code=4)["findings"][0]["code"] == "unclean_election_on"
+    cluster.doctor("--fix")
     assert not enabled()
 
 
@@ -187,7 +187,7 @@ def test_a_running_move_is_listed_guarded_cancelled_and_reattached_to(cluster):
     assert (listed["state"], listed["adding"], listed["removing"]) == ("running", [4], [1])
     busy = execute(cluster, plan_of("other", [4, 2, 3]), code=4)
     assert busy["error"]["code"] == "reassignment_in_progress"
-    assert [each["code"] for each in cluster.json("doctor")["findings"]] == ["move_running"]
+    assert [each["code"] for each in cluster.doctor()["findings"]] == ["move_running"]
 
     cancelled = cluster.json("reassign", "--cancel", FILE, "-", stdin=plan)["cancelled"]
     assert cancelled == [{"topic": "slow", "partition": 0}]
@@ -197,7 +197,7 @@ def test_a_running_move_is_listed_guarded_cancelled_and_reattached_to(cluster):
     execute(cluster, plan, "--throttle", CRAWL)
     finish(cluster, plan)
     cluster.wait_for_partition("slow", replicas=[4, 2, 3], leader=4)
-    assert cluster.json("doctor")["findings"] == []
+    assert cluster.doctor()["findings"] == []
 
 
 def test_a_preferred_election_says_what_it_did(cluster, kind):

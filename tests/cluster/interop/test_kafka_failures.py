@@ -11,7 +11,7 @@ from managed_kafka import has_kraft, placement, start_together
 
 
 def only_critical_finding(cluster, *flags):
-    findings = cluster.json("doctor", *flags, code=4)["findings"]
+    findings = cluster.doctor(*flags, code=4)["findings"]
     (critical,) = [each for each in findings if each["severity"] == "critical"]
     return critical
 
@@ -84,7 +84,7 @@ def test_a_failed_log_directory_is_found(kafka):
         shutil.rmtree(spare)
         spare.write_text("not a directory")
         wait_until(lambda: "log_damaged" in kafka.regent("doctor", code=None).stdout, "the failure")
-        findings = kafka.json("doctor", code=4)["findings"]
+        findings = kafka.doctor(code=4)["findings"]
         damage = next(each for each in findings if each["code"] == "log_damaged")
         assert (
             damage["brokers"] == [4] and "restart broker 4" in damage["options"][0]["description"]
@@ -149,7 +149,7 @@ def test_without_a_controller_reads_are_marked_stale_and_changes_refused(kafka):
     controller = kafka.node(CONTROLLER_ID)
     controller.stop()
     try:
-        report = kafka.json("doctor", code=4)
+        report = kafka.doctor(code=4)
         assert report["stale"] and report["findings"][0]["code"] == "no_controller"
         refused = kafka.json("elect", "--all-topic-partitions", code=1)
         assert refused["error"]["code"] == "no_controller"

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 from harness import Client, wait_until
+from harness.client import IGNORE_OWN_DISK
 from harness.kafka_proxy import METADATA, KafkaProxy
 from managed_kafka import SECRET
 from reassigning import FILE, plan_of
@@ -18,10 +19,11 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path)
     tools = Client(proxy.bootstrap, {"XDG_STATE_HOME": tmp_path})
     plan = tmp_path / "plan.json"
     plan.write_text(plan_of("quiet", [4, 2, 3]))
+    doctor = " ".join(["doctor", *IGNORE_OWN_DISK])
     for line, code in {
         "snapshot": 0,
-        "doctor": 0,
-        "doctor --fix --dry-run": 0,
+        doctor: 0,
+        f"{doctor} --fix --dry-run": 0,
         "doctor --topic absent": 2,
         "whatif --lose-brokers 1": 0,
         "topics --list": 0,
@@ -145,7 +147,7 @@ def test_what_the_cluster_withholds_is_unknown_and_not_zero(kafka):
             wait_until_withheld(kafka, part)
         snapshot = kafka.wait_for_snapshot(lambda s: s["partitions"][0]["size_bytes"] is None)
         assert "log_dirs" in snapshot["withheld"] and snapshot["unreachable"] == []
-        assert "moves unknown" in kafka.regent("doctor").stdout
+        assert "moves unknown" in kafka.regent("doctor", *IGNORE_OWN_DISK).stdout
         assert_denied(kafka, "reassign", "--list")
         # Min ISR still shows through the topic.
         assert kafka.json("whatif", "--lose-brokers", 1, code=4)["under_min_isr"]

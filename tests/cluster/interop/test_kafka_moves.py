@@ -134,7 +134,7 @@ def test_a_dead_broker_is_decommissioned_under_load(kafka):
     with Ledger(kafka.bootstrap, "busy", partitions=4, rate=50) as ledger:
         kafka.kill(4)
         kafka.wait_for_live_brokers()
-        (finding,) = kafka.json("doctor", code=4)["findings"]
+        (finding,) = kafka.doctor(code=4)["findings"]
         assert finding["code"] == "broker_down" and "decommission" in str(finding["options"])
         starving = execute(kafka, plan_of("busy", [4, 1]), code=4)
         assert starving["error"]["code"] == "unsafe"
@@ -145,7 +145,7 @@ def test_a_dead_broker_is_decommissioned_under_load(kafka):
     ledger.verify()
     assert all(sorted(replicas) == [1, 2, 3] for _, replicas in placement(kafka, "busy"))
     assert [broker["id"] for broker in kafka.snapshot()["brokers"]] == [1, 2, 3]
-    assert kafka.json("doctor")["findings"] == []
+    assert kafka.doctor()["findings"] == []
     assert_no_throttle(kafka)
     assert kafka.json(*words)["state"] == "done"
     assert kafka.json("decommission", "--broker", 44, code=2)["error"]["code"] == "unknown_broker"
