@@ -7,7 +7,7 @@ import socket
 import threading
 
 import pytest
-from harness import BIN, regent, run, validate
+from harness import BIN, regent, run, validate, wait_for_line
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_a_wait_outlives_the_only_broker_it_was_given(make_cluster, tmp_path, fa
         *[BIN / "regent", *execute, "--throttle", 1, "--wait", "--timeout", "2m"],
         *["--bootstrap-server", cluster.address(victim)],
     )
-    assert any(line.startswith("Successfully started") for line in waiting.stdout)
+    wait_for_line(waiting, waiting.stdout, "^Successfully started")
     getattr(cluster, fault)(victim)
     cluster.regent(*execute, "--throttle", -1)
     assert waiting.wait(60) == 0, waiting.stderr.read()

@@ -1,7 +1,6 @@
 """Reassignment jobs on healthy brokers."""
 
 import json
-import os
 import pty
 import re
 import shlex
@@ -9,6 +8,7 @@ import subprocess
 
 import pytest
 from harness import BIN, Ledger, environment
+from harness.programs import COMMAND_TIMEOUT
 from reassigning import (
     CRAWL,
     FILE,
@@ -178,16 +178,20 @@ def test_wait_draws_a_bar_on_a_terminal_and_lines_in_a_log(idle):
 
     ours, theirs = pty.openpty()
     with open(ours, "rb", buffering=0) as terminal:
-        subprocess.run(
-            [BIN / "regent", *words],
-            input=plan_of("watched", [3]).encode(),
-            stdout=subprocess.DEVNULL,
-            stderr=theirs,
-            env=environment(**idle.env),
-            check=True,
-        )
+        # With this end closed, reading past the output fails instead of waiting for more.
+        with open(theirs, "wb") as stderr:
+            subprocess.run(
+                [BIN / "regent", *words],
+                input=plan_of("watched", [3]).encode(),
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                env=environment(**idle.env),
+                check=True,
+                timeout=COMMAND_TIMEOUT,
+            )
         drawn = b""
         while b"Done" not in drawn:
-            drawn += terminal.read(4096)
-    os.close(theirs)
+            more = terminal.read(4096)
+            assert more, drawn
+            drawn += more
     assert b"\r[##############] 100%" in drawn

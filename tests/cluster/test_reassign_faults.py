@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BIN, Ledger, on_every_store
+from harness import BIN, Ledger, on_every_store, wait_for_line
 from reassigning import (
     CRAWL,
     FILE,
@@ -27,7 +27,7 @@ def test_a_job_and_its_wait_outlive_the_controller_and_a_full_restart(store, clu
     assert [each["throttle"] for each in verify(cluster, plan, code=3)["jobs"]] == [CRAWL]
 
     waiting = cluster.spawn(BIN / "regent", "reassign", "--verify", "--job", job, "--wait")
-    assert waiting.stderr.readline()
+    wait_for_line(waiting, waiting.stderr, "^")
     controller = cluster.controller()
     cluster.kill(controller)
     cluster.wait_for_snapshot(lambda s: s["controller"] not in (-1, controller), "a new controller")

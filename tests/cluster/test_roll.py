@@ -3,7 +3,7 @@ import shlex
 import signal
 from collections import Counter
 
-from harness import Ledger, wait_until
+from harness import Ledger, wait_for_line, wait_until
 
 
 class Roller:
@@ -71,7 +71,7 @@ def test_five_brokers_roll_under_writes_through_interruptions(make_cluster, tmp_
         second.kill()
         second.wait()
         third = cluster.spawn("regent", *roller.words, "--output", "json")
-        next(line for line in third.stderr if "earlier restart command" in line)
+        wait_for_line(third, third.stderr, "earlier restart command")
         roller.release(3)
         output, errors = third.communicate(timeout=120)
         assert third.returncode == 0, errors

@@ -4,7 +4,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from harness import ROOT, wait_until
+from harness import ROOT, wait_for_line, wait_until
 
 RUNBOOKS = ROOT / "examples" / "runbooks"
 VALUES = [f"{number:01000}" for number in range(4000)]
@@ -28,7 +28,7 @@ def test_replace_a_dead_broker_under_its_old_id_and_then_under_a_new_one(cluster
     cluster.wait_for_broker(3, "down")
     shutil.rmtree(log_dir)
     waiting = cluster.spawn(RUNBOOKS / script, 3)
-    next(line for line in waiting.stdout if "Start the new machine" in line)
+    wait_for_line(waiting, waiting.stdout, "Start the new machine")
     assert "refill" in cluster.regent("configs", "--describe", "--broker", 3).stdout
     cluster.start(3)
     assert waiting.wait(60) == 0, waiting.stderr.read()

@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from harness import BIN, KAFKA_BIN, Client, run, twin, wait_until
+from harness import BIN, KAFKA_BIN, Client, run, twin, wait_for_line, wait_until
 from harness.processes import is_running, servers_under
 
 
@@ -128,7 +128,7 @@ def test_the_start_and_stop_scripts(make_broker, new_store, tmp_path, cleanup):
     cleanup.callback(client.close)
 
     foreground = client.spawn(KAFKA_BIN / "kafka-server-start.sh", one.properties)
-    assert any(one.READY in line for line in foreground.stdout)
+    wait_for_line(foreground, foreground.stdout, one.READY)
     twin(
         "kafka-server-start.sh", "-daemon", two.properties, "--override", "broker.rack=b", env=here
     )

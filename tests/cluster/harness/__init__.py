@@ -7,7 +7,7 @@ from harness.ports import Ports
 from harness.programs import BIN, KAFKA_BIN, ROOT, environment, regent, run, twin
 from harness.schemas import validate
 from harness.servers import BrokerProcess, ZooKeeper
-from harness.waiting import holds_for, wait_until
+from harness.waiting import holds_for, wait_for_line, wait_until
 
 __all__ = [
     "BIN",
@@ -27,5 +27,6 @@ __all__ = [
     "run",
     "twin",
     "validate",
+    "wait_for_line",
     "wait_until",
 ]

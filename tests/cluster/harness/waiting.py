@@ -1,3 +1,5 @@
+import re
+import threading
 import time
 
 # Long enough for a loaded machine. A test that passes never waits this long.
@@ -18,6 +20,17 @@ def wait_until(condition, what="the condition", timeout=DEADLINE):
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {timeout:g} s for {what}; last saw: {last}")
         time.sleep(_POLL_INTERVAL)
+
+
+def wait_for_line(process, stream, pattern):
+    """Reads a Popen's stdout or stderr up to a line that matches. At the deadline it is killed."""
+    watchdog = threading.Timer(DEADLINE, process.kill)
+    watchdog.start()
+    try:
+        found = any(re.search(pattern, line) for line in stream)
+    finally:
+        watchdog.cancel()
+    assert found, f"{process.args} printed no line with {pattern!r}"
 
 
 def holds_for(seconds, condition, what="the condition"):
