@@ -95,6 +95,7 @@ def localise(line, cluster, folder, ports):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run(page, make_cluster, tmp_path, ports):
     script = "\n".join(PAGES[page])
+    assert script, "no example was recognised"
     store = "quorum" if "regent quorum" in script else "embedded"
     brokers = 5 if "4,5" in script else 4
     cluster = make_cluster(brokers, store=store, racks=["east", "west", "north", "south"])
