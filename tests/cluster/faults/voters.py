@@ -83,9 +83,9 @@ class Round:
         self._minority = len(voters.servers) // 2
         self._linger(0.1)
 
-    def _linger(self, longest):
+    def _linger(self, longest, shortest=0):
         """How long a fault lasts is part of the fault, so this is the one place that sleeps."""
-        time.sleep(self._chooser.uniform(0, longest))
+        time.sleep(self._chooser.uniform(shortest, longest))
 
     def kill_leader(self):
         self._voters.kill(self._leader)
@@ -142,7 +142,7 @@ class Round:
     def _strand_entries(self, take_away, bring_back):
         """The leader is left with entries that nobody else has, and must later cut them off."""
         self._voters.pause(*self._followers)
-        time.sleep(self._chooser.uniform(0.1, 0.4))
+        self._linger(0.4, shortest=0.1)
         take_away(self._leader)
         self._voters.kill(*self._followers)
         self._voters.start(*self._followers)

@@ -28,7 +28,6 @@ class Cluster(OwnedCluster):
         self, folder, brokers=3, store="embedded", settings=None, racks=None, snapshot=None
     ):
         super().__init__(folder, {"REGENT_STOP_UNDER": Path(folder).resolve()})
-        self.store = store
         words = ["--base-port", self.ports.base, "--metadata", store]
         words += ["--from-snapshot", snapshot] if snapshot else ["--brokers", brokers]
         if racks:

@@ -83,12 +83,12 @@ class Ledger:
             unsettled = self._producer.flush(DEADLINE + 5)
             assert unsettled == 0, f"{unsettled} writes were neither acknowledged nor failed"
 
-    def verify(self, bootstrap=None, allow_failures=False):
+    def verify(self):
         """Stops, reads the topic, and asserts: nothing lost, nothing twice, all in order."""
         self.stop()
-        assert allow_failures or not self.failures, f"writes failed: {self.failures[:5]}"
+        assert not self.failures, f"writes failed: {self.failures[:5]}"
         assert self.acknowledged, "nothing was acknowledged"
-        records = self._read(Client(bootstrap or self._bootstrap))
+        records = self._read(Client(self._bootstrap))
         places = {number: (partition, offset) for partition, offset, number in records}
 
         lost = sorted(set(self.acknowledged) - set(places))

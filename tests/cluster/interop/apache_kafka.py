@@ -31,7 +31,7 @@ _QUICK = {
 class ApacheKafka(OwnedCluster):
     """Brokers 1 to `brokers` in KRaft mode, and a controller of its own that outlives them all.
 
-    It has the methods of harness.Cluster that apply, and like it defaults to replication factor 3
+    Its methods are named as harness.Cluster's, and like that it defaults to replication factor 3
     and min ISR 2 from three brokers on. `settings` go into every server's file; None removes one.
     `racks` are dealt to the brokers in turn. `features` are levels to format with, such as
     {"eligible.leader.replicas.version": 1}.
@@ -65,9 +65,9 @@ class ApacheKafka(OwnedCluster):
         """Kafka's own kafka-*.sh, with --bootstrap-server added. `twin` runs ours."""
         return java_tool(script, "--bootstrap-server", self.bootstrap, *words, **options)
 
-    def start(self, broker, settings=None, rack=None):
-        """Returns once every running broker lists it. A new id adds a broker."""
-        node = self.node(broker) if broker in self._addresses else self._add_broker(broker, rack)
+    def start(self, broker, settings=None):
+        """Returns once every running broker lists it."""
+        node = self.node(broker)
         node.configure(settings or {})
         node.launch().wait_until_ready()
         self.wait_for_live_brokers()
@@ -76,21 +76,12 @@ class ApacheKafka(OwnedCluster):
         """SIGTERM. Returns once the process has ended."""
         self.node(broker).stop()
 
-    def restart(self, broker):
-        self.stop(broker)
-        self.start(broker)
-
     def kill(self, *brokers):
         """SIGKILL. They stay listed until their sessions expire: see wait_for_live_brokers()."""
-        self._signal(brokers, signal.SIGKILL)
+        pids = [self.node(broker).send(signal.SIGKILL) for broker in brokers]
+        assert None not in pids, f"not all of the brokers {brokers} were running"
         for broker in brokers:
             self.node(broker).stop(signal.SIGKILL)
-
-    def pause(self, *brokers):
-        self._signal(brokers, signal.SIGSTOP)
-
-    def resume(self, *brokers):
-        self._signal(brokers, signal.SIGCONT)
 
     def restart_command(self):
         """For `regent roll`. Like a service manager, it returns before the broker is ready."""
@@ -104,7 +95,7 @@ class ApacheKafka(OwnedCluster):
         return json.loads(self.run("kcat", "-E", "-b", address, "-L", "-J").stdout)
 
     def wait_for_live_brokers(self):
-        """Until each running broker lists exactly the running ones. None may be paused."""
+        """Until each running broker lists exactly the running ones."""
         running = {broker for broker in self._addresses if self.pid(broker)}
         for broker in running:
             wait_until(
@@ -138,9 +129,6 @@ class ApacheKafka(OwnedCluster):
     def log_dir(self, broker):
         return self.node(broker).log_dir
 
-    def log(self, broker):
-        return self.node(broker).log()
-
     def _add_broker(self, broker, rack):
         self._addresses[broker] = f"127.0.0.1:{self.ports.take()}"
         self.point_at(",".join(self._addresses.values()))
@@ -159,7 +147,3 @@ class ApacheKafka(OwnedCluster):
             return all((topic in topics) == present for topics in listed)
 
         wait_until(agree, f"brokers {brokers} to catch up")
-
-    def _signal(self, brokers, number):
-        pids = [self.node(broker).send(number) for broker in brokers]
-        assert None not in pids, f"not all of the brokers {brokers} were running"

@@ -58,10 +58,6 @@ class KafkaNode:
         """None when it is down."""
         return next(iter(servers_under(self.dir)), None)
 
-    def log(self):
-        """What it has printed, over all its runs."""
-        return self._log.read_text(errors="replace")
-
     def launch(self, archive_flag=None):
         assert self.pid() is None, f"{self.dir.name} is running already"
         flags = [f"-Dorg.slf4j.simpleLogger.{key}={value}" for key, value in _LOGGING.items()]

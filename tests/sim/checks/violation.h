@@ -20,9 +20,7 @@ REGENT_ENUM(Invariant,
 struct Violation : std::runtime_error {
   Violation(Invariant invariant, const std::string& detail)
       : std::runtime_error(fmt::format("invariant {} ({}): {}", static_cast<int>(invariant) + 1,
-                                       name_of(invariant), detail)),
-        broken(invariant) {}
-  Invariant broken;
+                                       name_of(invariant), detail)) {}
 };
 
 template <class... Args>
