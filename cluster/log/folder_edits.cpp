@@ -32,8 +32,7 @@ Status remove_segments(LogState& log, const FolderListing& listing, Offset from,
     for (auto file = sizes->lower_bound(from); file != sizes->lower_bound(to); ++file) {
       const std::string path = offset_path(log.folder, file->first, kind);
       log.context.files.forget(path);
-      REGENT_TRY(kind == log_names::segment ? log.directory->discard(path)
-                                            : log.context.disk.remove(path));
+      REGENT_TRY(log.directory->discard(path));
     }
   }
   return {};
@@ -42,7 +41,7 @@ Status remove_segments(LogState& log, const FolderListing& listing, Offset from,
 Status remove_checkpoints(LogState& log, const FolderListing& listing, Offset from, Offset to) {
   const std::set<Offset>& listed = listing.checkpoints;
   for (auto offset = listed.lower_bound(from); offset != listed.lower_bound(to); ++offset) {
-    REGENT_TRY(log.context.disk.remove(offset_path(log.folder, *offset, log_names::checkpoint)));
+    REGENT_TRY(log.directory->discard(offset_path(log.folder, *offset, log_names::checkpoint)));
   }
   log.checkpoints.erase(log.checkpoints.lower_bound(from), log.checkpoints.lower_bound(to));
   return {};

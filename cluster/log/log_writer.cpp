@@ -16,13 +16,9 @@ Error no_room_in(const LogDirectory& directory) {
   return fail(ErrorCode::disk_full, "the disk of log directory {} is full", directory.path());
 }
 
-Status create_segment_files(LogState& log, Offset base) {
+Status create_segment(LogState& log, Offset base) {
   log.names_synced = false;
-  // The segment last: until it exists, the log is as it was.
-  for (const auto kind : {log_names::offset_index, log_names::time_index, log_names::segment}) {
-    REGENT_TRY(write_whole_file(log.context.disk, offset_path(log.folder, base, kind), {}));
-  }
-  return {};
+  return write_whole_file(log.context.disk, log.segment_path(base), {});
 }
 
 /// Renames the logs of earlier topics that still have this name. They stay until they are removed.
@@ -54,7 +50,7 @@ Status fill_new_folder(LogState& log) {
     REGENT_TRY(write_whole_file(log.context.disk,
                                 offset_path(log.folder, log.start, log_names::start), {}));
   }
-  REGENT_TRY(create_segment_files(log, log.start));
+  REGENT_TRY(create_segment(log, log.start));
   REGENT_ASSIGN(slot, log.directory->notes().add(log.key));
   log.slot = slot;
   return {};
@@ -109,15 +105,21 @@ Status write_at_end(LogState& log, ByteView batches) {
   return undone ? written : Error{ErrorCode::io_error, undone.error().message};
 }
 
-/// Keeps the checkpoint at the end of each full segment, and the latest two of the others: a
-/// truncation rarely reaches back past both.
-Status prune_checkpoints(LogState& log) {
-  int spared = 0;
-  for (const Offset offset : std::vector(log.checkpoints.rbegin(), log.checkpoints.rend())) {
-    if (log.segments[log.segment_holding(offset)].base == offset || ++spared <= 2) continue;
-    REGENT_TRY(log.context.disk.remove(offset_path(log.folder, offset, log_names::checkpoint)));
-    log.checkpoints.erase(offset);
-  }
+/// The checkpoint at the end of each full segment stays, and the latest two of the others: a
+/// truncation rarely reaches back past both. An older one's file is used for the next, because
+/// freeing its block can hold up the loop for seconds on a busy disk.
+Status recycle_checkpoint(LogState& log) {
+  if (log.checkpoints.contains(log.end_offset())) return {};
+  std::vector<Offset> spare;
+  std::ranges::copy_if(log.checkpoints, std::back_inserter(spare), [&](Offset offset) {
+    return log.segments[log.segment_holding(offset)].base != offset;
+  });
+  if (spare.size() < 2) return {};
+  Status renamed =
+      log.context.disk.rename(offset_path(log.folder, spare.front(), log_names::checkpoint),
+                              offset_path(log.folder, log.end_offset(), log_names::checkpoint));
+  if (!renamed && !failed_with(renamed, ErrorCode::not_found)) return renamed;
+  log.checkpoints.erase(spare.front());
   return {};
 }
 
@@ -126,8 +128,8 @@ Status checkpoint_end(LogState& log) {
   REGENT_TRY(last.store_indexes(log.context.disk, log.folder));
   if (last.empty()) return {};
   log.producers.expire(log.context.loop.wall_time());
-  REGENT_TRY(store_checkpoint(log, last, log.epochs, log.producers));
-  return prune_checkpoints(log);
+  REGENT_TRY(recycle_checkpoint(log));
+  return store_checkpoint(log, last, log.epochs, log.producers);
 }
 
 void become_empty(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
@@ -161,7 +163,7 @@ Status restart_log(LogState& log, Offset offset, EpochHistory epochs, ProducerTa
 Status roll_segment(LogState& log) {
   log.segments.back().index_latest_time();
   REGENT_TRY(write_checkpoint(log));
-  REGENT_TRY(create_segment_files(log, log.end_offset()));
+  REGENT_TRY(create_segment(log, log.end_offset()));
   log.segments.emplace_back(log.end_offset());
   return {};
 }

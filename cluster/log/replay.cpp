@@ -11,7 +11,7 @@ namespace {
 
 std::int64_t listed_size(const std::map<Offset, std::int64_t>& sizes, Offset base) {
   const auto found = sizes.find(base);
-  return found == sizes.end() ? -1 : found->second;
+  return found == sizes.end() ? 0 : found->second;
 }
 
 class Replay {

@@ -7,7 +7,11 @@
 namespace regent {
 
 Status SegmentIndex::store(Disk& disk, const std::string& path) {
-  REGENT_ASSIGN(file, disk.open(path, IfMissing::create));
+  // With thousands of small logs, empty files would be most of the cost of making them.
+  const bool is_empty = stored_bytes == 0 && recent.empty();
+  auto opened = disk.open(path, is_empty ? IfMissing::fail : IfMissing::create);
+  if (is_empty && failed_with(opened, ErrorCode::not_found)) return {};
+  REGENT_ASSIGN(file, std::move(opened));
   REGENT_ASSIGN(present, read_rest(*file, stored_bytes));
   const std::int64_t size = stored_bytes + std::ssize(recent);
   if (!present.starts_with(recent)) REGENT_TRY(file->write_at(stored_bytes, recent));

@@ -13,12 +13,22 @@ TEST_CASE("a log has no folder until its first append, and then Kafka's names") 
   rig.sync();
   CHECK(rig.files("").empty());
   rig.append(batch_of(1));
-  CHECK(rig.files("") == Values{"/data/orders-0/00000000000000000000.index",
-                                "/data/orders-0/00000000000000000000.log",
-                                "/data/orders-0/00000000000000000000.timeindex",
-                                "/data/orders-0/partition.metadata"});
+  CHECK(rig.files("") ==
+        Values{"/data/orders-0/00000000000000000000.log", "/data/orders-0/partition.metadata"});
   CHECK(rig.disk.contents("/data/orders-0/partition.metadata") ==
         "version: 0\ntopic_id: " + to_string(orders_key.topic));
+}
+
+TEST_CASE("an index has no file until it has an entry") {
+  LogRig rig;
+  rig.fill(1);
+  rig.stop_cleanly();
+  rig.start();
+  CHECK(rig.files("index").empty());
+  rig.fill(200);
+  rig.stop_cleanly();
+  CHECK(rig.files("index") == Values{"/data/orders-0/00000000000000000000.index",
+                                     "/data/orders-0/00000000000000000000.timeindex"});
 }
 
 TEST_CASE("an append is one write and no sync, and a tail read takes only its own bytes") {
