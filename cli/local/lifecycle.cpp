@@ -78,8 +78,8 @@ Result<bool> start_local_broker(Context& context, LocalCluster& cluster, BrokerI
   REGENT_TRY(cluster.read_record());
   bool edited = false;
   if (contains(cluster.brokers(), id)) {
-    REGENT_ASSIGN(changed, cluster.edit_broker(id, settings));
-    edited = changed;
+    REGENT_ASSIGN(changed, cluster.edit_brokers({id}, settings));
+    edited = !changed.empty();
   } else {
     REGENT_TRY(add_local_broker(cluster, id, settings));
   }
@@ -119,7 +119,7 @@ Result<ExitCode> run_local_restart(Context& context) {
   REGENT_ASSIGN(settings, settings_of_one_broker(context));
   REGENT_ASSIGN(id, existing_local_broker(context, cluster));
   // A broker is not stopped unless its file will load.
-  REGENT_TRY(cluster.edit_broker(id, settings));
+  REGENT_TRY(cluster.edit_brokers({id}, settings));
   REGENT_TRY(cluster.config(id));
   REGENT_TRY(end_local_broker(context, cluster, id, SIGTERM));
   REGENT_TRY(start_local_broker(context, cluster, id, {}));

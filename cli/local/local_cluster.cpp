@@ -36,6 +36,20 @@ std::optional<BrokerId> broker_of_folder(const fs::path& folder) {
   return exact ? std::optional(*id) : std::nullopt;
 }
 
+std::string with_settings(std::string text, const ConfigMap& settings) {
+  if (!text.ends_with('\n')) text += '\n';
+  for (const auto& [key, value] : settings) {
+    const std::string line = property_line(key, value);
+    const std::size_t found = text.rfind('\n' + key + '=');
+    if (found == std::string::npos) {
+      text += line;  // Also right if the key is spelt another way above: the last one counts.
+    } else {
+      text.replace(found + 1, text.find('\n', found + 1) - found, line);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Status write_local_file(const fs::path& path, std::string_view text) {
@@ -197,22 +211,22 @@ Status LocalCluster::add_broker(BrokerId id, std::uint16_t port, std::uint16_t a
   return write_local_file(properties_file(id), text);
 }
 
-Result<bool> LocalCluster::edit_broker(BrokerId id, const ConfigMap& settings) const {
-  REGENT_ASSIGN(before, read_saved_text(properties_file(id)));
-  std::string text = before.ends_with('\n') ? before : before + '\n';
-  for (const auto& [key, value] : settings) {
-    const std::string line = property_line(key, value);
-    const std::size_t found = text.rfind('\n' + key + '=');
-    if (found == std::string::npos) {
-      text += line;  // Also right if the key is spelt another way above: the last one counts.
-    } else {
-      text.replace(found + 1, text.find('\n', found + 1) - found, line);
-    }
+Result<BrokerList> LocalCluster::edit_brokers(const BrokerList& ids,
+                                              const ConfigMap& settings) const {
+  std::map<BrokerId, std::string> edited;
+  for (const BrokerId id : ids) {
+    REGENT_ASSIGN(before, read_saved_text(properties_file(id)));
+    std::string text = with_settings(before, settings);
+    if (text == before) continue;
+    REGENT_TRY(load_config(id, text));
+    edited[id] = std::move(text);
   }
-  if (text == before) return false;
-  REGENT_TRY(load_config(id, text));
-  REGENT_TRY(write_local_file(properties_file(id), text));
-  return true;
+  BrokerList changed;
+  for (const auto& [id, text] : edited) {
+    REGENT_TRY(write_local_file(properties_file(id), text));
+    changed.push_back(id);
+  }
+  return changed;
 }
 
 }  // namespace regent

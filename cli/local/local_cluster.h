@@ -73,8 +73,9 @@ class LocalCluster {
   /// Writes a new broker's file.
   Status add_broker(BrokerId id, std::uint16_t port, std::uint16_t admin_port,
                     const ConfigMap& settings) const;
-  /// Sets keys in a broker's file and leaves its other lines alone. Says whether it changed.
-  Result<bool> edit_broker(BrokerId id, const ConfigMap& settings) const;
+  /// Sets keys in these brokers' files, or in none if one would become invalid, and leaves the
+  /// other lines alone. Returns those that changed.
+  Result<BrokerList> edit_brokers(const BrokerList& ids, const ConfigMap& settings) const;
 
   LocalRecord record;
 

@@ -95,11 +95,8 @@ Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& 
   REGENT_TRY(check_same_cluster(context.args(), request, cluster));
   warn_of_other_racks(context, cluster);
   const std::map<BrokerId, LocalProcess> running = cluster.processes();
-  BrokerList outdated;
-  for (const BrokerId id : cluster.brokers()) {
-    REGENT_ASSIGN(changed, cluster.edit_broker(id, request.settings));
-    if (changed && running.contains(id)) outdated.push_back(id);
-  }
+  REGENT_ASSIGN(outdated, cluster.edit_brokers(cluster.brokers(), request.settings));
+  std::erase_if(outdated, [&](BrokerId id) { return !running.contains(id); });
   for (const auto& [key, value] : request.settings) cluster.record.settings[key] = value;
   REGENT_TRY(cluster.write_record());
   if (!outdated.empty()) {

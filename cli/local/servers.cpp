@@ -112,7 +112,7 @@ Status Launch::start_zookeeper(PortPicker& ports) {
     REGENT_ASSIGN(picked, ports.pick());
     port = picked;
     const ConfigMap connect{{"zookeeper.connect", to_string(Endpoint{local_host, port})}};
-    for (const BrokerId id : cluster_.brokers()) REGENT_TRY(cluster_.edit_broker(id, connect));
+    REGENT_TRY(cluster_.edit_brokers(cluster_.brokers(), connect));
     REGENT_TRY(cluster_.write_record());
   }
   REGENT_ASSIGN(server, launch_zookeeper(cluster_));
@@ -126,7 +126,7 @@ Status Launch::start_broker(BrokerId id, PortPicker& ports) {
     REGENT_ASSIGN(picked, ports.pick());
     config.admin_listener.port = picked;
     REGENT_TRY(
-        cluster_.edit_broker(id, {{"regent.admin.listener", to_string(config.admin_listener)}}));
+        cluster_.edit_brokers({id}, {{"regent.admin.listener", to_string(config.admin_listener)}}));
   }
   REGENT_ASSIGN(
       server,

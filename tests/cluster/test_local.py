@@ -153,6 +153,17 @@ def test_a_bad_request_leaves_nothing(tmp_path, ports, words, code, complaint):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_setting_that_one_broker_refuses_reaches_none(make_cluster):
+    cluster = make_cluster(2)
+    cluster.down()
+    first, second = cluster.properties(1), cluster.properties(2)
+    with second.open("a") as file:
+        file.write("num.partitions=many\n")
+    before = first.read_text()
+    cluster.local("up", "--set", "min.insync.replicas=2", code=2)
+    assert first.read_text() == before
+
+
 def test_a_failed_start_leaves_nothing_running(make_cluster, tmp_path, ports):
     with socket.create_server(("127.0.0.1", ports.base + 1)):
         assert f"port {ports.base + 1} is in use" in up(tmp_path / "new", ports, code=1).stderr
