@@ -37,6 +37,8 @@ std::string event_change(const HistoryEvent& event) {
   if (event.kind == EventKind::records_set_aside) {
     return fmt::format("{} set aside", counted(event.records.value_or(0), "record"));
   }
+  const bool names_brokers = !event.from.empty() || !event.to.empty();
+  if (event.kind == EventKind::controller && !names_brokers) return "metadata";
   if (changes_one_broker(event.kind) || changes_a_list(event.kind)) {
     return fmt::format("{} {} -> {}", name_of(event.kind), side(event.from), side(event.to));
   }

@@ -127,6 +127,9 @@ def test_a_backup_restores_a_cluster_that_has_moved_on(movable):
     assert movable.consume("orders") == ["after the backup"]
     assert movable.partition("orders")["leader_epoch"] > epoch
     movable.produce("orders", ["after the restore"])
+    history = movable.regent("history").stdout
+    assert "metadata restored from an export" in history
+    assert "controller none -> none" not in history
 
     with contextlib.closing(Browser(movable.dir / "browser")) as page:
         page.open(movable.servers[1].admin_url)
