@@ -11,7 +11,8 @@ from versus import chart, failover, report, scale, traffic
 from versus.contenders import Contender, Kafka, Regent
 from versus.results import Results
 
-PARTS = ("start", "throughput", "move", "gaps", "scale", "calm")
+PARTS = ("start", "throughput", "move", "calm", "gaps", "scale")
+TIMEOUTS_MS = (250, 500, 1000, 2000, 4000)
 REGENTS = {
     "regent": partial(Regent, "quorum"),  # Like Kafka's, its metadata has three copies.
     "regent-embedded": partial(Regent, "embedded"),
@@ -27,7 +28,7 @@ def parse():
     add("--runs", type=int, default=3, help="of each measure")
     add("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="Regent's partitions")
     add("--calm-seconds", type=int, default=600, help="on a saturated machine")
-    add("--tuned-ms", type=int, default=1000, help="the session timeout of kafka-tuned")
+    add("--tuned-ms", type=int, nargs="+", default=TIMEOUTS_MS, help="for kafka-tuned to try")
     add("--results", type=Path, default=BUILD / "bench.json", help="keeps what is not run again")
     add("--keep", type=Path, help="leave the clusters' files in this folder; deleting can be slow")
     add("--chart", type=Path, help="an SVG file to write")
@@ -41,7 +42,11 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     Contender.keep_in = options.keep
     results = Results(options.results)
-    makers = {"kafka": Kafka, "kafka-tuned": partial(Kafka, options.tuned_ms)} | REGENTS
+
+    def tuned_kafka():
+        return Kafka(results.median("kafka-tuned", "timeout ms") or max(options.tuned_ms))
+
+    makers = {"kafka": Kafka, "kafka-tuned": tuned_kafka} | REGENTS
 
     def chosen(*names):
         return [name for name in names if name in (options.only or makers)]
@@ -57,7 +62,9 @@ def main():
             run(scale.jobs, "kafka")
             run(scale.jobs, "regent", sizes=options.sizes)
         elif part == "calm":
-            for names in filter(None, (chosen("kafka-tuned"), chosen(*REGENTS))):
+            if chosen("kafka-tuned"):
+                failover.tune_kafka(results.recorder("kafka-tuned"), options)
+            if names := chosen(*REGENTS):
                 recorders = [results.recorder(name) for name in names]
                 failover.calm([makers[name] for name in names], recorders, options)
         else:

@@ -54,29 +54,52 @@ def gaps(make_cluster, record, options):
                     record(f"failed writes {name}", seen["failed"])
 
 
-def calm(makers, recorders, options):
-    """The clusters run side by side, with two busy loops for each core and a producer each."""
+def _saturate(clusters, seconds):
+    """Returns the time to the first election, if any, and each cluster's count of elections.
+
+    The clusters run side by side, with two busy loops for each core and a producer each.
+    """
     topic = {"topic": "calm", "partitions": 12}
+
+    def leaders(cluster):
+        return cluster.client("epochs", **topic)["epochs"], cluster.controller()
+
+    for cluster in clusters:
+        cluster.start()
+        cluster.warm_up()
+        cluster.client("create", **topic)
+        cluster.client("write-to-all", **topic)
+    before = now = [leaders(cluster) for cluster in clusters]
+    with contextlib.ExitStack() as load:
+        for cluster in clusters:
+            load.enter_context(_trickling(cluster, "calm"))
+        for _ in range(2 * os.cpu_count()):
+            load.callback(clusters[0].spawn([sys.executable, "-c", "while True: pass"]).kill)
+        began = time.monotonic()
+        while now == before and time.monotonic() - began < seconds:
+            time.sleep(1)
+            now = [leaders(cluster) for cluster in clusters]
+        lasted = min(seconds, round(time.monotonic() - began))
+    return lasted, [b[0] - a[0] + (b[1] != a[1]) for a, b in zip(before, now, strict=True)]
+
+
+def calm(makers, recorders, options):
     with contextlib.ExitStack() as stack:
         clusters = [stack.enter_context(make()) for make in makers]
-        for cluster in clusters:
-            cluster.start()
-            cluster.warm_up()
-            cluster.client("create", **topic)
-        epochs = [cluster.client("epochs", **topic)["epochs"] for cluster in clusters]
-        controllers = [[cluster.controller()] for cluster in clusters]
-        with contextlib.ExitStack() as load:
-            seen = [load.enter_context(_trickling(cluster, "calm")) for cluster in clusters]
-            for _ in range(2 * os.cpu_count()):
-                load.callback(clusters[0].spawn([sys.executable, "-c", "while True: pass"]).kill)
-            deadline = time.monotonic() + options.calm_seconds
-            while time.monotonic() < deadline:
-                time.sleep(1)
-                for cluster, in_turn in zip(clusters, controllers, strict=True):
-                    if (controller := cluster.controller()) != in_turn[-1]:
-                        in_turn.append(controller)
-        for n, record in enumerate(recorders):
-            elections = clusters[n].client("epochs", **topic)["epochs"] - epochs[n]
-            record("calm elections", elections + len(controllers[n]) - 1)
-            record("calm gap", seen[n]["gap_seconds"])
-            record("calm seconds", options.calm_seconds)
+        lasted, elections = _saturate(clusters, options.calm_seconds)
+    for record, count in zip(recorders, elections, strict=True):
+        record("calm seconds", lasted)
+        record("calm elections", count)
+
+
+def tune_kafka(record, options):
+    """Finds the lowest of the timeouts with which a saturated Kafka holds no election."""
+    for timeout in sorted(options.tuned_ms):
+        with Kafka(timeout) as cluster:
+            lasted, (elections,) = _saturate([cluster], options.calm_seconds)
+        if not elections:
+            break
+        record("unstable ms", timeout)
+    record("timeout ms", timeout)
+    record("calm seconds", lasted)
+    record("calm elections", elections)

@@ -165,7 +165,10 @@ def _limits(results):
 def _conditions(results):
     compiling = spread(results.samples("kafka", "compiling"), "%")
     rate = spread(results.samples("kafka", "p99 rate"), "")
+    tuned = spread(results.samples("kafka-tuned", "timeout ms"), "")
+    unstable = ", ".join(map(str, results.samples("kafka-tuned", "unstable ms"))) or "none"
     return (
+        f"Kafka's tuned timeout, in ms: {tuned}. Tried and unstable: {unstable}.\n"
         f"The JVMs' compilers took {compiling} of Kafka's CPU as its warm-up ended.\n"
         f"Latency was measured at {rate} records a second."
     )
