@@ -42,7 +42,7 @@ KafkaError append_error(ErrorCode code) {
 class PendingProduce : public ParkedRequest {
  public:
   PendingProduce(KafkaServices& services, Exchange& exchange, wire::ProduceRequest request)
-      : ParkedRequest(services, exchange), request_(std::move(request)), acks_(request_.acks) {}
+      : ParkedRequest(services, exchange), request_(std::move(request)) {}
 
   void run() {
     exchange().refusals.next_request();
@@ -72,7 +72,7 @@ class PendingProduce : public ParkedRequest {
       auto& answers = response_.topics[next_topic_].partitions;
       while (answers.size() < topic.partitions.size()) {
         // With acks=0 the client may hang up at once, which would abandon the rest.
-        if (acks_ != 0 && ++appended > appends_in_a_turn) {
+        if (request_.acks != 0 && ++appended > appends_in_a_turn) {
           exchange().keep_working(decoded_bytes_);
           return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
         }
@@ -87,7 +87,7 @@ class PendingProduce : public ParkedRequest {
   void await_safety() {
     named_ = {};
     request_.topics.clear();
-    if (acks_ == 0) {
+    if (request_.acks == 0) {
       // Closing is the only way to tell such a producer to look for the leader again.
       return failed_ ? exchange().hang_up() : exchange().stay_silent();
     }
@@ -99,7 +99,7 @@ class PendingProduce : public ParkedRequest {
 
   void append(const std::string& topic, const wire::ProduceRequest::Partition& sent,
               Answer& answer) {
-    if (acks_ != 0 && acks_ != 1 && acks_ != wire::acks_all) {
+    if (request_.acks != 0 && request_.acks != 1 && request_.acks != wire::acks_all) {
       return refuse(answer, KafkaError::invalid_required_acks, nullptr);
     }
     if (topic == offsets_topic) return refuse(answer, KafkaError::invalid_topic_exception, nullptr);
@@ -113,7 +113,7 @@ class PendingProduce : public ParkedRequest {
       refuse(answer, error, led.state);
     };
     if (led.partition == nullptr) return refuse_for_now(led.error);
-    if (acks_ == wire::acks_all && led.state->under_min_isr()) {
+    if (request_.acks == wire::acks_all && led.state->under_min_isr()) {
       answer.error_message = fmt::format("The ISR is {}, and min.insync.replicas is {}.",
                                          to_string(led.state->isr), led.state->min_isr);
       return refuse_for_now(KafkaError::not_enough_replicas);
@@ -184,7 +184,7 @@ class PendingProduce : public ParkedRequest {
     if (partition == nullptr || partition->tenure() != wait.tenure) {
       return KafkaError::not_leader_or_follower;
     }
-    const bool all = acks_ == wire::acks_all;
+    const bool all = request_.acks == wire::acks_all;
     if ((all ? partition->log().high_watermark() : partition->durable_end()) >= wait.end_offset) {
       return wait.verdict;
     }
@@ -205,7 +205,6 @@ class PendingProduce : public ParkedRequest {
   }
 
   wire::ProduceRequest request_;
-  const std::int16_t acks_;
   std::size_t decoded_bytes_ = 0;
   std::size_t next_topic_ = 0;
   NamedPartitions named_;
