@@ -75,9 +75,18 @@ func deleteTopics(ctx context.Context) result {
 	request.TimeoutMillis = adminTimeoutMillis
 	request.TopicNames = []string{*topic}
 	request.Topics = []kmsg.DeleteTopicsRequestTopic{{Topic: topic}}
-	response, err := ask(ctx, connect(), request)
-	check(err)
-	check(kerr.ErrorForCode(response.(*kmsg.DeleteTopicsResponse).Topics[0].ErrorCode))
+	client := connect()
+	until(ctx, func() error {
+		response, err := ask(ctx, client, request)
+		if err != nil {
+			return err
+		}
+		// A request that meets a change of controller can be carried out twice.
+		if code := response.(*kmsg.DeleteTopicsResponse).Topics[0].ErrorCode; code != kerr.UnknownTopicOrPartition.Code {
+			return kerr.ErrorForCode(code)
+		}
+		return nil
+	})
 	return result{}
 }
 
@@ -90,10 +99,12 @@ func controller(ctx context.Context) result {
 		request := kmsg.NewPtrDescribeQuorumRequest()
 		request.Topics = []kmsg.DescribeQuorumRequestTopic{
 			{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}}}
-		versions, err := ask(ctx, client, kmsg.NewPtrApiVersionsRequest())
+		versions, err := ask(ctx, client,
+			&kmsg.ApiVersionsRequest{ClientSoftwareName: "bench", ClientSoftwareVersion: "1"})
 		if err != nil {
 			return err
 		}
+		check(kerr.ErrorForCode(versions.(*kmsg.ApiVersionsResponse).ErrorCode))
 		for _, offered := range versions.(*kmsg.ApiVersionsResponse).ApiKeys {
 			if offered.ApiKey != request.Key() {
 				continue
