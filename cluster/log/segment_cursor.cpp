@@ -68,6 +68,30 @@ Status SegmentCursor::append_bytes(std::int64_t position, std::size_t count, Byt
   return read;
 }
 
+Status SegmentCursor::append_what_fits(std::int64_t position, std::size_t max_bytes, Bytes& out) {
+  // Below this, a system call for each batch costs more than reading a part of one in vain.
+  constexpr std::size_t large_batch_bytes = 32 * kibibyte;
+  const std::size_t start = out.size();
+  out.reserve(start + max_bytes);
+  REGENT_TRY(append_bytes(position, batch_header_bytes, out));
+  for (std::size_t whole = 0, have = batch_header_bytes; have < max_bytes;) {
+    const auto batch = BatchView::of_header(ByteView(out).substr(start + whole));
+    if (!batch || whole + batch->size() > max_bytes) break;
+    const std::size_t size = batch->size();
+    const std::size_t wanted = size < large_batch_bytes
+                                   ? max_bytes
+                                   : std::min(max_bytes, whole + size + batch_header_bytes);
+    if (Status read = append_bytes(position + have, wanted - have, out); !read) {
+      if (whole > 0) break;  // The next read will meet it.
+      out.resize(start);
+      return read;
+    }
+    whole += size;
+    have = wanted;
+  }
+  return {};
+}
+
 Result<SegmentMark> SegmentCursor::walk(const std::optional<Entry>& from,
                                         const std::function<bool(const BatchView&)>& wanted) {
   // With the default index interval, one window reaches the next entry.
@@ -106,8 +130,9 @@ Result<SegmentMark> SegmentCursor::copy(SegmentMark from, Offset limit, std::siz
                                         bool at_least_one, Bytes& out) {
   const std::size_t start = out.size();
   const auto left = static_cast<std::size_t>(segment_.end.position - from.position);
-  REGENT_TRY(
-      append_bytes(from.position, std::min(left, std::max(max_bytes, batch_header_bytes)), out));
+  REGENT_TRY(left <= std::max(max_bytes, batch_header_bytes)
+                 ? append_bytes(from.position, left, out)
+                 : append_what_fits(from.position, max_bytes, out));
   const auto first = BatchView::of_header(ByteView(out).substr(start));
   const std::size_t first_size = first ? first->size() : 0;
   const bool first_is_plausible = first && first_size <= left &&

@@ -43,6 +43,27 @@ TEST_CASE("an append is one write and no sync, and a tail read takes only its ow
   CHECK(rig.disk.counters().bytes_read == before.bytes_read + std::ssize(tail));
 }
 
+TEST_CASE("of a large batch that does not fit, only the header is read") {
+  LogRig rig;
+  rig.fill(4, 100'000);
+  const auto before = rig.disk.counters();
+  const Bytes two = value_of(rig.read(0, INT64_MAX, 290'000));
+  CHECK(values_in(two).size() == 2);
+  CHECK(rig.disk.counters().bytes_read - before.bytes_read == two.size() + batch_header_bytes);
+}
+
+TEST_CASE("a log keeps two checkpoints inside a segment, and starts from the later") {
+  LogRig rig;
+  rig.fill(40, 1'000'000);
+  CHECK(rig.files(".checkpoint") == Values{"/data/orders-0/00000000000000000027.checkpoint",
+                                           "/data/orders-0/00000000000000000036.checkpoint"});
+  rig.kill();
+  const auto before = rig.disk.counters();
+  rig.start();
+  CHECK(rig.log().end_offset() == 40);
+  CHECK(rig.disk.counters().bytes_read - before.bytes_read < 9'000'000);
+}
+
 TEST_CASE("reads give whole batches within both limits") {
   LogRig rig;
   const std::size_t size = batch_of(2, "a").size();

@@ -65,7 +65,9 @@ TEST_CASE("what is below the start is not served, and its files go") {
     CHECK(values_in(value_of(rig.read_to_end(25))).size() == 25);
     CHECK(rig.find_time(0)->offset == 25);
     CHECK(rig.files(".log").size() == 3);
-    CHECK(rig.files("index").size() == 6);
+    CHECK(rig.files("index") ==
+          std::vector<std::string>{"/data/orders-0/00000000000000000020.timeindex",
+                                   "/data/orders-0/00000000000000000030.timeindex"});
     CHECK(rig.log().size_bytes() == 3000);
     CHECK(rig.log().end_of_epoch(LeaderEpoch{2}).end_offset == 20);
     rig.cut_power();
