@@ -192,16 +192,24 @@ func elect(ctx context.Context) result {
 	for _, name := range topicNames() {
 		request.Topics = append(request.Topics, kmsg.ElectLeadersRequestTopic{Topic: name, Partitions: indexes()})
 	}
-	response, err := ask(ctx, connect(), request)
-	check(err)
+	client := connect()
+	until(ctx, func() error { return electOnce(ctx, client, request) })
+	return awaitAll(ctx, func(state partitionState) bool { return state.Leader == state.Replicas[0] })
+}
+
+func electOnce(ctx context.Context, client *kgo.Client, request *kmsg.ElectLeadersRequest) error {
+	response, err := ask(ctx, client, request)
+	if err != nil {
+		return err
+	}
 	for _, answers := range response.(*kmsg.ElectLeadersResponse).Topics {
 		for _, answer := range answers.Partitions {
-			if answer.ErrorCode != kerr.ElectionNotNeeded.Code {
-				check(kerr.ErrorForCode(answer.ErrorCode))
+			if answer.ErrorCode != 0 && answer.ErrorCode != kerr.ElectionNotNeeded.Code {
+				return kerr.ErrorForCode(answer.ErrorCode)
 			}
 		}
 	}
-	return awaitAll(ctx, func(state partitionState) bool { return state.Leader == state.Replicas[0] })
+	return kerr.ErrorForCode(response.(*kmsg.ElectLeadersResponse).ErrorCode)
 }
 
 func indexes() []int32 {

@@ -114,8 +114,8 @@ class Contender:
         if number in (signal.SIGKILL, signal.SIGTERM):
             self._processes.pop(broker).wait()
 
-    def controller(self):
-        return self.client("controller")["controller"]
+    def controller(self, via=BROKERS):
+        return self.client("controller", via)["controller"]
 
     def client(self, command, via=BROKERS, **flags):
         """Runs tests/bench/client. Its admin requests go to the first of `via`."""

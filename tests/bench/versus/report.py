@@ -123,6 +123,9 @@ def _growth(results):
         (label, *(spread(results.samples("regent", f"{job} {size}"), "ms") for size in sizes))
         for job, label in (JOBS | {"inspect": "doctor"}).items()
     ]
+    for mishap in ("doctor warned", "controller changed"):
+        runs = (results.samples("regent", f"{mishap} {size}") for size in sizes)
+        rows.append((f"runs in which the {mishap}", *(f"{sum(r)} of {len(r)}" for r in runs)))
     return _table(("Regent's partitions", *(f"{size:,}" for size in sizes)), *rows)
 
 

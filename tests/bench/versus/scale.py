@@ -10,13 +10,16 @@ from versus.traffic import GB, time_command
 PARTITIONS_OF_A_TOPIC = 100
 COMPARED = 10_000
 IDLE_SECONDS = 10
+DOCTOR_FINDS = 4
 
 
 def _one_busy_partition(cluster, record, measure):
-    cluster.client("create", topic="busy")
-    seconds = cluster.client("produce", topic="busy", records=GB // 2 // 1024)["seconds"]
+    # The first round is not counted: a virtual machine is slow to touch memory that has lain free.
+    for _ in range(2):
+        cluster.client("create", topic="busy")
+        seconds = cluster.client("produce", topic="busy", records=GB // 2 // 1024)["seconds"]
+        cluster.delete("busy")
     record(measure, GB / 2 / seconds)
-    cluster.delete("busy")
 
 
 def _at_rest(cluster, record, partitions):
@@ -40,7 +43,8 @@ def _jobs(cluster, record, partitions):
     os.sync()
     # Regent's doctor is compared with Kafka's plain describe.
     inspect = cluster.tool("doctor") if is_regent else cluster.describe_words()
-    time_command(record, f"inspect {partitions}", inspect)
+    status = time_command(record, f"inspect {partitions}", inspect, also_fine=DOCTOR_FINDS)
+    record(f"doctor warned {partitions}", status == DOCTOR_FINDS)
     if partitions == COMPARED:
         _at_rest(cluster, record, partitions)
         if is_regent:
@@ -62,6 +66,7 @@ def _jobs(cluster, record, partitions):
         cluster.signal(victim, SIGKILL)
         cluster.client("await-deposed", **many, broker=victim)
         cluster.client("write-to-all", **many)
+    record(f"controller changed {partitions}", cluster.controller(many["via"]) != controller)
 
 
 def jobs(make_cluster, record, options, sizes=(COMPARED,)):

@@ -14,9 +14,13 @@ LOADS = {1024: GB, 100: GB // 2}
 LATENCY_SECONDS = 10
 
 
-def time_command(record, measure, words):
+def time_command(record, measure, words, also_fine=0):
+    """Returns the exit status, which is 0 or `also_fine`."""
     with record.seconds(measure):
-        subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        ended = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    if ended.returncode != also_fine:
+        ended.check_returncode()
+    return ended.returncode
 
 
 def start(make_cluster, record, options):
