@@ -18,6 +18,7 @@ _TRIAL = "mount -t tmpfs trial /mnt && ip link add trial type veth && nft add ta
 @functools.cache
 def entrance():
     """(command prefix that enters a new sandbox, None), or (None, why there is none)."""
+    os.environ["PATH"] += ":/usr/sbin"  # Where nft is, and an ordinary user does not look.
     missing = [tool for tool in _TOOLS if not shutil.which(tool)]
     if missing:
         return None, f"not on the PATH: {', '.join(missing)}"
