@@ -85,6 +85,10 @@ def main(folder):
     (folder / "shop.properties").write_text(as_shop.replace("ADMIN", "SHOP"))
     site.shell("regent topics --delete --topic orders --command-config shop.properties", code=4)
 
+    (curl,) = re.findall(r"(?m)^curl .*", (ROOT / "docs/security.md").read_text())
+    seen = json.loads(site.shell(curl.replace("grafana", "admin:ADMIN-PASSWORD")).stdout)
+    assert [broker["id"] for broker in seen["brokers"]] == list(IDS)
+
     lost = json.loads(site.shell("regent snapshot").stdout)["controller"]
     for server in ("broker", "zookeeper"):
         os.kill(int((site.machine(lost) / f"{server}.pid").read_text()), signal.SIGKILL)
