@@ -172,8 +172,8 @@ def _conditions(results):
     unstable = ", ".join(map(str, results.samples("kafka-tuned", "unstable ms"))) or "none"
     return (
         f"Kafka's tuned timeout, in ms: {tuned}. Tried and unstable: {unstable}.\n"
-        f"The JVMs' compilers took {compiling} of Kafka's CPU as its warm-up ended.\n"
-        f"Latency was measured at {rate} records a second."
+        f"The compilers' share of Kafka's CPU as its warm-up ended: {compiling}.\n"
+        f"Records a second while latency was measured: {rate}."
     )
 
 
