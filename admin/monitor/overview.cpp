@@ -71,8 +71,9 @@ MovesOverview moves_overview(const Snapshot& snapshot) {
   std::vector<MoveProgress>& partitions = moves.progress.partitions;
   moves.unfinished = std::ssize(partitions);
   moves.blocked = moves.progress.count(MoveState::blocked);
-  std::ranges::stable_sort(partitions, {}, [](const MoveProgress& move) {
-    return std::pair(move.state != MoveState::blocked, move.queued);
+  std::ranges::sort(partitions, {}, [](const MoveProgress& move) {
+    return std::tuple(move.state != MoveState::blocked, move.queued, std::string_view(move.topic),
+                      move.partition);
   });
   cut_to(partitions, most_moves);
   return moves;
