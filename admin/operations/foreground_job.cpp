@@ -10,8 +10,10 @@
 namespace regent {
 namespace {
 
-/// How long a broker may go on showing the replicas of a move that the controller has finished.
+/// How long a broker may go on showing the replicas of a move that has ended.
 constexpr Duration metadata_lag_allowed = 10s;
+/// Less for a move that was never seen running: its plan may simply not have been executed.
+constexpr Duration unseen_move_lag_allowed = 2s;
 /// A new copy that has just joined the ISR is electable within moments.
 constexpr Duration closing_election_wait = 3s;
 
@@ -26,6 +28,14 @@ std::optional<std::int64_t> throttle_in_force(const Metadata& metadata, const As
       return broker_settings(metadata, id, {}).follower_throttle;
   }
   return std::nullopt;
+}
+
+/// Whether the replicas are as Kafka lists them during this move: the target, then those that
+/// leave. Where none leaves, only new copies that are in sync show that it has finished.
+bool looks_mid_move(const PartitionState& state, const BrokerList& from, const BrokerList& target) {
+  if (std::ranges::mismatch(target, state.replicas).in1 != target.end()) return false;
+  if (state.replicas != target) return true;
+  return without(from, target).empty() && !without(without(target, from), state.isr).empty();
 }
 
 }  // namespace
@@ -52,18 +62,25 @@ void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
     return;
   }
   if (!move.from) move.from = without(state->replicas, state->adding());
-  const BrokerList& target = move.line.replicas;
-  if (eventual_replicas(*state) == target) {
-    move.stage = state->reassignment ? Stage::moving : Stage::done;
+  const bool on_target = eventual_replicas(*state) == move.line.replicas;
+  if (on_target && state->reassignment) {
+    move.stage = Stage::moving;
     return;
   }
-  if (move.stage == Stage::waiting && acts_) return;
+  if (move.stage == Stage::waiting && acts_ && !on_target) return;
   const Instant now = std::chrono::steady_clock::now();
-  if (move.stage == Stage::moving) move.ending_since = now;
-  const bool may_have_ended = !state->reassignment && without(target, state->replicas).empty() &&
-                              (move.stage == Stage::moving || move.stage == Stage::ending);
-  move.stage = may_have_ended && now - move.ending_since < metadata_lag_allowed ? Stage::ending
-                                                                                : Stage::astray;
+  if (move.stage == Stage::waiting) move.doubt_until = now + unseen_move_lag_allowed;
+  if (move.stage == Stage::moving) move.doubt_until = now + metadata_lag_allowed;
+  if (!state->reassignment && now < move.doubt_until &&
+      looks_mid_move(*state, *move.from, move.line.replicas)) {
+    move.stage = Stage::in_doubt;
+  } else {
+    move.stage = on_target ? Stage::done : Stage::astray;
+  }
+}
+
+bool ForegroundJob::is_in_doubt() const {
+  return std::ranges::count(moves_, Stage::in_doubt, &Tracked::stage) > 0;
 }
 
 /// Someone has cancelled or retargeted one of its moves, and would not want the rest to start.
@@ -143,8 +160,9 @@ Progress ForegroundJob::progress_in(Snapshot& snapshot) const {
     PartitionState& state = topic.partitions[move.line.partition];
     metadata.jobs[JobId{}].moves.push_back(
         {{topic.id, move.line.partition}, *move.from, move.line.replicas});
-    const bool to_come = move.stage == Stage::waiting ? !halted : move.stage <= Stage::ending;
-    if (!to_come || eventual_replicas(state) == move.line.replicas) continue;
+    const bool to_come = move.stage == Stage::waiting ? !halted : move.stage <= Stage::in_doubt;
+    const bool is_listed = state.reassignment && state.reassignment->target == move.line.replicas;
+    if (!to_come || is_listed) continue;
     claim_for_move(state, JobId{}, move.line.replicas);
     state.reassignment->original = *move.from;
     if (move.stage != Stage::waiting) start_move(state);
@@ -167,7 +185,7 @@ Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
   }
   if (acts_) {
     REGENT_TRY(release_ended());
-    if (!is_halted()) REGENT_TRY(start(snapshot));
+    if (!is_halted() && !is_in_doubt()) REGENT_TRY(start(snapshot));
   }
   return progress_in(snapshot);
 }

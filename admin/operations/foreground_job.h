@@ -20,16 +20,19 @@ class ForegroundJob {
   /// Acts on a current snapshot with statuses, and gives the progress. Moves yet to be started
   /// count as queued. Safe to repeat after an error.
   Result<Progress> advance(Snapshot snapshot);
+  /// The controller lists a move no more, and the broker does not yet show whether it finished or
+  /// was cancelled. Until it does, the move counts as running and no other is started.
+  bool is_in_doubt() const;
   /// Once nothing is under way: the preferred election of the partitions that are in place.
   Status finish(const Progress& progress);
 
  private:
-  enum class Stage { waiting, moving, ending, done, astray, gone };
+  enum class Stage { waiting, moving, in_doubt, done, astray, gone };
   struct Tracked {
     Assignment line;
     std::optional<BrokerList> from;  ///< As first seen.
     Stage stage = Stage::waiting;
-    Instant ending_since;
+    Instant doubt_until;
     bool released = false;
   };
 

@@ -120,6 +120,20 @@ Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
   return decide(draft, request, Principal());
 }
 
+Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
+                                    const std::vector<Assignment>& plan) {
+  if (!backend.is_kafka()) return progress_of(snapshot, plan);
+  ForegroundJob job = ForegroundJob::watching(backend, plan);
+  Result<Progress> progress = job.advance(snapshot);
+  if (!job.is_in_doubt()) return progress;
+  REGENT_TRY(
+      wait_for_snapshot(backend, {.statuses = true, .brief = true}, {}, [&](const Snapshot& later) {
+        progress = job.advance(later);
+        return !progress || !job.is_in_doubt();
+      }));
+  return progress;
+}
+
 Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assignment>& plan,
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report) {

@@ -14,6 +14,10 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
                                       const std::optional<std::string>& rollback_file = {},
                                       bool followed = false);
 
+/// progress_of(), but on Apache Kafka it looks again if the broker may be behind the controller.
+Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
+                                    const std::vector<Assignment>& plan);
+
 /// Waits until no partition of `plan` is on its way to its target, and gives how it ended: `done`
 /// or `mismatch`. A blocked move is waited for. `report` gets each reading. At `timeout` it gives
 /// the last reading, which is `running` or `blocked`. Rides out a controller change.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "admin/operations/reassignment.h"
 #include "admin/plan/summary.h"
 #include "cli/reassign/actions.h"
 #include "cli/reassign/views.h"
@@ -71,6 +72,12 @@ void print_listed(Context& context, const MoveProgress& move) {
                 to_string(united(move.target, move.replicas)),
                 adding.empty() ? "" : fmt::format(" adding: {}.", to_string(adding)),
                 removing.empty() ? "" : fmt::format(" removing: {}.", to_string(removing)));
+}
+
+Result<Progress> present_progress(Context& context, const NamedPlan& plan) {
+  if (context.offline()) return progress_of(plan.snapshot, plan.partitions);
+  REGENT_ASSIGN(backend, context.backend());
+  return check_reassignment(*backend, plan.snapshot, plan.partitions);
 }
 
 /// Ends --verify or --list. Kafka's script exits 0 however far the moves have come.
@@ -152,7 +159,7 @@ Result<ExitCode> verify_reassignment(Context& context) {
   const bool wait = context.args().has("--wait");
   if (!wait) context.note_if_stale(plan.snapshot);
   REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
-                               : progress_of(plan.snapshot, plan.partitions));
+                               : present_progress(context, plan));
   context.print("Status of partition reassignment:");
   for (const MoveProgress& move : progress.partitions) {
     print_verdict(context, move);

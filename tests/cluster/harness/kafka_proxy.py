@@ -1,3 +1,4 @@
+import collections
 import contextlib
 import socket
 import struct
@@ -62,6 +63,17 @@ class KafkaProxy:
             return struct.pack(">hi", 0, len(rows)) + b"".join(rows)
 
         self.handlers[API_VERSIONS] = limited
+
+    def lag_metadata(self, readings=1):
+        """Answers a Metadata request as it was answered that many times before, or at first."""
+        replies = collections.defaultdict(lambda: collections.deque(maxlen=readings + 1))
+
+        def lagging(request, forward):
+            recent = replies[request.version, request.frame[8:]]
+            recent.append(forward())
+            return recent[0]
+
+        self.handlers[METADATA] = lagging
 
     def _accept(self, listener, port):
         with contextlib.suppress(OSError):

@@ -1,9 +1,12 @@
 """Fixtures for Apache Kafka. A cluster is costly to start, so share one where the tests allow."""
 
+import contextlib
 import itertools
 
 import pytest
 from apache_kafka import ApacheKafka
+from harness import Client
+from harness.kafka_proxy import KafkaProxy
 from managed_kafka import put_in_order, start_managed_kafka
 
 
@@ -37,3 +40,15 @@ def kafka(managed_kafka):
     """Four brokers with no topics or throttles. A test may stop them, and leave what it likes."""
     put_in_order(managed_kafka)
     return managed_kafka
+
+
+@pytest.fixture
+def proxy(kafka, cleanup):
+    return cleanup.enter_context(contextlib.closing(KafkaProxy(kafka.bootstrap.split(","))))
+
+
+@pytest.fixture
+def proxied(proxy, cleanup, tmp_path):
+    """The tools, reaching the cluster through the proxy."""
+    tools = Client(proxy.bootstrap, {"XDG_STATE_HOME": tmp_path})
+    return cleanup.enter_context(contextlib.closing(tools))

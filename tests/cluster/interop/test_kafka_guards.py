@@ -3,9 +3,9 @@
 import contextlib
 
 import pytest
-from harness import Client, wait_until
+from harness import wait_until
 from harness.client import IGNORE_OWN_DISK
-from harness.kafka_proxy import METADATA, KafkaProxy
+from harness.kafka_proxy import METADATA
 from managed_kafka import SECRET
 from reassigning import FILE, plan_of
 
@@ -13,10 +13,8 @@ from reassigning import FILE, plan_of
 READS = {2, 3, 16, 18, 46, 32, 35, 55, 60, 75}
 
 
-def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path):
+def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tmp_path):
     kafka.create_topic("quiet", assignment="1:2:3,2:3:4")
-    proxy = cleanup.enter_context(contextlib.closing(KafkaProxy(kafka.bootstrap.split(","))))
-    tools = Client(proxy.bootstrap, {"XDG_STATE_HOME": tmp_path})
     plan = tmp_path / "plan.json"
     plan.write_text(plan_of("quiet", [4, 2, 3]))
     doctor = " ".join(["doctor", *IGNORE_OWN_DISK])
@@ -55,10 +53,10 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, cleanup, tmp_path)
         "groups --describe --group absent": 2,
         "groups --reset-offsets --group absent --topic quiet --to-earliest --dry-run": 0,
     }.items():
-        tools.regent(*line.split(), code=code)
+        proxied.regent(*line.split(), code=code)
         assert {request.key for request in proxy.requests} <= READS, line
     # Each broker was reached through the proxy, so it has seen everything.
-    assert {str(b["endpoint"]["port"]) for b in tools.snapshot()["brokers"]} == {
+    assert {str(b["endpoint"]["port"]) for b in proxied.snapshot()["brokers"]} == {
         address.rpartition(":")[2] for address in proxy.bootstrap.split(",")
     }
     # A Metadata request ends in its flags, of which allow_auto_topic_creation is the first.

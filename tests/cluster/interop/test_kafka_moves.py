@@ -2,11 +2,13 @@
 
 import json
 
+import pytest
 from harness import BIN, Ledger, holds_for, wait_until
 from managed_kafka import RATES, placement, throttled_brokers, throttles
-from reassigning import CRAWL, FILE, TWIN, execute, fill, lists_in, plan_of, verify
+from reassigning import CRAWL, FILE, TWIN, execute, fill, finish, lists_in, plan_of, verify
 
 LISTS = ["leader.replication.throttled.replicas", "follower.replication.throttled.replicas"]
+ALTER_REASSIGNMENTS, LIST_REASSIGNMENTS = 45, 46
 
 
 def filled(kafka, topic, lists, kibibytes=3000):
@@ -118,6 +120,48 @@ def test_a_cancelled_move_stops_the_batches_to_come(kafka, tmp_path):
     assert run.wait(60) == 4 and "halted-0, halted-1" in run.stderr.read()
     holds_for(1, lambda: not moving(kafka), "nothing moving")
     assert_no_throttle(kafka)
+
+
+@pytest.mark.parametrize(
+    ("topic", "targets"),
+    [("swapped", [[4, 2, 3]] * 2), ("grown", [[1, 2, 3, 4]] * 2), ("last", [[1, 2, 3, 4]])],
+)
+def test_a_cancelled_move_that_a_broker_still_shows_is_not_taken_for_done(
+    kafka, proxy, proxied, tmp_path, topic, targets
+):
+    filled(kafka, topic, [[1, 2, 3]] * len(targets))
+    plan = tmp_path / "plan.json"
+    plan.write_text(plan_of(topic, *targets))
+    limits = ["--throttle", CRAWL, "--max-concurrent", 1, "--wait"]
+    run = proxied.spawn(BIN / "regent", "reassign", "--execute", FILE, plan, *limits)
+    wait_until(lambda: moving(kafka) == [f"{topic}-0"], "the first copy")
+    proxy.lag_metadata()
+    readings = len(proxy.sent(LIST_REASSIGNMENTS))
+    wait_until(lambda: len(proxy.sent(LIST_REASSIGNMENTS)) >= readings + 2, "a whole reading")
+    # Not by Kafka's tool, which in 4.0.0 passes over a move that only adds replicas.
+    cancel = kafka.json("reassign", "--cancel", FILE, plan, "--preserve-throttles")
+    assert cancel["cancelled"] == [{"topic": topic, "partition": 0}]
+    assert run.wait(60) == 4
+    names = ", ".join(f"{topic}-{index}" for index in range(len(targets)))
+    assert f"nor on the way there: {names}." in run.stderr.read()
+    assert len(proxy.sent(ALTER_REASSIGNMENTS)) == 1
+    assert_no_throttle(kafka)
+
+
+# With --wait, the first reading is only to check the plan.
+@pytest.mark.parametrize(("topic", "flags", "lag"), [("polled", [], 1), ("awaited", ["--wait"], 2)])
+def test_a_finished_move_that_a_broker_still_shows_is_verified(
+    kafka, proxy, proxied, topic, flags, lag
+):
+    filled(kafka, topic, [[1, 2, 3]])
+    plan = plan_of(topic, [4, 2, 3])
+    execute(kafka, plan, "--throttle", CRAWL)
+    proxy.lag_metadata(lag)
+    assert verify(proxied, plan, code=3)["state"] == "running"
+    finish(kafka, plan)
+    assert verify(proxied, plan, *flags)["state"] == "done"
+    # The same look, but of a plan that was never run.
+    assert verify(kafka, plan_of(topic, [4, 2]), *flags, code=4)["state"] == "mismatch"
 
 
 def test_a_running_move_is_given_another_target(kafka):
