@@ -1,2 +1,2 @@
 add_library(regent_backend INTERFACE)
-target_link_libraries(regent_backend INTERFACE regent_snapshot regent_http)
+target_link_libraries(regent_backend INTERFACE regent_controller regent_snapshot regent_http)

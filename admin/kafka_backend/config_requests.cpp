@@ -52,9 +52,7 @@ bool shows_value(const KafkaConfig& config, const std::string& value) {
 bool shows_edits(const wire::DescribeConfigsResponse::Resource& resource, ConfigScope scope,
                  const ConfigEdits& edits) {
   if (resource.error != wire::KafkaError::none) return true;
-  const ConfigSource own = scope == ConfigScope::topic    ? ConfigSource::topic
-                           : scope == ConfigScope::broker ? ConfigSource::broker
-                                                          : ConfigSource::cluster;
+  const ConfigSource own = source_of_overrides(scope);
   return std::ranges::all_of(edits, [&](const auto& edit) {
     const auto found = std::ranges::find(resource.configs, edit.first, &KafkaConfig::name);
     const bool overridden = found != resource.configs.end() && source_of(found->source) == own;

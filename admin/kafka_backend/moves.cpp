@@ -18,10 +18,6 @@ constexpr std::size_t moves_per_request = 1000;
 using MoveOrders = std::map<TopicPartition, std::optional<BrokerList>>;
 using MoveRefusals = std::map<TopicPartition, Error>;
 
-const BrokerList& target_of(const PartitionState& state) {
-  return state.reassignment ? state.reassignment->target : state.replicas;
-}
-
 Result<MoveRefusals> order_moves(KafkaClient& client, const MoveOrders& orders) {
   MoveRefusals refusals;
   wire::AlterPartitionReassignmentsRequest request{.timeout_ms = client.timeout_ms()};
@@ -135,7 +131,7 @@ Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& req
   std::vector<TopicPartition> names;
   for (const Assignment& line : request.partitions) {
     names.push_back(line.name());
-    if (target_of(*metadata.partition(line.name())) != line.replicas) {
+    if (eventual_replicas(*metadata.partition(line.name())) != line.replicas) {
       orders[line.name()] = line.replicas;
     }
   }

@@ -3,8 +3,8 @@
 // What the parts of the Apache Kafka backend share. Not for use outside this folder.
 
 #include "admin/backend/backend.h"
+#include "admin/backend/rehearse.h"
 #include "admin/kafka/client.h"
-#include "cluster/controller/decisions.h"
 
 namespace regent {
 
@@ -64,19 +64,5 @@ Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request);
 Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request);
 Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request);
 Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request);
-
-/// What Regent's controller would say to `request`, so that both kinds of cluster refuse alike.
-template <class Request>
-Result<typename Request::Reply> rehearse_on(const Snapshot& snapshot, Request request) {
-  request.dry_run = true;
-  ControllerState state{.metadata = snapshot.metadata};
-  const BrokerRecord* broker =
-      snapshot.answered_by ? snapshot.metadata.broker(*snapshot.answered_by) : nullptr;
-  const BrokerSettings settings =
-      broker != nullptr ? broker_settings(state.metadata, broker->id, broker->file_configs)
-                        : BrokerSettings();
-  Draft draft(state, settings, WallTime(), UuidBits());
-  return decide(draft, request, Principal());
-}
 
 }  // namespace regent

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "admin/operations/elections.h"
-#include "admin/plan/summary.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/controller/moves.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "admin/backend/rehearse.h"
 #include "admin/input/input_files.h"
 #include "admin/kafka_backend/kafka_backend.h"
 #include "admin/operations/ask_patiently.h"
@@ -12,7 +13,6 @@
 #include "cluster/base/readable.h"
 #include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/decisions.h"
 
 namespace regent {
 namespace {
@@ -114,10 +114,7 @@ Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
                                          const StartReassignment& request) {
   REGENT_CHECK(request.dry_run);
   if (snapshot.is_kafka()) return check_plan_for_kafka(snapshot, request);
-  ControllerState state{.metadata = snapshot.metadata};
-  const BrokerSettings settings;
-  Draft draft(state, settings, WallTime(), UuidBits());
-  return decide(draft, request, Principal());
+  return rehearse_on(snapshot, request);
 }
 
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,

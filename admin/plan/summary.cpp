@@ -42,10 +42,6 @@ void add_move(PlanSummary& summary, BrokerChanges& brokers, const PartitionState
 
 }  // namespace
 
-const BrokerList& eventual_replicas(const PartitionState& state) {
-  return state.reassignment ? state.reassignment->target : state.replicas;
-}
-
 std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition) {
   const auto found = snapshot.observed.find(partition);
   return found == snapshot.observed.end() ? std::nullopt : found->second.size_bytes;

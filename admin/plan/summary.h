@@ -4,8 +4,6 @@
 
 namespace regent {
 
-/// Where a partition will be once any move that it is in has ended.
-const BrokerList& eventual_replicas(const PartitionState& state);
 std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition);
 
 /// A sum with an unknown term is unknown.

@@ -130,9 +130,7 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigEntity& e
 }
 
 void keep_overrides_only(std::vector<ConfigEntry>& entries, ConfigScope scope) {
-  const ConfigSource own = scope == ConfigScope::topic    ? ConfigSource::topic
-                           : scope == ConfigScope::broker ? ConfigSource::broker
-                                                          : ConfigSource::cluster;
+  const ConfigSource own = source_of_overrides(scope);
   std::erase_if(entries, [&](const ConfigEntry& entry) { return entry.source != own; });
 }
 

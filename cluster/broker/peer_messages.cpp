@@ -12,18 +12,12 @@ constexpr ByteView hello_prefix{"\x7d\x00\x00\x01", 4};
 
 template <class Message>
 Bytes encode(const Message& message) {
-  Bytes frame;
-  wire::Packer(frame).put(message);
-  return frame;
+  return wire::packed(message);
 }
 
 template <class Message>
 std::optional<Message> decode(ByteView frame) {
-  std::optional<Message> message(std::in_place);
-  wire::Unpacker unpacker(frame);
-  unpacker.get(*message);
-  if (!unpacker.ok()) message.reset();
-  return message;
+  return wire::unpacked<Message>(frame);
 }
 
 template Bytes encode(const ToController&);

@@ -1,5 +1,7 @@
 #include "cluster/broker/survey.h"
 
+#include "cluster/broker/peer_query.h"
+
 namespace regent {
 namespace {
 
@@ -52,13 +54,10 @@ void Survey::ask_brokers(bool even_if_down) {
       continue;
     }
     // This broker too, which shows whether its own advertised address works.
-    auto& connection = asking_[id] = context_.network.connect(entry.second.endpoint);
-    connection->set_frame_limit(peer::frame_limit);
-    connection->start(
-        {.on_frame = [this, id](const Bytes& it) { on_answer(id, peer::decode<BrokerStatus>(it)); },
-         .on_close = [this, id](CloseReason) { on_answer(id, std::nullopt); }});
-    connection->send(
-        peer::encode_hello(peer::StatusQuery{context_.metadata.cluster.id, topic_id()}));
+    asking_[id] = peer::query<BrokerStatus>(
+        context_.network, entry.second.endpoint,
+        peer::StatusQuery{context_.metadata.cluster.id, topic_id()},
+        [this, id](std::optional<BrokerStatus> status) { on_answer(id, std::move(status)); });
   }
 }
 

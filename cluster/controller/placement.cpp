@@ -33,8 +33,7 @@ class Placer {
         rack_quota_(shares_.size()),
         successions_(brokers.size(), std::vector<int>(brokers.size())) {
     metadata.for_each_partition([&](const Topic& of, PartitionIndex, const PartitionState& state) {
-      count_existing(state.reassignment ? state.reassignment->target : state.replicas,
-                     of.name == topic);
+      count_existing(eventual_replicas(state), of.name == topic);
     });
   }
 

@@ -21,4 +21,8 @@ std::int32_t PartitionState::capped_min_isr(std::int32_t configured) const {
   return std::min(configured, replication_factor());
 }
 
+const BrokerList& eventual_replicas(const PartitionState& state) {
+  return state.reassignment ? state.reassignment->target : state.replicas;
+}
+
 }  // namespace regent

@@ -72,4 +72,7 @@ struct PartitionState {
                 isr_since, watermark, lossy_epoch, reset_epoch)
 };
 
+/// Where a partition will be once any move that it is in has ended.
+const BrokerList& eventual_replicas(const PartitionState& state);
+
 }  // namespace regent

@@ -81,6 +81,11 @@ Result<std::string> check_override(ConfigScope scope, std::string_view key, std:
 /// In the order of the Kafka protocol, which numbers them from 1.
 REGENT_ENUM(ConfigSource, topic, broker, cluster, file, built_in)
 
+constexpr ConfigSource source_of_overrides(ConfigScope scope) {
+  if (scope == ConfigScope::topic) return ConfigSource::topic;
+  return scope == ConfigScope::broker ? ConfigSource::broker : ConfigSource::cluster;
+}
+
 struct ConfigSynonym {
   std::string key;
   std::optional<std::string> value;

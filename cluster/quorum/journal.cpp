@@ -5,7 +5,7 @@
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/log/files.h"
-#include "cluster/quorum/packing.h"
+#include "cluster/wire/packed.h"
 
 namespace regent::quorum {
 namespace {
@@ -42,7 +42,7 @@ std::optional<ByteView> payload_at(ByteView file, std::size_t position) {
 
 bool replay_record(ByteView payload, RaftLog& log) {
   std::vector<LogUpdate> updates;
-  return unpack(payload, updates) &&
+  return wire::unpack(payload, updates) &&
          std::ranges::all_of(updates, [&](LogUpdate& it) { return log.apply(std::move(it)); });
 }
 
@@ -94,7 +94,7 @@ Result<std::optional<JournalContents>> Journal::read() {
   JournalContents contents;
   std::size_t end = first_record_position;
   while (const auto payload = payload_at(bytes, end)) {
-    const bool understood = end == first_record_position ? unpack(*payload, contents)
+    const bool understood = end == first_record_position ? wire::unpack(*payload, contents)
                                                          : replay_record(*payload, contents.log);
     if (!understood) {
       return damaged_journal(path_, fmt::format("the record at byte {} makes no sense", end));
@@ -132,7 +132,7 @@ Status Journal::append(const std::vector<LogUpdate>& updates) {
   if (file_ == nullptr) {
     return fail(ErrorCode::io_error, "{} cannot be trusted after a failed sync", printable(path_));
   }
-  const Bytes record = journal_record(packed(updates));
+  const Bytes record = journal_record(wire::packed(updates));
   REGENT_TRY(file_->write_at(end_, record));
   if (Status synced = file_->sync(); !synced) {
     file_.reset();
@@ -145,7 +145,7 @@ Status Journal::append(const std::vector<LogUpdate>& updates) {
 }
 
 Status Journal::rewrite(const JournalContents& contents) {
-  const Bytes record = journal_record(packed(contents));
+  const Bytes record = journal_record(wire::packed(contents));
   const auto end = static_cast<std::int64_t>(first_record_position + record.size());
   const Bytes bytes =
       fmt::format("{}{}\n", journal_magic, quorum_format) + mark_record(end) + record;

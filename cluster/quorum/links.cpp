@@ -1,6 +1,6 @@
 #include "cluster/quorum/links.h"
 
-#include "cluster/quorum/packing.h"
+#include "cluster/wire/packed.h"
 
 namespace regent::quorum {
 namespace {
@@ -40,7 +40,7 @@ void Links::dial(const Endpoint& endpoint) {
 
 void Links::on_reply(const Endpoint& endpoint, ByteView frame) {
   FromAcceptor message;
-  if (!unpack(frame, message)) return on_link_closed(endpoint, CloseReason::closed);
+  if (!wire::unpack(frame, message)) return on_link_closed(endpoint, CloseReason::closed);
   if (auto* answer = std::get_if<Answer>(&message)) return handlers_.on_answer(std::move(*answer));
   Presence& heard = std::get<Presence>(message);
   // The leader would take it for a wiped voter's, and add a member without an id.
@@ -77,7 +77,7 @@ void Links::accept(std::unique_ptr<Connection> connection) {
 
 void Links::on_call(CallerId caller, ByteView frame) {
   FromDialler message;
-  if (!unpack(frame, message)) {
+  if (!wire::unpack(frame, message)) {
     callers_.erase(caller);
   } else if (auto* envelope = std::get_if<Envelope>(&message)) {
     handlers_.on_envelope(std::move(*envelope));
@@ -86,7 +86,7 @@ void Links::on_call(CallerId caller, ByteView frame) {
                          lifetime_.guard([this, caller](Answer answer) {
                            const auto found = callers_.find(caller);
                            if (found == callers_.end()) return;
-                           found->second->send(packed(FromAcceptor(std::move(answer))));
+                           found->second->send(wire::packed(FromAcceptor(std::move(answer))));
                          }));
   }
 }
@@ -137,11 +137,11 @@ bool Links::has_room(const Endpoint& endpoint) const {
 void Links::send(const Endpoint& endpoint, const FromDialler& message) {
   const auto found = links_.find(endpoint);
   if (found == links_.end() || found->second.connection == nullptr) return;
-  found->second.connection->send(packed(message));
+  found->second.connection->send(wire::packed(message));
 }
 
 void Links::publish(const Presence& presence) {
-  published_ = packed(FromAcceptor(presence));
+  published_ = wire::packed(FromAcceptor(presence));
   for (const auto& [caller, connection] : callers_) {
     if (connection->unsent_bytes() == 0) connection->send(published_);
   }

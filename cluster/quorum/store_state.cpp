@@ -1,7 +1,7 @@
 #include "cluster/quorum/store_state.h"
 
-#include "cluster/quorum/packing.h"
 #include "cluster/store/store_rules.h"
+#include "cluster/wire/packed.h"
 
 namespace regent::quorum {
 namespace {
@@ -27,7 +27,7 @@ Result<Seat> seat_after(const Seat& seat, const Command& command) {
 template <class T>
 Result<T> decode_versioned(ByteView bytes, std::string_view what) {
   T value;
-  const bool whole = unpack(bytes, value);
+  const bool whole = wire::unpack(bytes, value);
   if (value.format > quorum_format) {
     return fail(ErrorCode::newer_format,
                 "{} of the metadata quorum has format version {}, and this Regent reads up to "
@@ -47,8 +47,8 @@ Status StoreState::apply(Command command) {
   return {};
 }
 
-Bytes encode(const Command& command) { return packed(command); }
-Bytes encode(const StoreState& state) { return packed(state); }
+Bytes encode(const Command& command) { return wire::packed(command); }
+Bytes encode(const StoreState& state) { return wire::packed(state); }
 
 Result<Command> decode_command(ByteView bytes) {
   return decode_versioned<Command>(bytes, "a log entry");

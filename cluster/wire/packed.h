@@ -161,4 +161,26 @@ class Unpacker {
   bool ok_ = true;
 };
 
+template <class T>
+Bytes packed(const T& value) {
+  Bytes bytes;
+  Packer(bytes).put(value);
+  return bytes;
+}
+
+/// After a failure, `value` holds what could be read.
+template <class T>
+bool unpack(ByteView bytes, T& value) {
+  Unpacker unpacker(bytes);
+  unpacker.get(value);
+  return unpacker.ok();
+}
+
+template <class T>
+std::optional<T> unpacked(ByteView bytes) {
+  std::optional<T> value(std::in_place);
+  if (!unpack(bytes, *value)) value.reset();
+  return value;
+}
+
 }  // namespace regent::wire

@@ -1,5 +1,7 @@
 #include "cluster/broker/measuring/watermark_poll.h"
 
+#include "cluster/broker/peer_query.h"
+
 namespace regent {
 namespace {
 
@@ -53,13 +55,9 @@ WatermarkPoll::WatermarkPoll(BrokerContext& context, const PartitionTable& table
 
 void WatermarkPoll::ask(const BrokerRecord& broker) {
   const BrokerId id = broker.id;
-  auto& connection = asking_[id] = context_.network.connect(broker.endpoint);
-  connection->set_frame_limit(peer::frame_limit);
-  connection->start(
-      {.on_frame = [this,
-                    id](const Bytes& it) { on_answer(id, peer::decode<peer::Watermarks>(it)); },
-       .on_close = [this, id](CloseReason) { on_answer(id, std::nullopt); }});
-  connection->send(peer::encode_hello(peer::WatermarkQuery{context_.metadata.cluster.id}));
+  asking_[id] = peer::query<peer::Watermarks>(
+      context_.network, broker.endpoint, peer::WatermarkQuery{context_.metadata.cluster.id},
+      [this, id](const std::optional<peer::Watermarks>& told) { on_answer(id, told); });
 }
 
 void WatermarkPoll::on_answer(BrokerId broker, const std::optional<peer::Watermarks>& told) {

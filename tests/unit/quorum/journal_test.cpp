@@ -4,8 +4,8 @@
 
 #include "cluster/log/files.h"
 #include "cluster/log/posix_disk.h"
-#include "cluster/quorum/packing.h"
 #include "cluster/quorum/stopped_quorum.h"
+#include "cluster/wire/packed.h"
 #include "tests/sim/world/sim_disk.h"
 
 namespace regent::quorum {
@@ -53,19 +53,20 @@ TEST_CASE(
     JournalRig rig(seed);
     for (int crash = 0, number = 0; crash < 3; ++crash) {
       rig.disk.halt_after(seed % 41);
-      Bytes acknowledged = packed(rig.expected);
-      while (rig.step(number++).ok()) acknowledged = packed(rig.expected);
+      Bytes acknowledged = wire::packed(rig.expected);
+      while (rig.step(number++).ok()) acknowledged = wire::packed(rig.expected);
       rig.journal.reset();
       seed % 4 == 0 ? rig.disk.crash_process() : rig.disk.lose_power();
 
       const Result<JournalContents> found = rig.reopen();
       REQUIRE_MESSAGE(found.ok(), found.error().message);
-      REQUIRE((packed(*found) == acknowledged || packed(*found) == packed(rig.expected)));
+      REQUIRE((wire::packed(*found) == acknowledged ||
+               wire::packed(*found) == wire::packed(rig.expected)));
       rig.expected = *found;
       // What a restart has read, it may acknowledge.
       rig.journal.reset();
       rig.disk.lose_power();
-      REQUIRE(packed(*rig.reopen()) == packed(rig.expected));
+      REQUIRE(wire::packed(*rig.reopen()) == wire::packed(rig.expected));
     }
   }
 }
@@ -98,7 +99,7 @@ TEST_CASE("scenario 25: a full disk leaves the reserve to append to, and no room
   CHECK(rig.journal->rewrite(rig.expected).error().code == ErrorCode::disk_full);
   CHECK(rig.disk.files().size() == 1);
   CHECK(rig.step(5).ok());
-  CHECK(packed(*rig.reopen()) == packed(rig.expected));
+  CHECK(wire::packed(*rig.reopen()) == wire::packed(rig.expected));
 }
 
 TEST_CASE("scenario 26: after a failed sync only a rewrite is trusted") {
@@ -109,7 +110,7 @@ TEST_CASE("scenario 26: after a failed sync only a rewrite is trusted") {
   REQUIRE(rig.journal->rewrite(rig.expected).ok());
   rig.journal.reset();
   rig.disk.lose_power();
-  CHECK(packed(*rig.reopen()) == packed(rig.expected));
+  CHECK(wire::packed(*rig.reopen()) == wire::packed(rig.expected));
 }
 
 TEST_CASE("a journal of format 1 still opens") {

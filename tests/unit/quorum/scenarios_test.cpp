@@ -1,6 +1,6 @@
 #include "cluster/quorum/messages.h"
-#include "cluster/quorum/packing.h"
 #include "cluster/quorum/stopped_quorum.h"
+#include "cluster/wire/packed.h"
 #include "tests/unit/quorum/simulated_quorum.h"
 
 namespace regent::sim {
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Working, "a presence without an id is not taken for a wiped vo
   std::vector<std::unique_ptr<Connection>> callers;
   const auto on_accept = [&](std::unique_ptr<Connection> caller) {
     caller->start({.on_frame = [](const Bytes&) {}, .on_close = [](CloseReason) {}});
-    caller->send(quorum::packed(quorum::FromAcceptor(quorum::Presence{.broker = gone.config.id})));
+    caller->send(wire::packed(quorum::FromAcceptor(quorum::Presence{.broker = gone.config.id})));
     callers.push_back(std::move(caller));
   };
   const std::unique_ptr<Listener> listener = *machine->listen(gone.config.advertised, on_accept);
@@ -159,12 +159,12 @@ TEST_CASE_FIXTURE(Working, "a command that the leader cannot read is refused, no
   std::optional<quorum::Answer> answer;
   const auto on_frame = [&](const Bytes& frame) {
     quorum::FromAcceptor message;
-    REQUIRE(quorum::unpack(frame, message));
+    REQUIRE(wire::unpack(frame, message));
     if (const auto* found = std::get_if<quorum::Answer>(&message)) answer = *found;
   };
   dialled->start({.on_frame = on_frame, .on_close = [](CloseReason) {}});
   dialled->send("hello");
-  dialled->send(quorum::packed(quorum::FromDialler(request)));
+  dialled->send(wire::packed(quorum::FromDialler(request)));
 
   await([&] { return answer.has_value(); });
   REQUIRE(answer->error.has_value());

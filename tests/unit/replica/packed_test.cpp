@@ -5,6 +5,8 @@
 #include "cluster/model/metadata.h"
 
 using namespace regent;
+using wire::packed;
+using wire::unpacked;
 
 namespace {
 
@@ -18,21 +20,6 @@ struct NewerMessage {
   std::string text = "default";
   REGENT_FIELDS(number, text)
 };
-
-template <class T>
-Bytes packed(const T& value) {
-  Bytes bytes;
-  wire::Packer(bytes).put(value);
-  return bytes;
-}
-
-template <class T>
-std::optional<T> unpacked(ByteView bytes) {
-  T value;
-  wire::Unpacker unpacker(bytes);
-  unpacker.get(value);
-  return unpacker.ok() ? std::optional(value) : std::nullopt;
-}
 
 }  // namespace
 
