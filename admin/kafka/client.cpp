@@ -6,6 +6,8 @@
 #include "admin/kafka/bootstrap.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
+#include "cluster/model/topic_name.h"
+#include "cluster/wire/list_offsets.h"
 
 namespace regent {
 namespace {
@@ -25,6 +27,20 @@ constexpr Duration controller_retry_pause = 100ms;
 
 Error said_by(const std::string& who, const Error& error) {
   return fail(error.code, "{}: {}", who, error.message);
+}
+
+/// Old brokers create an internal topic that a Metadata request names, even when told not to.
+/// ListOffsets tells whether it exists, and needs the same permission.
+Result<bool> might_create_if_named(KafkaClient& client, const std::string& topic) {
+  constexpr wire::Version never_creates = 12;
+  if (!is_internal_topic(topic) || client.version_of(wire::metadata_api) >= never_creates) {
+    return false;
+  }
+  wire::ListOffsetsRequest request;
+  add_by_topic(request.topics, topic, {.index = 0});
+  REGENT_ASSIGN(response, client.ask_any(request));
+  return response.topics.empty() || response.topics[0].partitions.empty() ||
+         response.topics[0].partitions[0].error == wire::KafkaError::unknown_topic_or_partition;
 }
 
 }  // namespace
@@ -48,13 +64,22 @@ std::optional<wire::Version> KafkaClient::version_of(const wire::Api& api) const
 Result<wire::MetadataResponse> KafkaClient::metadata(
     const std::optional<std::vector<std::string>>& topics) {
   wire::MetadataRequest request{.allow_auto_topic_creation = false};
+  std::vector<wire::MetadataResponse::Topic> absent;
   if (topics) {
     request.topics.emplace();
-    for (const std::string& name : *topics) request.topics->push_back({.name = name});
+    for (const std::string& name : *topics) {
+      REGENT_ASSIGN(creates, might_create_if_named(*this, name));
+      if (creates) {
+        absent.push_back({.error = wire::KafkaError::unknown_topic_or_partition, .name = name});
+      } else {
+        request.topics->push_back({.name = name});
+      }
+    }
   }
-  Result<wire::MetadataResponse> response = ask_any(request);
-  if (response) learn(*response);
-  return response;
+  REGENT_ASSIGN(response, ask_any(request));
+  learn(response);
+  response.topics.insert(response.topics.end(), absent.begin(), absent.end());
+  return std::move(response);
 }
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {

@@ -10,7 +10,8 @@ import socket
 import struct
 
 import pytest
-from harness import Client
+from consuming import ONE_COORDINATOR, commit
+from harness import Client, wait_until
 from harness.kafka_proxy import METADATA, KafkaProxy
 from harness.wire import text
 from reassigning import execute, plan_of
@@ -75,6 +76,25 @@ def test_no_common_version_is_unsupported(tools, proxy, ranges, words):
     proxy.limit_versions(ranges)
     assert words in tools.json("topics", "--list", code=6)["error"]["message"]
     assert all(request.version >= 4 for request in proxy.sent(METADATA))
+
+
+def test_an_old_broker_is_not_asked_about_an_internal_topic_that_it_lacks(make_cluster, cleanup):
+    """Kafka 2.4 would create it, even when told not to."""
+    cluster = make_cluster(settings=ONE_COORDINATOR | {"offsets.topic.replication.factor": 1})
+    old = cleanup.enter_context(contextlib.closing(KafkaProxy(cluster.bootstrap.split(","))))
+    old.limit_versions({METADATA: (0, 9)})
+    tools = Client(old.bootstrap)
+    describe = ["groups", "--describe", "--group", "readers"]
+    assert tools.json(*describe, code=2)["error"]["code"] == "unknown_group"
+    for topic in ("__consumer_offsets", "__transaction_state"):
+        assert tools.json("offsets", "--topic", topic, code=2)["error"]["code"] == "unknown_topic"
+        assert not any(topic.encode() in request.frame for request in old.sent(METADATA))
+
+    cluster.create_topic("orders")
+    commit(cluster, "readers", "orders", [0])
+    # Two of the three hold no replica of it.
+    for address in old.bootstrap.split(","):
+        wait_until(lambda at=address: Client(at).json(*describe)["groups"], "the group to show")
 
 
 def test_a_listener_that_demands_sasl_is_named(tools, proxy):
