@@ -141,8 +141,9 @@ def test_a_change_waits_for_a_frozen_controller_to_be_replaced(make_cluster):
     assert len(cluster.partitions("t")) == 1
 
 
-def without_latency(text):
-    """The store's round trip is timed afresh at each look."""
+def without_timings(text):
+    """A finding's age and the store's round trip are timed afresh at each look."""
+    text = re.sub(r"\(\w+ ago\)", "(a while ago)", text)
     return re.sub(r"answers in (under )?[\d.]+m?s$", "answers in a moment", text, flags=re.M)
 
 
@@ -171,7 +172,7 @@ def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_pat
     ]:
         live = cluster.regent(*words.split(), *up, code=(0, 4))
         from_file = regent(*words.split(), "--snapshot", saved, code=live.returncode)
-        assert without_latency(from_file.stdout) == without_latency(live.stdout), words
+        assert without_timings(from_file.stdout) == without_timings(live.stdout), words
 
     assert error_of("snapshot", "--snapshot", saved, "--expect-cluster-id", "other", code=4)
     assert error_of("topics", "--delete", "--topic", "pair", "--snapshot", saved, code=2)

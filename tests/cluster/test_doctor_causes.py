@@ -1,9 +1,11 @@
 """Each cause of leader=-1: staged, explained by doctor, and mended by the command it offers."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
+from datetime import datetime, timedelta
 
 from harness import regent, wait_until
 from staging import (
@@ -31,8 +33,12 @@ def test_in_sync_replica_down_and_a_restart_loses_nothing(cluster, tmp_path):
     assert "(offsets 5-9)" in cluster.regent("doctor", code=4).stdout
 
     saved = tmp_path / "cluster.json"
-    saved.write_text(cluster.regent("snapshot").stdout)
-    assert "(offsets 5-9)" in regent("doctor", "--snapshot", saved, code=4).stdout
+    later = datetime.fromisoformat(finding["since"]) + timedelta(minutes=90)
+    taken_at = later.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    saved.write_text(json.dumps(cluster.snapshot() | {"taken_at": taken_at}))
+    from_file = regent("doctor", "--snapshot", saved, code=4).stdout
+    assert "(offsets 5-9)" in from_file
+    assert "(1h30m ago)" in from_file, "a file's ages count from when it was taken"
 
     assert examine(cluster, "--fix")["remedies"] == []
     assert cluster.partition("orders")["leader"] == -1
