@@ -60,6 +60,16 @@ fetch_kafka() {
   cp "$pom" "$jars"
 }
 
+# Installs Python's Kafka clients into the build. harness/librdkafka.py says why not Debian's.
+fetch_python_clients() {
+  local wanted=$root/tests/cluster/interop/clients/requirements.txt clients=$build/clients
+  [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
+  cmp -s "$wanted" "$clients/requirements.txt" && return
+  /usr/bin/python3 -m venv --clear "$clients"
+  "$clients/bin/pip" install --quiet --disable-pip-version-check -r "$wanted"
+  cp "$wanted" "$clients"
+}
+
 # Takes promtool out of Debian's prometheus package, because installing that starts a server.
 fetch_promtool() {
   [[ -z ${REGENT_SKIP_BUILD:-} && ! -x $build/promtool/usr/bin/promtool ]] || return 0

@@ -3,8 +3,8 @@
 import contextlib
 import threading
 
-from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from harness import wait_until
+from harness.librdkafka import Consumer, KafkaException, Producer, TopicPartition
 from harness.waiting import DEADLINE
 
 QUICK_GROUPS = {"group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 3}

@@ -8,9 +8,9 @@ import sys
 import tarfile
 import tempfile
 
-from confluent_kafka import Producer
 from harness import PATIENT, ROOT, ZooKeeper, wait_until
 from harness.handmade_cluster import HandmadeCluster
+from harness.librdkafka import Producer
 from harness.segments import CODECS
 
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -3,9 +3,9 @@
 import contextlib
 
 import pytest
-from confluent_kafka import Consumer, TopicPartition
 from consuming import ONE_COORDINATOR
 from harness import wait_until
+from harness.librdkafka import Consumer, TopicPartition
 
 OFFSETS = "__consumer_offsets"
 

@@ -5,8 +5,8 @@ import fcntl
 import struct
 
 import pytest
-from confluent_kafka import Producer
 from harness import wait_until
+from harness.librdkafka import Producer
 from harness.segments import CODECS, codecs_in
 
 MEBIBYTE = 1024 * 1024

@@ -1,8 +1,8 @@
 """Disks stay bounded: retention and compaction on real brokers."""
 
 import pytest
-from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
 from harness import wait_until
+from harness.librdkafka import Consumer, KafkaError, Producer, TopicPartition
 
 PROMPT_CLEANING = {"log.retention.check.interval.ms": 100, "log.cleaner.backoff.ms": 100}
 EAGER_COMPACTION = {"cleanup.policy": "compact", "max.compaction.lag.ms": 200}

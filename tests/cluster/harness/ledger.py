@@ -4,9 +4,8 @@ import threading
 import time
 from collections import Counter
 
-from confluent_kafka import KafkaException, Producer
-
 from harness.client import Client
+from harness.librdkafka import KafkaException, Producer
 from harness.waiting import DEADLINE, wait_until
 
 

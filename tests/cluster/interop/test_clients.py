@@ -19,9 +19,9 @@ from collections import namedtuple
 from pathlib import Path
 
 import pytest
-from confluent_kafka import Consumer, TopicPartition
 from consuming import ONE_COORDINATOR
 from harness import Cluster, programs, wait_until
+from harness.librdkafka import Consumer, TopicPartition
 from harness.segments import CODECS, codecs_in
 from harness.waiting import DEADLINE
 from java_tools import JARS, JAVA, java_tool
