@@ -1,6 +1,7 @@
 // Starting and cancelling moves. Kafka has no jobs: it runs every move at once, and forgets it.
 
 #include "admin/kafka_backend/kafka_backend.h"
+#include "admin/kafka_backend/move_safety.h"
 #include "admin/kafka_backend/propagation.h"
 #include "admin/kafka_backend/throttles.h"
 #include "admin/snapshot/capabilities.h"
@@ -76,11 +77,12 @@ Result<std::vector<TopicPartition>> cancel_moves(KafkaClient& client, const Meta
   return names;
 }
 
-Status start_moves(KafkaSession& session, const Metadata& metadata, MoveOrders orders) {
-  // KRaft would count the copies of the old move as originals, and not wait for them to catch up.
+Status start_moves(KafkaSession& session, const Snapshot& snapshot, MoveOrders orders) {
+  const Metadata& metadata = snapshot.metadata;
   MoveOrders retargeted;
-  for (const auto& entry : orders) {
-    if (metadata.partition(entry.first)->reassignment) retargeted[entry.first];
+  for (const auto& [name, target] : orders) {
+    REGENT_ASSIGN(ordering, order_kafka_move(snapshot, {name.topic, name.partition, *target}));
+    if (ordering == MoveOrdering::after_cancelling) retargeted[name];
   }
   REGENT_TRY(cancel_moves(session.client(), metadata, std::move(retargeted)));
   REGENT_ASSIGN(refusals, order_moves(session.client(), orders));
@@ -103,7 +105,11 @@ Result<JobStarted> check_plan_for_kafka(const Snapshot& snapshot,
   beside_others.additional = true;
   REGENT_ASSIGN(started, rehearse_on(snapshot, beside_others));
   std::map<TopicPartition, BrokerList> targets;
-  for (const Assignment& line : request.partitions) targets[line.name()] = line.replicas;
+  for (const Assignment& line : request.partitions) {
+    targets[line.name()] = line.replicas;
+    if (eventual_replicas(*snapshot.metadata.partition(line.name())) == line.replicas) continue;
+    REGENT_TRY(order_kafka_move(snapshot, line));
+  }
   std::vector<std::string> others;
   snapshot.metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
@@ -140,7 +146,7 @@ Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& req
   if (request.throttle > 0) {
     outcome = set_throttles(session, snapshot, request.partitions, *request.throttle);
   }
-  if (outcome) outcome = start_moves(session, metadata, std::move(orders));
+  if (outcome) outcome = start_moves(session, snapshot, std::move(orders));
   if (outcome) return std::move(started);
   // What did not start must not stay throttled. If this fails too, doctor finds what is left.
   if (request.throttle > 0 && outcome.error().code != ErrorCode::outcome_unknown) {
@@ -153,13 +159,15 @@ Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& req
   REGENT_ASSIGN(snapshot, read_before_changing(session));
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
   REGENT_ASSIGN(foreseen, rehearse_on(snapshot, request));
-  // Kafka drops the new copies at once, even where they are what keeps a partition writable.
-  Cancelled cancelled{.pending = foreseen.pending};
-  const std::set<TopicPartition> needed(foreseen.pending.begin(), foreseen.pending.end());
+  Cancelled cancelled;
   MoveOrders orders;
   for (const TopicPartition& name : foreseen.partitions) {
-    if (!needed.contains(name)) orders[name];
-    if (!needed.contains(name) && request.dry_run) cancelled.partitions.push_back(name);
+    if (!can_cancel_kafka_move(snapshot, *snapshot.metadata.partition(name))) {
+      cancelled.pending.push_back(name);
+      continue;
+    }
+    orders[name];
+    cancelled.partitions.push_back(name);
   }
   if (request.dry_run) return cancelled;
   REGENT_ASSIGN(stopped, cancel_moves(session.client(), snapshot.metadata, std::move(orders)));

@@ -190,26 +190,6 @@ std::vector<std::string> factor_changes(const Metadata& metadata,
   return changes;
 }
 
-Status check_moves_keep_min_isr(const Snapshot& snapshot, const std::vector<Assignment>& plan) {
-  if (!snapshot.is_kafka()) return {};
-  std::vector<std::string> starved;
-  for (const Assignment& line : plan) {
-    const PartitionState* state = snapshot.metadata.partition(line.name());
-    if (state == nullptr || !state->leader) continue;
-    const BrokerList behind = without(without(state->replicas, state->adding()), state->isr);
-    const auto left = std::ssize(without(line.replicas, behind));
-    if (left < std::min({std::int64_t{state->min_isr}, std::ssize(line.replicas),
-                         std::ssize(state->isr)})) {
-      starved.push_back(printable(to_string(line.name())));
-    }
-  }
-  if (starved.empty()) return {};
-  return fail(ErrorCode::unsafe,
-              "the plan drops in-sync replicas of {} and keeps ones that are out of sync, which "
-              "would stop acks=all writes. Wait until those have caught up, or plan without them",
-              join_some(starved));
-}
-
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
                                                const std::vector<Assignment>& plan,
                                                const PlanSummary& summary) {

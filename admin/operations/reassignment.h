@@ -39,10 +39,6 @@ Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
 Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
                                          const StartReassignment& request);
 
-/// Regent's controller holds back a move that would leave too few replicas in sync, and Apache
-/// Kafka's does not. So there, such a plan is `unsafe`.
-Status check_moves_keep_min_isr(const Snapshot& snapshot, const std::vector<Assignment>& plan);
-
 /// What an administrator should know of a plan before it runs.
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
                                                const std::vector<Assignment>& plan,

@@ -43,9 +43,6 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
   if (args.has("--max-concurrent") && !args.has("--wait")) {
     REGENT_TRY(context.require(Capability::jobs));
   }
-  if (const Status safe = check_moves_keep_min_isr(plan.snapshot, plan.partitions); !safe) {
-    REGENT_TRY(context.guard(safe.error()));
-  }
   return StartReassignment{
       .partitions = plan.partitions,
       .throttle = args.rate("--throttle"),

@@ -73,7 +73,7 @@ def put_in_order(kafka):
         start_together(kafka, *down)
     snapshot = kafka.wait_for_snapshot(lambda s: not s["unreachable"], "every broker to answer")
     if snapshot["topics"]:
-        kafka.regent("reassign", "--cancel", "--all")
+        kafka.regent("reassign", "--cancel", "--all", code=(0, 3))
         kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
     for broker in throttled_brokers(kafka):
         kafka.regent("configs", "--alter", "--broker", broker, "--delete-config", ",".join(RATES))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import BIN, Ledger, holds_for, wait_until
-from managed_kafka import RATES, placement, throttled_brokers, throttles
+from managed_kafka import RATES, placement, start_together, throttled_brokers, throttles
 from reassigning import CRAWL, FILE, TWIN, execute, fill, finish, lists_in, plan_of, verify
 
 LISTS = ["leader.replication.throttled.replicas", "follower.replication.throttled.replicas"]
@@ -170,6 +170,55 @@ def test_a_running_move_is_given_another_target(kafka):
     execute(kafka, plan_of("turned", [3, 2]), "--additional", "--throttle", "100MiB", "--wait")
     assert placement(kafka, "turned") == [(3, [3, 2])] and kafka.consume("turned") == values
     assert_no_throttle(kafka)
+
+
+def half_moved(kafka, topic, configs=None):
+    """On its way from [1, 2] to [3, 4], with 3 in sync and 4 held back. Gives its records."""
+    kafka.create_topic(topic, assignment="1:2", configs=configs)
+    values = fill(kafka, topic, 0, 8000)
+    kafka.regent("configs", "--alter", "--broker", 4, "--add-config", f"{RATES[1]}=1")
+    kafka.regent("configs", "--alter", "--topic", topic, "--add-config", f"{LISTS[1]}=0:4")
+    execute(kafka, plan_of(topic, [3, 4]))
+    kafka.wait_for_partition(topic, isr={1, 2, 3})
+    return values
+
+
+def log_files(kafka, broker, topic):
+    return {each.stat().st_ino for each in kafka.log_dir(broker).glob(f"{topic}-0/*.log")}
+
+
+@pytest.mark.parametrize("name", ["regent", "twin"])
+def test_retargeting_keeps_a_new_copy_that_the_partition_depends_on(kafka, name):
+    values = half_moved(kafka, name)
+    kafka.stop(2)
+    kafka.wait_for_partition(name, isr={1, 3})
+    copy = log_files(kafka, 3, name)
+    words = ["--execute", FILE, "-", "--additional"]
+    run, first = (kafka.twin, TWIN) if name == "twin" else (kafka.regent, "reassign")
+
+    refused = run(first, *words, stdin=plan_of(name, [3, 2]), code=(1, 4))
+    assert f"{name}-0" in refused.stdout + refused.stderr
+    run(first, *words, stdin=plan_of(name, [3, 4, 1]))
+    assert log_files(kafka, 3, name) == copy
+    kafka.stop(1)
+    kafka.wait_for_partition(name, leader=3)
+    kafka.start(1)
+    wait_until(lambda: kafka.consume(name) == values, "every record")
+
+
+def test_retargeting_never_deletes_the_only_live_copy(kafka):
+    values = half_moved(kafka, "last", {"unclean.leader.election.enable": "true"})
+    kafka.stop(2)
+    kafka.stop(1)
+    kafka.wait_for_partition("last", leader=3, isr=[3])
+    copy = log_files(kafka, 3, "last")
+    assert kafka.json("reassign", "--cancel", "--all", code=3)["cancelled"] == []
+    execute(kafka, plan_of("last", [1, 2]), "--additional", code=4)
+    execute(kafka, plan_of("last", [3, 4, 1]), "--additional")
+    assert log_files(kafka, 3, "last") == copy
+    start_together(kafka, 1, 2)
+    kafka.wait_for_partition("last", isr={1, 2, 3})
+    wait_until(lambda: kafka.consume("last") == values, "every record")
 
 
 def test_a_dead_broker_is_decommissioned_under_load(kafka):
