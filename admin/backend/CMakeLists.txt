@@ -1,2 +1,1 @@
-add_library(regent_backend INTERFACE)
-target_link_libraries(regent_backend INTERFACE regent_controller regent_snapshot regent_http)
+regent_library(backend PUBLIC regent_rules regent_snapshot_json regent_http)

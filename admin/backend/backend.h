@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "admin/backend/clock.h"
 #include "admin/snapshot/reports.h"
 #include "cluster/base/result.h"
 #include "cluster/model/admin_requests.h"
@@ -9,6 +12,21 @@
 namespace regent {
 
 class KafkaClient;
+
+/// One run of a broker's process, as it was when a restart began.
+struct BrokerRun {
+  Incarnation incarnation{};
+  RunId run;
+  bool seen_to_end = false;  ///< A RunWatch has proved that it ended.
+};
+
+/// Gathers proof that a run has ended, on a cluster that keeps no record of runs.
+class RunWatch {
+ public:
+  virtual ~RunWatch() = default;
+  /// To be called often from before the broker stops, since some signs soon pass.
+  virtual bool has_ended() = 0;
+};
 
 /// A cluster as the tools reach it. Calls block, each within a bound, and move on to another
 /// broker when the one in use stops; with none left they fail as `unreachable`. For one thread.
@@ -35,6 +53,16 @@ class Backend {
   /// of a partition that is still moving stay. A cluster with `jobs` leaves none.
   virtual Result<ReleasedThrottles> release_throttles(
       const std::vector<TopicPartition>& partitions) = 0;
+  /// Has the cluster give a broker no new replicas. False where it has no means to.
+  virtual Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) = 0;
+  /// For a broker that is up in `snapshot`. Null where the cluster numbers its brokers' runs.
+  virtual Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot& snapshot,
+                                                      BrokerId broker) = 0;
+  /// Whether the broker, as a snapshot has it now, is known to be past that run.
+  virtual bool is_past(const BrokerRun& run, const BrokerRecord& now) const = 0;
+  /// How often a wait may take a snapshot without weighing on the cluster.
+  virtual Duration polling_interval() const = 0;
+  virtual Clock& clock() { return real_clock(); }
   /// A client of the same cluster's Kafka ports (admin/kafka/client.h), which lives as long as the
   /// backend. Never null.
   virtual Result<KafkaClient*> kafka_client() = 0;
@@ -48,7 +76,6 @@ class Backend {
     return std::move(*typed);
   }
 
-  bool is_kafka() const { return identity().kind == ClusterKind::apache_kafka; }
   bool can(Capability capability) const {
     for (const Capability offered : identity().capabilities) {
       if (offered == capability) return true;

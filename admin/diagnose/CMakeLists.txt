@@ -1,1 +1,1 @@
-regent_library(diagnose PUBLIC regent_model PRIVATE regent_controller regent_plan regent_snapshot)
+regent_library(diagnose PUBLIC regent_rules PRIVATE regent_plan)

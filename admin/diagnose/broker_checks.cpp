@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
+#include "admin/plan/evacuation.h"
+#include "admin/plan/plan_warnings.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -57,9 +59,19 @@ void offer_replacement(const Examination& exam, BrokerId id, const Holdings& hol
   }
   std::string words = "decommission " + flag("--broker", id);
   std::string where = "the other brokers";
+  std::optional<BrokerList> targets;
   if (const auto successor = exam.successor_of(id)) {
     words += " " + flag("--to", successor->broker);
     where = fmt::format("broker {}", successor->broker);
+    targets = BrokerList{successor->broker};
+  }
+  const Result<Evacuation> evacuation = plan_evacuation(exam.snapshot, id, targets, std::nullopt);
+  if (!evacuation || !moves_that_cannot_finish(exam.snapshot, evacuation->all_moves()).empty()) {
+    finding.options.push_back(
+        {.description = "If it is gone for good, see what stands in the way of decommissioning it",
+         .cost = "changes nothing",
+         .command = exam.commands.regent(words + " --dry-run")});
+    return;
   }
   finding.options.push_back(
       {.description = holdings.held.empty()
@@ -105,10 +117,29 @@ Finding stopping_broker(const BrokerRecord& record, const Holdings& holdings) {
   return finding;
 }
 
+Finding broker_without_listener(BrokerId id, const Holdings& holdings) {
+  return {
+      .code = FindingCode::broker_unreachable,
+      .summary = fmt::format(
+          "Broker {} is up, but lacks the listener through which these tools connected", id),
+      .evidence = {holdings.led.empty()
+                       ? "It is in sync, yet Kafka does not list it to this listener's clients."
+                       : fmt::format("It leads {}, which this listener's clients see as leader=-1 "
+                                     "(LISTENER_NOT_FOUND). No election is needed.",
+                                     name_partitions(holdings.led))},
+      .brokers = {id},
+      .partitions = holdings.led,
+      .options = {{.description = fmt::format("Add that listener to broker {}'s listeners and "
+                                              "advertised.listeners, and restart it",
+                                              id),
+                   .cost = "loses nothing"}}};
+}
+
 /// The controller has it as up, yet it was asked for its status and gave none.
 Finding silent_broker(const Examination& exam, const BrokerRecord& record,
                       const Holdings& holdings) {
   const BrokerId id = record.id;
+  if (contains(exam.snapshot.without_listener, id)) return broker_without_listener(id, holdings);
   const bool supervised = exam.supervised;
   Finding finding{
       .code = FindingCode::broker_unreachable,
@@ -183,6 +214,21 @@ Finding drained_broker(const Examination& exam, BrokerId id) {
                        .command = exam.commands.regent("undrain " + flag("--broker", id))}}};
 }
 
+Finding cordoned_broker(const Examination& exam, const BrokerRecord& record) {
+  WayOut lift{.description = "If it is to stay, lift the cordon in its file and restart it",
+              .cost = "loses nothing"};
+  if (record.overrides.values.contains(std::string(cordon_key))) {
+    lift.description = "If it is to stay, lift the cordon";
+    lift.command = exam.commands.regent(fmt::format(
+        "configs --alter {} {}", flag("--broker", record.id), flag("--delete-config", cordon_key)));
+  }
+  return {.code = FindingCode::broker_cordoned,
+          .severity = Severity::note,
+          .summary = fmt::format("Broker {} is cordoned: it is given no new replicas", record.id),
+          .brokers = {record.id},
+          .options = {std::move(lift)}};
+}
+
 }  // namespace
 
 void check_brokers(Examination& exam) {
@@ -202,6 +248,8 @@ void check_brokers(Examination& exam) {
   for (const auto& [id, record] : exam.metadata.brokers) {
     check_flapping(exam, record);
     if (record.drained && record.is_up()) exam.findings.push_back(drained_broker(exam, id));
+    if (record.is_up() && is_cordoned(exam.snapshot, id))
+      exam.findings.push_back(cordoned_broker(exam, record));
   }
 }
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 
 #include "admin/diagnose/diagnose.h"
+#include "admin/diagnose/unclean_settings.h"
+#include "admin/rules/kafka_releases.h"
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
@@ -24,7 +27,7 @@ std::string brokers_state(const Snapshot& snapshot) {
 }
 
 std::string controller_state(const Snapshot& snapshot) {
-  if (snapshot.is_kafka() && !snapshot.stale && !snapshot.controller)
+  if (snapshot.kraft && !snapshot.stale && !snapshot.controller)
     return "one answers; which is unknown";
   if (!snapshot.controller || snapshot.stale) return "none that answers";
   if (snapshot.kraft) {
@@ -59,8 +62,7 @@ std::string partitions_state(const Snapshot& snapshot) {
     if (state.leader && state.under_replicated()) ++behind;
     if (state.reassignment) ++moving;
   });
-  const bool moves_unknown = snapshot.withheld.contains(Withheld::reassignments) ||
-                             (snapshot.is_kafka() && snapshot.stale);
+  const bool moves_unknown = !rules_of(snapshot)->knows_moves();
   return fmt::format("{} in {}; {} offline, {} under-replicated, {}", all,
                      counted(std::ssize(metadata.topics), "topic"), offline, behind,
                      moves_unknown ? "moves unknown" : fmt::format("{} moving", moving));
@@ -91,9 +93,17 @@ std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter&
                                    {"partitions", known ? partitions_state(snapshot) : "unknown"}};
   if (snapshot.statuses.empty()) items.push_back({"disks and lag", "unknown"});
   const auto tells_space = [](const auto& entry) { return !entry.second.directories.empty(); };
-  if (snapshot.is_kafka() && !snapshot.statuses.empty() &&
+  if (snapshot.kafka.release && !snapshot.statuses.empty() &&
       std::ranges::none_of(snapshot.statuses, tells_space)) {
     items.push_back({"disk space", "unknown; Kafka tells it from 3.3"});
+  }
+  if (snapshot.kraft && snapshot.kafka.release) {
+    items.push_back(
+        {"rules", fmt::format("Apache Kafka {}'s{}", to_string(*snapshot.kafka.release),
+                              snapshot.kafka.newer_than_known ? ", though it is newer" : "")});
+  }
+  if (!unclean_setting(snapshot, std::nullopt).enabled) {
+    items.push_back({"unclean election", "unknown, where only the controller's own file sets it"});
   }
   for (const Withheld part : snapshot.withheld)
     items.push_back({"denied", describe_withheld(part)});

@@ -49,7 +49,7 @@ bool controller_works(const Snapshot& snapshot) { return snapshot.controller && 
 /// Says how far what follows can be trusted.
 void note_staleness(const Examination& exam, Finding& finding) {
   const Snapshot& snapshot = exam.snapshot;
-  if (!snapshot.answered_by || !snapshot.stale || snapshot.is_kafka()) return;
+  if (!snapshot.answered_by || !snapshot.stale) return;
   finding.evidence.push_back(
       exam.metadata.cluster.id.empty()
           ? fmt::format("Broker {} has not reached a controller since it started, so the state of "

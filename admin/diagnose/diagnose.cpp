@@ -17,10 +17,12 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& o
   check_kraft_quorum(exam);
   check_brokers(exam);
   check_disks(exam);
+  check_failed_log_dirs(exam);
   check_replication(exam);
   check_moves(exam);
   check_placement(exam);
   check_configs(exam);
+  check_config_drift(exam);
   std::ranges::sort(exam.findings, std::less{}, [](const Finding& finding) {
     return std::tuple(finding.severity, finding.code, -std::ssize(finding.partitions),
                       std::string_view(finding.summary));

@@ -2,7 +2,7 @@
 
 #include "admin/diagnose/command_writer.h"
 #include "admin/diagnose/finding.h"
-#include "admin/diagnose/wording.h"
+#include "admin/wording/wording.h"
 
 namespace regent {
 

@@ -1,7 +1,6 @@
 // Disks that are full or nearly so, and logs that are damaged or were cut short.
 
 #include "admin/diagnose/examination.h"
-#include "admin/diagnose/kafka_checks.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -93,10 +92,6 @@ void check_damage(Examination& exam) {
     }
   }
   for (auto& [id, partitions] : damaged) {
-    if (exam.snapshot.is_kafka()) {
-      exam.findings.push_back(failed_kafka_directory(exam, id, std::move(partitions)));
-      continue;
-    }
     Finding finding{
         .code = FindingCode::log_damaged,
         .summary =
@@ -143,7 +138,7 @@ void check_lossy_elections(Examination& exam) {
 
 void check_disks(Examination& exam) {
   check_space(exam);
-  check_damage(exam);
+  if (exam.behaviour.mends_damaged_logs) check_damage(exam);
   check_lossy_elections(exam);
 }
 

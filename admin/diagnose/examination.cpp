@@ -80,6 +80,8 @@ std::string election_selection(const Examination& exam, const std::vector<TopicP
 Examination::Examination(const Snapshot& examined, const DiagnoseOptions& options)
     : snapshot(examined),
       metadata(examined.metadata),
+      rules(rules_of(examined)),
+      behaviour(rules->behaviour()),
       commands(examined, options.connection),
       options_(options),
       silent_(examined.unreachable.begin(), examined.unreachable.end()) {
@@ -119,11 +121,6 @@ const BrokerRecord& Examination::broker(BrokerId id) const {
   return record != nullptr ? *record : unlisted;
 }
 
-bool Examination::can_serve(const TopicPartition& partition, BrokerId broker) const {
-  const ReplicaStatus* copy = snapshot.is_kafka() ? snapshot.replica(partition, broker) : nullptr;
-  return metadata.is_up(broker) && (copy == nullptr || !copy->damaged);
-}
-
 std::optional<Successor> Examination::successor_of(BrokerId id) const {
   const auto found = successors_.find(id);
   return found == successors_.end() ? std::nullopt : std::optional(found->second);
@@ -141,8 +138,9 @@ std::string Examination::stop_story(BrokerId id) const {
   const BrokerRecord& record = broker(id);
   if (!if_known(record.since)) {
     return fmt::format("Broker {} is down; {}.", id,
-                       snapshot.is_kafka() ? "Kafka does not tell when or how it stopped"
-                                           : "when and how it stopped is not known");
+                       !behaviour.remembers_down_brokers
+                           ? "Kafka does not tell when or how it stopped"
+                           : "when and how it stopped is not known");
   }
   return fmt::format("At {} broker {} {}.", write_time()(record.since), id,
                      how_it_stopped(record.stop_reason));

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "admin/diagnose/diagnose.h"
+#include "admin/diagnose/topic_remedies.h"
+#include "admin/rules/rules.h"
 
 namespace regent {
 
@@ -44,7 +46,10 @@ class Examination {
 
   const Snapshot& snapshot;
   const Metadata& metadata;
+  const std::unique_ptr<const Rules> rules;
+  const ClusterBehaviour behaviour;
   const CommandWriter commands;
+  const TopicRemedies remedies{snapshot, *rules, commands};
 
   std::vector<Finding> findings;
   /// Whether a controller is at work and can store what it decides.
@@ -59,10 +64,8 @@ class Examination {
   /// A broker that the metadata does not list counts as down.
   const BrokerRecord& broker(BrokerId id) const;
   bool answers(BrokerId id) const { return metadata.is_up(id) && !silent_.contains(id); }
-  /// Whether the broker is up with a copy that could lead. Regent's mends a damaged one by itself.
-  bool can_serve(const TopicPartition& partition, BrokerId broker) const;
   std::optional<Successor> successor_of(BrokerId id) const;
-  bool can(Capability capability) const { return snapshot.capabilities.contains(capability); }
+  bool can(Capability capability) const { return snapshot.can(capability); }
   /// Whether `time` is known and no more than `span` before the snapshot.
   bool within(Duration span, WallTime time) const;
 
@@ -78,7 +81,7 @@ class Examination {
   WayOut restart(BrokerId id, std::string cost) const;
   /// Reading a broker's own log; nothing where the cluster has no such thing.
   void offer_log(Finding& finding, BrokerId id) const;
-  /// "--broker-list 1,2,3" of the brokers that can take replicas.
+  /// "--broker-list 1,2,3" of the brokers that may hold replicas, cordoned ones included.
   std::string target_list() const;
   const BrokerList& targets() const { return targets_; }
 
@@ -105,6 +108,7 @@ void check_replication(Examination& exam);
 void check_moves(Examination& exam);
 void check_placement(Examination& exam);
 void check_configs(Examination& exam);
+void check_config_drift(Examination& exam);
 
 /// The flags by which `elect` takes just these partitions, out of the `concerned` ones that it
 /// would act on if it were given all.

@@ -17,13 +17,13 @@ REGENT_ENUM(FindingCode,
   quorum_lost, store_unreachable, no_controller, store_slow, broker_id_changed, disk_lost,
   recovery_waiting, in_sync_replicas_down, all_replicas_down, single_copy_down, no_leader,
   // What is degraded.
-  broker_unreachable, broker_down, disk_full, under_min_isr, log_damaged, broker_flapping,
-  at_min_isr, under_replicated, move_blocked, disk_nearly_full, quorum_degraded,
+  broker_unreachable, broker_down, disk_full, log_dir_failed, under_min_isr, log_damaged,
+  broker_flapping, at_min_isr, under_replicated, move_blocked, disk_nearly_full, quorum_degraded,
   // What will hurt later.
   unclean_election_on, min_isr_above_replication_factor, single_rack, config_mismatch,
   stale_throttle, leaders_skewed,
   // What is worth knowing.
-  possible_data_loss, no_spare_replica, broker_drained, move_running)
+  possible_data_loss, no_spare_replica, broker_drained, broker_cordoned, move_running)
 // clang-format on
 
 /// One thing that an administrator can do about a finding.

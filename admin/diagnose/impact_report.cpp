@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "admin/diagnose/kafka_checks.h"
 #include "admin/diagnose/quorum_checks.h"
-#include "admin/diagnose/wording.h"
-#include "admin/snapshot/capabilities.h"
+#include "admin/diagnose/topic_remedies.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/impact.h"
 #include "cluster/model/settings.h"
 
 namespace regent {
@@ -33,6 +31,11 @@ std::string explain_obstacle(Obstacle obstacle, const ObstacleGroup& group,
       return fmt::format("{} {} down, stopping or out of space. Bring {} back first.",
                          capitalised(name_brokers(awaited)), agreeing(awaited, "is", "are"),
                          agreeing(awaited, "it", "them"));
+    case Obstacle::log_dir_failed:
+      return fmt::format(
+          "The copy on {} is in a log directory that has failed. Waiting cannot help; "
+          "`regent doctor` says what does.",
+          name_brokers(awaited));
     case Obstacle::no_other_copy:
       return fmt::format("There is no copy outside {}. Waiting cannot help.", name_brokers(lost));
     default:
@@ -42,7 +45,7 @@ std::string explain_obstacle(Obstacle obstacle, const ObstacleGroup& group,
 
 /// Commands that give a topic enough replicas outside the lost brokers, or else ask for fewer.
 std::string fixes_for(const std::string& topic, const ImpactReport& report,
-                      const Metadata& metadata, const CommandWriter& commands) {
+                      const Metadata& metadata, const TopicRemedies& remedies) {
   const Topic* found = metadata.topic(topic);
   if (found == nullptr) return {};
   const BrokerList live = metadata.live_brokers();
@@ -55,30 +58,31 @@ std::string fixes_for(const std::string& topic, const ImpactReport& report,
   }
   std::string text;
   const std::int64_t wanted = min_isr + std::ssize(report.brokers);
-  if (wanted > factor && wanted <= std::ssize(live)) {
-    text += fmt::format(
-        "    Raise {} to {} replicas:\n      {}\n", topic, wanted,
-        commands.reassign(fmt::format("{} --replication-factor {} {}", flag("--topic", topic),
-                                      wanted, flag("--broker-list", to_string(live)))));
-  } else if (const BrokerList rest = without(live, report.brokers); factor <= std::ssize(rest)) {
-    text +=
-        fmt::format("    Move {} to the other brokers:\n      {}\n", topic,
-                    commands.reassign(fmt::format("{} --balance none {}", flag("--topic", topic),
-                                                  flag("--broker-list", to_string(rest)))));
+  const bool raises = wanted > factor && wanted <= std::ssize(live);
+  const BrokerList rest = without(live, report.brokers);
+  if (const auto command = raises ? remedies.move(*found, live, wanted)
+                                  : remedies.move(*found, rest, std::nullopt)) {
+    text += raises
+                ? fmt::format("    Raise {} to {} replicas:\n      {}\n", topic, wanted, *command)
+                : fmt::format("    Move {} to the other brokers:\n      {}\n", topic, *command);
   }
-  if (fewest_left > 0 && fewest_left < min_isr) {
-    text += fmt::format(
-        "    {} its min ISR, accepting writes that have {}:\n      {}\n",
-        text.empty() ? "For " + topic + ", lower" : "Or lower",
-        counted(fewest_left, "copy", "copies"),
-        commands.set_topic_config(topic, fmt::format("{}={}", min_isr_key, fewest_left)));
+  const auto lower = fewest_left > 0 && fewest_left < min_isr
+                         ? remedies.lower_min_isr(*found, static_cast<std::int32_t>(fewest_left))
+                         : std::nullopt;
+  if (lower) {
+    text += fmt::format("    {} its min ISR, accepting writes that have {}:\n      {}\n",
+                        text.empty() ? "For " + topic + ", lower" : "Or lower",
+                        counted(fewest_left, "copy", "copies"), *lower);
   }
-  return text.empty() ? fmt::format("    {} needs more brokers than are up.\n", topic) : text;
+  if (!text.empty()) return text;
+  return remedies.is_at_rest(*found, live)
+             ? fmt::format("    {} needs more brokers than are up.\n", topic)
+             : fmt::format("    {} can be moved once it is in sync and at rest.\n", topic);
 }
 
 std::string describe_affected(const std::vector<AffectedPartition>& affected, std::string_view fate,
                               const ImpactReport& report, const Metadata& metadata,
-                              const CommandWriter& commands) {
+                              const TopicRemedies& remedies) {
   if (affected.empty()) return {};
   constexpr std::size_t most_listed = 20;
   std::map<Obstacle, ObstacleGroup> groups;
@@ -93,10 +97,10 @@ std::string describe_affected(const std::vector<AffectedPartition>& affected, st
     std::ranges::sort(group.waiting_for);
     text += fmt::format("  {}\n    {}\n", list_partitions(group.partitions, most_listed),
                         explain_obstacle(obstacle, group, report.brokers));
-    if (obstacle == Obstacle::catching_up || obstacle == Obstacle::replica_down) continue;
+    if (obstacle != Obstacle::no_other_copy && obstacle != Obstacle::min_isr_too_high) continue;
     const std::vector<std::string> topics = topics_of(group.partitions);
     for (std::size_t at = 0; at < std::min(topics.size(), most_topic_fixes); ++at) {
-      text += fixes_for(topics[at], report, metadata, commands);
+      text += fixes_for(topics[at], report, metadata, remedies);
     }
     if (topics.size() > most_topic_fixes) {
       text += fmt::format("    Likewise for {}.\n",
@@ -126,16 +130,8 @@ std::string describe_landing(const ImpactReport& report) {
 
 }  // namespace
 
-Result<Impact> foresee_loss(const Snapshot& snapshot, const BrokerList& lost) {
-  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
-  // Kafka's clean election is Regent's too: the first replica that is up and in sync, or else
-  // eligible. Where its min ISR differs, the snapshot has Kafka's.
-  Impact impact = impact_of_losing(snapshot.metadata, lost);
-  if (snapshot.kraft) impact.quorum_lost = kraft_quorum_loss(snapshot, lost);
-  return impact;
-}
-
-ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact) {
+ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, LossVerdict verdict) {
+  Impact& impact = verdict.impact;
   std::map<BrokerId, std::int64_t> before;
   metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
     if (state.leader) ++before[*state.leader];
@@ -145,7 +141,8 @@ ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Imp
     --after[move.from];
     ++after[move.to];
   }
-  ImpactReport report{impact.safe(), lost, impact.waiting_helps()};
+  ImpactReport report{verdict.safe(), lost, impact.waiting_helps()};
+  report.doubts = std::move(verdict.doubts);
   report.offline = std::move(impact.offline);
   report.under_min_isr = std::move(impact.under_min_isr);
   report.leader_moves = std::move(impact.leader_moves);
@@ -157,21 +154,29 @@ ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Imp
   return report;
 }
 
-std::string describe_impact(const ImpactReport& report, const Metadata& metadata,
+std::string describe_impact(const ImpactReport& report, const Snapshot& snapshot,
                             const CommandWriter& commands) {
+  const Metadata& metadata = snapshot.metadata;
   const std::string whom = name_brokers(report.brokers);
-  const std::string verdict =
-      report.safe ? fmt::format(
-                        "Safe: without {}, no partition goes offline or stops taking acks=all "
-                        "writes.\n",
-                        whom)
-                  : fmt::format("Not safe{}: the cluster cannot do without {}.\n",
-                                report.waiting_helps ? " yet" : "", whom);
+  if (report.safe) {
+    return fmt::format(
+        "Safe: without {}, no partition goes offline or stops taking acks=all writes.\n{}", whom,
+        describe_landing(report));
+  }
+  std::string doubts;
+  for (const std::string& doubt : report.doubts) doubts += fmt::format("  {}\n", printable(doubt));
+  if (report.offline.empty() && report.under_min_isr.empty() && !report.quorum_lost) {
+    return fmt::format("Cannot tell whether the cluster can do without {}:\n{}", whom, doubts);
+  }
+  const auto rules = rules_of(snapshot);
+  const TopicRemedies remedies(snapshot, *rules, commands);
+  const std::string verdict = fmt::format("Not safe{}: the cluster cannot do without {}.\n",
+                                          report.waiting_helps ? " yet" : "", whom);
   return verdict + describe_quorum_loss(report.quorum_lost, metadata.quorum.has_value()) +
-         describe_affected(report.offline, "go offline", report, metadata, commands) +
+         describe_affected(report.offline, "go offline", report, metadata, remedies) +
          describe_affected(report.under_min_isr, "be under min ISR and refuse acks=all writes",
-                           report, metadata, commands) +
-         describe_landing(report);
+                           report, metadata, remedies) +
+         (doubts.empty() ? describe_landing(report) : "It may be worse than that:\n" + doubts);
 }
 
 }  // namespace regent

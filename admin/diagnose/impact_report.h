@@ -5,8 +5,7 @@
 #include <string>
 
 #include "admin/diagnose/command_writer.h"
-#include "cluster/base/result.h"
-#include "cluster/model/impact.h"
+#include "admin/rules/verdict.h"
 
 namespace regent {
 
@@ -19,7 +18,7 @@ struct LeaderLoad {
 };
 
 struct ImpactReport {
-  bool safe = true;
+  bool safe = true;    ///< False too when that cannot be told.
   BrokerList brokers;  ///< Those that would be lost.
   bool waiting_helps = false;
   std::vector<AffectedPartition> offline;
@@ -27,20 +26,17 @@ struct ImpactReport {
   std::vector<LeaderMove> leader_moves;
   std::vector<LeaderLoad> leaders;  ///< Of every broker that is up now.
   std::optional<QuorumLoss> quorum_lost;
+  std::vector<std::string> doubts;
   REGENT_FIELDS(safe, brokers, waiting_helps, offline, under_min_isr, leader_moves, leaders,
-                quorum_lost)
+                quorum_lost, doubts)
 };
 
-/// What losing these brokers together would do, by the rules of the snapshot's kind of cluster.
-/// not_authorized if the cluster withheld what that depends on.
-Result<Impact> foresee_loss(const Snapshot& snapshot, const BrokerList& lost);
-
-ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, Impact impact);
+ImpactReport report_impact(const Metadata& metadata, const BrokerList& lost, LossVerdict verdict);
 
 /// Whole lines: the verdict; the partitions that would go offline or refuse writes, grouped by
 /// obstacle, each group saying whether waiting helps or else giving the fix; where leadership
 /// lands.
-std::string describe_impact(const ImpactReport& report, const Metadata& metadata,
+std::string describe_impact(const ImpactReport& report, const Snapshot& snapshot,
                             const CommandWriter& commands);
 
 }  // namespace regent

@@ -1,26 +1,17 @@
 #include "admin/diagnose/kafka_checks.h"
 
+#include "admin/rules/kafka_rules.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
-
-/// Those that the active controller misses, and those that are brokers too and are down.
-BrokerList absent_voters(const Snapshot& snapshot) {
-  BrokerList absent = snapshot.kraft->voters;
-  std::erase_if(absent, [&](BrokerId id) {
-    const BrokerRecord* broker = snapshot.metadata.broker(id);
-    return !contains(snapshot.kraft->absent, id) && (broker == nullptr || broker->is_up());
-  });
-  return absent;
-}
 
 std::int64_t majority_of(const KraftQuorum& quorum) { return std::ssize(quorum.voters) / 2 + 1; }
 
 /// The replicas that could win an unclean election, in the order in which Kafka takes them.
 BrokerList unclean_contenders(const Examination& exam, const TopicPartition& name) {
   BrokerList contenders = exam.metadata.partition(name)->replicas;
-  std::erase_if(contenders, [&](BrokerId id) { return !exam.can_serve(name, id); });
+  std::erase_if(contenders, [&](BrokerId id) { return !exam.rules->can_serve(name, id); });
   return contenders;
 }
 
@@ -46,9 +37,7 @@ Finding missing_kafka_controller(const Examination& exam) {
       .code = FindingCode::no_controller,
       .severity = Severity::critical,
       .summary = "The cluster has no controller that answers",
-      .evidence = {std::string(nothing_is_decided),
-                   "This report rests on a broker's last copy of the metadata, which may be out of "
-                   "date."},
+      .evidence = {std::string(nothing_is_decided)},
       .brokers = exam.snapshot.unreachable,
       .options = {{.description = "If the controller is only changing, look again in a few seconds",
                    .cost = "loses nothing",
@@ -68,7 +57,7 @@ Finding missing_kafka_controller(const Examination& exam) {
 void check_kraft_quorum(Examination& exam) {
   if (!exam.snapshot.kraft) return;
   const KraftQuorum& quorum = *exam.snapshot.kraft;
-  const BrokerList absent = absent_voters(exam.snapshot);
+  const BrokerList absent = KafkaRules(exam.snapshot).absent_voters();
   if (absent.empty()) return;
   const std::int64_t present = std::ssize(quorum.voters) - std::ssize(absent);
   const std::int64_t spare = present - majority_of(quorum);
@@ -85,19 +74,44 @@ void check_kraft_quorum(Examination& exam) {
   exam.findings.push_back(std::move(finding));
 }
 
-Finding failed_kafka_directory(const Examination& exam, BrokerId id,
-                               std::vector<TopicPartition> partitions) {
-  Finding finding{
-      .code = FindingCode::log_damaged,
-      .summary = fmt::format("A log directory of broker {} has failed, with its copy of {}", id,
-                             name_partitions(partitions)),
-      .evidence = {"Kafka does not use that directory again until the broker restarts."},
-      .brokers = {id},
-      .partitions = std::move(partitions),
-      .options = {exam.restart(id, "loses nothing; it refills from the others")}};
-  finding.options[0].description =
-      fmt::format("Mend or replace the disk, then restart broker {}", id);
-  return finding;
+void check_failed_log_dirs(Examination& exam) {
+  std::map<BrokerId, std::vector<TopicPartition>> lost;
+  for (const auto& entry : exam.snapshot.failed_log_dirs) lost[entry.first];
+  for (const auto& [name, observed] : exam.snapshot.observed) {
+    for (const auto& [id, replica] : observed.replicas) {
+      const bool is_told = exam.explained.contains(id) && !lost.contains(id);
+      if (exam.answers(id) && !exam.rules->can_serve(name, id) && !is_told)
+        lost[id].push_back(name);
+    }
+  }
+  for (auto& [id, partitions] : lost) {
+    const std::vector<std::string>& paths = failed_log_dirs_of(exam.snapshot, id);
+    Finding finding{
+        .code = FindingCode::log_dir_failed,
+        .summary = fmt::format(
+            "Broker {}'s log {}{} {} failed", id, paths.size() > 1 ? "directories" : "directory",
+            paths.empty() ? "" : " " + in_words(paths), paths.size() > 1 ? "have" : "has"),
+        .evidence = {"Kafka does not use a failed directory again until the broker restarts, so "
+                     "waiting does not help."},
+        .brokers = {id}};
+    Shortfall shortfall;
+    bool has_other_copies = true;
+    for (const TopicPartition& name : partitions) {
+      const PartitionState& state = *exam.metadata.partition(name);
+      shortfall.add(name, state);
+      has_other_copies = has_other_copies && state.leader;
+    }
+    if (!partitions.empty()) finding.summary += ", with its copy of " + name_partitions(partitions);
+    if (!shortfall.partitions.empty()) finding.evidence.push_back(shortfall.in_words() + ".");
+    finding.partitions = std::move(partitions);
+    finding.options.push_back(
+        {.description = fmt::format("Mend {}the disk, then restart broker {}",
+                                    has_other_copies ? "or replace " : "", id),
+         .cost = has_other_copies ? "loses nothing; it refills from the others"
+                                  : "loses nothing that the disk still holds",
+         .command = exam.restart(id, "").command});
+    exam.findings.push_back(std::move(finding));
+  }
 }
 
 void explain_kafka_winner(const Examination& exam, const std::vector<TopicPartition>& names,
@@ -115,21 +129,6 @@ void explain_kafka_winner(const Examination& exam, const std::vector<TopicPartit
       "An unclean election takes the first replica that is up, not the longest log: {}. "
       "To have the longer log win, stop the brokers listed before it first.",
       join_some(shortchanged, 3)));
-}
-
-std::optional<QuorumLoss> kraft_quorum_loss(const Snapshot& snapshot, const BrokerList& lost) {
-  if (!snapshot.kraft || among(snapshot.kraft->voters, lost).empty()) return std::nullopt;
-  const BrokerList staying = without(snapshot.kraft->voters, lost);
-  QuorumLoss loss{.voters = snapshot.kraft->voters,
-                  .left = without(staying, absent_voters(snapshot)),
-                  .majority = majority_of(*snapshot.kraft)};
-  if (std::ssize(loss.left) >= loss.majority) return std::nullopt;
-  if (std::ssize(staying) < loss.majority) {
-    loss.obstacle = Obstacle::no_other_copy;
-  } else {
-    loss.waiting_for = without(staying, loss.left);
-  }
-  return loss;
 }
 
 }  // namespace regent

@@ -10,14 +10,10 @@ namespace regent {
 Finding missing_kafka_controller(const Examination& exam);
 /// KRaft controllers that have stopped following the active one.
 void check_kraft_quorum(Examination& exam);
-/// A log directory has failed under a broker that is still up.
-Finding failed_kafka_directory(const Examination& exam, BrokerId id,
-                               std::vector<TopicPartition> partitions);
+/// Log directories that have failed under brokers that run on.
+void check_failed_log_dirs(Examination& exam);
 /// Adds what an unclean election would choose, since Kafka does not look at the logs.
 void explain_kafka_winner(const Examination& exam, const std::vector<TopicPartition>& names,
                           Finding& finding);
-
-/// None unless some of `lost` are controllers too, and the rest would have no majority.
-std::optional<QuorumLoss> kraft_quorum_loss(const Snapshot& snapshot, const BrokerList& lost);
 
 }  // namespace regent

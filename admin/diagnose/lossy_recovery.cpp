@@ -15,7 +15,7 @@ constexpr std::size_t most_resets_offered = 3;
 
 bool has_replica_up(const Examination& exam, const TopicPartition& name) {
   return std::ranges::any_of(exam.metadata.partition(name)->replicas,
-                             [&](BrokerId id) { return exam.can_serve(name, id); });
+                             [&](BrokerId id) { return exam.rules->can_serve(name, id); });
 }
 
 /// Those whose logs are known, best first.
@@ -63,8 +63,8 @@ WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition
   });
   return lossy_way(exam,
                    fmt::format("Elect the {} of {}",
-                               exam.snapshot.is_kafka() ? "first replica that is up"
-                                                        : "most complete surviving log",
+                               exam.behaviour.elects_longest_log ? "most complete surviving log"
+                                                                 : "first replica that is up",
                                name_partitions(names)),
                    std::move(cost), lost > 0 ? std::optional(lost) : std::nullopt,
                    election_selection(exam, names, leaderless));
@@ -72,7 +72,7 @@ WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition
 
 void offer_elections(const Examination& exam, const std::vector<TopicPartition>& names,
                      Finding& finding) {
-  if (exam.snapshot.is_kafka()) explain_kafka_winner(exam, names, finding);
+  if (!exam.behaviour.elects_longest_log) explain_kafka_winner(exam, names, finding);
   const bool choosing =
       finding.partitions.size() == 1 && exam.can(Capability::choose_unclean_winner);
   const TopicPartition& first = names.front();
@@ -89,7 +89,7 @@ void offer_elections(const Examination& exam, const std::vector<TopicPartition>&
 
 void offer_resets(const Examination& exam, const std::vector<TopicPartition>& names,
                   Finding& finding) {
-  if (exam.snapshot.is_kafka() && !names.empty()) {
+  if (!exam.can(Capability::reset_empty) && !names.empty()) {
     finding.options.push_back({.description = fmt::format(
                                    "If no copy can come back, start an empty broker with the id of "
                                    "a replica of {}, and run this again",

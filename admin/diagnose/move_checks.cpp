@@ -15,6 +15,8 @@ void offer_ways_past(const Examination& exam, const Blockage& blockage, Finding&
     for (const BrokerId id : finding.brokers) {
       if (!exam.metadata.is_up(id)) finding.options.push_back(exam.restart(id, "loses nothing"));
     }
+  } else if (blockage.cause == MoveBlocker::target_log_dir_failed) {
+    finding.evidence.emplace_back("It goes on once the disk is mended and the broker restarted.");
   } else if (blockage.cause == MoveBlocker::throttle_too_low) {
     finding.options.push_back(
         {.description = "Execute the same plan again with a higher --throttle",
@@ -22,6 +24,51 @@ void offer_ways_past(const Examination& exam, const Blockage& blockage, Finding&
                      ? "loses nothing; it must be above " + format_rate(*blockage.write_rate)
                      : "loses nothing"});
   }
+}
+
+/// Where moves belong to no job, and only if that would really end the finding's moves.
+void offer_cancelling(const Examination& exam, Finding& finding) {
+  if (exam.can(Capability::jobs)) return;
+  const auto cancelled = exam.rules->foresee(CancelReassignment{.dry_run = true});
+  if (!cancelled || !cancelled->pending.empty()) return;
+  finding.options.push_back({.description = "Cancel every move in progress",
+                             .cost = "loses nothing but the copying done so far",
+                             .command = exam.commands.regent("reassign --cancel --all")});
+}
+
+/// Partitions that have all their replicas in sync, and are under min ISR only because of a move.
+void check_stopped_writes(Examination& exam) {
+  Finding finding{
+      .code = FindingCode::under_min_isr,
+      .severity = Severity::critical,
+      .evidence = {"Kafka counts the replicas that are still being copied towards min "
+                   "ISR. Until they are in sync, acks=all writes are refused, and acks=1 "
+                   "records cannot be read."}};
+  for (const auto& [name, topic] : exam.metadata.topics) {
+    std::optional<std::int32_t> fewest;
+    for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
+      const PartitionState& state = topic.partitions[index];
+      if (!state.reassignment || !state.leader || !state.under_min_isr() ||
+          state.under_replicated())
+        continue;
+      const PartitionState before{.replicas = state.reassignment->original};
+      if (exam.rules->min_isr_in_force(before, state.min_isr) > std::ssize(state.isr)) continue;
+      finding.partitions.push_back({name, index});
+      fewest = std::min(fewest.value_or(state.min_isr), state.replication_factor());
+    }
+    const auto lower = fewest ? exam.remedies.lower_min_isr(topic, *fewest) : std::nullopt;
+    if (!lower) continue;
+    finding.options.push_back(
+        {.description = fmt::format("Lower {}'s min ISR to {} until the move ends", name, *fewest),
+         .cost = fmt::format("loses nothing; a write is acknowledged with {}, as before the move",
+                             counted(*fewest, "copy", "copies")),
+         .command = lower});
+  }
+  if (finding.partitions.empty()) return;
+  finding.summary = fmt::format("The move of {} has stopped acks=all writes there",
+                                name_partitions(finding.partitions));
+  offer_cancelling(exam, finding);
+  exam.findings.push_back(std::move(finding));
 }
 
 void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& moves) {
@@ -50,11 +97,7 @@ void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& m
          .cost = "loses nothing but the copying done so far",
          .command = exam.commands.regent(fmt::format("reassign --rollback {} --wait", id))});
   }
-  if (exam.snapshot.is_kafka()) {
-    finding.options.push_back({.description = "Cancel every move in progress",
-                               .cost = "loses nothing but the copying done so far",
-                               .command = exam.commands.regent("reassign --cancel --all")});
-  }
+  offer_cancelling(exam, finding);
   if (worst->cause == MoveBlocker::target_down) {
     for (const BrokerId id : finding.brokers) keep_earliest(finding.since, exam.broker(id).since);
   }
@@ -142,8 +185,8 @@ void check_throttles(Examination& exam, const Progress& progress) {
 
 void check_moves(Examination& exam) {
   // Then a throttle cannot be told to be stale either.
-  if (exam.snapshot.withheld.contains(Withheld::reassignments)) return;
-  if (exam.snapshot.is_kafka() && exam.snapshot.stale) return;
+  if (!exam.rules->knows_moves()) return;
+  check_stopped_writes(exam);
   const Progress progress = moves_in_progress(exam.snapshot);
   std::map<std::pair<MoveBlocker, BrokerList>, std::vector<const MoveProgress*>> blocked;
   std::vector<TopicPartition> running;

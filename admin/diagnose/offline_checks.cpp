@@ -39,11 +39,11 @@ Standing standing_of(const Examination& exam, const TopicPartition& name,
                      const PartitionState& state) {
   Standing standing{.eligible = united(state.isr, state.elr)};
   for (const BrokerId id : state.replicas) {
-    if (exam.can_serve(name, id)) standing.up.push_back(id);
+    if (exam.rules->can_serve(name, id)) standing.up.push_back(id);
   }
   BrokerList needed = standing.eligible.empty() ? state.last_known_elr : standing.eligible;
   standing.untold = needed.empty() && !state.previous_leader;
-  if (standing.untold) needed = state.replicas;
+  if (standing.untold || exam.rules->needs_unclean_election(name)) needed = state.replicas;
   standing.awaited = without(needed, standing.up);
   return standing;
 }
@@ -54,9 +54,9 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
   for (const BrokerId id : state.replicas) {
     const bool was_leader = state.previous_leader == id;
     // Kafka keeps the last replica in the ISR, whatever became of it.
-    const bool was_in_sync =
-        contains(state.last_known_elr, id) ||
-        (exam.snapshot.is_kafka() && contains(united(state.isr, state.elr), id));
+    const bool was_in_sync = contains(state.last_known_elr, id) ||
+                             (!exam.rules->can_serve(name, id) && exam.metadata.is_up(id) &&
+                              contains(united(state.isr, state.elr), id));
     if (!was_leader && !was_in_sync) continue;
     const BrokerRecord& record = exam.broker(id);
     const ReplicaStatus* replica = exam.snapshot.replica(name, id);
@@ -75,6 +75,7 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
 std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartition& name,
                                      const PartitionState& state, const Standing& standing) {
   if (!among(standing.eligible, standing.up).empty()) return std::nullopt;
+  if (exam.rules->needs_unclean_election(name)) return {{FindingCode::no_leader}};
   if (const auto lost = lost_disk_of(exam, name, state)) return {{FindingCode::disk_lost, lost}};
   if (standing.awaited.empty()) return std::nullopt;
   for (const BrokerId id : standing.awaited) {
@@ -83,7 +84,7 @@ std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartiti
   if (state.replicas.size() == 1) return {{FindingCode::single_copy_down, state.replicas.front()}};
   if (standing.up.empty()) return {{FindingCode::all_replicas_down}};
   const bool recovering =
-      !exam.snapshot.is_kafka() && !among(state.last_known_elr, standing.up).empty();
+      exam.behaviour.recovers_after_crashes && !among(state.last_known_elr, standing.up).empty();
   return {{recovering ? FindingCode::recovery_waiting : FindingCode::in_sync_replicas_down}};
 }
 
@@ -110,7 +111,9 @@ std::string lost_disk_story(const Examination& exam, BrokerId id) {
   const BrokerRecord& record = exam.broker(id);
   if (!record.is_up() && record.stop_reason == Reason::log_damaged) return exam.stop_story(id);
   if (!record.is_up() || record.start_reason != Reason::disk_replaced) {
-    return fmt::format("Broker {} was in sync, but its copy has since been damaged or lost.", id);
+    const std::vector<std::string>& failed = failed_log_dirs_of(exam.snapshot, id);
+    return fmt::format("Broker {} was in sync, but its copy has since been damaged or lost{}.", id,
+                       failed.empty() ? "" : " with " + in_words(failed));
   }
   return fmt::format(
       "Broker {} was in sync, but came back{} with an empty or different disk ({}). If that disk "
@@ -137,6 +140,11 @@ std::string explain_cause(const Examination& exam, const OfflineCause& cause, Of
       evidence.push_back(exam.successor_story(*cause.culprit, successor));
       return successor_claim(*cause.culprit, successor);
     }
+    case FindingCode::no_leader:
+      evidence.emplace_back(
+          "Kafka no longer knows which replicas hold every record, as after a change of "
+          "min.insync.replicas. It elects nobody by itself, whichever brokers come back.");
+      return "no replica is eligible to lead any more";
     case FindingCode::single_copy_down:
       evidence.emplace_back("The replication factor is 1, so no other broker can take over.");
       return fmt::format("the only copy is on {}, which is down", names);
@@ -181,6 +189,10 @@ WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId i
                      : group.finding.code == FindingCode::recovery_waiting || revived == 0
                          ? "loses nothing that survived the crash"
                          : "loses nothing if its machine stayed up";
+  if (group.finding.code == FindingCode::no_leader) {
+    return exam.restart(id,
+                        "loses nothing, and lets its log be elected, but brings back no leader");
+  }
   if (revived == 0) cost += "; the other brokers named here are needed too";
   if (revived != 0 && revived != all) {
     cost += fmt::format("; brings back {} of the {} partitions", revived, all);

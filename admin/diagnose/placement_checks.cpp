@@ -1,9 +1,9 @@
 // Where leaders and copies are.
 
 #include <algorithm>
-#include <cmath>
 
 #include "admin/diagnose/examination.h"
+#include "admin/plan/plan.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/leadership.h"
 
@@ -56,15 +56,26 @@ void report_displaced(Examination& exam, const std::map<BrokerId, Leaderships>& 
   exam.findings.push_back(std::move(finding));
 }
 
+bool is_lopsided(std::int64_t preferred, double fair) {
+  return static_cast<double>(preferred) >= std::max(fair * lopsided_ratio, fair + lopsided_excess);
+}
+
+/// A broker is blamed only for what reordering would take off it, so the remedy ends the finding.
 void report_lopsided(Examination& exam, const std::map<BrokerId, Leaderships>& counts) {
+  const auto seems_so = [](const auto& it) {
+    return is_lopsided(it.second.preferred, it.second.share);
+  };
+  if (std::ranges::none_of(counts, seems_so)) return;
+  const Result<Plan> evened =
+      plan(exam.snapshot, {.brokers = exam.targets(), .balance = Balance::leaders});
+  if (!evened) return;
   Finding finding{.code = FindingCode::leaders_skewed};
-  for (const auto& [id, count] : counts) {
-    const auto preferred = static_cast<double>(count.preferred);
-    if (preferred < std::max(count.share * lopsided_ratio, count.share + lopsided_excess)) continue;
-    finding.brokers.push_back(id);
+  for (const BrokerChange& broker : evened->summary.brokers) {
+    if (!is_lopsided(broker.before.leaders, static_cast<double>(broker.after.leaders))) continue;
+    finding.brokers.push_back(broker.id);
     finding.evidence.push_back(
-        fmt::format("Broker {} is listed first for {} partitions; its share would be {}.", id,
-                    count.preferred, std::lround(count.share)));
+        fmt::format("Broker {} is listed first for {} partitions; its share would be {}.",
+                    broker.id, broker.before.leaders, broker.after.leaders));
   }
   if (finding.brokers.empty()) return;
   finding.summary =
@@ -77,9 +88,10 @@ void report_lopsided(Examination& exam, const std::map<BrokerId, Leaderships>& c
 
   finding.options.push_back(
       {.description = "Reorder the replica lists",
-       .cost = "loses nothing; copies data only where replicas are uneven too",
-       .command = exam.commands.reassign(topic_flags(topics_of(finding.partitions)) + " " +
-                                         exam.target_list())});
+       .cost = "loses nothing, and copies nothing",
+       .command = exam.commands.reassign(
+           (exam.only_topic() ? flag("--topic", *exam.only_topic()) : "--all-topics") +
+           " --balance leaders " + exam.target_list())});
   exam.findings.push_back(std::move(finding));
 }
 
@@ -98,6 +110,7 @@ void check_leaders(Examination& exam) {
         ++counts[preferred].preferred;
         ++counts[*state.leader].now;
         const bool would_move = state.leader != preferred && exam.answers(preferred) &&
+                                exam.rules->can_serve({topic.name, index}, preferred) &&
                                 !obstacle_to_preferred(state, exam.metadata.brokers);
         ++counts[would_move ? preferred : *state.leader].restored;
         if (!would_move) return;
@@ -133,11 +146,26 @@ void check_racks(Examination& exam) {
     finding.evidence.push_back(
         fmt::format("Losing rack {} would take {} offline.", rack, counted(count, "partition")));
   }
-  finding.options.push_back(
-      {.description = "Spread them over the racks",
-       .cost = "loses nothing, but copies data",
-       .command = exam.commands.reassign(topic_flags(topics_of(finding.partitions)) +
-                                         " --balance none " + exam.target_list())});
+  std::vector<std::string> topics = topics_of(finding.partitions);
+  std::erase_if(topics, [&](const std::string& name) {
+    const Topic& topic = *exam.metadata.topic(name);
+    return !exam.remedies.is_at_rest(topic, exam.targets()) ||
+           exam.remedies.min_isr_while_moving(topic);
+  });
+  std::set<std::optional<std::string>> open_racks;
+  for (const BrokerId id : exam.targets()) {
+    if (!closed_to_new_replicas(exam.snapshot, id)) open_racks.insert(exam.broker(id).rack);
+  }
+  WayOut spread{.description = "Spread them over the racks",
+                .cost = "loses nothing, but copies data"};
+  if (topics.empty() || open_racks.size() < 2) {
+    spread.description +=
+        ", once they are in sync, have as many replicas as min ISR, and have brokers to go to";
+  } else {
+    spread.command =
+        exam.commands.reassign(topic_flags(topics) + " --balance none " + exam.target_list());
+  }
+  finding.options.push_back(std::move(spread));
   exam.findings.push_back(std::move(finding));
 }
 

@@ -1,6 +1,6 @@
 #include "admin/diagnose/quorum_checks.h"
 
-#include "admin/diagnose/wording.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/text.h"
 
 namespace regent {

@@ -102,7 +102,7 @@ void check_replication(Examination& exam) {
         if (!state.leader || !state.under_replicated() || !exam.answers(*state.leader)) return;
         for (const BrokerId id : without(without(state.replicas, state.isr), state.adding())) {
           if (!exam.answers(id) || !exam.broker(id).can_follow()) continue;
-          if (!exam.can_serve({topic.name, index}, id)) continue;
+          if (!exam.rules->can_serve({topic.name, index}, id)) continue;
           measure_lag(exam, {topic.name, index}, state, id, lags[id]);
         }
       });

@@ -1,5 +1,6 @@
 #include "admin/diagnose/unclean_settings.h"
 
+#include "admin/rules/rules.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_layers.h"
 
@@ -10,7 +11,8 @@ UncleanSetting unclean_setting_in(const ConfigLayers& layers) {
   UncleanSetting setting;
   layers.each_value(*find_topic_key(unclean_election_key),
                     [&](ConfigSource source, const std::string& key, const std::string& value) {
-                      setting.enabled = lower_case(value) == "true";
+                      setting.is_asked_for = lower_case(value) == "true";
+                      setting.enabled = setting.is_asked_for;
                       setting.source = source;
                       const Overrides* owner = source == ConfigSource::topic     ? layers.topic
                                                : source == ConfigSource::cluster ? layers.cluster
@@ -23,34 +25,70 @@ UncleanSetting unclean_setting_in(const ConfigLayers& layers) {
   return setting;
 }
 
+/// Reads the settings of many topics by one snapshot's rules.
+class UncleanReader {
+ public:
+  explicit UncleanReader(const Snapshot& snapshot) : metadata_(snapshot.metadata) {
+    const auto rules = rules_of(snapshot);
+    decider_ = rules->unclean_decider();
+    is_heeded_ = rules->behaviour().automatic_unclean != AutomaticUnclean::never;
+    // Controllers are often given the same file as the brokers.
+    for (const auto& [id, broker] : metadata_.brokers) {
+      const UncleanSetting own = unclean_setting_in({.file = &broker.file_configs});
+      in_some_file_ = in_some_file_ || own.is_asked_for;
+    }
+  }
+
+  bool is_in_some_file() const { return in_some_file_; }
+
+  UncleanSetting read(const Topic* topic) const {
+    UncleanSetting setting =
+        unclean_setting_in(ConfigLayers::of(metadata_, topic, decider_.broker));
+    if (topic != nullptr) setting.topic = topic->name;
+    if (!is_heeded_) {
+      setting.enabled = false;
+    } else if (setting.source == ConfigSource::built_in && !decider_.file_is_known) {
+      setting = {
+          .topic = setting.topic, .source = ConfigSource::file, .is_asked_for = in_some_file_};
+    }
+    return setting;
+  }
+
+ private:
+  const Metadata& metadata_;
+  UncleanDecider decider_;
+  bool is_heeded_ = true;
+  bool in_some_file_ = false;
+};
+
 }  // namespace
 
-UncleanSetting unclean_setting(const Metadata& metadata, const std::optional<std::string>& topic) {
-  UncleanSetting setting = unclean_setting_in(ConfigLayers::of(
-      metadata, topic ? metadata.topic(*topic) : nullptr, unclean_election_decider(metadata)));
+UncleanSetting unclean_setting(const Snapshot& snapshot, const std::optional<std::string>& topic) {
+  UncleanSetting setting =
+      UncleanReader(snapshot).read(topic ? snapshot.metadata.topic(*topic) : nullptr);
   setting.topic = topic;
   return setting;
 }
 
-std::vector<UncleanSetting> unclean_overrides(const Metadata& metadata) {
-  std::vector<UncleanSetting> settings = unclean_settings(metadata);
+std::vector<UncleanSetting> unclean_overrides(const Snapshot& snapshot) {
+  std::vector<UncleanSetting> settings = unclean_settings(snapshot);
   std::erase_if(settings, [](const auto& own) { return own.source != ConfigSource::topic; });
-  settings.insert(settings.begin(), unclean_setting(metadata, std::nullopt));
+  settings.insert(settings.begin(), unclean_setting(snapshot, std::nullopt));
   return settings;
 }
 
-std::vector<UncleanSetting> unclean_settings(const Metadata& metadata) {
-  const BrokerRecord* decider = unclean_election_decider(metadata);
+std::vector<UncleanSetting> unclean_settings(const Snapshot& snapshot) {
+  const UncleanReader reader(snapshot);
   std::vector<UncleanSetting> settings;
-  for (const auto& [name, topic] : metadata.topics) {
-    settings.push_back(unclean_setting_in(ConfigLayers::of(metadata, &topic, decider)));
-    settings.back().topic = name;
-  }
+  settings.reserve(snapshot.metadata.topics.size());
+  for (const auto& entry : snapshot.metadata.topics) settings.push_back(reader.read(&entry.second));
   return settings;
 }
 
-std::string_view describe_source(ConfigSource source) {
-  switch (source) {
+std::string_view describe_source(const UncleanSetting& setting) {
+  if (!setting.enabled) return "the controller's own file, which cannot be read";
+  if (setting.is_asked_for && !*setting.enabled) return "Kafka, which ignores it before 3.9";
+  switch (setting.source) {
     case ConfigSource::topic:
       return "the topic's own setting";
     case ConfigSource::broker:
@@ -64,18 +102,14 @@ std::string_view describe_source(ConfigSource source) {
   }
 }
 
-AlterConfigs switching_unclean_off(const Metadata& metadata,
+AlterConfigs switching_unclean_off(const Snapshot& snapshot,
                                    const std::optional<std::string>& topic) {
-  bool on_beneath = false;
-  if (topic) {
-    const UncleanSetting inherited = unclean_setting(metadata, std::nullopt);
-    on_beneath = inherited.enabled || inherited.expires;
-  } else {
-    // Any one file counts: it decides once the brokers that disagree with it are down.
-    for (const auto& [id, broker] : metadata.brokers) {
-      on_beneath = on_beneath || unclean_setting_in({.file = &broker.file_configs}).enabled;
-    }
-  }
+  const UncleanReader reader(snapshot);
+  const UncleanSetting inherited = reader.read(nullptr);
+  // Any one file counts: it decides once the brokers that disagree with it are down.
+  const bool on_beneath =
+      topic ? inherited.may_be_on() || inherited.is_asked_for || inherited.expires
+            : reader.is_in_some_file() || !rules_of(snapshot)->unclean_decider().file_is_known;
   AlterConfigs request{topic ? ConfigScope::topic : ConfigScope::cluster, topic.value_or("")};
   if (on_beneath) {
     request.set[std::string(unclean_election_key)] = "false";

@@ -3,7 +3,7 @@
 #include "admin/kafka/client.h"
 #include "admin/kafka_backend/kafka_backend.h"
 #include "admin/snapshot/capabilities.h"
-#include "admin/snapshot/snapshot_json.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json.h"
 
 namespace regent {
@@ -43,6 +43,7 @@ class HttpBackend final : public Backend {
     REGENT_ASSIGN(body, client_.read(request));
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
     if (taken && taken->stale) client_.doubt_broker();
+    if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
     return taken;
   }
 
@@ -88,6 +89,24 @@ class HttpBackend final : public Backend {
     return ReleasedThrottles{};
   }
 
+  Result<bool> cordon(const Snapshot&, BrokerId broker) override {
+    const Result<Done> done = ask(AlterConfigs{
+        ConfigScope::broker, std::to_string(raw(broker)), {{std::string(cordon_key), "*"}}});
+    // In the middle of an upgrade the controller may not know the key.
+    if (!done && done.error().code != ErrorCode::invalid_config) return done.error();
+    return done.ok();
+  }
+
+  Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot&, BrokerId) override {
+    return std::unique_ptr<RunWatch>();
+  }
+
+  bool is_past(const BrokerRun& run, const BrokerRecord& now) const override {
+    return now.has_restarted_since(run.incarnation, run.run);
+  }
+
+  Duration polling_interval() const override { return 200ms; }
+
   Result<KafkaClient*> kafka_client() override {
     if (kafka_ != nullptr) return kafka_.get();
     std::vector<Endpoint> servers = options_.bootstrap_servers;
@@ -107,6 +126,18 @@ class HttpBackend final : public Backend {
   }
 
  private:
+  /// The statuses of one topic show who answers as well as those of all.
+  Status probe_brokers(Snapshot& taken) {
+    const Metadata& metadata = taken.metadata;
+    const std::string topic = metadata.topics.empty() ? "" : metadata.topics.begin()->first;
+    REGENT_ASSIGN(probe, snapshot({.statuses = true, .topic = topic}));
+    for (const auto& [id, broker] : metadata.brokers) {
+      const bool answered = probe.metadata.is_up(id) && !contains(probe.unreachable, id);
+      if (broker.liveness == Liveness::live && !answered) taken.unreachable.push_back(id);
+    }
+    return {};
+  }
+
   AdminClient client_;
   ConnectOptions options_;
   std::unique_ptr<KafkaClient> kafka_;

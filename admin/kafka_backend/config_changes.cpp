@@ -1,5 +1,5 @@
 #include "admin/kafka_backend/config_requests.h"
-#include "admin/snapshot/capabilities.h"
+#include "admin/rules/kafka_config_keys.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/model/config_keys.h"
@@ -13,16 +13,52 @@ bool is_unlisted_broker_key(const std::string& key) {
          key == "replica.alter.log.dirs.io.max.bytes.per.second";
 }
 
-/// Kafka stores any key for a broker, in case a plugin wants it, so a misspelt one does nothing.
-Status check_keys(KafkaClient& client, const Snapshot& snapshot, const AlterConfigs& request,
-                  Done& done) {
+/// The keys of that scope, as the cluster lists them. Where it cannot be asked, as the rules do.
+Result<std::vector<ConfigEntry>> keys_of_scope(KafkaSession& session, const Snapshot& snapshot,
+                                               const AlterConfigs& request) {
+  const Metadata& metadata = snapshot.metadata;
   const bool for_topic = request.scope == ConfigScope::topic;
-  const bool for_cluster = request.scope == ConfigScope::cluster;
-  if (request.set.empty() || (for_cluster && !snapshot.answered_by)) return {};
-  REGENT_ASSIGN(entries, for_cluster
-                             ? describe_kafka_configs(client, ConfigScope::broker,
-                                                      std::to_string(raw(*snapshot.answered_by)))
-                             : describe_kafka_configs(client, request.scope, request.name));
+  std::string name = request.name;
+  if (request.scope == ConfigScope::cluster && snapshot.answered_by) {
+    name = std::to_string(raw(*snapshot.answered_by));
+  } else if (for_topic && metadata.topic(name) == nullptr) {
+    const bool readable = !snapshot.withheld.contains(Withheld::topic_configs);
+    name = readable && !metadata.topics.empty() ? metadata.topics.begin()->first : "";
+  }
+  if (!name.empty() && !session.is_rehearsal) {
+    return describe_kafka_configs(session.client(),
+                                  for_topic ? ConfigScope::topic : ConfigScope::broker, name);
+  }
+  std::vector<ConfigEntry> entries;
+  for (std::string& key : kafka_keys(snapshot, request.scope)) entries.push_back({std::move(key)});
+  // Listed after the dynamic keys, so these are found only where they are not among them.
+  for (const ConfigKey& key : config_keys()) {
+    if (for_topic || key.name.empty() || key.name.starts_with("regent.")) continue;
+    if (key.name != cordon_key) entries.push_back({.key = key.name, .read_only = true});
+  }
+  return entries;
+}
+
+std::string describe_unknown_key(const std::string& key, bool for_topic,
+                                 const std::vector<ConfigEntry>& entries) {
+  std::vector<std::string> known;
+  known.reserve(entries.size());
+  for (const ConfigEntry& each : entries) known.push_back(each.key);
+  // A setting often has one name on brokers and another on topics.
+  std::optional<std::string> meant = likely_key(key, for_topic);
+  const bool misplaced = (for_topic ? find_broker_key(key) : find_topic_key(key)) != nullptr;
+  if (!misplaced || !meant || std::ranges::count(known, *meant) == 0) meant = nearest(key, known);
+  return fmt::format("This Kafka has no {} config {}{}", for_topic ? "topic" : "broker",
+                     printable(key), meant ? fmt::format("; did you mean {}?", *meant) : ".");
+}
+
+}  // namespace
+
+Status check_config_keys(KafkaSession& session, const Snapshot& snapshot,
+                         const AlterConfigs& request, std::vector<std::string>& warnings) {
+  if (request.set.empty()) return {};
+  const bool for_topic = request.scope == ConfigScope::topic;
+  REGENT_ASSIGN(entries, keys_of_scope(session, snapshot, request));
   for (const auto& [key, value] : request.set) {
     if (!for_topic && is_unlisted_broker_key(key)) continue;
     const auto entry = std::ranges::find(entries, key, &ConfigEntry::key);
@@ -30,64 +66,33 @@ Status check_keys(KafkaClient& client, const Snapshot& snapshot, const AlterConf
       return fail(ErrorCode::invalid_config, "{} cannot be changed while the brokers run.", key);
     }
     if (entry != entries.end()) continue;
-    std::vector<std::string> known;
-    known.reserve(entries.size());
-    for (const ConfigEntry& each : entries) known.push_back(each.key);
-    const auto meant = nearest(key, known);
-    const std::string doubt = fmt::format("This Kafka has no config {}{}", printable(key),
-                                          meant ? fmt::format("; did you mean {}?", *meant) : ".");
-    if (!request.force)
-      return Error{for_topic ? ErrorCode::invalid_config : ErrorCode::unsafe, doubt};
-    done.warnings.push_back(doubt);
-  }
-  return {};
-}
-
-/// The guard on min ISR is the one of Regent's controller. Other keys are for Kafka to judge.
-Result<Done> check_min_isr_change(const Snapshot& snapshot, AlterConfigs request) {
-  std::erase_if(request.set, [](const auto& entry) { return entry.first != min_isr_key; });
-  std::erase_if(request.remove, [](const std::string& key) { return key != min_isr_key; });
-  if (request.set.empty() && request.remove.empty()) return Done{};
-  if (!request.force) REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
-  return rehearse_on(snapshot, request);
-}
-
-}  // namespace
-
-Status foresee_values(ConfigScope scope, const ConfigMap& values,
-                      std::vector<std::string>& warnings) {
-  for (const auto& [key, value] : values) {
-    const ConfigKey* known =
-        scope == ConfigScope::topic ? find_topic_key(key) : find_broker_key(key);
-    if (known != nullptr && !key.starts_with("regent.")) {
-      REGENT_TRY(canonical_value(*known, key, value));
-      continue;
-    }
-    warnings.push_back(fmt::format("Kafka checks {} only when it is applied.", printable(key)));
+    const std::string doubt = describe_unknown_key(key, for_topic, entries);
+    if (for_topic && (!request.force || request.dry_run))
+      return Error{ErrorCode::invalid_config, doubt};
+    if (!request.force) return Error{ErrorCode::unsafe, doubt};
+    warnings.push_back(doubt);
   }
   return {};
 }
 
 Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request) {
   KafkaClient& client = session.client();
-  SnapshotRequest wanted;
-  if (request.scope != ConfigScope::cluster) {
-    wanted.topic = request.scope == ConfigScope::topic ? request.name : "";
-  }
-  REGENT_ASSIGN(snapshot, read_before_changing(session, wanted));
-  if (request.scope == ConfigScope::topic) REGENT_TRY(find_topic(snapshot.metadata, request.name));
+  const bool for_topic = request.scope == ConfigScope::topic;
+  REGENT_ASSIGN(snapshot,
+                read_before_changing(session, for_topic ? SnapshotRequest{.topic = request.name}
+                                                        : SnapshotRequest()));
   ConfigEdits edits(request.set.begin(), request.set.end());
-  for (const std::string& key : request.remove) {
-    if (edits[key]) {
-      return fail(ErrorCode::invalid_config, "{} is both set and removed.", printable(key));
-    }
-  }
+  for (const std::string& key : request.remove) edits.try_emplace(key);
   REGENT_TRY(check_value_sizes(edits));
-  REGENT_ASSIGN(done, check_min_isr_change(snapshot, request));
-  REGENT_TRY(check_keys(client, snapshot, request, done));
-  if (request.dry_run) {
-    REGENT_TRY(foresee_values(request.scope, request.set, done.warnings));
-  } else if (request.scope == ConfigScope::broker) {
+  AlterConfigs checked = request;
+  checked.dry_run = request.dry_run || session.is_rehearsal;
+  if (for_topic) REGENT_TRY(find_topic(snapshot.metadata, request.name));
+  std::vector<std::string> doubts;
+  REGENT_TRY(check_config_keys(session, snapshot, checked, doubts));
+  REGENT_ASSIGN(done, KafkaRules(snapshot).foresee(checked));
+  done.warnings.insert(done.warnings.end(), doubts.begin(), doubts.end());
+  if (request.dry_run) return std::move(done);
+  if (request.scope == ConfigScope::broker) {
     const auto id = static_cast<BrokerId>(parse_integer(request.name).value_or(-1));
     const auto outcomes = edit_brokers(client, {{id, edits}});
     REGENT_TRY(outcomes.at(id));

@@ -15,10 +15,8 @@ ConfigKeys brief_topic_keys() {
                      throttle_sides[0].list_key, throttle_sides[1].list_key};
 }
 
-/// A broker's configs hold credentials, and not only under keys that Kafka hides. So a snapshot
-/// takes just the keys that Regent has too, none of which is a secret.
-ConfigKeys shareable_broker_keys() {
-  std::vector<std::string> keys{std::string(authorizer_key)};
+ConfigKeys brief_broker_keys() {
+  std::vector<std::string> keys{std::string(authorizer_key), "remote.log.storage.system.enable"};
   for (const ConfigKey& key : config_keys()) {
     if (!key.name.empty()) keys.push_back(key.name);
     for (const KeyAlias& alias : key.aliases) keys.push_back(alias.name);
@@ -26,23 +24,36 @@ ConfigKeys shareable_broker_keys() {
   return keys;
 }
 
+/// A broker's configs hold credentials, and not only under keys that Kafka hides. So a snapshot
+/// takes the keys that Regent has too, none of which is a secret, and of the others only numbers
+/// and switches.
+bool is_shareable(const KafkaConfig& config, const std::string& value) {
+  if (config.is_sensitive) return false;
+  return find_broker_key(config.name) != nullptr || parse_integer(value) || value == "true" ||
+         value == "false";
+}
+
 void file_broker_config(BrokerRecord& broker, const KafkaConfig& config) {
-  if (config.is_sensitive || find_broker_key(config.name) == nullptr) return;
   // The value in force hides what the file has beneath it, and the synonyms do not.
   std::vector synonyms = config.synonyms;
   if (synonyms.empty()) synonyms.push_back({config.name, config.value, config.source});
+  const auto& last = synonyms.back();
+  const bool knows_default =
+      source_of(last.source) == ConfigSource::built_in && find_broker_key(config.name) == nullptr;
   for (const auto& [name, value, source] : synonyms) {
-    if (!value || name != config.name) continue;
+    if (!value || name != config.name || !is_shareable(config, *value)) continue;
     if (source_of(source) == ConfigSource::broker) broker.overrides.values[name] = *value;
+    // A file that spells out a default would otherwise seem to differ from one that does not.
+    if (knows_default && value == last.value) continue;
     if (source_of(source) == ConfigSource::file) broker.file_configs[name] = *value;
   }
 }
 
 /// Gives whether the cluster may have ACLs.
-Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot) {
+Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
   Metadata& metadata = snapshot.metadata;
   bool has_acls = false;
-  const ConfigKeys keys = shareable_broker_keys();
+  const ConfigKeys keys = brief ? brief_broker_keys() : std::nullopt;
   for (const auto& [id, configs] :
        describe_brokers(session.client(), metadata.live_brokers(), keys)) {
     if (!configs && configs.error().code != ErrorCode::not_authorized) {
@@ -62,7 +73,7 @@ Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot) {
   if (snapshot.withheld.contains(Withheld::broker_configs)) return true;
   REGENT_ASSIGN(defaults, describe_resources(session.client(), ConfigScope::cluster, {""}, keys));
   for (const KafkaConfig& config : defaults.front().configs) {
-    if (config.is_sensitive || !config.value || find_broker_key(config.name) == nullptr) continue;
+    if (!config.value || !is_shareable(config, *config.value)) continue;
     metadata.cluster.overrides.values[config.name] = *config.value;
   }
   return has_acls;
@@ -141,8 +152,8 @@ Result<std::vector<KafkaConfig>> all_configs_of(KafkaClient& client, ConfigScope
 }  // namespace
 
 Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
-  REGENT_ASSIGN(has_acls, read_broker_configs(session, snapshot));
-  REGENT_TRY(read_topic_configs(session, snapshot, brief));
+  REGENT_ASSIGN(has_acls, read_broker_configs(session, snapshot, brief));
+  REGENT_TRY(read_topic_configs(session, snapshot, brief && snapshot.metadata.topics.size() > 1));
   return has_acls;
 }
 

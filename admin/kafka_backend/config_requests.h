@@ -30,11 +30,6 @@ using ConfigEdits = std::map<std::string, std::optional<std::string>>;
 /// A value must fit in a string of the protocol, or it would arrive cut short.
 Status check_value_sizes(const ConfigEdits& edits);
 
-/// For a dry run: refuses the values that Regent knows to be bad, and warns of those that only
-/// Kafka can judge.
-Status foresee_values(ConfigScope scope, const ConfigMap& values,
-                      std::vector<std::string>& warnings);
-
 /// Edits topics, or with an empty name the cluster, and waits until the brokers show it. A topic
 /// that has gone is passed over if `may_be_gone`.
 Status edit_resources(KafkaClient& client, ConfigScope scope,

@@ -1,6 +1,5 @@
 #include "admin/kafka_backend/propagation.h"
 #include "admin/kafka_backend/session.h"
-#include "cluster/controller/loss.h"
 #include "cluster/wire/elect_leaders.h"
 
 namespace regent {
@@ -10,29 +9,6 @@ namespace {
 constexpr std::size_t elections_per_request = 1000;
 
 using OutcomesByName = std::map<TopicPartition, ElectionOutcome*>;
-
-/// Kafka takes the first replica in the assignment that is up, however short its log.
-void foresee_unclean_winner(const Snapshot& snapshot, ElectionOutcome& outcome) {
-  const TopicPartition name{outcome.topic, outcome.partition};
-  const PartitionState& state = *snapshot.metadata.partition(name);
-  std::map<BrokerId, LogEnd> logs;
-  BrokerList usable;
-  for (const BrokerId id : among(state.replicas, snapshot.metadata.live_brokers())) {
-    if (const ReplicaStatus* replica = snapshot.replica(name, id)) {
-      if (replica->damaged) continue;
-      logs[id] = replica->end;
-    }
-    usable.push_back(id);
-  }
-  if (usable.empty()) {
-    outcome.message = fmt::format("none of its replicas ({}) is up", to_string(state.replicas));
-    return;
-  }
-  outcome.result = ElectionResult::elected;
-  outcome.leader = usable.front();
-  outcome.message.clear();
-  outcome.candidates = rank_candidates(state, logs);
-}
 
 void take_result(const wire::PartitionOutcome& result, ElectionType type,
                  ElectionOutcome& outcome) {
@@ -104,10 +80,9 @@ Status read_winners(KafkaClient& client, ElectionType type, const OutcomesByName
 Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request) {
   const bool unclean = request.type == ElectionType::unclean;
   REGENT_ASSIGN(snapshot, read_before_changing(session, {.statuses = unclean}));
-  REGENT_ASSIGN(elections, rehearse_on(snapshot, request));
+  REGENT_ASSIGN(elections, KafkaRules(snapshot).foresee(request));
   OutcomesByName possible;
   for (ElectionOutcome& outcome : elections.partitions) {
-    if (outcome.result == ElectionResult::no_candidate) foresee_unclean_winner(snapshot, outcome);
     if (outcome.result == ElectionResult::elected) {
       possible[{outcome.topic, outcome.partition}] = &outcome;
     }

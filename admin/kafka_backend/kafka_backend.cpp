@@ -1,5 +1,6 @@
 #include "admin/kafka_backend/kafka_backend.h"
 
+#include "admin/kafka_backend/config_requests.h"
 #include "admin/kafka_backend/propagation.h"
 #include "admin/kafka_backend/throttles.h"
 #include "admin/snapshot/capabilities.h"
@@ -9,17 +10,11 @@
 #include "cluster/wire/unregister_broker.h"
 
 namespace regent {
-namespace {
 
-/// Under ZooKeeper a broker that is down and holds nothing has left no trace. KRaft keeps its
-/// registration, though before 4.0 it does not list it.
-Result<Done> unregister_broker(KafkaSession& session, const ForgetBroker& request) {
+Result<Done> carry_out(KafkaSession& session, const ForgetBroker& request) {
   KafkaClient& client = session.client();
   REGENT_ASSIGN(snapshot, read_before_changing(session));
-  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
-  if (snapshot.metadata.broker(request.broker) != nullptr) {
-    REGENT_TRY(rehearse_on(snapshot, request));
-  }
+  REGENT_TRY(KafkaRules(snapshot).foresee(request));
   if (request.dry_run || !client.version_of(wire::unregister_broker_api)) return Done{};
   REGENT_ASSIGN(response, client.ask_controller(wire::UnregisterBrokerRequest{request.broker}));
   REGENT_TRY(kafka_status(response.error, fmt::format("unregister broker {}", request.broker),
@@ -32,16 +27,7 @@ Result<Done> unregister_broker(KafkaSession& session, const ForgetBroker& reques
   return Done{};
 }
 
-Error not_regents_store() {
-  return {ErrorCode::unsupported,
-          "this is for Regent's own metadata store, and the cluster is Apache Kafka"};
-}
-
-template <class Reply>
-Result<AdminReply> as_admin_reply(Result<Reply> reply) {
-  REGENT_TRY(reply);
-  return AdminReply(*std::move(reply));
-}
+namespace {
 
 class KafkaBackend final : public Backend {
  public:
@@ -59,17 +45,15 @@ class KafkaBackend final : public Backend {
 
   Result<AdminReply> submit(const AdminRequest& request) override {
     if (const auto needed = capability_for(request)) return lacking(*needed);
-    using Reply = Result<AdminReply>;
     return std::visit(
-        Overloaded{
-            // The check before a stop is made on a snapshot: see check_stop().
-            [](const StopBrokers&) -> Reply { return lacking(Capability::remote_shutdown); },
-            [](const DrainBroker&) -> Reply { return lacking(Capability::drain); },
-            [](const AddVoter&) -> Reply { return not_regents_store(); },
-            [](const RemoveVoter&) -> Reply { return not_regents_store(); },
-            [](const CopyMetadata&) -> Reply { return not_regents_store(); },
-            [&](const ForgetBroker& it) { return as_admin_reply(unregister_broker(session_, it)); },
-            [&](const auto& it) { return as_admin_reply(carry_out(session_, it)); }},
+        [&]<class Request>(const Request& typed) -> Result<AdminReply> {
+          if constexpr (requires { carry_out(session_, typed); }) {
+            return as_admin_reply(carry_out(session_, typed));
+          }
+          // Kafka has no such request, and its rules say so in words.
+          const Snapshot any_kafka;
+          return KafkaRules(any_kafka).answer(request);
+        },
         request);
   }
 
@@ -90,6 +74,29 @@ class KafkaBackend final : public Backend {
       const std::vector<TopicPartition>& partitions) override {
     return lift_throttles(session_, partitions, Lift::at_rest);
   }
+
+  // Only a broker itself takes a change of its configs.
+  Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) override {
+    if (!snapshot.kafka.cordons || !snapshot.metadata.is_up(broker) ||
+        contains(snapshot.unreachable, broker)) {
+      return false;
+    }
+    const auto outcomes =
+        edit_brokers(session_.client(), {{broker, {{std::string(cordon_key), "*"}}}});
+    const Status& outcome = outcomes.at(broker);
+    if (outcome || outcome.error().code != ErrorCode::not_authorized) REGENT_TRY(outcome);
+    if (!outcome) session_.warn(outcome.error().message + "; so it is not cordoned");
+    return outcome.ok();
+  }
+
+  Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot& snapshot, BrokerId broker) override {
+    return watch_kafka_run(session_.client(), snapshot, broker);
+  }
+
+  bool is_past(const BrokerRun& run, const BrokerRecord&) const override { return run.seen_to_end; }
+
+  // A snapshot is several requests to each broker.
+  Duration polling_interval() const override { return 500ms; }
 
   Result<KafkaClient*> kafka_client() override { return &session_.client(); }
 

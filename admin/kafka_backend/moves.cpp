@@ -1,12 +1,8 @@
 // Starting and cancelling moves. Kafka has no jobs: it runs every move at once, and forgets it.
 
-#include "admin/kafka_backend/kafka_backend.h"
-#include "admin/kafka_backend/move_safety.h"
 #include "admin/kafka_backend/propagation.h"
 #include "admin/kafka_backend/throttles.h"
-#include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/lookup.h"
 #include "cluster/wire/alter_partition_reassignments.h"
 
 namespace regent {
@@ -81,7 +77,7 @@ Status start_moves(KafkaSession& session, const Snapshot& snapshot, MoveOrders o
   const Metadata& metadata = snapshot.metadata;
   MoveOrders retargeted;
   for (const auto& [name, target] : orders) {
-    REGENT_ASSIGN(ordering, order_kafka_move(snapshot, {name.topic, name.partition, *target}));
+    REGENT_ASSIGN(ordering, KafkaRules(snapshot).order_move({name.topic, name.partition, *target}));
     if (ordering == MoveOrdering::after_cancelling) retargeted[name];
   }
   REGENT_TRY(cancel_moves(session.client(), metadata, std::move(retargeted)));
@@ -98,39 +94,9 @@ Status start_moves(KafkaSession& session, const Snapshot& snapshot, MoveOrders o
 
 }  // namespace
 
-Result<JobStarted> check_plan_for_kafka(const Snapshot& snapshot,
-                                        const StartReassignment& request) {
-  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
-  StartReassignment beside_others = request;
-  beside_others.additional = true;
-  REGENT_ASSIGN(started, rehearse_on(snapshot, beside_others));
-  std::map<TopicPartition, BrokerList> targets;
-  for (const Assignment& line : request.partitions) {
-    targets[line.name()] = line.replicas;
-    if (eventual_replicas(*snapshot.metadata.partition(line.name())) == line.replicas) continue;
-    REGENT_TRY(order_kafka_move(snapshot, line));
-  }
-  std::vector<std::string> others;
-  snapshot.metadata.for_each_partition(
-      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
-        if (!state.reassignment) return;
-        const auto target = targets.find({topic.name, index});
-        if (target != targets.end() && target->second == state.reassignment->target) {
-          started.reattached = true;
-        } else {
-          others.push_back(printable(to_string(TopicPartition{topic.name, index})));
-        }
-      });
-  if (others.empty() || request.additional) return std::move(started);
-  return fail(ErrorCode::reassignment_in_progress,
-              "Other moves are running ({}). Wait for them, cancel them, or pass --additional to "
-              "run beside them.",
-              join_some(others));
-}
-
 Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request) {
   REGENT_ASSIGN(snapshot, read_before_changing(session));
-  REGENT_ASSIGN(started, check_plan_for_kafka(snapshot, request));
+  REGENT_ASSIGN(started, KafkaRules(snapshot).foresee(request));
   if (request.dry_run) return std::move(started);
   const Metadata& metadata = snapshot.metadata;
   MoveOrders orders;
@@ -157,22 +123,13 @@ Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& req
 
 Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request) {
   REGENT_ASSIGN(snapshot, read_before_changing(session));
-  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
-  REGENT_ASSIGN(foreseen, rehearse_on(snapshot, request));
-  Cancelled cancelled;
+  REGENT_ASSIGN(cancelled, KafkaRules(snapshot).foresee(request));
+  if (request.dry_run) return std::move(cancelled);
   MoveOrders orders;
-  for (const TopicPartition& name : foreseen.partitions) {
-    if (!can_cancel_kafka_move(snapshot, *snapshot.metadata.partition(name))) {
-      cancelled.pending.push_back(name);
-      continue;
-    }
-    orders[name];
-    cancelled.partitions.push_back(name);
-  }
-  if (request.dry_run) return cancelled;
+  for (const TopicPartition& name : cancelled.partitions) orders[name];
   REGENT_ASSIGN(stopped, cancel_moves(session.client(), snapshot.metadata, std::move(orders)));
   cancelled.partitions = std::move(stopped);
-  return cancelled;
+  return std::move(cancelled);
 }
 
 }  // namespace regent

@@ -5,8 +5,8 @@
 // brokers that do not answer: the change has been made either way.
 
 #include <set>
-#include <thread>
 
+#include "admin/backend/polling.h"
 #include "admin/kafka/client.h"
 
 namespace regent {
@@ -14,15 +14,12 @@ namespace regent {
 template <class Request>
 void await_brokers(KafkaClient& client, std::map<BrokerId, Request> questions,
                    const std::function<bool(const typename Request::Response&)>& shows_change) {
-  const Instant deadline = std::chrono::steady_clock::now() + 10s;
-  for (Duration pause = 10ms; std::chrono::steady_clock::now() < deadline; pause *= 2) {
+  (void)poll_until(real_clock(), {.timeout = 10s, .interval = 500ms}, [&] {
     for (const auto& [id, answer] : client.ask_each(questions, {.wait = 2s})) {
       if (!answer || shows_change(*answer)) questions.erase(id);
     }
-    if (questions.empty()) return;
-    pause = std::min<Duration>(pause, 500ms);
-    std::this_thread::sleep_for(pause);
-  }
+    return questions.empty();
+  });
 }
 
 /// `shows_change` must hold for each of `topics`.

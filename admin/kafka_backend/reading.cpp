@@ -7,7 +7,6 @@
 #include "cluster/model/topic_name.h"
 #include "cluster/wire/describe_cluster.h"
 #include "cluster/wire/describe_topic_partitions.h"
-#include "cluster/wire/produce.h"
 
 namespace regent {
 namespace {
@@ -21,6 +20,11 @@ PartitionState state_from(const wire::MetadataResponse::Partition& listed,
   if (move != nullptr) {
     state.replicas = move->replicas;
     state.reassignment = move->reassignment;
+  }
+  // Kafka hides a leader that lacks this client's listener. That one is in sync, and so up.
+  if (listed.error == wire::KafkaError::listener_not_found) {
+    const BrokerList hidden = among(among(state.replicas, state.isr), listed.offline_replicas);
+    if (!hidden.empty()) state.leader = hidden.front();
   }
   // The controller and the broker were asked at different moments.
   state.isr = among(state.isr, state.replicas);
@@ -82,13 +86,47 @@ void add_brokers(KafkaClient& client, Metadata& metadata, const std::vector<wire
   });
 }
 
+/// A broker that Kafka does not list, yet has as a leader, only lacks this client's listener. KRaft
+/// changes the list and the ISRs at one stroke, so there the same holds for a follower in sync.
+void find_brokers_without_listener(Snapshot& snapshot) {
+  std::set<BrokerId> found;
+  snapshot.metadata.for_each_partition(
+      [&](const Topic&, PartitionIndex, const PartitionState& state) {
+        if (!state.leader) return;
+        for (const BrokerId id : snapshot.kraft ? state.isr : BrokerList{*state.leader}) {
+          if (!snapshot.metadata.is_up(id)) found.insert(id);
+        }
+      });
+  snapshot.without_listener = {found.begin(), found.end()};
+  for (const BrokerId id : found) snapshot.metadata.brokers.at(id).liveness = Liveness::live;
+}
+
+void take_eligible_replicas(Snapshot& snapshot, const TopicPartition& name, PartitionState& state,
+                            const auto& listed) {
+  // It has been given a leader since the metadata was read, and with that its sets were emptied.
+  if (!state.leader && listed.leader && contains(state.replicas, *listed.leader)) {
+    state.leader = listed.leader;
+    state.isr = united(among(listed.isr, state.replicas), {*listed.leader});
+  }
+  const BrokerList elr = listed.elr.value_or(BrokerList());
+  const BrokerList outside = without(state.replicas, state.isr);
+  state.elr = among(elr, outside);
+  state.last_known_elr = among(listed.last_known_elr.value_or(BrokerList()), outside);
+  if (BrokerList gone = without(elr, state.replicas); !gone.empty()) {
+    snapshot.observed[name].eligible_without_copy = std::move(gone);
+  }
+}
+
 /// Only a partition that is short of replicas has eligible ones outside its ISR.
-Status read_eligible_replicas(KafkaClient& client, Metadata& metadata) {
+Status read_eligible_replicas(KafkaClient& client, Snapshot& snapshot) {
+  Metadata& metadata = snapshot.metadata;
   if (!client.version_of(wire::describe_topic_partitions_api)) return {};
   wire::DescribeTopicPartitionsRequest request;
   for (const auto& [name, topic] : metadata.topics) {
-    const auto is_short = [](const auto& state) {
-      return !state.leader || state.under_replicated();
+    const std::int32_t configured = topic_policy(metadata, topic).min_isr;
+    const auto is_short = [&](const auto& state) {
+      return !state.leader || state.under_replicated() || state.reassignment ||
+             std::ssize(state.isr) < configured;
     };
     if (std::ranges::any_of(topic.partitions, is_short)) request.topics.push_back({name});
   }
@@ -99,10 +137,8 @@ Status read_eligible_replicas(KafkaClient& client, Metadata& metadata) {
       if (topic == metadata.topics.end()) continue;
       for (const auto& each : listed.partitions) {
         if (each.index < 0 || each.index >= std::ssize(topic->second.partitions)) continue;
-        PartitionState& state = topic->second.partitions[each.index];
-        const BrokerList outside = without(state.replicas, state.isr);
-        state.elr = among(each.elr.value_or(BrokerList()), outside);
-        state.last_known_elr = among(each.last_known_elr.value_or(BrokerList()), outside);
+        take_eligible_replicas(snapshot, {topic->first, each.index},
+                               topic->second.partitions[each.index], each);
       }
     }
     if (!page.next.is_set()) break;
@@ -117,11 +153,14 @@ Status read_eligible_replicas(KafkaClient& client, Metadata& metadata) {
   return {};
 }
 
-void settle_min_isr(Metadata& metadata, bool capped) {
-  for (auto& [name, topic] : metadata.topics) {
-    const std::int32_t configured = topic_policy(metadata, topic).min_isr;
+void settle_min_isr(Snapshot& snapshot) {
+  const KafkaRules rules(snapshot);
+  for (auto& [name, topic] : snapshot.metadata.topics) {
+    std::map<std::optional<BrokerId>, std::int32_t> by_leader;
     for (PartitionState& state : topic.partitions) {
-      state.min_isr = capped ? state.capped_min_isr(configured) : configured;
+      const auto [configured, is_new] = by_leader.try_emplace(state.leader);
+      if (is_new) configured->second = rules.configured_min_isr(topic, state.leader);
+      state.min_isr = rules.min_isr_in_force(state, configured->second);
     }
   }
 }
@@ -144,8 +183,6 @@ std::optional<std::vector<std::string>> topics_asked_for(const SnapshotRequest& 
 }
 
 }  // namespace
-
-bool caps_min_isr(KafkaClient& client) { return client.version_of(wire::produce_api) >= 10; }
 
 void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part) {
   snapshot.withheld.insert(part);
@@ -170,17 +207,20 @@ Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotReques
   for (const auto& topic : listed.topics)
     REGENT_TRY(add_topic(snapshot, topic, controller, offline));
   add_brokers(client, snapshot.metadata, listed.brokers);
-  REGENT_TRY(read_eligible_replicas(client, snapshot.metadata));
+  find_brokers_without_listener(snapshot);
   REGENT_ASSIGN(has_acls, read_configs(session, snapshot, request.brief));
-  settle_min_isr(snapshot.metadata, caps_min_isr(client));
+  REGENT_TRY(identify_kafka(session, snapshot));
+  REGENT_TRY(read_eligible_replicas(client, snapshot));
+  settle_min_isr(snapshot);
   if (has_acls && !request.topic) REGENT_TRY(note_hidden_topics(session, snapshot));
-  if (request.statuses) read_logs(session, snapshot, offline);
+  if (request.statuses || request.probe_brokers) read_logs(session, snapshot, offline, request);
   std::ranges::sort(snapshot.unreachable);
   return snapshot;
 }
 
 Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request) {
   request.brief = true;
+  request.probe_brokers = !request.topic;
   Result<Snapshot> snapshot = read_kafka_snapshot(session, request);
   if (!snapshot || !snapshot->stale) return snapshot;
   return fail(ErrorCode::no_controller,

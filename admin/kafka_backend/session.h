@@ -3,8 +3,9 @@
 // What the parts of the Apache Kafka backend share. Not for use outside this folder.
 
 #include "admin/backend/backend.h"
-#include "admin/backend/rehearse.h"
 #include "admin/kafka/client.h"
+#include "admin/kafka_backend/growth_meter.h"
+#include "admin/rules/kafka_rules.h"
 
 namespace regent {
 
@@ -21,6 +22,11 @@ class KafkaSession {
 
   /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is done once.
   std::optional<bool> hides_topics;
+  /// As the broker in use first told them.
+  std::optional<KafkaTraits> traits;
+  /// The latest snapshot was of a rehearsal, whose brokers leave every check to the tools.
+  bool is_rehearsal = false;
+  GrowthMeter growth;
 
  private:
   std::unique_ptr<KafkaClient> client_;
@@ -35,8 +41,16 @@ Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotReques
 Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request = {});
 /// Records that a part of the snapshot was denied, and tells the user what that leaves unknown.
 void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part);
-/// From Kafka 3.7, a min ISR above the replication factor is capped. Before, it stops writes.
-bool caps_min_isr(KafkaClient& client);
+
+// identifying.cpp
+
+/// Fills in which Kafka this is. The brokers' configs must have been read.
+Status identify_kafka(KafkaSession& session, Snapshot& snapshot);
+
+// restart_watch.cpp
+
+Result<std::unique_ptr<RunWatch>> watch_kafka_run(KafkaClient& client, const Snapshot& snapshot,
+                                                  BrokerId broker);
 
 // config_reading.cpp
 
@@ -50,12 +64,22 @@ Result<std::vector<ConfigEntry>> describe_kafka_configs(KafkaClient& client, Con
 
 /// The replicas that the metadata calls offline.
 using OfflineReplicas = std::map<TopicPartition, BrokerList>;
-/// Adds sizes, log ends and disks from the brokers that answer.
-void read_logs(KafkaSession& session, Snapshot& snapshot, const OfflineReplicas& offline);
+/// Adds the log directories of the brokers that answer, and marks the replicas in failed ones. With
+/// `request.statuses`, also sizes, log ends and the rates of moves.
+void read_logs(KafkaSession& session, Snapshot& snapshot, const OfflineReplicas& offline,
+               const SnapshotRequest& request);
 /// Whether the brokers hold logs of a topic that this client may not describe.
 Result<bool> finds_hidden_topics(KafkaClient& client, const Snapshot& snapshot);
 
-// A file each. A dry run sends nothing but reads: some releases of Kafka ignore validate_only.
+// config_changes.cpp
+
+/// Kafka stores any key for a broker, in case a plugin wants it, so a misspelt one does nothing.
+/// With `request.force`, such a key is only warned of.
+Status check_config_keys(KafkaSession& session, const Snapshot& snapshot,
+                         const AlterConfigs& request, std::vector<std::string>& warnings);
+
+// Each asks KafkaRules first. A dry run sends nothing but reads, since some releases of Kafka
+// ignore validate_only.
 
 Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request);
 Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request);
@@ -64,5 +88,6 @@ Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request);
 Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request);
 Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request);
 Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request);
+Result<Done> carry_out(KafkaSession& session, const ForgetBroker& request);
 
 }  // namespace regent

@@ -43,16 +43,11 @@ Result<TopicLayout> layout_as_made(KafkaClient& client, TopicLayout layout) {
   return layout;
 }
 
-/// Puts what holds on Kafka in place of the warnings of Regent's controller.
-void warn_of_layout(KafkaClient& client, TopicLayout& layout, std::int32_t min_isr, bool example) {
-  if (!caps_min_isr(client) && min_isr > std::ssize(layout.assignment.back())) {
-    layout.warnings = {fmt::format(
-        "{} is {} but the replication factor is {}, so this Kafka refuses every acks=all write.",
-        min_isr_key, min_isr, layout.assignment.back().size())};
-  }
-  if (example) {
+TopicLayout warned_of_example(TopicLayout layout, const std::vector<BrokerList>& given) {
+  if (given.empty()) {
     layout.warnings.emplace_back("Kafka chooses the brokers itself, so these are only an example.");
   }
+  return layout;
 }
 
 wire::CreateTopicsRequest::Topic creation_of(const CreateTopic& request) {
@@ -73,16 +68,15 @@ Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request)
   KafkaClient& client = session.client();
   REGENT_ASSIGN(snapshot, read_before_changing(session));
   REGENT_TRY(check_value_sizes({request.configs.begin(), request.configs.end()}));
-  CreateTopic rehearsed = request;
-  std::erase_if(rehearsed.configs, [](const auto& entry) { return entry.first != min_isr_key; });
-  REGENT_ASSIGN(layout, rehearse_on(snapshot, rehearsed));
-  const Topic bare{.overrides = {rehearsed.configs}};
-  warn_of_layout(client, layout, topic_policy(snapshot.metadata, bare).min_isr,
-                 request.dry_run && request.assignment.empty());
-  if (request.dry_run) {
-    REGENT_TRY(foresee_values(ConfigScope::topic, request.configs, layout.warnings));
-    return std::move(layout);
+  CreateTopic checked = request;
+  checked.dry_run = request.dry_run || session.is_rehearsal;
+  REGENT_ASSIGN(layout, KafkaRules(snapshot).foresee(checked));
+  if (checked.dry_run) {
+    REGENT_TRY(check_config_keys(session, snapshot,
+                                 {.name = request.topic, .set = request.configs, .dry_run = true},
+                                 layout.warnings));
   }
+  if (request.dry_run) return warned_of_example(std::move(layout), request.assignment);
   // Version 4 is the first that leaves the counts to the cluster's defaults.
   REGENT_ASSIGN(response, client.ask_controller(wire::CreateTopicsRequest{{creation_of(request)},
                                                                           client.timeout_ms()},
@@ -97,12 +91,9 @@ Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request)
 Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request) {
   KafkaClient& client = session.client();
   REGENT_ASSIGN(snapshot, read_before_changing(session));
-  REGENT_ASSIGN(layout, rehearse_on(snapshot, request));
-  const Topic& before = *snapshot.metadata.topic(request.topic);
-  if (!has_own_id(before)) layout.id = {};
-  warn_of_layout(client, layout, topic_policy(snapshot.metadata, before).min_isr,
-                 request.dry_run && request.assignment.empty());
-  if (request.dry_run) return std::move(layout);
+  REGENT_ASSIGN(layout, KafkaRules(snapshot).foresee(request));
+  if (!has_own_id(*snapshot.metadata.topic(request.topic))) layout.id = {};
+  if (request.dry_run) return warned_of_example(std::move(layout), request.assignment);
   wire::CreatePartitionsRequest::Topic growth{request.topic, request.partitions};
   if (!request.assignment.empty()) growth.assignment.emplace();
   for (const BrokerList& replicas : request.assignment) growth.assignment->push_back({replicas});
@@ -115,7 +106,7 @@ Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& reques
 Result<Done> carry_out(KafkaSession& session, const DeleteTopics& request) {
   KafkaClient& client = session.client();
   REGENT_ASSIGN(snapshot, read_before_changing(session));
-  REGENT_ASSIGN(done, rehearse_on(snapshot, request));
+  REGENT_ASSIGN(done, KafkaRules(snapshot).foresee(request));
   if (request.dry_run) return std::move(done);
   std::set<std::string> names(request.topics.begin(), request.topics.end());
   wire::DeleteTopicsRequest deletion{.names = {names.begin(), names.end()},

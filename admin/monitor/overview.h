@@ -6,7 +6,7 @@
 #include "admin/diagnose/finding.h"
 #include "admin/monitor/timeline.h"
 #include "admin/plan/progress.h"
-#include "admin/snapshot/document.h"
+#include "admin/snapshot_json/document.h"
 
 namespace regent {
 

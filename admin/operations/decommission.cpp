@@ -1,51 +1,21 @@
 #include "admin/operations/decommission.h"
 
-#include <algorithm>
 #include <filesystem>
 
-#include "admin/diagnose/wording.h"
-#include "admin/operations/ask_patiently.h"
+#include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
-#include "admin/snapshot/capabilities.h"
+#include "admin/rules/rules.h"
 #include "cluster/base/save_file.h"
 #include "cluster/base/state_path.h"
+#include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
-#include "cluster/controller/voters.h"
 
 namespace regent {
 namespace {
 
-Status refuse_stranded(const Metadata& metadata, BrokerId broker) {
-  const std::vector<TopicPartition> stranded = stranded_partitions(metadata, broker);
-  if (stranded.empty()) return {};
-  std::vector<TopicPartition> only_here;
-  for (const TopicPartition& name : stranded) {
-    const PartitionState& state = *metadata.partition(name);
-    if (without(united(state.isr, state.elr), {broker}).empty()) only_here.push_back(name);
-  }
-  if (!only_here.empty() && !metadata.is_up(broker)) {
-    return fail(ErrorCode::unsafe,
-                "broker {} is down and holds the only complete copy of {}. Start it so that the "
-                "data can be copied; if it is gone for good, `regent doctor` shows how to go on "
-                "without it and what that loses",
-                broker, list_partitions(only_here));
-  }
-  return fail(ErrorCode::unsafe,
-              "there is no leader to copy {} from; `regent doctor` shows how to bring one back",
-              list_partitions(stranded));
-}
-
-Result<BrokerList> evacuation_targets(const Metadata& metadata, BrokerId broker,
-                                      const std::optional<BrokerList>& chosen) {
-  if (chosen) {
-    for (const BrokerId target : *chosen) REGENT_TRY(find_broker(metadata, target));
-    return *chosen;
-  }
-  BrokerList targets = without(metadata.live_brokers(), {broker});
-  std::erase_if(targets, [&](BrokerId id) { return metadata.broker(id)->drained; });
-  return targets;
-}
+/// A broker that holds nothing has nothing to hand over, so its exit is quick.
+constexpr Duration retirement_wait = 1min;
 
 /// The partitions that are listed as throttled with this broker as a source.
 std::vector<TopicPartition> throttled_from(const Metadata& metadata, BrokerId broker) {
@@ -64,115 +34,168 @@ std::optional<std::string> member_note_path(const Backend& backend, BrokerId bro
   return user_state_path(fmt::format("decommission-{}", broker), backend.identity().cluster_id);
 }
 
-}  // namespace
-
-std::vector<Assignment> Evacuation::all_moves() const {
-  std::vector<Assignment> moves = plan.changes();
-  moves.insert(moves.end(), under_way.begin(), under_way.end());
-  return moves;
-}
-
-std::vector<TopicPartition> stranded_partitions(const Metadata& metadata, BrokerId broker) {
-  std::vector<TopicPartition> stranded;
-  metadata.for_each_partition([&](const Topic& topic, PartitionIndex index, const auto& state) {
-    if (!state.leader && contains(state.replicas, broker)) stranded.push_back({topic.name, index});
-  });
-  return stranded;
-}
-
-Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
-                                   const std::optional<BrokerList>& targets,
-                                   std::optional<std::int64_t> throttle) {
-  const Metadata& metadata = snapshot.metadata;
-  REGENT_TRY(check_not_voter(metadata, broker));
-  REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
-  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
-  REGENT_ASSIGN(brokers, evacuation_targets(metadata, broker, targets));
-  REGENT_TRY(refuse_stranded(metadata, broker));
-  Evacuation evacuation;
-  bool needs_plan = false;
-  std::vector<TopicPartition> homeless;
-  metadata.for_each_partition([&](const Topic& topic, PartitionIndex index, const auto& state) {
-    const BrokerList& eventual = eventual_replicas(state);
-    if (contains(eventual, broker)) {
-      needs_plan = true;
-      if (without(brokers, eventual).empty()) homeless.push_back({topic.name, index});
-    } else if (contains(state.replicas, broker)) {
-      evacuation.under_way.push_back({topic.name, index, eventual});
-    }
-  });
-  if (!homeless.empty()) {
-    return fail(ErrorCode::unsafe,
-                "broker {}'s copy of {} has nowhere to go: every {} has one already. Add a broker, "
-                "name others with --to, or lower the replication factor first",
-                broker, list_partitions(homeless),
-                targets ? "broker of --to" : "live broker that is not drained");
-  }
-  if (!needs_plan) return evacuation;
-  REGENT_ASSIGN(moves, plan(snapshot, {.only_on = broker,
-                                       .brokers = brokers,
-                                       .balance = Balance::none,
-                                       .throttle = throttle > 0 ? throttle : std::nullopt}));
-  evacuation.plan = std::move(moves);
-  return evacuation;
-}
-
-Result<std::optional<JobId>> start_evacuation(Backend& backend, const Evacuation& evacuation,
-                                              std::optional<std::int64_t> throttle, bool followed) {
-  std::vector<Assignment> moves = evacuation.plan.changes();
-  if (moves.empty() && throttle) moves = evacuation.under_way;
-  if (moves.empty()) return std::optional<JobId>();
-  // Additional, because a dead broker may be the very thing that another job is stuck on.
-  REGENT_ASSIGN(
-      started,
-      start_reassignment(backend,
-                         {.partitions = std::move(moves), .throttle = throttle, .additional = true},
-                         std::nullopt, followed));
-  return started.job_id;
-}
-
-Status release_leftover_throttles(Backend& backend, const Metadata& metadata, BrokerId broker) {
-  if (!backend.is_kafka()) return {};
-  const std::vector<TopicPartition> moved_off = throttled_from(metadata, broker);
-  if (!moved_off.empty()) REGENT_TRY(backend.release_throttles(moved_off));
-  return {};
-}
-
-Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker,
-                     Duration timeout) {
-  if (metadata.is_up(broker)) {
-    REGENT_ASSIGN(verdict, request_stop(backend, *metadata.broker(broker), false, timeout));
-    if (!verdict.stopping)
-      return Error{ErrorCode::unsafe, summarise_harm({broker}, verdict.impact)};
-    REGENT_TRY(wait_until_stopped(backend, metadata, broker, timeout));
-  }
-  const Result<Done> forgotten = ask_patiently(backend, ForgetBroker{.broker = broker});
-  if (!forgotten && forgotten.error().code != ErrorCode::unknown_broker) return forgotten.error();
-  return poll_until({.timeout = timeout, .waiting_for = "the broker to be forgotten"},
-                    [&]() -> Result<bool> {
-                      REGENT_ASSIGN(snapshot, backend.snapshot({}));
-                      return snapshot.metadata.broker(broker) == nullptr;
-                    });
-}
-
 void remember_member(Backend& backend, BrokerId broker) {
   const auto path = member_note_path(backend, broker);
-  if (!backend.is_kafka() || !path) return;
+  if (backend.can(Capability::history) || !path) return;
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(*path).parent_path(), ignored);
   (void)save_file(*path, "{\"decommission_note_version\": 1}\n");
 }
 
-bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker) {
-  if (backend.is_kafka()) {
-    const auto path = member_note_path(backend, broker);
-    std::error_code ignored;
-    return (path && std::filesystem::exists(*path, ignored)) ||
-           !throttled_from(metadata, broker).empty();
+class Decommission {
+ public:
+  Decommission(Backend& backend, const DecommissionOptions& options,
+               const DecommissionEvents& events, DecommissionReport& report)
+      : backend_(backend),
+        options_(options),
+        events_(events),
+        report_(report),
+        broker_(options.broker) {}
+
+  Status run() {
+    // A topic created meanwhile may land on the broker, so look again after every round of moves.
+    for (bool is_first = true;; is_first = false) {
+      REGENT_ASSIGN(snapshot, current_snapshot(backend_, {.statuses = true}));
+      const Metadata& metadata = snapshot.metadata;
+      const bool gone = metadata.broker(broker_) == nullptr &&
+                        (!is_first || was_once_a_member(backend_, metadata, broker_));
+      if (!gone) REGENT_TRY(find_broker(metadata, broker_));
+      // Kafka may stop listing a broker that still has a registration, or throttles in its name.
+      if (gone && rules_of(snapshot)->behaviour().remembers_down_brokers) {
+        report_.was_gone_already = true;
+        report_.state = DecommissionState::done;
+        return {};
+      }
+      REGENT_ASSIGN(evacuation, plan_decommission(snapshot, options_, report_));
+      events_.planned(evacuation);
+      if (!gone) REGENT_TRY(close_broker(snapshot));
+      if (evacuation.all_moves().empty()) return retire(metadata);
+      REGENT_TRY(start_moves(metadata, evacuation));
+      if (!options_.wait) return {};
+      REGENT_TRY(wait_for_moves());
+    }
   }
-  if (!backend.can(Capability::history)) return false;
-  const auto events = backend.history({.broker = broker});
-  return events && !events->empty();
+
+ private:
+  Status close_broker(const Snapshot& snapshot) {
+    remember_member(backend_, broker_);
+    if (report_.cordoned) return {};
+    REGENT_TRY(poll_until(backend_.clock(), {.waiting_for = "the cordon"}, [&]() -> Result<bool> {
+      REGENT_ASSIGN(cordoned, backend_.cordon(snapshot, broker_));
+      report_.cordoned = cordoned;
+      return true;
+    }));
+    if (report_.cordoned) events_.cordoned();
+    return {};
+  }
+
+  /// Starts the new moves, or else gives those under way the throttle.
+  Status start_moves(const Metadata& metadata, const Evacuation& evacuation) {
+    StartReassignment request{
+        .partitions = evacuation.plan.changes(), .throttle = options_.throttle, .additional = true};
+    if (request.partitions.empty() && request.throttle) request.partitions = evacuation.under_way;
+    if (backend_.can(Capability::jobs)) {
+      report_.job_id = metadata.partition(report_.moves.front().name())->last_job;
+    }
+    if (!request.partitions.empty()) {
+      REGENT_ASSIGN(started, start_reassignment(backend_, request, std::nullopt, options_.wait));
+      report_.job_id = started.job_id;
+    }
+    report_.state = DecommissionState::moving;
+    events_.started();
+    return {};
+  }
+
+  Status wait_for_moves() {
+    REGENT_ASSIGN(progress,
+                  see_reassignment_through(
+                      backend_, {.partitions = report_.moves, .throttle = options_.throttle},
+                      options_.timeout, events_.progressed));
+    if (progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0) {
+      return fail(ErrorCode::timed_out,
+                  "the moves off broker {} have not finished; {}, so run this again", broker_,
+                  backend_.can(Capability::jobs) ? "they go on" : "only those begun go on");
+    }
+    // Planning again at once would undo what another administrator has just decided.
+    REGENT_ASSIGN(after, current_snapshot(backend_));
+    for (const Assignment& move : report_.moves) {
+      const PartitionState* state = after.metadata.partition(move.name());
+      if (state == nullptr || !contains(eventual_replicas(*state), broker_)) continue;
+      return fail(ErrorCode::failed, "the move of {} off broker {} was cancelled; the broker stays",
+                  printable(to_string(move.name())), broker_);
+    }
+    return {};
+  }
+
+  /// For a broker that held nothing in `metadata`.
+  Status retire(const Metadata& metadata) {
+    // Moves that ended with nobody waiting for them have left their throttles.
+    if (const auto moved_off = throttled_from(metadata, broker_); !moved_off.empty()) {
+      REGENT_TRY(backend_.release_throttles(moved_off));
+    }
+    if (metadata.is_up(broker_) && !backend_.can(Capability::remote_shutdown)) {
+      report_.state = DecommissionState::emptied;
+      return {};
+    }
+    if (metadata.is_up(broker_)) {
+      REGENT_ASSIGN(verdict,
+                    request_stop(backend_, *metadata.broker(broker_), false, retirement_wait));
+      if (!verdict.stopping) {
+        return Error{ErrorCode::unsafe, summarise_harm({broker_}, {verdict.impact})};
+      }
+      REGENT_TRY(wait_until_stopped(backend_, metadata, broker_, retirement_wait));
+    }
+    const Result<Done> forgotten = ask_patiently(backend_, ForgetBroker{.broker = broker_});
+    if (!forgotten && forgotten.error().code != ErrorCode::unknown_broker) return forgotten.error();
+    const auto is_forgotten = [&](const Snapshot& now) {
+      return now.metadata.broker(broker_) == nullptr;
+    };
+    REGENT_TRY(wait_for_snapshot(backend_, {}, {retirement_wait, "the broker to be forgotten"},
+                                 is_forgotten));
+    report_.state = DecommissionState::done;
+    return {};
+  }
+
+  Backend& backend_;
+  const DecommissionOptions& options_;
+  const DecommissionEvents& events_;
+  DecommissionReport& report_;
+  BrokerId broker_;
+};
+
+}  // namespace
+
+Result<Evacuation> plan_decommission(const Snapshot& snapshot, const DecommissionOptions& options,
+                                     DecommissionReport& report) {
+  report.broker = options.broker;
+  report.was_up = snapshot.metadata.is_up(options.broker);
+  report.cordoned = is_cordoned(snapshot, options.broker);
+  report.stranded = stranded_partitions(snapshot.metadata, options.broker);
+  REGENT_ASSIGN(evacuation,
+                plan_evacuation(snapshot, options.broker, options.targets, options.throttle));
+  if (std::vector<Assignment> moves = evacuation.all_moves(); !moves.empty()) {
+    report.moves = std::move(moves);
+    report.summary = evacuation.plan.summary;
+    report.warnings = evacuation.plan.warnings;
+  }
+  return std::move(evacuation);
+}
+
+Status decommission(Backend& backend, const DecommissionOptions& options,
+                    const DecommissionEvents& events, DecommissionReport& report) {
+  report.broker = options.broker;
+  return Decommission(backend, options, events, report).run();
+}
+
+bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker) {
+  if (backend.can(Capability::history)) {
+    const auto events = backend.history({.broker = broker});
+    return events && !events->empty();
+  }
+  const auto path = member_note_path(backend, broker);
+  std::error_code ignored;
+  return (path && std::filesystem::exists(*path, ignored)) ||
+         !throttled_from(metadata, broker).empty();
 }
 
 }  // namespace regent

@@ -4,45 +4,57 @@
 // be interrupted and run again at any point.
 
 #include "admin/backend/backend.h"
-#include "admin/plan/plan.h"
+#include "admin/plan/evacuation.h"
+#include "admin/plan/progress.h"
 
 namespace regent {
 
-struct Evacuation {
-  /// The moves to start. Its summary covers only those.
-  Plan plan;
-  /// Moves off the broker that are running or queued already, at their targets.
-  std::vector<Assignment> under_way;
-
-  /// What to wait for. Empty once the broker holds nothing.
-  std::vector<Assignment> all_moves() const;
+struct DecommissionOptions {
+  BrokerId broker{};
+  std::optional<BrokerList> targets;
+  std::optional<std::int64_t> throttle;
+  bool wait = false;                ///< Otherwise it only starts the moves.
+  std::optional<Duration> timeout;  ///< For the moves of one round.
 };
 
-/// The broker's partitions that have no leader to copy from.
-std::vector<TopicPartition> stranded_partitions(const Metadata& metadata, BrokerId broker);
+/// `emptied`: it holds nothing, but is up, and the cluster cannot stop it.
+REGENT_ENUM(DecommissionState, planned, moving, emptied, done, refused)
 
-/// One copy for each of the broker's replicas, onto `targets` or else any live broker that is not
-/// drained. `unsafe` while a partition is stranded or has nowhere to go.
-Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
-                                   const std::optional<BrokerList>& targets,
-                                   std::optional<std::int64_t> throttle);
+/// How far it got, also after a failure.
+struct DecommissionReport {
+  BrokerId broker{};
+  DecommissionState state = DecommissionState::refused;
+  std::optional<JobId> job_id;
+  std::vector<Assignment> moves;
+  PlanSummary summary;
+  std::vector<TopicPartition> stranded;
+  bool cordoned = false;
+  std::vector<std::string> warnings;
+  REGENT_FIELDS(broker, state, job_id, moves, summary, stranded, cordoned, warnings)
 
-/// Starts the new moves, or else gives those under way the throttle. No job if there was neither.
-/// `followed` is as for start_reassignment().
-Result<std::optional<JobId>> start_evacuation(Backend& backend, const Evacuation& evacuation,
-                                              std::optional<std::int64_t> throttle, bool followed);
+  bool was_up = false;            ///< When its last round began.
+  bool was_gone_already = false;  ///< There was nothing left to do.
+};
 
-/// On Apache Kafka, for a broker that holds nothing: takes off the throttles of the moves that
-/// emptied it, if those ended with nobody waiting for them.
-Status release_leftover_throttles(Backend& backend, const Metadata& metadata, BrokerId broker);
+/// Each is called as that step is reached, with the report up to date.
+struct DecommissionEvents {
+  Callback<const Evacuation&> planned = [](const Evacuation&) {};
+  Task cordoned = [] {};
+  Task started = [] {};
+  Callback<const Progress&> progressed = [](const Progress&) {};
+};
 
-/// Stops a broker that held nothing in `metadata`, if it is up, and then forgets it.
-Status retire_broker(Backend& backend, const Metadata& metadata, BrokerId broker, Duration timeout);
+/// Plans one round on a snapshot with statuses, and changes nothing.
+Result<Evacuation> plan_decommission(const Snapshot& snapshot, const DecommissionOptions& options,
+                                     DecommissionReport& report);
+
+/// Cordons the broker, moves its replicas off, and then stops and forgets it, as far as the options
+/// and the cluster allow.
+Status decommission(Backend& backend, const DecommissionOptions& options,
+                    const DecommissionEvents& events, DecommissionReport& report);
 
 /// Whether a broker that the cluster does not have was once part of it, and so is not a typo.
-/// Apache Kafka has no history, so there it goes by remember_member() and by leftover throttles.
+/// Without a history, that goes by a note on this machine and by leftover throttles.
 bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker);
-/// Notes on this machine that a broker of Apache Kafka is being decommissioned, if it can.
-void remember_member(Backend& backend, BrokerId broker);
 
 }  // namespace regent

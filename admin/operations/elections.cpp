@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 #include "cluster/controller/leadership.h"
 
 namespace regent {
@@ -60,16 +60,17 @@ bool has_failed(const ElectionOutcome& outcome) {
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
                                              Duration patience) {
   std::optional<Elections> elections;
-  const Status polled = poll_until({patience, "the preferred leaders"}, [&]() -> Result<bool> {
-    REGENT_ASSIGN(round, backend.ask(request));
-    request.partitions = partitions_with(ElectionResult::preferred_unavailable, round);
-    if (elections) {
-      update_outcomes(*elections, std::move(round.partitions));
-    } else {
-      elections = std::move(round);
-    }
-    return request.partitions->empty();
-  });
+  const Status polled =
+      poll_until(backend.clock(), {patience, "the preferred leaders"}, [&]() -> Result<bool> {
+        REGENT_ASSIGN(round, backend.ask(request));
+        request.partitions = partitions_with(ElectionResult::preferred_unavailable, round);
+        if (elections) {
+          update_outcomes(*elections, std::move(round.partitions));
+        } else {
+          elections = std::move(round);
+        }
+        return request.partitions->empty();
+      });
   return latest_outcomes(polled, std::move(elections));
 }
 
@@ -77,8 +78,8 @@ Result<Elections> price_unclean_election(Backend& backend, ElectLeaders request)
   request.type = ElectionType::unclean;
   request.dry_run = true;
   REGENT_ASSIGN(elections, backend.ask(request));
-  const Status polled =
-      poll_until({log_report_patience, "the replicas to report"}, [&]() -> Result<bool> {
+  const Status polled = poll_until(
+      backend.clock(), {log_report_patience, "the replicas to report"}, [&]() -> Result<bool> {
         REGENT_ASSIGN(waiting, awaits_log_report(backend, request, elections));
         if (!waiting) return true;
         REGENT_ASSIGN(again, backend.ask(request));

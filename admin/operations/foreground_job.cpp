@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/operations/elections.h"
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/controller/moves.h"
 
@@ -67,7 +68,7 @@ void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
     return;
   }
   if (move.stage == Stage::waiting && acts_ && !on_target) return;
-  const Instant now = std::chrono::steady_clock::now();
+  const Instant now = backend_.clock().now();
   if (move.stage == Stage::waiting) move.doubt_until = now + unseen_move_lag_allowed;
   if (move.stage == Stage::moving) move.doubt_until = now + metadata_lag_allowed;
   if (!state->reassignment && now < move.doubt_until &&
@@ -172,6 +173,7 @@ Progress ForegroundJob::progress_in(Snapshot& snapshot) const {
 
 Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  REGENT_TRY(rules_of(snapshot)->require_understood());
   for (Tracked& move : moves_) {
     observe(move, snapshot.metadata.partition(move.line.name()));
     if (acts_ && !has_begun_ && !limits_.throttle && move.stage == Stage::moving) {

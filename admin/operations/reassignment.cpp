@@ -3,24 +3,17 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "admin/backend/rehearse.h"
+#include "admin/backend/polling.h"
 #include "admin/input/input_files.h"
-#include "admin/kafka_backend/kafka_backend.h"
-#include "admin/operations/ask_patiently.h"
 #include "admin/operations/foreground_job.h"
-#include "admin/operations/polling.h"
 #include "admin/plan/plan_json.h"
+#include "admin/plan/plan_warnings.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
-
-/// Each reading asks every broker for the sizes of its logs, so they are taken less often.
-constexpr Duration progress_interval = 400ms;
-/// And on Apache Kafka a reading is several requests to each.
-constexpr Duration kafka_progress_interval = 1s;
 
 /// Whether the file undoes this plan from before any of it was carried out. Kafka forgets where
 /// replicas came from, so a later run could not write that again.
@@ -50,7 +43,7 @@ Status save_rollback(const Backend& backend, const std::string& path,
       !std::filesystem::is_empty(path, ignored)) {
     return {};
   }
-  if (backend.is_kafka() && holds_earlier_rollback(path, rollback, plan)) return {};
+  if (!backend.can(Capability::jobs) && holds_earlier_rollback(path, rollback, plan)) return {};
   const Status saved = save_file(path, plan_to_json(rollback) + '\n');
   if (saved) return {};
   return fail(saved.error().code, "{}. Without its rollback plan the reassignment was not started",
@@ -66,10 +59,10 @@ Result<Progress> follow_moves(Backend& backend, const SnapshotRequest& request,
                               std::optional<Duration> timeout,
                               const std::function<Result<Progress>(const Snapshot&)>& read,
                               const Callback<const Progress&>& report) {
-  const Polling polling{
-      .timeout = timeout,
-      .waiting_for = "the reassignment",
-      .interval = backend.is_kafka() ? kafka_progress_interval : progress_interval};
+  // Each reading asks every broker for the sizes of its logs, so they are taken less often.
+  const Polling polling{.timeout = timeout,
+                        .waiting_for = "the reassignment",
+                        .interval = 2 * backend.polling_interval()};
   std::optional<Progress> latest;
   const auto ended =
       wait_for_snapshot(backend, request, polling, [&](const Snapshot& snapshot) -> Result<bool> {
@@ -97,7 +90,7 @@ Result<Progress> follow_foreground_job(Backend& backend, ForegroundJob job,
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
                                       const std::optional<std::string>& rollback_file,
                                       bool followed) {
-  const bool starts_later = followed && backend.is_kafka();
+  const bool starts_later = followed && !backend.can(Capability::jobs);
   // Asking again is safe, because a plan that is running already is reattached to.
   if (request.dry_run || (!rollback_file && !starts_later)) return ask_patiently(backend, request);
   StartReassignment trial = request;
@@ -110,16 +103,9 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
   return ask_patiently(backend, request);
 }
 
-Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
-                                         const StartReassignment& request) {
-  REGENT_CHECK(request.dry_run);
-  if (snapshot.is_kafka()) return check_plan_for_kafka(snapshot, request);
-  return rehearse_on(snapshot, request);
-}
-
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
                                     const std::vector<Assignment>& plan) {
-  if (!backend.is_kafka()) return progress_of(snapshot, plan);
+  if (backend.can(Capability::jobs)) return progress_of(snapshot, plan);
   ForegroundJob job = ForegroundJob::watching(backend, plan);
   Result<Progress> progress = job.advance(snapshot);
   if (!job.is_in_doubt()) return progress;
@@ -134,7 +120,7 @@ Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
 Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assignment>& plan,
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report) {
-  if (backend.is_kafka()) {
+  if (!backend.can(Capability::jobs)) {
     return follow_foreground_job(backend, ForegroundJob::watching(backend, plan), timeout, report);
   }
   SnapshotRequest request{.statuses = true};
@@ -150,7 +136,7 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
 Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
                                           std::optional<Duration> timeout,
                                           const Callback<const Progress&>& report) {
-  if (!backend.is_kafka())
+  if (backend.can(Capability::jobs))
     return wait_for_reassignment(backend, request.partitions, timeout, report);
   return follow_foreground_job(backend, ForegroundJob::running(backend, request), timeout, report);
 }
@@ -193,7 +179,7 @@ std::vector<std::string> factor_changes(const Metadata& metadata,
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
                                                const std::vector<Assignment>& plan,
                                                const PlanSummary& summary) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = warnings_about(snapshot, plan);
   if (const auto lowered = factor_changes(snapshot.metadata, plan, false); !lowered.empty()) {
     warnings.push_back("the plan lowers the replication factor of " + join_some(lowered));
   }

@@ -8,13 +8,13 @@ namespace regent {
 
 /// Has the controller check the plan, saves the rollback plan to `rollback_file` if one is named,
 /// and only then starts the job; a dry run stops after the check. Rides out a controller change.
-/// On Apache Kafka, a plan that is `followed` by see_reassignment_through() is left for that to
-/// start.
+/// On a cluster without jobs, a plan that is `followed` by see_reassignment_through() is left for
+/// that to start.
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
                                       const std::optional<std::string>& rollback_file = {},
                                       bool followed = false);
 
-/// progress_of(), but on Apache Kafka it looks again if the broker may be behind the controller.
+/// progress_of(), but without jobs it looks again if the broker may be behind the controller.
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
                                     const std::vector<Assignment>& plan);
 
@@ -25,7 +25,8 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
                                        std::optional<Duration> timeout,
                                        const Callback<const Progress&>& report);
 
-/// wait_for_reassignment(), which on Apache Kafka also does what a job would: see ForegroundJob.
+/// wait_for_reassignment(), which on a cluster without jobs also does what a job would: see
+/// ForegroundJob.
 Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
                                           std::optional<Duration> timeout,
                                           const Callback<const Progress&>& report);
@@ -34,10 +35,6 @@ Result<Progress> see_reassignment_through(Backend& backend, const StartReassignm
 /// since. `snapshot` must have been asked for with that job.
 Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,
                                             BrokerList Move::* side);
-
-/// A dry run without a cluster: what a controller with this snapshot would answer.
-Result<JobStarted> rehearse_reassignment(const Snapshot& snapshot,
-                                         const StartReassignment& request);
 
 /// What an administrator should know of a plan before it runs.
 std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,

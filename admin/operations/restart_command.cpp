@@ -116,7 +116,7 @@ bool is_running(const ProcessMark& process) {
   return process_start_ticks(process.pid) == process.start_ticks;
 }
 
-Result<std::unique_ptr<RestartProcess>> RestartProcess::prepare(const std::string& command,
+Result<std::unique_ptr<RestartCommand>> RestartProcess::prepare(const std::string& command,
                                                                 const BrokerRecord& broker) {
   std::vector<std::string> words = {"/bin/sh", "-c", command};
   std::vector<std::string> variables = restart_environment(broker);
@@ -139,7 +139,7 @@ Result<std::unique_ptr<RestartProcess>> RestartProcess::prepare(const std::strin
     exec_when_released(childs_end.number(), output, word_pointers.data(), variable_pointers.data());
   }
   process->mark_ = {pid, process_start_ticks(pid).value_or(0)};
-  return process;
+  return std::unique_ptr<RestartCommand>(std::move(process));
 }
 
 void RestartProcess::release() { ::send(gate_.number(), "g", 1, MSG_NOSIGNAL); }

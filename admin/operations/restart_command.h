@@ -23,21 +23,33 @@ struct ProcessMark {
 
 bool is_running(const ProcessMark& process);
 
+/// One run of whatever restarts a broker.
+class RestartCommand {
+ public:
+  virtual ~RestartCommand() = default;
+
+  virtual const ProcessMark& mark() const = 0;
+  /// It is held back until this, so that its mark can be put on disk first.
+  virtual void release() = 0;
+  /// Passes on the lines printed since the last call, and tells whether the command has ended.
+  virtual bool poll(const Callback<std::string_view>& on_line) = 0;
+  /// Once it has ended: nothing, or words such as "exited with status 1".
+  virtual std::optional<std::string> failure() const = 0;
+};
+
 /// One run of a restart command, by /bin/sh with no stdin. It outlives this object, and this
 /// process: a restart that is cut off halfway leaves a broker down.
-class RestartProcess {
+class RestartProcess final : public RestartCommand {
  public:
-  /// The command is held back until release(), and never runs without it, so that its mark can be
-  /// put on disk first. It gets REGENT_BROKER_ID, REGENT_BROKER_HOST and REGENT_BROKER_RACK.
-  static Result<std::unique_ptr<RestartProcess>> prepare(const std::string& command,
+  /// It never runs without release(). It gets REGENT_BROKER_ID, REGENT_BROKER_HOST and
+  /// REGENT_BROKER_RACK.
+  static Result<std::unique_ptr<RestartCommand>> prepare(const std::string& command,
                                                          const BrokerRecord& broker);
 
-  const ProcessMark& mark() const { return mark_; }
-  void release();
-  /// Passes on the lines printed since the last call, and tells whether the command has ended.
-  bool poll(const Callback<std::string_view>& on_line);
-  /// Once it has ended: nothing, or words such as "exited with status 1".
-  std::optional<std::string> failure() const;
+  const ProcessMark& mark() const override { return mark_; }
+  void release() override;
+  bool poll(const Callback<std::string_view>& on_line) override;
+  std::optional<std::string> failure() const override;
 
  private:
   ProcessMark mark_;

@@ -2,14 +2,21 @@
 
 #include <algorithm>
 
-#include "admin/diagnose/wording.h"
-#include "admin/operations/ask_patiently.h"
+#include "admin/backend/polling.h"
 #include "admin/operations/roll_order.h"
-#include "admin/operations/run_witness.h"
-#include "admin/operations/shutdown.h"
+#include "admin/rules/rules.h"
+#include "admin/snapshot/capabilities.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/text.h"
 
 namespace regent {
+namespace {
+
+Error refusal_for(const std::vector<std::string>& harms) {
+  return fail(ErrorCode::unsafe, "{}; --force accepts that", join(harms, "; "));
+}
+
+}  // namespace
 
 Roll::Roll(RollOptions options, RollState state, Snapshot snapshot)
     : options_(std::move(options)), state_(std::move(state)), snapshot_(std::move(snapshot)) {
@@ -21,7 +28,7 @@ Roll::Roll(RollOptions options, RollState state, Snapshot snapshot)
 
 /// Apache Kafka may not list a broker that is down, or not with its address.
 void Roll::recall_restarting_brokers() {
-  if (!snapshot_.is_kafka()) return;
+  if (rules_of(snapshot_)->behaviour().remembers_down_brokers) return;
   for (const BegunRestart& restart : state_.restarting) {
     const BrokerRecord unlisted{.id = restart.broker, .liveness = Liveness::down};
     BrokerRecord& broker =
@@ -42,6 +49,8 @@ std::vector<BrokerList> Roll::steps() const {
 
 Status Roll::check_ahead() {
   const Metadata& metadata = snapshot_.metadata;
+  REGENT_TRY(rules_of(snapshot_)->require_understood());
+  REGENT_TRY(require_known(snapshot_, Withheld::topic_configs));
   const BrokerList absent = absent_brokers(snapshot_);
   const BrokerList left_down = among(absent, state_.restarting_brokers());
   const BrokerList unexplained = without(without(absent, left_down), skipped_);
@@ -52,18 +61,24 @@ Status Roll::check_ahead() {
                 name_brokers(unexplained), agreeing(unexplained, "is", "are"),
                 agreeing(unexplained, "it", "them"));
   }
+  const bool checks = !options_.force && left_down.empty();
+  if (checks) REGENT_TRY(check_no_failed_log_dir(snapshot_));
+  std::vector<std::string> harms;
   for (const BrokerList& step : steps()) {
     for (const BrokerId id : step) REGENT_TRY(options_.command_for(*metadata.broker(id)));
-    if (options_.force || !left_down.empty()) continue;
-    REGENT_ASSIGN(impact, foresee_loss(snapshot_, step));
-    if (!impact.safe() && !impact.waiting_helps()) return refuse(step, impact);
+    if (!checks) continue;
+    const LossVerdict verdict = foresee_loss(snapshot_, step);
+    if (verdict.doubts.empty() && (verdict.safe() || verdict.impact.waiting_helps())) continue;
+    harms.push_back(note_refusal(step, verdict));
+    // The same doubts would be told of every step.
+    if (verdict.impact.safe()) break;
   }
-  return {};
+  return harms.empty() ? Status() : refusal_for(harms);
 }
 
-Error Roll::refuse(const BrokerList& step, const Impact& impact) {
-  refusal_ = report_impact(snapshot_.metadata, step, impact);
-  return fail(ErrorCode::unsafe, "{}; --force accepts that", summarise_harm(step, impact));
+std::string Roll::note_refusal(const BrokerList& step, const LossVerdict& verdict) {
+  refusals_.push_back(report_impact(snapshot_.metadata, step, verdict));
+  return summarise_harm(step, verdict);
 }
 
 Status Roll::run(Backend& backend, const RollStateFile& file) {
@@ -88,10 +103,9 @@ Status Roll::resume() {
   const BrokerList absent = absent_brokers(snapshot_);
   // A broker that its command never touched goes through the check again, like any other.
   std::erase_if(state_.restarting, [&](const BegunRestart& restart) {
-    if (snapshot_.is_kafka()) return !restart.old_run_ended && !contains(absent, restart.broker);
     const BrokerRecord* now = snapshot_.metadata.broker(restart.broker);
-    return now == nullptr || (now->liveness == Liveness::live &&
-                              !has_restarted(*now, restart.incarnation, restart.run));
+    return now == nullptr ||
+           (!contains(absent, now->id) && !backend_->is_past(restart.old_run(), *now));
   });
   if (state_.restarting.empty()) return file_->save(state_);
   const BrokerList left_down = among(state_.restarting_brokers(), absent);
@@ -103,10 +117,10 @@ Status Roll::resume() {
 }
 
 Status Roll::take_step(const BrokerList& step) {
-  REGENT_ASSIGN(impact, waits().verdict_is_final(step));
-  if (!impact.safe()) {
-    if (!options_.force) return refuse(step, impact);
-    options_.waits.say(fmt::format("Warning: {}", summarise_harm(step, impact)));
+  REGENT_ASSIGN(verdict, waits().verdict_is_final(step, options_.force));
+  if (!verdict.safe()) {
+    if (!options_.force) return refusal_for({note_refusal(step, verdict)});
+    options_.waits.say(fmt::format("Warning: {}", summarise_harm(step, verdict)));
   }
   const std::size_t finished = state_.done.size();
   std::size_t total = finished;
@@ -119,18 +133,18 @@ Status Roll::take_step(const BrokerList& step) {
 }
 
 Status Roll::restart(const BrokerList& brokers) {
-  std::map<BrokerId, std::unique_ptr<RestartProcess>> commands;
-  std::map<BrokerId, RunWitness> witnesses;
+  std::map<BrokerId, std::unique_ptr<RestartCommand>> commands;
+  std::map<BrokerId, std::unique_ptr<RunWatch>> watches;
   RollState begun = state_;
   for (const BrokerId id : brokers) {
     const BrokerRecord& broker = *snapshot_.metadata.broker(id);
     REGENT_ASSIGN(command, options_.command_for(broker));
     const bool is_down = contains(absent_brokers(snapshot_), id);
-    if (snapshot_.is_kafka() && !is_down) {
-      REGENT_ASSIGN(witness, RunWitness::of(*backend_, broker));
-      witnesses.emplace(id, std::move(witness));
+    if (!is_down) {
+      REGENT_ASSIGN(watch, backend_->watch_run(snapshot_, id));
+      if (watch != nullptr) watches[id] = std::move(watch);
     }
-    REGENT_ASSIGN(process, RestartProcess::prepare(command, broker));
+    REGENT_ASSIGN(process, options_.prepare(command, broker));
     std::erase_if(begun.restarting, [&](const BegunRestart& old) { return old.broker == id; });
     begun.restarting.push_back(
         {id, broker.incarnation, broker.run, process->mark(), broker.endpoint, is_down});
@@ -139,27 +153,29 @@ Status Roll::restart(const BrokerList& brokers) {
   REGENT_TRY(file_->save(begun));
   state_ = std::move(begun);
   for (const auto& entry : commands) entry.second->release();
-  return witness_restarts(witnesses, waits().commands_end(commands));
-}
-
-/// Also after a failure, so that a later run knows which brokers have been stopped.
-Status Roll::witness_restarts(std::map<BrokerId, RunWitness>& witnesses,
-                              const Status& commands_ended) {
-  if (witnesses.empty()) return commands_ended;
-  const auto still_running = [&] {
-    BrokerList running;
-    for (BegunRestart& restart : state_.restarting) {
-      const auto witness = witnesses.find(restart.broker);
-      if (restart.old_run_ended || witness == witnesses.end()) continue;
-      restart.old_run_ended = witness->second.has_ended();
-      if (!restart.old_run_ended) running.push_back(restart.broker);
-    }
-    return running;
-  };
-  Status outcome = commands_ended;
+  const auto still_running = [&] { return watch_old_runs(watches); };
+  Status outcome = waits().commands_end(commands, still_running);
   if (!still_running().empty() && outcome) outcome = waits().old_runs_end(still_running);
+  // Also after a failure, so that a later run knows which brokers have been stopped.
   REGENT_TRY(file_->save(state_));
   return outcome;
+}
+
+/// Gives the watched brokers whose old runs are not yet proved to have ended.
+BrokerList Roll::watch_old_runs(const std::map<BrokerId, std::unique_ptr<RunWatch>>& watches) {
+  BrokerList running;
+  for (BegunRestart& restart : state_.restarting) {
+    const auto watch = watches.find(restart.broker);
+    if (restart.old_run_ended || watch == watches.end()) continue;
+    restart.old_run_ended = watch->second->has_ended();
+    if (restart.old_run_ended) {
+      // In case the roll is killed before the command ends. The caller saves again, and checks.
+      (void)file_->save(state_);
+    } else {
+      running.push_back(restart.broker);
+    }
+  }
+  return running;
 }
 
 Status Roll::finish_restarts() {
@@ -178,7 +194,7 @@ Status Roll::finish_restarts() {
 }
 
 Status Roll::settle() {
-  REGENT_ASSIGN(snapshot, waits().cluster_settles(skipped_));
+  REGENT_ASSIGN(snapshot, waits().cluster_settles(skipped_, options_.force));
   snapshot_ = std::move(snapshot);
   return {};
 }

@@ -5,11 +5,11 @@
 
 namespace regent {
 
-class RunWitness;
-
 struct RollOptions {
   /// The shell command that stops and starts a broker.
   std::function<Result<std::string>(const BrokerRecord&)> command_for;
+  std::function<Result<std::unique_ptr<RestartCommand>>(const std::string&, const BrokerRecord&)>
+      prepare = RestartProcess::prepare;
   bool by_rack = false;
   bool force = false;      ///< Go on where the shutdown check fails.
   bool skip_down = false;  ///< Leave out brokers that are down, and not by this roll's doing.
@@ -33,25 +33,25 @@ class Roll {
   std::vector<BrokerList> steps() const;
   /// As last seen.
   const Snapshot& snapshot() const { return snapshot_; }
-  /// After an `unsafe` from the shutdown check: what it found.
-  const std::optional<ImpactReport>& refusal() const { return refusal_; }
+  /// After an `unsafe` from the shutdown check: what it found, for each step that it refused.
+  const std::vector<ImpactReport>& refusals() const { return refusals_; }
 
  private:
   Status resume();
   Status take_step(const BrokerList& step);
   Status restart(const BrokerList& brokers);
-  Status witness_restarts(std::map<BrokerId, RunWitness>& witnesses, const Status& commands_ended);
+  BrokerList watch_old_runs(const std::map<BrokerId, std::unique_ptr<RunWatch>>& watches);
   Status finish_restarts();
   void recall_restarting_brokers();
   Status settle();
-  Error refuse(const BrokerList& step, const Impact& impact);
+  std::string note_refusal(const BrokerList& step, const LossVerdict& verdict);
   RollWaits waits() const { return {*backend_, options_.waits}; }
 
   RollOptions options_;
   RollState state_;
   Snapshot snapshot_;
   BrokerList skipped_;
-  std::optional<ImpactReport> refusal_;
+  std::vector<ImpactReport> refusals_;
   // Set while it runs.
   Backend* backend_ = nullptr;
   const RollStateFile* file_ = nullptr;

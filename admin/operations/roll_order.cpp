@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "admin/rules/rules.h"
+#include "cluster/base/text.h"
+
 namespace regent {
 
 std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& brokers,
@@ -22,30 +25,39 @@ std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& b
   return steps;
 }
 
-BrokerList absent_brokers(const Metadata& metadata) {
+BrokerList absent_brokers(const Snapshot& snapshot) {
   BrokerList absent;
-  for (const auto& [id, broker] : metadata.brokers) {
+  for (const auto& [id, broker] : snapshot.metadata.brokers) {
     if (broker.liveness != Liveness::live) absent.push_back(id);
   }
-  return absent;
+  return united(std::move(absent), snapshot.unreachable);
 }
 
-BrokerList absent_brokers(const Snapshot& snapshot) {
-  const BrokerList absent = absent_brokers(snapshot.metadata);
-  return snapshot.is_kafka() ? united(absent, snapshot.unreachable) : absent;
+Status check_no_failed_log_dir(const Snapshot& snapshot) {
+  if (snapshot.failed_log_dirs.empty()) return {};
+  const auto& [id, paths] = *snapshot.failed_log_dirs.begin();
+  return fail(ErrorCode::unsafe,
+              "broker {}'s log directory {} has failed, so its replicas cannot catch up. Mend the "
+              "disk and restart that broker first; --force goes on without them",
+              id, printable(join(paths, ", ")));
 }
 
-Lagging lagging_replicas(const Metadata& metadata) {
-  const BrokerList live = metadata.live_brokers();
+Lagging lagging_replicas(const Snapshot& snapshot) {
+  const auto rules = rules_of(snapshot);
+  const BrokerList live = snapshot.metadata.live_brokers();
   Lagging lagging;
-  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
-    if (state.isr.size() == state.replicas.size()) return;
-    if (!state.leader && !without(state.replicas, live).empty()) return;
-    const BrokerList behind =
-        among(without(without(state.replicas, state.isr), state.adding()), live);
-    lagging.replicas += std::ssize(behind);
-    lagging.brokers = united(std::move(lagging.brokers), behind);
-  });
+  snapshot.metadata.for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (state.isr.size() == state.replicas.size()) return;
+        const TopicPartition name{topic.name, index};
+        BrokerList able = among(state.replicas, live);
+        std::erase_if(able, [&](BrokerId id) { return !rules->can_serve(name, id); });
+        if (!state.leader && (able != state.replicas || rules->needs_unclean_election(name)))
+          return;
+        const BrokerList behind = without(without(able, state.isr), state.adding());
+        lagging.replicas += std::ssize(behind);
+        lagging.brokers = united(std::move(lagging.brokers), behind);
+      });
   std::ranges::sort(lagging.brokers);
   return lagging;
 }

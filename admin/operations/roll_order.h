@@ -11,10 +11,11 @@ namespace regent {
 std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& brokers,
                                    bool by_rack);
 
-/// The brokers that are down or stopping, by id.
-BrokerList absent_brokers(const Metadata& metadata);
-/// Those too that Apache Kafka lists though they do not answer: it takes seconds to miss a broker.
+/// The brokers that are down or stopping, and then those that count as up but did not answer.
 BrokerList absent_brokers(const Snapshot& snapshot);
+
+/// Refuses as `unsafe` while a broker runs without one of its log directories.
+Status check_no_failed_log_dir(const Snapshot& snapshot);
 
 struct Lagging {
   std::int64_t replicas = 0;
@@ -22,8 +23,8 @@ struct Lagging {
 };
 
 /// The replicas on live brokers that are not in sync, leaving out those that a move is adding and
-/// those that wait, without a leader, for a broker that is down.
-Lagging lagging_replicas(const Metadata& metadata);
+/// those that waiting will not bring back: in a failed directory, or without a leader to follow.
+Lagging lagging_replicas(const Snapshot& snapshot);
 
 /// The directory of the local cluster, if this is a rehearsal.
 std::optional<std::string> rehearsal_directory(const Metadata& metadata);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/backend/backend.h"
 #include "admin/operations/restart_command.h"
 #include "cluster/store/descriptor.h"
 
@@ -16,6 +17,8 @@ struct BegunRestart {
   Endpoint endpoint;
   bool old_run_ended = false;
   REGENT_FIELDS(broker, incarnation, run, command, endpoint, old_run_ended)
+
+  BrokerRun old_run() const { return {incarnation, run, old_run_ended}; }
 };
 
 /// The user may have named only the broker that the roll then leaves down, so the others are kept.

@@ -1,9 +1,10 @@
 #include "admin/operations/roll_waits.h"
 
-#include "admin/diagnose/wording.h"
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 #include "admin/operations/roll_order.h"
 #include "admin/operations/shutdown.h"
+#include "admin/rules/rules.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -16,48 +17,51 @@ constexpr Duration wait_report_interval = 10s;
 constexpr Duration absence_grace = 5s;
 /// A command may return before its work begins, as `systemctl --no-block` does.
 constexpr Duration restart_onset_grace = 30s;
-
-Duration time_since(Instant start) {
-  return std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - start);
-}
+/// A broker's port may be closed for only a second or two, which must not be missed.
+constexpr Duration restart_watch_interval = 100ms;
 
 }  // namespace
 
-Status RollWaits::wait(const std::function<Awaited(Duration)>& check) const {
-  const Instant start = std::chrono::steady_clock::now();
+Status RollWaits::wait(const std::function<Awaited(Duration)>& check,
+                       std::optional<Duration> interval) const {
+  Clock& clock = backend_.clock();
+  const Instant start = clock.now();
   Duration next_report = first_wait_report;
   Status outcome;
-  REGENT_TRY(poll_until({.interval = backend_.is_kafka() ? 500ms : 100ms}, [&]() -> Result<bool> {
-    if (options_.interrupted()) return fail(ErrorCode::failed, "the roll was interrupted");
-    const Duration waited = time_since(start);
-    const Awaited awaited = check(waited);
-    if (!awaited && !is_transient(awaited.error().code)) return awaited.error();
-    if (awaited && !*awaited) return true;
-    const std::string what =
-        awaited ? **awaited : fmt::format("the cluster to answer ({})", awaited.error().message);
-    if (waited >= options_.timeout) {
-      outcome = fail(ErrorCode::timed_out, "timed out after {} waiting for {}",
-                     format_duration(options_.timeout), what);
-      return true;
-    }
-    if (waited >= next_report) {
-      options_.say(fmt::format("  waiting for {}", what));
-      next_report = waited + wait_report_interval;
-    }
-    return false;
-  }));
+  REGENT_TRY(poll_until(
+      clock, {.interval = interval.value_or(backend_.polling_interval())}, [&]() -> Result<bool> {
+        if (options_.interrupted()) return fail(ErrorCode::failed, "the roll was interrupted");
+        const Duration waited = clock.since(start);
+        const Awaited awaited = check(waited);
+        if (!awaited && !is_transient(awaited.error().code)) return awaited.error();
+        if (awaited && !*awaited) return true;
+        const std::string what =
+            awaited ? **awaited
+                    : fmt::format("the cluster to answer ({})", awaited.error().message);
+        if (waited >= options_.timeout) {
+          outcome = fail(ErrorCode::timed_out, "timed out after {} waiting for {}",
+                         format_duration(options_.timeout), what);
+          return true;
+        }
+        if (waited >= next_report) {
+          options_.say(fmt::format("  waiting for {}", what));
+          next_report = waited + wait_report_interval;
+        }
+        return false;
+      }));
   return outcome;
 }
 
 Result<Snapshot> RollWaits::fresh_snapshot() const {
-  Result<Snapshot> snapshot = backend_.snapshot({.brief = true});
+  Result<Snapshot> snapshot = backend_.snapshot({.brief = true, .probe_brokers = true});
   if (snapshot && snapshot->stale) return fail(ErrorCode::no_controller, "it has no controller");
   return snapshot;
 }
 
-Status RollWaits::commands_end(
-    const std::map<BrokerId, std::unique_ptr<RestartProcess>>& commands) const {
-  REGENT_TRY(wait([&](Duration) -> Awaited {
+Status RollWaits::commands_end(const std::map<BrokerId, std::unique_ptr<RestartCommand>>& commands,
+                               const Task& watch) const {
+  const auto check = [&](Duration) -> Awaited {
+    watch();
     std::optional<std::string> awaited;
     for (const auto& [id, command] : commands) {
       const bool ended = command->poll([&, broker = id](std::string_view line) {
@@ -69,7 +73,8 @@ Status RollWaits::commands_end(
       }
     }
     return awaited;
-  }));
+  };
+  REGENT_TRY(wait(check, restart_watch_interval));
   for (const auto& [id, command] : commands) {
     if (const auto failure = command->failure()) {
       return fail(ErrorCode::failed, "the restart command of broker {} {}", id, *failure);
@@ -104,12 +109,13 @@ Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
 }
 
 Status RollWaits::old_runs_end(const std::function<BrokerList()>& still_running) const {
-  return wait([&](Duration) -> Awaited {
+  const auto check = [&](Duration) -> Awaited {
     const BrokerList running = still_running();
     if (running.empty()) return {std::nullopt};
     return {fmt::format("{} to stop; the restart command has ended, and must stop and start it",
                         name_brokers(running))};
-  });
+  };
+  return wait(check, restart_watch_interval);
 }
 
 Status RollWaits::brokers_return(const std::vector<BegunRestart>& restarts) const {
@@ -117,13 +123,11 @@ Status RollWaits::brokers_return(const std::vector<BegunRestart>& restarts) cons
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     for (const BegunRestart& restart : restarts) {
       const BrokerRecord* now = snapshot.metadata.broker(restart.broker);
-      if (snapshot.is_kafka()) {
-        // The old process has ended, so whatever answers is the new one.
-        if (now != nullptr && !contains(absent_brokers(snapshot), now->id)) continue;
+      if (now == nullptr && rules_of(snapshot)->behaviour().remembers_down_brokers) continue;
+      if (now == nullptr || contains(absent_brokers(snapshot), now->id)) {
         return {fmt::format("broker {} to come back", restart.broker)};
       }
-      if (now == nullptr || has_restarted(*now, restart.incarnation, restart.run)) continue;
-      if (now->liveness != Liveness::live) return {fmt::format("broker {} to come back", now->id)};
+      if (backend_.is_past(restart.old_run(), *now)) continue;
       if (waited < std::min(restart_onset_grace, options_.timeout)) {
         return {fmt::format("broker {} to restart", now->id)};
       }
@@ -136,7 +140,7 @@ Status RollWaits::brokers_return(const std::vector<BegunRestart>& restarts) cons
   });
 }
 
-Result<Snapshot> RollWaits::cluster_settles(const BrokerList& excused) const {
+Result<Snapshot> RollWaits::cluster_settles(const BrokerList& excused, bool forced) const {
   Snapshot latest;
   std::optional<Duration> absent_since;
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
@@ -152,7 +156,9 @@ Result<Snapshot> RollWaits::cluster_settles(const BrokerList& excused) const {
                   name_brokers(absent));
     }
     absent_since.reset();
-    const Lagging lagging = lagging_replicas(latest.metadata);
+    const Status disks = forced ? Status() : check_no_failed_log_dir(latest);
+    if (!disks) return disks.error();
+    const Lagging lagging = lagging_replicas(latest);
     if (lagging.replicas == 0) return {std::nullopt};
     return {fmt::format("{} on {} to catch up", counted(lagging.replicas, "replica"),
                         name_brokers(lagging.brokers))};
@@ -160,13 +166,17 @@ Result<Snapshot> RollWaits::cluster_settles(const BrokerList& excused) const {
   return latest;
 }
 
-Result<Impact> RollWaits::verdict_is_final(const BrokerList& brokers) const {
-  Impact latest;
+Result<LossVerdict> RollWaits::verdict_is_final(const BrokerList& brokers, bool forced) const {
+  LossVerdict latest;
   REGENT_TRY(wait([&](Duration) -> Awaited {
-    REGENT_ASSIGN(impact, check_stop(backend_, brokers));
-    latest = std::move(impact);
-    if (!latest.waiting_helps()) return {std::nullopt};
-    return {fmt::format("replicas to catch up, as {}", summarise_harm(brokers, latest))};
+    REGENT_ASSIGN(snapshot, fresh_snapshot());
+    REGENT_ASSIGN(verdict, check_stop(backend_, snapshot, brokers));
+    latest = std::move(verdict);
+    if (latest.impact.waiting_helps()) {
+      return {fmt::format("replicas to catch up, as {}", summarise_harm(brokers, latest))};
+    }
+    if (latest.doubts.empty() || !latest.impact.safe() || forced) return {std::nullopt};
+    return {fmt::format("a verdict, as {}", summarise_harm(brokers, latest))};
   }));
   return latest;
 }

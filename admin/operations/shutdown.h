@@ -1,20 +1,14 @@
 #pragma once
 
 #include "admin/backend/backend.h"
+#include "admin/rules/verdict.h"
 
 namespace regent {
 
-/// A snapshot that a controller stands behind, riding out a controller change.
-Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& request = {});
-
 /// What stopping `brokers` together would do now. The controller answers where it can; otherwise
-/// its rules are applied to a snapshot. Changes nothing.
-Result<Impact> check_stop(Backend& backend, const BrokerList& brokers);
-
-/// "stopping broker 2 would take 1 partition offline and stop acks=all writes to 3 partitions"
-std::string summarise_harm(const BrokerList& brokers, const Impact& impact);
-/// Whether `now` is a later start of the broker's process than the one that was seen.
-bool has_restarted(const BrokerRecord& now, Incarnation seen_incarnation, RunId seen_run);
+/// its rules are applied to `snapshot`, which was just taken with `probe_brokers`. Changes nothing.
+Result<LossVerdict> check_stop(Backend& backend, const Snapshot& snapshot,
+                               const BrokerList& brokers);
 
 /// Has the controller stop the broker, asking again for up to `timeout` while waiting would make
 /// that safe. Gives its last verdict, which is not `stopping` if it refused to the end.

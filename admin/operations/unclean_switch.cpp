@@ -2,19 +2,21 @@
 
 #include "admin/diagnose/unclean_settings.h"
 #include "admin/operations/elections.h"
+#include "admin/rules/rules.h"
+#include "cluster/base/text.h"
 
 namespace regent {
 
-std::vector<AlterConfigs> plan_unclean_on(const Metadata& metadata,
+std::vector<AlterConfigs> plan_unclean_on(const Snapshot& snapshot,
                                           const std::optional<std::string>& topic,
                                           std::optional<Duration> period) {
   std::vector<AlterConfigs> requests;
   // A timed value goes back to what it displaced, so that must be "off".
-  const UncleanSetting before = unclean_setting(metadata, topic);
+  const UncleanSetting before = unclean_setting(snapshot, topic);
   const ConfigSource own = topic ? ConfigSource::topic : ConfigSource::cluster;
   const bool is_extension = before.expires && before.source == own;
-  if (period && before.enabled && !is_extension) {
-    requests.push_back(switching_unclean_off(metadata, topic));
+  if (period && before.may_be_on() && !is_extension) {
+    requests.push_back(switching_unclean_off(snapshot, topic));
   }
   requests.push_back({.scope = topic ? ConfigScope::topic : ConfigScope::cluster,
                       .name = topic.value_or(""),
@@ -23,25 +25,41 @@ std::vector<AlterConfigs> plan_unclean_on(const Metadata& metadata,
   return requests;
 }
 
-std::vector<AlterConfigs> plan_unclean_off(const Metadata& metadata,
+std::vector<AlterConfigs> plan_unclean_off(const Snapshot& snapshot,
                                            const std::optional<std::string>& topic) {
-  std::vector<UncleanSetting> settings{unclean_setting(metadata, topic)};
-  if (!topic) settings = unclean_overrides(metadata);
+  std::vector<UncleanSetting> settings{unclean_setting(snapshot, topic)};
+  if (!topic) settings = unclean_overrides(snapshot);
   std::vector<AlterConfigs> requests;
   for (const UncleanSetting& setting : settings) {
-    if (!setting.enabled && !setting.expires) continue;
-    requests.push_back(switching_unclean_off(metadata, setting.topic));
+    if (!setting.may_be_on() && !setting.is_asked_for && !setting.expires) continue;
+    requests.push_back(switching_unclean_off(snapshot, setting.topic));
+  }
+  // A broker's own override beats the cluster's whenever that broker decides.
+  const std::string key(unclean_election_key);
+  for (const auto& [id, broker] : snapshot.metadata.brokers) {
+    const auto own = broker.overrides.values.find(key);
+    if (topic || own == broker.overrides.values.end() || lower_case(own->second) != "true")
+      continue;
+    requests.push_back({ConfigScope::broker, std::to_string(raw(id)), {}, {key}});
   }
   return requests;
 }
 
-Result<Elections> preview_unclean_on(Backend& backend, const Metadata& metadata,
+Result<Elections> preview_unclean_on(Backend& backend, const Snapshot& snapshot,
                                      const std::optional<std::string>& topic) {
+  const auto rules = rules_of(snapshot);
+  REGENT_TRY(rules->require_understood());
+  if (rules->behaviour().automatic_unclean == AutomaticUnclean::never) {
+    return fail(ErrorCode::unsupported,
+                "under KRaft, Kafka before 3.9 ignores {}. `regent elect --election-type unclean` "
+                "holds such an election",
+                unclean_election_key);
+  }
   std::vector<TopicPartition> offline;
-  for (const UncleanSetting& setting : unclean_settings(metadata)) {
-    const bool opted_out = setting.source == ConfigSource::topic && !setting.enabled;
+  for (const UncleanSetting& setting : unclean_settings(snapshot)) {
+    const bool opted_out = setting.source == ConfigSource::topic && !setting.is_asked_for;
     if (topic ? setting.topic != topic : opted_out) continue;
-    const auto& partitions = metadata.topic(*setting.topic)->partitions;
+    const auto& partitions = snapshot.metadata.topic(*setting.topic)->partitions;
     for (PartitionIndex index = 0; index < std::ssize(partitions); ++index) {
       if (!partitions[index].leader) offline.push_back({*setting.topic, index});
     }

@@ -8,15 +8,15 @@ namespace regent {
 
 /// With a `period` it is off again afterwards, whatever it was before. Topics that have their own
 /// setting keep it when the default is switched on.
-std::vector<AlterConfigs> plan_unclean_on(const Metadata& metadata,
+std::vector<AlterConfigs> plan_unclean_on(const Snapshot& snapshot,
                                           const std::optional<std::string>& topic,
                                           std::optional<Duration> period);
 /// Empty if it is off already.
-std::vector<AlterConfigs> plan_unclean_off(const Metadata& metadata,
+std::vector<AlterConfigs> plan_unclean_off(const Snapshot& snapshot,
                                            const std::optional<std::string>& topic);
 
-/// What switching it on would elect now.
-Result<Elections> preview_unclean_on(Backend& backend, const Metadata& metadata,
+/// What switching it on would elect now. `unsupported` where the controller ignores the setting.
+Result<Elections> preview_unclean_on(Backend& backend, const Snapshot& snapshot,
                                      const std::optional<std::string>& topic);
 
 }  // namespace regent

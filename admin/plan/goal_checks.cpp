@@ -158,6 +158,10 @@ Status warn_of_partitions(const Snapshot& snapshot, const Goal& goal, Plan& plan
 }  // namespace
 
 Status check_names(const Metadata& metadata, const Goal& goal) {
+  if (goal.balance == Balance::leaders && goal.replication_factor) {
+    return fail(ErrorCode::invalid_usage,
+                "--balance leaders only reorders replicas, so it cannot change their number");
+  }
   REGENT_TRY(check_targets(metadata, goal));
   return goal.topics ? check_topics(metadata, *goal.topics) : Status();
 }

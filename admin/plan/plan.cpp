@@ -3,7 +3,10 @@
 #include <cmath>
 
 #include "admin/plan/byte_balance.h"
+#include "admin/plan/closed_brokers.h"
+#include "admin/plan/goal_checks.h"
 #include "admin/plan/leaders.h"
+#include "admin/plan/plan_warnings.h"
 #include "admin/plan/replica_network.h"
 #include "cluster/base/scramble.h"
 #include "cluster/base/text.h"
@@ -26,6 +29,12 @@ Placement starting_placement(const Problem& problem) {
 }
 
 Placement balance_counts(const Problem& problem, Balance balance) {
+  if (balance == Balance::leaders) {
+    Placement unchanged;
+    unchanged.reserve(problem.partitions.size());
+    for (const PartitionToPlace& each : problem.partitions) unchanged.push_back(each.present);
+    return unchanged;
+  }
   ReplicaNetwork network(problem, starting_placement(problem));
   if (std::ranges::any_of(problem.partitions, [](auto& each) { return !each.stale.empty(); })) {
     network.keep_in_sync_copies();
@@ -102,6 +111,16 @@ std::vector<Assignment> with_replacements(const RackLayout& layout, BrokerId lea
   return lists;
 }
 
+void add_unchanged(const Metadata& metadata, const std::set<TopicPartition>& names, Plan& plan) {
+  if (names.empty()) return;
+  for (std::vector<Assignment>* lines : {&plan.current, &plan.proposed}) {
+    for (const TopicPartition& name : names) {
+      lines->push_back({name.topic, name.partition, eventual_replicas(*metadata.partition(name))});
+    }
+    std::ranges::sort(*lines);
+  }
+}
+
 void warn_of_byte_skew(const Goal& goal, Plan& plan) {
   std::vector<double> loads;
   double mean = 0;
@@ -142,17 +161,22 @@ std::vector<Assignment> Plan::changes() const {
   return changed;
 }
 
-Result<Plan> plan(const Snapshot& snapshot, const Goal& goal) {
+Result<Plan> plan(const Snapshot& snapshot, const Goal& asked) {
   Plan made;
-  REGENT_ASSIGN(problem, pose_problem(snapshot, goal, made));
+  REGENT_TRY(check_names(snapshot.metadata, asked));
+  REGENT_ASSIGN(open, without_closed_brokers(snapshot, asked, made.warnings));
+  const Goal& goal = open.goal;
+  REGENT_ASSIGN(problem, pose_problem(snapshot, goal, open.kept, made));
   const bool by_bytes = goal.balance == Balance::bytes;
   Placement placement = by_bytes ? balance_bytes(problem) : balance_counts(problem, goal.balance);
   made.proposed = goal.only_on
                       ? with_replacements(problem.layout, *goal.only_on, made.current, placement)
                       : ordered_lists(problem, goal.balance, made.current, std::move(placement));
+  add_unchanged(snapshot.metadata, open.kept, made);
   made.summary = summarise(snapshot, made.proposed, goal.throttle);
   if (by_bytes) warn_of_byte_skew(goal, made);
   warn_of_missing_sources(snapshot.metadata, made);
+  std::ranges::move(warnings_about(snapshot, made.proposed), std::back_inserter(made.warnings));
   return made;
 }
 

@@ -9,7 +9,8 @@ namespace regent {
 REGENT_ENUM(Balance,
   replicas,  // each topic even, then broker totals even, then the fewest copies; exact
   bytes,     // brokers near the mean size, copying little more than must move
-  none)      // the fewest copies, then topics even, then totals even; exact
+  none,      // the fewest copies, then topics even, then totals even; exact
+  leaders)   // preferred leaders even, by reordering the lists; it copies nothing
 // clang-format on
 
 struct Goal {
@@ -17,7 +18,10 @@ struct Goal {
   /// Moves only this broker's replicas, each to the target whose rack holds the fewest of the
   /// partition's other replicas. Those stay, even off the targets. Needs Balance::none.
   std::optional<BrokerId> only_on;
-  BrokerList brokers;  ///< Where the replicas may be afterwards. Each must be live.
+  /// Where the replicas may be afterwards. Each must be live. One that is cordoned or has a failed
+  /// log directory gets no new replicas, and its sound ones stay unless their partitions must
+  /// change.
+  BrokerList brokers;
   Balance balance = Balance::replicas;
   std::optional<std::int32_t> replication_factor;  ///< None keeps each partition's own.
   bool allow_decrease = false;

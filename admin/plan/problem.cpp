@@ -52,13 +52,14 @@ PartitionToPlace whole_partition(const RackLayout& layout, const Goal& goal,
 }
 
 void add_topic(Problem& problem, const Snapshot& snapshot, const Goal& goal, const Topic& topic,
-               bool listed, Plan& plan) {
+               bool listed, const std::set<TopicPartition>& kept, Plan& plan) {
   std::vector<int> fixed_in_topic(problem.fixed.size());
   for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
     const BrokerList& replicas = eventual_replicas(topic.partitions[index]);
     const std::int64_t bytes = size_of(snapshot, {topic.name, index}).value_or(0);
     BrokerList staying = replicas;
-    if (listed && !replicas.empty() && (!goal.only_on || contains(replicas, *goal.only_on))) {
+    if (listed && !replicas.empty() && !kept.contains({topic.name, index}) &&
+        (!goal.only_on || contains(replicas, *goal.only_on))) {
       staying = goal.only_on ? without(replicas, {*goal.only_on}) : BrokerList();
       PartitionToPlace& partition = problem.partitions.emplace_back(
           goal.only_on ? replacement_beside(snapshot.metadata, problem.layout, goal, staying)
@@ -114,10 +115,10 @@ Holders Problem::every_broker() const {
   return brokers;
 }
 
-Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal, Plan& plan) {
+Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal,
+                             const std::set<TopicPartition>& kept, Plan& plan) {
   const Metadata& metadata = snapshot.metadata;
   REGENT_CHECK(!goal.only_on || (goal.balance == Balance::none && !goal.replication_factor));
-  REGENT_TRY(check_names(metadata, goal));
   std::set<std::string_view> listed;
   if (goal.topics) listed.insert(goal.topics->begin(), goal.topics->end());
 
@@ -125,7 +126,7 @@ Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal, Plan& p
                   .topic_starts = {0},
                   .fixed = std::vector<FixedLoad>(goal.brokers.size())};
   for (const auto& [name, topic] : metadata.topics) {
-    add_topic(problem, snapshot, goal, topic, !goal.topics || listed.contains(name), plan);
+    add_topic(problem, snapshot, goal, topic, !goal.topics || listed.contains(name), kept, plan);
   }
   REGENT_TRY(check_feasible(snapshot, goal, problem, plan));
   for (const PartitionToPlace& partition : problem.partitions) {

@@ -4,6 +4,7 @@
 // not targets have been left out.
 
 #include <algorithm>
+#include <set>
 
 #include "admin/plan/plan.h"
 #include "cluster/model/rack_spread.h"
@@ -69,7 +70,8 @@ struct Problem {
 using Placement = std::vector<Holders>;
 
 /// Checks `goal` as plan() describes, and fills in the plan's `current` (in the order of the
-/// problem's partitions) and its warnings.
-Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal, Plan& plan);
+/// problem's partitions) and its warnings. The partitions in `kept` count as fixed load.
+Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal,
+                             const std::set<TopicPartition>& kept, Plan& plan);
 
 }  // namespace regent

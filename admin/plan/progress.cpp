@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "admin/plan/summary.h"
+#include "admin/rules/rules.h"
 #include "cluster/base/readable.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 namespace {
@@ -16,6 +16,7 @@ struct LaneKey {
   JobId job{};
   BrokerId broker{};
   bool inbound = false;
+  std::optional<std::int64_t> throttle;
   auto operator<=>(const LaneKey&) const = default;
 };
 
@@ -23,13 +24,14 @@ struct Lane {
   std::int64_t bytes_left = 0;
   std::int64_t write_rate = 0;  ///< By producers, to the partitions now being copied.
   std::int64_t copy_rate = 0;
+  bool is_copying = false;  ///< Otherwise all its moves are queued.
 };
 
 /// Reads the progress of moves from a snapshot.
 class ProgressReader {
  public:
   explicit ProgressReader(const Snapshot& snapshot)
-      : snapshot_(snapshot), metadata_(snapshot.metadata) {
+      : snapshot_(snapshot), metadata_(snapshot.metadata), rules_(rules_of(snapshot)) {
     for (const auto& [id, job] : metadata_.jobs) {
       for (const Move& move : job.moves) moves_[{id, move.partition}] = &move;
     }
@@ -43,19 +45,24 @@ class ProgressReader {
     std::ranges::sort(plan);
     Progress progress{.bytes_total = 0, .bytes_done = 0};
     std::set<JobId> jobs;
+    bool awaits_old_replica = false;
     for (const Assignment& line : plan) {
       const MoveProgress& move = progress.partitions.emplace_back(read_move(line));
       progress.state = std::max(progress.state, move.state);
       if (move.state == MoveState::mismatch) continue;
       add_bytes(progress.bytes_total, move.bytes_total);
       add_bytes(progress.bytes_done, move.bytes_done);
-      if (move.state != MoveState::done) jobs.insert(move.job_id.value_or(JobId{}));
+      if (move.state == MoveState::done) continue;
+      const PartitionState& state = *metadata_.partition(line.name());
+      jobs.insert(state.reassignment->job);
+      const BrokerList behind = without(rules_->awaited_by_move(state), state.isr);
+      if (!among(behind, state.reassignment->original).empty()) awaits_old_replica = true;
     }
     for (const JobId id : jobs) {
       const JobRecord* job = record_of(id);
       if (job != nullptr && id != JobId{}) progress.jobs.push_back(*job);
     }
-    if (progress.count(MoveState::blocked) == 0 && progress.bytes_done) {
+    if (progress.count(MoveState::blocked) == 0 && progress.bytes_done && !awaits_old_replica) {
       progress.time_left_ms = time_left(jobs);
     }
     return progress;
@@ -65,18 +72,6 @@ class ProgressReader {
   const JobRecord* record_of(JobId id) const {
     const auto found = metadata_.jobs.find(id);
     return found == metadata_.jobs.end() ? nullptr : &found->second.record;
-  }
-
-  std::optional<std::int64_t> throttle_of(JobId id) const {
-    const JobRecord* job = record_of(id);
-    return job == nullptr ? std::nullopt : job->throttle;
-  }
-
-  /// On Apache Kafka, moves belong to no job and the rates are the brokers'.
-  std::optional<std::int64_t> throttle_of(const LaneKey& lane) const {
-    if (!snapshot_.is_kafka() || throttle_of(lane.job)) return throttle_of(lane.job);
-    const BrokerSettings settings = broker_settings(metadata_, lane.broker, {});
-    return lane.inbound ? settings.follower_throttle : settings.leader_throttle;
   }
 
   /// A replica that its broker does not report counts as empty and idle.
@@ -94,19 +89,25 @@ class ProgressReader {
     return without(move.target, move.original);
   }
 
-  static std::vector<LaneKey> lanes_of(const PartitionState& state, BrokerId copy) {
-    std::vector<LaneKey> keys{{state.reassignment->job, copy, true}};
-    if (state.leader) keys.push_back({state.reassignment->job, *state.leader, false});
+  std::vector<LaneKey> lanes_of(const TopicPartition& name, const PartitionState& state,
+                                BrokerId copy) const {
+    const auto lane = [&](BrokerId broker, bool inbound) {
+      return LaneKey{state.reassignment->job, broker, inbound,
+                     rules_->move_throttle(name, broker, inbound)};
+    };
+    std::vector<LaneKey> keys{lane(copy, true)};
+    if (state.leader) keys.push_back(lane(*state.leader, false));
     return keys;
   }
 
   void add_to_lanes(const TopicPartition& name, const PartitionState& state) {
     const std::int64_t size = size_of(snapshot_, name).value_or(0);
     for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
-      for (const LaneKey& key : lanes_of(state, copy)) {
+      for (const LaneKey& key : lanes_of(name, state, copy)) {
         Lane& lane = lanes_[key];
         lane.bytes_left += size - bytes_held(name, state, copy, size);
         if (state.reassignment->queued) continue;
+        lane.is_copying = true;
         lane.write_rate += status_of(name, state.leader).bytes_per_second;
         lane.copy_rate += status_of(name, copy).bytes_per_second;
       }
@@ -132,7 +133,7 @@ class ProgressReader {
 
     move.state = MoveState::done;
     if (state->reassignment) {
-      move.blocked_by = blockage_of(*state);
+      move.blocked_by = blockage_of(line.name(), *state);
       move.state = move.blocked_by ? MoveState::blocked : MoveState::running;
     }
     count_bytes(line.name(), *state, move);
@@ -157,35 +158,35 @@ class ProgressReader {
     }
   }
 
-  std::optional<Blockage> blockage_of(const PartitionState& state) const {
+  std::optional<Blockage> blockage_of(const TopicPartition& name,
+                                      const PartitionState& state) const {
     if (!state.leader) {
       return Blockage{.cause = MoveBlocker::no_leader,
                       .message = "it has no leader, so there is nothing to copy from"};
     }
-    // Replicas that stay are waited for only if too few would be in sync without them.
     const Reassignment& move = *state.reassignment;
-    const BrokerList copies = without(copies_of(move), state.isr);
-    const auto able = std::ranges::count_if(move.target, [&](BrokerId id) {
-      return metadata_.broker(id) != nullptr && metadata_.broker(id)->can_follow();
-    });
-    const bool too_few = able < std::min<std::int64_t>(state.min_isr, std::ssize(move.target));
-    // Kafka's controller under ZooKeeper waits for all of them, and KRaft's for none.
-    const bool awaits_all = snapshot_.is_kafka() ? !snapshot_.kraft : too_few;
     BrokerList down;
     BrokerList full;
-    for (const BrokerId id : awaits_all ? without(move.target, state.isr) : copies) {
+    BrokerList failed;
+    for (const BrokerId id : without(rules_->awaited_by_move(state), state.isr)) {
       const BrokerRecord* broker = metadata_.broker(id);
       if (broker == nullptr || broker->liveness != Liveness::live) {
         down.push_back(id);
       } else if (broker->disk_full) {
         full.push_back(id);
+      } else if (!rules_->can_serve(name, id)) {
+        failed.push_back(id);
       }
     }
     if (!down.empty()) return targets_blockage(MoveBlocker::target_down, down, "down");
     if (!full.empty()) {
       return targets_blockage(MoveBlocker::target_disk_full, full, "out of disk space");
     }
-    return move.queued ? std::nullopt : throttle_blockage(state, copies);
+    if (!failed.empty()) {
+      return targets_blockage(MoveBlocker::target_log_dir_failed, failed,
+                              "without the log directory of the copy, which has failed");
+    }
+    return move.queued ? std::nullopt : throttle_blockage(name, state);
   }
 
   static Blockage targets_blockage(MoveBlocker cause, const BrokerList& brokers,
@@ -197,42 +198,45 @@ class ProgressReader {
                                    to_string(brokers), one ? "is" : "are", what)};
   }
 
-  std::optional<Blockage> throttle_blockage(const PartitionState& state,
-                                            const BrokerList& copies) const {
-    const auto throttle = throttle_of(state.reassignment->job);
-    if (!throttle) return std::nullopt;
-    for (const BrokerId copy : copies) {
-      for (const LaneKey& key : lanes_of(state, copy)) {
+  std::optional<Blockage> throttle_blockage(const TopicPartition& name,
+                                            const PartitionState& state) const {
+    for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
+      for (const LaneKey& key : lanes_of(name, state, copy)) {
         const std::int64_t written = lanes_.at(key).write_rate;
-        if (written < *throttle) continue;
+        if (!key.throttle || written == 0 || written < *key.throttle) continue;
         return Blockage{
             .cause = MoveBlocker::throttle_too_low,
             .brokers = {key.broker},
             .write_rate = written,
             .message = fmt::format("the throttle ({}) is below the write rate ({}) of the "
                                    "copies {} broker {}",
-                                   format_rate(*throttle), format_rate(written),
+                                   format_rate(*key.throttle), format_rate(written),
                                    key.inbound ? "into" : "out of", key.broker)};
       }
     }
     return std::nullopt;
   }
 
-  /// The slowest lane decides. Without a throttle, only lanes seen copying give a figure.
+  /// The slowest lane decides. One that has yet to start is reckoned at its throttle, if any.
   std::optional<Duration> time_left(const std::set<JobId>& jobs) const {
     std::optional<Duration> longest;
     bool bytes_left = false;
     for (const auto& [key, lane] : lanes_) {
       if (!jobs.contains(key.job) || lane.bytes_left == 0) continue;
       bytes_left = true;
-      const std::int64_t gain = throttle_of(key).value_or(lane.copy_rate) - lane.write_rate;
-      if (gain > 0) longest = std::max(longest.value_or(0ms), time_to_copy(lane.bytes_left, gain));
+      if (!lane.is_copying && key.throttle.value_or(0) <= 0) continue;
+      const std::int64_t limit = key.throttle.value_or(lane.copy_rate);
+      const std::int64_t gain =
+          (lane.is_copying ? std::min(limit, lane.copy_rate) : limit) - lane.write_rate;
+      if (gain <= 0) return std::nullopt;
+      longest = std::max(longest.value_or(0ms), time_to_copy(lane.bytes_left, gain));
     }
     return bytes_left ? longest : 0ms;
   }
 
   const Snapshot& snapshot_;
   const Metadata& metadata_;
+  const std::unique_ptr<Rules> rules_;
   std::map<std::pair<JobId, PartitionKey>, const Move*> moves_;
   std::map<LaneKey, Lane> lanes_;
 };

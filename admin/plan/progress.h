@@ -14,7 +14,8 @@ REGENT_ENUM(MoveBlocker,
   target_down,        // a broker of the target, which the move waits for, is down or stopping
   target_disk_full,
   no_leader,          // there is nobody to copy from
-  throttle_too_low)   // producers write faster than the throttle lets the copies be made
+  throttle_too_low,   // producers write faster than the throttle lets the copies be made
+  target_log_dir_failed)
 // clang-format on
 
 struct Blockage {
@@ -48,7 +49,7 @@ struct Progress {
   MoveState state = MoveState::done;
   std::optional<std::int64_t> bytes_total;
   std::optional<std::int64_t> bytes_done;
-  std::optional<Duration> time_left_ms;  ///< None when blocked or unknown.
+  std::optional<Duration> time_left_ms;  ///< None unless every copy is seen to be gaining.
   std::vector<JobRecord> jobs;           ///< The running ones that these moves belong to.
   std::vector<MoveProgress> partitions;  ///< By topic and partition.
   REGENT_FIELDS(state, bytes_total, bytes_done, time_left_ms, jobs, partitions)

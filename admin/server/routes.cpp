@@ -4,8 +4,8 @@
 #include "admin/server/page_files.h"
 #include "admin/server/query.h"
 #include "admin/snapshot/capabilities.h"
-#include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/text.h"
 
 namespace regent {

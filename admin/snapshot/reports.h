@@ -34,6 +34,8 @@ struct SnapshotRequest {
   std::optional<JobId> job;
   /// For polling: configs may be left out, but for min ISR, unclean election and throttles.
   bool brief = false;
+  /// Fill in `unreachable` even without `statuses`, as a verdict needs.
+  bool probe_brokers = false;
 };
 
 /// Where throttles were taken off.

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "admin/snapshot/kafka_traits.h"
 #include "cluster/model/metadata.h"
 #include "cluster/model/status.h"
 
@@ -20,17 +21,12 @@ REGENT_ENUM(ClusterKind, regent, apache_kafka)
 /// What a cluster would not tell for lack of permission.
 REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, quorum)
 
-/// The controllers of a KRaft cluster. Some may be brokers too.
-struct KraftQuorum {
-  BrokerList voters;
-  BrokerList absent;  ///< The voters that have stopped following the active controller.
-  REGENT_FIELDS(voters, absent)
-};
-
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
 struct PartitionObservation {
   std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
   std::map<BrokerId, ReplicaStatus> replicas;
+  /// Brokers that Kafka still lists as eligible to lead, though they are no longer replicas.
+  BrokerList eligible_without_copy;
 };
 
 /// A cluster at one moment, live or from a file: all that planning and diagnosis look at.
@@ -50,8 +46,14 @@ struct Snapshot {
   std::map<TopicPartition, PartitionObservation> observed;
   ClusterKind kind = ClusterKind::regent;
   std::set<Withheld> withheld;
+  KafkaTraits kafka;
   std::optional<KraftQuorum> kraft;
+  /// Of the brokers that have any, and run on without them.
+  std::map<BrokerId, std::vector<std::string>> failed_log_dirs;
+  /// Those of `unreachable` that are up, but lack the listener through which the tools connected.
+  BrokerList without_listener;
 
+  bool can(Capability capability) const { return capabilities.contains(capability); }
   bool is_kafka() const { return kind == ClusterKind::apache_kafka; }
   /// What a broker said of its copy. Null when unknown.
   const ReplicaStatus* replica(const TopicPartition& partition, BrokerId broker) const {

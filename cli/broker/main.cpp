@@ -3,13 +3,17 @@
 
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 #include "cli/broker/broker_log.h"
 #include "cli/broker/card.h"
 #include "cli/broker/command_line.h"
 #include "cli/broker/serve.h"
+#include "cluster/base/json.h"
+#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
+#include "cluster/model/settings.h"
 
 namespace regent {
 namespace {
@@ -61,9 +65,23 @@ BrokerCard card_of(const BrokerConfig& config) {
   return {config.id, file["process.roles"], file["regent.local.dir"], config.log_dirs};
 }
 
+/// The file is read once, so that restarting the broker mends the disk.
+Status take_failed_disk(BrokerConfig& config) {
+  if (!config.file.contains(std::string(rehearsed_kafka_key))) return {};
+  const auto path =
+      std::filesystem::path(config.log_dirs.front()).parent_path() / FailedDisk::file_name;
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) return {};
+  REGENT_ASSIGN(text, read_saved_text(path));
+  REGENT_ASSIGN(json, parse_json(text));
+  std::filesystem::remove(path, ignored);
+  return read_json(json, config.failed_disk);
+}
+
 Status run_broker(const std::vector<std::string>& words) {
   REGENT_ASSIGN(properties, read_broker_command_line(words));
   REGENT_ASSIGN(loaded, load_broker_config(properties));
+  REGENT_TRY(take_failed_disk(loaded.config));
   reuse_large_buffers();
   prepare_process(loaded.config.limits);
   const BrokerConfig& config = loaded.config;

@@ -1,6 +1,6 @@
 #include "admin/operations/decommission.h"
 
-#include "cli/maintenance/cluster_view.h"
+#include "admin/backend/polling.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -9,149 +9,117 @@
 namespace regent {
 namespace {
 
-/// A broker that holds nothing has nothing to hand over, so its exit is quick.
-constexpr Duration retirement_wait = 1min;
+void show_evacuation(Context& context, const Evacuation& evacuation) {
+  if (!evacuation.plan.changes().empty()) show_plan_summary(context, evacuation.plan.summary);
+  context.warn(evacuation.plan.warnings);
+}
 
-REGENT_ENUM(DecommissionState, planned, moving, emptied, done, refused)
+void say_decommissioned_already(Context& context, BrokerId broker) {
+  context.print("Broker {} is decommissioned already.", broker);
+}
 
-struct DecommissionReport {
-  BrokerId broker{};
-  DecommissionState state = DecommissionState::refused;
-  std::optional<JobId> job_id;
-  std::vector<Assignment> moves;
-  PlanSummary summary;
-  std::vector<TopicPartition> stranded;
-  REGENT_FIELDS(broker, state, job_id, moves, summary, stranded)
-};
-
-class DecommissionRun {
- public:
-  explicit DecommissionRun(Context& context)
-      : context_(context), broker_(*context.args().broker("--broker")), report_{broker_} {}
-
-  Result<ExitCode> run() {
-    // A topic created meanwhile may land on the broker, so look again after every round of moves.
-    while (true) {
-      REGENT_ASSIGN(snapshot, snapshot_to_act_on(context_, {.statuses = true}));
-      const bool gone = has_left(snapshot.metadata);
-      // Kafka may stop listing a broker that still has a registration, or throttles in its name.
-      if (gone && !snapshot.is_kafka()) {
-        context_.print("Broker {} is decommissioned already.", broker_);
-        return finish(DecommissionState::done);
-      }
-      if (!gone) REGENT_TRY(find_broker(snapshot.metadata, broker_));
-      if (!gone && !context_.dry_run()) remember_member(backend(), broker_);
-      Result<ExitCode> ended = take_round(snapshot);
-      if (!ended) return context_.report(ended.error(), as_json(report_));
-      if (*ended != ExitCode::ok || !waited_) return ended;
-    }
+Status preview_decommission(Context& context, const Snapshot& snapshot,
+                            const DecommissionOptions& options, DecommissionReport& report) {
+  const BrokerId broker = options.broker;
+  if (snapshot.metadata.broker(broker) == nullptr) {
+    report.state = DecommissionState::done;
+    say_decommissioned_already(context, broker);
+    return {};
   }
+  REGENT_ASSIGN(evacuation, plan_decommission(snapshot, options, report));
+  show_evacuation(context, evacuation);
+  context.print("This would move {} off broker {}, {}.",
+                counted(std::ssize(report.moves), "replica"), broker,
+                !report.was_up                              ? "and forget it"
+                : snapshot.can(Capability::remote_shutdown) ? "stop it and forget it"
+                                                            : "and leave it for you to stop");
+  report.state = DecommissionState::planned;
+  return {};
+}
 
- private:
-  bool has_left(const Metadata& metadata) {
-    if (metadata.broker(broker_) != nullptr || context_.offline()) return false;
-    return waited_ || was_once_a_member(backend(), metadata, broker_);
+void conclude_decommission(Context& context, Backend& backend, const DecommissionOptions& options,
+                           const DecommissionReport& report) {
+  const BrokerId broker = options.broker;
+  if (report.was_gone_already) return say_decommissioned_already(context, broker);
+  if (report.state == DecommissionState::moving) {
+    const bool lingers = !backend.can(Capability::jobs) && options.throttle > 0;
+    context.note("Broker {} is not forgotten yet: run this again with --wait to finish{}.", broker,
+                 lingers ? ", which also removes the throttle" : "");
+  } else if (report.state == DecommissionState::emptied) {
+    context.print("Broker {} holds no replicas, and is still running.", broker);
+    context.note(
+        "This cluster cannot stop a broker remotely{}. Stop it on its machine, then run this again "
+        "to have it forgotten.",
+        report.cordoned ? "" : ", and may give it new partitions");
+  } else {
+    context.print("Broker {} holds no replicas, and is {}forgotten.", broker,
+                  report.was_up ? "stopped and " : "");
   }
+}
 
-  Result<ExitCode> take_round(const Snapshot& snapshot) {
-    waited_ = false;
-    const bool up = snapshot.metadata.is_up(broker_);
-    const bool stays_up = up && !snapshot.capabilities.contains(Capability::remote_shutdown);
-    const std::optional<std::int64_t> throttle = context_.args().rate("--throttle");
-    report_.stranded = stranded_partitions(snapshot.metadata, broker_);
-    REGENT_ASSIGN(evacuation,
-                  plan_evacuation(snapshot, broker_, context_.args().brokers("--to"), throttle));
-    const std::vector<Assignment> moves = evacuation.all_moves();
-    if (!moves.empty()) show(evacuation, moves);
-    if (context_.dry_run()) {
-      context_.print("This would move {} off broker {}, {}.", counted(std::ssize(moves), "replica"),
-                     broker_,
-                     stays_up ? "and leave it for you to stop"
-                     : up     ? "stop it and forget it"
-                              : "and forget it");
-      return finish(DecommissionState::planned);
-    }
-    if (moves.empty()) return retire(snapshot.metadata, stays_up);
-    const bool wait = context_.args().has("--wait");
-    REGENT_ASSIGN(job, start_evacuation(backend(), evacuation, throttle, wait));
-    report_.state = DecommissionState::moving;
-    if (!snapshot.is_kafka()) {
-      report_.job_id = job ? job : snapshot.metadata.partition(moves.front().name())->last_job;
-    }
-    context_.print("{} {} off broker {}.",
-                   report_.job_id ? fmt::format("Job {} is moving", *report_.job_id) : "Moving",
-                   counted(std::ssize(moves), "replica"), broker_);
-    if (wait) return wait_for({.partitions = moves, .throttle = throttle});
-    context_.note("Broker {} is not forgotten yet: run this again with --wait to finish{}.",
-                  broker_,
-                  snapshot.is_kafka() && throttle > 0 ? ", which also removes the throttle" : "");
-    return finish(DecommissionState::moving);
-  }
-
-  Result<ExitCode> retire(const Metadata& metadata, bool stays_up) {
-    REGENT_TRY(release_leftover_throttles(backend(), metadata, broker_));
-    if (stays_up) {
-      context_.print("Broker {} holds no replicas, and is still running.", broker_);
-      context_.note(
-          "This cluster cannot stop a broker remotely, and may give it new partitions. Stop "
-          "it on its machine, then run this again to have it forgotten.");
-      return finish(DecommissionState::emptied);
-    }
-    REGENT_TRY(retire_broker(backend(), metadata, broker_, retirement_wait));
-    context_.print("Broker {} holds no replicas, and is {}forgotten.", broker_,
-                   metadata.is_up(broker_) ? "stopped and " : "");
-    return finish(DecommissionState::done);
-  }
-
-  void show(const Evacuation& evacuation, const std::vector<Assignment>& moves) {
-    report_.moves = moves;
-    report_.summary = evacuation.plan.summary;
-    if (moves.size() > evacuation.under_way.size()) show_plan_summary(context_, report_.summary);
-    context_.warn(evacuation.plan.warnings);
-  }
-
-  Result<ExitCode> wait_for(const StartReassignment& request) {
-    REGENT_ASSIGN(progress, see_through_showing_progress(context_, request));
-    if (progress.state == MoveState::running || progress.state == MoveState::blocked) {
-      return fail(ErrorCode::timed_out,
-                  "the moves off broker {} have not finished; {}, so run this again", broker_,
-                  backend().is_kafka() ? "only those begun go on" : "they go on");
-    }
-    // Planning again at once would undo what another administrator has just decided.
-    REGENT_ASSIGN(after, current_snapshot(backend()));
-    for (const Assignment& move : request.partitions) {
-      const PartitionState* state = after.metadata.partition(move.name());
-      if (state == nullptr || !contains(eventual_replicas(*state), broker_)) continue;
-      return fail(ErrorCode::failed, "the move of {} off broker {} was cancelled; the broker stays",
-                  printable(to_string(move.name())), broker_);
-    }
-    waited_ = true;
-    return ExitCode::ok;
-  }
-
-  /// Connected already, by the first snapshot.
-  Backend& backend() { return **context_.backend(); }
-
-  ExitCode finish(DecommissionState state) {
-    report_.state = state;
-    if (context_.json()) context_.print_json(as_json(report_));
-    return ExitCode::ok;
-  }
-
-  Context& context_;
-  BrokerId broker_;
-  DecommissionReport report_;
-  bool waited_ = false;  ///< The last round saw its moves through, so another follows.
-};
+Status carry_out_decommission(Context& context, Backend& backend,
+                              const DecommissionOptions& options, DecommissionReport& report) {
+  ProgressDisplay display(context);
+  const DecommissionEvents events{
+      .planned =
+          [&](const Evacuation& evacuation) {
+            display.end_bar();
+            show_evacuation(context, evacuation);
+          },
+      .cordoned =
+          [&] {
+            context.note(
+                "Broker {0} is cordoned, so it gets no new replicas. To keep it after all: regent "
+                "configs --alter --broker {0} --delete-config {1} {2}",
+                options.broker, cordon_key, context.cluster_words());
+          },
+      .started =
+          [&] {
+            context.print(
+                "{} {} off broker {}.",
+                report.job_id ? fmt::format("Job {} is moving", *report.job_id) : "Moving",
+                counted(std::ssize(report.moves), "replica"), options.broker);
+            if (options.wait) note_if_foreground(context, backend);
+          },
+      .progressed = [&](const Progress& progress) { display.update(progress); }};
+  Status ended = decommission(backend, options, events, report);
+  display.end_bar();
+  if (ended) conclude_decommission(context, backend, options, report);
+  return ended;
+}
 
 Result<ExitCode> run_decommission(Context& context) {
-  REGENT_TRY(context.args().needs("--snapshot", {"--dry-run"}));
-  const BrokerId broker = *context.args().broker("--broker");
-  if (contains(context.args().brokers("--to").value_or(BrokerList()), broker)) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.needs("--snapshot", {"--dry-run"}));
+  const DecommissionOptions options{*args.broker("--broker"), args.brokers("--to"),
+                                    args.rate("--throttle"), args.has("--wait"), context.timeout()};
+  if (contains(options.targets.value_or(BrokerList()), options.broker)) {
     return fail(ErrorCode::invalid_usage, "--to includes broker {}, which is the one to remove",
-                broker);
+                options.broker);
   }
-  return DecommissionRun(context).run();
+  Backend* backend = nullptr;
+  if (!context.offline()) {
+    REGENT_ASSIGN(connected, context.backend());
+    backend = connected;
+  }
+  DecommissionReport report{options.broker};
+  Status ended;
+  if (context.dry_run()) {
+    const SnapshotRequest request{.statuses = true};
+    REGENT_ASSIGN(snapshot,
+                  backend ? current_snapshot(*backend, request) : context.snapshot(request));
+    const auto found = find_broker(snapshot.metadata, options.broker);
+    if (!found &&
+        (backend == nullptr || !was_once_a_member(*backend, snapshot.metadata, options.broker))) {
+      return found.error();
+    }
+    ended = preview_decommission(context, snapshot, options, report);
+  } else {
+    ended = carry_out_decommission(context, *backend, options, report);
+  }
+  if (!ended) return context.report(ended.error(), as_json(report));
+  if (context.json()) context.print_json(as_json(report));
+  return ExitCode::ok;
 }
 
 }  // namespace
@@ -161,9 +129,9 @@ Command decommission_command() {
       .name = "decommission",
       .summary = "Move a broker's replicas off, then stop and forget it",
       .description =
-          "The broker may be alive or dead. Each of its replicas is copied once and nothing else\n"
-          "moves. It refuses (exit 4) while that would give up a partition's only copy. Without\n"
-          "--wait it only starts the moves; running it again carries on from wherever they are.\n"
+          "The broker may be alive or dead. It is cordoned, each of its replicas is copied once,\n"
+          "and nothing else moves. It refuses (exit 4) while that would give up a needed copy.\n"
+          "Without --wait it only starts the moves; running it again carries on from there.\n"
           "On Apache Kafka a broker that is alive is only emptied: stop it, and run this again.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true},
       .flags = {{"--broker", FlagType::broker, "N", "The broker to remove", Occurs::required},

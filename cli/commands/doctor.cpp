@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "admin/rules/rules.h"
 #include "cli/diagnosis/doctor_view.h"
 #include "cli/framework/format.h"
 #include "cli/framework/snapshot_checks.h"
@@ -29,6 +30,7 @@ Result<std::set<FindingCode>> doctor_ignored_codes(const Arguments& args) {
 
 Result<DoctorReport> doctor_examine(Context& context, const std::set<FindingCode>& ignored) {
   REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context, true));
+  REGENT_TRY(rules_of(snapshot)->require_understood());
   DoctorReport report{std::move(snapshot)};
   report.findings = diagnose(report.snapshot, {context.cluster_words(),
                                                context.args().text("--topic"), format_local_time});

@@ -1,5 +1,5 @@
-#include "admin/diagnose/wording.h"
 #include "admin/operations/broker_logs.h"
+#include "admin/wording/wording.h"
 #include "cli/diagnosis/history_view.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"

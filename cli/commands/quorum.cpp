@@ -1,5 +1,5 @@
-#include "admin/diagnose/wording.h"
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/context.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"
@@ -71,7 +71,7 @@ Result<bool> ask_voter_change(Context& context, Backend& backend, ErrorCode done
   bool changed = true;
   bool may_have_acted = false;
   const Polling polling{.waiting_for = "the controller's answer", .outage = 5s};
-  REGENT_TRY(poll_until(polling, [&]() -> Result<bool> {
+  REGENT_TRY(poll_until(backend.clock(), polling, [&]() -> Result<bool> {
     const Result<Done> reply = backend.ask(request);
     if (reply) {
       context.warn(reply->warnings);

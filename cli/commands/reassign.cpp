@@ -85,7 +85,7 @@ std::vector<Flag> reassign_flags() {
       {"--topic", text, "TOPIC", "A topic to plan for", Occurs::repeatable},
       {"--all-topics", toggle, "", "Plan for every topic, internal ones too"},
       {"--broker-list", brokers, "IDS", "The brokers that are to hold the replicas"},
-      {"--balance", choice, "replicas|bytes|none",
+      {"--balance", choice, "replicas|bytes|leaders|none",
        "What to even out (default: replicas, or none with --replication-factor)"},
       {"--replication-factor", positive, "N", "Give every partition this many replicas"},
       {"--allow-decrease", toggle, "", "Let --replication-factor drop copies"},

@@ -1,9 +1,11 @@
 #include "admin/operations/shutdown.h"
 
+#include "admin/backend/polling.h"
 #include "admin/diagnose/impact_report.h"
+#include "admin/snapshot/capabilities.h"
 #include "cli/framework/context.h"
 #include "cli/framework/format.h"
-#include "cli/maintenance/cluster_view.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/controller/lookup.h"
 
@@ -25,50 +27,51 @@ class ShutdownRun {
 
   Result<ExitCode> run() {
     REGENT_TRY(find_broker(snapshot_.metadata, broker_));
-    if (!snapshot_.metadata.is_up(broker_)) {
+    if (!snapshot_.metadata.is_up(broker_) && !snapshot_.stale) {
       context_.print("Broker {} is down already.", broker_);
       return succeed(ShutdownState::already_down);
     }
     REGENT_TRY(check());
     if (!context_.dry_run()) {
       context_.write_note(description());
-      return stop();
+      return verdict_.doubts.empty() || forced() ? stop() : refuse({});
     }
     context_.write(description());
-    warn_of_doubts(context_, snapshot_, {broker_});
+    if (const Status known = require_known(snapshot_, Withheld::topic_configs); !known) {
+      return context_.report(known.error(), document(ShutdownState::checked));
+    }
     succeed(ShutdownState::checked);
-    return impact_.safe() || forced() ? ExitCode::ok : ExitCode::problem;
+    return verdict_.safe() || forced() ? ExitCode::ok : ExitCode::problem;
   }
 
  private:
   Status check() {
     if (context_.offline()) {
-      REGENT_ASSIGN(foreseen, foresee_loss(snapshot_, {broker_}));
-      impact_ = std::move(foreseen);
+      verdict_ = foresee_loss(snapshot_, {broker_});
       return {};
     }
     REGENT_ASSIGN(backend, context_.backend());
-    REGENT_ASSIGN(impact, check_stop(*backend, {broker_}));
-    impact_ = std::move(impact);
+    REGENT_ASSIGN(verdict, check_stop(*backend, snapshot_, {broker_}));
+    verdict_ = std::move(verdict);
     return {};
   }
 
   Result<ExitCode> stop() {
     REGENT_ASSIGN(backend, context_.backend());
     const Duration timeout = context_.timeout().value_or(default_shutdown_wait);
-    if (impact_.waiting_helps() && !forced()) {
+    if (verdict_.impact.waiting_helps() && !forced()) {
       context_.note("Waiting up to {} for them to catch up.", format_duration(timeout));
     }
     REGENT_ASSIGN(verdict,
                   request_stop(*backend, *snapshot_.metadata.broker(broker_), forced(), timeout));
-    const bool foreseen = impact_.safe() == verdict.impact.safe() &&
-                          impact_.waiting_helps() == verdict.impact.waiting_helps();
-    impact_ = std::move(verdict.impact);
-    if (!foreseen && !impact_.safe()) {
+    const bool foreseen = verdict_.impact.safe() == verdict.impact.safe() &&
+                          verdict_.impact.waiting_helps() == verdict.impact.waiting_helps();
+    verdict_.impact = std::move(verdict.impact);
+    if (!foreseen && !verdict_.impact.safe()) {
       context_.write_note("The cluster has changed meanwhile. " + description());
     }
     if (!verdict.stopping) return refuse(timeout);
-    if (!impact_.safe()) context_.warn("going ahead because of --force");
+    if (!verdict_.safe()) context_.warn("going ahead because of --force");
     const Status stopped = wait_until_stopped(*backend, snapshot_.metadata, broker_,
                                               std::max(timeout, least_exit_wait));
     if (!stopped) return context_.report(stopped.error(), document(ShutdownState::stopping));
@@ -77,8 +80,8 @@ class ShutdownRun {
   }
 
   ExitCode refuse(Duration waited) {
-    const std::string harm = summarise_harm({broker_}, impact_);
-    if (impact_.waiting_helps()) {
+    const std::string harm = summarise_harm({broker_}, verdict_);
+    if (verdict_.doubts.empty() && verdict_.impact.waiting_helps()) {
       return context_.report(fail(ErrorCode::timed_out,
                                   "after {}, {} still. It keeps serving; run this again to wait on",
                                   format_duration(waited), harm),
@@ -90,11 +93,10 @@ class ShutdownRun {
   }
 
   bool forced() const { return context_.args().has("--force"); }
-  ImpactReport report() const { return report_impact(snapshot_.metadata, {broker_}, impact_); }
+  ImpactReport report() const { return report_impact(snapshot_.metadata, {broker_}, verdict_); }
 
   std::string description() const {
-    return describe_impact(report(), snapshot_.metadata,
-                           CommandWriter(snapshot_, context_.cluster_words()));
+    return describe_impact(report(), snapshot_, CommandWriter(snapshot_, context_.cluster_words()));
   }
 
   Json document(ShutdownState state) const {
@@ -111,13 +113,21 @@ class ShutdownRun {
   Context& context_;
   Snapshot snapshot_;
   BrokerId broker_;
-  Impact impact_;
+  LossVerdict verdict_;
 };
 
 Result<ExitCode> run_shutdown(Context& context) {
   REGENT_TRY(context.args().needs("--snapshot", {"--dry-run"}));
   if (!context.dry_run()) REGENT_TRY(context.require(Capability::remote_shutdown));
-  REGENT_ASSIGN(snapshot, snapshot_to_act_on(context));
+  const SnapshotRequest request{.probe_brokers = true};
+  // A dry run does not wait for a controller: that there is none is part of its verdict.
+  const auto take_snapshot = [&]() -> Result<Snapshot> {
+    if (context.dry_run()) return context.snapshot(request);
+    REGENT_ASSIGN(backend, context.backend());
+    return current_snapshot(*backend, request);
+  };
+  REGENT_ASSIGN(snapshot, take_snapshot());
+  REGENT_TRY(require_metadata(snapshot));
   return ShutdownRun(context, std::move(snapshot)).run();
 }
 

@@ -1,4 +1,4 @@
-#include "admin/snapshot/snapshot_json.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/context.h"
 #include "cli/framework/snapshot_checks.h"
 

@@ -1,9 +1,10 @@
 #include <algorithm>
 
 #include "admin/diagnose/unclean_settings.h"
-#include "admin/diagnose/wording.h"
 #include "admin/operations/unclean_switch.h"
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/wording/wording.h"
 #include "cli/diagnosis/election_view.h"
 #include "cli/framework/format.h"
 #include "cli/framework/snapshot_checks.h"
@@ -13,11 +14,11 @@
 namespace regent {
 namespace {
 
-Json unclean_document(const Metadata& metadata) {
+Json unclean_document(const Snapshot& snapshot) {
   Json document = Json::object();
-  document["default"] = as_json(unclean_setting(metadata, std::nullopt));
+  document["default"] = as_json(unclean_setting(snapshot, std::nullopt));
   document["default"].erase("topic");
-  document["topics"] = as_json(unclean_settings(metadata));
+  document["topics"] = as_json(unclean_settings(snapshot));
   return document;
 }
 
@@ -31,25 +32,33 @@ Result<ExitCode> run_unclean_status(Context& context) {
   REGENT_TRY(require_metadata(snapshot));
   REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
   context.note_if_stale(snapshot);
-  if (context.json()) context.print_json(unclean_document(snapshot.metadata));
-  std::vector<UncleanSetting> settings = unclean_settings(snapshot.metadata);
+  if (context.json()) context.print_json(unclean_document(snapshot));
+  std::vector<UncleanSetting> settings = unclean_settings(snapshot);
   if (!context.args().has("--topic")) {
-    settings.insert(settings.begin(), unclean_setting(snapshot.metadata, std::nullopt));
+    settings.insert(settings.begin(), unclean_setting(snapshot, std::nullopt));
   }
   std::vector<std::vector<std::string>> rows{{"TOPIC", "UNCLEAN", "FROM", "ENDS"}};
   for (const UncleanSetting& setting : settings) {
-    std::string until = setting.enabled ? "never" : "-";
+    std::string until = setting.enabled == true ? "never" : "-";
     if (setting.expires) until = format_local_time(*setting.expires);
     if (setting.expires && snapshot.taken_at && *setting.expires > *snapshot.taken_at) {
       const auto left =
           std::chrono::ceil<std::chrono::seconds>(*setting.expires - *snapshot.taken_at);
       until += fmt::format(" (in {})", format_duration(left));
     }
-    rows.push_back({setting.topic.value_or("(default)"), setting.enabled ? "on" : "off",
-                    std::string(describe_source(setting.source)), until});
+    rows.push_back({setting.topic.value_or("(default)"),
+                    !setting.enabled   ? "unknown"
+                    : *setting.enabled ? "on"
+                                       : "off",
+                    std::string(describe_source(setting)), until});
   }
   context.write(format_table(rows));
-  return ExitCode::ok;
+  if (std::ranges::all_of(settings, [](auto& it) { return it.enabled.has_value(); }))
+    return ExitCode::ok;
+  context.note(
+      "Cannot tell: Kafka's controller goes by its own file unless the topic or the cluster has a "
+      "setting. `regent unclean off` gives the cluster one.");
+  return ExitCode::problem;
 }
 
 /// What is to be changed must be judged on current metadata.
@@ -61,21 +70,20 @@ Result<Snapshot> unclean_current_snapshot(Context& context) {
               "no controller is answering, so nothing was changed; see regent doctor");
 }
 
-/// Sends the requests, and gives the metadata as it is afterwards.
-Result<Metadata> unclean_apply(Context& context, std::vector<AlterConfigs> requests) {
+/// Sends the requests, and gives the cluster as it is afterwards.
+Result<Snapshot> unclean_apply(Context& context, std::vector<AlterConfigs> requests) {
   REGENT_ASSIGN(backend, context.backend());
   for (AlterConfigs& request : requests) {
     request.dry_run = context.dry_run();
     REGENT_TRY(backend->ask(request));
   }
-  REGENT_ASSIGN(after, snapshot_of_named_topic(context));
-  return std::move(after.metadata);
+  return snapshot_of_named_topic(context);
 }
 
-void unclean_note_exceptions(Context& context, const Metadata& metadata) {
+void unclean_note_exceptions(Context& context, const Snapshot& snapshot) {
   std::vector<std::string> exempt;
-  for (const UncleanSetting& setting : unclean_overrides(metadata)) {
-    if (setting.topic && !setting.enabled) exempt.push_back(printable(*setting.topic));
+  for (const UncleanSetting& setting : unclean_overrides(snapshot)) {
+    if (setting.topic && !setting.is_asked_for) exempt.push_back(printable(*setting.topic));
   }
   if (exempt.empty()) return;
   context.note("It stays off where a topic's own setting says so: {}.", in_words(exempt));
@@ -93,14 +101,14 @@ Result<ExitCode> run_unclean_on(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
 
   const ElectLeaders election{.type = ElectionType::unclean};
-  REGENT_ASSIGN(preview, preview_unclean_on(*backend, snapshot.metadata, topic));
+  REGENT_ASSIGN(preview, preview_unclean_on(*backend, snapshot, topic));
   const std::string shown = preview.partitions.empty()
                                 ? "It would elect nothing now: no partition is without a leader.\n"
                                 : election_preview(preview, election);
   context.dry_run() && !context.json() ? context.write(shown) : context.write_note(shown);
-  if (!topic) unclean_note_exceptions(context, snapshot.metadata);
-  const auto document = [&](const Metadata& metadata) {
-    Json made = unclean_document(metadata);
+  if (!topic) unclean_note_exceptions(context, snapshot);
+  const auto document = [&](const Snapshot& seen) {
+    Json made = unclean_document(seen);
     made["would_elect"] = elections_json(preview, election, false);
     return made;
   };
@@ -108,9 +116,9 @@ Result<ExitCode> run_unclean_on(Context& context) {
   const Status agreed = context.confirm(
       fmt::format("{}{}While it is on, a failure of the in-sync replicas loses records unasked.",
                   price, price.empty() ? "" : " "));
-  if (!agreed) return context.report(agreed.error(), document(snapshot.metadata));
+  if (!agreed) return context.report(agreed.error(), document(snapshot));
 
-  REGENT_ASSIGN(after, unclean_apply(context, plan_unclean_on(snapshot.metadata, topic, period)));
+  REGENT_ASSIGN(after, unclean_apply(context, plan_unclean_on(snapshot, topic, period)));
   if (context.json()) context.print_json(document(after));
   const auto expires = unclean_setting(after, topic).expires;
   std::string until = "until it is switched off";
@@ -118,7 +126,8 @@ Result<ExitCode> run_unclean_on(Context& context) {
   if (period && expires && !context.dry_run()) until += ", until " + format_local_time(*expires);
   context.print("Unclean election {} on for {} {}.", context.dry_run() ? "would be" : "is",
                 unclean_scope(args), until);
-  if (snapshot.is_kafka() && !preview.partitions.empty()) {
+  if (rules_of(snapshot)->behaviour().automatic_unclean == AutomaticUnclean::within_minutes &&
+      !preview.partitions.empty()) {
     context.note(
         "Kafka may not act on that for minutes, or until a broker comes or goes; `regent "
         "elect --election-type unclean` elects now.");
@@ -130,7 +139,7 @@ Result<ExitCode> run_unclean_off(Context& context) {
   const Arguments& args = context.args();
   REGENT_TRY(args.at_most_one_of({"--topic", "--all-topics"}));
   REGENT_ASSIGN(snapshot, unclean_current_snapshot(context));
-  const auto requests = plan_unclean_off(snapshot.metadata, args.text("--topic"));
+  const auto requests = plan_unclean_off(snapshot, args.text("--topic"));
   REGENT_ASSIGN(after, unclean_apply(context, requests));
   if (context.json()) context.print_json(unclean_document(after));
   context.print("Unclean election {} off for {}.",

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "admin/diagnose/impact_report.h"
-#include "admin/diagnose/wording.h"
+#include "admin/diagnose/unclean_settings.h"
+#include "admin/snapshot/capabilities.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/snapshot_checks.h"
-#include "cli/maintenance/cluster_view.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 namespace {
@@ -44,20 +44,23 @@ void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactRepor
     context.note("Not counted: {} {} offline already.", printable(name_partitions(offline_now)),
                  agreeing(offline_now, "is", "are"));
   }
-  std::vector<TopicPartition> unclean;
+  std::map<std::string, std::optional<bool>> settings;
+  for (const UncleanSetting& each : unclean_settings(snapshot))
+    settings[*each.topic] = each.enabled;
+  std::map<bool, std::vector<TopicPartition>> unclean;
   for (const AffectedPartition& affected : report.offline) {
     const BrokerList left = without(affected.replicas, report.brokers);
     if (std::ranges::any_of(left, [&](BrokerId id) { return metadata.is_up(id); }) &&
-        topic_policy(metadata, *metadata.topic(affected.topic)).unclean_election) {
-      unclean.push_back({affected.topic, affected.partition});
+        settings.at(affected.topic) != false) {
+      unclean[settings.at(affected.topic).has_value()].push_back(
+          {affected.topic, affected.partition});
     }
   }
-  if (!unclean.empty()) {
+  for (const auto& [is_known, partitions] : unclean) {
     context.warn(
-        fmt::format("unclean election is on for {}, which would come back with records lost",
-                    list_partitions(unclean)));
+        fmt::format("unclean election {} on for {}, which would come back with records lost",
+                    is_known ? "is" : "may be", printable(list_partitions(partitions))));
   }
-  warn_of_doubts(context, snapshot, report.brokers);
   if (snapshot.answered_by && snapshot.controller && !snapshot.kraft &&
       contains(report.brokers, *snapshot.controller)) {
     context.note("Broker {} is the controller; {}.", *snapshot.controller,
@@ -70,19 +73,17 @@ void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactRepor
 
 Result<ExitCode> run_whatif(Context& context) {
   REGENT_TRY(context.args().exactly_one_of({"--lose-brokers", "--lose-rack"}));
-  REGENT_ASSIGN(snapshot, context.snapshot());
-  context.note_if_stale(snapshot);
+  REGENT_ASSIGN(snapshot, context.snapshot({.probe_brokers = true}));
   const Metadata& metadata = snapshot.metadata;
   REGENT_TRY(require_metadata(snapshot));
   REGENT_ASSIGN(lost, whatif_lost_brokers(context.args(), metadata));
-  REGENT_ASSIGN(impact, foresee_loss(snapshot, lost));
-  const ImpactReport report = report_impact(metadata, lost, std::move(impact));
-  if (context.json()) {
-    context.print_json(as_json(report));
-  } else {
-    context.write(
-        describe_impact(report, metadata, CommandWriter(snapshot, context.cluster_words())));
+  const ImpactReport report = report_impact(metadata, lost, foresee_loss(snapshot, lost));
+  context.write(
+      describe_impact(report, snapshot, CommandWriter(snapshot, context.cluster_words())));
+  if (const Status known = require_known(snapshot, Withheld::topic_configs); !known) {
+    return context.report(known.error(), as_json(report));
   }
+  if (context.json()) context.print_json(as_json(report));
   whatif_remark(context, snapshot, report);
   return report.safe ? ExitCode::ok : ExitCode::problem;
 }
@@ -94,7 +95,8 @@ Command whatif_command() {
           .summary = "Say what losing some brokers or a rack would do",
           .description =
               "Applies the controller's election rules to the cluster as it is now, and changes\n"
-              "nothing. Exits 4 if a partition would go offline or refuse acks=all writes.",
+              "nothing. Exits 4 if a partition would go offline or refuse acks=all writes, or if\n"
+              "that cannot be told.",
           .common = {.cluster = true, .snapshot = true},
           .flags = {{"--lose-brokers", FlagType::brokers, "1,2", "These brokers fail together"},
                     {"--lose-rack", FlagType::text, "R", "Every broker of this rack fails"}},

@@ -1,3 +1,4 @@
+#include "admin/rules/rules.h"
 #include "cli/configs/entity.h"
 #include "cli/framework/format.h"
 #include "cli/framework/snapshot_checks.h"
@@ -39,7 +40,7 @@ std::vector<DescribedEntity> entities_in(const Snapshot& snapshot, const ConfigE
     return entities;
   }
   for (const auto& entry : metadata.brokers) {
-    if (snapshot.is_kafka() && !entry.second.is_up()) continue;
+    if (!entry.second.is_up() && !rules_of(snapshot)->behaviour().remembers_down_brokers) continue;
     entities.push_back({wanted.scope, std::to_string(raw(entry.first))});
   }
   entities.push_back({ConfigScope::cluster});

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "admin/snapshot/document.h"
+#include "admin/snapshot_json/document.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "admin/diagnose/wording.h"
 #include "admin/operations/elections.h"
-#include "admin/snapshot/document.h"
+#include "admin/snapshot_json/document.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"

@@ -1,7 +1,7 @@
 #include "cli/diagnosis/history_view.h"
 
-#include "admin/diagnose/wording.h"
-#include "admin/snapshot/document.h"
+#include "admin/snapshot_json/document.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"

@@ -1,8 +1,9 @@
 #include "cli/framework/context.h"
 
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
-#include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/connection.h"
 #include "cli/framework/format.h"
 #include "cluster/base/saved_text.h"
@@ -53,6 +54,7 @@ Result<const Snapshot*> Context::saved_snapshot() {
                   id.empty() ? "no named cluster" : "cluster " + printable(id),
                   printable(*expected));
     }
+    if (const auto caveat = rules_of(read)->caveat()) warn(*caveat);
     saved_ = std::move(read);
   }
   return &*saved_;

@@ -1,6 +1,6 @@
 #include <re2/re2.h>
 
-#include "admin/diagnose/wording.h"
+#include "admin/wording/wording.h"
 #include "cli/groups/actions.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"

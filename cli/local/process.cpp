@@ -12,7 +12,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -139,7 +139,7 @@ bool wait_until_ended(const std::vector<LocalProcess>& processes, Duration timeo
   const auto ended = [&]() -> Result<bool> {
     return std::ranges::none_of(processes, &LocalProcess::running);
   };
-  return poll_until({.timeout = timeout, .interval = 20ms}, ended).ok();
+  return poll_until(real_clock(), {.timeout = timeout, .interval = 20ms}, ended).ok();
 }
 
 bool end_processes(const std::vector<LocalProcess>& processes, int signal, Duration timeout) {

@@ -2,9 +2,12 @@
 
 #include <csignal>
 
-#include "admin/snapshot/snapshot_json.h"
+#include "admin/rules/kafka_releases.h"
+#include "admin/rules/rules.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/format.h"
 #include "cli/local/store_editor.h"
+#include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/moves.h"
@@ -34,6 +37,32 @@ void adopt_move(Metadata& metadata, const PartitionKey& key, PartitionState& sta
   job.moves.push_back({key, state.reassignment->original, state.reassignment->target});
 }
 
+/// Puts a Kafka partition into the terms of Regent's controller.
+void translate_from_kafka(const Rules& rules, const TopicPartition& name, const Metadata& original,
+                          PartitionState& state) {
+  if (state.leader) return;
+  // Kafka may leave the last replica of a leaderless partition in its ISR. Here it is eligible.
+  state.elr = united(state.elr, std::exchange(state.isr, {}));
+  // A copy on a failed disk must not be elected before the broker has restarted.
+  for (const BrokerId id : among(state.elr, original.live_brokers())) {
+    if (rules.can_serve(name, id)) continue;
+    std::erase(state.elr, id);
+    state.last_known_elr = united(state.last_known_elr, {id});
+  }
+}
+
+std::string describe_rehearsed(const Snapshot& snapshot, const BrokerRecord& broker) {
+  RehearsedKafka original{snapshot.kafka, snapshot.kraft, snapshot.controller, broker.log_dirs};
+  original.traits.release = release_of(snapshot);
+  if (!snapshot.kafka.release) original.traits.cordons = snapshot.kraft.has_value();
+  // Whether a voter that is a broker is absent follows from that broker's running.
+  if (original.kraft) {
+    std::erase_if(original.kraft->absent,
+                  [&](BrokerId id) { return snapshot.metadata.brokers.contains(id); });
+  }
+  return dump_json(as_json(original));
+}
+
 /// `fresh` is what the new cluster's own controller wrote; the result keeps its identities.
 Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, WallTime now) {
   const Duration age = now - snapshot.taken_at.value_or(now);
@@ -44,12 +73,15 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
   for (auto& [id, broker] : copy.brokers) {
     const BrokerRecord original = std::exchange(broker, fresh.brokers.at(id));
     broker.overrides = rehearsed_overrides(original.overrides, age);
+    // The copy's directories have other names.
+    if (is_cordoned(snapshot, id)) broker.overrides.values[std::string(cordon_key)] = "*";
     broker.drained = original.drained;
     if (original.is_up()) continue;
     broker.liveness = Liveness::down;
     broker.stop_reason =
         original.stop_reason == Reason::none ? Reason::crash : original.stop_reason;
   }
+  const auto rules = rules_of(snapshot);
   for (auto& [name, topic] : copy.topics) {
     topic.overrides = rehearsed_overrides(topic.overrides, age);
     for (PartitionIndex index = 0; PartitionState & state : topic.partitions) {
@@ -58,15 +90,15 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
       state.lossy_epoch.reset();
       state.reset_epoch.reset();
       // A file written by hand may not say whom a partition waits for: then, those that are down.
-      if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none) {
+      if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none &&
+          !rules->needs_unclean_election({name, index})) {
         state.elr = without(without(state.replicas, copy.live_brokers()), state.last_known_elr);
       }
-      // Kafka leaves the last replica of a leaderless partition in its ISR. Here it is eligible.
-      if (snapshot.is_kafka() && !state.leader)
-        state.elr = united(state.elr, std::exchange(state.isr, {}));
-      // Kafka's moves belong to no job, so nothing here would finish them.
-      if (snapshot.is_kafka() && state.reassignment)
-        adopt_move(copy, {topic.id, index}, state, now);
+      if (snapshot.is_kafka()) {
+        translate_from_kafka(*rules, {name, index}, snapshot.metadata, state);
+        // Kafka's moves belong to no job, so nothing here would finish them.
+        if (state.reassignment) adopt_move(copy, {topic.id, index}, state, now);
+      }
       ++index;
       if (state.leader_since == WallTime{}) state.leader_since = now;
       if (state.isr_since == WallTime{}) state.isr_since = now;
@@ -100,11 +132,23 @@ std::map<BrokerId, ConfigMap> Rehearsal::broker_files() const {
   capabilities.reserve(snapshot_.capabilities.size());
   for (const Capability each : snapshot_.capabilities) capabilities.emplace_back(name_of(each));
   std::map<BrokerId, ConfigMap> files;
-  for (const auto& [id, broker] : snapshot_.metadata.brokers) {
+  const Brokers& brokers = snapshot_.metadata.brokers;
+  const auto told = std::ranges::find_if(brokers, [&](const auto& entry) {
+    return !entry.second.file_configs.empty() && !contains(snapshot_.unreachable, entry.first);
+  });
+  for (const auto& [id, broker] : brokers) {
     ConfigMap& file = files[id];
-    for (const auto& [name, value] : broker.file_configs) {
+    // Kafka tells nothing of a broker that is down or silent, which is likely to be like the
+    // others.
+    const bool is_unknown = snapshot_.is_kafka() && told != brokers.end() &&
+                            (!broker.is_up() || contains(snapshot_.unreachable, id));
+    for (const auto& [name, value] : (is_unknown ? told->second : broker).file_configs) {
       const ConfigKey* key = find_broker_key(name);
-      if (key != nullptr && key->dynamic) file[name] = value;
+      if (key != nullptr && key->dynamic && name != cordon_key) file[name] = value;
+    }
+    if (snapshot_.is_kafka()) {
+      file[std::string(rehearsed_kafka_key)] = describe_rehearsed(snapshot_, broker);
+      file[std::string(move_ending_key)] = name_of(kafka_move_ending(snapshot_));
     }
     if (broker.rack) file["broker.rack"] = *broker.rack;
     file["regent.capabilities"] = join(capabilities, ",");
@@ -118,6 +162,26 @@ BrokerList Rehearsal::down_brokers() const {
     if (!broker.is_up()) down.push_back(id);
   }
   return down;
+}
+
+BrokerList Rehearsal::with_failed_disks() const {
+  BrokerList brokers;
+  for (const auto& entry : snapshot_.failed_log_dirs) brokers.push_back(entry.first);
+  return brokers;
+}
+
+Status Rehearsal::fail_disks(const LocalCluster& cluster) const {
+  const auto rules = rules_of(snapshot_);
+  for (const auto& [id, paths] : snapshot_.failed_log_dirs) {
+    FailedDisk disk{paths};
+    for (const auto& [name, observed] : snapshot_.observed) {
+      if (observed.replicas.contains(id) && !rules->can_serve(name, id))
+        disk.partitions.push_back(name);
+    }
+    REGENT_TRY(write_local_file(cluster.broker_folder(id) / FailedDisk::file_name,
+                                dump_json(as_json(disk))));
+  }
+  return {};
 }
 
 // The admin API could not do this: it cannot choose leaders and ISRs, or leave a partition without

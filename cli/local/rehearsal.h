@@ -15,6 +15,9 @@ class Rehearsal {
   /// Each broker's rack, capabilities and tunable settings, for its server.properties.
   std::map<BrokerId, ConfigMap> broker_files() const;
   BrokerList down_brokers() const;
+  BrokerList with_failed_disks() const;
+  /// Before the brokers first start: tells each what it has lost to a failed log directory.
+  Status fail_disks(const LocalCluster& cluster) const;
 
   /// Takes a new cluster with every broker registered, stops the brokers that were down, and gives
   /// it the snapshot's topics, leaders, configs and moves. Yields the cluster's id.

@@ -5,7 +5,7 @@
 #include <deque>
 #include <fstream>
 
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 #include "cli/framework/format.h"
 #include "cluster/base/text.h"
 
@@ -58,16 +58,18 @@ Result<StartingServer> launch_server(std::string name, const std::vector<std::st
 }
 
 Status wait_until_ready(std::vector<StartingServer> servers, Duration timeout) {
-  Status waited = poll_until({.timeout = timeout, .interval = 30ms}, [&]() -> Result<bool> {
-    while (!servers.empty() && servers.back().is_ready() && servers.back().process.running()) {
-      servers.pop_back();
-    }
-    for (const StartingServer& server : servers) {
-      if (server.process.running()) continue;
-      return fail(ErrorCode::failed, "{} exited while starting{}", server.name, end_of_log(server));
-    }
-    return servers.empty();
-  });
+  Status waited =
+      poll_until(real_clock(), {.timeout = timeout, .interval = 30ms}, [&]() -> Result<bool> {
+        while (!servers.empty() && servers.back().is_ready() && servers.back().process.running()) {
+          servers.pop_back();
+        }
+        for (const StartingServer& server : servers) {
+          if (server.process.running()) continue;
+          return fail(ErrorCode::failed, "{} exited while starting{}", server.name,
+                      end_of_log(server));
+        }
+        return servers.empty();
+      });
   if (waited || waited.error().code != ErrorCode::timed_out) return waited;
   return fail(ErrorCode::timed_out, "{} was not ready within {}{}", servers.back().name,
               format_duration(timeout), end_of_log(servers.back()));
@@ -86,7 +88,8 @@ Status Launch::start(const BrokerList& brokers) {
     const auto settled = [&]() -> Result<bool> {
       return !found->second.running() || broker_is_ready(config);
     };
-    if (found != running.end() && !poll_until({.timeout = timeout_, .interval = 30ms}, settled)) {
+    if (found != running.end() &&
+        !poll_until(real_clock(), {.timeout = timeout_, .interval = 30ms}, settled)) {
       return fail(ErrorCode::timed_out,
                   "broker {} is running as process {} but is not registered; see {}", id,
                   found->second.pid(), printable(cluster_.log_file(id).string()));
@@ -94,11 +97,12 @@ Status Launch::start(const BrokerList& brokers) {
     if (found == running.end() || !found->second.running()) REGENT_TRY(start_broker(id, ports));
   }
   // Until a broker shows its card, another command would take it for down and start it again.
-  return poll_until({card_timeout, "the brokers to start", 10ms}, [&]() -> Result<bool> {
-    return std::ranges::all_of(brokers_, [](const StartingServer& broker) {
-      return read_card(broker.process.pid()) || !broker.process.running();
-    });
-  });
+  return poll_until(real_clock(), {card_timeout, "the brokers to start", 10ms},
+                    [&]() -> Result<bool> {
+                      return std::ranges::all_of(brokers_, [](const StartingServer& broker) {
+                        return read_card(broker.process.pid()) || !broker.process.running();
+                      });
+                    });
 }
 
 Status Launch::start_zookeeper(PortPicker& ports) {

@@ -1,8 +1,8 @@
 #include "cli/local/settling.h"
 
+#include "admin/backend/polling.h"
 #include "admin/http_backend/connect.h"
 #include "admin/operations/elections.h"
-#include "admin/operations/polling.h"
 
 namespace regent {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/local/store_editor.h"
 
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 #include "cluster/controller/stored_keys.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/net/asio_runtime.h"
@@ -51,7 +51,7 @@ Status with_store(const BrokerConfig& config, Duration timeout,
   store->start({.on_seat = [&](const Seat& now) { seat = now; },
                 .on_session_expired = [](BrokerId) {},
                 .on_unusable = [&](const Error& error) { unusable = error; }});
-  return poll_until({timeout, "the metadata store"}, [&]() -> Result<bool> {
+  return poll_until(real_clock(), {timeout, "the metadata store"}, [&]() -> Result<bool> {
     runtime.run_until([&] { return seat || unusable; }, 1s);
     if (unusable) return *unusable;
     if (!seat) return false;

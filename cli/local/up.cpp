@@ -79,7 +79,7 @@ Status write_new_cluster(const Arguments& args, const UpRequest& request, LocalC
     REGENT_ASSIGN(admin_port, ports.pick());
     REGENT_TRY(cluster.add_broker(id, port++, admin_port, file));
   }
-  return {};
+  return request.rehearsal ? request.rehearsal->fail_disks(cluster) : Status();
 }
 
 Status create_cluster(const Arguments& args, const UpRequest& request, LocalCluster& cluster) {
@@ -101,7 +101,12 @@ Status create_cluster(const Arguments& args, const UpRequest& request, LocalClus
       return !request.rehearsal || request.rehearsal->is_shown_by(metadata);
     };
     REGENT_ASSIGN(backend, connect_to_local(cluster, running));
-    REGENT_ASSIGN(snapshot, wait_for_writes(*backend, running, request.timeout, shows_everything));
+    REGENT_ASSIGN(
+        snapshot,
+        wait_for_writes(*backend,
+                        without(running, request.rehearsal ? request.rehearsal->with_failed_disks()
+                                                           : BrokerList()),
+                        request.timeout, shows_everything));
     REGENT_TRY(wait_until_registered(cluster, running, request.timeout));
     id = snapshot.metadata.cluster.id;
   }

@@ -1,8 +1,7 @@
 #include "cli/maintenance/draining.h"
 
-#include "admin/diagnose/wording.h"
-#include "admin/operations/ask_patiently.h"
-#include "cli/maintenance/cluster_view.h"
+#include "admin/backend/polling.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"

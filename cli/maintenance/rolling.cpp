@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <csignal>
 
-#include "admin/diagnose/wording.h"
+#include "admin/backend/polling.h"
 #include "admin/operations/roll.h"
 #include "admin/operations/roll_order.h"
-#include "admin/operations/shutdown.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/format.h"
+#include "cli/framework/snapshot_checks.h"
 #include "cli/local/process.h"
 #include "cli/maintenance/roll_connection.h"
 #include "cluster/base/json.h"
@@ -95,7 +96,8 @@ Json roll_document(const Roll& roll, RollOutcome outcome, const std::string& sta
           {"skipped", as_json(roll.skipped())},
           {"steps", as_json(roll.steps())},
           {"state_file", state_path},
-          {"impact", as_json(roll.refusal())}};
+          {"impact", roll.refusals().empty() ? Json() : as_json(roll.refusals().front())},
+          {"impacts", as_json(roll.refusals())}};
 }
 
 void print_roll_plan(Context& context, const Roll& roll, const CommandFor& command_for) {
@@ -118,8 +120,8 @@ void print_roll_plan(Context& context, const Roll& roll, const CommandFor& comma
 
 ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& error,
                              const std::string& state_path) {
-  if (roll.refusal()) {
-    context.write_note(describe_impact(*roll.refusal(), roll.snapshot().metadata,
+  for (const ImpactReport& refusal : roll.refusals()) {
+    context.write_note(describe_impact(refusal, roll.snapshot(),
                                        CommandWriter(roll.snapshot(), context.cluster_words())));
   }
   const bool partway = !context.dry_run() && (roll.has_begun() || roll_interrupted != 0 ||
@@ -183,7 +185,12 @@ Result<ExitCode> roll_cluster(Context& context) {
     REGENT_ASSIGN(connected, connect_for_roll(context));
     backend = std::move(connected);
   }
-  REGENT_ASSIGN(snapshot, backend ? current_snapshot(*backend) : context.snapshot());
+  // A dry run does not wait for a controller: that there is none is part of its verdict.
+  const SnapshotRequest request{.probe_brokers = true};
+  REGENT_ASSIGN(snapshot, !backend            ? context.snapshot(request)
+                          : context.dry_run() ? backend->snapshot(request)
+                                              : current_snapshot(*backend, request));
+  REGENT_TRY(require_metadata(snapshot));
   REGENT_ASSIGN(path, roll_state_path(context, snapshot.metadata.cluster.id));
   if (context.dry_run())
     return roll_with_state(context, backend.get(), std::move(snapshot), path, nullptr);

@@ -1,5 +1,6 @@
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan_json.h"
+#include "admin/rules/rules.h"
 #include "cli/framework/format.h"
 #include "cli/reassign/actions.h"
 #include "cli/reassign/views.h"
@@ -54,15 +55,15 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
 
 Result<JobStarted> start_or_rehearse(Context& context, const Snapshot& snapshot,
                                      const StartReassignment& request) {
-  if (context.offline() && request.dry_run) return rehearse_reassignment(snapshot, request);
+  if (context.offline() && request.dry_run) return rules_of(snapshot)->foresee(request);
   REGENT_ASSIGN(backend, context.backend());
   return start_reassignment(*backend, request, context.args().text("--save-rollback"),
                             context.args().has("--wait"));
 }
 
-void print_started_lines(Context& context, const StartReassignment& request, bool of_kafka) {
+void print_started_lines(Context& context, const StartReassignment& request, bool without_jobs) {
   if (request.throttle.value_or(-1) > 0) {
-    if (context.is_twin() || of_kafka) {
+    if (context.is_twin() || without_jobs) {
       context.print(
           "Warning: You must run --verify periodically, until the reassignment completes, to "
           "ensure the throttle is removed.");
@@ -70,7 +71,7 @@ void print_started_lines(Context& context, const StartReassignment& request, boo
     context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
   }
   const auto directory_throttle = context.args().rate("--replica-alter-log-dirs-throttle");
-  if (context.is_twin() && !of_kafka && directory_throttle.value_or(-1) > 0) {
+  if (context.is_twin() && !without_jobs && directory_throttle.value_or(-1) > 0) {
     context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
   }
   context.print("Successfully started partition reassignment{} for {}",
@@ -117,13 +118,13 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
 }
 
 void show_start(Context& context, const StartReassignment& request, const JobStarted& started,
-                const PlanSummary& summary, bool of_kafka) {
+                const PlanSummary& summary, bool without_jobs) {
   context.print(
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
       plan_to_json(started.current));
-  const bool starts_later = of_kafka && context.args().has("--wait");
-  if (!request.dry_run && !starts_later) print_started_lines(context, request, of_kafka);
+  const bool starts_later = without_jobs && context.args().has("--wait");
+  if (!request.dry_run && !starts_later) print_started_lines(context, request, without_jobs);
   if (context.json()) return;
   if (!started.reattached) show_plan_summary(context, summary);
   explain_job(context, request, started);
@@ -136,7 +137,7 @@ Result<ExitCode> execute_reassignment(Context& context) {
   REGENT_ASSIGN(request, request_for(context, plan));
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
-  if (plan.snapshot.is_kafka() && context.json() && request.throttle > 0 &&
+  if (!plan.snapshot.can(Capability::jobs) && context.json() && request.throttle > 0 &&
       !context.args().has("--wait")) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
   }
@@ -149,7 +150,7 @@ Result<ExitCode> execute_reassignment(Context& context) {
     }
     return started.error();
   }
-  show_start(context, request, *started, summary, plan.snapshot.is_kafka());
+  show_start(context, request, *started, summary, !plan.snapshot.can(Capability::jobs));
   context.warn(warnings);
 
   Json document{{"summary", as_json(summary)},

@@ -115,7 +115,7 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
 }
 
 void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPlan& plan,
-                     bool of_kafka) {
+                     bool without_jobs) {
   if (cancelled.partitions.empty() && cancelled.pending.empty()) {
     context.print("None of the specified partition reassignments are active.");
   } else if (!cancelled.partitions.empty()) {
@@ -128,7 +128,7 @@ void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPl
     print_clearing_lines(context, plan);
   }
   if (cancelled.pending.empty()) return;
-  if (of_kafka) {
+  if (without_jobs) {
     context.note(
         "Not cancelled: {}. Without the new copies too few replicas would be in sync; run this "
         "again once the original ones are.",
@@ -196,7 +196,7 @@ Result<ExitCode> cancel_reassignment(Context& context) {
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(cancelled, backend->ask(request));
-  print_cancelled(context, cancelled, plan, backend->is_kafka());
+  print_cancelled(context, cancelled, plan, !backend->can(Capability::jobs));
   REGENT_TRY(clear_throttles(context, request.partitions.value_or(cancelled.partitions)));
 
   Json document{{"cancelled", as_json(cancelled.partitions)},
@@ -209,7 +209,7 @@ Result<ExitCode> cancel_reassignment(Context& context) {
     document.update(as_json(*progress));
     code = conclude_wait(context, *progress);
   }
-  if (backend->is_kafka() && !cancelled.pending.empty()) code = ExitCode::unfinished;
+  if (!backend->can(Capability::jobs) && !cancelled.pending.empty()) code = ExitCode::unfinished;
   if (context.json()) context.print_json(document);
   return code;
 }

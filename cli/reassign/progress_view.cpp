@@ -65,10 +65,12 @@ std::string ways_out(const Context& context, const Blockage& blockage, std::opti
       return fmt::format("For the cause and the ways out: regent doctor {}",
                          context.cluster_words());
     default:
-      return fmt::format(
-          "{}, execute another plan with --additional, or cancel: {}",
-          blockage.cause == MoveBlocker::target_down ? "Start it" : "Free some space",
-          command("--cancel"));
+      return fmt::format("{}, execute another plan with --additional, or cancel: {}",
+                         blockage.cause == MoveBlocker::target_down ? "Start it"
+                         : blockage.cause == MoveBlocker::target_disk_full
+                             ? "Free some space"
+                             : "Mend the disk and restart it",
+                         command("--cancel"));
   }
 }
 
@@ -77,7 +79,6 @@ struct BlockedMoves {
   const MoveProgress* example = nullptr;
   std::vector<std::string> names;
 };
-using BlockageKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
 
 std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
   std::map<BlockageKey, BlockedMoves> groups;
@@ -96,47 +97,42 @@ void show_blocked(Context& context, const BlockedMoves& group) {
                ways_out(context, blockage, group.example->job_id));
 }
 
-class ProgressDisplay {
- public:
-  explicit ProgressDisplay(Context& context) : context_(context) {}
-
-  void update(const Progress& progress) {
-    std::set<BlockageKey> blockages;
-    for (const auto& [key, group] : group_blocked(progress)) {
-      blockages.insert(key);
-      if (told_.contains(key)) continue;
-      end_bar();
-      show_blocked(context_, group);
-    }
-    const bool news = blockages != told_;
-    told_ = std::move(blockages);
-
-    const int percent = percent_done(progress);
-    if (Context::stderr_is_terminal()) {
-      context_.write_note(fmt::format("\r[{}] {}\x1b[K", draw_bar(percent, 100, progress_bar_width),
-                                      progress_line(progress)));
-      bar_drawn_ = true;
-    } else if (news || percent / 10 != logged_tenth_ ||
-               ProgressClock::now() - logged_at_ >= longest_log_silence) {
-      context_.note("{} {}", format_local_time(wall_clock_now()), progress_line(progress));
-      logged_tenth_ = percent / 10;
-      logged_at_ = ProgressClock::now();
-    }
-  }
-
-  void end_bar() {
-    if (std::exchange(bar_drawn_, false)) context_.write_note("\n");
-  }
-
- private:
-  Context& context_;
-  std::set<BlockageKey> told_;
-  bool bar_drawn_ = false;
-  int logged_tenth_ = -1;
-  Instant logged_at_;
-};
-
 }  // namespace
+
+void ProgressDisplay::update(const Progress& progress) {
+  std::set<BlockageKey> blockages;
+  for (const auto& [key, group] : group_blocked(progress)) {
+    blockages.insert(key);
+    if (told_.contains(key)) continue;
+    end_bar();
+    show_blocked(context_, group);
+  }
+  const bool news = blockages != told_;
+  told_ = std::move(blockages);
+
+  const int percent = percent_done(progress);
+  if (Context::stderr_is_terminal()) {
+    context_.write_note(fmt::format("\r[{}] {}\x1b[K", draw_bar(percent, 100, progress_bar_width),
+                                    progress_line(progress)));
+    bar_drawn_ = true;
+  } else if (news || percent / 10 != logged_tenth_ ||
+             ProgressClock::now() - logged_at_ >= longest_log_silence) {
+    context_.note("{} {}", format_local_time(wall_clock_now()), progress_line(progress));
+    logged_tenth_ = percent / 10;
+    logged_at_ = ProgressClock::now();
+  }
+}
+
+void ProgressDisplay::end_bar() {
+  if (std::exchange(bar_drawn_, false)) context_.write_note("\n");
+}
+
+void note_if_foreground(Context& context, const Backend& backend) {
+  if (backend.can(Capability::jobs)) return;
+  context.note(
+      "Kafka has no jobs, so this command starts the moves in batches. If it is interrupted, run "
+      "it again.");
+}
 
 void show_progress(Context& context, const Progress& progress) {
   if (progress.count(MoveState::running) + progress.count(MoveState::blocked) == 0) return;
@@ -165,11 +161,7 @@ Result<Progress> wait_showing_progress(Context& context, const std::vector<Assig
 
 Result<Progress> see_through_showing_progress(Context& context, const StartReassignment& request) {
   REGENT_ASSIGN(backend, context.backend());
-  if (backend->is_kafka()) {
-    context.note(
-        "Kafka has no jobs, so this command starts the moves in batches. If it is interrupted, run "
-        "it again.");
-  }
+  note_if_foreground(context, *backend);
   ProgressDisplay display(context);
   auto ended =
       see_reassignment_through(*backend, request, context.timeout(),

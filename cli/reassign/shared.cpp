@@ -3,6 +3,7 @@
 #include "admin/input/input_files.h"
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan_json.h"
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cli/framework/snapshot_checks.h"
 #include "cli/reassign/actions.h"
@@ -27,7 +28,9 @@ Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job)
   REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .job = job}));
   REGENT_TRY(require_metadata(snapshot));
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
-  if (snapshot.is_kafka() && snapshot.stale) {
+  const auto rules = rules_of(snapshot);
+  REGENT_TRY(rules->require_understood());
+  if (!rules->knows_moves()) {
     return fail(ErrorCode::no_controller,
                 "no controller is answering, and only it knows which partitions are moving; see "
                 "regent doctor");

@@ -2,6 +2,8 @@
 
 // Plans and their progress as people see them. All of it goes to stderr.
 
+#include <set>
+
 #include "admin/plan/progress.h"
 #include "admin/plan/summary.h"
 #include "cli/framework/context.h"
@@ -15,7 +17,29 @@ void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_o
 /// Bytes done, time left, the jobs' limits, and what blocks any move with the ways out.
 void show_progress(Context& context, const Progress& progress);
 
-/// wait_for_reassignment() up to --timeout, with a bar on a terminal and plain lines in a log.
+using BlockageKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
+
+/// A bar on a terminal, and plain lines in a log. Each blockage is told once.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(Context& context) : context_(context) {}
+
+  void update(const Progress& progress);
+  /// Before anything else is printed.
+  void end_bar();
+
+ private:
+  Context& context_;
+  std::set<BlockageKey> told_;
+  bool bar_drawn_ = false;
+  int logged_tenth_ = -1;
+  Instant logged_at_;
+};
+
+/// Says that the moves depend on this command, where the cluster has no jobs.
+void note_if_foreground(Context& context, const Backend& backend);
+
+/// wait_for_reassignment() up to --timeout, with a ProgressDisplay.
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
 
 /// Likewise for see_reassignment_through().

@@ -60,7 +60,7 @@ Result<FoundOffsets> offsets_at(Context& context, const Inquiry& inquiry,
                                 std::int64_t timestamp) {
   if (timestamp > earliest_local_timestamp) return find_offsets(inquiry, partitions, timestamp);
   REGENT_ASSIGN(backend, context.backend());
-  if (backend->is_kafka()) {
+  if (backend->identity().kind == ClusterKind::apache_kafka) {
     return fail(ErrorCode::unsupported, "the tools cannot ask Apache Kafka about tiered storage");
   }
   // On Regent all of a log is local.

@@ -1,3 +1,4 @@
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "cli/framework/snapshot_checks.h"
@@ -188,6 +189,8 @@ Result<ExitCode> list_topics(Context& context) {
 
 Result<ExitCode> describe_topics(Context& context) {
   REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
+  if (PartitionFilter(context.args()).any())
+    REGENT_TRY(rules_of(selected.snapshot)->require_understood());
   REGENT_ASSIGN(described, describe_selected(context.args(), selected));
   if (context.json()) {
     Json document = {{"action", "describe"}, {"stale", selected.snapshot.stale}};

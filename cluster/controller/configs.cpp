@@ -166,7 +166,7 @@ Result<Done> decide(Draft& draft, const AlterConfigs& request, const Principal& 
     after.expiries.erase(key);
   }
   Done done;
-  REGENT_TRY(set_overrides(after, request.scope, request.set, done.warnings));
+  REGENT_TRY(set_overrides(after, request.scope, request.set, draft.settings(), done.warnings));
   REGENT_TRY(add_expiries(after, before, request, draft.now()));
 
   const std::vector<std::string> objections = min_isr_objections(draft.metadata(), owner, after);

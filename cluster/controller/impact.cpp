@@ -37,12 +37,21 @@ Impact impact_of_losing(const Metadata& metadata, const BrokerList& lost) {
   for (auto& [id, broker] : brokers) {
     if (contains(lost, id)) broker.liveness = Liveness::down;
   }
-  Impact impact{.quorum_lost = quorum_loss(metadata, lost)};
+  Impact impact = impact_on_partitions(
+      metadata, lost,
+      [&](const Topic&, PartitionIndex, PartitionState& state) { elect_cleanly(state, brokers); });
+  impact.quorum_lost = quorum_loss(metadata, lost);
+  return impact;
+}
+
+Impact impact_on_partitions(const Metadata& metadata, const BrokerList& lost,
+                            const FailoverRule& fail_over) {
+  Impact impact;
   metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& before) {
         if (!before.leader || among(before.isr, lost).empty()) return;
         PartitionState after = before;
-        elect_cleanly(after, brokers);
+        fail_over(topic, index, after);
         if (!after.leader) {
           impact.offline.push_back(explain(metadata, topic, index, after, lost));
           return;

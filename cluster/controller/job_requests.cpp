@@ -39,6 +39,9 @@ Result<std::vector<Move>> read_moves(const Metadata& metadata, std::vector<Assig
                   to_string(line.name()));
     }
     const PartitionState& state = topic->partitions[line.partition];
+    REGENT_TRY(check_not_cordoned(
+        metadata, line.name(),
+        without(line.replicas, united(state.replicas, eventual_replicas(state)))));
     moves.push_back(
         {key, state.reassignment ? state.reassignment->original : state.replicas, line.replicas});
   }

@@ -86,7 +86,7 @@ void end_job(Draft& draft, const Job& job) {
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state, const Move& move) {
         if (state.reassignment || state.replicas != move.to) {
           ++missed;
-        } else {
+        } else if (!draft.settings().rehearses_kafka) {
           elect_preferred(draft, topic, index, cause_of(job));
         }
       });

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cluster/base/text.h"
+#include "cluster/model/settings.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
@@ -45,11 +46,26 @@ Status check_replicas(const Metadata& metadata, const TopicPartition& partition,
   return {};
 }
 
+Status check_not_cordoned(const Metadata& metadata, const TopicPartition& partition,
+                          const BrokerList& added) {
+  for (const BrokerId id : added) {
+    if (is_cordoned(*metadata.broker(id))) return cordoned_target(partition, id);
+  }
+  return {};
+}
+
+Error cordoned_target(const TopicPartition& partition, BrokerId broker) {
+  return fail(ErrorCode::invalid_assignment,
+              "{0} is given broker {1}, which is cordoned. Leave it out, or lift the cordon: "
+              "regent configs --alter --broker {1} --delete-config {2}",
+              printable(to_string(partition)), broker, cordon_key);
+}
+
 BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor) {
   BrokerList usable;
   BrokerList undrained;
   for (const auto& [id, broker] : metadata.brokers) {
-    if (!broker.can_follow()) continue;
+    if (!broker.can_follow() || is_cordoned(broker)) continue;
     usable.push_back(id);
     if (!broker.drained) undrained.push_back(id);
   }

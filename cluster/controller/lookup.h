@@ -15,7 +15,13 @@ Result<const BrokerRecord*> find_broker(const Metadata& metadata, BrokerId id);
 Status check_replicas(const Metadata& metadata, const TopicPartition& partition,
                       const BrokerList& replicas);
 
-/// The brokers that can follow, leaving out drained ones if `factor` can be met without them.
+/// Refuses new replicas on a cordoned broker. Every broker must be known.
+Status check_not_cordoned(const Metadata& metadata, const TopicPartition& partition,
+                          const BrokerList& added);
+Error cordoned_target(const TopicPartition& partition, BrokerId broker);
+
+/// The brokers that can follow and are not cordoned, leaving out drained ones if `factor` can be
+/// met without them.
 BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor);
 
 }  // namespace regent

@@ -28,6 +28,13 @@ void start_move(PartitionState& partition) {
   partition.reassignment->queued = false;
 }
 
+BrokerList awaited_replicas(const Reassignment& move, MoveEnding ending) {
+  const bool shrinks = move.target.size() < move.original.size();
+  const bool all =
+      ending == MoveEnding::all || (ending == MoveEnding::all_when_shrinking && shrinks);
+  return all ? move.target : without(move.target, move.original);
+}
+
 bool finish_move(PartitionState& partition, const Brokers& brokers,
                  std::int32_t configured_min_isr) {
   const Reassignment& move = *partition.reassignment;

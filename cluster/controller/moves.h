@@ -4,6 +4,7 @@
 // Cancelling is a move back to the original replicas.
 
 #include "cluster/controller/leadership.h"
+#include "cluster/model/settings.h"
 
 namespace regent {
 
@@ -17,6 +18,9 @@ void claim_for_move(PartitionState& partition, JobId job, const BrokerList& targ
 /// The brokers that starting the queued move would add.
 BrokerList copies_to_start(const PartitionState& partition);
 void start_move(PartitionState& partition);
+
+/// The replicas that must be in sync before the move ends.
+BrokerList awaited_replicas(const Reassignment& move, MoveEnding ending);
 
 /// Ends a started move if every new replica is in sync, and the target either meets its min ISR or
 /// is no worse off than now. True if it did.

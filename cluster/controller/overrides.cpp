@@ -1,7 +1,6 @@
 #include "cluster/controller/overrides.h"
 
 #include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 namespace {
@@ -12,10 +11,11 @@ constexpr std::size_t most_override_bytes = 32'000;
 }  // namespace
 
 Status set_overrides(Overrides& overrides, ConfigScope scope, const ConfigMap& values,
-                     std::vector<std::string>& warnings) {
+                     const BrokerSettings& settings, std::vector<std::string>& warnings) {
   for (const auto& [key, value] : values) {
-    REGENT_ASSIGN(canonical, check_override(scope, key, value));
-    overrides.values[key] = canonical;
+    const Result<std::string> canonical = check_override(scope, key, value);
+    if (!canonical && !settings.rehearses_kafka) return canonical.error();
+    overrides.values[key] = canonical ? *canonical : value;
     overrides.expiries.erase(key);
     if (!has_effect(key)) warnings.push_back(fmt::format("{} is stored but has no effect.", key));
   }

@@ -2,12 +2,13 @@
 
 #include "cluster/base/result.h"
 #include "cluster/model/admin_requests.h"
+#include "cluster/model/settings.h"
 
 namespace regent {
 
 /// Checks each value and stores its canonical form, ending any expiry that the key had. Adds a
 /// warning for each key that Regent stores but does not act on.
 Status set_overrides(Overrides& overrides, ConfigScope scope, const ConfigMap& values,
-                     std::vector<std::string>& warnings);
+                     const BrokerSettings& settings, std::vector<std::string>& warnings);
 
 }  // namespace regent

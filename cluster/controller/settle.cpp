@@ -34,7 +34,9 @@ void settle_partition(Draft& draft, const Topic& topic, PartitionIndex index,
   draft.update_partition(topic, index, std::move(state), cause);
 
   if (!current.leader) try_lossy_election(draft, topic, index, policy);
-  if (current.reassignment) {
+  if (current.reassignment &&
+      without(awaited_replicas(*current.reassignment, draft.settings().move_ending), current.isr)
+          .empty()) {
     state = current;
     if (finish_move(state, draft.metadata().brokers, policy.min_isr)) {
       draft.update_partition(topic, index, std::move(state), {Reason::reassignment});

@@ -37,10 +37,7 @@ Status check_new_name(const Metadata& metadata, const std::string& name) {
   return {};
 }
 
-/// The replica lists of `count` new partitions: those given, checked, or else freshly placed.
-Result<std::vector<BrokerList>> choose_replicas(const Metadata& metadata, const Topic& topic,
-                                                const std::vector<BrokerList>& given,
-                                                std::int32_t count, std::int32_t factor) {
+Status check_partition_limits(const Metadata& metadata, const Topic& topic, std::int32_t count) {
   if (const std::int64_t grown = std::ssize(topic.partitions) + count;
       grown > most_topic_partitions) {
     return fail(ErrorCode::invalid_partitions,
@@ -53,13 +50,27 @@ Result<std::vector<BrokerList>> choose_replicas(const Metadata& metadata, const 
     return fail(ErrorCode::invalid_partitions,
                 "The cluster would have {} partitions; the limit is {}.", total, most_partitions);
   }
+  return {};
+}
+
+/// The replica lists of `count` new partitions: those given, checked, or else freshly placed.
+Result<std::vector<BrokerList>> choose_replicas(const Draft& draft, const Topic& topic,
+                                                const std::vector<BrokerList>& given,
+                                                std::int32_t count, std::int32_t factor) {
+  const Metadata& metadata = draft.metadata();
+  if (!draft.settings().rehearses_kafka || count > most_topic_partitions) {
+    REGENT_TRY(check_partition_limits(metadata, topic, count));
+  }
   if (given.empty()) {
     const BrokerList usable = brokers_for_new_replicas(metadata, factor);
     if (factor < 1 || factor > std::ssize(usable)) {
+      const auto cordoned = [](const auto& entry) { return is_cordoned(entry.second); };
       return fail(ErrorCode::invalid_replication_factor,
                   "Replication factor {} cannot be met: it must be from 1 to the number of live "
-                  "brokers, {} ({}).",
-                  factor, usable.size(), to_string(usable));
+                  "brokers{}, {} ({}).",
+                  factor,
+                  std::ranges::any_of(metadata.brokers, cordoned) ? " that are not cordoned" : "",
+                  usable.size(), to_string(usable));
     }
     return place_partitions(metadata, topic.name, usable, count, factor);
   }
@@ -67,6 +78,7 @@ Result<std::vector<BrokerList>> choose_replicas(const Metadata& metadata, const 
   const BrokerList live = metadata.live_brokers();
   for (const BrokerList& replicas : given) {
     REGENT_TRY(check_replicas(metadata, name, replicas));
+    REGENT_TRY(check_not_cordoned(metadata, name, replicas));
     if (among(replicas, live).empty()) {
       return fail(ErrorCode::invalid_assignment, "None of the brokers given to {} ({}) is live.",
                   to_string(name), to_string(replicas));
@@ -131,10 +143,11 @@ Result<TopicLayout> decide(Draft& draft, const CreateTopic& request, const Princ
   }
   Topic topic{request.topic, request.dry_run ? TopicId{} : TopicId{draft.fresh_id()}};
   std::vector<std::string> warnings;
-  REGENT_TRY(set_overrides(topic.overrides, ConfigScope::topic, request.configs, warnings));
+  REGENT_TRY(set_overrides(topic.overrides, ConfigScope::topic, request.configs, draft.settings(),
+                           warnings));
   const std::int32_t factor =
       request.replication_factor.value_or(draft.settings().default_replication_factor);
-  REGENT_ASSIGN(added, choose_replicas(draft.metadata(), topic, request.assignment, count, factor));
+  REGENT_ASSIGN(added, choose_replicas(draft, topic, request.assignment, count, factor));
 
   TopicLayout layout = grow_topic(draft, topic, added, request.dry_run,
                                   {.reason = Reason::topic_created, .requested_by = by.name});
@@ -160,7 +173,7 @@ Result<TopicLayout> decide(Draft& draft, const AddPartitions& request, const Pri
     return fail(ErrorCode::invalid_assignment, "{} would be added, but the assignment places {}.",
                 counted(count, "partition"), request.assignment.size());
   }
-  REGENT_ASSIGN(added, choose_replicas(draft.metadata(), *topic, request.assignment, count,
+  REGENT_ASSIGN(added, choose_replicas(draft, *topic, request.assignment, count,
                                        topic->partitions.front().replication_factor()));
   return grow_topic(draft, *topic, added, request.dry_run,
                     {.reason = Reason::admin_request, .requested_by = by.name});

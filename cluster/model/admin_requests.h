@@ -5,6 +5,7 @@
 
 #include <variant>
 
+#include "cluster/base/result.h"
 #include "cluster/model/impact.h"
 #include "cluster/model/metadata.h"
 #include "cluster/model/status.h"
@@ -224,6 +225,12 @@ using AdminRequest = std::variant<CreateTopic, AddPartitions, DeleteTopics, Alte
                                   DrainBroker, ForgetBroker, AddVoter, RemoveVoter, CopyMetadata>;
 using AdminReply = std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict,
                                 Drained, MetadataCopy>;
+
+template <class Reply>
+Result<AdminReply> as_admin_reply(Result<Reply> reply) {
+  REGENT_TRY(reply);
+  return AdminReply(*std::move(reply));
+}
 
 /// Who sent a request. History records it.
 struct Principal {

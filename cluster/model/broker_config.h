@@ -23,6 +23,16 @@ struct ConnectionLimits {
   Duration receive_time = 30s;                 ///< regent.request.receive.timeout.ms
 };
 
+/// A log directory that had failed on the Kafka broker that a rehearsal copies. As there, the
+/// broker runs on without those replicas until it is restarted.
+struct FailedDisk {
+  static constexpr std::string_view file_name = "failed-disk.json";
+
+  std::vector<std::string> log_dirs;
+  std::vector<TopicPartition> partitions;
+  REGENT_FIELDS(log_dirs, partitions)
+};
+
 /// What a broker is started with and keeps until it stops. The rest is in settings.h.
 struct BrokerConfig {
   BrokerId id{1};
@@ -44,6 +54,7 @@ struct BrokerConfig {
   ConfigMap file;
   BrokerSecurity security;
   ConnectionLimits limits;
+  FailedDisk failed_disk;
 };
 
 }  // namespace regent

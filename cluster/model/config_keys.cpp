@@ -91,6 +91,10 @@ std::vector<ConfigKey> startup_keys() {
      "The folder of the local cluster that the broker belongs to."},
     {"regent.rehearsal.dir", "", any_text, {},
      "Marks the broker as part of the rehearsal in this folder."},
+    {"regent.rehearsal.kafka", "", any_text, {},
+     "Describes the Apache Kafka that a rehearsal copies, so that the tools treat it as that."},
+    {"regent.rehearsal.moves.await", "", one_of("added,all_when_shrinking,all"), "added",
+     "Which of a move's target replicas must be in sync before it ends, as on that Kafka."},
   };
 }
 
@@ -102,6 +106,8 @@ std::vector<ConfigKey> dynamic_broker_keys() {
     {"auto.create.topics.enable", "", true_or_false, "true",
      "Create a topic when a client first asks for it."},
     {"delete.topic.enable", "", true_or_false, "true", "Allow topics to be deleted."},
+    {"cordoned.log.dirs", "", some_of("*"), {},
+     "With *, the broker keeps its replicas but is given no new ones."},
     {"auto.leader.rebalance.enable", "", true_or_false, "true",
      "Give leadership back to preferred leaders periodically."},
     {"leader.imbalance.check.interval.seconds", "", long_from(1), "300",

@@ -45,6 +45,7 @@ Result<std::string> canonical_choice(std::string_view value, std::string_view ch
     allowed.emplace_back(choice);
   }
   const std::string last = allowed.back();
+  if (allowed.size() == 1) return expected_value(last);
   allowed.pop_back();
   return expected_value(fmt::format("{} or {}", join(allowed, ", "), last));
 }
@@ -54,6 +55,7 @@ Result<std::string> canonical_choices(std::string_view value, std::string_view c
   for (const std::string_view item : split(value, ',')) {
     if (trim(item).empty()) continue;
     const Result<std::string> choice = canonical_choice(trim(item), choices);
+    if (!choice && choices.find(',') == std::string_view::npos) return choice.error();
     if (!choice) return expected_value("a list of " + choice.error().message);
     if (std::ranges::find(chosen, *choice) == chosen.end()) chosen.push_back(*choice);
   }
@@ -142,6 +144,9 @@ Result<std::string> check_override(ConfigScope scope, std::string_view key,
     return fail(ErrorCode::invalid_config,
                 "{} cannot be changed while a broker runs; set it in server.properties and restart",
                 key);
+  }
+  if (key == cordon_key && scope == ConfigScope::cluster) {
+    return fail(ErrorCode::invalid_config, "{} can only be set for one broker", key);
   }
   if (!for_topic && key != known->name) {
     return fail(ErrorCode::invalid_config, "{} is only read from server.properties; set {} instead",

@@ -14,7 +14,8 @@ REGENT_ENUM(Obstacle,
   catching_up,        // enough replicas are up but not yet in sync: the only one that waiting cures
   replica_down,       // a replica that could take over is down, stopping or out of space
   no_other_copy,      // they hold every replica
-  min_isr_too_high)   // even with every other replica in sync, too few would be left
+  min_isr_too_high,   // even with every other replica in sync, too few would be left
+  log_dir_failed)     // a replica that could take over is in a log directory that has failed
 // clang-format on
 
 struct AffectedPartition {

@@ -63,6 +63,11 @@ struct BrokerRecord {
   std::vector<WallTime> recent_failures;  ///< Its last few unplanned stops, oldest first.
 
   bool is_up() const { return liveness != Liveness::down; }
+  /// Whether this is a later start of its process than the one that was seen. A broker that was
+  /// wrongly suspected is admitted again without having restarted.
+  bool has_restarted_since(Incarnation seen_incarnation, RunId seen_run) const {
+    return incarnation != seen_incarnation && (run.is_zero() || run != seen_run);
+  }
   /// Whether it may be in an ISR that it does not lead.
   bool can_follow() const { return liveness == Liveness::live && !disk_full; }
 

@@ -144,6 +144,10 @@ TopicPolicy topic_policy(const Metadata& metadata, const Topic& topic) {
   };
 }
 
+std::int32_t min_isr_on(const Metadata& metadata, const Topic& topic, BrokerId broker) {
+  return reader_for(metadata, &topic, metadata.broker(broker)).count(min_isr_key);
+}
+
 TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, BrokerId broker) {
   const SettingReader read = reader_for(metadata, &topic, metadata.broker(broker));
   return {
@@ -190,7 +194,22 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
       .leader_throttle = read.limit("leader.replication.throttled.rate"),
       .follower_throttle = read.limit("follower.replication.throttled.rate"),
       .refill_throttle = read.limit("regent.refill.throttled.rate"),
+      .rehearses_kafka = !read.text(table_key(rehearsed_kafka_key)).empty(),
+      .move_ending =
+          enum_named<MoveEnding>(read.text(table_key(move_ending_key))).value_or(MoveEnding::added),
   };
+}
+
+bool is_cordoned(const BrokerRecord& broker, const std::vector<std::string>& failed) {
+  static const ConfigKey& key = table_key(cordon_key);
+  const SettingReader read({.broker = &broker.overrides, .file = &broker.file_configs});
+  std::vector<std::string_view> cordoned = split(read.text(key), ',');
+  std::ranges::transform(cordoned, cordoned.begin(), trim);
+  const auto is_closed = [&](const std::string& path) {
+    return std::ranges::count(cordoned, path) + std::ranges::count(failed, path) > 0;
+  };
+  return is_closed("*") || (!cordoned.empty() && !broker.log_dirs.empty() &&
+                            std::ranges::all_of(broker.log_dirs, is_closed));
 }
 
 GroupSettings group_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file) {

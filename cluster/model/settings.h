@@ -46,6 +46,9 @@ struct TopicSettings {
   std::optional<Compaction> compaction;  ///< If it has "compact".
 };
 
+/// Which of a move's target replicas must be in sync before it ends.
+REGENT_ENUM(MoveEnding, added, all_when_shrinking, all)
+
 struct BrokerSettings {
   std::int32_t default_replication_factor = 1;    ///< default.replication.factor
   std::int32_t default_partitions = 1;            ///< num.partitions
@@ -67,12 +70,20 @@ struct BrokerSettings {
   std::optional<std::int64_t> follower_throttle;  ///< follower.replication.throttled.rate
   /// regent.refill.throttled.rate: for all of this broker's replicas that are out of sync.
   std::optional<std::int64_t> refill_throttle;
+  /// regent.rehearsal.kafka is set: the tools apply Kafka's checks in place of the controller's.
+  bool rehearses_kafka = false;
+  MoveEnding move_ending = MoveEnding::added;  ///< regent.rehearsal.moves.await
 };
 
 TopicPolicy topic_policy(const Metadata& metadata, const Topic& topic);
+/// min.insync.replicas, not yet capped, as one broker has it.
+std::int32_t min_isr_on(const Metadata& metadata, const Topic& topic, BrokerId broker);
 TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, BrokerId broker);
 /// `file` is passed in because a broker needs its settings before the metadata lists it.
 BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file);
+
+/// Whether cordoned.log.dirs covers every log directory of the broker but for those in `failed`.
+bool is_cordoned(const BrokerRecord& broker, const std::vector<std::string>& failed = {});
 
 /// Checks an override and gives its canonical value ("TRUE " becomes "true"). An unknown key, a
 /// bad value, or a key that cannot be set in this scope is invalid_config.
@@ -110,6 +121,9 @@ Result<std::vector<ConfigEntry>> describe_configs(const Metadata& metadata, Conf
                                                   std::optional<BrokerId> viewpoint);
 
 inline constexpr std::string_view admin_url_key = "regent.admin.url";
+inline constexpr std::string_view cordon_key = "cordoned.log.dirs";
+inline constexpr std::string_view rehearsed_kafka_key = "regent.rehearsal.kafka";
+inline constexpr std::string_view move_ending_key = "regent.rehearsal.moves.await";
 inline constexpr std::string_view min_isr_key = "min.insync.replicas";
 inline constexpr std::string_view unclean_election_key = "unclean.leader.election.enable";
 

@@ -10,7 +10,7 @@ inline constexpr Api api_versions_api{.key = ApiKey::api_versions,
                                       .max_version = 4,
                                       .first_flexible = 3};
 
-/// It has no feature tags: librdkafka 2.0 misreads any that it does not know.
+/// Regent's broker lists no features: librdkafka 2.0 misreads any tag that it does not know.
 struct ApiVersionsResponse {
   static constexpr Api api = api_versions_api;
   struct Range {
@@ -20,12 +20,31 @@ struct ApiVersionsResponse {
     static void fields(auto& self, auto& io) { io(self.key, self.min_version, self.max_version); }
   };
 
+  struct SupportedFeature {
+    std::string name;
+    std::int16_t min_level = 0;
+    std::int16_t max_level = 0;
+    static void fields(auto& self, auto& io) { io(self.name, self.min_level, self.max_level); }
+  };
+  struct FinalizedFeature {
+    std::string name;
+    std::int16_t level = 0;
+    std::int16_t min_level = 0;
+    static void fields(auto& self, auto& io) { io(self.name, self.level, self.min_level); }
+  };
+
   KafkaError error = KafkaError::none;
   std::vector<Range> apis;
   std::int32_t throttle_time_ms = 0;
+  std::vector<SupportedFeature> supported_features;
+  std::vector<FinalizedFeature> finalized_features;
   static void fields(auto& self, auto& io) {
     io(self.error, self.apis);
     io.since(1, self.throttle_time_ms);
+  }
+  static void tags(auto& self, auto& io) {
+    io(0, 3, self.supported_features);
+    io(2, 3, self.finalized_features);
   }
 };
 

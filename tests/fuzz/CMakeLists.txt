@@ -17,7 +17,7 @@ target_link_libraries(regent_all_requests INTERFACE regent_wire)
 
 if(NOT REGENT_FUZZ)
   regent_test(fuzz regent_all_requests regent_cluster_broker regent_input regent_sim_world
-              regent_snapshot)
+              regent_snapshot_json)
   return()
 endif()
 
@@ -41,5 +41,5 @@ regent_fuzzer(recovery LIBRARIES regent_log
                       tests/sim/world/scheduler.cpp tests/sim/world/sim_loop.cpp
                       tests/sim/world/sim_disk.cpp tests/sim/world/sim_file_data.cpp
                       tests/sim/world/sim_file_tree.cpp)
-regent_fuzzer(plan LIBRARIES regent_input regent_snapshot)
+regent_fuzzer(plan LIBRARIES regent_input regent_snapshot_json)
 regent_fuzzer(properties LIBRARIES regent_model)

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "admin/input/input_files.h"
-#include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/text_decoding.h"
 #include "cluster/model/change.h"
 #include "tests/fuzz/targets.h"

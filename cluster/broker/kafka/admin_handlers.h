@@ -13,6 +13,7 @@
 #include "cluster/wire/elect_leaders.h"
 #include "cluster/wire/incremental_alter_configs.h"
 #include "cluster/wire/list_partition_reassignments.h"
+#include "cluster/wire/unregister_broker.h"
 
 namespace regent {
 
@@ -30,6 +31,7 @@ void handle(KafkaServices&, Exchange&, const wire::AlterPartitionReassignmentsRe
 void handle(KafkaServices&, Exchange&, const wire::ListPartitionReassignmentsRequest&);
 
 void handle(KafkaServices&, Exchange&, const wire::ElectLeadersRequest&);
+void handle(KafkaServices&, Exchange&, const wire::UnregisterBrokerRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeClusterRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeTopicPartitionsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeLogDirsRequest&);

@@ -22,6 +22,10 @@ Result<std::vector<ConfigEntry>> entries_for(const BrokerContext& context,
       scope == ConfigScope::cluster ||
       (scope == ConfigScope::broker && asked.name == std::to_string(raw(context.self())));
   if (about_us && asks_for(asked, admin_url_key) && asked.keys->size() == 1) {
+    // Without it the tools take this for Apache Kafka.
+    if (context.config.file.contains(std::string(rehearsed_kafka_key))) {
+      return std::vector<ConfigEntry>();
+    }
     return std::vector<ConfigEntry>{
         {std::string(admin_url_key), context.config.admin_url, ConfigSource::file, true}};
   }

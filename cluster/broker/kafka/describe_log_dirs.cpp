@@ -12,6 +12,9 @@ void handle(KafkaServices& services, Exchange& exchange,
     response.directories.push_back(
         {.path = usage.path, .total_bytes = usage.total_bytes, .usable_bytes = usage.free_bytes});
   }
+  for (const std::string& path : services.context.config.failed_disk.log_dirs) {
+    response.directories.push_back({wire::KafkaError::kafka_storage_error, path});
+  }
   std::set<TopicPartition> asked;
   if (request.topics) {
     for (TopicPartition& name : flatten(*request.topics)) asked.insert(std::move(name));

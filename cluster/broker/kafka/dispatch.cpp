@@ -94,6 +94,7 @@ constexpr Route routes[] = {
     route<wire::ElectLeadersRequest, Right::administer>(),
     route<wire::AlterPartitionReassignmentsRequest, Right::administer>(),
     route<wire::ListPartitionReassignmentsRequest, Right::inspect>(),
+    route<wire::UnregisterBrokerRequest, Right::administer>(),
     route<wire::DescribeClusterRequest, Right::read>(),
     route<wire::DescribeTopicPartitionsRequest, Right::read>(),
     route<wire::DescribeLogDirsRequest, Right::inspect>(),

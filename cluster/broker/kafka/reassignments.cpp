@@ -48,6 +48,8 @@ void handle(KafkaServices& services, Exchange& exchange,
   response.allow_replication_factor_change = request.allow_replication_factor_change;
   response.topics.reserve(request.topics.size());
   StartReassignment job{.additional = true};
+  // Kafka runs every move at once.
+  if (services.context.settings.rehearses_kafka) job.max_concurrent = INT32_MAX;
   MoveAnswers starting;
   MoveAnswers cancelling;
   for (const auto& topic : request.topics) {

@@ -10,7 +10,9 @@ Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report
       send_report_(std::move(send_report)),
       table_{Throttles(context)},
       cleaner_(context, table_),
-      refresh_(context.loop, [this] { assign_fetchers(); }) {}
+      refresh_(context.loop, [this] { assign_fetchers(); }),
+      on_failed_disk_(context.config.failed_disk.partitions.begin(),
+                      context.config.failed_disk.partitions.end()) {}
 
 std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) const {
   std::vector<ReplicaStatus> statuses;
@@ -71,7 +73,11 @@ void Replication::match_topic(const Topic& topic, bool new_session) {
 void Replication::match_partition(const Topic& topic, PartitionIndex index, bool new_session) {
   const PartitionKey key{topic.id, index};
   const PartitionState& state = topic.partitions[index];
-  if (!contains(state.replicas, context_.self())) return remove(key);
+  if (!contains(state.replicas, context_.self())) {
+    if (!on_failed_disk_.empty()) on_failed_disk_.erase({topic.name, index});
+    return remove(key);
+  }
+  if (!on_failed_disk_.empty() && on_failed_disk_.contains({topic.name, index})) return;
 
   Partition* partition = table_.find(key);
   if (partition == nullptr) {

@@ -56,6 +56,7 @@ class Replication : private PartitionHost {
   ByPartition<BrokerId> fetched_from_;
   std::set<PartitionKey> to_refresh_;
   Deferred refresh_;
+  std::set<TopicPartition> on_failed_disk_;  ///< Only in a rehearsal: see FailedDisk.
 };
 
 }  // namespace regent

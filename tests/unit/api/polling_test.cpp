@@ -1,4 +1,4 @@
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +13,8 @@ struct ScriptedAttempts {
   Status poll(Polling polling) {
     polling.interval = 1ms;
     polling.waiting_for = "the move";
-    return poll_until(polling, [this] { return answers[std::min(calls++, answers.size() - 1)]; });
+    return poll_until(real_clock(), polling,
+                      [this] { return answers[std::min(calls++, answers.size() - 1)]; });
   }
 };
 

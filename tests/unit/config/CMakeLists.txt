@@ -1,1 +1,1 @@
-regent_test(config regent_model regent_snapshot)
+regent_test(config regent_model regent_snapshot_json)

@@ -5,7 +5,6 @@
 #include "cluster/base/json.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/impact.h"
 #include "tests/unit/diagnose/scene.h"
 
 namespace regent {
@@ -13,7 +12,8 @@ namespace {
 
 std::string whatif_text(const Scene& scene, const BrokerList& lost) {
   const Metadata& metadata = scene.snapshot.metadata;
-  return describe_impact(report_impact(metadata, lost, impact_of_losing(metadata, lost)), metadata,
+  return describe_impact(report_impact(metadata, lost, foresee_loss(scene.snapshot, lost)),
+                         scene.snapshot,
                          CommandWriter(scene.snapshot, "--bootstrap-server b:9092"));
 }
 
@@ -51,19 +51,19 @@ TEST_CASE("an impact tells waiting from fixing") {
 TEST_CASE("a timed toggle ends up off, even where it was on for good") {
   Scene scene(1);
   scene.add_topic("orders", {ids({1})});
-  const Metadata& metadata = scene.snapshot.metadata;
+  const Snapshot& snapshot = scene.snapshot;
   const std::string key(unclean_election_key);
-  CHECK(plan_unclean_on(metadata, "orders", 10min).size() == 1);
-  CHECK(plan_unclean_off(metadata, std::nullopt).empty());
+  CHECK(plan_unclean_on(snapshot, "orders", 10min).size() == 1);
+  CHECK(plan_unclean_off(snapshot, std::nullopt).empty());
 
   scene.broker(1).file_configs[key] = "true";
-  const auto requests = plan_unclean_on(metadata, "orders", 10min);
+  const auto requests = plan_unclean_on(snapshot, "orders", 10min);
   REQUIRE(requests.size() == 2);
   CHECK(requests[0].set.at(key) == "false");
   CHECK(requests[1].expires_after_ms == Duration(10min));
 
   scene.topic("orders").overrides.values[key] = "true";
-  const auto off = plan_unclean_off(metadata, std::nullopt);
+  const auto off = plan_unclean_off(snapshot, std::nullopt);
   REQUIRE(off.size() == 2);
   CHECK(off[0].set.at(key) == "false");
   CHECK(off[1].name == "orders");

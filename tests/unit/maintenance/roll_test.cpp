@@ -55,7 +55,7 @@ TEST_CASE("a roll that would fail at a later step is refused before the first") 
   Roll by_rack = roll_of(five_brokers(), {.by_rack = true});
   CHECK(by_rack.check_ahead().error().message ==
         "stopping brokers 1 and 3 would stop acks=all writes to 1 partition; --force accepts that");
-  CHECK(by_rack.refusal()->under_min_isr.size() == 1);
+  CHECK(by_rack.refusals().front().under_min_isr.size() == 1);
   CHECK(roll_of(five_brokers(), {.by_rack = true, .force = true}).check_ahead().ok());
 }
 
@@ -70,12 +70,12 @@ TEST_CASE("a broker that is down stops a roll, unless the roll left it so or may
 }
 
 TEST_CASE("a roll waits for replicas that are behind, but not for those a move is adding") {
-  Metadata metadata = five_brokers().metadata;
-  PartitionState& state = metadata.topics["orders"].partitions[0];
+  Snapshot snapshot = five_brokers();
+  PartitionState& state = snapshot.metadata.topics["orders"].partitions[0];
   state.isr = {one, two};
-  CHECK(to_string(lagging_replicas(metadata).brokers) == "3");
+  CHECK(to_string(lagging_replicas(snapshot).brokers) == "3");
   state.reassignment = {.original = {one, two}, .target = {one, two, three}};
-  CHECK(lagging_replicas(metadata).replicas == 0);
+  CHECK(lagging_replicas(snapshot).replicas == 0);
 }
 
 TEST_CASE("only a plain host name is put into a command") {

@@ -1,1 +1,1 @@
-regent_test(snapshot regent_snapshot)
+regent_test(snapshot regent_snapshot_json)

@@ -1,4 +1,4 @@
-#include "admin/snapshot/snapshot_json.h"
+#include "admin/snapshot_json/snapshot_json.h"
 
 #include <doctest/doctest.h>
 

@@ -18,11 +18,29 @@ bool is_transient(ErrorCode code);
 /// Calls `attempt`, at least once, until it gives true. Transient errors are ridden out, so it must
 /// be safe to repeat; any other error ends the wait. At the deadline it fails as timed_out, or as
 /// `unreachable` if no broker answered the last attempt.
-Status poll_until(const Polling& polling, const std::function<Result<bool>()>& attempt);
+Status poll_until(Clock& clock, const Polling& polling,
+                  const std::function<Result<bool>()>& attempt);
 
 /// Polls snapshots until one satisfies `reached`, and returns it. Stale ones are passed over.
 Result<Snapshot> wait_for_snapshot(Backend& backend, const SnapshotRequest& request,
                                    const Polling& polling,
                                    const std::function<Result<bool>(const Snapshot&)>& reached);
+
+/// A snapshot that a controller stands behind, riding out a controller change.
+Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& request = {});
+
+/// Backend::ask(), repeated through a controller change. Only for a request that does no harm if
+/// it is carried out twice.
+template <class Request>
+Result<typename Request::Reply> ask_patiently(Backend& backend, const Request& request) {
+  typename Request::Reply reply;
+  REGENT_TRY(poll_until(backend.clock(), {.waiting_for = "the controller's answer"},
+                        [&]() -> Result<bool> {
+                          REGENT_ASSIGN(answer, backend.ask(request));
+                          reply = std::move(answer);
+                          return true;
+                        }));
+  return reply;
+}
 
 }  // namespace regent

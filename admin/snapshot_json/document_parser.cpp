@@ -1,4 +1,4 @@
-#include "admin/snapshot/document_parser.h"
+#include "admin/snapshot_json/document_parser.h"
 
 #include "cluster/base/json.h"
 

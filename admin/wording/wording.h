@@ -1,6 +1,6 @@
 #pragma once
 
-// The phrases that findings, elections and history share.
+// The phrases that findings, refusals, elections and history share.
 
 #include <fmt/core.h>
 

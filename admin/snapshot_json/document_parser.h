@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/snapshot/partition_entry.h"
+#include "admin/snapshot_json/partition_entry.h"
 
 namespace regent {
 

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "admin/snapshot/document.h"
-#include "admin/snapshot/snapshot_json.h"
+#include "admin/rules/rules.h"
 #include "admin/snapshot/views.h"
+#include "admin/snapshot_json/document.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json_text.h"
 #include "cluster/model/settings.h"
 
@@ -28,6 +29,7 @@ Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
   for (const auto& [key, value] : record.items()) {
     if (key != "liveness" && key != "overrides" && value != unset.at(key)) entry[key] = value;
   }
+  put_if_set(entry, "failed_log_dirs", failed_log_dirs_of(snapshot, broker.id));
   if (const auto found = snapshot.statuses.find(broker.id); found != snapshot.statuses.end()) {
     Json& status = entry["status"] = as_json(found->second);
     status.erase("broker");
@@ -66,7 +68,7 @@ class PartitionWriter {
   PartitionWriter(std::string& text, bool of_kafka) : text_(text), of_kafka_(of_kafka) {}
 
   void write(std::string_view quoted_topic, PartitionIndex index, const PartitionState& state,
-             std::int32_t configured_min_isr, const PartitionObservation& observed) {
+             std::int32_t implied_min_isr, const PartitionObservation& observed) {
     text_.append(R"({"topic":)").append(quoted_topic);
     field("partition", index);
     field("replicas", state.replicas);
@@ -77,9 +79,10 @@ class PartitionWriter {
     field("isr", state.isr);
     field("size_bytes", observed.size_bytes);
     // Left to follow from the configs, so that editing those in a file has its effect.
-    if (state.min_isr != state.capped_min_isr(configured_min_isr)) field("min_isr", state.min_isr);
+    if (state.min_isr != implied_min_isr) field("min_isr", state.min_isr);
     field_if_set("elr", state.elr);
     field_if_set("last_known_elr", state.last_known_elr);
+    field_if_set("eligible_without_copy", observed.eligible_without_copy);
     field_if_set("version", state.version);
     field_if_set("reassignment", state.reassignment);
     field_if_set("last_job", state.last_job);
@@ -139,13 +142,22 @@ Json document_head(const Snapshot& snapshot) {
                {"unreachable", as_json(snapshot.unreachable)}};
   head["kind"] = as_json(snapshot.kind);
   head["capabilities"] = as_json(capabilities);
-  head["configs"] = as_json(cluster_wide_configs(snapshot.metadata));
+  ConfigMap configs = cluster_wide_configs(snapshot.metadata);
+  // The brokers' files say nothing of a setting that only the controller's file decides.
+  if (const std::string key(unclean_election_key);
+      !rules_of(snapshot)->unclean_decider().file_is_known &&
+      !cluster.overrides.values.contains(key)) {
+    configs.erase(key);
+  }
+  head["configs"] = as_json(configs);
   put_if_set(head, "config_expiries", cluster.overrides.expiries);
   head["overridden"] = Json::array();
   for (const auto& entry : cluster.overrides.values) head["overridden"].push_back(entry.first);
   put_if_set(head, "taken_at", snapshot.taken_at);
   put_if_set(head, "answered_by", snapshot.answered_by);
   if (snapshot.store) head["store"] = as_json(*snapshot.store);
+  put_if_set(head, "kafka", snapshot.kafka);
+  put_if_set(head, "without_listener", snapshot.without_listener);
   if (snapshot.kraft) head["kraft"] = as_json(*snapshot.kraft);
   put_if_set(head, "withheld", std::vector(snapshot.withheld.begin(), snapshot.withheld.end()));
   put_if_set(head, "last_incarnation", cluster.last_incarnation);
@@ -187,6 +199,7 @@ std::string snapshot_to_json(const Snapshot& snapshot) {
 
   text += ",\n \"partitions\":[";
   PartitionWriter writer(text, snapshot.is_kafka());
+  const auto rules = rules_of(snapshot);
   const PartitionObservation unobserved;
   for (const auto& [name, topic] : metadata.topics) {
     const std::string quoted_name = dump_json(name);
@@ -194,7 +207,8 @@ std::string snapshot_to_json(const Snapshot& snapshot) {
     for (TopicPartition at{name, 0}; at.partition < std::ssize(topic.partitions); ++at.partition) {
       const auto observed = snapshot.observed.find(at);
       start_entry_line(text);
-      writer.write(quoted_name, at.partition, topic.partitions[at.partition], min_isr,
+      const PartitionState& state = topic.partitions[at.partition];
+      writer.write(quoted_name, at.partition, state, rules->min_isr_in_force(state, min_isr),
                    observed == snapshot.observed.end() ? unobserved : observed->second);
     }
   }

@@ -1,7 +1,6 @@
-#include "admin/operations/polling.h"
+#include "admin/backend/polling.h"
 
 #include <algorithm>
-#include <thread>
 
 namespace regent {
 namespace {
@@ -17,13 +16,13 @@ bool is_transient(ErrorCode code) {
          code == ErrorCode::timed_out || code == ErrorCode::fenced;
 }
 
-Status poll_until(const Polling& polling, const std::function<Result<bool>()>& attempt) {
-  using Clock = std::chrono::steady_clock;
-  const Instant deadline = polling.timeout ? Clock::now() + *polling.timeout : Instant::max();
-  Instant last_answer = Clock::now();
+Status poll_until(Clock& clock, const Polling& polling,
+                  const std::function<Result<bool>()>& attempt) {
+  const Instant deadline = polling.timeout ? clock.now() + *polling.timeout : Instant::max();
+  Instant last_answer = clock.now();
   for (Duration pause = first_poll_pause;; pause = std::min(pause * 2, polling.interval)) {
     const Result<bool> reached = attempt();
-    const Instant now = Clock::now();
+    const Instant now = clock.now();
     if (reached) {
       if (*reached) return {};
       last_answer = now;
@@ -35,7 +34,7 @@ Status poll_until(const Polling& polling, const std::function<Result<bool>()>& a
       return fail(ErrorCode::timed_out, "timed out waiting for {}{}", polling.waiting_for,
                   reached ? "" : ": " + reached.error().message);
     }
-    std::this_thread::sleep_until(std::min<Instant>(now + pause, deadline));
+    clock.sleep_until(std::min<Instant>(now + pause, deadline));
   }
 }
 
@@ -43,13 +42,18 @@ Result<Snapshot> wait_for_snapshot(Backend& backend, const SnapshotRequest& requ
                                    const Polling& polling,
                                    const std::function<Result<bool>(const Snapshot&)>& reached) {
   Snapshot latest;
-  REGENT_TRY(poll_until(polling, [&]() -> Result<bool> {
+  REGENT_TRY(poll_until(backend.clock(), polling, [&]() -> Result<bool> {
     REGENT_ASSIGN(snapshot, backend.snapshot(request));
     if (snapshot.stale) return fail(ErrorCode::no_controller, "no controller is answering");
     latest = std::move(snapshot);
     return reached(latest);
   }));
   return latest;
+}
+
+Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& request) {
+  return wait_for_snapshot(backend, request, {.waiting_for = "a controller"},
+                           [](const Snapshot&) { return true; });
 }
 
 }  // namespace regent

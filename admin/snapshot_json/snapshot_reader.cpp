@@ -1,8 +1,9 @@
+#include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
-#include "admin/snapshot/document.h"
-#include "admin/snapshot/document_parser.h"
-#include "admin/snapshot/snapshot_json.h"
 #include "admin/snapshot/views.h"
+#include "admin/snapshot_json/document.h"
+#include "admin/snapshot_json/document_parser.h"
+#include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/base/text_decoding.h"
@@ -105,6 +106,8 @@ class SnapshotReader {
     if (snapshot_.store) snapshot_.metadata.quorum = snapshot_.store->quorum;
     REGENT_TRY(read_json_key(document, "kind", snapshot_.kind));
     REGENT_TRY(read_json_key(document, "kraft", snapshot_.kraft));
+    REGENT_TRY(read_json_key(document, "kafka", snapshot_.kafka));
+    REGENT_TRY(read_json_key(document, "without_listener", snapshot_.without_listener));
     std::vector<Withheld> withheld;
     REGENT_TRY(read_json_key(document, "withheld", withheld));
     snapshot_.withheld = {withheld.begin(), withheld.end()};
@@ -133,8 +136,24 @@ class SnapshotReader {
       status->broker = broker.id;
       snapshot_.statuses[broker.id] = *status;
     }
+    REGENT_TRY(read_failed_log_dirs(json, broker, status));
     if (metadata_.brokers.emplace(broker.id, broker).second) return {};
     return fail(ErrorCode::invalid_input, "expected each broker once, found {} again", broker.id);
+  }
+
+  /// Where they are not named, they are the directories whose space Kafka did not tell.
+  Status read_failed_log_dirs(const Json& json, const BrokerRecord& broker,
+                              const std::optional<BrokerStatus>& status) {
+    std::vector<std::string> failed;
+    if (snapshot_.is_kafka() && !snapshot_.kafka.release && status &&
+        !status->directories.empty()) {
+      std::ranges::copy_if(broker.log_dirs, std::back_inserter(failed), [&](const auto& path) {
+        return std::ranges::count(status->directories, path, &DirectoryUsage::path) == 0;
+      });
+    }
+    REGENT_TRY(read_json_key(json, "failed_log_dirs", failed));
+    if (!failed.empty()) snapshot_.failed_log_dirs[broker.id] = std::move(failed);
+    return {};
   }
 
   Status read_topic(const Json& json) {
@@ -231,6 +250,7 @@ class SnapshotReader {
     }
     Topic* topic = nullptr;
     std::int32_t min_isr = 1;
+    const auto rules = rules_of(snapshot_);
     for (PartitionEntry& entry : entries_) {
       if (topic == nullptr || topic->name != entry.name.topic) {
         topic = &metadata_.topics.at(entry.name.topic);
@@ -240,10 +260,11 @@ class SnapshotReader {
       const PartitionKey key{topic->id, entry.name.partition};
       fill_in_leader_and_isr(entry, metadata_);
       fill_in_move(entry, key);
-      if (!entry.has_min_isr) entry.state.min_isr = entry.state.capped_min_isr(min_isr);
+      if (!entry.has_min_isr) entry.state.min_isr = rules->min_isr_in_force(entry.state, min_isr);
       topic->partitions.push_back(std::move(entry.state));
       for (auto& replica : entry.observed.replicas) replica.second.partition = key;
-      if (entry.observed.size_bytes || !entry.observed.replicas.empty()) {
+      if (entry.observed.size_bytes || !entry.observed.replicas.empty() ||
+          !entry.observed.eligible_without_copy.empty()) {
         snapshot_.observed.emplace_hint(snapshot_.observed.end(), std::move(entry.name),
                                         std::move(entry.observed));
       }

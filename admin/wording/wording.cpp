@@ -1,4 +1,4 @@
-#include "admin/diagnose/wording.h"
+#include "admin/wording/wording.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "admin/snapshot/partition_entry.h"
+#include "admin/snapshot_json/partition_entry.h"
 
-#include "admin/snapshot/document.h"
+#include "admin/snapshot_json/document.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
@@ -81,6 +81,7 @@ Result<PartitionEntry> read_partition_entry(const Json& json) {
   REGENT_TRY(read_json_key(json, "adding", entry.adding));
   REGENT_TRY(read_json_key(json, "removing", entry.removing));
   REGENT_TRY(read_json_key(json, "size_bytes", entry.observed.size_bytes));
+  REGENT_TRY(read_json_key(json, "eligible_without_copy", entry.observed.eligible_without_copy));
   if (const auto logs = json.find("logs"); logs != json.end()) {
     const Status read = read_replica_logs(*logs, entry.observed);
     if (!read) return json_detail::inside("logs", read.error());

@@ -1,0 +1,1 @@
+regent_library(rules PUBLIC regent_controller regent_snapshot regent_wording)

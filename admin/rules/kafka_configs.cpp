@@ -1,0 +1,130 @@
+// Which changes of configs Kafka takes, and what one of min.insync.replicas does.
+
+#include <algorithm>
+
+#include "admin/rules/controller_dry_run.h"
+#include "admin/rules/kafka_config_keys.h"
+#include "admin/rules/kafka_rules.h"
+#include "admin/snapshot/capabilities.h"
+#include "admin/wording/wording.h"
+#include "cluster/base/text.h"
+#include "cluster/controller/lookup.h"
+
+namespace regent {
+namespace {
+
+/// ConfigurationControlManager.validateAlterConfig.
+Status check_allowed_with_eligible_replicas(const AlterConfigs& request) {
+  if (request.scope == ConfigScope::broker) {
+    return fail(ErrorCode::invalid_config,
+                "With eligible leader replicas switched on, Kafka takes no {} for one broker; set "
+                "it for a topic, or with --broker-defaults.",
+                min_isr_key);
+  }
+  if (request.scope == ConfigScope::topic || request.remove.empty()) return {};
+  return fail(ErrorCode::invalid_config,
+              "With eligible leader replicas switched on, Kafka does not let the cluster's {} be "
+              "removed; set another value.",
+              min_isr_key);
+}
+
+}  // namespace
+
+bool KafkaRules::is_dynamic(std::string_view key) const {
+  return std::ranges::count(kafka_keys(snapshot_, ConfigScope::broker), key) > 0;
+}
+
+// ConfigurationControlManager.createClearElrRecordsAsNeeded empties the eligible set on any
+// change. A partition that the change lets take writes again has no more use for it.
+std::vector<TopicPartition> KafkaRules::harmed_by_min_isr_change(const Topic& topic,
+                                                                 std::int32_t configured) const {
+  std::vector<TopicPartition> harmed;
+  if (snapshot_.kafka.eligible_replicas == false) return harmed;
+  for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
+    const PartitionState& state = topic.partitions[index];
+    const bool needs_them =
+        state.leader
+            ? !state.elr.empty() && std::ssize(state.isr) < min_isr_in_force(state, configured)
+            : !state.elr.empty() || !state.last_known_elr.empty();
+    if (needs_them) harmed.push_back({topic.name, index});
+  }
+  return harmed;
+}
+
+Result<Done> KafkaRules::check_min_isr_change(const AlterConfigs& request) const {
+  const std::string key(min_isr_key);
+  AlterConfigs change{request.scope, request.name};
+  if (request.set.contains(key)) {
+    REGENT_ASSIGN(value, check_override(ConfigScope::topic, key, request.set.at(key)));
+    change.set[key] = value;
+  }
+  if (std::ranges::count(request.remove, key) > 0) change.remove = {key};
+  if (change.set.empty() && change.remove.empty()) return Done{};
+  if (snapshot_.kafka.eligible_replicas == true) {
+    REGENT_TRY(check_allowed_with_eligible_replicas(change));
+  }
+  if (!request.force) {
+    REGENT_TRY(require_understood());
+    REGENT_TRY(require_known(snapshot_, Withheld::topic_configs));
+  }
+  change.force = true;
+  REGENT_ASSIGN(done, dry_run_on(snapshot_, change));
+
+  const auto edit = [&](Overrides& overrides) {
+    overrides.values.erase(key);
+    overrides.values.insert(change.set.begin(), change.set.end());
+  };
+  Metadata after{.cluster = metadata_.cluster, .brokers = metadata_.brokers};
+  if (change.scope == ConfigScope::cluster) edit(after.cluster.overrides);
+  if (change.scope == ConfigScope::broker) {
+    edit(after.brokers.at(static_cast<BrokerId>(*parse_integer(change.name))).overrides);
+  }
+  std::vector<TopicPartition> harmed;
+  std::vector<TopicPartition> stopped;
+  for (const auto& [name, topic] : metadata_.topics) {
+    Topic edited{name, topic.id, topic.overrides};
+    if (change.scope == ConfigScope::topic) {
+      if (name != change.name) continue;
+      edit(edited.overrides);
+      // A topic's value that stays the same is not written. The cluster's always is.
+      if (edited.overrides == topic.overrides) continue;
+    }
+    std::ranges::move(harmed_by_min_isr_change(topic, topic_policy(after, edited).min_isr),
+                      std::back_inserter(harmed));
+    for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
+      const PartitionState& state = topic.partitions[index];
+      if (!state.leader || state.under_min_isr()) continue;
+      const std::int32_t needed = min_isr_in_force(state, min_isr_on(after, edited, *state.leader));
+      if (needed > std::ssize(state.isr)) stopped.push_back({name, index});
+    }
+  }
+  if (!stopped.empty() && done.warnings.empty()) {
+    done.warnings.push_back(
+        fmt::format("{} would be above the present ISR, which stops acks=all writes, for {}.", key,
+                    printable(list_partitions(stopped))));
+  }
+  if (!harmed.empty()) {
+    done.warnings.push_back(fmt::format(
+        "On any change of {}, Kafka forgets which replicas outside the ISR hold every record. {} "
+        "would then need an unclean election to recover from having no leader. Bring the missing "
+        "replicas back first.",
+        key, printable(list_partitions(harmed))));
+  }
+  if (done.warnings.empty() || request.force) return std::move(done);
+  return Error{ErrorCode::unsafe, join(done.warnings, " ")};
+}
+
+Result<Done> KafkaRules::check(const AlterConfigs& request) const {
+  if (request.scope == ConfigScope::topic) REGENT_TRY(find_topic(metadata_, request.name));
+  for (const std::string& key : request.remove) {
+    if (!request.set.contains(key)) continue;
+    return fail(ErrorCode::invalid_config, "{} is both set and removed.", printable(key));
+  }
+  std::vector<std::string> unjudged;
+  if (request.dry_run) REGENT_TRY(check_kafka_values(snapshot_, request, unjudged));
+  REGENT_ASSIGN(done, check_min_isr_change(request));
+  std::ranges::move(unjudged, std::back_inserter(done.warnings));
+  return std::move(done);
+}
+
+}  // namespace regent

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+
+#include "admin/snapshot/snapshot.h"
+#include "cluster/base/result.h"
+#include "cluster/model/settings.h"
+
+namespace regent {
+
+/// When a controller acts on unclean.leader.election.enable.
+enum class AutomaticUnclean { at_once, within_minutes, never };
+
+/// The plain facts in which kinds of cluster differ.
+struct ClusterBehaviour {
+  /// Whether an unclean election takes the longest log. Otherwise it takes the first replica up.
+  bool elects_longest_log = true;
+  /// Whether it elects the best log once all replicas that crashed while eligible are back.
+  bool recovers_after_crashes = true;
+  AutomaticUnclean automatic_unclean = AutomaticUnclean::at_once;
+  /// Whether it keeps the address, rack and configs of a broker that is down, and when it stopped.
+  bool remembers_down_brokers = true;
+  /// Whether a replica that is damaged copies itself again unaided.
+  bool mends_damaged_logs = true;
+};
+
+/// Whose settings say whether a topic that has none of its own elects uncleanly.
+struct UncleanDecider {
+  const BrokerRecord* broker = nullptr;  ///< Null if no broker's settings count.
+  bool file_is_known = true;             ///< False if the deciding file cannot be read.
+};
+
+/// What the cluster of one snapshot will do. Verdicts, plans, findings and dry runs ask this, and
+/// never which kind of cluster it is. It does no I/O, and the snapshot must outlive it.
+class Rules {
+ public:
+  virtual ~Rules() = default;
+
+  virtual ClusterBehaviour behaviour() const = 0;
+  /// For a server whose ISR may not mean what Kafka's does, `unsupported`.
+  virtual Status require_understood() const = 0;
+  /// What a reader should know of which rules these are, if anything.
+  virtual std::optional<std::string> caveat() const = 0;
+
+  /// The min ISR in force in this state, where min.insync.replicas is `configured`.
+  virtual std::int32_t min_isr_in_force(const PartitionState& state,
+                                        std::int32_t configured) const = 0;
+  /// Whether the broker is up with a copy that can follow and lead.
+  virtual bool can_serve(const TopicPartition& name, BrokerId broker) const = 0;
+  /// Whether a leaderless partition stays so until an unclean election, whoever comes back.
+  virtual bool needs_unclean_election(const TopicPartition& name) const = 0;
+  virtual UncleanDecider unclean_decider() const = 0;
+  /// Unclean election is not counted on. foresee_loss() adds what leaves the answer in doubt.
+  virtual Impact impact_of_losing(const BrokerList& lost) const = 0;
+  /// Why the answer may be wrong, beyond what holds for any cluster.
+  virtual std::vector<std::string> doubts_about_losing(const BrokerList& lost) const = 0;
+
+  /// Whether the snapshot shows every move that is in progress.
+  virtual bool knows_moves() const = 0;
+  /// The replicas that must be in sync before the partition's move can end.
+  virtual BrokerList awaited_by_move(const PartitionState& state) const = 0;
+  /// The limit, in bytes a second, on what the partition's move copies into or out of `broker`.
+  virtual std::optional<std::int64_t> move_throttle(const TopicPartition& name, BrokerId broker,
+                                                    bool inbound) const = 0;
+  /// The topic's partitions that would lose eligible replicas which they need, were its
+  /// min.insync.replicas set to `configured`.
+  virtual std::vector<TopicPartition> harmed_by_min_isr_change(const Topic& topic,
+                                                               std::int32_t configured) const = 0;
+
+  /// Whether a broker's key can be overridden while it runs.
+  virtual bool is_dynamic(std::string_view key) const = 0;
+
+  /// The answer that the request would get, or the refusal. Every guard is applied here.
+  virtual Result<AdminReply> answer(const AdminRequest& request) const = 0;
+
+  /// answer(), giving the reply that belongs to the request.
+  template <class Request>
+  Result<typename Request::Reply> foresee(const Request& request) const {
+    REGENT_ASSIGN(reply, answer(request));
+    return std::get<typename Request::Reply>(std::move(reply));
+  }
+};
+
+/// Never null. It is cheap to make.
+std::unique_ptr<Rules> rules_of(const Snapshot& snapshot);
+
+/// Empty unless the broker runs on without a log directory.
+const std::vector<std::string>& failed_log_dirs_of(const Snapshot& snapshot, BrokerId broker);
+bool is_cordoned(const Snapshot& snapshot, BrokerId broker);
+/// Why a broker that is up should be given no new replicas, as in "is cordoned".
+std::optional<std::string> closed_to_new_replicas(const Snapshot& snapshot, BrokerId broker);
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_library(snapshot_json PUBLIC regent_rules)

@@ -1,0 +1,1 @@
+regent_library(wording PUBLIC regent_model)
