@@ -76,8 +76,8 @@ std::map<BrokerId, ReplicaSizes> ask_log_dirs(
 }
 
 /// A replica is lost to a broker that is up if Kafka calls it offline, or if the broker has a
-/// failed directory and no other holds it. One on a replaced disk is offline only until it is made
-/// anew.
+/// failed directory and no other holds it: the controller may never have been told where a follower
+/// is. One on a replaced disk is offline only until it is made anew.
 void mark_lost_replicas(Snapshot& snapshot, const OfflineReplicas& offline,
                         const std::map<BrokerId, ReplicaSizes>& sizes) {
   if (offline.empty() && snapshot.failed_log_dirs.empty()) return;
@@ -90,8 +90,7 @@ void mark_lost_replicas(Snapshot& snapshot, const OfflineReplicas& offline,
       const bool is_offline =
           called_offline != offline.end() && contains(called_offline->second, id);
       const bool has_failed = snapshot.failed_log_dirs.contains(id);
-      const bool is_missing = has_failed && sizes.contains(id) && !sizes.at(id).contains(name) &&
-                              (is_offline || !contains(state.adding(), id));
+      const bool is_missing = has_failed && sizes.contains(id) && !sizes.at(id).contains(name);
       const bool unexplained = is_offline && !has_failed && (!state.leader || !sizes.contains(id));
       if (!is_missing && !unexplained) continue;
       snapshot.observed[name].replicas[id] = {.partition = {topic.id, index}, .damaged = true};

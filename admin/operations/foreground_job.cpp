@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin/backend/polling.h"
 #include "admin/operations/elections.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
@@ -197,8 +198,12 @@ Status ForegroundJob::finish(const Progress& progress) {
     if (move.state == MoveState::done) in_place.push_back({move.topic, move.partition});
   }
   if (!acts_ || in_place.empty()) return {};
-  const Result<Elections> elected = elect_preferred_when_ready(
-      backend_, {.partitions = std::move(in_place)}, closing_election_wait);
+  const Status elected =
+      poll_until(backend_.clock(), {.waiting_for = "a controller"}, [&]() -> Result<bool> {
+        REGENT_TRY(
+            elect_preferred_when_ready(backend_, {.partitions = in_place}, closing_election_wait));
+        return true;
+      });
   if (elected) return {};
   return fail(elected.error().code, "the moves have ended, but the closing election failed: {}",
               elected.error().message);

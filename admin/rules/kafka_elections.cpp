@@ -78,7 +78,7 @@ UncleanDecider KafkaRules::unclean_decider() const {
 Impact KafkaRules::impact_of_losing(const BrokerList& lost) const {
   const auto fail_over = [&](const Topic& topic, PartitionIndex index, PartitionState& state) {
     const BrokerId old_leader = *state.leader;
-    state.isr = without(state.isr, lost);
+    state.isr = without(true_state({topic.name, index}).isr, lost);
     if (!contains(lost, old_leader)) return;
     BrokerList able =
         without(among(state.replicas, state.isr.empty() ? state.elr : state.isr), lost);

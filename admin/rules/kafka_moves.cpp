@@ -151,7 +151,7 @@ Status KafkaRules::check_target(const Assignment& line) const {
 }
 
 Result<MoveOrdering> KafkaRules::order_move(const Assignment& line) const {
-  const PartitionState& state = *metadata_.partition(line.name());
+  const PartitionState state = true_state(line.name());
   const BrokerList& target = line.replicas;
   const BrokerList adding = state.adding();
   const BrokerList copied = without(target, without(state.replicas, adding));
@@ -222,7 +222,7 @@ Result<Cancelled> KafkaRules::check(const CancelReassignment& request) const {
   if (!moving.partitions.empty()) REGENT_TRY(require_known(snapshot_, Withheld::topic_configs));
   Cancelled cancelled;
   for (const TopicPartition& name : moving.partitions) {
-    const bool possible = can_cancel(snapshot_, *metadata_.partition(name));
+    const bool possible = can_cancel(snapshot_, true_state(name));
     (possible ? cancelled.partitions : cancelled.pending).push_back(name);
   }
   return cancelled;

@@ -48,6 +48,15 @@ bool KafkaRules::can_serve(const TopicPartition& name, BrokerId broker) const {
   return metadata_.is_up(broker) && (copy == nullptr || !copy->damaged);
 }
 
+// ReplicationControlManager.handleDirectoriesOffline only moves leaders. A follower on the failed
+// directory stays in the ISR until replica.lag.time.max.ms has passed.
+PartitionState KafkaRules::true_state(const TopicPartition& name) const {
+  PartitionState state = *metadata_.partition(name);
+  const auto is_lost = [&](BrokerId id) { return metadata_.is_up(id) && !can_serve(name, id); };
+  if (state.leader) std::erase_if(state.isr, is_lost);
+  return state;
+}
+
 const BrokerList& KafkaRules::eligible_without_copy(const TopicPartition& name) const {
   static const BrokerList none;
   const auto found = snapshot_.observed.find(name);

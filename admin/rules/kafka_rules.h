@@ -61,6 +61,8 @@ class KafkaRules final : public Rules {
   Status check_target(const Assignment& line) const;
   void warn_of_layout(TopicLayout& layout, const Topic& topic) const;
   std::optional<QuorumLoss> quorum_loss(const BrokerList& lost) const;
+  /// The partition's state, without the replicas that are in its ISR though their copies are lost.
+  PartitionState true_state(const TopicPartition& name) const;
   const BrokerList& eligible_without_copy(const TopicPartition& name) const;
 
   const Snapshot& snapshot_;

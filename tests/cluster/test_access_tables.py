@@ -66,6 +66,7 @@ REQUESTS = {
     46: (0, TAGS + WAIT + b"\0" + TAGS, INSPECTORS, 5),
     47: (0, text("g") + NONE, ADMINS, 0),
     60: (0, TAGS + b"\0" + TAGS, EVERYONE, 5),
+    64: (0, TAGS + ints(9) + TAGS, ADMINS, 5),
     68: (0, TAGS + b"\2g\1" + ints(0) + b"\0\0" + WAIT + b"\0\0\0" + TAGS, EVERYONE, 5),
     75: (0, TAGS + b"\1" + ints(1) + b"\xff" + TAGS, EVERYONE, None),
 }

@@ -4,19 +4,45 @@ import json
 
 import pytest
 from harness import Client
+from reassigning import FILE, plan_of
+
+
+KRAFT = {"voters": [1000], "absent": []}
+MIN_ISR_2 = {"min.insync.replicas": 2}
+
+
+def kafka_of(major, minor, **traits):
+    return {"release": {"major": major, "minor": minor}} | traits
 
 
 @pytest.fixture
 def on(tmp_path):
     """Runs a command on four brokers that hold one partition, with these changes."""
 
-    def run(*words, code=0, down=(), partition=None, **head):
+    def run(*words, code=0, down=(), partition=None, own=None, stdin="", text=False, **head):
         state = {"topic": "t", "partition": 0, "replicas": [1, 2, 4]} | (partition or {})
-        brokers = [{"id": n, "state": "down" if n in down else "live"} for n in (1, 2, 3, 4)]
+        brokers = [
+            {"id": n, "state": "down" if n in down else "live"} | (own or {}).get(n, {})
+            for n in (1, 2, 3, 4)
+        ]
         document = {"kind": "apache_kafka", "brokers": brokers, "partitions": [state]} | head
         saved = tmp_path / "snapshot.json"
         saved.write_text(json.dumps(document))
-        return Client("").json(*words, "--snapshot", saved, code=code)
+        if not text:
+            return Client("").json(*words, "--snapshot", saved, code=code, stdin=stdin)
+        done = Client("").regent(*words, "--snapshot", saved, code=code, stdin=stdin)
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def moving(on):
+    """The dry run of giving that partition a target, under KRaft."""
+
+    def run(target, *flags, kraft=KRAFT, **options):
+        words = ["reassign", "--execute", FILE, "-", "--dry-run", *flags]
+        return on(*words, stdin=plan_of("t", target), kraft=kraft, **options)
 
     return run
 
@@ -73,3 +99,135 @@ def test_what_was_withheld_stays_so_in_a_file(on):
     ):
         assert on(*words, withheld=[part], code=4)["error"]["code"] == "not_authorized"
     assert on("snapshot", withheld=["log_dirs"])["withheld"] == ["log_dirs"]
+
+
+@pytest.mark.parametrize(
+    "release, same_factor, fewer",
+    [
+        ((3, 7), "running", "running"),
+        ((3, 8), "blocked", "blocked"),
+        ((4, 2), "blocked", "blocked"),
+        ((4, 3), "running", "blocked"),
+    ],
+)
+def test_when_a_move_ends_depends_on_the_release(on, release, same_factor, fewer):
+    cluster = dict(down=[2], kraft=KRAFT, kafka=kafka_of(*release), code=3)
+    swap = {"replicas": [3, 1, 2, 4], "adding": [3], "removing": [4], "isr": [1, 4], "leader": 1}
+    assert on("reassign", "--list", partition=swap, **cluster)["state"] == same_factor
+    shrink = {"replicas": [1, 2, 3, 4], "removing": [4], "isr": [1, 3, 4], "leader": 1}
+    listed = on("reassign", "--list", partition=shrink, **cluster)
+    assert listed["state"] == fewer and (listed["time_left_ms"] is None) == (fewer == "blocked")
+
+
+def test_a_move_that_would_raise_the_min_isr_in_force_is_refused(on, moving):
+    single = dict(partition={"replicas": [1]}, configs=MIN_ISR_2)
+    refusal = moving([2], code=4, **single)["error"]
+    assert refusal["code"] == "unsafe" and "min.insync.replicas=1" in refusal["message"]
+    assert on("decommission", "--broker", 1, "--dry-run", code=4, **single)["state"] == "refused"
+    raising = finding(on("doctor", code=4, **single), "min_isr_above_replication_factor")
+    steps = raising["options"][0]["command"].split(" && ")
+    assert "min.insync.replicas=1" in steps[0] and "--delete-config" in steps[-1]
+    moving([2], partition={"replicas": [1]})
+
+
+def test_the_last_eligible_replicas_are_not_erased(on):
+    short = {"replicas": [1, 2], "leader": -1, "isr": [], "elr": [1, 2]}
+    cluster = dict(down=[1, 2], partition=short, configs=MIN_ISR_2, kraft=KRAFT)
+    assert "min.insync.replicas=1" not in json.dumps(on("doctor", code=4, **cluster))
+
+
+def test_a_partition_that_kafka_has_given_up_on_is_not_said_to_recover(on):
+    erased = {"replicas": [1, 2], "leader": -1, "isr": []}
+    traits = kafka_of(4, 3, eligible_replicas=True)
+    report = on("doctor", partition=erased, kraft=KRAFT, kafka=traits, code=4)
+    stuck = finding(report, "no_leader")
+    assert "elects nobody by itself" in str(stuck["evidence"]) and "moments" not in str(stuck)
+    assert "--election-type unclean" in stuck["options"][-1]["command"]
+
+
+@pytest.mark.parametrize(
+    "unknown, words",
+    [({"stale": True}, "No controller"), ({"unreachable": [2]}, "Broker 2 still counts as up")],
+)
+def test_what_is_not_known_is_never_safe(on, unknown, words):
+    assert on("whatif", "--lose-brokers", 1)["safe"]
+    for command in ["whatif", "--lose-brokers", 1], ["shutdown", "--broker", 1, "--dry-run"]:
+        verdict = on(*command, code=4, **unknown)
+        assert not verdict["safe"] and words in verdict["doubts"][0]
+    assert "Cannot tell" in on("whatif", "--lose-brokers", 1, code=4, text=True, **unknown)
+
+
+def failed_disk(isr):
+    logs = [{"broker": 2, "damaged": True}]
+    return dict(
+        partition={"leader": 1, "isr": isr, "logs": logs},
+        own={2: {"log_dirs": ["/a", "/b"], "failed_log_dirs": ["/b"]}},
+        configs=MIN_ISR_2,
+        kraft=KRAFT,
+    )
+
+
+# Kafka leaves the replica in the ISR until it has lagged for replica.lag.time.max.ms.
+@pytest.mark.parametrize("isr", [[1, 4], [1, 2, 4]])
+def test_a_replica_on_a_failed_disk_is_not_counted_on(on, moving, isr):
+    cluster = failed_disk(isr)
+    verdict = on("whatif", "--lose-brokers", 4, code=4, **cluster)
+    assert verdict["under_min_isr"][0]["obstacle"] == "log_dir_failed"
+    assert not verdict["waiting_helps"]
+    assert "/b" in on("roll", "--dry-run", code=4, **cluster)["error"]["message"]
+    assert "/b" in finding(on("doctor", code=4, **cluster), "log_dir_failed")["summary"]
+    assert moving([1, 2], code=4, **cluster)["error"]["code"] == "unsafe"
+    goal = ["--generate", "--all-topics", "--broker-list", "1,2,3,4"]
+    (line,) = on("reassign", *goal, **cluster)["proposed"]["partitions"]
+    assert sorted(line["replicas"]) == [1, 3, 4]
+
+
+@pytest.mark.parametrize("kind", ["apache_kafka", "regent"])
+def test_losing_a_rack_is_part_of_the_price(on, kind):
+    racks = {broker: {"rack": rack} for broker, rack in enumerate("abca", 1)}
+    cluster = dict(partition={"replicas": [1, 2, 3]}, own=racks, configs=MIN_ISR_2, kind=kind)
+    (warning,) = on("decommission", "--broker", 3, "--dry-run", **cluster)["warnings"]
+    assert "rack a" in warning
+    words = ["reassign", "--execute", FILE, "-", "--dry-run"]
+    assert "rack a" in on(*words, stdin=plan_of("t", [1, 4, 2]), text=True, **cluster)
+
+
+def test_a_cordoned_broker_is_given_nothing(on, moving):
+    cluster = dict(own={3: {"configs": {"cordoned.log.dirs": "*"}}})
+    assert "cordoned" in moving([1, 2, 3], code=(2, 4), **cluster)["error"]["message"]
+    assert on("decommission", "--broker", 4, "--dry-run", code=(2, 4), **cluster)["moves"] == []
+    assert finding(on("doctor", code=None, **cluster), "broker_cordoned")["brokers"] == [3]
+
+
+def test_a_server_that_is_not_kafka_gets_no_verdict(on, moving):
+    other = {"not_kafka_because": "its cluster id is Redpanda's"}
+    assert "Redpanda" in on("whatif", "--lose-brokers", 1, kafka=other, code=(4, 6), text=True)
+    assert on("roll", "--dry-run", kafka=other, code=6)["error"]["code"] == "unsupported"
+    assert moving([1, 2, 3], kafka=other, code=6)["error"]["code"] == "unsupported"
+
+
+def test_a_newer_release_gets_the_newest_rules_and_a_note(on):
+    newer = kafka_of(4, 4, newer_than_known=True)
+    assert "newer than 4.4" in on("whatif", "--lose-brokers", 1, kafka=newer, text=True)
+
+
+def test_unclean_election_is_unknown_while_it_rests_on_the_controllers_file(on):
+    status = on("unclean", "status", kraft=KRAFT, controller=1000, code=4)
+    assert status["default"]["enabled"] is None
+    off = {"unclean.leader.election.enable": "false"}
+    known = on("unclean", "status", kraft=KRAFT, controller=1000, configs=off, overridden=list(off))
+    assert known["default"]["enabled"] is False
+
+
+@pytest.mark.parametrize("where", ["file_configs", "configs"])
+def test_drift_is_found_in_any_key_and_at_run_time(on, where):
+    own = {n: {"file_configs": {"num.replica.fetchers": "1"}} for n in (1, 2, 3, 4)}
+    own[3][where] = {"num.replica.fetchers": "4"}
+    drift = finding(on("doctor", own=own, code=4), "config_mismatch")
+    assert drift["brokers"] == [3] and "num.replica.fetchers" in drift["summary"]
+
+
+def test_a_rolls_dry_run_shows_every_brokers_obstacles(on):
+    cluster = dict(partition={"replicas": [1, 2]}, configs=MIN_ISR_2)
+    impacts = on("roll", "--dry-run", code=4, **cluster)["impacts"]
+    assert sorted(each["brokers"] for each in impacts) == [[1], [2]]

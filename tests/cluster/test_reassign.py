@@ -87,7 +87,7 @@ def test_a_running_job_is_shown_limited_and_reattached_to(idle):
     filled_topic(idle, "limited", [1], [1], [1])
     plan = plan_of("limited", [2], [2], [3, 1])
     job = execute(idle, plan, "--throttle", CRAWL, "--max-concurrent", 1)["job_id"]
-    progress = wait_for_progress(idle, plan, lambda p: p["bytes_done"], "some bytes")
+    progress = wait_for_progress(idle, plan, lambda p: p["time_left_ms"], "a measured gain")
     assert progress["state"] == "running", "writes from before the move do not block it"
     assert [move["queued"] for move in progress["partitions"]] == [False, True, False]
     left = progress["bytes_total"] - progress["bytes_done"]

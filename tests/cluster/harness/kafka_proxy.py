@@ -55,7 +55,9 @@ class KafkaProxy:
     def limit_versions(self, ranges):
         """Offers only these (lowest, highest) versions of some APIs. None takes one away."""
 
-        def limited(_, forward):
+        def limited(request, forward):
+            if request.version > 0:  # Only version 0 is used to agree on versions.
+                return forward()
             offered = {key: both for key, *both in struct.iter_unpack(">hhh", forward()[6:])}
             rows = [
                 struct.pack(">hhh", key, *both) for key, both in (offered | ranges).items() if both

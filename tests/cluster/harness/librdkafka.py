@@ -17,6 +17,7 @@ from confluent_kafka import (  # noqa: E402
     KafkaException,
     Producer,
     TopicPartition,
+    admin,
 )
 
-__all__ = ["Consumer", "KafkaError", "KafkaException", "Producer", "TopicPartition"]
+__all__ = ["Consumer", "KafkaError", "KafkaException", "Producer", "TopicPartition", "admin"]

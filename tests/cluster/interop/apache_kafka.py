@@ -3,6 +3,7 @@
 import itertools
 import json
 import shlex
+import shutil
 import signal
 import sys
 import uuid
@@ -13,7 +14,7 @@ import kafka_node
 from harness import wait_until
 from harness.owned_cluster import OwnedCluster
 from java_tools import java_tool
-from kafka_node import FRUGAL, KafkaNode
+from kafka_node import FRUGAL, KafkaNode, has_kraft
 
 CONTROLLER_ID = 1000
 
@@ -34,11 +35,13 @@ class ApacheKafka(OwnedCluster):
     Its methods are named as harness.Cluster's, and like that it defaults to replication factor 3
     and min ISR 2 from three brokers on. `settings` go into every server's file; None removes one.
     `racks` are dealt to the brokers in turn. `features` are levels to format with, such as
-    {"eligible.leader.replicas.version": 1}.
+    {"eligible.leader.replicas.version": 1}. With several `disks`, each broker has that many log
+    directories, and keeps the cluster's metadata apart from them.
     """
 
-    def __init__(self, folder, brokers=3, settings=None, racks=None, features=None):
+    def __init__(self, folder, brokers=3, settings=None, racks=None, features=None, disks=1):
         super().__init__(folder)
+        self._disks = disks
         self.cluster_id = b64encode(uuid.uuid4().bytes, b"xy").decode().rstrip("=")
         self.controller_address = f"127.0.0.1:{self.ports.take()}"
         self._features = features
@@ -82,6 +85,14 @@ class ApacheKafka(OwnedCluster):
         assert None not in pids, f"not all of the brokers {brokers} were running"
         for broker in brokers:
             self.node(broker).stop(signal.SIGKILL)
+
+    def wipe(self, broker):
+        """Gives a stopped broker new, empty disks."""
+        node = self.node(broker)
+        for folder in [*self.log_dirs(broker), node.dir / "metadata"]:
+            shutil.rmtree(folder, ignore_errors=True)
+        if has_kraft():
+            node.format(self.cluster_id, self._features)
 
     def restart_command(self):
         """For `regent roll`. Like a service manager, it returns before the broker is ready."""
@@ -129,6 +140,16 @@ class ApacheKafka(OwnedCluster):
     def log_dir(self, broker):
         return self.node(broker).log_dir
 
+    def log_dirs(self, broker):
+        others = [self.node(broker).dir / f"data-{n}" for n in range(2, self._disks + 1)]
+        return [self.log_dir(broker), *others]
+
+    def _storage(self, node_id):
+        if self._disks == 1:
+            return {}
+        folders = ",".join(map(str, self.log_dirs(node_id)))
+        return {"log.dirs": folders, "metadata.log.dir": self.node(node_id).dir / "metadata"}
+
     def _add_broker(self, broker, rack):
         self._addresses[broker] = f"127.0.0.1:{self.ports.take()}"
         self.point_at(",".join(self._addresses.values()))
@@ -137,7 +158,7 @@ class ApacheKafka(OwnedCluster):
     def _add(self, node_id, role, listener, rack=None):
         node = self.node(node_id)
         own = {"node.id": node_id, "process.roles": role, "listeners": listener}
-        node.configure(self._settings | own | {"broker.rack": rack})
+        node.configure(self._settings | own | self._storage(node_id) | {"broker.rack": rack})
         node.format(self.cluster_id, self._features)
         return node
 

@@ -10,15 +10,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import Ports, wait_until
+from harness import Ports, programs, wait_until
 from harness.processes import is_running, kill_servers_under, servers_under
-from java_tools import JARS, JAVA, java_tool
+from java_tools import JARS, JAVA, MAIN_CLASSES, java_tool
 
 # The servers may be of another release than the tools: see docs/apache-kafka.md.
 BROKER_JARS = Path(os.environ.get("KAFKA_BROKER_JARS") or JARS)
 _CLASS_PATH = f"{BROKER_JARS}/*:/usr/share/java/slf4j-simple.jar"
 # The classes that a server loads, already parsed and verified.
-_ARCHIVE = JARS / "server.jsa"
+_ARCHIVE = BROKER_JARS / "server.jsa"
 _LOGGING = {"defaultLogLevel": "warn", "showDateTime": "true", "log.kafka.server": "info"}
 _READY = re.compile(r"Kafka Server started|\[KafkaServer id=\d+\] started")
 
@@ -31,6 +31,16 @@ FRUGAL = {
     "log.cleaner.dedupe.buffer.size": 2 << 20,
     "metadata.max.idle.interval.ms": 0,
 }
+
+
+def release():
+    """Such as (4, 0)."""
+    name = next(BROKER_JARS.glob("kafka_2.*.jar")).name
+    return tuple(map(int, re.search(r"-(\d+)\.(\d+)", name).groups()))
+
+
+def has_kraft():
+    return release() >= (4, 0) or os.environ.get("KAFKA_MODE") == "kraft"
 
 
 class KafkaNode:
@@ -46,13 +56,18 @@ class KafkaNode:
     def configure(self, settings):
         """Adds to its file, where the last value of a key counts."""
         self.dir.mkdir(parents=True, exist_ok=True)
-        settings = {"log.dirs": self.log_dir} | settings
+        if not self.properties.exists():
+            settings = {"log.dirs": self.log_dir} | settings
         with self.properties.open("a") as file:
             file.writelines(f"{k}={v}\n" for k, v in settings.items() if v is not None)
 
     def format(self, cluster_id, features=None):
         flags = [f"--feature={name}={level}" for name, level in (features or {}).items()]
-        java_tool("kafka-storage.sh", "format", "-t", cluster_id, "-c", self.properties, *flags)
+        words = ["format", "-t", cluster_id, "-c", self.properties, *flags]
+        if BROKER_JARS == JARS:
+            java_tool("kafka-storage.sh", *words)
+        else:
+            programs.run(*JAVA, "-cp", _CLASS_PATH, MAIN_CLASSES["kafka-storage.sh"], *words)
 
     def pid(self):
         """None when it is down."""
@@ -61,7 +76,7 @@ class KafkaNode:
     def launch(self, archive_flag=None):
         assert self.pid() is None, f"{self.dir.name} is running already"
         flags = [f"-Dorg.slf4j.simpleLogger.{key}={value}" for key, value in _LOGGING.items()]
-        if BROKER_JARS == JARS:
+        if has_kraft():
             flags += [archive_flag or f"-XX:SharedArchiveFile={_class_archive()}"]
         words = [*JAVA, *flags, "-cp", _CLASS_PATH, "kafka.Kafka", self.properties]
         with self._log.open("ab") as log:

@@ -5,9 +5,10 @@ import types
 
 from apache_kafka import CONTROLLER_ID, ApacheKafka
 from harness import ZooKeeper
-from kafka_node import BROKER_JARS
+from kafka_node import has_kraft, release
 
 RATES = ["leader.replication.throttled.rate", "follower.replication.throttled.rate"]
+CORDON = "cordoned.log.dirs"
 SECRET = "correct-horse-battery"
 
 _SETTINGS = {
@@ -17,17 +18,7 @@ _SETTINGS = {
     "ssl.key.password": SECRET,
     "sasl.oauthbearer.token.endpoint.url": f"https://user:{SECRET}@localhost/token",
 }
-_KRAFT_KEYS = ("controller.", "process.roles", "listener.security.protocol.map")
-
-
-def release():
-    """Such as (4, 0)."""
-    name = next(BROKER_JARS.glob("kafka_2.*.jar")).name
-    return tuple(map(int, re.search(r"-(\d+)\.(\d+)", name).groups()))
-
-
-def has_kraft():
-    return release() >= (4, 0)
+_KRAFT_KEYS = ("controller.", "process.roles", "metadata.", "listener.security.protocol.map")
 
 
 class KafkaUnderZooKeeper(ApacheKafka):
@@ -38,7 +29,8 @@ class KafkaUnderZooKeeper(ApacheKafka):
             port = int(self.controller_address.rpartition(":")[2])
             self.zookeeper = ZooKeeper(self.dir / "zookeeper", port)
             return types.SimpleNamespace(launch=self.zookeeper.start)
-        shared = {k: v for k, v in self._settings.items() if not k.startswith(_KRAFT_KEYS)}
+        settings = self._settings | self._storage(node_id)
+        shared = {k: v for k, v in settings.items() if not k.startswith(_KRAFT_KEYS)}
         own = {"broker.id": node_id, "listeners": listener, "broker.rack": rack}
         store = {"zookeeper.connect": self.controller_address, "zookeeper.session.timeout.ms": 6000}
         node = self.node(node_id)
@@ -46,16 +38,22 @@ class KafkaUnderZooKeeper(ApacheKafka):
         return node
 
 
+def start_kafka(folder, brokers, settings, racks=None, **options):
+    """Under KRaft or ZooKeeper, as the environment asks."""
+    kind = ApacheKafka if has_kraft() else KafkaUnderZooKeeper
+    kafka = kind(folder, brokers, settings, racks, **options)
+    kafka.env["XDG_STATE_HOME"] = kafka.dir / "state"
+    return kafka
+
+
 def start_managed_kafka(folder):
     """Brokers 1 and 3 are in rack a, and 2 and 4 in rack b."""
+    authorizer = "kafka.security.authorizer.AclAuthorizer"
     if has_kraft():
         authorizer = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
-        kind, features = ApacheKafka, {"eligible.leader.replicas.version": 1}
-    else:
-        authorizer = "kafka.security.authorizer.AclAuthorizer"
-        kind, features = KafkaUnderZooKeeper, None
-    kafka = kind(folder, 4, _SETTINGS | {"authorizer.class.name": authorizer}, ["a", "b"], features)
-    kafka.env["XDG_STATE_HOME"] = kafka.dir / "state"
+    features = {"eligible.leader.replicas.version": 1} if release() >= (4, 0) else None
+    settings = _SETTINGS | {"authorizer.class.name": authorizer}
+    kafka = start_kafka(folder, 4, settings, ["a", "b"], features=features)
     if not has_kraft():
         kafka.cluster_id = kafka.snapshot()["cluster_id"]
     return kafka
@@ -75,8 +73,9 @@ def put_in_order(kafka):
     if snapshot["topics"]:
         kafka.regent("reassign", "--cancel", "--all", code=(0, 3))
         kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
-    for broker in throttled_brokers(kafka):
-        kafka.regent("configs", "--alter", "--broker", broker, "--delete-config", ",".join(RATES))
+    for broker, configs in overrides(kafka, "brokers").items():
+        if broker and (left := [key for key in configs if key in [*RATES, CORDON]]):
+            kafka.regent("configs", "--alter", "--broker", broker, "--delete-config", ",".join(left))
 
 
 def overrides(kafka, entity_type):

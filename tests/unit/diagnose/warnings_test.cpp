@@ -118,6 +118,7 @@ TEST_CASE("a throttle without a move is stale, and --fix removes just its keys")
   Scene scene = healthy_scene();
   scene.broker(2).overrides.values = {{"follower.replication.throttled.rate", "1000"},
                                       {"num.partitions", "3"}};
+  for (const int id : {1, 3}) scene.broker(id).overrides.values = {{"num.partitions", "3"}};
   const Finding finding = scene.only(FindingCode::stale_throttle);
   const auto& request = std::get<AlterConfigs>(finding.options.at(0).requests.at(0));
   CHECK(request.name == "2");

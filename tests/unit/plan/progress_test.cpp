@@ -50,6 +50,7 @@ TEST_CASE_FIXTURE(MovingCluster, "bytes cover the whole job, and writes lengthen
   CHECK(progress().state == MoveState::running);
   CHECK(progress().bytes_total == 3000);
   CHECK(progress().bytes_done == 1400);
+  replica(3).bytes_per_second = 100;
   CHECK(progress().time_left_ms == 16s);
   replica(1).bytes_per_second = 50;
   CHECK(progress().time_left_ms == 32s);
@@ -58,6 +59,15 @@ TEST_CASE_FIXTURE(MovingCluster, "bytes cover the whole job, and writes lengthen
   CHECK(listed.partitions.size() == 2);
   CHECK(listed.partitions[1].queued);
   CHECK(listed.bytes_done == 1400);
+}
+
+TEST_CASE_FIXTURE(MovingCluster, "only a move that is gaining has a time left") {
+  CHECK_FALSE(progress().time_left_ms);
+  replica(1).bytes_per_second = 50;
+  replica(3).bytes_per_second = 50;
+  CHECK_FALSE(progress().time_left_ms);
+  replica(3).bytes_per_second = 60;
+  CHECK(progress().time_left_ms == 160s);
 }
 
 TEST_CASE_FIXTURE(MovingCluster, "without a throttle the time left follows the measured rate") {

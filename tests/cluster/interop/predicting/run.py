@@ -1,0 +1,113 @@
+"""Draws the steps, in rounds that each begin with a sound cluster and new topics."""
+
+import contextlib
+import random
+import time
+
+from managed_kafka import CORDON, RATES, overrides
+
+from predicting import configs, losses, moves, remedies
+from predicting.stage import BROKERS, Stage
+from predicting.writer import Writer
+
+ROUND = 25
+# name: (partitions, replicas, its own min ISR). The cluster's is 2.
+TOPICS = {
+    "empty": (1, 3, None),
+    "loose": (2, 2, 1),
+    "pair": (2, 2, None),
+    "single": (1, 1, None),
+    "triple": (2, 3, None),
+}
+
+
+def weights(stage):
+    scene, ailing = stage.scene, losses.ailing(stage)
+    can_lose = (3 - len(ailing)) / 3 if len(ailing) < 3 else 0
+    depends_on_new_copy = any(
+        move.adding & scene.placements[name].isr and set(ailing) & set(scene.placements[name].replicas)
+        for name, move in scene.moves.items()
+    )
+    return {
+        losses.kill: 3 * can_lose,
+        losses.stop: 2 * can_lose,
+        losses.freeze: 1.5 * can_lose,
+        losses.fail_a_disk: 2 * can_lose,
+        losses.lose_controller: 0.3,
+        losses.revive: len(ailing),
+        losses.elect: 0.7,
+        moves.move: 5 if len(scene.moves) < 3 else 1,
+        moves.retarget: (8 if depends_on_new_copy else 2) if scene.moves else 0,
+        moves.cancel: 1.5 if scene.moves else 0,
+        moves.release: 0.7 if stage.held else 0,
+        moves.decommission: 1,
+        configs.change_min_isr: 1.2,
+        configs.change_config: 1.2,
+        remedies.remedy: 1 + 0.5 * len(ailing),
+    }
+
+
+def create_topics(stage, chooser, number):
+    for kind, (partitions, replicas, min_isr) in TOPICS.items():
+        lists = [chooser.sample(BROKERS, replicas) for _ in range(partitions)]
+        own = {configs.MIN_ISR: min_isr} if min_isr else None
+        stage.kafka.create_topic(f"{kind}.{number}", assignment=lists, configs=own)
+    stage.settle()
+
+
+def heal(stage):
+    """With every broker back, every partition must take writes again, unaided."""
+    stage.revive(*losses.ailing(stage))
+    stage.hold([])
+    stage.settle()
+    for broker, own in overrides(stage.kafka, "brokers").items():
+        if broker and (keys := [key for key in own if key in (CORDON, configs.MIN_ISR, *RATES)]):
+            stage.configure(["--broker", broker], "--delete-config", ",".join(keys))
+    stage.configure(["--broker-defaults"], "--add-config", f"{configs.MIN_ISR}=2")
+    scene = stage.settle()
+    assert not scene.moves and scene.writable == set(scene.placements), "it has not recovered"
+
+
+def take_step(stage, chooser, writer):
+    before, outcome = stage.scene, None
+    while outcome is None:
+        odds = weights(stage)
+        (step,) = chooser.choices(list(odds), list(odds.values()))
+        print(f"{step.__name__} ", end="", flush=True)
+        outcome = step(stage, chooser)
+    stage.checked[f"step {step.__name__}"] += 1
+    for name in sorted(stage.scene.writable & set(writer.names)):
+        if name not in before.writable or stage.scene.leaders()[name] != before.leaders()[name]:
+            writer.check(stage.client(), name)
+    return outcome
+
+
+def play_round(stage, seed, numbers):
+    create_topics(stage, random.Random(f"{seed}/topics/{numbers[0]}"), numbers[0])
+    names = moves.filled_partitions(stage)
+    with contextlib.closing(Writer(stage.kafka.bootstrap, names, kibibytes=2000)) as writer:
+        for number in numbers:
+            print(f"{time.strftime('%H:%M:%S')} {number:3} ", end="")
+            before = stage.scene
+            try:
+                # A generator for each step, so that what one draws cannot shift the next.
+                print(take_step(stage, random.Random(f"{seed}/{number}"), writer), flush=True)
+            except AssertionError as error:
+                error.add_note(f"at step {number} of seed {seed}")
+                error.add_note(f"before: {before}\nafter:  {stage.scene}\nheld: {stage.held}")
+                raise
+        heal(stage)
+        for name in names:
+            writer.check(stage.client(), name)
+        stage.checked["records acknowledged and read back"] += writer.count()
+    for topic in configs.topics_of(stage):
+        stage.tool("kafka-topics.sh", "--delete", "--topic", topic)
+
+
+def predict(folder, seed, steps, first=1):
+    """Returns how many comparisons of each kind were made. The first that fails is raised."""
+    with contextlib.closing(Stage(folder)) as stage:
+        numbers = range(first, first + steps)
+        for start in range(0, steps, ROUND):
+            play_round(stage, seed, numbers[start : start + ROUND])
+        return stage.checked
