@@ -12,9 +12,10 @@ namespace {
 
 using FoundOffsets = Answers<TopicPartition, std::optional<Offset>>;
 
-// These two concern Kafka's tiered storage.
+// These three concern Kafka's tiered storage.
 constexpr std::int64_t earliest_local_timestamp = -4;
 constexpr std::int64_t latest_tiered_timestamp = -5;
+constexpr std::int64_t earliest_pending_upload_timestamp = -6;
 
 Result<std::int64_t> given_timestamp(const Arguments& args) {
   static const std::map<std::string, std::int64_t> named = {
@@ -22,10 +23,13 @@ Result<std::int64_t> given_timestamp(const Arguments& args) {
       {"earliest", wire::earliest_timestamp},
       {"max-timestamp", wire::max_timestamp},
       {"earliest-local", earliest_local_timestamp},
-      {"latest-tiered", latest_tiered_timestamp}};
+      {"latest-tiered", latest_tiered_timestamp},
+      {"earliest-pending-upload", earliest_pending_upload_timestamp}};
   const std::string text = args.text("--time").value_or("latest");
   if (named.contains(text)) return named.at(text);
-  if (const auto number = parse_integer(text); number >= latest_tiered_timestamp) return *number;
+  if (const auto number = parse_integer(text); number >= earliest_pending_upload_timestamp) {
+    return *number;
+  }
   if (const auto time = parse_date_time(text)) {
     return std::max<std::int64_t>(time->time_since_epoch().count(), 0);
   }
@@ -66,7 +70,7 @@ Result<FoundOffsets> offsets_at(Context& context, const Inquiry& inquiry,
   // On Regent all of a log is local.
   FoundOffsets found = find_offsets(inquiry, partitions, wire::earliest_timestamp);
   for (auto& [partition, offset] : found) {
-    if (offset && timestamp == latest_tiered_timestamp) offset->reset();
+    if (offset && timestamp != earliest_local_timestamp) offset->reset();
   }
   return found;
 }

@@ -17,7 +17,9 @@ from process_usage import cpu_seconds, resident_bytes
 
 BROKERS = (1, 2, 3)
 _CLIENT = BUILD / "test-bin" / "bench_client"
-_CLASS_PATH = f"{BUILD}/kafka-jars/*:/usr/share/java/slf4j-simple.jar"
+# docs/performance.md says how to measure beside another release than the tests' own.
+_KAFKA_JARS = Path(os.environ.get("KAFKA_BENCH_JARS") or BUILD / "kafka-jars").resolve()
+_CLASS_PATH = f"{_KAFKA_JARS}/*:/usr/share/java/slf4j-simple.jar"
 
 _COMMON = {
     "default.replication.factor": 3,

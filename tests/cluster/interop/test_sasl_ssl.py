@@ -34,13 +34,13 @@ def test_the_java_client_works_on_regent(tmp_path, mechanism):
         file = cluster.client_file("app", mechanism)
         java_tool(
             *("kafka-producer-perf-test.sh", "--topic", "t", "--num-records", 2000),
-            *("--record-size", 1000, "--throughput", -1, "--producer.config", file),
-            *("--producer-props", f"bootstrap.servers={cluster.bootstrap}"),
+            *("--record-size", 1000, "--throughput", -1, "--command-config", file),
+            *("--bootstrap-server", cluster.bootstrap),
         )
         read = java_tool(
             *("kafka-console-consumer.sh", "--bootstrap-server", cluster.bootstrap, "--topic", "t"),
             *("--partition", 0, "--offset", "earliest", "--max-messages", 2000),
-            *("--consumer.config", file),
+            *("--command-config", file),
         )
         assert read.stdout.splitlines() == cluster.acting_as("app", mechanism).consume("t")
         assert len(read.stdout) == 2000 * 1001
