@@ -1,5 +1,7 @@
 #include "admin/kafka/connection.h"
 
+#include <thread>
+
 #include "cluster/security/sasl_client.h"
 
 namespace regent {
@@ -9,6 +11,8 @@ namespace {
 constexpr std::int32_t max_greeting_bytes = 64 * kibibyte;
 /// Room for the metadata of a few million partitions.
 constexpr std::int32_t max_response_bytes = 256 * mebibyte;
+/// Kafka refuses a second renewal of a session within this time (KafkaChannel).
+constexpr Duration least_renewal_interval = 1s;
 
 Error not_a_kafka_port() {
   return {
@@ -36,18 +40,41 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
     return Error{ErrorCode::unreachable,
                  "connection closed; if it uses TLS, give --command-config"};
   }
-  if (credentials.login()) REGENT_TRY(connection.log_in(*credentials.login(), patience));
+  connection.login_ = credentials.login();
+  if (connection.login_) REGENT_TRY(connection.log_in(patience));
   return connection;
 }
 
-Status KafkaConnection::log_in(const Login& login, const Patience& patience) {
-  SaslClient client(login);
+Status KafkaConnection::log_in(const Patience& patience) {
+  SaslClient client(*login_);
+  Instant last_sent;
   for (std::optional<Bytes> request = client.first_request(); request;) {
+    last_sent = std::chrono::steady_clock::now();
     REGENT_ASSIGN(reply, round_trip(*request, max_greeting_bytes, patience));
     REGENT_ASSIGN(next, client.take_response(reply));
     request = std::move(next);
   }
+  // The session began after the last request was sent. Its second half is the margin for requests
+  // that reach the broker late. The bound keeps a huge lifetime from overflowing the clock.
+  const std::optional<Duration> lifetime = client.session_lifetime();
+  renew_at_ = lifetime ? last_sent + std::min<Duration>(*lifetime / 2, 24h) : Instant::max();
   return {};
+}
+
+/// Kafka closes a connection only when an expired session sends something other than a login. So an
+/// idle connection needs no timer, and can be renewed however late.
+Status KafkaConnection::renew_session(const Patience& patience) {
+  if (renewal_failed_) return Error{ErrorCode::unreachable, "its login could not be renewed"};
+  if (std::chrono::steady_clock::now() < renew_at_) return {};
+  std::this_thread::sleep_until(std::min(renewable_from_, patience.deadline));
+  Status renewed = std::chrono::steady_clock::now() < renewable_from_
+                       ? Error{ErrorCode::unreachable, "no time was left to renew the login"}
+                       : log_in(patience);
+  renewable_from_ = std::chrono::steady_clock::now() + least_renewal_interval;
+  renewal_failed_ = !renewed;
+  // The owner then no longer trusts the connection, and tries it before the next use.
+  if (renewal_failed_) last_answer_ = {};
+  return renewed;
 }
 
 Result<Bytes> KafkaConnection::round_trip(ByteView frame, std::int32_t most_bytes,
@@ -107,6 +134,12 @@ Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience
 
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
                                     const Patience& patience) {
+  if (Status renewed = renew_session(patience); !renewed) {
+    // For a change, `unreachable` would mean that it may have been made.
+    if (!call.changes || renewed.error().code != ErrorCode::unreachable) return renewed;
+    return fail(ErrorCode::broker_down, "{} was not sent, since logging in again failed ({})",
+                call.api.name, renewed.error().message);
+  }
   const bool greeting = served_.empty();
   REGENT_ASSIGN(reply, round_trip(call.encode(version, ++last_correlation_id_),
                                   greeting ? max_greeting_bytes : max_response_bytes, patience));

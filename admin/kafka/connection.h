@@ -21,7 +21,8 @@ class KafkaConnection {
   Result<wire::Version> version_for(const wire::Api& api, wire::Version least = 0) const;
   bool serves(wire::ApiKey key) const { return served_.contains(key); }
 
-  /// After `unreachable` the connection is of no further use.
+  /// First logs in again if the SASL session is near its end. If that gets no answer, a change is
+  /// not sent and fails as broker_down. After that or `unreachable` the connection is of no use.
   Status exchange(const KafkaCall& call, const Patience& patience);
   template <class Request>
   Result<typename Request::Response> ask(const Request& request, const Patience& patience) {
@@ -43,7 +44,8 @@ class KafkaConnection {
  private:
   KafkaConnection(Socket socket, Endpoint endpoint)
       : socket_(std::move(socket)), endpoint_(std::move(endpoint)) {}
-  Status log_in(const Login& login, const Patience& patience);
+  Status log_in(const Patience& patience);
+  Status renew_session(const Patience& patience);
   Result<Bytes> round_trip(ByteView frame, std::int32_t most_bytes, const Patience& patience);
   Status exchange_as(const KafkaCall& call, wire::Version version, const Patience& patience);
 
@@ -53,6 +55,10 @@ class KafkaConnection {
   std::int32_t last_correlation_id_ = 0;
   Instant last_answer_;
   Instant muted_until_;
+  std::optional<Login> login_;
+  Instant renew_at_ = Instant::max();  ///< From then on, a request is preceded by a new login.
+  Instant renewable_from_;
+  bool renewal_failed_ = false;
 };
 
 }  // namespace regent

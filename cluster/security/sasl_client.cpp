@@ -8,9 +8,10 @@
 namespace regent {
 namespace {
 
-// Kafka has served both since 1.0.
+// Kafka has served both since 2.2, and every Regent broker does. Version 1 of SaslAuthenticate
+// tells the session's lifetime.
 constexpr wire::Version handshake_version = 1;
-constexpr wire::Version authenticate_version = 0;
+constexpr wire::Version authenticate_version = 1;
 /// Kafka allows 16,384. Without a bound, a server could have us hash for hours.
 constexpr std::int64_t most_iterations = 65'536;
 
@@ -46,6 +47,9 @@ Result<std::optional<Bytes>> SaslClient::take_response(ByteView frame) {
   if (stage_ == Stage::challenge) {
     REGENT_ASSIGN(message, prove(response->message));
     return {authenticate_request(message)};
+  }
+  if (response->session_lifetime_ms > 0) {
+    session_lifetime_ = Duration(response->session_lifetime_ms);
   }
   const bool server_is_genuine =
       login_.mechanism == Mechanism::plain ||

@@ -2,6 +2,7 @@
 
 #include "cluster/base/bytes.h"
 #include "cluster/base/result.h"
+#include "cluster/base/time.h"
 #include "cluster/model/security.h"
 
 namespace regent {
@@ -14,6 +15,8 @@ class SaslClient {
   Bytes first_request() const;
   /// The next request, or none once logged in. Errors are not_authorized.
   Result<std::optional<Bytes>> take_response(ByteView frame);
+  /// Once logged in: how long the server honours the login (KIP-368). None if it has no limit.
+  std::optional<Duration> session_lifetime() const { return session_lifetime_; }
 
  private:
   enum class Stage { handshake, challenge, verdict };
@@ -26,6 +29,7 @@ class SaslClient {
   std::string nonce_;
   std::string conversation_;
   std::string expected_verdict_;
+  std::optional<Duration> session_lifetime_;
 };
 
 }  // namespace regent
