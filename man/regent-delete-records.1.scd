@@ -14,6 +14,10 @@ Stands in for *kafka-delete-records.sh*. It shows how many records would go and 
 have not read them, and then needs *--yes*. If an offset is past its log's end, or a partition
 has no leader, nothing is deleted.
 
+Classic, consumer, streams and share groups are counted; for a share group the count is an
+upper bound. A group of another kind, or one whose offsets cannot be read, is named in a
+warning.
+
 # OPTIONS
 
 *--offset-json-file* _FILE_

@@ -17,6 +17,11 @@ regent-groups - list and describe consumer groups, reset their offsets, and dele
 Stands in for *kafka-consumer-groups.sh*. If a group that it is to change has members, it
 changes none. What it cannot read is named on stderr. Both exit with 4.
 
+It manages classic, consumer, streams and share groups. A share group's offsets are its start
+offsets. A group of any other kind is listed, but not described or changed. Under the name
+*kafka-consumer-groups.sh* it lists and describes only classic and consumer groups, and does
+not change a share group's offsets.
+
 # ACTIONS
 
 *--list*
@@ -32,7 +37,8 @@ changes none. What it cannot read is named on stderr. Both exit with 4.
 	Delete groups and their offsets. With *--all-groups* it needs *--yes*.
 
 *--delete-offsets*
-	Delete one group's offsets in topics that it no longer reads.
+	Delete one group's offsets in topics that it no longer reads. A share group must have no
+	members, and loses them only for whole topics.
 
 # OPTIONS
 
@@ -51,7 +57,8 @@ changes none. What it cannot read is named on stderr. Both exit with 4.
 	states given.
 
 *--type* _[TYPE,...]_
-	With *--list*, add the protocol's column, and keep the types given.
+	With *--list*, add the column of kinds, and keep those given: classic, consumer, streams
+	or share.
 
 *--verbose*
 	With *--describe*, add epochs and assignments.
@@ -75,7 +82,7 @@ changes none. What it cannot read is named on stderr. Both exit with 4.
 
 *--to-current*
 	The committed offset, or the end if there is none. With *--export* it saves a group's
-	position.
+	position. A share group's partition without a start offset is left alone.
 
 *--to-offset* _N_, *--shift-by* _N_
 	That offset, or that far from the committed one, held within the log.

@@ -12,6 +12,7 @@ bool only_reads(wire::ApiKey key) {
     case describe_groups:
     case describe_log_dirs:
     case describe_quorum:
+    case describe_share_group_offsets:
     case describe_topic_partitions:
     case find_coordinator:
     case list_groups:
@@ -19,6 +20,8 @@ bool only_reads(wire::ApiKey key) {
     case list_partition_reassignments:
     case offset_fetch:
     case offset_for_leader_epoch:
+    case share_group_describe:
+    case streams_group_describe:
       return true;
     default:
       return false;

@@ -1,16 +1,25 @@
 #pragma once
 
-// Reading consumer groups, of the classic protocol and of Apache Kafka's newer one (KIP-848).
+// Listing and describing groups of every kind.
 
 #include "admin/records/coordinators.h"
 
 namespace regent {
 
+/// Regent's brokers have only classic groups. Apache Kafka adds consumer (KIP-848), streams
+/// (KIP-1071) and share groups (KIP-932), and a later release may add a kind that is unknown here.
+enum class GroupKind { classic, consumer, streams, share, unknown };
+
+/// Of a type in Kafka's words, in lower case.
+GroupKind group_kind_of(std::string_view type);
+
 struct ListedGroup {
   std::string name;
   std::optional<std::string> state;  ///< In Kafka's words. Old brokers do not say.
-  std::optional<std::string> type;   ///< "classic" or "consumer"
+  std::optional<std::string> type;   ///< Likewise, and in lower case.
   REGENT_FIELDS(name, state, type)
+
+  GroupKind kind() const { return type ? group_kind_of(*type) : GroupKind::classic; }
 };
 
 struct GroupListing {
@@ -20,16 +29,21 @@ struct GroupListing {
   GroupNames names() const;
 };
 
-/// Leaves out groups that are not consumers', such as Kafka Connect's.
-Result<GroupListing> list_consumer_groups(const Inquiry& inquiry);
+enum class GroupScope {
+  consumers,  ///< What kafka-consumer-groups.sh lists: classic and consumer groups of consumers.
+  readers,    ///< Also every newer kind, known or not.
+  all,        ///< Also classic groups that only coordinate, such as Kafka Connect's workers.
+};
+
+Result<GroupListing> list_cluster_groups(const Inquiry& inquiry, GroupScope scope);
 
 struct GroupMember {
   std::string id;
   std::optional<std::string> instance_id;
   std::string client_id;
   std::string host;
-  std::vector<TopicPartition> assignment;  ///< Sorted.
-  // Only in the newer protocol.
+  std::vector<TopicPartition> assignment;  ///< Sorted. In a streams group, of its active tasks.
+  // Not in the classic protocol.
   std::optional<std::int32_t> epoch;
   std::vector<TopicPartition> target;
   std::optional<bool> upgraded;
@@ -40,33 +54,25 @@ struct ConsumerGroup {
   std::string name;
   std::string state;
   std::string type;
-  std::string assignor;  ///< Empty while a classic group is not stable.
+  std::string assignor;  ///< Empty for a streams group, and a classic one that is not stable.
   BrokerId coordinator{};
   Endpoint coordinator_address;
   std::vector<GroupMember> members;  ///< By id.
   std::set<std::string> subscribed_topics;
-  // Only in the newer protocol.
+  // Not in the classic protocol.
   std::optional<std::int32_t> epoch;
   std::optional<std::int32_t> target_epoch;
   REGENT_FIELDS(name, state, type, assignor, coordinator, coordinator_address, members, epoch,
                 target_epoch)
 
+  GroupKind kind() const { return group_kind_of(type); }
   bool is_active() const { return state != "Empty"; }
 };
 
-/// A group that does not exist is unknown_group.
+/// A group that does not exist is unknown_group. One that exists, but is of a kind that cannot be
+/// described, is `unsupported`.
 Answers<std::string, ConsumerGroup> describe_consumer_groups(const Inquiry& inquiry,
                                                              const GroupNames& groups);
-
-struct GroupOffset {
-  Offset offset = 0;
-  std::optional<LeaderEpoch> leader_epoch;
-};
-using GroupOffsets = std::map<TopicPartition, GroupOffset>;
-
-/// A group that does not exist has none.
-Answers<std::string, GroupOffsets> fetch_group_offsets(const Inquiry& inquiry,
-                                                       const GroupNames& groups);
 
 /// Adds the group that was probably meant to an unknown_group error. Others pass unchanged.
 Error with_group_suggestion(const Inquiry& inquiry, const std::string& group, Error error);

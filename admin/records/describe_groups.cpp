@@ -1,14 +1,18 @@
 #include "cluster/wire/describe_groups.h"
 
 #include "admin/records/consumer_groups.h"
+#include "admin/records/topic_directory.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/consumer_group_describe.h"
-#include "cluster/wire/offset_fetch.h"
+#include "cluster/wire/list_groups.h"
+#include "cluster/wire/share_groups.h"
+#include "cluster/wire/streams_group_describe.h"
 
 namespace regent {
 namespace {
 
 using DescriptionTally = Tally<std::string, ConsumerGroup>;
+using StreamsDescription = wire::StreamsGroupDescribeResponse;
 
 /// The first field of a consumer's subscription or assignment, which every version begins with.
 template <class Field>
@@ -58,51 +62,134 @@ ConsumerGroup group_from(const wire::ConsumerGroupDescribeResponse::Group& descr
   return group;
 }
 
-Status describe_at(KafkaClient& client, BrokerId broker, std::vector<std::string> groups,
-                   DescriptionTally& tally) {
-  const auto note = [&](const auto& described) {
-    if (described.state == "Dead")
-      return tally.settle(described.name, no_such_group(described.name));
-    ConsumerGroup group = group_from(described);
-    group.coordinator = broker;
-    group.coordinator_address = endpoint_of(client.brokers().at(broker));
-    std::ranges::sort(group.members, {}, &GroupMember::id);
-    tally.answered(described.name, described.error,
-                   fmt::format("describe group '{}'", printable(described.name)), std::move(group));
-  };
-  // Each of the two requests says that a group of the other protocol does not exist.
-  if (const auto newer = client.ask(broker, wire::ConsumerGroupDescribeRequest{groups})) {
-    groups.clear();
-    for (const auto& described : newer->groups) {
-      if (described.error == wire::KafkaError::group_id_not_found ||
-          described.error == wire::KafkaError::unsupported_version) {
-        groups.push_back(described.name);
-      } else {
-        note(described);
+ConsumerGroup group_from(const wire::ShareGroupDescribeResponse::Group& described) {
+  ConsumerGroup group{described.name, described.state, "share", described.assignor};
+  group.epoch = described.epoch;
+  group.target_epoch = described.assignment_epoch;
+  for (const auto& member : described.members) {
+    group.members.push_back({member.id, std::nullopt, member.client_id, member.client_host,
+                             sorted_partitions(member.assignment.topics), member.epoch});
+    group.subscribed_topics.insert(member.subscribed_topics.begin(),
+                                   member.subscribed_topics.end());
+  }
+  return group;
+}
+
+ConsumerGroup group_from(const StreamsDescription::Group& described) {
+  ConsumerGroup group{described.name, described.state, "streams"};
+  group.epoch = described.epoch;
+  group.target_epoch = described.assignment_epoch;
+  std::map<std::string, std::vector<std::string>> sources;
+  if (described.topology.subtopologies) {
+    for (const auto& subtopology : *described.topology.subtopologies) {
+      std::vector<std::string>& topics = sources[subtopology.id];
+      topics = subtopology.source_topics;
+      for (const auto& topic : subtopology.repartition_sources) topics.push_back(topic.name);
+      if (group.is_active()) group.subscribed_topics.insert(topics.begin(), topics.end());
+    }
+  }
+  const auto partitions_of = [&](const StreamsDescription::Assignment& assignment) {
+    wire::PartitionsByTopic topics;
+    for (const auto& tasks : assignment.active) {
+      for (const std::string& topic : sources[tasks.subtopology]) {
+        topics.push_back({topic, tasks.partitions});
       }
     }
-  } else if (newer.error().code != ErrorCode::unsupported) {
-    return newer.error();
+    return sorted_partitions(topics);
+  };
+  for (const auto& member : described.members) {
+    group.members.push_back({member.id, member.instance_id, member.client_id, member.client_host,
+                             partitions_of(member.assignment), member.epoch,
+                             partitions_of(member.target)});
   }
-  REGENT_ASSIGN(classic, client.ask(broker, wire::DescribeGroupsRequest{groups}));
-  for (const auto& described : classic.groups) note(described);
+  return group;
+}
+
+/// A subtopology has a task for each partition of its largest topic, which the others may lack.
+Status drop_missing_partitions(KafkaClient& client, ConsumerGroup& group) {
+  if (group.subscribed_topics.empty()) return {};
+  REGENT_ASSIGN(directory, TopicDirectory::read(client, group.subscribed_topics));
+  const auto is_missing = [&](const TopicPartition& partition) {
+    const Status found = directory.check(partition);
+    return !found && found.error().code == ErrorCode::unknown_partition;
+  };
+  for (GroupMember& member : group.members) {
+    std::erase_if(member.assignment, is_missing);
+    std::erase_if(member.target, is_missing);
+  }
   return {};
 }
 
-Status fetch_offsets_at(KafkaClient& client, BrokerId broker, const std::string& group,
-                        Tally<std::string, GroupOffsets>& tally) {
-  constexpr wire::Version asks_for_all = 2;
-  REGENT_ASSIGN(response, client.ask(broker, wire::OffsetFetchRequest{group},
-                                     {.least_version = asks_for_all}));
-  wire::KafkaError error = response.error;
-  GroupOffsets offsets;
-  for_each_partition(response.topics, [&](const TopicPartition& partition, const auto& answer) {
-    if (answer.error != wire::KafkaError::none) error = answer.error;
-    if (answer.offset >= 0) offsets[partition] = {answer.offset, answer.leader_epoch};
-  });
-  tally.answered(group, error, fmt::format("read the offsets of group '{}'", printable(group)),
-                 std::move(offsets));
+/// Each kind has a request of its own, which says that a group of another kind does not exist.
+/// Those groups stay in `names`.
+template <class Request>
+Status describe_kind(KafkaClient& client, BrokerId broker, std::vector<std::string>& names,
+                     DescriptionTally& tally) {
+  if (names.empty()) return {};
+  const auto response = client.ask(broker, Request{names});
+  if (!response) {
+    const bool is_optional = Request::api.key != wire::ApiKey::describe_groups;
+    if (is_optional && response.error().code == ErrorCode::unsupported) return {};
+    return response.error();
+  }
+  const Endpoint address = endpoint_of(client.brokers().at(broker));
+  names.clear();
+  for (const auto& described : response->groups) {
+    if (described.error == wire::KafkaError::group_id_not_found ||
+        described.error == wire::KafkaError::unsupported_version ||
+        (described.error == wire::KafkaError::none && described.state == "Dead")) {
+      names.push_back(described.name);
+      continue;
+    }
+    ConsumerGroup group = group_from(described);
+    if (group.kind() == GroupKind::streams) REGENT_TRY(drop_missing_partitions(client, group));
+    group.coordinator = broker;
+    group.coordinator_address = address;
+    std::ranges::sort(group.members, {}, &GroupMember::id);
+    tally.answered(described.name, described.error,
+                   fmt::format("describe group '{}'", printable(described.name)), std::move(group));
+  }
   return {};
+}
+
+/// Only the coordinator's list, which has every kind, proves that a group does not exist.
+Status settle_undescribed(KafkaClient& client, BrokerId broker,
+                          const std::vector<std::string>& names, DescriptionTally& tally) {
+  if (names.empty()) return {};
+  REGENT_ASSIGN(listing, client.ask(broker, wire::ListGroupsRequest{}));
+  for (const std::string& name : names) {
+    const std::string action = fmt::format("describe group '{}'", printable(name));
+    const auto listed =
+        std::ranges::find(listing.groups, name, &wire::ListGroupsResponse::Group::name);
+    // A broker that names no types has only classic groups, and has been asked about those.
+    if (listed == listing.groups.end() || listed->state == "Dead" || listed->type.empty()) {
+      listing.error == wire::KafkaError::none ? tally.settle(name, no_such_group(name))
+                                              : tally.answered(name, listing.error, action, {});
+      continue;
+    }
+    const std::string type = lower_case(listed->type);
+    if (group_kind_of(type) == GroupKind::unknown) {
+      tally.settle(
+          name, fail(ErrorCode::unsupported, "cannot {}: this Regent does not know its kind, '{}'",
+                     action, printable(type)));
+    } else {
+      // It may have been created, or have changed its kind, between the requests.
+      tally.postpone(name,
+                     fail(ErrorCode::unsupported,
+                          "cannot {}: broker {} lists it as a {} group, but does not describe it",
+                          action, broker, type));
+    }
+  }
+  return {};
+}
+
+Status describe_at(KafkaClient& client, BrokerId broker, std::vector<std::string> names,
+                   DescriptionTally& tally) {
+  REGENT_TRY(describe_kind<wire::ConsumerGroupDescribeRequest>(client, broker, names, tally));
+  REGENT_TRY(describe_kind<wire::DescribeGroupsRequest>(client, broker, names, tally));
+  REGENT_TRY(describe_kind<wire::StreamsGroupDescribeRequest>(client, broker, names, tally));
+  REGENT_TRY(describe_kind<wire::ShareGroupDescribeRequest>(client, broker, names, tally));
+  return settle_undescribed(client, broker, names, tally);
 }
 
 }  // namespace
@@ -114,23 +201,6 @@ Answers<std::string, ConsumerGroup> describe_consumer_groups(const Inquiry& inqu
                           [&](BrokerId broker, const std::vector<std::string>& its_groups) {
                             return describe_at(inquiry.client, broker, its_groups, tally);
                           });
-}
-
-Answers<std::string, GroupOffsets> fetch_group_offsets(const Inquiry& inquiry,
-                                                       const GroupNames& groups) {
-  Tally<std::string, GroupOffsets> tally(groups, inquiry.patience);
-  auto answers =
-      ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist,
-                       [&](BrokerId broker, const std::vector<std::string>& its_groups) -> Status {
-                         for (const std::string& group : its_groups) {
-                           REGENT_TRY(fetch_offsets_at(inquiry.client, broker, group, tally));
-                         }
-                         return {};
-                       });
-  for (auto& [group, offsets] : answers) {
-    if (!offsets && offsets.error().code == ErrorCode::unknown_group) offsets = GroupOffsets();
-  }
-  return answers;
 }
 
 }  // namespace regent

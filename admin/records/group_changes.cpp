@@ -4,6 +4,7 @@
 #include "cluster/base/text.h"
 #include "cluster/wire/delete_groups.h"
 #include "cluster/wire/offset_delete.h"
+#include "cluster/wire/share_groups.h"
 
 namespace regent {
 namespace {
@@ -31,6 +32,53 @@ Result<PartitionOutcomes> change_partitions(const Inquiry& inquiry, const Reques
   return ask_coordinators(inquiry.client, tally, topic, send).at(request.group);
 }
 
+Result<PartitionOutcomes> store_offsets(const Inquiry& inquiry, const std::string& group,
+                                        GroupKind kind,
+                                        const std::map<TopicPartition, Offset>& offsets) {
+  const std::string action = fmt::format("reset group '{}'", printable(group));
+  if (kind == GroupKind::share) {
+    wire::AlterShareGroupOffsetsRequest request{group};
+    for (const auto& [partition, offset] : offsets) {
+      add_by_topic(request.topics, partition.topic, {partition.partition, offset});
+    }
+    return change_partitions(inquiry, request, OffsetsTopic::must_exist, action);
+  }
+  wire::OffsetCommitRequest request{group};
+  for (const auto& [partition, offset] : offsets) {
+    add_by_topic(request.topics, partition.topic,
+                 wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
+  }
+  return change_partitions(inquiry, request, OffsetsTopic::may_be_created, action);
+}
+
+Result<PartitionOutcomes> delete_start_offsets(const Inquiry& inquiry, const std::string& group,
+                                               const std::set<TopicPartition>& partitions,
+                                               const std::string& action) {
+  wire::DeleteShareGroupOffsetsRequest request{group};
+  for (const auto& [topic, index] : partitions) {
+    if (request.topics.empty() || request.topics.back().name != topic) {
+      request.topics.push_back({topic});
+    }
+  }
+  Tally<std::string, PartitionOutcomes> tally({group}, inquiry.patience);
+  const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
+    REGENT_ASSIGN(response, inquiry.client.ask(broker, request));
+    wire::KafkaError whole = response.error;
+    std::map<std::string, Status> by_topic;
+    for (const auto& topic : response.topics) {
+      if (is_retriable(topic.error)) whole = topic.error;
+      // This is Kafka's answer where the group has no offsets, which is what was asked for.
+      if (topic.error == wire::KafkaError::unknown_topic_or_partition) continue;
+      by_topic[topic.name] = kafka_status(topic.error, action, topic.error_message);
+    }
+    PartitionOutcomes outcomes;
+    for (const TopicPartition& each : partitions) outcomes[each] = by_topic[each.topic];
+    tally.answered(group, whole, action, std::move(outcomes));
+    return {};
+  };
+  return ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist, send).at(group);
+}
+
 }  // namespace
 
 Status require_inactive(const ConsumerGroup& group) {
@@ -49,17 +97,11 @@ Status require_inactive(const ConsumerGroup& group) {
               members.empty() ? "" : ": ", join_some(members));
 }
 
-Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
+Status commit_group_offsets(const Inquiry& inquiry, const std::string& group, GroupKind kind,
                             const std::map<TopicPartition, Offset>& offsets) {
   if (offsets.empty()) return {};
-  wire::OffsetCommitRequest request{group};
-  for (const auto& [partition, offset] : offsets) {
-    add_by_topic(request.topics, partition.topic,
-                 wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
-  }
   const Inquiry patient{inquiry.client, std::max(inquiry.patience, least_commit_patience)};
-  REGENT_ASSIGN(outcomes, change_partitions(patient, request, OffsetsTopic::may_be_created,
-                                            fmt::format("reset group '{}'", printable(group))));
+  REGENT_ASSIGN(outcomes, store_offsets(patient, group, kind, offsets));
   const std::map<TopicPartition, Error> failures = failures_in(outcomes);
   if (failures.empty()) return {};
   const Error error = joined_by_cause(failures);
@@ -70,11 +112,13 @@ Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
 }
 
 Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
+                                               GroupKind kind,
                                                const std::set<TopicPartition>& partitions) {
+  const std::string action = fmt::format("delete offsets of group '{}'", printable(group));
+  if (kind == GroupKind::share) return delete_start_offsets(inquiry, group, partitions, action);
   wire::OffsetDeleteRequest request{group};
   for (const auto& [topic, index] : partitions) add_by_topic(request.topics, topic, index);
-  return change_partitions(inquiry, request, OffsetsTopic::must_exist,
-                           fmt::format("delete offsets of group '{}'", printable(group)));
+  return change_partitions(inquiry, request, OffsetsTopic::must_exist, action);
 }
 
 std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,

@@ -1,6 +1,7 @@
 #pragma once
 
-// Changing consumer groups. A coordinator refuses each of these while it could disturb a member.
+// Changing groups of every kind. A coordinator refuses each of these while it could disturb a
+// member.
 
 #include "admin/records/consumer_groups.h"
 
@@ -13,10 +14,12 @@ Status require_inactive(const ConsumerGroup& group);
 using PartitionOutcomes = std::map<TopicPartition, Status>;
 
 /// Creates the group if need be. An error says how many of the offsets were stored.
-Status commit_group_offsets(const Inquiry& inquiry, const std::string& group,
+Status commit_group_offsets(const Inquiry& inquiry, const std::string& group, GroupKind kind,
                             const std::map<TopicPartition, Offset>& offsets);
 
+/// A share group loses its offsets in the whole of each topic that is among the partitions.
 Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
+                                               GroupKind kind,
                                                const std::set<TopicPartition>& partitions);
 
 std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,

@@ -3,13 +3,16 @@
 namespace regent {
 namespace {
 
-using PartitionReaders = std::map<TopicPartition, std::optional<std::size_t>>;
+using PartitionReaders = std::map<TopicPartition, std::vector<std::size_t>>;
 
-PartitionReaders readers_in(const ConsumerGroup& group, const GroupOffsets& offsets) {
+PartitionReaders readers_in(const ConsumerGroup& group, const GroupPosition& position) {
   PartitionReaders readers;
-  for (const auto& [partition, offset] : offsets) readers[partition] = std::nullopt;
+  for (const TopicPartition& partition : position.partitions()) readers[partition] = {};
   for (std::size_t member = 0; member < group.members.size(); ++member) {
-    for (const TopicPartition& held : group.members[member].assignment) readers[held] = member;
+    for (const TopicPartition& held : group.members[member].assignment) {
+      if (group.kind() != GroupKind::share) readers[held].clear();
+      readers[held].push_back(member);
+    }
   }
   return readers;
 }
@@ -18,28 +21,31 @@ PartitionReaders readers_in(const ConsumerGroup& group, const GroupOffsets& offs
 
 Answers<std::string, GroupLag> measure_lag(const Inquiry& inquiry,
                                            const std::vector<ConsumerGroup>& groups) {
-  GroupNames names;
-  for (const ConsumerGroup& group : groups) names.insert(group.name);
+  GroupKinds kinds;
+  for (const ConsumerGroup& group : groups) kinds[group.name] = group.kind();
   // Commits are read before the logs' ends, so that a busy group never seems to be ahead of them.
-  const auto offsets = fetch_group_offsets(inquiry, names);
+  const auto positions = fetch_group_positions(inquiry, kinds);
   std::set<TopicPartition> partitions;
   for (const ConsumerGroup& group : groups) {
-    if (const auto& own = offsets.at(group.name))
+    if (const auto& own = positions.at(group.name))
       partitions.merge(keys_in(readers_in(group, *own)));
   }
   const auto ranges = find_ranges(inquiry, partitions);
 
   Answers<std::string, GroupLag> lags;
   for (const ConsumerGroup& group : groups) {
-    const Result<GroupOffsets>& own = offsets.at(group.name);
+    const Result<GroupPosition>& own = positions.at(group.name);
     if (!own) {
       lags.emplace(group.name, own.error());
       continue;
     }
     GroupLag lag;
-    for (const auto& [partition, member] : readers_in(group, *own)) {
-      lag.push_back({partition, std::nullopt, ranges.at(partition), member});
-      if (own->contains(partition)) lag.back().committed = own->at(partition);
+    for (const auto& [partition, readers] : readers_in(group, *own)) {
+      lag.push_back({partition, std::nullopt, ranges.at(partition), readers});
+      if (own->offsets.contains(partition)) lag.back().committed = own->offsets.at(partition);
+      if (own->unreadable.contains(partition)) {
+        lag.back().offset_error = own->unreadable.at(partition);
+      }
     }
     lags.emplace(group.name, std::move(lag));
   }

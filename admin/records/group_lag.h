@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/records/consumer_groups.h"
+#include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
 
 namespace regent {
@@ -10,15 +10,19 @@ struct PartitionLag {
   TopicPartition partition;
   std::optional<GroupOffset> committed;
   Result<LogRange> log;
-  std::optional<std::size_t> member;  ///< Its reader, as an index into the group's members.
+  /// As indexes into the group's members. Only in a share group can there be several.
+  std::vector<std::size_t> readers;
+  std::optional<Error> offset_error;  ///< Why the group's offset could not be read.
 
   /// Negative if the log has been cut back behind the committed offset.
   std::optional<std::int64_t> lag() const {
-    return committed && log ? std::optional(log->end - committed->offset) : std::nullopt;
+    if (!committed || !log) return std::nullopt;
+    return committed->share_lag.value_or(log->end - committed->offset);
   }
-  /// The offsets that were deleted before the group reached them.
+  /// The offsets that were deleted before the group reached them. For a share group, at most.
   std::int64_t missed() const {
-    return committed && log ? std::max<std::int64_t>(log->start - committed->offset, 0) : 0;
+    if (!committed || !log) return 0;
+    return committed->most_unread(std::max<std::int64_t>(log->start - committed->offset, 0));
   }
 };
 

@@ -43,7 +43,13 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-Result<ListingAttempt> attempt_listing(KafkaClient& client) {
+bool is_within(GroupScope scope, GroupKind kind, const std::string& protocol_type) {
+  if (scope == GroupScope::all || kind == GroupKind::consumer) return true;
+  if (kind != GroupKind::classic) return scope == GroupScope::readers;
+  return protocol_type.empty() || protocol_type == "consumer";
+}
+
+Result<ListingAttempt> attempt_listing(KafkaClient& client, GroupScope scope) {
   ListingAttempt attempt;
   std::vector<Error>& gaps = attempt.listing.gaps;
   REGENT_ASSIGN(requests, listing_requests(client, gaps));
@@ -61,9 +67,9 @@ Result<ListingAttempt> attempt_listing(KafkaClient& client) {
       attempt.may_improve |= is_retriable(response->error);
     }
     for (const auto& group : response->groups) {
-      if (!group.protocol_type.empty() && group.protocol_type != "consumer") continue;
-      groups[group.name] = {group.name, unless_empty(group.state),
-                            unless_empty(lower_case(group.type))};
+      const ListedGroup listed{group.name, unless_empty(group.state),
+                               unless_empty(lower_case(group.type))};
+      if (is_within(scope, listed.kind(), group.protocol_type)) groups[group.name] = listed;
     }
   }
   for (auto& [name, group] : groups) attempt.listing.groups.push_back(std::move(group));
@@ -72,17 +78,24 @@ Result<ListingAttempt> attempt_listing(KafkaClient& client) {
 
 }  // namespace
 
+GroupKind group_kind_of(std::string_view type) {
+  if (type == "classic") return GroupKind::classic;
+  if (type == "consumer") return GroupKind::consumer;
+  if (type == "streams") return GroupKind::streams;
+  return type == "share" ? GroupKind::share : GroupKind::unknown;
+}
+
 GroupNames GroupListing::names() const {
   GroupNames names;
   for (const ListedGroup& group : groups) names.insert(group.name);
   return names;
 }
 
-Result<GroupListing> list_consumer_groups(const Inquiry& inquiry) {
+Result<GroupListing> list_cluster_groups(const Inquiry& inquiry, GroupScope scope) {
   // All brokers are asked again, since the groups of one that failed move to the others.
   GroupListing listing;
   for (Rounds rounds(inquiry.patience); rounds.next();) {
-    REGENT_ASSIGN(attempt, attempt_listing(inquiry.client));
+    REGENT_ASSIGN(attempt, attempt_listing(inquiry.client, scope));
     listing = std::move(attempt.listing);
     if (!attempt.may_improve) break;
   }
@@ -91,7 +104,8 @@ Result<GroupListing> list_consumer_groups(const Inquiry& inquiry) {
 
 Error with_group_suggestion(const Inquiry& inquiry, const std::string& group, Error error) {
   if (error.code != ErrorCode::unknown_group) return error;
-  const Result<GroupListing> listing = list_consumer_groups({inquiry.client, 0ms});
+  const Result<GroupListing> listing =
+      list_cluster_groups({inquiry.client, 0ms}, GroupScope::readers);
   const GroupNames names = listing ? listing->names() : GroupNames();
   const auto meant = nearest(group, {names.begin(), names.end()});
   if (meant) error.message += fmt::format("; did you mean '{}'?", printable(*meant));

@@ -2,7 +2,7 @@
 
 // Working out where a reset puts a group, and what that costs it.
 
-#include "admin/records/consumer_groups.h"
+#include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
 
 namespace regent {

@@ -27,22 +27,11 @@ Answers<TopicPartition, RecordDeletion> plan_record_deletion(
 }
 
 UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions) {
-  const Result<GroupListing> listing = list_consumer_groups(inquiry);
-  if (!listing) return {.gaps = {listing.error()}};
-  UnreadRecords unread{.gaps = listing->gaps};
-  for (const auto& [group, offsets] : fetch_group_offsets(inquiry, listing->names())) {
-    if (!offsets) {
-      unread.gaps.push_back(offsets.error());
-      continue;
-    }
-    for (const auto& [partition, committed] : *offsets) {
-      const auto deletion = deletions.find(partition);
-      if (deletion == deletions.end()) continue;
-      const Offset next = deletion->second.log.nearest_to(committed.offset);
-      if (next < deletion->second.before) unread.by_group[group] += deletion->second.before - next;
-    }
+  std::map<TopicPartition, LogRange> ranges;
+  for (const auto& [partition, deletion] : deletions) {
+    ranges[partition] = {deletion.log.start, deletion.before};
   }
-  return unread;
+  return find_unread(inquiry, ranges);
 }
 
 Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "admin/records/consumer_groups.h"
-#include "admin/records/log_offsets.h"
+#include "admin/records/unread_records.h"
 
 namespace regent {
 
@@ -19,12 +18,7 @@ Answers<TopicPartition, RecordDeletion> plan_record_deletion(
 
 using RecordDeletions = std::map<TopicPartition, RecordDeletion>;
 
-struct UnreadRecords {
-  std::map<std::string, std::int64_t> by_group;  ///< Only groups that would miss some.
-  std::vector<Error> gaps;                       ///< Why there may be other such groups.
-};
-
-/// How many of the records to be deleted each group has not yet committed.
+/// find_unread(), for the records to be deleted.
 UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions);
 
 /// Gives each partition's new start offset.

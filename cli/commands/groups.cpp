@@ -69,7 +69,8 @@ std::vector<Flag> groups_flags() {
       {"--members", toggle, "", "With --describe: the members"},
       {"--state", optional_text, "[STATE,...]",
        "With --describe: state and coordinator. With --list: show states, or list only these"},
-      {"--type", optional_text, "[TYPE,...]", "With --list: show protocols, or list only these"},
+      {"--type", optional_text, "[TYPE,...]",
+       "With --list: show kinds, or list only these: classic, consumer, streams, share"},
       {"--verbose", toggle, "", "With --describe: also epochs and assignments"},
       {"--to-earliest", toggle, "", "Reset to the oldest record"},
       {"--to-latest", toggle, "", "Reset to the log's end"},
@@ -93,6 +94,7 @@ Command groups_command() {
       .name = "groups",
       .summary = "List and describe consumer groups, reset their offsets, and delete them",
       .description =
+          "It manages classic, consumer, streams and share groups alike.\n"
           "A reset first shows how many records the group would skip or read again. If one of the\n"
           "groups is active, none is changed. What cannot be read is named, with exit code 4.",
       .common = {.cluster = true, .dry_run = true, .yes = true},

@@ -1,4 +1,5 @@
 #include "admin/records/group_changes.h"
+#include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
 #include "cli/groups/selection.h"
 #include "cli/groups/tables.h"
@@ -8,24 +9,42 @@
 namespace regent {
 namespace {
 
+Status require_whole_topics(KafkaClient& client, const std::string& group,
+                            std::vector<TopicChoice> topics,
+                            const std::set<TopicPartition>& chosen) {
+  for (TopicChoice& choice : topics) choice.partitions.clear();
+  REGENT_ASSIGN(all, existing_partitions(client, topics));
+  if (all == chosen) return {};
+  return fail(ErrorCode::invalid_usage,
+              "'{}' is a share group, whose offsets Kafka deletes only for whole topics; give "
+              "--topic without partitions.\nNothing was changed.",
+              printable(group));
+}
+
 /// Regent deletes all of the offsets or none. Gives those that there are.
-Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const std::string& name,
+Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const ConsumerGroup& group,
                                           const std::vector<TopicChoice>& topics) {
-  const Result<ConsumerGroup> group = describe_consumer_groups(inquiry, {name}).at(name);
-  if (!group) return with_group_suggestion(inquiry, name, group.error());
   REGENT_ASSIGN(partitions, existing_partitions(inquiry.client, topics));
+  if (group.kind() == GroupKind::share) {
+    REGENT_TRY(require_whole_topics(inquiry.client, group.name, topics, partitions));
+    if (const Status inactive = require_inactive(group); !inactive) {
+      return fail(ErrorCode::unsafe, "{}.\nNothing was changed.", inactive.error().message);
+    }
+  }
   for (const TopicChoice& choice : topics) {
     // While a group rebalances, it does not say what it subscribes to.
-    if (!group->subscribed_topics.contains(choice.topic) && group->state == "Stable") continue;
-    if (const Status inactive = require_inactive(*group); !inactive) {
+    if (!group.subscribed_topics.contains(choice.topic) && group.state == "Stable") continue;
+    if (const Status inactive = require_inactive(group); !inactive) {
       return fail(ErrorCode::unsafe,
                   "the offsets of topic '{}' are in use: {}.\nNothing was changed.", choice.topic,
                   inactive.error().message);
     }
   }
-  REGENT_ASSIGN(offsets, Result<GroupOffsets>(fetch_group_offsets(inquiry, {name}).at(name)));
+  const auto positions = fetch_group_positions(inquiry, {{group.name, group.kind()}});
+  REGENT_TRY(positions.at(group.name));
+  GroupOffsets offsets = positions.at(group.name)->offsets;
   std::erase_if(offsets, [&](const auto& entry) { return !partitions.contains(entry.first); });
-  return std::move(offsets);
+  return offsets;
 }
 
 std::string offset_status_cell(const Context& context, const Status& outcome) {
@@ -61,13 +80,13 @@ void print_offset_outcomes(Context& context, const std::string& group,
 }
 
 Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const Inquiry& inquiry,
-                                                const std::string& group,
+                                                const std::string& group, GroupKind kind,
                                                 const std::vector<TopicChoice>& topics) {
   REGENT_ASSIGN(outcomes, look_up_partitions(inquiry.client, topics));
   std::set<TopicPartition> partitions = keys_in(outcomes);
   std::erase_if(partitions, [](const TopicPartition& each) { return each.partition < 0; });
   if (context.dry_run()) return std::move(outcomes);
-  const Result<PartitionOutcomes> answer = delete_group_offsets(inquiry, group, partitions);
+  const Result<PartitionOutcomes> answer = delete_group_offsets(inquiry, group, kind, partitions);
   for (const TopicPartition& partition : partitions) {
     if (!answer) outcomes[partition] = answer.error();
     if (answer && answer->contains(partition)) outcomes[partition] = answer->at(partition);
@@ -86,8 +105,17 @@ Result<ExitCode> delete_offsets_of_group(Context& context) {
   REGENT_ASSIGN(topics, given_topics(context.args()));
   REGENT_ASSIGN(inquiry, inquiry_of(context));
   GroupOffsets before;
+  // Kafka's script sends every group a consumer group's request, which a share group refuses.
+  GroupKind kind = GroupKind::classic;
   if (!context.is_twin() || context.dry_run()) {
-    REGENT_ASSIGN(present, check_offsets_can_go(inquiry, group, topics));
+    const Result<ConsumerGroup> described = describe_consumer_groups(inquiry, {group}).at(group);
+    if (!described) return with_group_suggestion(inquiry, group, described.error());
+    kind = described->kind();
+    if (context.is_twin() && kind == GroupKind::share) {
+      warn_of_foreign_group(context, *described);
+      return fail(ErrorCode::unknown_group, "'{}' is not a consumer group.", printable(group));
+    }
+    REGENT_ASSIGN(present, check_offsets_can_go(inquiry, *described, topics));
     before = std::move(present);
     for (const auto& [partition, committed] : before) {
       context.note("{} the offset in {}, which is {}.",
@@ -96,7 +124,7 @@ Result<ExitCode> delete_offsets_of_group(Context& context) {
     }
     if (before.empty()) context.note("The group has no offsets there.");
   }
-  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, inquiry, group, topics));
+  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, inquiry, group, kind, topics));
   if (context.dry_run()) context.note("Dry run: nothing was changed.");
 
   Json partitions = Json::array();

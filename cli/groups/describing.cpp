@@ -1,3 +1,4 @@
+#include "admin/diagnose/wording.h"
 #include "cli/groups/selection.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
@@ -13,6 +14,13 @@ Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inqu
   gaps = selected.gaps;
   std::vector<ConsumerGroup> groups;
   for (const auto& [name, group] : describe_consumer_groups(inquiry, selected.names())) {
+    if (group && is_foreign_to_twin(context, *group)) {
+      warn_of_foreign_group(context, *group);
+      return fail(ErrorCode::unknown_group,
+                  "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} is not a "
+                  "consumer group.",
+                  printable(name));
+    }
     if (group) {
       groups.push_back(*group);
     } else if (group.error().code != ErrorCode::unknown_group) {
@@ -28,10 +36,16 @@ Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inqu
 }
 
 void note_group_state(Context& context, const ConsumerGroup& group) {
+  const std::string name = printable(group.name);
+  const std::string kind =
+      group.kind() == GroupKind::classic ? "Consumer" : capitalised(group.type);
   if (!group.is_active()) {
-    context.note("\nConsumer group '{}' has no active members.", printable(group.name));
+    context.note("\n{} group '{}' has no active members.", kind, name);
+  } else if (group.state == "NotReady") {
+    context.note("\nWarning: {} group '{}' is not ready, as when one of its topics is missing.",
+                 kind, name);
   } else if (group.state != "Stable") {
-    context.note("\nWarning: Consumer group '{}' is rebalancing.", printable(group.name));
+    context.note("\nWarning: {} group '{}' is rebalancing.", kind, name);
   }
 }
 
@@ -57,8 +71,14 @@ void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag)
     context.note("Total lag of '{}': {}unknown in {}.", name,
                  known > 0 ? fmt::format("at least {}; ", known) : "", join_some(unknown));
   }
+  if (group.kind() == GroupKind::share && !lag.empty()) {
+    context.note(
+        "In a share group, CURRENT-OFFSET is the start offset, and LAG leaves out the records "
+        "beyond it that are finished.");
+  }
   if (missed > 0) {
-    context.warn(fmt::format("{} deleted before '{}' read them, in {}; they count in its lag",
+    context.warn(fmt::format("{}{} deleted before '{}' read them, in {}; they count in its lag",
+                             group.kind() == GroupKind::share ? "up to " : "",
                              counted(missed, "record was", "records were"), name,
                              join_some(overtaken)));
   }
@@ -77,8 +97,10 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
   entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
   entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
   entry["lag"] = as_json(lag.lag());
-  entry["member"] = lag.member ? Json(group.members[*lag.member].id) : Json();
-  entry["error"] = lag.log ? Json() : as_json(lag.log.error());
+  entry["member"] = lag.readers.empty() ? Json() : Json(group.members[lag.readers[0]].id);
+  entry["members"] = Json::array();
+  for (const std::size_t reader : lag.readers) entry["members"].push_back(group.members[reader].id);
+  entry["error"] = lag.log ? as_json(lag.offset_error) : as_json(lag.log.error());
   return entry;
 }
 
@@ -94,10 +116,13 @@ Json show_lag(Context& context, const Inquiry& inquiry, const std::vector<Consum
     entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
     entry["partitions"] = lag ? Json::array() : Json();
     if (lag) {
+      std::map<TopicPartition, Error> unreadable;
       for (const PartitionLag& each : *lag) {
         if (context.json()) entry["partitions"].push_back(partition_lag_json(group, each));
         if (!each.log) unread.emplace(each.partition, each.log.error());
+        if (each.log && each.offset_error) unreadable.emplace(each.partition, *each.offset_error);
       }
+      for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
       note_group_state(context, group);
       context.write(lag_table(group, *lag, context.args().has("--verbose")));
       if (!context.is_twin()) note_lag(context, group, *lag);

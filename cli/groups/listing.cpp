@@ -1,7 +1,7 @@
 #include <re2/re2.h>
 
 #include "admin/diagnose/wording.h"
-#include "cli/groups/actions.h"
+#include "cli/groups/selection.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -46,12 +46,18 @@ std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& 
 
 Result<ExitCode> list_groups(Context& context) {
   const Arguments& args = context.args();
-  REGENT_ASSIGN(states, given_filter(args, "--state",
-                                     {"Stable", "Empty", "PreparingRebalance",
-                                      "CompletingRebalance", "Assigning", "Reconciling", "Dead"}));
-  REGENT_ASSIGN(types, given_filter(args, "--type", {"Classic", "Consumer", "Share"}));
+  std::vector<std::string> valid_states = {
+      "Stable",      "Empty", "PreparingRebalance", "CompletingRebalance", "Assigning",
+      "Reconciling", "Dead"};
+  std::vector<std::string> valid_types = {"Classic", "Consumer", "Share"};
+  if (!context.is_twin()) {
+    valid_states.emplace_back("NotReady");
+    valid_types.emplace_back("Streams");
+  }
+  REGENT_ASSIGN(states, given_filter(args, "--state", valid_states));
+  REGENT_ASSIGN(types, given_filter(args, "--type", valid_types));
   REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(listing, list_consumer_groups(inquiry));
+  REGENT_ASSIGN(listing, list_cluster_groups(inquiry, listing_scope(context)));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
     return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");

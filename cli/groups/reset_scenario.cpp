@@ -69,10 +69,15 @@ Result<ResetScenario> given_scenario(Context& context) {
 }
 
 ResetTargets targets_of(const ResetScenario& scenario, const std::set<TopicPartition>& chosen,
-                        const std::string& group, const GroupOffsets& committed) {
+                        const std::string& group, const GroupPosition& position) {
   ResetTargets targets;
   if (const auto* target = std::get_if<ResetTarget>(&scenario.destination)) {
-    for (const auto& partition : scenario.topics.empty() ? keys_in(committed) : chosen) {
+    for (const auto& partition : scenario.topics.empty() ? position.partitions() : chosen) {
+      // The offset that Kafka does not show may exist, so staying put must not overwrite it.
+      if (target->kind == ResetTarget::Kind::current &&
+          position.without_offset.contains(partition)) {
+        continue;
+      }
       targets[partition] = *target;
     }
     return targets;

@@ -17,6 +17,6 @@ Result<ResetScenario> given_scenario(Context& context);
 
 /// `chosen` are the partitions of the scenario's topics. Empty if it holds nothing for the group.
 ResetTargets targets_of(const ResetScenario& scenario, const std::set<TopicPartition>& chosen,
-                        const std::string& group, const GroupOffsets& committed);
+                        const std::string& group, const GroupPosition& position);
 
 }  // namespace regent

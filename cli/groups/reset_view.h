@@ -8,6 +8,7 @@ namespace regent {
 struct GroupReset {
   std::string group;
   std::vector<OffsetChange> changes;
+  GroupKind kind = GroupKind::classic;  ///< Decides the request that makes the reset.
   bool applied = false;
 };
 using GroupResets = std::vector<GroupReset>;

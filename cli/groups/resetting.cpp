@@ -19,15 +19,26 @@ class ResetPlanner {
     REGENT_ASSIGN(names, groups_to_change(context_, inquiry_));
     REGENT_ASSIGN(chosen, existing_partitions(inquiry_.client, scenario_.topics));
     const auto groups = describe_consumer_groups(inquiry_, names);
-    const auto offsets = fetch_group_offsets(inquiry_, names);
+    GroupKinds kinds;
     for (const auto& [name, group] : groups) {
       if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
-      REGENT_ASSIGN(committed, offsets.at(name));
-      const ResetTargets targets = targets_of(scenario_, chosen, name, committed);
+      // Kafka's script sends every group a consumer group's requests, which a share group refuses.
+      kinds[name] = group && !context_.is_twin() ? group->kind() : GroupKind::classic;
+    }
+    const auto positions = fetch_group_positions(inquiry_, kinds);
+    for (const auto& [name, group] : groups) {
+      REGENT_ASSIGN(position, positions.at(name));
+      const ResetTargets targets = targets_of(scenario_, chosen, name, position);
+      std::erase_if(position.unreadable,
+                    [&](const auto& entry) { return !targets.contains(entry.first); });
+      if (!position.unreadable.empty()) return joined_by_cause(position.unreadable);
       REGENT_ASSIGN(wanted, context_.is_twin() ? vet_as_kafka(name, group, targets)
                                                : vet(name, group, targets));
-      REGENT_ASSIGN(changes, plan_reset(inquiry_, wanted ? targets : ResetTargets(), committed));
-      if (wanted || context_.is_twin()) resets.push_back({name, std::move(changes)});
+      REGENT_ASSIGN(changes,
+                    plan_reset(inquiry_, wanted ? targets : ResetTargets(), position.offsets));
+      warn_of_finished_records(name, position.offsets, changes);
+      if (wanted || context_.is_twin())
+        resets.push_back({name, std::move(changes), kinds.at(name)});
     }
     if (!context_.is_twin()) warn_of_unused_rows(names);
     return {};
@@ -45,6 +56,13 @@ class ResetPlanner {
     if (targets.empty()) {
       if (context_.args().has("--all-groups")) return false;
       if (!group) return with_group_suggestion(inquiry_, name, group.error());
+      if (group->kind() == GroupKind::share && !from_file()) {
+        return fail(ErrorCode::invalid_input,
+                    "there is nothing to reset for share group '{}': it has no start offsets "
+                    "there, so name the topics with --topic, and a destination other than "
+                    "--to-current",
+                    printable(name));
+      }
       return fail(ErrorCode::invalid_input, "there is nothing to reset for group '{}': {}",
                   printable(name),
                   from_file() ? "the file has no offsets for it"
@@ -63,7 +81,13 @@ class ResetPlanner {
 
   Result<bool> vet_as_kafka(const std::string& name, const Result<ConsumerGroup>& group,
                             const ResetTargets& targets) {
-    if (group && group->is_active()) {
+    if (group && is_foreign_to_twin(context_, *group)) {
+      // Kafka's script does not see these members, and leaves it to the coordinator to refuse.
+      warn_of_foreign_group(context_, *group);
+      if (const Status inactive = require_inactive(*group); !inactive) {
+        context_.warn(inactive.error().message);
+      }
+    } else if (group && group->is_active()) {
       print_groups_error(context_, fmt::format("Assignments can only be reset if the group '{}' is "
                                                "inactive, but the current state is {}.",
                                                printable(name), printable(group->state)));
@@ -74,6 +98,22 @@ class ResetPlanner {
                          fmt::format("No reset plan for group {} found", printable(name)));
     }
     return true;
+  }
+
+  /// Only a share group has any, and no reset or rollback keeps track of them.
+  void warn_of_finished_records(const std::string& name, const GroupOffsets& offsets,
+                                const std::vector<OffsetChange>& changes) {
+    std::int64_t finished = 0;
+    for (const OffsetChange& change : changes) {
+      if (!change.from) continue;
+      const std::int64_t beyond = change.log.end - *change.from;
+      finished += beyond - offsets.at(change.partition).most_unread(beyond);
+    }
+    if (finished == 0) return;
+    context_.warn(fmt::format(
+        "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
+        "unread. A reset forgets that, so those from the new offsets on are delivered again",
+        printable(name), counted(finished, "record")));
   }
 
   void warn_of_unused_rows(const GroupNames& names) {
@@ -97,7 +137,7 @@ Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
   for (GroupReset& reset : resets) {
     std::map<TopicPartition, Offset> offsets;
     for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
-    Status committed = commit_group_offsets(inquiry, reset.group, offsets);
+    Status committed = commit_group_offsets(inquiry, reset.group, reset.kind, offsets);
     if (!committed) {
       if (done.empty()) return committed;
       return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",
@@ -121,8 +161,9 @@ Status save_reset_rollback(Context& context, const GroupResets& resets) {
     }
     if (uncommitted.empty()) continue;
     context.warn(fmt::format(
-        "group '{}' has no offset to save in {}; --delete-offsets undoes the reset there",
-        reset.group, join_some(uncommitted)));
+        "group '{}' has no offset to save in {}; --delete-offsets undoes the reset there{}",
+        reset.group, join_some(uncommitted),
+        reset.kind == GroupKind::share ? ", but only for a whole topic" : ""));
   }
   if (csv.empty()) return {};
   context.note("To go back: regent groups {} --reset-offsets --all-groups --from-file {} --execute",

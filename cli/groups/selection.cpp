@@ -6,8 +6,23 @@
 
 namespace regent {
 
+GroupScope listing_scope(const Context& context) {
+  return context.is_twin() ? GroupScope::consumers : GroupScope::readers;
+}
+
+bool is_foreign_to_twin(const Context& context, const ConsumerGroup& group) {
+  return context.is_twin() && group.kind() != GroupKind::classic &&
+         group.kind() != GroupKind::consumer;
+}
+
+void warn_of_foreign_group(Context& context, const ConsumerGroup& group) {
+  context.warn(fmt::format("'{}' is a {} group, not a consumer group; regent groups manages it",
+                           printable(group.name), group.type));
+}
+
 Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry) {
-  if (context.args().has("--all-groups")) return list_consumer_groups(inquiry);
+  if (context.args().has("--all-groups"))
+    return list_cluster_groups(inquiry, listing_scope(context));
   GroupListing named;
   for (const std::string& name : context.args().all("--group")) named.groups.push_back({name});
   return named;

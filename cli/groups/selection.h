@@ -4,6 +4,15 @@
 
 namespace regent {
 
+/// kafka-consumer-groups.sh lists fewer kinds of group than `regent groups`.
+GroupScope listing_scope(const Context& context);
+
+/// Whether this is kafka-consumer-groups.sh, with a kind of group that Kafka's does not manage.
+bool is_foreign_to_twin(const Context& context, const ConsumerGroup& group);
+
+/// Says which kind the group is, and that `regent groups` manages it.
+void warn_of_foreign_group(Context& context, const ConsumerGroup& group);
+
 /// Those of --group, or with --all-groups all that can be listed.
 Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry);
 

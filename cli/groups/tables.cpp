@@ -42,15 +42,20 @@ std::string kafka_table(std::vector<KafkaColumn> columns,
 }
 
 std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose) {
-  const GroupMember nobody{.id = "-", .client_id = "-", .host = "-"};
   std::vector<std::vector<std::string>> rows;
   for (const PartitionLag& each : lag) {
-    const GroupMember& reader = each.member ? group.members[*each.member] : nobody;
+    const auto of_readers = [&](std::string GroupMember::* field) {
+      std::vector<std::string> cells;
+      cells.reserve(each.readers.size());
+      for (const std::size_t reader : each.readers) cells.push_back(group.members[reader].*field);
+      return cells.empty() ? "-" : join(cells, ",");
+    };
     rows.push_back({group.name, each.partition.topic, std::to_string(each.partition.partition),
                     each.committed ? number_or(each.committed->leader_epoch) : "-",
                     each.committed ? std::to_string(each.committed->offset) : "-",
                     each.log ? std::to_string(each.log->end) : "-", number_or(each.lag()),
-                    reader.id, reader.host, reader.client_id});
+                    of_readers(&GroupMember::id), of_readers(&GroupMember::host),
+                    of_readers(&GroupMember::client_id)});
   }
   if (rows.empty()) return {};
   return "\n" + kafka_table({{"GROUP", 15, true},

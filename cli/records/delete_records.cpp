@@ -21,10 +21,11 @@ void note_deletion_cost(Context& context, const RecordDeletions& deletions,
                     std::to_string(deletion.log.end - deletion.before)});
   }
   if (!context.is_twin()) context.write_note(format_table(rows));
-  for (const auto& [group, count] : unread.by_group) {
-    context.warn(fmt::format("group '{}' has not yet read {} of these records", group, count));
+  for (const auto& [group, count] : unread.totals()) {
+    context.warn(fmt::format("group '{}' has not yet read {}{} of these records", printable(group),
+                             unread.upper_bounds.contains(group) ? "up to " : "", count));
   }
-  for (const Error& gap : unread.gaps) {
+  for (const Error& gap : unread.gaps()) {
     context.warn("not every group's position is known: " + gap.message);
   }
 }
@@ -46,8 +47,10 @@ Json deletion_json(const Context& context, const RecordDeletions& deletions,
   }
   return {{"dry_run", context.dry_run()},
           {"partitions", std::move(partitions)},
-          {"unread", as_json(unread.by_group)},
-          {"gaps", as_json(unread.gaps)}};
+          {"unread", as_json(unread.totals())},
+          {"upper_bounds", as_json(unread.upper_bounds)},
+          {"unknown_groups", as_json(keys_in(unread.unknown_groups))},
+          {"gaps", as_json(unread.gaps())}};
 }
 
 void print_new_starts(Context& context, const NewStarts& starts) {

@@ -66,6 +66,11 @@ enum class ApiKey : std::int16_t {
   consumer_group_heartbeat = 68,
   consumer_group_describe = 69,
   describe_topic_partitions = 75,
+  share_group_describe = 77,
+  streams_group_describe = 89,
+  describe_share_group_offsets = 90,
+  alter_share_group_offsets = 91,
+  delete_share_group_offsets = 92,
 };
 
 struct Api {

@@ -1,0 +1,30 @@
+#pragma once
+
+// Which groups would miss records if those were deleted, whatever deletes them.
+
+#include "admin/records/group_offsets.h"
+#include "admin/records/log_offsets.h"
+
+namespace regent {
+
+/// Counts are of offsets. A compacted log may hold fewer records.
+struct UnreadRecords {
+  /// Only the groups and partitions with some.
+  std::map<std::string, std::map<TopicPartition, std::int64_t>> by_group;
+  /// The share groups among those. Their counts are upper bounds: see GroupOffset.
+  GroupNames upper_bounds;
+  /// The groups that may have some, or more than `by_group` says, and why that is not known.
+  std::map<std::string, Error> unknown_groups;
+  /// Why there may be groups that are not named here.
+  std::vector<Error> listing_gaps;
+
+  std::map<std::string, std::int64_t> totals() const;
+  /// The errors of both kinds. Only if there are none has every other group read everything.
+  std::vector<Error> gaps() const;
+};
+
+/// Which groups, of every kind, have not read these offsets, and which could not be asked. Each
+/// range must lie within its log. A group with no offset in a partition is no reader of it.
+UnreadRecords find_unread(const Inquiry& inquiry, const std::map<TopicPartition, LogRange>& ranges);
+
+}  // namespace regent
