@@ -99,8 +99,10 @@ func controller(ctx context.Context) result {
 		request := kmsg.NewPtrDescribeQuorumRequest()
 		request.Topics = []kmsg.DescribeQuorumRequestTopic{
 			{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}}}
-		versions, err := ask(ctx, client,
-			&kmsg.ApiVersionsRequest{ClientSoftwareName: "bench", ClientSoftwareVersion: "1"})
+		// The constructor sets defaults that are not zero, without which Kafka 4.4 refuses it.
+		greeting := kmsg.NewPtrApiVersionsRequest()
+		greeting.ClientSoftwareName, greeting.ClientSoftwareVersion = "bench", "1"
+		versions, err := ask(ctx, client, greeting)
 		if err != nil {
 			return err
 		}
