@@ -7,7 +7,8 @@ import shutil
 import pytest
 from apache_kafka import CONTROLLER_ID
 from harness import Ledger, wait_until
-from managed_kafka import has_kraft, placement, start_together
+from kafka_node import has_kraft, release
+from managed_kafka import placement, start_together
 
 
 def only_critical_finding(cluster, *flags):
@@ -63,7 +64,7 @@ def test_whatif_foresees_what_kafka_then_does(kafka):
     assert [move["to"] for move in foreseen["leader_moves"]] + [1] == leaders
     short = kafka.tool("kafka-topics.sh", "--describe", "--under-min-isr-partitions").stdout
     assert short.count("Topic: pairs") == len(short.splitlines()) == len(foreseen["under_min_isr"])
-    if has_kraft():
+    if release() >= (4, 0):
         # They are on three pages.
         assert [each.get("elr") for each in kafka.partitions("pairs")] == [[4]] * 5
     dead = kafka.json("configs", "--describe", "--broker", 4, code=4)
@@ -83,12 +84,14 @@ def test_a_failed_log_directory_is_found(kafka):
         # The next checkpoint fails.
         shutil.rmtree(spare)
         spare.write_text("not a directory")
-        wait_until(lambda: "log_damaged" in kafka.regent("doctor", code=None).stdout, "the failure")
+        wait_until(lambda: "log_dir_failed" in kafka.regent("doctor", code=None).stdout, "the failure")
         findings = kafka.doctor(code=4)["findings"]
-        damage = next(each for each in findings if each["code"] == "log_damaged")
-        assert (
-            damage["brokers"] == [4] and "restart broker 4" in damage["options"][0]["description"]
-        )
+        damage = next(each for each in findings if each["code"] == "log_dir_failed")
+        assert damage["brokers"] == [4] and str(spare) in damage["summary"]
+        assert "restart broker 4" in damage["options"][0]["description"]
+        verdict = kafka.json("whatif", "--lose-brokers", 2, code=4)
+        assert verdict["under_min_isr"][0]["obstacle"] == "log_dir_failed"
+        assert str(spare) in kafka.json("roll", "--dry-run", code=4)["error"]["message"]
         logs = [log for each in kafka.partitions("disks") for log in each["logs"]]
         assert {"broker": 4, "damaged": True} in logs
     finally:

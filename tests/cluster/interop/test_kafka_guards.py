@@ -6,6 +6,7 @@ import pytest
 from harness import wait_until
 from harness.client import IGNORE_OWN_DISK
 from harness.kafka_proxy import METADATA
+from kafka_node import has_kraft, release
 from managed_kafka import SECRET
 from reassigning import FILE, plan_of
 
@@ -37,7 +38,7 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
         "elect --all-topic-partitions --dry-run": 0,
         "elect --election-type unclean --topic quiet --dry-run": 0,
         "elect --topic absent --partition 0 --dry-run": 2,
-        "unclean status": 0,
+        "unclean status": 4 if has_kraft() and release() >= (3, 9) else 0,
         "unclean on --all-topics --forever --dry-run": 0,
         "reassign --generate --all-topics --broker-list 1,2,3": 0,
         f"reassign --execute {FILE} {plan} --throttle 1MB --wait --dry-run": 0,

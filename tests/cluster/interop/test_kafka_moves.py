@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import BIN, Ledger, holds_for, wait_until
+from kafka_node import release
 from managed_kafka import RATES, placement, start_together, throttled_brokers, throttles
 from reassigning import CRAWL, FILE, TWIN, execute, fill, finish, lists_in, plan_of, verify
 
@@ -219,6 +220,66 @@ def test_retargeting_never_deletes_the_only_live_copy(kafka):
     start_together(kafka, 1, 2)
     kafka.wait_for_partition("last", isr={1, 2, 3})
     wait_until(lambda: kafka.consume("last") == values, "every record")
+
+
+def crawl_by_kafkas_tool(kafka, tmp_path, plan):
+    file = tmp_path / "plan.json"
+    file.write_text(plan)
+    kafka.tool(TWIN, "--execute", FILE, file, "--throttle", CRAWL)
+
+
+def blocker_of(kafka):
+    listed = kafka.json("reassign", "--list", code=3)
+    assert listed["state"] == "blocked" and listed["time_left_ms"] is None, listed
+    return listed["partitions"][0]["blocked_by"]
+
+
+@pytest.mark.skipif(release() < (3, 7), reason="such a topic never takes acks=all writes")
+def test_a_move_that_would_stop_writes_is_refused_and_diagnosed(kafka, tmp_path):
+    filled(kafka, "single", [[1]], kibibytes=8000)
+    plan = plan_of("single", [2])
+    assert "min.insync.replicas=1" in execute(kafka, plan, code=4)["error"]["message"]
+    assert kafka.json("decommission", "--broker", 1, code=4)["error"]["code"] == "unsafe"
+    assert not moving(kafka)
+
+    crawl_by_kafkas_tool(kafka, tmp_path, plan)
+    kafka.wait_for_partition("single", replicas={1, 2})
+    once = {"enable.idempotence": "false", "retries": 0}
+    assert "Not enough" in kafka.produce("single", ["x"], settings=once, code=None).stderr
+    stopped = kafka.doctor(code=4)["findings"][0]
+    assert (stopped["code"], stopped["severity"]) == ("under_min_isr", "critical")
+    kafka.run("sh", "-c", stopped["options"][0]["command"])
+    kafka.produce("single", ["x"])
+    assert moving(kafka) == ["single-0"]
+
+
+@pytest.mark.skipif(release() < (3, 8), reason="KRaft's rule came with 3.8")
+def test_a_move_that_waits_for_a_dead_replica_has_no_time_left(kafka):
+    filled(kafka, "shrunk", [[1, 2, 3, 4]], kibibytes=10)
+    kafka.stop(3)
+    kafka.wait_for_partition("shrunk", isr={1, 2, 4})
+    execute(kafka, plan_of("shrunk", [1, 2, 3]))
+    assert moving(kafka) == ["shrunk-0"]
+    assert (blocker_of(kafka)["cause"], blocker_of(kafka)["brokers"]) == ("target_down", [3])
+
+
+def test_a_move_that_writes_outrun_is_blocked(kafka):
+    filled(kafka, "starved", [[1, 2]], kibibytes=8000)
+    with Ledger(kafka.bootstrap, "starved", rate=200, size=1000):
+        execute(kafka, plan_of("starved", [1, 3]), "--throttle", "50KiB")
+        assert wait_until(lambda: blocker_of(kafka))["cause"] == "throttle_too_low"
+        assert "move_blocked" in [each["code"] for each in kafka.doctor(code=4)["findings"]]
+
+
+@pytest.mark.skipif(release() < (4, 3), reason="cordons came with 4.3")
+def test_a_decommissioned_broker_is_cordoned_and_given_nothing(kafka):
+    filled(kafka, "old", [[4, 1, 2], [1, 2, 3]], kibibytes=10)
+    assert kafka.json("decommission", "--broker", 4, "--wait")["cordoned"]
+    kafka.tool("kafka-topics.sh", "--create", "--topic", "new", "--partitions", 8)
+    wait_until(lambda: len(kafka.partitions("new")) == 8, "the topic")
+    assert all(4 not in replicas for _, replicas in placement(kafka, "new"))
+    assert "cordoned" in execute(kafka, plan_of("old", [4, 1, 2]), code=4)["error"]["message"]
+    assert kafka.json("decommission", "--broker", 3, "--dry-run", code=None)["moves"] == []
 
 
 def test_a_dead_broker_is_decommissioned_under_load(kafka):
