@@ -171,9 +171,22 @@ Status check_thread_count(const Snapshot& snapshot, const AlterConfigs& request,
         if (source == ConfigSource::broker && request.scope == ConfigScope::cluster) now = wanted;
         return false;
       });
-  if (wanted >= now / 2 && wanted <= now * 2) return {};
-  return fail(ErrorCode::invalid_config,
-              "Kafka lets {} at most double or halve in one step, and it is {} now.", key, now);
+  if (wanted < now / 2 || wanted > now * 2) {
+    return fail(ErrorCode::invalid_config,
+                "Kafka lets {} at most double or halve in one step, and it is {} now.", key, now);
+  }
+  if (key != "log.cleaner.threads") return {};
+  // KafkaConfig.validateValues.
+  const std::string buffer_key = "log.cleaner.dedupe.buffer.size";
+  std::int64_t buffer = 128 * one_mebibyte;
+  ConfigLayers::of(snapshot.metadata, nullptr, broker)
+      .each_value({.name = buffer_key}, [&](ConfigSource, auto&, const std::string& value) {
+        buffer = parse_integer(value).value_or(buffer);
+        return false;
+      });
+  if (request.set.contains(buffer_key) || buffer / wanted > one_mebibyte) return {};
+  return fail(ErrorCode::invalid_config, "Kafka needs over 1 MiB of {} for each of {}.", buffer_key,
+              key);
 }
 
 Status check_cordon(const Snapshot& snapshot, const AlterConfigs& request, std::string_view value) {

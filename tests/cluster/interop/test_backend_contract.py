@@ -138,9 +138,9 @@ def test_a_min_isr_that_cannot_be_met_is_refused(cluster):
 
 def test_unclean_election_is_switched_and_doctor_turns_it_off(cluster):
     def enabled():
-        return cluster.json("unclean", "status")["topics"][0]["enabled"]
+        return cluster.json("unclean", "status", "--topic", "risky")["topics"][0]["enabled"]
 
-    cluster.create_topic("risky")
+    cluster.create_topic("risky", configs={"unclean.leader.election.enable": "false"})
     switch = ["unclean", "on", "--topic", "risky", "--forever"]
     assert refusal(cluster, *switch, code=4) == "confirmation_required" and not enabled()
     cluster.json(*switch, "--yes")

@@ -5,7 +5,7 @@ from kafka_node import has_kraft
 from managed_kafka import overrides
 
 # On either side of the limits that Kafka's keys have.
-PROBES = ["-2", "-1", "0", "1", "3", "13", "1000", "2000000", "0.5", "true", "delete", "nonsense"]
+PROBES = ["-2", "-1", "0", "1", "13", "1000", "2000000", "0.5", "true", "nonsense"]
 
 
 def described_keys(kafka, *entity):

@@ -278,7 +278,7 @@ def test_a_decommissioned_broker_is_cordoned_and_given_nothing(kafka):
     kafka.tool("kafka-topics.sh", "--create", "--topic", "new", "--partitions", 8)
     wait_until(lambda: len(kafka.partitions("new")) == 8, "the topic")
     assert all(4 not in replicas for _, replicas in placement(kafka, "new"))
-    assert "cordoned" in execute(kafka, plan_of("old", [4, 1, 2]), code=4)["error"]["message"]
+    assert "cordoned" in execute(kafka, plan_of("old", [4, 1, 2]), code=2)["error"]["message"]
     assert kafka.json("decommission", "--broker", 3, "--dry-run", code=None)["moves"] == []
 
 

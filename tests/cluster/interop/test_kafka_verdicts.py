@@ -50,7 +50,9 @@ def take_offline(kafka, *topics):
 
 
 @needs_eligible_replicas
-def test_a_change_of_min_isr_that_would_erase_eligible_replicas_is_refused(kafka):
+def test_a_change_of_min_isr_that_would_erase_eligible_replicas_is_refused(make_kafka):
+    # Its own cluster, since deleting a topic whose eligible replicas were erased harms Kafka.
+    kafka = make_kafka(features={"eligible.leader.replicas.version": 1})
     take_offline(kafka, "kept", "erased")
     change = ["configs", "--alter", "--add-config", "min.insync.replicas=1"]
     assert "min.insync.replicas=1" not in str(kafka.doctor(code=4))

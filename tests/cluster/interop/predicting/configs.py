@@ -65,7 +65,7 @@ def change_min_isr(stage, chooser):
 
 def change_config(stage, chooser):
     if chooser.random() < 0.6:
-        entity, settings = ["--topic", topics_of(stage)[0]], TOPIC_SETTINGS
+        entity, settings = ["--topic", "empty"], TOPIC_SETTINGS
     else:
         entity, settings = ["--broker", chooser.choice(stage.running())], BROKER_SETTINGS
     return try_change(stage, entity, ["--add-config", chooser.choice(settings)])

@@ -14,7 +14,7 @@ def plan_for(name, target):
 
 
 def filled_partitions(stage):
-    return sorted(name for name in stage.scene.placements if not name[0].startswith("empty"))
+    return sorted(name for name in stage.scene.placements if name[0] != "empty")
 
 
 def check_writes_go_on(stage, before):

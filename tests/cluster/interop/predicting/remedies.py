@@ -10,7 +10,8 @@ _BY_HAND = re.compile(r"(?:Restart broker|Repair broker|restart broker|broker\.i
 
 def kind_of(finding, option):
     """The remedy without the names in it."""
-    words = re.sub(r"[\w.]+-\d+\S*|\d[\d.,]*", "N", option["description"])
+    words = re.sub(r"\b(empty(?! broker)|loose|pair|single|triple)\b", "T", option["description"])
+    words = re.sub(r"\d[\d.,]*", "N", words)
     return f"remedy for {finding['code']}: {words}"
 
 

@@ -1,10 +1,10 @@
-"""Draws the steps, in rounds that each begin with a sound cluster and new topics."""
+"""Draws the steps, in rounds that each have a new cluster."""
 
 import contextlib
 import random
+import shutil
 import time
-
-from managed_kafka import CORDON, RATES, overrides
+from collections import Counter
 
 from predicting import configs, losses, moves, remedies
 from predicting.stage import BROKERS, Stage
@@ -47,11 +47,11 @@ def weights(stage):
     }
 
 
-def create_topics(stage, chooser, number):
-    for kind, (partitions, replicas, min_isr) in TOPICS.items():
+def create_topics(stage, chooser):
+    for topic, (partitions, replicas, min_isr) in TOPICS.items():
         lists = [chooser.sample(BROKERS, replicas) for _ in range(partitions)]
         own = {configs.MIN_ISR: min_isr} if min_isr else None
-        stage.kafka.create_topic(f"{kind}.{number}", assignment=lists, configs=own)
+        stage.kafka.create_topic(topic, assignment=lists, configs=own)
     stage.settle()
 
 
@@ -59,11 +59,6 @@ def heal(stage):
     """With every broker back, every partition must take writes again, unaided."""
     stage.revive(*losses.ailing(stage))
     stage.hold([])
-    stage.settle()
-    for broker, own in overrides(stage.kafka, "brokers").items():
-        if broker and (keys := [key for key in own if key in (CORDON, configs.MIN_ISR, *RATES)]):
-            stage.configure(["--broker", broker], "--delete-config", ",".join(keys))
-    stage.configure(["--broker-defaults"], "--add-config", f"{configs.MIN_ISR}=2")
     scene = stage.settle()
     assert not scene.moves and scene.writable == set(scene.placements), "it has not recovered"
 
@@ -83,7 +78,7 @@ def take_step(stage, chooser, writer):
 
 
 def play_round(stage, seed, numbers):
-    create_topics(stage, random.Random(f"{seed}/topics/{numbers[0]}"), numbers[0])
+    create_topics(stage, random.Random(f"{seed}/topics/{numbers[0]}"))
     names = moves.filled_partitions(stage)
     with contextlib.closing(Writer(stage.kafka.bootstrap, names, kibibytes=2000)) as writer:
         for number in numbers:
@@ -100,14 +95,13 @@ def play_round(stage, seed, numbers):
         for name in names:
             writer.check(stage.client(), name)
         stage.checked["records acknowledged and read back"] += writer.count()
-    for topic in configs.topics_of(stage):
-        stage.tool("kafka-topics.sh", "--delete", "--topic", topic)
 
 
 def predict(folder, seed, steps, first=1):
     """Returns how many comparisons of each kind were made. The first that fails is raised."""
-    with contextlib.closing(Stage(folder)) as stage:
-        numbers = range(first, first + steps)
-        for start in range(0, steps, ROUND):
+    checked, numbers = Counter(), range(first, first + steps)
+    for start in range(0, steps, ROUND):
+        with contextlib.closing(Stage(folder / "kafka", checked)) as stage:
             play_round(stage, seed, numbers[start : start + ROUND])
-        return stage.checked
+        shutil.rmtree(folder / "kafka")
+    return checked

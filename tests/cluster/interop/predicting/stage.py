@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-from collections import Counter
 from dataclasses import dataclass
 
 from apache_kafka import CONTROLLER_ID
@@ -41,12 +40,12 @@ class Scene:
 class Stage:
     """Five brokers with two disks each. A new replica that is `held` copies too slowly to matter."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, checked):
         self.kafka = start_kafka(folder, len(BROKERS), _SETTINGS, "abcab", disks=2)
         self.frozen = set()
         self.held = set()  # (partition, broker)
         self.scene = None
-        self.checked = Counter()  # The comparisons made, by kind.
+        self.checked = checked  # A Counter of the comparisons made, by kind.
 
     def close(self):
         self.kafka.close()
