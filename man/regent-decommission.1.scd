@@ -10,7 +10,7 @@ regent-decommission - move a broker's replicas off, then stop and forget it
 
 # DESCRIPTION
 
-Copies each of the broker's replicas once, and moves nothing else. The broker may be dead. It is
+Cordons the broker, copies each of its replicas once, and moves nothing else. It may be dead. It is
 refused, with exit code 4, if a partition has no leader to copy from, if a replica has nowhere
 to go, or if the broker is a voter. On Apache Kafka a running broker is only emptied: stop it,
 and run the command again.
@@ -21,7 +21,7 @@ and run the command again.
 	The broker to remove.
 
 *--to* _IDS_
-	The brokers that take its replicas; by default any that is live and not drained.
+	The brokers that take its replicas; by default any that is live, and not drained or cordoned.
 
 *--throttle* _RATE_
 	Limit the copying for each broker. Run the command again to change it.

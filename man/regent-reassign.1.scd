@@ -46,9 +46,9 @@ with *--wait* does that work for as long as it runs.
 *--broker-list* _IDS_
 	The live brokers that are to hold the replicas.
 
-*--balance* _replicas|bytes|none_
-	Even out counts or sizes, or move only what must move. The default is replicas, or none with
-	*--replication-factor*.
+*--balance* _replicas|bytes|leaders|none_
+	Even out counts, sizes or only the preferred leaders, or move only what must move. The default
+	is replicas, or none with *--replication-factor*.
 
 *--replication-factor* _N_
 	Give every partition this many replicas.

@@ -24,7 +24,8 @@ Apache Kafka only the check is possible, with *--dry-run*.
 
 # EXIT STATUS
 
-4 if the check fails. 3 if replicas were still catching up after *--timeout*, by default 5m.
+4 if the check fails or cannot tell.
+3 if replicas were still catching up after *--timeout*, by default 5m.
 
 # COMMON OPTIONS
 

@@ -42,6 +42,10 @@ replica that may lack acknowledged records, without being asked.
 *--forever*
 	Leave it on.
 
+# EXIT STATUS
+
+*status* exits with 4 if a setting rests on a KRaft controller's file, which cannot be read.
+
 # COMMON OPTIONS
 
 All take *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,

@@ -24,7 +24,7 @@ the leaderships that would move. It changes nothing.
 
 # EXIT STATUS
 
-0 if the cluster can spare them, and 4 if not.
+0 if the cluster can spare them, and 4 if not, or if that cannot be told.
 
 # COMMON OPTIONS
 

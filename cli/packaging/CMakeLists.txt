@@ -33,6 +33,7 @@ install(FILES completion.zsh RENAME _regent COMPONENT elsewhere DESTINATION shar
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/regent)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/regent)
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/regent)
 # The manual links to these.
 regent_install_link(../../regent/schemas share/doc/regent/schemas)
 regent_install_link(../../regent/examples share/doc/regent/examples)

@@ -30,6 +30,16 @@ def test_a_live_broker_is_emptied_stopped_and_forgotten_under_writes(make_cluste
     cluster.regent("decommission", "--broker", 33, code=2)
 
 
+def test_new_topics_avoid_a_broker_that_is_being_emptied(make_cluster):
+    cluster = make_cluster(4)
+    cluster.create_topic("orders", assignment=LAYOUT)
+    assert cluster.json("decommission", "--broker", 3)["cordoned"]
+    cluster.create_topic("later", partitions=8)
+    assert all(3 not in each for each in replicas(cluster, "later"))
+    named = ["--create", "--topic", "named", "--replica-assignment", "1:2:3"]
+    assert "cordoned" in cluster.json("topics", *named, code=2)["error"]["message"]
+
+
 def test_a_dead_broker_goes_in_several_runs_and_another_dead_one_is_left_alone(make_cluster):
     cluster = make_cluster(5, settings={"min.insync.replicas": 1})
     cluster.create_topic("orders", assignment=[[1, 2, 3]])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import Client
-from reassigning import FILE, plan_of
+from reassigning import FILE, lists_in, plan_of
 
 
 KRAFT = {"voters": [1000], "absent": []}
@@ -231,3 +231,20 @@ def test_a_rolls_dry_run_shows_every_brokers_obstacles(on):
     cluster = dict(partition={"replicas": [1, 2]}, configs=MIN_ISR_2)
     impacts = on("roll", "--dry-run", code=4, **cluster)["impacts"]
     assert sorted(each["brokers"] for each in impacts) == [[1], [2]]
+
+
+def test_leaders_are_skewed_only_as_far_as_reordering_mends_it(on):
+    def skew(lists, code):
+        lines = [{"topic": "t", "partition": n, "replicas": each} for n, each in enumerate(lists)]
+        racks = {broker: {"rack": rack} for broker, rack in enumerate("abca", 1)}
+        return on("doctor", partitions=lines, own=racks, code=code), lines
+
+    # Brokers 1 and 4 share a rack, and so hold half as many replicas as the others.
+    even = [[1, 2, 3], [4, 2, 3], [2, 3, 1], [3, 2, 4]] * 22
+    assert skew(even, 0)[0]["findings"] == []
+    report, lines = skew([[2, 3, 1], [2, 3, 4]] * 44, 4)
+    assert "--balance leaders" in finding(report, "leaders_skewed")["options"][0]["command"]
+    goal = ["--all-topics", "--balance", "leaders", "--broker-list", "1,2,3,4"]
+    plan = on("reassign", "--generate", *goal, partitions=lines)
+    assert plan["summary"]["copies"] == 0
+    assert skew(lists_in(plan["proposed"]), 0)[0]["findings"] == []

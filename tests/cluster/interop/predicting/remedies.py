@@ -31,7 +31,7 @@ def check_cleared(stage, finding, option):
     partitions = names_in(finding["partitions"])
     if re.search("brings back no leader|are needed too", option["cost"]):
         return
-    if "has no leader" in finding["summary"] or "have no leader" in finding["summary"]:
+    if "(leader=-1)" in finding["summary"]:
         some = re.search(r"brings back (\d+) of", option["cost"])
         led = sum(stage.scene.placements[name].leader != -1 for name in partitions)
         assert led >= (int(some[1]) if some else len(partitions)), f"{led} got a leader: {option}"

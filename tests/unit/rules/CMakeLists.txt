@@ -1,0 +1,1 @@
+regent_test(rules regent_rules)
