@@ -96,13 +96,21 @@ void check_failed_log_dirs(Examination& exam) {
         .brokers = {id}};
     Shortfall shortfall;
     bool has_other_copies = true;
+    std::vector<TopicPartition> led;
     for (const TopicPartition& name : partitions) {
       const PartitionState& state = *exam.metadata.partition(name);
       shortfall.add(name, state);
-      has_other_copies = has_other_copies && state.leader;
+      has_other_copies = has_other_copies && state.leader && state.leader != id &&
+                         exam.rules->can_serve(name, *state.leader);
+      if (state.leader == id) led.push_back(name);
     }
     if (!partitions.empty()) finding.summary += ", with its copy of " + name_partitions(partitions);
     if (!shortfall.partitions.empty()) finding.evidence.push_back(shortfall.in_words() + ".");
+    if (!led.empty()) {
+      finding.severity = Severity::critical;
+      finding.evidence.push_back(fmt::format("It is still the leader of {}, which it cannot serve.",
+                                             name_partitions(led)));
+    }
     finding.partitions = std::move(partitions);
     finding.options.push_back(
         {.description = fmt::format("Mend {}the disk, then restart broker {}",

@@ -78,11 +78,11 @@ Status check_config_keys(KafkaSession& session, const Snapshot& snapshot,
 Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request) {
   KafkaClient& client = session.client();
   const bool for_topic = request.scope == ConfigScope::topic;
-  REGENT_ASSIGN(snapshot,
-                read_before_changing(session, for_topic ? SnapshotRequest{.topic = request.name}
-                                                        : SnapshotRequest()));
   ConfigEdits edits(request.set.begin(), request.set.end());
   for (const std::string& key : request.remove) edits.try_emplace(key);
+  SnapshotRequest reading{.probe_brokers = edits.contains(std::string(min_isr_key))};
+  if (for_topic) reading.topic = request.name;
+  REGENT_ASSIGN(snapshot, read_before_changing(session, reading));
   REGENT_TRY(check_value_sizes(edits));
   AlterConfigs checked = request;
   checked.dry_run = request.dry_run || session.is_rehearsal;

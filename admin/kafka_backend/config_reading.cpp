@@ -153,6 +153,14 @@ Result<std::vector<KafkaConfig>> all_configs_of(KafkaClient& client, ConfigScope
 
 Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
   REGENT_ASSIGN(has_acls, read_broker_configs(session, snapshot, brief));
+  const auto& topics = snapshot.metadata.topics;
+  if (!snapshot.kraft && snapshot.answered_by && !topics.empty() &&
+      !reaches_zookeeper(session.client(), *snapshot.answered_by, topics.begin()->first)) {
+    session.warn("ZooKeeper does not answer, so the topics' configs are left out");
+    snapshot.stale = true;
+    snapshot.controller.reset();
+    return has_acls;
+  }
   REGENT_TRY(read_topic_configs(session, snapshot, brief && snapshot.metadata.topics.size() > 1));
   return has_acls;
 }

@@ -10,6 +10,7 @@ namespace {
 /// Keeps a reply near a megabyte, and a change well within what a controller commits at once.
 constexpr std::size_t resources_per_request = 500;
 constexpr Duration broker_configs_wait = 10s;
+constexpr Duration zookeeper_wait = 5s;
 
 wire::ResourceType resource_type_of(ConfigScope scope) {
   return scope == ConfigScope::topic ? wire::ResourceType::topic : wire::ResourceType::broker;
@@ -114,6 +115,11 @@ std::map<BrokerId, Result<std::vector<KafkaConfig>>> describe_brokers(KafkaClien
                                         resource.error_message));
   }
   return described;
+}
+
+bool reaches_zookeeper(KafkaClient& client, BrokerId broker, const std::string& topic) {
+  const wire::DescribeConfigsRequest request{.resources = {{wire::ResourceType::topic, topic}}};
+  return client.ask(broker, request, {.wait = zookeeper_wait}).ok();
 }
 
 Status check_value_sizes(const ConfigEdits& edits) {

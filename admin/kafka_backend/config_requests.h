@@ -38,4 +38,7 @@ Status edit_resources(KafkaClient& client, ConfigScope scope,
 std::map<BrokerId, Status> edit_brokers(KafkaClient& client,
                                         const std::map<BrokerId, ConfigEdits>& edits);
 
+/// A broker lists the cluster from memory, but waits for ZooKeeper to give a topic's configs.
+bool reaches_zookeeper(KafkaClient& client, BrokerId broker, const std::string& topic);
+
 }  // namespace regent

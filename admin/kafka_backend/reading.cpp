@@ -220,7 +220,7 @@ Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotReques
 
 Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request) {
   request.brief = true;
-  request.probe_brokers = !request.topic;
+  request.probe_brokers = request.probe_brokers || !request.topic;
   Result<Snapshot> snapshot = read_kafka_snapshot(session, request);
   if (!snapshot || !snapshot->stale) return snapshot;
   return fail(ErrorCode::no_controller,

@@ -173,11 +173,16 @@ Result<Evacuation> plan_decommission(const Snapshot& snapshot, const Decommissio
   report.stranded = stranded_partitions(snapshot.metadata, options.broker);
   REGENT_ASSIGN(evacuation,
                 plan_evacuation(snapshot, options.broker, options.targets, options.throttle));
+  if (snapshot.kraft && contains(snapshot.kraft->voters, options.broker)) {
+    evacuation.plan.warnings.push_back(fmt::format(
+        "broker {} is also a KRaft voter, and stays one; stopping it weakens the quorum",
+        options.broker));
+  }
   if (std::vector<Assignment> moves = evacuation.all_moves(); !moves.empty()) {
     report.moves = std::move(moves);
     report.summary = evacuation.plan.summary;
-    report.warnings = evacuation.plan.warnings;
   }
+  if (!evacuation.plan.warnings.empty()) report.warnings = evacuation.plan.warnings;
   return std::move(evacuation);
 }
 

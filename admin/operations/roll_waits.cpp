@@ -99,6 +99,10 @@ Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     latest = std::move(snapshot);
+    // Until the cluster gives a silent broker up, it is not known to be down.
+    if (const BrokerList silent = among(brokers, latest.unreachable); !silent.empty()) {
+      return {fmt::format("{} to answer, or to be seen as down", name_brokers(silent))};
+    }
     const BrokerList absent =
         without(brokers, without(latest.metadata.live_brokers(), absent_brokers(latest)));
     if (absent.empty() || waited >= std::min(absence_grace, options_.timeout))

@@ -75,6 +75,12 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
   REGENT_ASSIGN(brokers, evacuation_targets(snapshot, broker, targets));
   REGENT_TRY(refuse_stranded(metadata, broker));
+  if (metadata.is_up(broker) && rules_of(snapshot)->impact_of_losing({broker}).quorum_lost) {
+    return fail(ErrorCode::unsafe,
+                "broker {} is also a controller, and the quorum would have no majority without it. "
+                "Change the voters first",
+                broker);
+  }
   Evacuation evacuation;
   bool needs_plan = false;
   std::vector<TopicPartition> homeless;

@@ -41,11 +41,11 @@ std::vector<TopicPartition> KafkaRules::harmed_by_min_isr_change(const Topic& to
   std::vector<TopicPartition> harmed;
   if (snapshot_.kafka.eligible_replicas == false) return harmed;
   for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
-    const PartitionState& state = topic.partitions[index];
+    const PartitionState state = true_state({topic.name, index});
+    const auto in_sync = std::ssize(answering_isr(snapshot_, state));
     const bool needs_them =
-        state.leader
-            ? !state.elr.empty() && std::ssize(state.isr) < min_isr_in_force(state, configured)
-            : !state.elr.empty() || !state.last_known_elr.empty();
+        state.leader ? !state.elr.empty() && in_sync < min_isr_in_force(state, configured)
+                     : !state.elr.empty() || !state.last_known_elr.empty();
     if (needs_them) harmed.push_back({topic.name, index});
   }
   return harmed;
@@ -92,10 +92,11 @@ Result<Done> KafkaRules::check_min_isr_change(const AlterConfigs& request) const
     std::ranges::move(harmed_by_min_isr_change(topic, topic_policy(after, edited).min_isr),
                       std::back_inserter(harmed));
     for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
-      const PartitionState& state = topic.partitions[index];
-      if (!state.leader || state.under_min_isr()) continue;
+      const PartitionState state = true_state({name, index});
+      const auto in_sync = std::ssize(answering_isr(snapshot_, state));
+      if (!state.leader || in_sync < state.min_isr) continue;
       const std::int32_t needed = min_isr_in_force(state, min_isr_on(after, edited, *state.leader));
-      if (needed > std::ssize(state.isr)) stopped.push_back({name, index});
+      if (needed > in_sync) stopped.push_back({name, index});
     }
   }
   if (!stopped.empty() && done.warnings.empty()) {

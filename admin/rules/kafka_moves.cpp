@@ -14,16 +14,28 @@
 namespace regent {
 namespace {
 
-/// A broker that has just died stays in the ISR for some seconds.
-BrokerList in_sync(const Snapshot& snapshot, const PartitionState& state) {
-  return state.leader ? without(state.isr, snapshot.unreachable) : BrokerList();
-}
-
 BrokerList complete_copies(const PartitionState& state) { return united(state.isr, state.elr); }
 
 bool can_delete(const Snapshot& snapshot, const PartitionState& state, const BrokerList& deleted) {
   return among(deleted, complete_copies(state)).empty() ||
-         std::ssize(without(in_sync(snapshot, state), deleted)) >= state.min_isr;
+         std::ssize(without(answering_isr(snapshot, state), deleted)) >= state.min_isr;
+}
+
+/// Kafka ends at once a move that has nothing to copy, though the replica that it lists as in sync
+/// may be down, or on a failed disk.
+bool keeps_a_working_copy(const Snapshot& snapshot, const PartitionState& state,
+                          const BrokerList& target, const BrokerList& copied) {
+  return without(state.replicas, target).empty() || !without(copied, state.isr).empty() ||
+         !among(target, answering_isr(snapshot, state)).empty();
+}
+
+/// Under ZooKeeper, KafkaController.updateCurrentReassignment deletes a new copy even if it leads,
+/// and elects another leader only if the new target is in sync already.
+bool keeps_a_leader(const Snapshot& snapshot, const PartitionState& state,
+                    const BrokerList& target) {
+  return snapshot.kraft || !state.leader ||
+         !contains(without(state.adding(), target), *state.leader) ||
+         without(target, state.isr).empty();
 }
 
 /// KRaft may end a move as soon as the replicas in `copied` are in sync, whatever the others are.
@@ -34,7 +46,7 @@ bool ends_with_enough_copies(const Snapshot& snapshot, const PartitionState& sta
            std::min({std::int64_t{state.min_isr}, std::ssize(target), std::ssize(now)});
   };
   return !state.leader ||
-         (keeps_enough(in_sync(snapshot, state)) && keeps_enough(complete_copies(state)));
+         (keeps_enough(answering_isr(snapshot, state)) && keeps_enough(complete_copies(state)));
 }
 
 /// PartitionChangeBuilder is told the new lists of added and removed replicas only if they are not
@@ -55,6 +67,13 @@ Error drops_in_sync_replicas(const Assignment& line) {
               printable(to_string(line.name())));
 }
 
+Error drops_working_copies(const Assignment& line) {
+  return fail(ErrorCode::unsafe,
+              "the plan deletes copies of {}, and keeps none that is both in sync and working. Get "
+              "it a leader first; `regent doctor` says how",
+              printable(to_string(line.name())));
+}
+
 Error deletes_needed_copies(const Assignment& line, const PartitionState& state) {
   return fail(
       ErrorCode::unsafe,
@@ -67,7 +86,9 @@ Error deletes_needed_copies(const Assignment& line, const PartitionState& state)
 
 /// With no original replica in the ISR, PartitionReassignmentRevert puts a stale one there.
 bool can_cancel(const Snapshot& snapshot, const PartitionState& state) {
-  return !without(state.isr, state.adding()).empty() && can_delete(snapshot, state, state.adding());
+  return !without(state.isr, state.adding()).empty() &&
+         can_delete(snapshot, state, state.adding()) &&
+         keeps_a_leader(snapshot, state, state.reassignment->original);
 }
 
 /// The plan's partitions whose acks=all writes Kafka would stop, at once or when the move ends.
@@ -157,20 +178,26 @@ Result<MoveOrdering> KafkaRules::order_move(const Assignment& line) const {
   const BrokerList copied = without(target, without(state.replicas, adding));
   if (!ends_with_enough_copies(snapshot_, state, target, copied))
     return drops_in_sync_replicas(line);
+  if (!keeps_a_working_copy(snapshot_, state, target, copied)) return drops_working_copies(line);
   if (!state.reassignment) return MoveOrdering::direct;
   // Under ZooKeeper the original replicas are remembered, and only unwanted copies are deleted.
   if (!snapshot_.kraft) {
-    if (can_delete(snapshot_, state, without(adding, target))) return MoveOrdering::direct;
+    if (can_delete(snapshot_, state, without(adding, target)) &&
+        keeps_a_leader(snapshot_, state, target)) {
+      return MoveOrdering::direct;
+    }
     return deletes_needed_copies(line, state);
   }
   // KRaft would count the old move's copies as originals, so it is cancelled first where possible.
   // Below min ISR a copy that this deletes stays eligible, and would be so when added again empty.
-  const bool has_enough = std::ssize(without(in_sync(snapshot_, state), adding)) >= state.min_isr;
+  const bool has_enough =
+      std::ssize(without(answering_isr(snapshot_, state), adding)) >= state.min_isr;
   if (can_cancel(snapshot_, state) && (has_enough || among(adding, target).empty())) {
     return MoveOrdering::after_cancelling;
   }
   const auto awaited = copied_if_retargeted(state, target);
-  if (awaited && ends_with_enough_copies(snapshot_, state, target, *awaited)) {
+  if (awaited && ends_with_enough_copies(snapshot_, state, target, *awaited) &&
+      keeps_a_working_copy(snapshot_, state, target, *awaited)) {
     return MoveOrdering::direct;
   }
   return deletes_needed_copies(line, state);

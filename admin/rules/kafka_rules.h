@@ -10,6 +10,11 @@ enum class MoveOrdering { direct, after_cancelling };
 
 /// The rules of Apache Kafka, for the snapshot's release and mode, as read in its source. Kafka
 /// does at once whatever it is asked, so these also hold the guards that its controller lacks.
+/// The ISR of a partition with a leader, less brokers that have just died and are still listed.
+inline BrokerList answering_isr(const Snapshot& snapshot, const PartitionState& state) {
+  return state.leader ? without(state.isr, snapshot.unreachable) : BrokerList();
+}
+
 class KafkaRules final : public Rules {
  public:
   explicit KafkaRules(const Snapshot& snapshot)

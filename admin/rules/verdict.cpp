@@ -20,8 +20,9 @@ LossVerdict foresee_loss(const Snapshot& snapshot, const BrokerList& lost) {
                                          capitalised(name_brokers(silent)),
                                          agreeing(silent, "counts", "count")));
   }
-  if (snapshot.withheld.contains(Withheld::topic_configs)) {
-    verdict.doubts.push_back(capitalised(describe_withheld(Withheld::topic_configs)) + ".");
+  for (const Withheld part : {Withheld::topic_configs, Withheld::log_dirs}) {
+    if (!snapshot.withheld.contains(part)) continue;
+    verdict.doubts.push_back(capitalised(describe_withheld(part)) + ".");
   }
   return verdict;
 }

@@ -38,11 +38,12 @@ def on(tmp_path):
 
 @pytest.fixture
 def moving(on):
-    """The dry run of giving that partition a target, under KRaft."""
+    """The dry run of giving that partition a target. Without `kraft`, under ZooKeeper."""
 
     def run(target, *flags, kraft=KRAFT, **options):
         words = ["reassign", "--execute", FILE, "-", "--dry-run", *flags]
-        return on(*words, stdin=plan_of("t", target), kraft=kraft, **options)
+        mode = {"kraft": kraft} if kraft else {}
+        return on(*words, stdin=plan_of("t", target), **mode, **options)
 
     return run
 
@@ -147,7 +148,11 @@ def test_a_partition_that_kafka_has_given_up_on_is_not_said_to_recover(on):
 
 @pytest.mark.parametrize(
     "unknown, words",
-    [({"stale": True}, "No controller"), ({"unreachable": [2]}, "Broker 2 still counts as up")],
+    [
+        ({"stale": True}, "No controller"),
+        ({"unreachable": [2]}, "Broker 2 still counts as up"),
+        ({"withheld": ["log_dirs"]}, "disks are unknown"),
+    ],
 )
 def test_what_is_not_known_is_never_safe(on, unknown, words):
     assert on("whatif", "--lose-brokers", 1)["safe"]
@@ -248,3 +253,37 @@ def test_leaders_are_skewed_only_as_far_as_reordering_mends_it(on):
     plan = on("reassign", "--generate", *goal, partitions=lines)
     assert plan["summary"]["copies"] == 0
     assert skew(lists_in(plan["proposed"]), 0)[0]["findings"] == []
+
+
+@pytest.mark.parametrize("kraft", [KRAFT, None], ids=["kraft", "zookeeper"])
+@pytest.mark.parametrize(
+    "cluster",
+    [
+        dict(partition={"leader": -1, "isr": [1], "logs": [{"broker": 1, "damaged": True}]}),
+        dict(partition={"leader": -1, "isr": [1]}, down=[1]),
+        dict(partition={"leader": 1, "isr": [1]}, unreachable=[1]),
+    ],
+    ids=["failed disk", "down", "silent"],
+)
+def test_the_working_copies_are_not_dropped_for_one_that_is_only_listed(moving, cluster, kraft):
+    assert moving([1], kraft=kraft, code=4, **cluster)["error"]["code"] == "unsafe"
+
+
+def test_under_zookeeper_a_new_copy_that_leads_is_not_deleted(moving):
+    move = {"replicas": [3, 4, 1, 2], "adding": [3, 4], "removing": [1, 2]}
+    led = move | {"leader": 3, "isr": [1, 2, 3]}
+    assert moving([4, 1], "--additional", partition=led, kraft=None, code=4)["error"]
+    moving([4, 1], "--additional", partition=led | {"leader": 1}, kraft=None)
+    moving([2, 1], "--additional", partition=led, kraft=None)
+
+
+def test_a_failed_disk_with_the_only_complete_copy_is_not_to_be_replaced(on):
+    led = {"leader": 1, "isr": [1], "logs": [{"broker": 1, "damaged": True}]}
+    failed = finding(on("doctor", partition=led, code=4), "log_dir_failed")
+    assert failed["severity"] == "critical" and "replace" not in str(failed["options"])
+
+
+def test_a_broker_that_the_quorum_needs_is_not_decommissioned(on):
+    words = ["decommission", "--broker", 2, "--dry-run"]
+    assert "controller" in on(*words, kraft={"voters": [2], "absent": []}, code=4)["error"]["message"]
+    assert "voter" in on(*words, kraft={"voters": [1, 2, 3], "absent": []})["warnings"][0]

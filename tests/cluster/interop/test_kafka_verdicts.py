@@ -39,6 +39,14 @@ def test_nothing_is_safe_while_a_broker_is_silent(kafka):
     kafka.wait_for_live_brokers()
 
 
+def test_min_isr_is_not_raised_on_the_strength_of_a_silent_broker(kafka):
+    kafka.create_topic("raised", assignment="1:2:3")
+    kafka.kill(3)
+    change = ["--alter", "--topic", "raised", "--add-config", "min.insync.replicas=3"]
+    assert kafka.json("configs", *change, code=4)["error"]["code"] == "unsafe"
+    kafka.wait_for_live_brokers()
+
+
 def take_offline(kafka, *topics):
     """On brokers 2 and 3, of which 3 stops first and stays eligible."""
     for topic in topics:

@@ -82,6 +82,18 @@ TEST_CASE_FIXTURE(StateFolder, "a roll whose command restarts nothing counts no 
   CHECK(load_roll_state(path + "/roll.json", "fake", false)->done.empty());
 }
 
+TEST_CASE_FIXTURE(StateFolder,
+                  "a resumed roll does not take a silent broker for one it left down") {
+  FakeKafka kafka(Fault::none, 0);
+  kafka.commands_work = false;
+  REQUIRE_FALSE(run_roll(kafka, *this).ok());
+  kafka.cluster.unreachable =
+      load_roll_state(path + "/roll.json", "fake", false)->restarting_brokers();
+  kafka.after(20s, [&] { kafka.cluster.unreachable.clear(); });
+  CHECK_FALSE(run_roll(kafka, *this).ok());
+  CHECK(load_roll_state(path + "/roll.json", "fake", false)->done.empty());
+}
+
 Status run_decommission(FakeKafka& kafka, DecommissionState expected) {
   DecommissionReport report;
   REGENT_TRY(decommission(kafka, {.broker = leaving, .wait = true, .timeout = 10min}, {}, report));

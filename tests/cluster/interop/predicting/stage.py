@@ -21,6 +21,7 @@ _SETTINGS = QUICK_TO_NOTICE | {
     # A throttled follower still gets one fetch in each quota window.
     "replica.fetch.max.bytes": 16384,
     "replica.fetch.wait.max.ms": 100,
+    "num.io.threads": 4,  # Each request that waits for a dead ZooKeeper holds one.
     "replica.lag.time.max.ms": 6000,
 }
 
@@ -85,6 +86,9 @@ class Stage:
             if broker in self.frozen:
                 node.send(signal.SIGCONT)
                 self.frozen.remove(broker)
+                # It may have been unregistered, and then only a new process can join.
+                if all(broker not in each.replicas for each in self.scene.placements.values()):
+                    node.stop(signal.SIGKILL)
             if broker in self.with_failed_disk() or wiped:
                 node.stop()
             if not node.pid():
