@@ -3,7 +3,7 @@ import threading
 from collections import defaultdict
 
 from harness.librdkafka import Producer
-from harness.waiting import DEADLINE
+from harness.waiting import DEADLINE, wait_until
 
 _INTERVAL = 0.2
 
@@ -32,10 +32,7 @@ class Writer:
                 "log_level": 0,
             }
         )
-        for _, name in itertools.product(range(kibibytes), names):
-            self._send(name, 1024)
-        self._producer.flush(DEADLINE)
-        assert self.count() == kibibytes * len(names), "the first records were not all taken"
+        wait_until(lambda: self._fill(kibibytes), "the first records to be taken", 3 * DEADLINE)
         self._thread = threading.Thread(target=self._write, daemon=True)
         self._thread.start()
 
@@ -55,6 +52,14 @@ class Writer:
         self._thread.join()
         self._producer.purge()
         self._producer.flush(1)
+
+    def _fill(self, kibibytes):
+        """Brokers that have only just started may not take everything before it times out."""
+        for name in self.names:
+            for _ in range(kibibytes - len(self._acknowledged[name])):
+                self._send(name, 1024)
+        self._producer.flush(DEADLINE)
+        return self.count() == kibibytes * len(self.names)
 
     def _write(self):
         while not self._stopping.wait(_INTERVAL):
