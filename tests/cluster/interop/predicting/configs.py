@@ -5,7 +5,7 @@ from predicting.moves import check_writes_go_on
 MIN_ISR = "min.insync.replicas"
 # Tried on a topic without records. Some are valid in one release or mode only.
 TOPIC_SETTINGS = [
-    "segment.bytes=1000",
+    "segment.bytes=1000000",
     "segment.bytes=2000000",
     "segment.index.bytes=2",
     "retention.ms=-2",

@@ -6,6 +6,8 @@ from predicting.losses import names_in
 from predicting.moves import check_writes_go_on
 
 _BY_HAND = re.compile(r"(?:Restart broker|Repair broker|restart broker|broker\.id=) ?(\d+)")
+# Advice that comes without a command, and is for later or for a text editor.
+_NOT_NOW = ("Make the files agree", "Spread them over the racks, once")
 
 
 def kind_of(finding, option):
@@ -18,7 +20,7 @@ def kind_of(finding, option):
 def carry_out(stage, option):
     if option["command"]:
         stage.kafka.run("bash", "-o", "pipefail", "-c", option["command"], cwd=stage.kafka.dir)
-    elif option["description"].startswith("Make the files agree"):
+    elif option["description"].startswith(_NOT_NOW):
         return False
     else:
         broker = _BY_HAND.search(option["description"])
