@@ -15,6 +15,9 @@ regent-configs - show and change the settings of topics, brokers and the cluster
 Stands in for *kafka-configs.sh*. A change is made whole or not at all, and needs no restart. A
 topic's setting beats a broker's, which beats the cluster's, which beats the broker's file.
 
+A change that would delete records or offsets shows them first, and needs *--yes*. Afterwards it
+prints the command that restores the old values.
+
 # OWNERS
 
 *--topic* _NAME_
@@ -58,7 +61,7 @@ topic's setting beats a broker's, which beats the cluster's, which beats the bro
 # COMMON OPTIONS
 
 It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+*--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which *regent*(1) describes.
 
 # EXAMPLES
 

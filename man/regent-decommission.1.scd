@@ -32,7 +32,7 @@ and run the command again.
 # COMMON OPTIONS
 
 It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+*--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which *regent*(1) describes.
 
 # EXAMPLES
 

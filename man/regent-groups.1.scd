@@ -34,7 +34,8 @@ not change a share group's offsets.
 	Show how many records a group would skip or read again. Only *--execute* makes the change.
 
 *--delete*
-	Delete groups and their offsets. With *--all-groups* it needs *--yes*.
+	Delete groups and their offsets. Like the next, it needs *--yes* if there are offsets, and
+	prints the command that restores them.
 
 *--delete-offsets*
 	Delete one group's offsets in topics that it no longer reads. A share group must have no

@@ -39,8 +39,8 @@ Every command is safe to repeat.
 	Stop a broker if it is running, then start it.
 
 *run*
-	Run a command with the tools pointed at this cluster and refusing any other, and exit as it
-	does.
+	Run a command in a network namespace where only this cluster answers, with the tools pointed
+	at it, and exit as the command does. Where the kernel does not allow that, exit with 6.
 
 # OPTIONS
 
@@ -49,6 +49,9 @@ Every command is safe to repeat.
 
 *--broker* _N_
 	The broker to act on.
+
+*--unconfined*
+	With *run*, let the command reach the whole network.
 
 *--set* _KEY=VALUE_
 	A line for *server.properties*(5): every broker's with *up*, and one broker's with *start*

@@ -106,7 +106,7 @@ blocked, and 4 when a partition is not where the plan says.
 # COMMON OPTIONS
 
 It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+*--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which *regent*(1) describes.
 
 # EXAMPLES
 

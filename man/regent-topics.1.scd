@@ -2,13 +2,13 @@ regent-topics(1) "Regent" "Regent manual"
 
 # NAME
 
-regent-topics - list, describe, create, grow and delete topics
+regent-topics - list, describe, create, grow, delete and bring back topics
 
 # SYNOPSIS
 
 *regent topics* *--list* | *--describe* [*--topic* _NAME_] [_OPTION_]...
 
-*regent topics* *--create* | *--alter* | *--delete* *--topic* _NAME_ [_OPTION_]...
+*regent topics* *--create* | *--alter* | *--delete* | *--undelete* *--topic* _NAME_ [_OPTION_]...
 
 # DESCRIPTION
 
@@ -26,26 +26,38 @@ Stands in for *kafka-topics.sh*. Output is sorted by topic and partition.
 	Create a topic, spreading its replicas over brokers and racks.
 
 *--alter*
-	Add partitions. If several topics match, all are checked before any grows.
+	Add partitions. If several topics match, all are checked before any grows. This cannot be
+	undone, so a topic that has held records needs *--yes*.
 
 *--delete*
-	Delete topics and their records. A pattern that matches a name which it does not spell out
-	needs *--yes*.
+	Delete topics and their records. It shows what goes and who has not read it, and needs
+	*--yes* unless the topics were never written to.
+
+*--undelete*
+	Bring back a deleted topic with its records, configs and committed offsets, by default
+	within a day. If a new topic has the name, deleting that one needs *--yes*. Apache Kafka
+	cannot do this.
 
 # OPTIONS
 
 *--topic* _NAME_
-	With *--create*, the name. Otherwise an RE2 expression for the whole name, or several with
-	commas.
+	A topic's name means that topic. Except with *--create* and *--undelete*, anything else is
+	an RE2 expression for the whole name, or several with commas. Changing a topic that it does
+	not spell out needs *--yes*.
 
 *--topic-id* _ID_
-	Describe by id, in place of *--topic*.
+	Describe by id, in place of *--topic*. With *--undelete*, choose among deleted topics of one
+	name.
+
+*--deleted*
+	With *--list*, the deleted topics that can be brought back, and until when.
 
 *--partitions* _N_
 	The number of partitions. With *--alter* it is the new total.
 
 *--replication-factor* _N_
-	Copies of each new partition; by default the cluster's *default.replication.factor*.
+	Copies of each new partition; by default the cluster's *default.replication.factor*, or
+	else 3 where there are that many brokers.
 
 *--replica-assignment* _1:2,2:3_
 	Place replicas by hand: colons between brokers, commas between partitions. With *--alter*,
@@ -92,7 +104,7 @@ It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-clus
 
 ```
 regent topics --create --topic clicks --partitions 6 --config retention.ms=3600000
-regent topics --alter --topic clicks --partitions 8
+regent topics --alter --topic clicks --partitions 8 --yes
 regent topics --describe --under-replicated-partitions --unavailable-partitions
 regent topics --delete --topic 'cl.*' --dry-run
 ```

@@ -6,9 +6,10 @@ server.properties - a Regent broker's configuration
 
 # DESCRIPTION
 
-The file has Java's properties syntax and Kafka's keys, so one written for Kafka loads. An empty
-file gives one broker on 127.0.0.1:9092. Keys that are not listed here have no effect, and one
-warning names them. A bad value stops the broker, which gives the line.
+The file has Java's properties syntax and Kafka's keys, so one written for Kafka loads. *log.dirs*
+alone gives one broker on 127.0.0.1:9092. Keys that are not listed here have no effect, and one
+warning names them. A bad value, or a key that it would be dangerous to ignore, stops the broker,
+which gives the line.
 
 Where an entry has several names, the first is the usual one.
 

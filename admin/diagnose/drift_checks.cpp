@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
+#include "admin/rules/stakes.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_layers.h"
 
@@ -52,10 +53,34 @@ BrokersByValue values_of(const Examination& exam, const ConfigKey& key) {
   return values;
 }
 
+/// Offers the value that keeps the most, once it is known that this deletes nothing.
+void offer_to_keep_most(const Examination& exam, const std::string& key,
+                        const BrokersByValue& values, bool only_in_files, Finding& finding) {
+  const BrokerId keeper = cleanup_decider(exam.metadata, *find_broker_key(key))->id;
+  const auto kept =
+      std::ranges::find_if(values, [&](const auto& it) { return contains(it.second, keeper); });
+  if (kept == values.end()) return;
+  const std::string setting = fmt::format("{}={}", key, kept->first);
+  WayOut& by_hand = finding.options.front();
+  by_hand.cost = "can delete records, unless the files take the values that keep the most";
+  by_hand.lossless = false;
+  by_hand.records_lost.reset();
+  finding.evidence.push_back(
+      fmt::format("{} keeps the most{}.", setting,
+                  exam.behaviour.brokers_agree_on_cleanup ? ", so it holds for every broker" : ""));
+  const AlterConfigs change{
+      .scope = ConfigScope::cluster, .set = {{key, kept->first}}, .dry_run = true};
+  if (!only_in_files || !stakes_of(exam.snapshot, change).empty() || !exam.rules->foresee(change))
+    return;
+  finding.options.push_back({.description = "Override the files with " + setting,
+                             .cost = "loses nothing, but may take more disk",
+                             .command = exam.commands.regent("configs --alter --broker-defaults " +
+                                                             flag("--add-config", setting))});
+}
+
 /// Whether changing the key could delete records, or weaken the promise made for them.
 bool bears_on_records(const std::string& key) {
-  return key == min_isr_key || key == unclean_election_key ||
-         key.find("retention") != std::string::npos || key.find("cleanup") != std::string::npos;
+  return key == min_isr_key || may_have_stakes(AlterConfigs{.remove = {key}});
 }
 
 void add_difference(const Examination& exam, const std::string& key, const BrokersByValue& values,
@@ -74,6 +99,7 @@ void add_difference(const Examination& exam, const std::string& key, const Broke
   finding.evidence.push_back(fmt::format(
       "{} is {}{}.", key, join(parts, "; "),
       overridden.empty() ? "" : fmt::format(" (set at run time on {})", name_brokers(overridden))));
+  if (is_cleanup_key(key)) offer_to_keep_most(exam, key, values, overridden.empty(), finding);
   if (bears_on_records(key) || !exam.rules->is_dynamic(key)) return;
   std::vector<std::string> removals;
   for (const BrokerId id : overridden) {
@@ -125,6 +151,7 @@ void check_config_drift(Examination& exam) {
   }
   if (keys.empty()) return;
   std::ranges::sort(finding.brokers);
+  std::ranges::stable_partition(finding.options, &WayOut::lossless);
   finding.summary = "The brokers' configs differ in " + in_words(keys, 3);
   exam.findings.push_back(std::move(finding));
 }

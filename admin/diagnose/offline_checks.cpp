@@ -44,6 +44,15 @@ Standing standing_of(const Examination& exam, const TopicPartition& name,
   BrokerList needed = standing.eligible.empty() ? state.last_known_elr : standing.eligible;
   standing.untold = needed.empty() && !state.previous_leader;
   if (standing.untold || exam.rules->needs_unclean_election(name)) needed = state.replicas;
+  // An empty log is not elected while any replica that could hold a record is away.
+  const auto is_empty = [&](BrokerId id) {
+    const ReplicaStatus* replica = exam.snapshot.replica(name, id);
+    return replica != nullptr && !replica->end.last_epoch;
+  };
+  if (exam.behaviour.recovers_after_crashes && standing.eligible.empty() && !needed.empty() &&
+      std::ranges::all_of(needed, is_empty) && std::ranges::all_of(standing.up, is_empty)) {
+    needed = state.replicas;
+  }
   standing.awaited = without(needed, standing.up);
   return standing;
 }
@@ -60,11 +69,17 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
     if (!was_leader && !was_in_sync) continue;
     const BrokerRecord& record = exam.broker(id);
     const ReplicaStatus* replica = exam.snapshot.replica(name, id);
-    const bool wiped = record.is_up() && record.start_reason == Reason::disk_replaced;
+    // Where it lost only some of its logs, the others are still waited for.
+    const bool wiped =
+        record.is_up() && record.start_reason == Reason::disk_replaced &&
+        !(exam.behaviour.recovers_after_crashes && contains(state.last_known_elr, id));
     const bool failed = (!record.is_up() && record.stop_reason == Reason::log_damaged) ||
                         (was_leader && state.leader_reason == Reason::log_damaged) ||
                         (replica != nullptr && replica->damaged);
     if (wiped || failed) return id;
+  }
+  if (!state.lost_copies.empty() && state.elr.empty() && state.last_known_elr.empty()) {
+    return state.lost_copies.back().broker;
   }
   // Only the loss of a disk takes the last leader out of every set.
   const bool nobody_left = state.isr.empty() && state.elr.empty() && state.last_known_elr.empty();
@@ -116,8 +131,10 @@ std::string lost_disk_story(const Examination& exam, BrokerId id) {
                        failed.empty() ? "" : " with " + in_words(failed));
   }
   return fmt::format(
-      "Broker {} was in sync, but came back{} with an empty or different disk ({}). If that disk "
-      "is only unmounted, restart the broker with it mounted before you elect anyone.",
+      "Broker {} was in sync, but came back{} with an empty or different disk, or without a part "
+      "of "
+      "it ({}). If that disk is only unmounted, restart the broker with it mounted before you "
+      "elect anyone.",
       id, exam.at(record.since), join(record.log_dirs, ", "));
 }
 

@@ -30,7 +30,8 @@ const std::array<RequestRoute, std::variant_size_v<AdminRequest>>& request_route
       RequestRoute{"/v1/brokers/forget", ForgetBroker{}, {"broker"}},
       RequestRoute{"/v1/quorum/add", AddVoter{}, {"broker"}},
       RequestRoute{"/v1/quorum/remove", RemoveVoter{}, {"broker"}},
-      RequestRoute{"/v1/metadata/copy", CopyMetadata{}, {}}};
+      RequestRoute{"/v1/metadata/copy", CopyMetadata{}, {}},
+      RequestRoute{"/v1/topics/undelete", UndeleteTopic{}, {"topic"}}};
   return routes;
 }
 

@@ -69,7 +69,8 @@ void write_decision_metrics(Exposition& out, const Measurements& now) {
     for (std::string_view names = enum_names(Reason{}); !names.empty();) {
       const std::string name(take_name(names));
       const Reason reason = *enum_named<Reason>(name);
-      if (counts.contains(reason) || (reason != Reason::none && is_of_seat(reason) == of_seat)) {
+      if (counts.contains(reason) || (reason != Reason::none && reason < Reason::not_in_metadata &&
+                                      is_of_seat(reason) == of_seat)) {
         out.add(count_or_zero(counts, reason), {{"reason", name}});
       }
     }

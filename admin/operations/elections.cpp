@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "admin/backend/polling.h"
+#include "admin/plan/progress.h"
+#include "cluster/base/readable.h"
 #include "cluster/controller/leadership.h"
 
 namespace regent {
@@ -72,6 +74,28 @@ Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders requ
         return request.partitions->empty();
       });
   return latest_outcomes(polled, std::move(elections));
+}
+
+void explain_copies_under_way(Backend& backend, Elections& elections) {
+  if (std::ranges::none_of(elections.partitions, has_failed)) return;
+  const Result<Snapshot> snapshot = backend.snapshot({.statuses = true, .brief = true});
+  if (!snapshot) return;
+  std::map<TopicPartition, MoveProgress> moves;
+  for (const MoveProgress& move : moves_in_progress(*snapshot).partitions) {
+    if (contains(move.adding, move.replicas.front())) moves[{move.topic, move.partition}] = move;
+  }
+  for (ElectionOutcome& outcome : elections.partitions) {
+    const auto found = moves.find({outcome.topic, outcome.partition});
+    if (outcome.result != ElectionResult::preferred_unavailable || found == moves.end()) continue;
+    const MoveProgress& move = found->second;
+    outcome.message = fmt::format("the preferred leader, broker {}, is still being given its copy",
+                                  move.replicas.front());
+    if (move.bytes_done && move.bytes_total) {
+      outcome.message += fmt::format(": {} of {} so far", format_bytes(*move.bytes_done),
+                                     format_bytes(*move.bytes_total));
+    }
+    if (move.blocked_by) outcome.message += "; " + move.blocked_by->message;
+  }
 }
 
 Result<Elections> price_unclean_election(Backend& backend, ElectLeaders request) {

@@ -12,6 +12,9 @@ bool has_failed(const ElectionOutcome& outcome);
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
                                              Duration patience);
 
+/// Where the preferred leader is still being given its copy, says so, and how far that has got.
+void explain_copies_under_way(Backend& backend, Elections& elections);
+
 /// The dry run of an unclean election. Replicas report their logs a moment after a partition
 /// loses its leader, and this waits for them.
 Result<Elections> price_unclean_election(Backend& backend, ElectLeaders request);

@@ -11,7 +11,8 @@ ClusterBehaviour KafkaRules::behaviour() const {
           .automatic_unclean = honours_unclean_setting(snapshot_) ? AutomaticUnclean::within_minutes
                                                                   : AutomaticUnclean::never,
           .remembers_down_brokers = false,
-          .mends_damaged_logs = false};
+          .mends_damaged_logs = false,
+          .brokers_agree_on_cleanup = false};
 }
 
 Status KafkaRules::require_understood() const {
@@ -79,6 +80,7 @@ Result<AdminReply> KafkaRules::answer(const AdminRequest& request) const {
   return std::visit(
       Overloaded{[](const StopBrokers&) -> Reply { return lacking(Capability::remote_shutdown); },
                  [](const DrainBroker&) -> Reply { return lacking(Capability::drain); },
+                 [](const UndeleteTopic&) -> Reply { return lacking(Capability::undelete); },
                  [&](const AddVoter&) -> Reply { return own_store; },
                  [&](const RemoveVoter&) -> Reply { return own_store; },
                  [&](const CopyMetadata&) -> Reply { return own_store; },

@@ -51,7 +51,8 @@ Result<TopicLayout> KafkaRules::check(const CreateTopic& request) const {
   CreateTopic bare = request;
   std::erase_if(bare.configs, [](const auto& entry) { return entry.first != min_isr_key; });
   const std::int32_t factor =
-      placed ? 0 : request.replication_factor.value_or(defaults.default_replication_factor);
+      placed ? 0
+             : request.replication_factor.value_or(defaults.default_replication_factor.value_or(1));
   REGENT_ASSIGN(layout, dry_run_on(snapshot_, for_placing(snapshot_, factor), bare));
   warn_of_layout(layout, {.overrides = {bare.configs}});
   if (request.dry_run) {

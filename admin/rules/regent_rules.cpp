@@ -14,7 +14,9 @@ class RegentRules final : public Rules {
   explicit RegentRules(const Snapshot& snapshot)
       : snapshot_(snapshot), metadata_(snapshot.metadata) {}
 
-  ClusterBehaviour behaviour() const override { return {}; }
+  ClusterBehaviour behaviour() const override {
+    return {.brokers_agree_on_cleanup = metadata_.cluster.has_safeguards()};
+  }
   Status require_understood() const override { return {}; }
   std::optional<std::string> caveat() const override { return std::nullopt; }
 

@@ -22,6 +22,8 @@ struct ClusterBehaviour {
   bool remembers_down_brokers = true;
   /// Whether a replica that is damaged copies itself again unaided.
   bool mends_damaged_logs = true;
+  /// Whether, of brokers' differing retention settings, the one that keeps most holds for all.
+  bool brokers_agree_on_cleanup = true;
 };
 
 /// Whose settings say whether a topic that has none of its own elects uncleanly.

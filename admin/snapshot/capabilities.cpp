@@ -28,6 +28,8 @@ std::string_view ability(Capability capability) {
       return "start one partition again empty";
     case Capability::jobs:
       return "run a reassignment as a job of its own";
+    case Capability::undelete:
+      return "bring back a deleted topic";
   }
   return "do that";
 }
@@ -51,6 +53,8 @@ std::string_view substitute(Capability capability) {
     case Capability::jobs:
       return "Name the plan by its file; --wait runs it in batches, and --save-rollback keeps the "
              "plan that undoes it";
+    case Capability::undelete:
+      return "Create the topic again, and refill it from a backup or a mirror";
   }
   return "";
 }
@@ -83,6 +87,8 @@ std::optional<Capability> capability_for(const AdminRequest& request) {
     if (!stop->dry_run) return Capability::remote_shutdown;
   } else if (std::holds_alternative<DrainBroker>(request)) {
     return Capability::drain;
+  } else if (std::holds_alternative<UndeleteTopic>(request)) {
+    return Capability::undelete;
   }
   return std::nullopt;
 }

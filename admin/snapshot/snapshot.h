@@ -12,7 +12,8 @@ namespace regent {
 // clang-format off
 /// What a kind of cluster can do beyond the basics. Asking for a missing one is `unsupported`.
 REGENT_ENUM(Capability,
-  history, logs, remote_shutdown, drain, timed_configs, choose_unclean_winner, reset_empty, jobs)
+  history, logs, remote_shutdown, drain, timed_configs, choose_unclean_winner, reset_empty, jobs,
+  undelete)
 // clang-format on
 
 /// Whose controller runs the cluster, and so whose rules its elections and moves follow.

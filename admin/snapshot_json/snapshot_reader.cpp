@@ -96,6 +96,9 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(document, "cluster_id", metadata_.cluster.id));
     REGENT_TRY(read_json_key(document, "last_incarnation", metadata_.cluster.last_incarnation));
     REGENT_TRY(read_json_key(document, "last_job", metadata_.cluster.last_job));
+    REGENT_TRY(read_json_key(document, "feature_level", metadata_.cluster.feature_level));
+    REGENT_TRY(read_each(document, "deleted_topics",
+                         [&](const Json& json) { return read_deleted_topic(json); }));
     REGENT_TRY(read_json_key(document, "controller", snapshot_.controller));
     if (snapshot_.controller == no_broker_id) snapshot_.controller.reset();
     REGENT_TRY(read_json_key(document, "stale", snapshot_.stale));
@@ -161,10 +164,22 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(json, "name", topic.name));
     REGENT_TRY(read_json_key(json, "id", topic.id));
     REGENT_TRY(read_overrides(json, ConfigScope::topic, topic.overrides));
+    REGENT_TRY(read_json_key(json, "default_configs", topic.overrides.defaults));
     if (topic.name.empty()) return fail(ErrorCode::invalid_input, "expected a name");
     if (metadata_.topics.emplace(topic.name, topic).second) return {};
     return fail(ErrorCode::invalid_input, "expected each topic once, found '{}' again",
                 printable(topic.name));
+  }
+
+  /// A snapshot has one partition for each set of brokers that hold any.
+  Status read_deleted_topic(const Json& json) {
+    DeletedTopic topic;
+    std::vector<BrokerList> sets;
+    REGENT_TRY(read_json(json, topic.record));
+    REGENT_TRY(read_json_key(json, "replica_sets", sets));
+    for (const BrokerList& replicas : sets) topic.partitions.push_back({.replicas = replicas});
+    metadata_.deleted[topic.record.id] = topic;
+    return {};
   }
 
   /// Those that only `partitions` names.

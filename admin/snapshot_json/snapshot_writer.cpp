@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "admin/rules/rules.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
@@ -29,6 +30,8 @@ Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
   for (const auto& [key, value] : record.items()) {
     if (key != "liveness" && key != "overrides" && value != unset.at(key)) entry[key] = value;
   }
+  // These change with every start, and mean something only to the controller.
+  for (const char* key : {"told_up_to", "last_unclean_start", "last_empty_start"}) entry.erase(key);
   put_if_set(entry, "failed_log_dirs", failed_log_dirs_of(snapshot, broker.id));
   if (const auto found = snapshot.statuses.find(broker.id); found != snapshot.statuses.end()) {
     Json& status = entry["status"] = as_json(found->second);
@@ -45,6 +48,7 @@ Json topic_entry(const Snapshot& snapshot, const Topic& topic) {
                 {"configs", as_json(topic.overrides.values)}};
   if (snapshot.is_kafka() && !has_own_id(topic)) entry.erase("id");
   put_if_set(entry, "config_expiries", topic.overrides.expiries);
+  put_if_set(entry, "default_configs", topic.overrides.defaults);
   return entry;
 }
 
@@ -94,6 +98,7 @@ class PartitionWriter {
     field_if_set("watermark", state.watermark);
     field_if_set("lossy_epoch", state.lossy_epoch);
     field_if_set("reset_epoch", state.reset_epoch);
+    field_if_set("lost_copies", state.lost_copies);
     write_logs(observed);
     text_ += '}';
   }
@@ -162,6 +167,24 @@ Json document_head(const Snapshot& snapshot) {
   put_if_set(head, "withheld", std::vector(snapshot.withheld.begin(), snapshot.withheld.end()));
   put_if_set(head, "last_incarnation", cluster.last_incarnation);
   put_if_set(head, "last_job", cluster.last_job);
+  if (cluster.feature_level != first_level) head["feature_level"] = cluster.feature_level;
+  for (const auto& [id, topic] : snapshot.metadata.deleted) {
+    if (!topic.can_return()) continue;
+    const DeletionRecord& record = topic.record;
+    std::set<BrokerList> sets;
+    for (const PartitionState& state : topic.partitions) {
+      BrokerList replicas = state.replicas;
+      std::ranges::sort(replicas);
+      sets.insert(replicas);
+    }
+    head["deleted_topics"].push_back(
+        {{"name", record.name},
+         {"replica_sets", as_json(std::vector(sets.begin(), sets.end()))},
+         {"id", as_json(id)},
+         {"partition_count", record.partition_count},
+         {"deleted_at", as_json(record.deleted_at)},
+         {"deleted_by", record.deleted_by}});
+  }
   return head;
 }
 

@@ -38,6 +38,8 @@ class EpochLeap {
 void distrust(PartitionState& state, EpochLeap& leap, WallTime now) {
   leap.raise(state.leader_epoch);
   leap.raise(state.version);
+  state.lossy_epoch = state.leader_epoch;  // So a broker that has an unlisted copy keeps it.
+  state.lost_copies.clear();
   if (state.leader) state.previous_leader = std::exchange(state.leader, std::nullopt);
   state.isr.clear();
   state.elr.clear();
@@ -72,9 +74,12 @@ Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConf
       const std::string folder = path_in(directory, entry.name);
       REGENT_ASSIGN(topic, read_topic_id(*disk, folder));
       if (!topic) continue;  // Such a folder is set aside, not deleted.
+      if (exported.can_return(*topic)) check.deleted_folders.push_back(folder);
       const PartitionState* state = exported.partition(PartitionKey{*topic, *index});
-      if (state == nullptr || !contains(state->replicas, config.id))
+      if (state == nullptr ? !exported.deleted.contains(*topic)
+                           : !contains(state->replicas, config.id)) {
         check.doomed_folders.push_back(folder);
+      }
     }
   }
   return check;
@@ -83,10 +88,16 @@ Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConf
 Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now) {
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));
   Metadata& metadata = stored.metadata;
+  // One may have been brought back since. Its logs are then set aside, not purged as overdue.
+  std::erase_if(metadata.deleted, [](const auto& entry) { return entry.second.can_return(); });
   EpochLeap leap(now - exported.taken_at);
   leap.raise(exported.controller_epoch);
   leap.raise(metadata.cluster.last_incarnation);
+  // No cluster makes a decision every microsecond, so this passes earlier restores too.
+  metadata.cluster.revision = std::max(metadata.cluster.revision,
+                                       std::chrono::microseconds(now.time_since_epoch()).count());
   for (auto& [id, broker] : metadata.brokers) {
+    broker.told_up_to = metadata.cluster.revision;
     if (!broker.is_up()) continue;
     broker.liveness = Liveness::down;
     broker.stop_reason = Reason::admin_request;
@@ -109,6 +120,14 @@ Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now) {
        .detail = "metadata restored from an export of " + to_string(exported.taken_at)});
   exported.contents = encode_metadata(metadata, stored.history);
   return exported;
+}
+
+Status retire_earlier_stores(MetadataExport& exported, WallTime now) {
+  REGENT_ASSIGN(stored, decode_metadata(exported.contents));
+  ClusterRecord& cluster = stored.metadata.cluster;
+  cluster.imported_at = std::max(now, cluster.imported_at + 1ms);
+  store_cluster_record(exported.contents, cluster);
+  return {};
 }
 
 Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,

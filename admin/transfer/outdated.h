@@ -11,8 +11,10 @@ namespace regent {
 /// What one broker's log directories say of an export.
 struct DiskCheck {
   bool ran_since = false;  ///< It was admitted again after the export.
-  /// The partitions that the export does not give it, which it will delete when it starts.
+  /// The partitions that the export does not give it, which it will give up when it starts.
   std::vector<std::string> doomed_folders;
+  /// Those of deleted topics that could still return, which an outdated export gives up too.
+  std::vector<std::string> deleted_folders;
 };
 
 /// Directories that are not on this machine say nothing. Errors: wrong_cluster, and the disk's.
@@ -26,5 +28,8 @@ Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now);
 /// credentials of `config`'s broker.
 Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,
                                                     const BrokerConfig& config);
+
+/// Dates the contents, so that brokers which use them tell any other store for retired.
+Status retire_earlier_stores(MetadataExport& exported, WallTime now);
 
 }  // namespace regent

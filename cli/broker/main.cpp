@@ -1,5 +1,6 @@
 #include <malloc.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <cstdio>
@@ -45,6 +46,7 @@ void reuse_large_buffers() {
 }
 
 void prepare_process(ConnectionLimits& limits) {
+  ::umask(S_IRWXG | S_IRWXO);  // Records are for those who log in, not for every local user.
   // Both become errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

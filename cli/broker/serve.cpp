@@ -2,10 +2,13 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include "cluster/broker/broker.h"
 #include "cluster/broker/peer_messages.h"
+#include "cluster/log/files.h"
 #include "cluster/log/log_directory.h"
+#include "cluster/log/log_folder.h"
 #include "cluster/log/posix_disk.h"
 #include "cluster/net/asio_runtime.h"
 #include "cluster/quorum/quorum_store.h"
@@ -33,6 +36,24 @@ Result<std::optional<TlsContext>> load_tls(const BrokerConfig& config) {
                 *defect);
   }
   return {std::move(tls)};
+}
+
+/// For a directory that was written under a wider umask, or copied. It may be shared with others,
+/// so only Regent's own entries change. The identity goes last, as the sign that all is done.
+void make_private(const std::filesystem::path& directory, Disk& disk) {
+  namespace fs = std::filesystem;
+  constexpr fs::perms others = fs::perms::group_all | fs::perms::others_all;
+  std::error_code ignored;
+  const fs::path identity = directory / log_names::identity;
+  if ((fs::status(identity, ignored).permissions() & others) == fs::perms::none) return;
+  const auto entries = disk.list(directory);
+  for (const DirectoryEntry& entry : entries ? *entries : std::vector<DirectoryEntry>()) {
+    const bool is_ours = partition_of_folder(entry) || entry.name.starts_with("regent");
+    if (is_ours && entry.name != log_names::identity) {
+      fs::permissions(directory / entry.name, others, fs::perm_options::remove, ignored);
+    }
+  }
+  fs::permissions(identity, others, fs::perm_options::remove, ignored);
 }
 
 }  // namespace
@@ -64,6 +85,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   for (const std::string& path : config.log_dirs) {
     REGENT_ASSIGN(directory, LogDirectory::open(runtime.loop(), *disk, config.id, path));
     if (cluster_id.empty() && directory->previous()) cluster_id = directory->previous()->cluster_id;
+    if (directory->previous()) make_private(path, *disk);
   }
   const QuorumPlatform platform{runtime.loop(), network, *disk,
                                 peer::encode_hello(peer::QuorumHello{config.id}), cluster_id};

@@ -23,8 +23,9 @@ Command configs_command() {
       .summary = "Show and change the settings of topics, brokers and the cluster",
       .description =
           "A change takes effect without a restart, and can be made for a broker that is down.\n"
-          "A min.insync.replicas above a topic's replication factor or present ISR needs --force.",
-      .common = {.cluster = true, .snapshot = true, .dry_run = true},
+          "A min.insync.replicas above a topic's replication factor or present ISR needs --force.\n"
+          "A change that would delete records shows them first, and needs --yes.",
+      .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = {{"--describe", toggle, "", "Show the overrides"},
                 {"--all", toggle, "", "With --describe: every value, and where it comes from"},
                 {"--alter", toggle, "", "Set and delete overrides"},

@@ -1,6 +1,7 @@
 #include "admin/operations/decommission.h"
 
 #include "admin/backend/polling.h"
+#include "cli/framework/pricing.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -102,6 +103,12 @@ Result<ExitCode> run_decommission(Context& context) {
     REGENT_ASSIGN(connected, context.backend());
     backend = connected;
   }
+  // If this fails, so will the decommission, and with more to say.
+  if (const auto before = context.snapshot({.statuses = true})) {
+    Price price;
+    const Status agreed = agree_to_price(context, *before, {ForgetBroker{options.broker}}, price);
+    if (!agreed) return refuse_at_price(context, agreed.error(), price);
+  }
   DecommissionReport report{options.broker};
   Status ended;
   if (context.dry_run()) {
@@ -133,7 +140,7 @@ Command decommission_command() {
           "and nothing else moves. It refuses (exit 4) while that would give up a needed copy.\n"
           "Without --wait it only starts the moves; running it again carries on from there.\n"
           "On Apache Kafka a broker that is alive is only emptied: stop it, and run this again.",
-      .common = {.cluster = true, .snapshot = true, .dry_run = true},
+      .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = {{"--broker", FlagType::broker, "N", "The broker to remove", Occurs::required},
                 {"--to", FlagType::brokers, "IDS",
                  "Where its replicas go (default: any live broker that is not drained)"},

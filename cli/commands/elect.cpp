@@ -111,7 +111,7 @@ Json elect_document(const Elections& elections, const ElectLeaders& request, boo
 ExitCode elect_finish(Context& context, const Elections& elections, const ElectLeaders& request) {
   if (context.json()) context.print_json(elect_document(elections, request, !request.dry_run));
   context.write(request.dry_run ? election_preview(elections, request)
-                                : election_lines(elections, request.type,
+                                : election_lines(elections, request.type, context.is_twin(),
                                                  context.twin_name() == elect_preferred_script));
   if (elections.partitions.empty()) context.note("No partition needs an election.");
   const auto failed = std::ranges::count_if(elections.partitions, has_failed);
@@ -153,6 +153,7 @@ Result<ExitCode> run_elect(Context& context) {
   REGENT_ASSIGN(elections, context.args().has("--wait") && !request.dry_run
                                ? elect_preferred_when_ready(*backend, request, patience)
                                : backend->ask(request));
+  explain_copies_under_way(*backend, elections);
   return elect_finish(context, elections, request);
 }
 

@@ -1,7 +1,15 @@
 #include "cli/local/actions.h"
+#include "cli/local/outside_commands.h"
 
 namespace regent {
 namespace {
+
+/// For the actions that start, signal or look for the brokers' processes.
+template <Run Action>
+Result<ExitCode> beside_brokers(Context& context) {
+  if (const auto outside = run_outside_if_confined(*context.args().text("--dir"))) return *outside;
+  return Action(context);
+}
 
 Flag local_dir_flag() {
   return {"--dir", FlagType::text, "DIR", "The cluster's folder", Occurs::required};
@@ -55,12 +63,13 @@ Command local_up_command() {
                  "Start a rehearsal: a copy of the snapshot's cluster, with empty logs"}},
       .examples = {"regent local up --dir ./cluster",
                    "regent local up --dir ./rehearsal --base-port 19092 --from-snapshot prod.json"},
-      .run = run_local_up};
+      .run = beside_brokers<run_local_up>};
 }
 
 Command local_start_command() {
-  Command command = with_broker_settings(local_broker_action(
-      "start", "Start a broker, or add one, and wait until it is registered", run_local_start));
+  Command command = with_broker_settings(
+      local_broker_action("start", "Start a broker, or add one, and wait until it is registered",
+                          beside_brokers<run_local_start>));
   command.twins = {
       {.name = "kafka-server-start.sh", .raw_arguments = true, .run = run_kafka_server_start}};
   return command;
@@ -69,10 +78,12 @@ Command local_start_command() {
 Command local_run_command() {
   Command command = local_action("run", "Run a script against the cluster", run_local_run);
   command.description =
-      "Sets REGENT_BOOTSTRAP_SERVER and REGENT_CLUSTER_ID, so that the tools reach this cluster\n"
-      "and refuse any other. Also sets REGENT_LOCAL_DIR and REGENT_STOP_UNDER to the folder,\n"
-      "unsets REGENT_COMMAND_CONFIG, and puts regent and its kafka-*.sh scripts first on the\n"
-      "PATH. Exits as the command does.";
+      "The command runs in a network namespace in which only this cluster's ports answer.\n"
+      "REGENT_BOOTSTRAP_SERVER and REGENT_CLUSTER_ID name the cluster, and REGENT_LOCAL_DIR and\n"
+      "REGENT_STOP_UNDER its folder. REGENT_COMMAND_CONFIG is unset, and regent and its\n"
+      "kafka-*.sh scripts come first on the PATH. Exits as the command does.";
+  command.flags.push_back(
+      {"--unconfined", FlagType::toggle, "", "Let the command reach the whole network"});
   command.common = {.output = false};
   command.operands = "-- COMMAND [ARGUMENT]...";
   command.examples = {"regent local run --dir ./rehearsal -- ./runbook.sh"};
@@ -80,7 +91,8 @@ Command local_run_command() {
 }
 
 Command local_down_command() {
-  Command command = local_action("down", "Stop the cluster and keep its data", run_local_down);
+  Command command =
+      local_action("down", "Stop the cluster and keep its data", beside_brokers<run_local_down>);
   command.twins = {
       {.name = "kafka-server-stop.sh", .raw_arguments = true, .run = run_kafka_server_stop}};
   return command;
@@ -89,20 +101,23 @@ Command local_down_command() {
 }  // namespace
 
 Command local_command() {
-  Command status = local_action("status", "Show the brokers and their processes", run_local_status);
+  Command status = local_action("status", "Show the brokers and their processes",
+                                beside_brokers<run_local_status>);
   status.common = {};
   return {.name = "local",
           .summary = "Run a cluster on this machine, or rehearse on a copy of another",
           .examples = {"regent local up --dir ./cluster",
                        "regent local run --dir ./cluster -- regent doctor",
                        "regent local down --dir ./cluster"},
-          .subcommands = {
-              local_up_command(), status, local_down_command(), local_start_command(),
-              local_broker_action("stop", "Stop a broker with SIGTERM, and wait", run_local_stop),
-              with_broker_settings(local_broker_action(
-                  "restart", "Stop a broker if it is running, then start it", run_local_restart)),
-              local_broker_action("kill", "Kill a broker with SIGKILL", run_local_kill),
-              local_run_command()}};
+          .subcommands = {local_up_command(), status, local_down_command(), local_start_command(),
+                          local_broker_action("stop", "Stop a broker with SIGTERM, and wait",
+                                              beside_brokers<run_local_stop>),
+                          with_broker_settings(local_broker_action(
+                              "restart", "Stop a broker if it is running, then start it",
+                              beside_brokers<run_local_restart>)),
+                          local_broker_action("kill", "Kill a broker with SIGKILL",
+                                              beside_brokers<run_local_kill>),
+                          local_run_command()}};
 }
 
 }  // namespace regent

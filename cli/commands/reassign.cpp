@@ -122,7 +122,7 @@ Command reassign_command() {
           "broker to ask.\n"
           "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs;\n"
           "without --wait every move starts at once, and --verify removes the throttle.",
-      .common = {.cluster = true, .snapshot = true, .dry_run = true},
+      .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = reassign_flags(),
       .examples =
           {"regent reassign --generate --all-topics --broker-list 1,2,3,4 --save-plan plan.json",

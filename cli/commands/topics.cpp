@@ -21,7 +21,7 @@ std::vector<TopicsAction> topics_actions() {
   Arguments::Names describe_flags = topics_filters();
   describe_flags.insert(describe_flags.end(), {"--topic", "--if-exists", "--exclude-internal",
                                                "--topics-with-overrides", "--snapshot"});
-  return {{"--list", list_topics, {}, {"--topic", "--exclude-internal", "--snapshot"}},
+  return {{"--list", list_topics, {}, {"--topic", "--exclude-internal", "--snapshot", "--deleted"}},
           {"--describe", describe_topics, {}, describe_flags},
           {"--create",
            create_topic,
@@ -32,7 +32,8 @@ std::vector<TopicsAction> topics_actions() {
            alter_topics,
            {"--topic", "--partitions"},
            {"--replica-assignment", "--if-exists"}},
-          {"--delete", delete_topics, {"--topic"}, {"--if-exists"}}};
+          {"--delete", delete_topics, {"--topic"}, {"--if-exists"}},
+          {"--undelete", undelete_topic, {"--topic"}, {}}};
 }
 
 /// Refuses a flag that belongs only to other actions.
@@ -65,10 +66,12 @@ Status check_topics_flags(const Arguments& args, const TopicsAction& chosen) {
 
 Result<ExitCode> run_topics(Context& context) {
   const Arguments& args = context.args();
-  REGENT_ASSIGN(flag,
-                args.exactly_one_of({"--list", "--describe", "--create", "--alter", "--delete"}));
+  REGENT_ASSIGN(flag, args.exactly_one_of({"--list", "--describe", "--create", "--alter",
+                                           "--delete", "--undelete"}));
   // Kafka ignores it elsewhere, which could pass for deleting by id.
-  if (!context.is_twin()) REGENT_TRY(args.needs("--topic-id", {"--describe"}));
+  if (!context.is_twin() && flag != "--undelete") {
+    REGENT_TRY(args.needs("--topic-id", {"--describe"}));
+  }
   const std::vector<TopicsAction> actions = topics_actions();
   const auto& chosen = *std::find_if(actions.begin(), actions.end(),
                                      [&](const TopicsAction& each) { return each.flag == flag; });
@@ -84,9 +87,11 @@ std::vector<Flag> topics_flags() {
       {"--create", toggle, "", "Create a topic"},
       {"--alter", toggle, "", "Add partitions"},
       {"--delete", toggle, "", "Delete topics, with all their records"},
+      {"--undelete", toggle, "", "Bring back a deleted topic, within its grace period"},
+      {"--deleted", toggle, "", "With --list: the deleted topics that can be brought back"},
       {"--topic", text, "NAME",
-       "A name; except with --create, also a list or a regular expression"},
-      {"--topic-id", text, "ID", "Describe the topic with this id"},
+       "A name; except with --create and --undelete, also a list or a regular expression"},
+      {"--topic-id", text, "ID", "Describe or bring back the topic with this id"},
       {"--partitions", positive, "N", "How many partitions; with --alter, the new total"},
       {"--replication-factor", positive, "N", "How many copies of each partition"},
       {"--replica-assignment", text, "1:2,2:3", "Each partition's brokers, chosen by hand"},
@@ -108,10 +113,11 @@ std::vector<Flag> topics_flags() {
 Command topics_command() {
   return {
       .name = "topics",
-      .summary = "List, describe, create, grow and delete topics",
+      .summary = "List, describe, create, grow, delete and bring back topics",
       .description =
-          "Deleting by a pattern that matches more than the names it spells out "
-          "needs --yes.",
+          "A name that is exactly a topic's means that topic alone. Deleting or growing needs "
+          "--yes\n"
+          "if the topic has held records, or a pattern matches more than the names it spells out.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = topics_flags(),
       .examples = {"regent topics --create --topic orders --partitions 6 --replication-factor 3",

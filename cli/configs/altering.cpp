@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "cli/configs/entity.h"
+#include "cli/framework/pricing.h"
 #include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
+#include "cluster/base/readable.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
@@ -93,6 +95,49 @@ void print_config_change(Context& context, const AlterConfigs& request, const Co
   context.note("Dry run: nothing was changed.");
 }
 
+/// Empty if nothing has changed that can be put back.
+std::string restoring_command(const Context& context, const AlterConfigs& request,
+                              const std::vector<ConfigEntry>& overrides) {
+  std::vector<std::string> set;
+  std::vector<std::string> removed;
+  for (const ConfigEntry& entry : overrides) {
+    const auto now = request.set.find(entry.key);
+    const bool changed = now != request.set.end()
+                             ? now->second != entry.value
+                             : std::ranges::count(request.remove, entry.key) > 0;
+    if (!changed || !entry.value) continue;
+    const bool is_list = entry.value->find(',') != std::string::npos;
+    set.push_back(entry.key + "=" + (is_list ? "[" + *entry.value + "]" : *entry.value));
+  }
+  for (const auto& [key, value] : request.set) {
+    if (std::ranges::count(overrides, key, &ConfigEntry::key) == 0) removed.push_back(key);
+  }
+  if (set.empty() && removed.empty()) return {};
+  const auto flag = [](std::string_view name, const std::string& value) {
+    return value.empty() ? "" : fmt::format(" {} {}", name, shell_word(printable(value)));
+  };
+  return fmt::format("regent configs --alter{}{}{} {}",
+                     request.scope == ConfigScope::cluster
+                         ? " --broker-defaults"
+                         : flag(fmt::format("--{}", name_of(request.scope)), request.name),
+                     flag("--add-config", join(set, ",")),
+                     flag("--delete-config", join(removed, ",")), context.cluster_words());
+}
+
+Status agree_to_config_price(Context& context, const AlterConfigs& request, Price& price) {
+  if (!may_have_stakes(request)) return {};
+  SnapshotRequest wanted{.statuses = true};
+  if (request.scope == ConfigScope::topic) wanted.topic = request.name;
+  const Result<Snapshot> snapshot = context.snapshot(wanted);
+  if (!snapshot) return context.guard(snapshot.error());
+  return agree_to_price(context, *snapshot, {request}, price);
+}
+
+Error asking_for_force(const Error& error) {
+  if (error.code != ErrorCode::unsafe) return error;
+  return fail(ErrorCode::unsafe, "{} Nothing was changed; add --force to go ahead.", error.message);
+}
+
 }  // namespace
 
 Status parse_config_list(std::string_view text, ConfigMap& configs) {
@@ -136,14 +181,18 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
   for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("(hidden)");
   REGENT_TRY(check_config_removals(context, request, before, all));
 
-  const Result<Done> done = backend->ask(request);
-  if (!done && done.error().code == ErrorCode::unsafe) {
-    return fail(ErrorCode::unsafe, "{} Nothing was changed; add --force to go ahead.",
-                done.error().message);
+  Price price;
+  if (const Status agreed = agree_to_config_price(context, request, price); !agreed) {
+    return refuse_at_price(context, asking_for_force(agreed.error()), price);
   }
-  REGENT_TRY(done);
+  const Result<Done> done = backend->ask(request);
+  if (!done) return asking_for_force(done.error());
   context.warn(done->warnings);
   print_config_change(context, request, before);
+  const std::string restore = restoring_command(context, request, *entries);
+  if (!request.dry_run && !restore.empty() && !(context.is_twin() && price.is_free())) {
+    context.note("To restore the old values: {}", restore);
+  }
   if (context.json()) {
     Json document = {{"action", "alter"}, {"dry_run", request.dry_run}};
     document["scope"] = as_json(request.scope);
@@ -151,6 +200,8 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
     document["set"] = as_json(request.set);
     document["removed"] = request.remove;
     document["overrides_before"] = as_json(before);
+    document["price"] = as_json(price);
+    document["restore"] = restore.empty() ? Json() : Json(restore);
     document["warnings"] = done->warnings;
     context.print_json(document);
   }

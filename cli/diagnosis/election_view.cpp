@@ -79,7 +79,8 @@ std::string preview_of(const ElectionOutcome& outcome, const ElectLeaders& reque
 
 }  // namespace
 
-std::string election_lines(const Elections& elections, ElectionType type, bool preferred_script) {
+std::string election_lines(const Elections& elections, ElectionType type, bool as_kafka,
+                           bool preferred_script) {
   const std::string election = preferred_script                  ? "preferred leader election"
                                : type == ElectionType::preferred ? "leader election (PREFERRED)"
                                                                  : "leader election (UNCLEAN)";
@@ -93,8 +94,11 @@ std::string election_lines(const Elections& elections, ElectionType type, bool p
       continue;
     }
     failures += fmt::format(
-        "Error completing {} for partition: {}: org.apache.kafka.common.errors.{}: {}\n", election,
-        partition_label(outcome), kafka_exception(outcome.result), printable(outcome.message));
+        "Error completing {} for partition: {}: {}{}\n", election, partition_label(outcome),
+        as_kafka
+            ? fmt::format("org.apache.kafka.common.errors.{}: ", kafka_exception(outcome.result))
+            : "",
+        printable(outcome.message));
   }
   std::string text;
   if (!elected.empty()) {

@@ -6,7 +6,8 @@
 namespace regent {
 
 /// Kafka's lines for an election, in the words of the script that the command was called as.
-std::string election_lines(const Elections& elections, ElectionType type, bool preferred_script);
+std::string election_lines(const Elections& elections, ElectionType type, bool as_kafka,
+                           bool preferred_script);
 
 /// What a dry run would do; for an unclean one, the loss with each candidate.
 std::string election_preview(const Elections& elections, const ElectLeaders& request);

@@ -1,7 +1,9 @@
 #include "cli/framework/connection.h"
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "admin/http_backend/connect.h"
 #include "cli/framework/units.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
@@ -20,7 +22,11 @@ std::optional<std::string> environment_value(const char* name) {
   return std::string(trim(value));
 }
 
+/// For the addresses in a client's file, when they are not the ones to be used.
+constexpr Duration second_source_wait = 2s;
+
 struct ClientConfig {
+  std::string file_name;
   std::optional<std::string> bootstrap_servers;
   Credentials credentials;
 };
@@ -33,7 +39,7 @@ Result<ClientConfig> read_client_config(const Arguments& arguments) {
   ClientConfig config;
   if (!path) return config;
   SecurityKeys keys;
-  keys.file_name = saved_file_name(*path);
+  config.file_name = keys.file_name = saved_file_name(*path);
   REGENT_ASSIGN(text, read_saved_text(*path));
   REGENT_ASSIGN(properties, parse_properties(text, keys.file_name));
   for (const auto& [key, value, line] : properties) {
@@ -70,6 +76,35 @@ Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& argument
 std::string expected_cluster_id(const Arguments& arguments) {
   return arguments.text("--expect-cluster-id")
       .value_or(environment_value("REGENT_CLUSTER_ID").value_or(""));
+}
+
+Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
+                           const std::string& cluster_id) {
+  REGENT_ASSIGN(file, read_client_config(arguments));
+  if (!file.bootstrap_servers || cluster_id.empty()) return {};
+  const Result<std::vector<Endpoint>> named = parse_bootstrap_servers(*file.bootstrap_servers);
+  if (named && std::ranges::find_first_of(*named, options.bootstrap_servers) != named->end()) {
+    return {};
+  }
+  std::string other_id;
+  if (named) {
+    options = {.bootstrap_servers = *named,
+               .connect_timeout = second_source_wait,
+               .read_only = true,
+               .credentials = options.credentials};
+    if (const auto other = connect_to_cluster(options)) other_id = (*other)->identity().cluster_id;
+  }
+  const bool by_flag = arguments.has("--bootstrap-server") || arguments.has("--admin-url") ||
+                       arguments.has("--bootstrap-controller");
+  // A flag is how Kafka's users override an address that is out of date; a variable is forgotten.
+  if (other_id == cluster_id || (other_id.empty() && by_flag)) return {};
+  return fail(
+      ErrorCode::wrong_cluster,
+      "{} names cluster {}, but bootstrap.servers in {} names {}. Nothing was done; {}",
+      by_flag ? "the command line" : "$REGENT_BOOTSTRAP_SERVER", printable(cluster_id),
+      file.file_name,
+      other_id.empty() ? "other addresses, which do not answer" : "cluster " + printable(other_id),
+      by_flag ? "use that cluster's own file" : "unset the variable, or use another file");
 }
 
 Result<ConnectOptions> connect_options(const Arguments& arguments) {

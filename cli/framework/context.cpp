@@ -35,6 +35,7 @@ Result<Backend*> Context::backend() {
     options.read_only = dry_run();
     options.warn = [this](std::string_view message) { warn(message); };
     REGENT_ASSIGN(connected, connect_to_cluster(options));
+    REGENT_TRY(check_sources_agree(arguments_, options, connected->identity().cluster_id));
     backend_ = std::move(connected);
   }
   return backend_.get();

@@ -1,5 +1,6 @@
 #include "admin/records/group_changes.h"
 #include "admin/records/log_offsets.h"
+#include "cli/groups/restoring.h"
 #include "cli/groups/selection.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -10,19 +11,42 @@ namespace {
 using GroupOutcomes = std::map<std::string, Status>;
 
 /// Regent deletes all of the groups or none. Kafka deletes those that it can.
-Status check_groups_can_go(Context& context, const Inquiry& inquiry, const GroupNames& names) {
-  for (const auto& [name, group] : describe_consumer_groups(inquiry, names)) {
+Status check_groups_can_go(const Inquiry& inquiry,
+                           const Answers<std::string, ConsumerGroup>& groups) {
+  for (const auto& [name, group] : groups) {
     const Status free =
         group ? require_inactive(*group) : with_group_suggestion(inquiry, name, group.error());
     if (!free) return fail(free.error().code, "{}\nNothing was changed.", free.error().message);
   }
-  if (!context.args().has("--all-groups") || names.empty()) return {};
+  return {};
+}
+
+/// Gives the offsets that go. One named group that surely has none goes unasked.
+Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
+                                  const Answers<std::string, ConsumerGroup>& groups) {
+  GroupKinds kinds;
   std::vector<std::string> shown;
-  for (const std::string& name : names) shown.push_back(printable(name));
+  for (const auto& [name, group] : groups) {
+    if (!group || group->is_active()) continue;
+    kinds[name] = group->kind();
+    shown.push_back(printable(name));
+  }
+  ResetFile lost;
+  bool is_free = !context.args().has("--all-groups") || groups.empty();
+  for (const auto& [name, position] : fetch_group_positions(inquiry, kinds)) {
+    is_free = is_free && position && position->partitions().empty();
+    if (!position) continue;
+    for (const auto& [partition, committed] : position->offsets) {
+      lost.offsets[name][partition] = committed.offset;
+    }
+  }
+  if (is_free) return lost;
   constexpr std::size_t names_shown = 20;
-  return context.confirm(fmt::format("This deletes the committed offsets of {}: {}.",
-                                     counted(std::ssize(names), "group"),
-                                     join_some(shown, names_shown)));
+  REGENT_TRY(agree_to_lose_offsets(
+      context, inquiry, lost,
+      fmt::format("This deletes the committed offsets of {}: {}.",
+                  counted(std::ssize(shown), "group"), join_some(shown, names_shown))));
+  return lost;
 }
 
 void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
@@ -57,9 +81,9 @@ void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
 Result<ExitCode> delete_groups(Context& context) {
   REGENT_ASSIGN(inquiry, inquiry_of(context));
   REGENT_ASSIGN(names, groups_to_change(context, inquiry));
-  if (!context.is_twin() || context.dry_run()) {
-    REGENT_TRY(check_groups_can_go(context, inquiry, names));
-  }
+  const auto described = describe_consumer_groups(inquiry, names);
+  if (!context.is_twin() || context.dry_run()) REGENT_TRY(check_groups_can_go(inquiry, described));
+  REGENT_ASSIGN(lost, agree_to_delete(context, inquiry, described));
   GroupOutcomes outcomes;
   if (context.dry_run()) {
     for (const std::string& name : names) {
@@ -70,6 +94,7 @@ Result<ExitCode> delete_groups(Context& context) {
   } else {
     outcomes = delete_consumer_groups(inquiry, names);
     print_group_outcomes(context, outcomes);
+    note_restoring_offsets(context, lost);
   }
   Json groups = Json::array();
   for (const auto& [name, outcome] : outcomes) {

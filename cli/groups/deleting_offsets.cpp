@@ -1,6 +1,7 @@
 #include "admin/records/group_changes.h"
 #include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
+#include "cli/groups/restoring.h"
 #include "cli/groups/selection.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
@@ -44,6 +45,17 @@ Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const Consumer
   REGENT_TRY(positions.at(group.name));
   GroupOffsets offsets = positions.at(group.name)->offsets;
   std::erase_if(offsets, [&](const auto& entry) { return !partitions.contains(entry.first); });
+  return offsets;
+}
+
+/// For the stand-in, which goes on whatever cannot be read.
+GroupOffsets offsets_in(const Inquiry& inquiry, const std::string& group,
+                        const std::vector<TopicChoice>& topics) {
+  const auto partitions = existing_partitions(inquiry.client, topics);
+  const auto position = fetch_group_positions(inquiry, {{group, GroupKind::classic}}).at(group);
+  if (!partitions || !position) return {};
+  GroupOffsets offsets = position->offsets;
+  std::erase_if(offsets, [&](const auto& entry) { return !partitions->contains(entry.first); });
   return offsets;
 }
 
@@ -119,13 +131,22 @@ Result<ExitCode> delete_offsets_of_group(Context& context) {
     before = std::move(present);
     for (const auto& [partition, committed] : before) {
       context.note("{} the offset in {}, which is {}.",
-                   context.dry_run() ? "Would delete" : "Deleting", to_string(partition),
+                   context.dry_run() ? "Would delete" : "To delete:", to_string(partition),
                    committed.offset);
     }
     if (before.empty()) context.note("The group has no offsets there.");
   }
+  ResetFile lost;
+  for (const auto& [partition, committed] :
+       context.is_twin() ? offsets_in(inquiry, group, topics) : before) {
+    lost.offsets[group][partition] = committed.offset;
+  }
+  if (!lost.offsets.empty()) {
+    REGENT_TRY(agree_to_lose_offsets(context, inquiry, lost, "This deletes committed offsets."));
+  }
   REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, inquiry, group, kind, topics));
-  if (context.dry_run()) context.note("Dry run: nothing was changed.");
+  context.dry_run() ? context.note("Dry run: nothing was changed.")
+                    : note_restoring_offsets(context, lost);
 
   Json partitions = Json::array();
   for (const auto& [partition, outcome] : outcomes) {

@@ -78,14 +78,14 @@ void print_new_offsets(Context& context, const GroupResets& resets) {
                             std::move(rows)));
 }
 
-std::string rollback_csv(const GroupResets& resets) {
+ResetFile old_offsets(const GroupResets& resets) {
   ResetFile file;
   for (const GroupReset& reset : resets) {
     for (const OffsetChange& change : reset.changes) {
       if (change.from) file.offsets[reset.group][change.partition] = *change.from;
     }
   }
-  return file.to_csv();
+  return file;
 }
 
 Json resets_json(const GroupResets& resets, bool dry_run) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/input/offset_files.h"
 #include "admin/records/offset_reset.h"
 #include "cli/framework/context.h"
 
@@ -20,7 +21,7 @@ void note_reset_cost(Context& context, const GroupReset& reset);
 void print_new_offsets(Context& context, const GroupResets& resets);
 
 /// The offsets as they were, as --from-file takes them.
-std::string rollback_csv(const GroupResets& resets);
+ResetFile old_offsets(const GroupResets& resets);
 
 Json resets_json(const GroupResets& resets, bool dry_run);
 

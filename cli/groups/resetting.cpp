@@ -1,6 +1,7 @@
 #include "admin/records/group_changes.h"
 #include "cli/groups/reset_scenario.h"
 #include "cli/groups/reset_view.h"
+#include "cli/groups/restoring.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/save_file.h"
@@ -152,7 +153,7 @@ Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
 Status save_reset_rollback(Context& context, const GroupResets& resets) {
   const auto path = context.args().text("--save-rollback");
   if (!path) return {};
-  const std::string csv = rollback_csv(resets);
+  const std::string csv = old_offsets(resets).to_csv();
   REGENT_TRY(save_file(*path, csv));
   for (const GroupReset& reset : resets) {
     std::vector<std::string> uncommitted;
@@ -209,6 +210,7 @@ Result<ExitCode> reset_group_offsets(Context& context) {
     context.note("Dry run: nothing was changed. --execute makes the change.");
   } else if (!context.is_twin()) {
     context.note("Reset {}.", counted(std::ssize(resets), "group"));
+    if (!args.has("--save-rollback")) note_restoring_offsets(context, old_offsets(resets));
   }
   return ExitCode::ok;
 }

@@ -6,6 +6,7 @@
 
 #include "cli/framework/format.h"
 #include "cli/local/actions.h"
+#include "cli/local/confinement.h"
 #include "cli/local/servers.h"
 #include "cluster/base/text.h"
 
@@ -175,6 +176,7 @@ Result<ExitCode> run_local_run(Context& context) {
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   // It holds another cluster's login, which a rehearsal must not have and could not use.
   ::unsetenv("REGENT_COMMAND_CONFIG");
+  if (!context.args().has("--unconfined")) REGENT_TRY(confine_to(cluster));
   return Error{ErrorCode::invalid_usage, become_program(context.args().operands()).message};
 }
 

@@ -39,12 +39,6 @@ std::optional<std::string> start_time_of(pid_t pid) {
   return ended ? std::nullopt : std::optional(std::string(fields[started]));
 }
 
-std::vector<char*> argument_vector(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1, nullptr);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 Error cannot_run(const std::string& program, int error) {
   return fail(ErrorCode::failed, "cannot run {}: {}", printable(program), std::strerror(error));
 }
@@ -148,6 +142,12 @@ bool end_processes(const std::vector<LocalProcess>& processes, int signal, Durat
     process.signal(SIGCONT);
   }
   return wait_until_ended(processes, timeout);
+}
+
+std::vector<char*> argument_vector(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1, nullptr);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
 }
 
 std::filesystem::path program_folder() {

@@ -56,4 +56,7 @@ std::filesystem::path program_folder();
 /// Replaces this process with a program, looked up on the PATH. Returns only what went wrong.
 Error become_program(const std::vector<std::string>& words);
 
+/// As exec wants it. It points into `words`.
+std::vector<char*> argument_vector(std::vector<std::string>& words);
+
 }  // namespace regent

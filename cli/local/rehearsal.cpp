@@ -69,6 +69,9 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
   Metadata copy = snapshot.metadata;
   copy.cluster.id = fresh.cluster.id;
   copy.cluster.last_incarnation = fresh.cluster.last_incarnation;
+  copy.cluster.feature_level = fresh.cluster.feature_level;
+  copy.cluster.revision = fresh.cluster.revision;
+  copy.deleted.clear();
   copy.cluster.overrides = rehearsed_overrides(copy.cluster.overrides, age);
   for (auto& [id, broker] : copy.brokers) {
     const BrokerRecord original = std::exchange(broker, fresh.brokers.at(id));
@@ -76,6 +79,7 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
     // The copy's directories have other names.
     if (is_cordoned(snapshot, id)) broker.overrides.values[std::string(cordon_key)] = "*";
     broker.drained = original.drained;
+    broker.told_up_to = fresh.cluster.revision;
     if (original.is_up()) continue;
     broker.liveness = Liveness::down;
     broker.stop_reason =
@@ -89,6 +93,7 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
       state.watermark.reset();
       state.lossy_epoch.reset();
       state.reset_epoch.reset();
+      state.lost_copies.clear();
       // A file written by hand may not say whom a partition waits for: then, those that are down.
       if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none &&
           !rules->needs_unclean_election({name, index})) {

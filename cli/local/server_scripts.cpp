@@ -9,6 +9,7 @@
 #include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/local/actions.h"
+#include "cli/local/outside_commands.h"
 #include "cli/local/servers.h"
 #include "cluster/base/text.h"
 
@@ -63,6 +64,20 @@ Result<ExitCode> start_daemon(Context& context, const std::vector<std::string>& 
   return ExitCode::ok;
 }
 
+/// Any other file or store could lead a broker that runs outside to another cluster.
+bool starts_a_local_broker(const std::vector<std::string>& words) {
+  std::error_code ignored;
+  const auto file =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(words.front(), ignored), ignored);
+  const auto names_store = [](const std::string& word) {
+    const auto has = [&](const char* key) { return word.find(key) != std::string::npos; };
+    return has("zookeeper.connect=") || has("quorum.voters=") || has("metadata.dir=");
+  };
+  return file.filename() == "server.properties" &&
+         file.parent_path().filename().string().starts_with("broker-") &&
+         std::ranges::none_of(words, names_store);
+}
+
 struct StopFilter {
   std::optional<BrokerId> id;
   std::optional<std::string> roles;
@@ -106,14 +121,6 @@ Result<int> stop_signal() {
   return fail(ErrorCode::invalid_usage, "$SIGNAL is '{}', which is not a signal", printable(given));
 }
 
-/// With its links resolved and a final slash, so that a prefix of it is a folder above it.
-std::string resolved_folder(const std::string& folder) {
-  std::error_code error;
-  const auto absolute = std::filesystem::absolute(folder, error);
-  const auto resolved = std::filesystem::weakly_canonical(absolute, error);
-  return (error ? absolute : resolved) / "";
-}
-
 Result<std::vector<RunningBroker>> brokers_in_reach() {
   std::vector<RunningBroker> brokers = running_brokers();
   const std::optional<std::string> under = script_variable("REGENT_STOP_UNDER");
@@ -143,6 +150,9 @@ Result<ExitCode> run_kafka_server_start(Context& context) {
     context.print("{}", start_script_usage);
     return ExitCode::usage;
   }
+  if (starts_a_local_broker(words)) {
+    if (const auto outside = run_outside_if_confined(words.front())) return *outside;
+  }
   words.insert(words.begin(), program_folder() / "regent-broker");
   return daemon ? start_daemon(context, words) : become_program(words);
 }
@@ -150,6 +160,9 @@ Result<ExitCode> run_kafka_server_start(Context& context) {
 Result<ExitCode> run_kafka_server_stop(Context& context) {
   if (asks_script_for_help(context.args().operands())) {
     return print_script_help(context, stop_script_usage, "kafka-server-stop.sh --node-id=2");
+  }
+  if (const auto under = script_variable("REGENT_STOP_UNDER"); under && !under->empty()) {
+    if (const auto outside = run_outside_if_confined(*under)) return *outside;
   }
   REGENT_ASSIGN(filter, read_stop_filter(context.args().operands()));
   REGENT_ASSIGN(signal, stop_signal());

@@ -21,6 +21,9 @@ Result<std::unique_ptr<Backend>> connect_for_roll(Context& context) {
   options.read_only = context.dry_run();
   options.warn = [&context](std::string_view message) { context.warn(message); };
   Result<std::unique_ptr<Backend>> direct = connect_to_cluster(options);
+  if (direct) {
+    REGENT_TRY(check_sources_agree(context.args(), options, (*direct)->identity().cluster_id));
+  }
   if (direct || direct.error().code != ErrorCode::unreachable) return direct;
   const auto earlier =
       find_interrupted_roll(context.args().text("--state"), context.cluster_words());

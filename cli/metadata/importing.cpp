@@ -28,6 +28,7 @@ Result<Staleness> judge_staleness(const Context& context, const MetadataExport& 
                                   const Metadata& metadata,
                                   const std::vector<BrokerConfig>& configs) {
   Staleness staleness;
+  std::vector<std::string> deleted;
   if (context.args().has("--outdated")) staleness.reason = "--outdated says so";
   if (!exported.final) staleness.reason = "it was taken from " + printable(exported.source);
   for (const BrokerConfig& config : configs) {
@@ -36,6 +37,10 @@ Result<Staleness> judge_staleness(const Context& context, const MetadataExport& 
       staleness.reason = fmt::format("broker {} has run since it was taken", config.id);
     }
     std::ranges::move(check.doomed_folders, std::back_inserter(staleness.doomed_folders));
+    std::ranges::move(check.deleted_folders, std::back_inserter(deleted));
+  }
+  if (!staleness.reason.empty()) {
+    std::ranges::move(deleted, std::back_inserter(staleness.doomed_folders));
   }
   return staleness;
 }
@@ -43,14 +48,13 @@ Result<Staleness> judge_staleness(const Context& context, const MetadataExport& 
 void explain_restore(Context& context, const MetadataExport& exported, const Staleness& staleness) {
   context.note(
       "The export of {} may be out of date: {}.\n"
-      "  Changes made since are undone. A broker DELETES its copy of any partition that the "
-      "export\n"
-      "  does not give it, such as one created or moved since; --dry-run on each machine lists "
-      "them.\n"
+      "  Changes made since are undone. A broker sets aside its copy of any partition that the\n"
+      "  export does not give it, such as one created or moved since; --dry-run on each machine\n"
+      "  lists them.\n"
       "  Every partition stays offline until all its replicas are back, then elects the best log.",
       format_local_time(exported.taken_at), staleness.reason);
   if (staleness.doomed_folders.empty()) return;
-  context.note("On this machine that is the following. Move away first what should be kept.");
+  context.note("On this machine that is the following.");
   for (const std::string& folder : staleness.doomed_folders)
     context.note("  {}", printable(folder));
 }
@@ -108,7 +112,9 @@ Result<ExitCode> run_metadata_import(Context& context) {
     REGENT_ASSIGN(restored, as_outdated(std::move(exported), wall_clock_now()));
     exported = std::move(restored);
   } else if (!staleness.doomed_folders.empty()) {
-    context.note("The export does not list these partitions, so their brokers will DELETE them:");
+    context.note(
+        "The export does not list these partitions, so their brokers will delete them or set them "
+        "aside:");
     for (const std::string& folder : staleness.doomed_folders)
       context.note("  {}", printable(folder));
     const Status agreed = context.confirm(
@@ -116,6 +122,7 @@ Result<ExitCode> run_metadata_import(Context& context) {
         "--outdated.");
     if (!agreed) return context.report(agreed.error(), document);
   }
+  REGENT_TRY(retire_earlier_stores(exported, wall_clock_now()));
   if (!context.dry_run()) REGENT_TRY(fill_store(target, exported, store_timeout(context), false));
 
   if (context.json()) context.print_json(document);

@@ -1,7 +1,9 @@
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan_json.h"
 #include "admin/rules/rules.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/format.h"
+#include "cli/framework/pricing.h"
 #include "cli/reassign/actions.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
@@ -90,7 +92,18 @@ void explain_moves_on_kafka(Context& context, const StartReassignment& request,
                context.cluster_words());
 }
 
-void explain_job(Context& context, const StartReassignment& request, const JobStarted& started) {
+/// The brokers that are down, and without which some partition of the plan would have no copy.
+BrokerList awaited_by(const Metadata& metadata, const std::vector<Assignment>& plan) {
+  const BrokerList live = metadata.live_brokers();
+  BrokerList awaited;
+  for (const Assignment& line : plan) {
+    if (among(line.replicas, live).empty()) awaited = united(awaited, line.replicas);
+  }
+  return awaited;
+}
+
+void explain_job(Context& context, const StartReassignment& request, const JobStarted& started,
+                 const BrokerList& awaited) {
   if (request.dry_run) {
     context.note("Dry run: the plan {}. Nothing was changed.",
                  !started.reattached ? "would be accepted"
@@ -105,6 +118,9 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
   if (started.reattached) {
     const bool limits = request.throttle || request.max_concurrent;
     context.note("Reattached to job {}{}.", *started.job_id, limits ? ", with these limits" : "");
+  } else if (!awaited.empty()) {
+    context.note("Started job {}. It cannot finish without {}, which {} down.", *started.job_id,
+                 name_brokers(awaited), agreeing(awaited, "is", "are"));
   } else {
     context.note("Started job {}. It finishes by itself{}.", *started.job_id,
                  request.throttle.value_or(-1) > 0 ? ", and its throttle ends with it" : "");
@@ -118,7 +134,8 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
 }
 
 void show_start(Context& context, const StartReassignment& request, const JobStarted& started,
-                const PlanSummary& summary, bool without_jobs) {
+                const PlanSummary& summary, const Snapshot& snapshot) {
+  const bool without_jobs = !snapshot.can(Capability::jobs);
   context.print(
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
@@ -127,7 +144,7 @@ void show_start(Context& context, const StartReassignment& request, const JobSta
   if (!request.dry_run && !starts_later) print_started_lines(context, request, without_jobs);
   if (context.json()) return;
   if (!started.reattached) show_plan_summary(context, summary);
-  explain_job(context, request, started);
+  explain_job(context, request, started, awaited_by(snapshot.metadata, request.partitions));
 }
 
 }  // namespace
@@ -141,6 +158,10 @@ Result<ExitCode> execute_reassignment(Context& context) {
       !context.args().has("--wait")) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
   }
+  Price price;
+  if (const Status agreed = agree_to_price(context, plan.snapshot, {request}, price); !agreed) {
+    return refuse_at_price(context, agreed.error(), price);
+  }
   const Result<JobStarted> started = start_or_rehearse(context, plan.snapshot, request);
   if (!started) {
     if (context.is_twin() && started.error().code == ErrorCode::reassignment_in_progress) {
@@ -150,11 +171,12 @@ Result<ExitCode> execute_reassignment(Context& context) {
     }
     return started.error();
   }
-  show_start(context, request, *started, summary, !plan.snapshot.can(Capability::jobs));
+  show_start(context, request, *started, summary, plan.snapshot);
   context.warn(warnings);
 
   Json document{{"summary", as_json(summary)},
                 {"warnings", as_json(warnings)},
+                {"price", as_json(price)},
                 {"dry_run", request.dry_run},
                 {"reattached", started->reattached}};
   if (started->job_id) document["job_id"] = as_json(*started->job_id);

@@ -4,6 +4,7 @@
 #include "cli/topics/actions.h"
 #include "cli/topics/pattern.h"
 #include "cluster/base/json.h"
+#include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -50,25 +51,6 @@ Result<ConfigMap> given_topic_configs(const Arguments& args) {
   return configs;
 }
 
-/// `topics` are those that changed, or in a dry run would.
-ExitCode report_topic_change(Context& context, const char* action, Json topics) {
-  if (context.json()) {
-    Json document = {{"action", action}, {"dry_run", context.dry_run()}};
-    document["topics"] = std::move(topics);
-    context.print_json(document);
-  }
-  if (context.dry_run()) context.note("Dry run: nothing was changed.");
-  return ExitCode::ok;
-}
-
-Json topic_layout_json(const TopicLayout& layout) {
-  Json topic = {{"name", layout.topic}, {"partition_count", layout.assignment.size()}};
-  if (!layout.id.is_zero()) topic["id"] = as_json(layout.id);
-  topic["assignment"] = as_json(layout.assignment);
-  topic["warnings"] = layout.warnings;
-  return topic;
-}
-
 void print_planned_partitions(Context& context, const TopicLayout& layout, std::size_t first) {
   std::string lines;
   for (std::size_t index = first; index < layout.assignment.size(); ++index) {
@@ -105,7 +87,7 @@ Result<AddPartitions> growth_of(const Context& context, const Topic& topic, std:
 /// What to change is chosen from a snapshot, so that has to be current.
 Result<SelectedTopics> select_topics_to_change(Context& context) {
   REGENT_TRY(context.backend());
-  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
+  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists"), true));
   if (selected.names.empty() && selected.snapshot.stale) {
     return fail(ErrorCode::no_controller,
                 "without a controller it is not known which topics exist");
@@ -115,7 +97,59 @@ Result<SelectedTopics> select_topics_to_change(Context& context) {
   return std::move(selected);
 }
 
+/// A sentence if --topic has matched more than the names that it spells out.
+Result<std::string> reach_of_pattern(const Context& context, const std::vector<std::string>& names,
+                                     std::string_view verb) {
+  const std::string text = *context.args().text("--topic");
+  REGENT_ASSIGN(pattern, TopicPattern::parse(text));
+  if (std::ranges::all_of(names, [&](const std::string& name) { return pattern.names(name); })) {
+    return std::string();
+  }
+  constexpr std::size_t names_shown = 20;
+  return fmt::format("As a pattern, '{}' {} {}: {}.", printable(text), verb,
+                     counted(std::ssize(names), "topic"), join_some(names, names_shown));
+}
+
+void note_way_back(Context& context, const Snapshot& snapshot, const Topic& topic) {
+  const Duration grace = deleted_topic_grace(agreed_cleanup_keys(snapshot.metadata));
+  if (snapshot.can(Capability::undelete) && snapshot.metadata.cluster.has_safeguards() &&
+      grace > 0ms) {
+    return context.note(
+        "  To bring it back within {}: regent topics --undelete --topic {} --topic-id={} {}",
+        format_duration(grace), topic.name, to_string(topic.id), context.cluster_words());
+  }
+  std::string configs;
+  for (const auto& [key, value] : topic.overrides.values) {
+    if (!value.empty()) configs += " --config " + shell_word(printable(key + "=" + value));
+  }
+  context.note(
+      "  To create it again, empty: regent topics --create --topic {} --partitions {} "
+      "--replication-factor {}{} {}",
+      shell_word(printable(topic.name)), topic.partitions.size(),
+      topic.partitions.front().replication_factor(), configs, context.cluster_words());
+}
+
 }  // namespace
+
+ExitCode report_topic_change(Context& context, const char* action, Json topics,
+                             const Price& price) {
+  if (context.json()) {
+    Json document = {{"action", action}, {"dry_run", context.dry_run()}};
+    document["topics"] = std::move(topics);
+    document["price"] = as_json(price);
+    context.print_json(document);
+  }
+  if (context.dry_run()) context.note("Dry run: nothing was changed.");
+  return ExitCode::ok;
+}
+
+Json topic_layout_json(const TopicLayout& layout) {
+  Json topic = {{"name", layout.topic}, {"partition_count", layout.assignment.size()}};
+  if (!layout.id.is_zero()) topic["id"] = as_json(layout.id);
+  topic["assignment"] = as_json(layout.assignment);
+  topic["warnings"] = layout.warnings;
+  return topic;
+}
 
 Result<ExitCode> create_topic(Context& context) {
   const Arguments& args = context.args();
@@ -158,6 +192,13 @@ Result<ExitCode> alter_topics(Context& context) {
     request.dry_run = context.dry_run();
     requests.push_back(std::move(request));
   }
+  REGENT_ASSIGN(reach, reach_of_pattern(context, selected.names, "grows"));
+  Price price;
+  if (const Status agreed = agree_to_price(context, selected.snapshot,
+                                           {requests.begin(), requests.end()}, price, reach);
+      !agreed) {
+    return refuse_at_price(context, agreed.error(), price);
+  }
   Json topics = Json::array();
   for (const AddPartitions& request : requests) {
     REGENT_ASSIGN(layout, backend->ask(request));
@@ -171,24 +212,20 @@ Result<ExitCode> alter_topics(Context& context) {
     }
     topics.push_back(topic_layout_json(layout));
   }
-  return report_topic_change(context, "alter", std::move(topics));
+  return report_topic_change(context, "alter", std::move(topics), price);
 }
 
 Result<ExitCode> delete_topics(Context& context) {
   REGENT_ASSIGN(selected, select_topics_to_change(context));
   REGENT_ASSIGN(backend, context.backend());
-  const std::string text = *context.args().text("--topic");
-  REGENT_ASSIGN(pattern, TopicPattern::parse(text));
   const std::vector<std::string>& names = selected.names;
-  const auto is_named = [&](const std::string& name) { return pattern.names(name); };
-  if (!std::all_of(names.begin(), names.end(), is_named)) {
-    constexpr std::size_t names_shown = 20;
-    REGENT_TRY(context.confirm(fmt::format("As a pattern, '{}' deletes {}: {}.", printable(text),
-                                           counted(std::ssize(names), "topic"),
-                                           join_some(names, names_shown))));
-  }
+  REGENT_ASSIGN(reach, reach_of_pattern(context, names, "deletes"));
+  Price price;
   if (!names.empty()) {
-    REGENT_ASSIGN(done, backend->ask(DeleteTopics{names, context.dry_run()}));
+    const DeleteTopics request{names, context.dry_run()};
+    const Status agreed = agree_to_price(context, selected.snapshot, {request}, price, reach);
+    if (!agreed) return refuse_at_price(context, agreed.error(), price);
+    REGENT_ASSIGN(done, backend->ask(request));
     context.warn(done.warnings);
   }
   Json topics = Json::array();
@@ -197,10 +234,11 @@ Result<ExitCode> delete_topics(Context& context) {
       context.print("Would delete topic {}.", name);
     } else if (!context.is_twin()) {
       context.note("Deleted topic {}.", name);
+      note_way_back(context, selected.snapshot, *selected.snapshot.metadata.topic(name));
     }
     topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
   }
-  return report_topic_change(context, "delete", std::move(topics));
+  return report_topic_change(context, "delete", std::move(topics), price);
 }
 
 }  // namespace regent

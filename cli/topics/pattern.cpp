@@ -23,6 +23,18 @@ Result<TopicPattern> TopicPattern::parse(std::string_view text) {
               expression.starts_with('*') ? "; write .* for any text" : "");
 }
 
+Result<TopicPattern> TopicPattern::preferring(
+    const std::function<bool(std::string_view)>& is_topic) const {
+  // Inside brackets a bar does not part one name from the next.
+  if (expression_.find_first_of("([") != std::string::npos) return *this;
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(expression_, '|')) {
+    parts.push_back(is_topic(part) ? re2::RE2::QuoteMeta({part.data(), part.size()})
+                                   : std::string(part));
+  }
+  return parse(join(parts, "|"));
+}
+
 bool TopicPattern::matches(std::string_view topic) const {
   return re2::RE2::FullMatch({topic.data(), topic.size()}, *compiled_);
 }

@@ -20,6 +20,8 @@ class TopicPattern {
   bool matches(std::string_view topic) const;
   /// Whether the text spells out `topic`, alone or in a list.
   bool names(std::string_view topic) const;
+  /// The same, except that a part which is exactly a topic's name matches only that topic.
+  Result<TopicPattern> preferring(const std::function<bool(std::string_view)>& is_topic) const;
   /// The one topic that it can match, if there is only one.
   std::optional<std::string> only_topic() const;
 

@@ -11,17 +11,6 @@
 namespace regent {
 namespace {
 
-Result<std::optional<TopicId>> wanted_topic_id(const Arguments& args) {
-  const auto text = args.text("--topic-id");
-  if (!text || !args.has("--describe")) return std::optional<TopicId>();
-  const auto bits = parse_uuid(trim(*text));
-  if (!bits) {
-    return fail(ErrorCode::invalid_input, "--topic-id '{}' is not a 22-character topic id",
-                printable(*text));
-  }
-  return bits->is_zero() ? std::nullopt : std::optional(TopicId{*bits});
-}
-
 Error no_topic_matches(Context& context, const std::string& text) {
   if (context.is_twin()) {
     // Word for word, as runbooks look for it.
@@ -139,6 +128,17 @@ Json topic_description_json(const TopicDescription& description) {
 
 }  // namespace
 
+Result<std::optional<TopicId>> wanted_topic_id(const Arguments& args) {
+  const auto text = args.text("--topic-id");
+  if (!text || !(args.has("--describe") || args.has("--undelete"))) return std::optional<TopicId>();
+  const auto bits = parse_uuid(trim(*text));
+  if (!bits) {
+    return fail(ErrorCode::invalid_input, "--topic-id '{}' is not a 22-character topic id",
+                printable(*text));
+  }
+  return bits->is_zero() ? std::nullopt : std::optional(TopicId{*bits});
+}
+
 Json topic_summary_json(const Topic& topic) {
   return {{"name", topic.name},
           {"id", as_json(topic.id)},
@@ -147,21 +147,27 @@ Json topic_summary_json(const Topic& topic) {
           {"replication_factor", topic.partitions.front().replication_factor()}};
 }
 
-Result<SelectedTopics> select_topics(Context& context, bool must_match) {
+Result<SelectedTopics> select_topics(Context& context, bool must_match, bool with_sizes) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(id, wanted_topic_id(args));
   const std::optional<std::string> text = id ? std::nullopt : args.text("--topic");
   REGENT_ASSIGN(pattern, TopicPattern::parse(text.value_or(".*")));
-  REGENT_ASSIGN(snapshot, context.snapshot({.topic = pattern.only_topic()}));
+  REGENT_ASSIGN(snapshot,
+                context.snapshot({.statuses = with_sizes, .topic = pattern.only_topic()}));
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
+  // Kafka's script takes the dot in "app.logs" for any letter, and so does its stand-in.
+  const Metadata& metadata = snapshot.metadata;
+  REGENT_ASSIGN(exact, pattern.preferring([&](std::string_view name) {
+    return !context.is_twin() && metadata.topic(name) != nullptr;
+  }));
   std::vector<std::string> names;
   for (auto& [name, topic] : snapshot.metadata.topics) {
     // As Kafka's tools show a topic from before there were ids.
     if (snapshot.is_kafka() && !has_own_id(topic)) topic.id = {};
     if (args.has("--exclude-internal") && is_internal_topic(name)) continue;
-    if (id ? topic.id == *id : pattern.matches(name)) names.push_back(name);
+    if (id ? topic.id == *id : exact.matches(name)) names.push_back(name);
   }
   if (names.empty() && must_match && id) {
     return fail(ErrorCode::unknown_topic, "TopicId '{}' does not exist as expected",
@@ -172,6 +178,7 @@ Result<SelectedTopics> select_topics(Context& context, bool must_match) {
 }
 
 Result<ExitCode> list_topics(Context& context) {
+  if (context.args().has("--deleted")) return list_deleted_topics(context);
   REGENT_ASSIGN(selected, select_topics(context, false));
   if (context.json()) {
     Json document = {{"action", "list"}, {"stale", selected.snapshot.stale}};

@@ -31,7 +31,7 @@ REGENT_ENUM(ErrorCode,
   invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
   offset_out_of_range,
   failed,
-  not_authorized, unknown_group)
+  not_authorized, unknown_group, invalid_timestamp)
 // clang-format on
 
 struct Error {

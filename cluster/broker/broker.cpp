@@ -17,8 +17,11 @@ class RunningBroker : public Broker {
 
   Status open(Disk& disk) {
     const auto on_finished = [this](const Status& outcome) { finish(outcome); };
-    REGENT_ASSIGN(logs, LogStore::open(context_.loop, disk, context_.self(),
-                                       context_.config.log_dirs, {lifetime_.guard(on_finished)}));
+    REGENT_ASSIGN(
+        logs,
+        LogStore::open(context_.loop, disk, context_.self(), context_.config.log_dirs,
+                       {lifetime_.guard(on_finished), [this] { return context_.agreed_time(); },
+                        [this] { return context_.dating_time(); }}));
     logs_ = std::move(logs);
     node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
     Status started = node_->start();
@@ -34,6 +37,12 @@ class RunningBroker : public Broker {
   void submit(AdminRequest request, const Principal& principal,
               Callback<Result<AdminReply>> done) override {
     if (!node_) return done(fail(ErrorCode::unreachable, "This broker has stopped."));
+    // An older controller would end the session over a request that it cannot read.
+    if (std::holds_alternative<UndeleteTopic>(request) &&
+        !context_.metadata.cluster.has_safeguards()) {
+      return done(fail(ErrorCode::unsupported,
+                       "Deleted topics are kept only once every broker runs a release that can."));
+    }
     node_->link().submit(std::move(request), principal, std::move(done));
   }
 

@@ -24,6 +24,7 @@ Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
 SeatKeeper::Handlers Node::seat_handlers() {
   return {.on_seat = [this](const Seat& seat) { link_.follow(seat); },
           .cluster_id = [this] { return logs_.identity().cluster_id; },
+          .revision = [this] { return logs_.identity().revision; },
           .controller_is_heard = [this] { return link_.is_heard(); },
           .on_fatal = handlers_.on_finished};
 }
@@ -60,7 +61,9 @@ Status Node::start() {
 }
 
 void Node::stop() {
-  if (!shutdown_) shutdown_.emplace(context_, link_, seat_, [this] { handlers_.on_finished({}); });
+  if (shutdown_) return;
+  shutdown_.emplace(context_, link_, seat_, replication_.handovers(),
+                    [this] { handlers_.on_finished({}); });
 }
 
 bool Node::is_caught_up() const {
@@ -70,6 +73,8 @@ bool Node::is_caught_up() const {
 Registration Node::registration() const {
   const BrokerConfig& config = context_.config;
   const DiskIdentity& identity = logs_.identity();
+  MissingLogs missing{identity.lacks_unknown_logs,
+                      identity.lacks_unknown_logs ? identity.current_logs : identity.missing_logs};
   return {{.id = config.id,
            .rack = config.rack,
            .endpoint = config.advertised,
@@ -78,10 +83,14 @@ Registration Node::registration() const {
            .file_configs = config.file,
            .run = identity.run,
            .disk = identity.disk,
-           .disk_full = replication_.disk_is_full()},
+           .disk_full = context_.disk_full,
+           .feature_level = newest_level},
           identity.cluster_id,
           identity.starts,
-          identity.intact_runs};
+          identity.intact_runs,
+          identity.complete_runs,
+          std::move(missing),
+          identity.revision};
 }
 
 BrokerStatus Node::status(std::optional<TopicId> topic) {
@@ -109,6 +118,7 @@ void Node::on_metadata(const peer::MetadataUpdate& update) {
     }
     context_.store.announce({self->id, self->endpoint});
   }
+  logs_.note_revision(context_.metadata.cluster.revision);
   if (update.complete) {
     log_info("registered with controller {} in cluster {}, as incarnation {} ({})",
              *link_.controller(), context_.metadata.cluster.id, self->incarnation,
@@ -143,6 +153,12 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
                                peer::encode(own_watermarks(replication_.table())));
   } else if (const auto* notice = std::get_if<peer::SeatNotice>(&hello)) {
     on_seat_notice(*notice);
+  } else if (const auto* age = std::get_if<peer::StoreAgeQuery>(&hello)) {
+    if (age->cluster_id != cluster_id || context_.own_record() == nullptr) return;
+    const ClusterRecord& cluster = context_.metadata.cluster;
+    front_door_.send_and_close(
+        std::move(connection),
+        peer::encode(peer::StoreAge{cluster.id, context_.self(), cluster.imported_at}));
   } else if (QuorumControl* quorum = context_.store.quorum()) {
     quorum->accept(std::move(connection));
   }

@@ -25,11 +25,13 @@ template Bytes encode(const FromController&);
 template Bytes encode(const Positions&);
 template Bytes encode(const BrokerStatus&);
 template Bytes encode(const Watermarks&);
+template Bytes encode(const StoreAge&);
 template std::optional<ToController> decode(ByteView);
 template std::optional<FromController> decode(ByteView);
 template std::optional<Positions> decode(ByteView);
 template std::optional<BrokerStatus> decode(ByteView);
 template std::optional<Watermarks> decode(ByteView);
+template std::optional<StoreAge> decode(ByteView);
 
 bool is_hello(ByteView frame) { return frame.starts_with(hello_prefix); }
 

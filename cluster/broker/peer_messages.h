@@ -59,7 +59,22 @@ struct WatermarkQuery {
   REGENT_FIELDS(cluster_id)
 };
 
-using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello, WatermarkQuery>;
+/// Answered with one StoreAge, by a broker that has been admitted.
+struct StoreAgeQuery {
+  std::string cluster_id;
+  REGENT_FIELDS(cluster_id)
+};
+
+/// Says which of a cluster's successive stores a broker uses.
+struct StoreAge {
+  std::string cluster_id;
+  BrokerId broker{};
+  WallTime imported_at;
+  REGENT_FIELDS(cluster_id, broker, imported_at)
+};
+
+using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello, WatermarkQuery,
+                           StoreAgeQuery>;
 
 struct PartitionWatermark {
   PartitionKey partition;
@@ -77,7 +92,11 @@ struct Watermarks {
 struct Ping {
   std::int64_t id = 0;
   bool stopping = false;
-  REGENT_FIELDS(id, stopping)
+  /// The sender's clock; in the echo, a time that the clocks of two brokers have reached.
+  std::optional<WallTime> time;
+  /// In the echo, if there are only two clocks: the later, since either may be the right one.
+  std::optional<WallTime> disputed_time;
+  REGENT_FIELDS(id, stopping, time, disputed_time)
 };
 
 struct Reports {
@@ -148,8 +167,9 @@ struct Positions {
 };
 
 /// All but a watermark use up the position that they answer. A restart answers one that the leader
-/// has deleted, and has a Log::summary_below in place of records.
-REGENT_ENUM(ParcelKind, records, watermark, diverged, restart)
+/// has deleted, and has a Log::summary_below in place of records. `epoch_ended` says that the
+/// sender has stopped leading in the position's epoch, and has nothing more to give.
+REGENT_ENUM(ParcelKind, records, watermark, diverged, restart, epoch_ended)
 
 struct Parcel {
   PartitionKey partition;

@@ -26,8 +26,13 @@ bool can_hand_over_more(const Metadata& metadata, BrokerId self) {
 
 }  // namespace
 
-Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat, Task on_finished)
-    : context_(context), link_(link), seat_(seat), on_finished_(std::move(on_finished)) {
+Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat,
+                   const Handovers& handovers, Task on_finished)
+    : context_(context),
+      link_(link),
+      seat_(seat),
+      handovers_(handovers),
+      on_finished_(std::move(on_finished)) {
   const BrokerRecord* self = context_.own_record();
   const bool hand_over = self != nullptr && (context_.settings.controlled_shutdown ||
                                              self->liveness == Liveness::stopping);
@@ -63,7 +68,7 @@ void Shutdown::ask_controller() {
 }
 
 void Shutdown::await_handover() {
-  if (can_hand_over_more(context_.metadata, context_.self())) {
+  if (handovers_.any() || can_hand_over_more(context_.metadata, context_.self())) {
     return later(shutdown_poll, [this] { await_handover(); });
   }
   hand_over_seat();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/broker/control/controller_link.h"
+#include "cluster/broker/replication/handovers.h"
 
 namespace regent {
 
@@ -9,7 +10,8 @@ namespace regent {
 class Shutdown {
  public:
   /// Begins at once. `on_finished` runs once, and never from inside the constructor.
-  Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat, Task on_finished);
+  Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat,
+           const Handovers& handovers, Task on_finished);
 
  private:
   void ask_controller();
@@ -22,6 +24,7 @@ class Shutdown {
   BrokerContext& context_;
   ControllerLink& link_;
   SeatKeeper& seat_;
+  const Handovers& handovers_;
   Task on_finished_;
   Timer next_step_;
   Timer deadline_;

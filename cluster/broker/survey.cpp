@@ -10,6 +10,9 @@ constexpr Duration survey_deadline = 1s;
 
 Metadata only_topic(const Metadata& metadata, const std::string& name) {
   Metadata part{.cluster = metadata.cluster, .brokers = metadata.brokers, .jobs = metadata.jobs};
+  for (const auto& [id, topic] : metadata.deleted) {
+    if (topic.record.name == name) part.deleted[id] = topic;
+  }
   if (const Topic* topic = metadata.topic(name)) {
     part.topics[name] = *topic;
     part.topic_names[topic->id] = name;

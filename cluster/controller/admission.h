@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cluster/controller/draft.h"
 #include "cluster/controller/reports.h"
 
 namespace regent {
@@ -16,5 +17,10 @@ enum class Admission { admit, wait, id_in_use };
 /// id. Where it could be either, the newcomer waits until the other is heard from or is down.
 Admission judge_admission(const Metadata& metadata, const Registration& newcomer,
                           std::optional<SittingBroker> sitting);
+
+/// Fails if the broker's disks have seen later metadata than the store can have sent it.
+Status check_store_is_current(const ControllerState& state, BrokerId broker, Revision on_disk,
+                              const StoreHealth& store);
+Status check_feature_level(const Metadata& metadata, const BrokerRecord& newcomer);
 
 }  // namespace regent

@@ -11,14 +11,14 @@ namespace {
 constexpr std::int64_t history_pages_kept = history_limit / stored::events_per_page;
 
 template <class T>
-std::string stored_value(const T& value) {
+std::string stored_value(const T& value, FeatureLevel format = first_level) {
   std::string text = json_text(value);
   text.back() = ',';
-  return text + R"("format":)" + std::to_string(metadata_format) + '}';
+  return text + R"("format":)" + std::to_string(format) + '}';
 }
 
 std::vector<StoreWrite> writes_for(const ClusterRecord& cluster) {
-  return {{std::string(stored::cluster_key), stored_value(cluster)}};
+  return {{std::string(stored::cluster_key), stored_value(cluster, cluster.feature_level)}};
 }
 
 std::vector<StoreWrite> writes_for(const BrokerRecord& broker) {
@@ -75,7 +75,35 @@ std::vector<StoreWrite> writes_for(const JobRemoval& removal) {
   return writes;
 }
 
+void erase_deleted_partitions(std::vector<StoreWrite>& writes, TopicId id, std::int32_t count) {
+  for (PartitionIndex index = 0; index < count; ++index) {
+    writes.push_back({stored::deleted_partition_key(id, index), std::nullopt});
+  }
+}
+
+std::vector<StoreWrite> writes_for(const DeletedTopic& topic) {
+  const DeletionRecord& record = topic.record;
+  std::vector<StoreWrite> writes;
+  writes.reserve(record.partition_count + 1);
+  for (PartitionIndex index = 0; const PartitionState& state : topic.partitions) {
+    writes.push_back({stored::deleted_partition_key(record.id, index++), stored_value(state)});
+  }
+  writes.push_back({stored::deleted_key(record.id), stored_value(record)});
+  if (record.purged_at) erase_deleted_partitions(writes, record.id, record.partition_count);
+  return writes;
+}
+
+std::vector<StoreWrite> writes_for(const DeletionForgotten& topic) {
+  std::vector<StoreWrite> writes{{stored::deleted_key(topic.id), std::nullopt}};
+  erase_deleted_partitions(writes, topic.id, topic.partition_count);
+  return writes;
+}
+
 }  // namespace
+
+void store_cluster_record(StoreContents& contents, const ClusterRecord& cluster) {
+  apply_writes(contents, writes_for(cluster));
+}
 
 StoreContents encode_metadata(const Metadata& metadata, const std::deque<HistoryEvent>& history) {
   std::vector<Step> steps;
@@ -108,7 +136,7 @@ std::vector<Commit> CommitWriter::write(const std::vector<Step>& steps) {
     std::vector<StoreWrite> writes;
     if (step.change)
       writes = std::visit([](const auto& it) { return writes_for(it); }, *step.change);
-    const bool removal = writes.empty() || !writes.front().value;
+    const bool removal = writes.empty() || !writes.back().value;
     const std::size_t deciding = removal ? 0 : writes.size() - 1;
     add_step(std::move(writes), deciding, step.events);
   }
@@ -146,9 +174,8 @@ void CommitWriter::add_event(const HistoryEvent& event) {
 
 void CommitWriter::write_open_page() {
   if (!std::exchange(open_page_changed_, false)) return;
-  add_write(
-      {stored::history_key(open_page_),
-       fmt::format(R"({{"events":[{}],"format":{}}})", join(open_events_, ","), metadata_format)});
+  add_write({stored::history_key(open_page_), fmt::format(R"({{"events":[{}],"format":{}}})",
+                                                          join(open_events_, ","), first_level)});
 }
 
 void CommitWriter::close_commit() {

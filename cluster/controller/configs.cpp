@@ -92,7 +92,7 @@ std::vector<std::string> min_isr_objections(const Metadata& metadata, const Conf
     if (owner.topic != nullptr && owner.topic != &topic) continue;
     const Topic changed{name, topic.id, owner.topic != nullptr ? overrides : topic.overrides};
     const std::int32_t wanted = topic_policy(preview, changed).min_isr;
-    if (wanted == topic_policy(metadata, topic).min_isr) continue;
+    if (wanted <= topic_policy(metadata, topic).min_isr) continue;
     std::int32_t factor = wanted;
     std::int64_t stopped = 0;
     for (const PartitionState& state : topic.partitions) {
@@ -120,6 +120,17 @@ std::vector<std::string> min_isr_objections(const Metadata& metadata, const Conf
   return objections;
 }
 
+/// Only a change that makes them conflict is refused, so that any other can still be made.
+Status check_lags(const Metadata& metadata, const ConfigOwner& owner, const Overrides& overrides) {
+  const Topic before{.overrides = owner.topic != nullptr ? owner.topic->overrides : Overrides{}};
+  if (!check_compaction_lags(metadata, before)) return {};
+  if (owner.topic != nullptr) return check_compaction_lags(metadata, {.overrides = overrides});
+  Metadata preview{.cluster = metadata.cluster, .brokers = metadata.brokers};
+  (owner.broker != nullptr ? preview.brokers.at(owner.broker->id).overrides
+                           : preview.cluster.overrides) = overrides;
+  return check_compaction_lags(preview, {});
+}
+
 Status add_expiries(Overrides& after, const Overrides& before, const AlterConfigs& request,
                     WallTime now) {
   if (!request.expires_after_ms) return {};
@@ -139,12 +150,13 @@ Status add_expiries(Overrides& after, const Overrides& before, const AlterConfig
   return {};
 }
 
-void expire_overrides(Draft& draft, const ConfigOwner& owner) {
+void expire_overrides(Draft& draft, const ConfigOwner& owner, WallTime agreed_time) {
   const Overrides& before = owner.overrides(draft.metadata());
   if (before.expiries.empty()) return;
   Overrides after = before;
   for (const auto& [key, expiry] : before.expiries) {
-    if (expiry.at > draft.now()) continue;
+    // Unclean election is the safer for ending early; any other change waits for a second clock.
+    if (expiry.at > (key == unclean_election_key ? draft.now() : agreed_time)) continue;
     after.expiries.erase(key);
     after.values.erase(key);
     if (expiry.restore) after.values[key] = *expiry.restore;
@@ -168,6 +180,7 @@ Result<Done> decide(Draft& draft, const AlterConfigs& request, const Principal& 
   Done done;
   REGENT_TRY(set_overrides(after, request.scope, request.set, draft.settings(), done.warnings));
   REGENT_TRY(add_expiries(after, before, request, draft.now()));
+  if (!draft.settings().rehearses_kafka) REGENT_TRY(check_lags(draft.metadata(), owner, after));
 
   const std::vector<std::string> objections = min_isr_objections(draft.metadata(), owner, after);
   if (!objections.empty() && !request.force) return Error{ErrorCode::unsafe, join(objections, " ")};
@@ -179,11 +192,15 @@ Result<Done> decide(Draft& draft, const AlterConfigs& request, const Principal& 
   return done;
 }
 
-void expire_configs(Draft& draft) {
+void expire_configs(Draft& draft, WallTime agreed_time) {
   const Metadata& metadata = draft.metadata();
-  expire_overrides(draft, {});
-  for (const auto& [id, broker] : metadata.brokers) expire_overrides(draft, {.broker = &broker});
-  for (const auto& [name, topic] : metadata.topics) expire_overrides(draft, {.topic = &topic});
+  expire_overrides(draft, {}, agreed_time);
+  for (const auto& [id, broker] : metadata.brokers) {
+    expire_overrides(draft, {.broker = &broker}, agreed_time);
+  }
+  for (const auto& [name, topic] : metadata.topics) {
+    expire_overrides(draft, {.topic = &topic}, agreed_time);
+  }
 }
 
 }  // namespace regent

@@ -26,6 +26,14 @@ Result<StopVerdict> decide(Draft& draft, const StopBrokers& request, const Princ
 Result<Drained> decide(Draft& draft, const DrainBroker& request, const Principal& by);
 Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& by);
 
+// lost_copies.cpp
+
+/// For a broker that has started again and may have lost records: no partition counts on it.
+void distrust_copies(Draft& draft, const BrokerRecord& known, const Registration& registration,
+                     const Cause& cause);
+/// Counts on its copies again where the disk that held them is back. True if there were any.
+bool welcome_back_copies(Draft& draft, const Registration& registration);
+
 // reports.cpp
 
 /// `from` must be up, and the report must come from its present incarnation.
@@ -42,12 +50,20 @@ void retry_elections(Draft& draft);
 
 Result<TopicLayout> decide(Draft& draft, const CreateTopic& request, const Principal& by);
 Result<TopicLayout> decide(Draft& draft, const AddPartitions& request, const Principal& by);
+
+// deleted_topics.cpp
+
 Result<Done> decide(Draft& draft, const DeleteTopics& request, const Principal& by);
+Result<TopicLayout> decide(Draft& draft, const UndeleteTopic& request, const Principal& by);
+/// Has the brokers remove the logs of a deleted topic, if it could still have come back.
+void purge_deleted_topic(Draft& draft, TopicId id, const Cause& cause);
+/// Purges those whose grace has ended, and forgets those that no broker can still hold.
+void expire_deleted_topics(Draft& draft, WallTime agreed_time);
 
 // configs.cpp
 
 Result<Done> decide(Draft& draft, const AlterConfigs& request, const Principal& by);
-void expire_configs(Draft& draft);
+void expire_configs(Draft& draft, WallTime agreed_time);
 
 // job_requests.cpp and jobs.cpp
 

@@ -12,6 +12,20 @@ BrokerList leader_list(std::optional<BrokerId> leader) {
 
 }  // namespace
 
+Revision ControllerState::told_up_to(BrokerId broker) const {
+  const BrokerRecord* known = metadata.broker(broker);
+  if (known == nullptr) return metadata.cluster.revision;
+  if (!known->is_up()) return known->told_up_to;
+  return admitted.contains(broker) ? metadata.cluster.revision : inherited_revision;
+}
+
+void Draft::raise_revision() {
+  if (steps_.empty() || !metadata().cluster.has_safeguards()) return;
+  ClusterRecord cluster = metadata().cluster;
+  ++cluster.revision;
+  put(std::move(cluster));
+}
+
 std::map<BrokerId, LogEnd> Draft::reported_logs(const Topic& topic, PartitionIndex index) const {
   std::map<BrokerId, LogEnd> logs;
   const auto reports = state_.log_reports.find({topic.id, index});

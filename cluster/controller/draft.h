@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include <set>
 #include "cluster/controller/reports.h"
 #include "cluster/model/change.h"
 #include "cluster/model/history.h"
@@ -26,6 +27,12 @@ struct Cause {
 struct ControllerState {
   Metadata metadata;
   std::map<PartitionKey, std::map<BrokerId, LogReport>> log_reports;
+  /// The revision that this controller found, and the brokers that it has admitted since.
+  Revision inherited_revision = 0;
+  std::set<BrokerId> admitted;
+
+  /// The latest revision that the broker can have been sent, if this store is the one it knew.
+  Revision told_up_to(BrokerId broker) const;
 };
 
 /// One decision in the making. Each change is applied at once, so that later ones see it.
@@ -35,14 +42,23 @@ struct ControllerState {
 class Draft {
  public:
   /// `fresh_id` is for a new topic or cluster.
-  Draft(ControllerState& state, const BrokerSettings& settings, WallTime now, UuidBits fresh_id)
-      : state_(state), settings_(settings), now_(now), fresh_id_(fresh_id) {}
+  Draft(ControllerState& state, const BrokerSettings& settings, WallTime now, UuidBits fresh_id,
+        WallTime dating_time = {})
+      : state_(state),
+        settings_(settings),
+        now_(now),
+        dating_time_(std::max(now, dating_time)),
+        fresh_id_(fresh_id) {}
 
   const Metadata& metadata() const { return state_.metadata; }
   const BrokerSettings& settings() const { return settings_; }
   WallTime now() const { return now_; }
+  /// For what will expire: the latest that it may be, where clocks disagree.
+  WallTime dating_time() const { return dating_time_; }
   UuidBits fresh_id() const { return fresh_id_; }
   auto& log_reports() { return state_.log_reports; }
+  Revision told_up_to(BrokerId broker) const { return state_.told_up_to(broker); }
+  void note_admitted(BrokerId broker) { state_.admitted.insert(broker); }
   /// What the replicas that are up have reported in the partition's present epoch.
   std::map<BrokerId, LogEnd> reported_logs(const Topic& topic, PartitionIndex index) const;
 
@@ -68,12 +84,15 @@ class Draft {
 
   /// Whether anything that a job waits on has changed.
   bool touched_moves() const { return touched_moves_; }
+  /// Ends the decision: if it changed anything, the cluster's revision rises.
+  void raise_revision();
   std::vector<Step> take_steps() { return std::move(steps_); }
 
  private:
   ControllerState& state_;
   const BrokerSettings& settings_;
   WallTime now_;
+  WallTime dating_time_;
   UuidBits fresh_id_;
   std::vector<Step> steps_;
   bool touched_moves_ = false;

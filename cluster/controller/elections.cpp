@@ -36,6 +36,9 @@ class RequestedElection {
  private:
   void preferred() {
     if (state_.leader == state_.replicas.front()) return;
+    // Unless the partition is named, a broker that was drained is meant not to lead.
+    const BrokerRecord* wanted = draft_.metadata().broker(state_.replicas.front());
+    if (!request_.partitions && state_.leader && wanted != nullptr && wanted->drained) return;
     if (auto obstacle = obstacle_to_preferred(state_, draft_.metadata().brokers)) {
       outcome_.result = ElectionResult::preferred_unavailable;
       outcome_.message = std::move(*obstacle);

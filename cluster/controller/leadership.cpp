@@ -65,7 +65,10 @@ void set_isr(PartitionState& partition, const BrokerList& isr) {
   if (std::ssize(isr) >= partition.min_isr) {
     partition.elr.clear();
     partition.last_known_elr.clear();
+    partition.lost_copies.clear();
   } else {
+    std::erase_if(partition.lost_copies,
+                  [&](const LostCopy& copy) { return contains(isr, copy.broker); });
     partition.elr = without(united(partition.elr, partition.isr), isr);
     partition.last_known_elr = without(partition.last_known_elr, isr);
   }
@@ -131,7 +134,9 @@ std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
       std::erase_if(contenders, [&](BrokerId id) {
         return epoch && logs.contains(id) && logs.at(id).last_epoch != epoch;
       });
-      if (const auto winner = best_log(partition, contenders, logs)) {
+      const auto winner = best_log(partition, contenders, logs);
+      // An empty log leads only once no replica is left that could hold a record.
+      if (winner && (logs.at(*winner).last_epoch || electable == partition.replicas)) {
         return LossyWinner{*winner, Reason::recovery_election};
       }
     }
@@ -144,6 +149,7 @@ std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
 void install_lossy_winner(PartitionState& partition, LossyWinner winner) {
   partition.leader = winner.broker;
   partition.elr.clear();
+  partition.lost_copies.clear();
   // After a recovery the others are still worth waiting for, should the winner fail again.
   if (winner.reason != Reason::recovery_election) partition.last_known_elr.clear();
   set_isr(partition, {winner.broker});

@@ -2,11 +2,35 @@
 
 #include <set>
 
+#include <algorithm>
 #include "cluster/base/text.h"
 #include "cluster/model/settings.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
+namespace {
+
+/// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
+bool names_collide(std::string_view one, std::string_view other) {
+  const auto fold = [](char letter) { return letter == '.' ? '_' : letter; };
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                    [&](char left, char right) { return fold(left) == fold(right); });
+}
+
+}  // namespace
+
+Status check_new_name(const Metadata& metadata, const std::string& name) {
+  REGENT_TRY(check_topic_name(name));
+  if (metadata.topic(name) != nullptr) {
+    return fail(ErrorCode::topic_exists, "Topic '{}' already exists.", name);
+  }
+  for (const auto& [other, topic] : metadata.topics) {
+    if (!names_collide(name, other)) continue;
+    return fail(ErrorCode::invalid_topic, "Topic '{}' collides with existing topic: {}", name,
+                other);
+  }
+  return {};
+}
 
 Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name) {
   if (const Topic* topic = metadata.topic(name)) return topic;
@@ -59,6 +83,19 @@ Error cordoned_target(const TopicPartition& partition, BrokerId broker) {
               "{0} is given broker {1}, which is cordoned. Leave it out, or lift the cordon: "
               "regent configs --alter --broker {1} --delete-config {2}",
               printable(to_string(partition)), broker, cordon_key);
+}
+
+BrokerList brokers_for_new_partitions(const Metadata& metadata, std::int32_t factor) {
+  BrokerList usable = brokers_for_new_replicas(metadata, factor);
+  if (usable.empty()) return usable;
+  for (const bool up : {true, false}) {
+    for (const auto& [id, broker] : metadata.brokers) {
+      if (std::ssize(usable) >= factor || broker.is_up() != up || is_cordoned(broker)) continue;
+      usable = united(usable, {id});
+    }
+  }
+  std::ranges::sort(usable);
+  return usable;
 }
 
 BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor) {

@@ -24,4 +24,14 @@ Error cordoned_target(const TopicPartition& partition, BrokerId broker);
 /// met without them.
 BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor);
 
+/// Those, and if they are too few, brokers that are away: better a copy that is made late than a
+/// topic that is short of copies for good.
+BrokerList brokers_for_new_partitions(const Metadata& metadata, std::int32_t factor);
+
+/// Whether a topic may be given this name.
+Status check_new_name(const Metadata& metadata, const std::string& name);
+
+/// Every broker holds all the metadata, and a new session is sent it in one frame.
+inline constexpr std::int64_t most_partitions = 500'000;
+
 }  // namespace regent

@@ -22,23 +22,22 @@ Reason start_reason(const BrokerRecord* known, const Registration& registration)
   if (known == nullptr) return Reason::broker_start;
   if (known->run == registration.broker.run) return Reason::broker_rejoined;
   if (known->disk != registration.broker.disk) return Reason::disk_replaced;
-  const auto& runs = registration.intact_runs;
-  const bool intact = std::find(runs.begin(), runs.end(), known->run) != runs.end();
-  return intact ? Reason::broker_start : Reason::unclean_restart;
+  if (std::ranges::count(registration.intact_runs, known->run) > 0) return Reason::broker_start;
+  const bool lacks_logs =
+      registration.missing.any() && std::ranges::count(registration.complete_runs, known->run) == 0;
+  return lacks_logs ? Reason::disk_replaced : Reason::unclean_restart;
 }
 
-void disqualify_everywhere(Draft& draft, const Cause& cause) {
-  const BrokerId broker = *cause.broker;
-  draft.metadata().for_each_partition(
-      [&](const Topic& topic, PartitionIndex index, const PartitionState& current) {
-        if (!contains(current.elr, broker) && !contains(current.last_known_elr, broker)) return;
-        PartitionState state = current;
-        disqualify(state, broker);
-        // An empty disk is no candidate for recovery: it would lead, and the others would cut to
-        // it.
-        if (cause.reason == Reason::disk_replaced) std::erase(state.last_known_elr, broker);
-        draft.update_partition(topic, index, std::move(state), cause);
-      });
+/// Once the last broker of an older release has been replaced or forgotten.
+void raise_feature_level(Draft& draft) {
+  ClusterRecord cluster = draft.metadata().cluster;
+  FeatureLevel lowest = newest_level;
+  for (const auto& [id, broker] : draft.metadata().brokers) {
+    lowest = std::min(lowest, broker.feature_level);
+  }
+  if (std::exchange(cluster.feature_level, lowest) >= lowest) return;
+  draft.put(std::move(cluster), draft.event(EventKind::config, {Reason::broker_start},
+                                            fmt::format("feature level {}", lowest)));
 }
 
 /// Records the broker as up. Nothing, if the metadata says as much already.
@@ -47,13 +46,18 @@ std::optional<Cause> admit_broker(Draft& draft, const Registration& registration
   Cause cause{start_reason(known, registration), registration.broker.id};
   BrokerRecord broker = registration.broker;
   if (cause.reason == Reason::broker_rejoined) {
-    if (known->is_up()) return std::nullopt;
     broker = *known;
+    // A controller of an older release does not record it.
+    broker.feature_level = registration.broker.feature_level;
+    if (known->is_up()) {
+      if (broker != *known) draft.put(std::move(broker));
+      return std::nullopt;
+    }
     broker.liveness = registration.broker.liveness;
     broker.disk_full = registration.broker.disk_full;
   } else {
     // Before the record that admits it, so that no prefix counts on what it may have lost.
-    if (cause.reason != Reason::broker_start) disqualify_everywhere(draft, cause);
+    if (cause.reason != Reason::broker_start) distrust_copies(draft, *known, registration, cause);
     for (auto& [partition, reports] : draft.log_reports()) reports.erase(broker.id);
 
     ClusterRecord cluster = draft.metadata().cluster;
@@ -67,6 +71,10 @@ std::optional<Cause> admit_broker(Draft& draft, const Registration& registration
       broker.stop_reason = known->stop_reason;
       broker.recent_failures = known->recent_failures;
     }
+    const bool is_empty = known == nullptr || cause.reason == Reason::disk_replaced;
+    const bool is_unclean = is_empty || cause.reason == Reason::unclean_restart;
+    broker.last_empty_start = is_empty ? broker.incarnation : known->last_empty_start;
+    broker.last_unclean_start = is_unclean ? broker.incarnation : known->last_unclean_start;
   }
   broker.since = draft.now();
   put_broker(draft, broker, cause, "up");
@@ -81,6 +89,7 @@ void lose_brokers(Draft& draft, const std::map<BrokerId, Reason>& lost) {
     // The exit of a stopping broker looks like a crash from outside.
     const bool expected = broker.liveness == Liveness::stopping && reason == Reason::crash;
     broker.stop_reason = expected ? Reason::controlled_shutdown : reason;
+    broker.told_up_to = draft.told_up_to(id);
     broker.liveness = Liveness::down;
     broker.since = draft.now();
     if (broker.stop_reason != Reason::controlled_shutdown) {
@@ -108,8 +117,15 @@ void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
 
   std::vector<Cause> causes;
   for (const Registration& registration : registrations) {
-    if (auto cause = admit_broker(draft, registration)) causes.push_back(std::move(*cause));
+    std::optional<Cause> cause = admit_broker(draft, registration);
+    draft.note_admitted(registration.broker.id);
+    // After the record that admits it, so that no prefix counts on a disk that is not in use.
+    if (welcome_back_copies(draft, registration) && !cause) {
+      cause = {Reason::broker_start, registration.broker.id};
+    }
+    if (cause) causes.push_back(std::move(*cause));
   }
+  if (!registrations.empty()) raise_feature_level(draft);
   for (const Cause& cause : causes) settle_broker(draft, *cause.broker, cause);
   // Its file may have changed a cluster-wide default.
   if (!causes.empty()) settle_all(draft, {Reason::config_change});
@@ -187,6 +203,7 @@ Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& 
   if (request.dry_run) return Done{};
   const Cause cause{Reason::admin_request, request.broker, by.name};
   draft.put(BrokerRemoval{request.broker}, draft.event(EventKind::broker, cause, "forgotten"));
+  raise_feature_level(draft);
   settle_all(draft, {Reason::config_change});
   return Done{};
 }

@@ -111,6 +111,10 @@ void take(Draft& draft, BrokerId from, const DiskReport& report) {
   settle_broker(draft, from, cause);
 }
 
+void take(Draft& draft, BrokerId from, const SpaceWanted& report) {
+  purge_deleted_topic(draft, report.topic, {Reason::disk_full, from});
+}
+
 }  // namespace
 
 void take_report(Draft& draft, BrokerId from, const Report& report) {

@@ -5,18 +5,35 @@
 #include <variant>
 #include <vector>
 
+#include <algorithm>
 #include "cluster/model/metadata.h"
 #include "cluster/model/status.h"
 
 namespace regent {
+
+/// The logs that a broker had when it was last admitted, and has started without.
+struct MissingLogs {
+  /// With a directory gone, it is not known which, so `partitions` are the ones that are there.
+  bool all_but = false;
+  std::vector<PartitionKey> partitions;  ///< Sorted.
+  bool any() const { return all_but || !partitions.empty(); }
+  bool includes(const PartitionKey& key) const {
+    return std::ranges::binary_search(partitions, key) != all_but;
+  }
+  REGENT_FIELDS(all_but, partitions)
+};
 
 struct Registration {
   /// Its id, addresses, configuration, run and disk; the controller fills in the rest.
   BrokerRecord broker;
   std::string cluster_id;  ///< Empty for disks that have never been admitted.
   std::int64_t starts = 0;
-  std::vector<RunId> intact_runs;  ///< See DiskIdentity.
-  REGENT_FIELDS(broker, cluster_id, starts, intact_runs)
+  // See DiskIdentity.
+  std::vector<RunId> intact_runs;
+  std::vector<RunId> complete_runs;
+  MissingLogs missing;
+  Revision revision = 0;
+  REGENT_FIELDS(broker, cluster_id, starts, intact_runs, complete_runs, missing, revision)
 };
 
 struct IsrMember {
@@ -72,8 +89,14 @@ struct DiskReport {
   REGENT_FIELDS(full)
 };
 
+/// A disk is filling up, and holds logs of this deleted topic.
+struct SpaceWanted {
+  TopicId topic;
+  REGENT_FIELDS(topic)
+};
+
 /// Only append alternatives.
-using Report =
-    std::variant<IsrProposal, LogReport, DamageReport, WatermarkReport, SetAsideReport, DiskReport>;
+using Report = std::variant<IsrProposal, LogReport, DamageReport, WatermarkReport, SetAsideReport,
+                            DiskReport, SpaceWanted>;
 
 }  // namespace regent

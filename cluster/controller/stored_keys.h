@@ -12,6 +12,7 @@ inline constexpr std::string_view cluster_key = "/cluster/id";
 inline constexpr std::string_view brokers_prefix = "/regent/brokers/";
 inline constexpr std::string_view topics_prefix = "/brokers/topics/";
 inline constexpr std::string_view jobs_prefix = "/regent/jobs/";
+inline constexpr std::string_view deleted_prefix = "/regent/deleted/";
 inline constexpr std::string_view history_prefix = "/regent/history/";
 /// Present only while `regent metadata import` has not finished.
 inline constexpr std::string_view import_marker_key = "/regent/import";
@@ -26,6 +27,13 @@ inline std::string topic_key(std::string_view name) {
 }
 inline std::string partition_key(std::string_view topic, PartitionIndex index) {
   return fmt::format("{}{}/partitions/{}/state", topics_prefix, topic, index);
+}
+/// Written after its partitions and erased before them, like a topic's key.
+inline std::string deleted_key(TopicId id) {
+  return fmt::format("{}{}", deleted_prefix, to_string(id));
+}
+inline std::string deleted_partition_key(TopicId id, PartitionIndex index) {
+  return fmt::format("{}/partitions/{}", deleted_key(id), index);
 }
 inline std::string job_key(JobId id) { return fmt::format("{}{}", jobs_prefix, id); }
 /// Of the page that starts with move number `first`.

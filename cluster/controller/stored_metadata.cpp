@@ -54,8 +54,9 @@ class ContentsReader {
   std::vector<std::string> orphans() const {
     std::vector<std::string> keys;
     for (const auto& [key, value] : contents_) {
-      const bool ours =
-          key.starts_with(stored::topics_prefix) || key.starts_with(stored::jobs_prefix);
+      const bool ours = key.starts_with(stored::topics_prefix) ||
+                        key.starts_with(stored::jobs_prefix) ||
+                        key.starts_with(stored::deleted_prefix);
       if (ours && !used_.contains(key)) keys.push_back(key);
     }
     return keys;
@@ -82,6 +83,19 @@ Status read_topics(ContentsReader& reader, Metadata& metadata) {
       update.added.push_back(std::move(state));
     }
     regent::apply(metadata, Change{std::move(update)});
+  }
+  return {};
+}
+
+Status read_deleted_topics(ContentsReader& reader, Metadata& metadata) {
+  for (const std::string& name : reader.children(stored::deleted_prefix)) {
+    REGENT_ASSIGN(record, reader.read<DeletionRecord>(std::string(stored::deleted_prefix) + name));
+    DeletedTopic& topic = metadata.deleted[record.id] = {record};
+    for (PartitionIndex index = 0; topic.can_return() && index < record.partition_count; ++index) {
+      REGENT_ASSIGN(state,
+                    reader.read<PartitionState>(stored::deleted_partition_key(record.id, index)));
+      topic.partitions.push_back(std::move(state));
+    }
   }
   return {};
 }
@@ -127,6 +141,7 @@ Result<StoredMetadata> decode_metadata(const StoreContents& contents) {
     result.metadata.brokers[broker.id] = broker;
   }
   REGENT_TRY(read_topics(reader, result.metadata));
+  REGENT_TRY(read_deleted_topics(reader, result.metadata));
   REGENT_TRY(read_jobs(reader, result.metadata));
   REGENT_TRY(read_history(reader, result));
   result.orphan_keys = reader.orphans();

@@ -9,8 +9,9 @@
 
 namespace regent {
 
-/// Every value carries it as "format". A greater one is refused.
-inline constexpr int metadata_format = 1;
+/// Every value carries a "format", and one greater than this is refused. The cluster's record has
+/// the feature level there, which keeps an older release from becoming the controller.
+inline constexpr int metadata_format = newest_level;
 
 struct StoredMetadata {
   Metadata metadata;
@@ -25,6 +26,9 @@ Result<StoredMetadata> decode_metadata(const StoreContents& contents);
 
 /// The reverse: what a store would hold had it been given just this.
 StoreContents encode_metadata(const Metadata& metadata, const std::deque<HistoryEvent>& history);
+
+/// Replaces the cluster's record, and leaves the rest as it is.
+void store_cluster_record(StoreContents& contents, const ClusterRecord& cluster);
 
 using Commit = std::vector<StoreWrite>;
 

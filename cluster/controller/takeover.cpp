@@ -13,6 +13,13 @@ void finish_earlier_decisions(Draft& draft, BrokerId controller, std::optional<B
   event.to = {controller};
   draft.note(std::move(event));
 
+  // A deletion, or its undoing, that was committed only in part has left the topic in both places.
+  for (const auto& [id, name] : draft.metadata().topic_names) {
+    const auto deleted = draft.metadata().deleted.find(id);
+    if (deleted == draft.metadata().deleted.end()) continue;
+    draft.put(DeletionForgotten{id, deleted->second.record.partition_count});
+  }
+
   // Broker by broker first, so that each change carries the reason it would have had.
   for (const auto& [id, broker] : draft.metadata().brokers) {
     if (broker.can_follow() && !broker.drained) continue;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 
 #include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
@@ -12,30 +11,9 @@
 namespace regent {
 namespace {
 
-/// Every broker holds all the metadata, and a new session is sent it in one frame.
-constexpr std::int64_t most_partitions = 500'000;
+constexpr std::int32_t usual_replication_factor = 3;
 /// librdkafka cannot read the metadata of a topic that has more.
 constexpr std::int64_t most_topic_partitions = 100'000;
-
-/// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
-bool names_collide(std::string_view one, std::string_view other) {
-  const auto fold = [](char letter) { return letter == '.' ? '_' : letter; };
-  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
-                    [&](char left, char right) { return fold(left) == fold(right); });
-}
-
-Status check_new_name(const Metadata& metadata, const std::string& name) {
-  REGENT_TRY(check_topic_name(name));
-  if (metadata.topic(name) != nullptr) {
-    return fail(ErrorCode::topic_exists, "Topic '{}' already exists.", name);
-  }
-  for (const auto& [other, topic] : metadata.topics) {
-    if (!names_collide(name, other)) continue;
-    return fail(ErrorCode::invalid_topic, "Topic '{}' collides with existing topic: {}", name,
-                other);
-  }
-  return {};
-}
 
 Status check_partition_limits(const Metadata& metadata, const Topic& topic, std::int32_t count) {
   if (const std::int64_t grown = std::ssize(topic.partitions) + count;
@@ -62,11 +40,11 @@ Result<std::vector<BrokerList>> choose_replicas(const Draft& draft, const Topic&
     REGENT_TRY(check_partition_limits(metadata, topic, count));
   }
   if (given.empty()) {
-    const BrokerList usable = brokers_for_new_replicas(metadata, factor);
+    const BrokerList usable = brokers_for_new_partitions(metadata, factor);
     if (factor < 1 || factor > std::ssize(usable)) {
       const auto cordoned = [](const auto& entry) { return is_cordoned(entry.second); };
       return fail(ErrorCode::invalid_replication_factor,
-                  "Replication factor {} cannot be met: it must be from 1 to the number of live "
+                  "Replication factor {} cannot be met: it must be from 1 to the number of "
                   "brokers{}, {} ({}).",
                   factor,
                   std::ranges::any_of(metadata.brokers, cordoned) ? " that are not cordoned" : "",
@@ -88,6 +66,13 @@ Result<std::vector<BrokerList>> choose_replicas(const Draft& draft, const Topic&
   return given;
 }
 
+std::int32_t default_factor(const Draft& draft) {
+  if (const auto configured = draft.settings().default_replication_factor) return *configured;
+  if (draft.settings().rehearses_kafka) return 1;
+  const BrokerList usable = brokers_for_new_partitions(draft.metadata(), usual_replication_factor);
+  return std::clamp(static_cast<std::int32_t>(usable.size()), 1, usual_replication_factor);
+}
+
 PartitionState new_partition(const Draft& draft, const BrokerList& replicas,
                              const TopicPolicy& policy) {
   PartitionState state{.replicas = replicas, .isr = replicas};
@@ -104,6 +89,13 @@ TopicLayout grow_topic(Draft& draft, const Topic& topic, const std::vector<Broke
   TopicLayout layout{topic.name, topic.id};
   for (const PartitionState& state : topic.partitions) layout.assignment.push_back(state.replicas);
   layout.assignment.insert(layout.assignment.end(), added.begin(), added.end());
+  if (const BrokerList away = without(added.front(), draft.metadata().live_brokers());
+      !away.empty()) {
+    layout.warnings.push_back(
+        fmt::format("The new replicas on {} {} are out of sync until {} back.",
+                    away.size() == 1 ? "broker" : "brokers", to_string(away),
+                    away.size() == 1 ? "it is" : "they are"));
+  }
   const TopicPolicy policy = topic_policy(draft.metadata(), topic);
   if (policy.min_isr > std::ssize(added.front())) {
     layout.warnings.push_back(
@@ -145,9 +137,13 @@ Result<TopicLayout> decide(Draft& draft, const CreateTopic& request, const Princ
   std::vector<std::string> warnings;
   REGENT_TRY(set_overrides(topic.overrides, ConfigScope::topic, request.configs, draft.settings(),
                            warnings));
-  const std::int32_t factor =
-      request.replication_factor.value_or(draft.settings().default_replication_factor);
+  if (!draft.settings().rehearses_kafka) REGENT_TRY(check_compaction_lags(draft.metadata(), topic));
+  const std::int32_t factor = request.replication_factor.value_or(default_factor(draft));
   REGENT_ASSIGN(added, choose_replicas(draft, topic, request.assignment, count, factor));
+  if (std::ssize(added.front()) >= usual_replication_factor && !draft.settings().rehearses_kafka &&
+      draft.metadata().cluster.has_safeguards()) {
+    topic.overrides.defaults[std::string(min_isr_key)] = "2";
+  }
 
   TopicLayout layout = grow_topic(draft, topic, added, request.dry_run,
                                   {.reason = Reason::topic_created, .requested_by = by.name});
@@ -177,29 +173,6 @@ Result<TopicLayout> decide(Draft& draft, const AddPartitions& request, const Pri
                                        topic->partitions.front().replication_factor()));
   return grow_topic(draft, *topic, added, request.dry_run,
                     {.reason = Reason::admin_request, .requested_by = by.name});
-}
-
-Result<Done> decide(Draft& draft, const DeleteTopics& request, const Principal& by) {
-  if (!draft.settings().delete_topics) {
-    return fail(ErrorCode::unsafe, "Topic deletion is disabled: delete.topic.enable is false.");
-  }
-  const std::set<TopicId> ids(request.ids.begin(), request.ids.end());
-  for (const std::string& name : request.topics) {
-    REGENT_ASSIGN(topic, find_topic(draft.metadata(), name));
-    if (ids.empty() || ids.contains(topic->id)) continue;
-    return fail(ErrorCode::unknown_topic, "Topic '{}' has been created anew, and now has id {}.",
-                name, to_string(topic->id));
-  }
-  if (request.dry_run) return Done{};
-  for (const std::string& name : std::set(request.topics.begin(), request.topics.end())) {
-    const Topic& topic = *draft.metadata().topic(name);
-    HistoryEvent event = draft.event(
-        EventKind::topic, {.reason = Reason::admin_request, .requested_by = by.name}, "deleted");
-    event.topic = name;
-    draft.put(TopicRemoval{name, topic.id, static_cast<std::int32_t>(topic.partitions.size())},
-              std::move(event));
-  }
-  return Done{};
 }
 
 }  // namespace regent

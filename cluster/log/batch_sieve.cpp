@@ -47,7 +47,7 @@ bool BatchSieve::keeps(const BatchView& batch, const Record& record) const {
 }
 
 std::optional<BatchSieve::Survey> BatchSieve::survey(const BatchView& batch) {
-  const WallTime horizon = batch.delete_horizon().value_or(rules_.now + rules_.tombstone_retention);
+  const WallTime horizon = batch.delete_horizon().value_or(rules_.new_horizon);
   const std::int64_t horizon_ms = horizon.time_since_epoch().count();
   Survey found;
   std::optional<Offset> first_tombstone;

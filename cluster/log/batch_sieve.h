@@ -43,7 +43,7 @@ struct SieveRules {
   Offset below = 0;  ///< Later batches pass untouched: their keys are not in `latest`.
   Offset held_by_all = 0;
   WallTime now;
-  Duration tombstone_retention{};
+  WallTime new_horizon;  ///< When the tombstones that are first met now may go.
   /// The batches that it remembers keep their headers, since a new replica learns it from those.
   ProducerTable producers;
 };

@@ -47,8 +47,8 @@ CompactionPass::CompactionPass(const LogState& log, std::size_t segments, const 
       key_memory_bytes_(policy.key_memory_bytes),
       rules_{.below = std::min(log.compacted_below, log.segments[segments].base),
              .held_by_all = held_by_all,
-             .now = log.context.loop.wall_time(),
-             .tombstone_retention = policy.tombstone_retention,
+             .now = log.context.agreed_time(),
+             .new_horizon = log.context.dating_time() + policy.tombstone_retention,
              .producers = log.producers.below(log.segments[segments].base)} {
   for (const Segment& segment : std::span(log.segments).first(segments)) {
     sources_.push_back({segment.base, segment.end, segment.begun});

@@ -38,6 +38,10 @@ Bytes encode_identity_page(const DirectoryIdentity& identity) {
       identity_version, raw(identity.broker), identity.cluster_id, to_string(identity.disk),
       to_string(identity.directory), format_ids(identity.directories), identity.starts,
       format_ids(identity.intact_runs), identity.mount_id, identity.stopped_cleanly);
+  if (!identity.complete_runs.empty()) {
+    page += fmt::format("complete.runs={}\n", format_ids(identity.complete_runs));
+  }
+  if (identity.lacks_logs) page += "lacks.logs=true\n";
   page += fmt::format("{}{}\n", checksum_key, crc32c(page));
   REGENT_CHECK(page.size() < identity_page_bytes);
   page.resize(identity_page_bytes - 1, ' ');
@@ -49,6 +53,7 @@ bool is_within_bounds(const DirectoryIdentity& identity) {
   return identity.cluster_id.size() <= DirectoryIdentity::max_cluster_id_bytes &&
          printable(identity.cluster_id) == identity.cluster_id &&
          identity.intact_runs.size() <= DirectoryIdentity::max_intact_runs &&
+         identity.complete_runs.size() <= DirectoryIdentity::max_complete_runs &&
          identity.starts < INT64_MAX / 2;
 }
 
@@ -74,7 +79,9 @@ Result<std::optional<DirectoryIdentity>> decode_identity_page(ByteView page,
                              .starts = number("starts"),
                              .intact_runs = parse_ids<RunId>(values["intact.runs"]),
                              .mount_id = std::string(values["mount"]),
-                             .stopped_cleanly = values["stopped.cleanly"] == "true"};
+                             .stopped_cleanly = values["stopped.cleanly"] == "true",
+                             .complete_runs = parse_ids<RunId>(values["complete.runs"]),
+                             .lacks_logs = values["lacks.logs"] == "true"};
   if (!is_within_bounds(identity)) return {std::nullopt};
   return {std::move(identity)};
 }

@@ -14,6 +14,7 @@ struct DirectoryIdentity {
   /// These bounds make it fit in one page.
   static constexpr std::size_t max_directories = 64;
   static constexpr std::size_t max_intact_runs = 32;
+  static constexpr std::size_t max_complete_runs = 32;
   static constexpr std::size_t max_cluster_id_bytes = 255;
 
   BrokerId broker{};
@@ -25,6 +26,9 @@ struct DirectoryIdentity {
   std::vector<RunId> intact_runs;
   std::string mount_id;  ///< Under which the last run wrote.
   bool stopped_cleanly = false;
+  // These two last only until the controller has been told. See DiskIdentity.
+  std::vector<RunId> complete_runs;
+  bool lacks_logs = false;
 };
 
 /// None if the directory has no identity. Errors: corrupt, newer_format, io_error.

@@ -16,6 +16,7 @@ constexpr ByteView magic = "RGNTNOTE";
 constexpr std::int32_t current_version = 1;
 constexpr std::size_t version = 8;
 constexpr std::size_t failed = 12;
+constexpr std::size_t revision = 16;
 
 constexpr std::size_t topic_high = 0;
 constexpr std::size_t topic_low = 8;
@@ -129,6 +130,14 @@ void EndNotes::note_end(Slot slot, Offset end_offset, std::optional<LeaderEpoch>
 
 void EndNotes::note_high_watermark(Slot slot, Offset offset) {
   store_note(slot_bytes(slot) + notes_layout::high_watermark, offset);
+}
+
+std::int64_t EndNotes::revision() const {
+  return load_big_endian<std::int64_t>(mapping_->data() + notes_layout::revision);
+}
+
+void EndNotes::note_revision(std::int64_t revision) {
+  store_note(slot_bytes(0) + notes_layout::revision, revision);
 }
 
 char* EndNotes::slot_bytes(Slot slot) { return mapping_->data() + slot * notes_layout::slot_bytes; }

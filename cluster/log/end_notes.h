@@ -48,6 +48,9 @@ class EndNotes {
   void remove(Slot slot);
   void note_end(Slot slot, Offset end_offset, std::optional<LeaderEpoch> last_epoch);
   void note_high_watermark(Slot slot, Offset offset);
+  /// The latest revision of the metadata that the broker has seen. A power cut can only lower it.
+  std::int64_t revision() const;
+  void note_revision(std::int64_t revision);
   Status sync() { return file_->sync(); }
 
  private:

@@ -47,6 +47,27 @@ Status remove_checkpoints(LogState& log, const FolderListing& listing, Offset fr
   return {};
 }
 
+Status displace_namesakes(LogContext& context, const std::string& name) {
+  while (context.folders.contains(name)) {
+    LogState& old = *context.folders.find(name)->second;
+    REGENT_TRY(rename_folder(old, stray_folder_name(old.key)));
+  }
+  return {};
+}
+
+Status rename_folder(LogState& log, const std::string& name) {
+  if (log.directory == nullptr) log.name = name;
+  if (log.name == name) return {};
+  REGENT_TRY(log.context.writable());
+  REGENT_TRY(displace_namesakes(log.context, name));
+  REGENT_TRY(log.context.disk.rename(log.folder, path_in(log.directory->path(), name)));
+  log.leave_folder();
+  log.name = name;
+  log.names_synced = false;
+  log.settle_in(*log.directory);
+  return {};
+}
+
 Status discard_folder(LogState& log) {
   if (log.directory == nullptr) return {};
   log.leave_folder();

@@ -18,6 +18,10 @@ Status load_marker(LogState& log, std::string_view kind, const std::set<Offset>&
 Status remove_segments(LogState& log, const FolderListing& listing, Offset from, Offset to);
 Status remove_checkpoints(LogState& log, const FolderListing& listing, Offset from, Offset to);
 
+/// Renames the logs of deleted topics that still have this name.
+Status displace_namesakes(LogContext& context, const std::string& name);
+Status rename_folder(LogState& log, const std::string& name);
+
 /// Takes the whole folder away, and with it the log's place in the notes.
 Status discard_folder(LogState& log);
 

@@ -28,6 +28,7 @@ Offset Log::end_offset() const { return state_->end_offset(); }
 Offset Log::synced_offset() const { return state_->synced_offset; }
 std::optional<LeaderEpoch> Log::last_epoch() const { return state_->epochs.last(); }
 std::optional<Offset> Log::damaged_from() const { return state_->damaged_from; }
+const std::string& Log::name() const { return state_->name; }
 const std::string& Log::directory() const {
   const LogDirectory* home = state_->directory;
   return (home != nullptr ? *home : *state_->context.directories.front()).path();
@@ -56,9 +57,9 @@ Result<Appended> Log::append_as_leader(std::span<char> batch, LeaderEpoch epoch)
     return fail(ErrorCode::fenced, "{} holds records of a later leader epoch than {}", state_->name,
                 raw(epoch));
   }
-  std::optional<WallTime> append_time;
-  if (state_->options.log_append_time) append_time = state_->context.loop.wall_time();
-  REGENT_ASSIGN(view, accept_produced_batch(batch, state_->options, append_time));
+  const WallTime now = state_->context.dating_time();
+  const auto append_time = state_->options.log_append_time ? std::optional(now) : std::nullopt;
+  REGENT_ASSIGN(view, accept_produced_batch(batch, state_->options, now));
   REGENT_ASSIGN(first_time, state_->producers.check(view));
   if (first_time) return *first_time;
   stamp_batch(batch, end_offset(), epoch);

@@ -25,6 +25,9 @@ struct LogOptions {
   bool log_append_time = false;
   bool needs_keys = false;  ///< Refuses a produced record that has none.
   bool expires = false;     ///< Retention goes by age, so compaction keeps old and new apart.
+  /// How far a produced record's timestamp may lie from now. None means any distance.
+  std::optional<Duration> timestamp_after;
+  std::optional<Duration> timestamp_before;
 };
 
 struct Appended {
@@ -87,6 +90,8 @@ class Log {
   /// The epoch of the batch that holds `offset`.
   std::optional<LeaderEpoch> epoch_at(Offset offset) const;
   std::int64_t size_bytes() const;
+  /// Of its folder, as in "orders-0".
+  const std::string& name() const;
   /// The log directory that holds it; the first, until it has files.
   const std::string& directory() const;
 
@@ -96,8 +101,8 @@ class Log {
   void set_high_watermark(Offset offset);
 
   /// Checks one produced batch, stamps it in place with offset and epoch, and appends it. Errors:
-  /// corrupt, invalid_record, record_too_large, out_of_order_sequence, stale_producer_epoch,
-  /// disk_full, io_error, and fenced for an epoch below the last.
+  /// corrupt, invalid_record, invalid_timestamp, record_too_large, out_of_order_sequence,
+  /// stale_producer_epoch, disk_full, io_error, and fenced for an epoch below the last.
   Result<Appended> append_as_leader(std::span<char> batch, LeaderEpoch epoch);
   /// Appends a leader's batches unchanged. They must start at end_offset(), unless the first is an
   /// empty one that spans it, and are `corrupt` if a checksum fails. Errors also: disk_full,

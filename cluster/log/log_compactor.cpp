@@ -24,14 +24,14 @@ Status LogCompactor::roll_if_old(const Compaction& policy) {
   const Segment& last = log_.segments.back();
   const Duration longest_wait =
       std::min(log_.options.segment_age, policy.max_lag.value_or(Duration::max()));
-  if (last.empty() || log_.context.loop.wall_time() - last.begun <= longest_wait) return {};
+  if (last.empty() || log_.context.dating_time() - last.begun <= longest_wait) return {};
   return roll_segment(log_);
 }
 
 std::size_t LogCompactor::settled_segments(const Compaction& policy) const {
   // A record must not give way to one that a truncation or a power cut can still take back.
   const Offset safe_below = std::min(log_.high_watermark, log_.synced_offset);
-  const WallTime newest_allowed = log_.context.loop.wall_time() - policy.min_lag;
+  const WallTime newest_allowed = log_.context.agreed_time() - policy.min_lag;
   const auto unsettled =
       std::find_if(log_.segments.begin(), log_.segments.end() - 1, [&](const Segment& segment) {
         return segment.end.offset > safe_below ||
@@ -41,7 +41,7 @@ std::size_t LogCompactor::settled_segments(const Compaction& policy) const {
 }
 
 bool LogCompactor::is_dirty_enough(std::size_t segments, const Compaction& policy) const {
-  const WallTime now = log_.context.loop.wall_time();
+  const WallTime now = log_.context.dating_time();
   double bytes = 0;
   double dirty_bytes = 0;
   for (const Segment& segment : std::span(log_.segments).first(segments)) {
@@ -54,14 +54,16 @@ bool LogCompactor::is_dirty_enough(std::size_t segments, const Compaction& polic
 }
 
 bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, const Task& done) {
-  const WallTime now = log_.context.loop.wall_time();
   if (!outlook_) {
     outlook_ = TombstoneOutlook{};
-    if (log_.compacted_below > 0) outlook_->next_expiry = now + policy.tombstone_retention;
+    if (log_.compacted_below > 0)
+      outlook_->next_expiry = log_.context.dating_time() + policy.tombstone_retention;
   }
   const std::size_t segments = settled_segments(policy);
   if (pass_ || segments == 0) return false;
-  if (!is_dirty_enough(segments, policy) && !outlook_->is_due(now, held_by_all)) return false;
+  if (!is_dirty_enough(segments, policy) &&
+      !outlook_->is_due(log_.context.agreed_time(), held_by_all))
+    return false;
   pass_ = std::make_shared<CompactionPass>(log_, segments, policy, held_by_all);
   freed_bytes_ = 0;
   run_step(/*learn_keys=*/true, done);

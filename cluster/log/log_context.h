@@ -26,6 +26,9 @@ class LogContext {
   EventLoop& loop;
   Disk& disk;
   FileCache files;
+  /// See LogStore::Handlers. Whatever has to do with age asks these, never the loop.
+  std::function<WallTime()> agreed_time = [this] { return loop.wall_time(); };
+  std::function<WallTime()> dating_time = [this] { return loop.wall_time(); };
   std::vector<std::unique_ptr<LogDirectory>> directories;
   /// The logs that have a folder, by its name.
   std::multimap<std::string, LogState*> folders;

@@ -158,11 +158,13 @@ Result<std::string> LogDirectory::set_aside_path(const std::string& name) {
                      static_cast<std::uint32_t>(loop_.random()));
 }
 
-Status LogDirectory::set_folder_aside(const std::string& name) {
+Result<std::string> LogDirectory::set_folder_aside(const std::string& name) {
   REGENT_ASSIGN(target, set_aside_path(name));
   REGENT_TRY(disk_.rename(path_in(path_, name), target));
-  log_warning("{} is not the log of any known topic; moved it to {}", path_in(path_, name), target);
-  return {};
+  discards_unsettled_ = true;
+  log_warning("{} is not a log that this broker serves; moved it to {}", path_in(path_, name),
+              target);
+  return target;
 }
 
 }  // namespace regent

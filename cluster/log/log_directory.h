@@ -48,8 +48,8 @@ class LogDirectory {
   Status settle_discards();
   /// A free path for records taken from the log called `name`. Its parent exists.
   Result<std::string> set_aside_path(const std::string& name);
-  /// Moves a folder of unknown origin there.
-  Status set_folder_aside(const std::string& name);
+  /// Moves a folder there that is no log of this broker's, and gives its new path.
+  Result<std::string> set_folder_aside(const std::string& name);
 
   std::size_t log_count = 0;
 

@@ -10,7 +10,10 @@
 namespace regent {
 
 LogStore::LogStore(EventLoop& loop, Disk& disk, Handlers handlers)
-    : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))) {}
+    : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))) {
+  if (handlers.agreed_time) context_->agreed_time = std::move(handlers.agreed_time);
+  if (handlers.dating_time) context_->dating_time = std::move(handlers.dating_time);
+}
 
 LogStore::~LogStore() = default;
 
@@ -45,15 +48,25 @@ Status LogStore::note_admitted(const std::string& cluster_id) {
     return fail(ErrorCode::wrong_cluster, "log directory {} belongs to cluster {}, not to {}",
                 printable(context_->directories.front()->path()), identity_.cluster_id, cluster_id);
   }
-  if (identity_.cluster_id == cluster_id && identity_.intact_runs.size() == 1) return {};
   REGENT_TRY(context_->writable());
   identity_.cluster_id = cluster_id;
   identity_.intact_runs = {identity_.run};
+  identity_.complete_runs.clear();
+  identity_.missing_logs.clear();
+  identity_.current_logs.clear();
+  identity_.lacks_unknown_logs = false;
   for (DirectoryIdentity& record : records_) {
     record.cluster_id = cluster_id;
     record.intact_runs = identity_.intact_runs;
+    record.complete_runs.clear();
+    record.lacks_logs = false;
   }
   return write_records();
+}
+
+void LogStore::note_revision(std::int64_t revision) {
+  identity_.revision = revision;
+  for (const auto& directory : context_->directories) directory->notes().note_revision(revision);
 }
 
 std::vector<PartitionKey> LogStore::partitions() const {
@@ -69,16 +82,36 @@ Log* LogStore::find(const PartitionKey& key) {
 }
 
 Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) {
-  if (Log* log = find(key)) return *log;
   std::string name = to_string(TopicPartition{topic_name, key.index});
   // The controller allows no such name; this keeps one inside the directory all the same.
   std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
+  if (Log* log = find(key)) {
+    // It is served as well under the name that retire() gave it, should this fail.
+    if (log->name() == stray_folder_name(key)) std::ignore = rename_folder(*log->state_, name);
+    return *log;
+  }
   return logs_.try_emplace(key, std::make_unique<LogState>(*context_, key, name)).first->second;
 }
 
 Status LogStore::remove(const PartitionKey& key) {
   const auto removed = logs_.extract(key);
   return removed.empty() ? Status() : discard_folder(*removed.mapped().state_);
+}
+
+Status LogStore::retire(const PartitionKey& key) {
+  return rename_folder(*logs_.at(key).state_, stray_folder_name(key));
+}
+
+Result<std::string> LogStore::set_aside(const PartitionKey& key) {
+  LogState& log = *logs_.at(key).state_;
+  REGENT_TRY(context_->writable());
+  LogDirectory& home = *log.directory;
+  REGENT_ASSIGN(path, home.set_folder_aside(log.name));
+  home.notes().remove(log.slot);
+  log.leave_folder();
+  log.directory = nullptr;
+  logs_.erase(key);
+  return path;
 }
 
 std::vector<DirectoryUsage> LogStore::usage() const {

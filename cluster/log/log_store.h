@@ -25,6 +25,16 @@ struct DiskIdentity {
   /// The broker is intact if the controller last admitted one of them. Anything that may have lost
   /// records durably empties the list before this run is added.
   std::vector<RunId> intact_runs;
+  /// Earlier runs whose directories and logs are all here, though their ends may not be. This is
+  /// how a disk that was away is recognised.
+  std::vector<RunId> complete_runs;
+  /// Logs that were there and are gone. With `lacks_unknown_logs`, as when a directory is gone,
+  /// any other may be missing too.
+  std::vector<PartitionKey> missing_logs;
+  bool lacks_unknown_logs = false;
+  /// Only then: the logs that are surely the last run's, and not on a directory that has returned.
+  std::vector<PartitionKey> current_logs;
+  std::int64_t revision = 0;  ///< The latest that they have seen of the metadata.
 };
 
 /// A broker's log directories and the logs in them.
@@ -34,6 +44,10 @@ class LogStore {
     /// The first failed write or sync other than for lack of space. The logs take nothing more,
     /// and the next start is not intact. Posted.
     Callback<Error> on_failure;
+    /// A time that has surely been reached, by which records expire. By default the loop's.
+    std::function<WallTime()> agreed_time;
+    /// A time that is not too early, with which records are dated. Likewise.
+    std::function<WallTime()> dating_time;
   };
 
   /// Locks the directories and recovers every log; this blocks. Refuses a directory that is in use,
@@ -46,8 +60,9 @@ class LogStore {
   ~LogStore();
 
   const DiskIdentity& identity() const;
-  /// Durably records the cluster, and drops the earlier runs from intact_runs.
+  /// Durably records the cluster, and drops what was known of earlier runs.
   Status note_admitted(const std::string& cluster_id);
+  void note_revision(std::int64_t revision);
 
   std::vector<PartitionKey> partitions() const;
   Log* find(const PartitionKey& key);
@@ -55,6 +70,10 @@ class LogStore {
   Log& open_log(const PartitionKey& key, const std::string& topic_name);
   /// Forgets the log at once, freeing its name, and deletes its files beside the loop.
   Status remove(const PartitionKey& key);
+  /// Keeps a deleted topic's log under a name that no new topic needs, until open_log().
+  Status retire(const PartitionKey& key);
+  /// Forgets the log, and moves its folder to where nothing deletes it. Gives that path.
+  Result<std::string> set_aside(const PartitionKey& key);
 
   std::vector<DirectoryUsage> usage() const;
   /// Whether appends can be expected to succeed again after disk_full.

@@ -21,19 +21,6 @@ Status create_segment(LogState& log, Offset base) {
   return write_whole_file(log.context.disk, log.segment_path(base), {});
 }
 
-/// Renames the logs of earlier topics that still have this name. They stay until they are removed.
-Status displace_namesakes(LogContext& context, const std::string& name) {
-  while (context.folders.contains(name)) {
-    LogState& old = *context.folders.find(name)->second;
-    const std::string stray = stray_folder_name(old.key);
-    REGENT_TRY(context.disk.rename(old.folder, path_in(old.directory->path(), stray)));
-    old.leave_folder();
-    old.name = stray;
-    old.settle_in(*old.directory);
-  }
-  return {};
-}
-
 Status make_free_folder(Disk& disk, LogDirectory& home, const std::string& name) {
   const std::string folder = path_in(home.path(), name);
   Status made = disk.make_directory(folder);
@@ -127,7 +114,7 @@ Status checkpoint_end(LogState& log) {
   Segment& last = log.segments.back();
   REGENT_TRY(last.store_indexes(log.context.disk, log.folder));
   if (last.empty()) return {};
-  log.producers.expire(log.context.loop.wall_time());
+  log.producers.expire(log.context.agreed_time());
   REGENT_TRY(recycle_checkpoint(log));
   return store_checkpoint(log, last, log.epochs, log.producers);
 }
@@ -198,7 +185,7 @@ Status write_batches(LogState& log, ByteView batches, Offset end_offset) {
   if (log.directory == nullptr) REGENT_TRY(create_folder(log, bytes));
   if (!log.directory->has_space()) return no_room_in(*log.directory);
 
-  const WallTime now = log.context.loop.wall_time();
+  const WallTime now = log.context.dating_time();
   Status written;
   if (should_roll(log, bytes, end_offset, now)) {
     written = roll_segment(log);

@@ -41,20 +41,44 @@ Status check_produced_header(const BatchView& batch) {
   return {};
 }
 
+Status check_timestamps(std::int64_t earliest, std::int64_t latest, const LogOptions& options,
+                        WallTime now) {
+  const auto from_now = [&](Duration span) { return (now + span).time_since_epoch().count(); };
+  const auto refusal = [&](std::int64_t timestamp, std::string_view side, Duration limit) {
+    return fail(ErrorCode::invalid_timestamp,
+                "timestamp {0} is more than message.timestamp.{1}.max.ms={2} {1} the broker's "
+                "time, {3}",
+                timestamp, side, limit.count(), from_now(0ms));
+  };
+  if (options.timestamp_after && latest > from_now(*options.timestamp_after)) {
+    return refusal(latest, "after", *options.timestamp_after);
+  }
+  if (options.timestamp_before && earliest < from_now(-*options.timestamp_before)) {
+    return refusal(earliest, "before", *options.timestamp_before);
+  }
+  return {};
+}
+
 /// The greatest timestamp of the records, if they are sound.
-Result<std::int64_t> check_produced_records(const BatchView& batch, bool needs_keys) {
+Result<std::int64_t> check_produced_records(const BatchView& batch, const LogOptions& options,
+                                            WallTime now) {
   struct {
     Offset next = 0;
     bool consecutive = true;
     bool keyless = false;
     std::int64_t latest = no_timestamp;
+    std::int64_t earliest = INT64_MAX;
   } seen{batch.base_offset()};
   REGENT_TRY(for_each_record(batch, [&seen](const Record& record) {
     if (record.offset != seen.next++) seen.consecutive = false;
     if (!record.key) seen.keyless = true;
     seen.latest = std::max(seen.latest, record.timestamp);
+    if (record.timestamp != no_timestamp) seen.earliest = std::min(seen.earliest, record.timestamp);
   }));
-  if (needs_keys && seen.keyless) {
+  if (!options.log_append_time) {
+    REGENT_TRY(check_timestamps(seen.earliest, seen.latest, options, now));
+  }
+  if (options.needs_keys && seen.keyless) {
     return fail(ErrorCode::invalid_record, "the topic is compacted, so every record needs a key");
   }
   if (seen.consecutive) return seen.latest;
@@ -64,17 +88,17 @@ Result<std::int64_t> check_produced_records(const BatchView& batch, bool needs_k
 }  // namespace
 
 Result<BatchView> accept_produced_batch(std::span<char> bytes, const LogOptions& options,
-                                        std::optional<WallTime> append_time) {
+                                        WallTime now) {
   REGENT_ASSIGN(batch, frame_produced({bytes.data(), bytes.size()}, options.max_batch_bytes));
   REGENT_TRY(check_produced_header(batch));
-  REGENT_ASSIGN(latest, check_produced_records(batch, options.needs_keys));
-  if (append_time) {
-    latest = append_time->time_since_epoch().count();
+  REGENT_ASSIGN(latest, check_produced_records(batch, options, now));
+  if (options.log_append_time) {
+    latest = now.time_since_epoch().count();
     store_big_endian(
         &bytes[batch_layout::attributes],
         static_cast<std::int16_t>(batch.attributes() | batch_layout::log_append_time_bit));
   }
-  if (append_time || latest != batch.max_timestamp()) {
+  if (options.log_append_time || latest != batch.max_timestamp()) {
     store_big_endian(&bytes[batch_layout::max_timestamp], latest);
     seal_batch(bytes);
   }

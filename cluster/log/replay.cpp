@@ -21,7 +21,7 @@ class Replay {
         listing_(listing),
         rules_(rules),
         disk_(known.context.disk),
-        now_(known.context.loop.wall_time()),
+        now_(known.context.dating_time()),
         log_(std::make_unique<LogState>(known.context, known.key, known.name)) {
     log_->options = known.options;
     log_->folder = known.folder;

@@ -10,7 +10,7 @@
 namespace regent {
 
 Offset first_retained(const LogState& log, const Retention& retention) {
-  const WallTime now = log.context.loop.wall_time();
+  const WallTime now = log.context.agreed_time();
   std::int64_t bytes_left = log.size_bytes();
   Offset first = log.start;
   for (const Segment& segment : log.segments) {

@@ -19,12 +19,21 @@ class Startup {
     REGENT_TRY(merge_identities());
     for (const auto& directory : context_.directories) {
       REGENT_TRY(directory->prepare());
-      REGENT_TRY(find_logs(*directory));
+      started_.identity.revision =
+          std::max(started_.identity.revision, directory->notes().revision());
     }
+    for (LogDirectory* directory : latest_used_first()) REGENT_TRY(find_logs(*directory));
     for (const auto& [key, log] : started_.logs) {
       REGENT_TRY(recover_log(*log, note_of(*log)));
     }
     for (const auto& directory : context_.directories) look_for_losses(*directory);
+    find_complete_runs();
+    for (const auto& [key, log] : started_.logs) {
+      DiskIdentity& identity = started_.identity;
+      if (identity.lacks_unknown_logs && starts_seen_by(log->directory) + 1 == identity.starts) {
+        identity.current_logs.push_back(key);
+      }
+    }
     REGENT_TRY(record_this_run());
     REGENT_TRY(renew_notes());
     return std::move(started_);
@@ -76,6 +85,18 @@ class Startup {
     return {};
   }
 
+  static std::int64_t starts_seen_by(const LogDirectory* directory) {
+    return directory->previous() ? directory->previous()->starts : 0;
+  }
+
+  std::vector<LogDirectory*> latest_used_first() const {
+    std::vector<LogDirectory*> directories;
+    directories.reserve(context_.directories.size());
+    for (const auto& directory : context_.directories) directories.push_back(directory.get());
+    std::ranges::stable_sort(directories, std::greater(), starts_seen_by);
+    return directories;
+  }
+
   Status find_logs(LogDirectory& directory) {
     REGENT_ASSIGN(entries, context_.disk.list(directory.path()));
     for (const DirectoryEntry& entry : entries) {
@@ -89,6 +110,12 @@ class Startup {
       }
       const PartitionKey key{*topic, *partition};
       auto& log = started_.logs[key];
+      // While this directory was away, the broker began the log again in another.
+      if (log && starts_seen_by(&directory) < starts_seen_by(log->directory)) {
+        REGENT_TRY(directory.set_folder_aside(entry.name));
+        REGENT_TRY(directory.settle_discards());
+        continue;
+      }
       if (log) {
         return fail(ErrorCode::invalid_config,
                     "{} and {} are both the log of one partition; move the stale one out of "
@@ -111,8 +138,8 @@ class Startup {
         listing.segment_sizes, [](const auto& segment) { return segment.second > 0; });
     if (!holds_records) return directory.discard(folder);
     // On a full disk it stays until its name is needed.
-    Status moved = directory.set_folder_aside(name);
-    return failed_with(moved, ErrorCode::disk_full) ? Status() : moved;
+    const auto moved = directory.set_folder_aside(name);
+    return moved || failed_with(moved, ErrorCode::disk_full) ? Status() : moved.error();
   }
 
   static std::optional<EndNotes::Note> note_of(const LogState& log) {
@@ -130,9 +157,12 @@ class Startup {
   void look_for_losses(LogDirectory& directory) {
     if (!directory.previous()) return;
     const std::string& path = directory.path();
-    for (const UuidBits& id : directory.previous()->directories) {
-      if (!has_directory(id)) losses_.insert("a log directory is empty or no longer in log.dirs");
-    }
+    DiskIdentity& identity = started_.identity;
+    const DirectoryIdentity& previous = *directory.previous();
+    const bool has_siblings =
+        std::ranges::all_of(previous.directories, [&](auto& id) { return has_directory(id); });
+    if (!has_siblings) losses_.insert("a log directory is empty or no longer in log.dirs");
+    identity.lacks_unknown_logs |= !has_siblings || previous.lacks_logs;
     if (!directory.notes().was_found()) {
       losses_.insert(fmt::format("{} is missing or damaged", path_in(path, log_names::notes)));
     } else if (directory.had_failure()) {
@@ -149,9 +179,29 @@ class Startup {
         if (note.end_offset == 0) continue;
         losses_.insert(fmt::format("the log of partition {} of topic id {} is missing", key.index,
                                    to_string(key.topic)));
+        identity.missing_logs.push_back(key);
       } else if (log->second->end_offset() < note.end_offset) {
         losses_.insert(fmt::format("{} ends at offset {} but had reached {}", log->second->name,
                                    log->second->end_offset(), note.end_offset));
+      }
+    }
+  }
+
+  void find_complete_runs() {
+    DiskIdentity& identity = started_.identity;
+    std::ranges::sort(identity.missing_logs);
+    std::vector<RunId>& runs = identity.complete_runs;
+    for (const auto& directory : context_.directories) {
+      if (!directory->previous() || !identity.missing_logs.empty()) continue;
+      const DirectoryIdentity& previous = *directory->previous();
+      if (!std::ranges::all_of(previous.directories, [&](auto& id) { return has_directory(id); })) {
+        continue;
+      }
+      std::vector<RunId> known = previous.complete_runs;
+      if (!previous.lacks_logs) std::ranges::copy(previous.intact_runs, std::back_inserter(known));
+      for (const RunId& run : known) {
+        const bool fits = runs.size() < DirectoryIdentity::max_complete_runs;
+        if (fits && std::ranges::count(runs, run) == 0) runs.push_back(run);
       }
     }
   }
@@ -181,7 +231,9 @@ class Startup {
     for (std::size_t index = 0; index < ids.size(); ++index) {
       started_.records.push_back({broker_, identity.cluster_id, identity.disk, ids[index], ids,
                                   identity.starts, runs,
-                                  context_.disk.mount_id(context_.directories[index]->path())});
+                                  context_.disk.mount_id(context_.directories[index]->path()),
+                                  /*stopped_cleanly=*/false, identity.complete_runs,
+                                  identity.lacks_unknown_logs || !identity.missing_logs.empty()});
     }
     // New directories first, so that no other lists one that a crash left without an identity.
     for (const bool new_ones : {true, false}) {

@@ -54,6 +54,17 @@ struct DeleteTopics {
   REGENT_FIELDS(topics, dry_run, ids)
 };
 
+/// Brings back a deleted topic, with its id, configs, records and committed offsets.
+struct UndeleteTopic {
+  using Reply = TopicLayout;
+  std::string topic;
+  std::optional<TopicId> id;  ///< Needed if several deleted topics had the name.
+  /// The topic that has the name now, which is deleted to make way. Otherwise: topic_exists.
+  std::optional<TopicId> replaces;
+  bool dry_run = false;
+  REGENT_FIELDS(topic, id, replaces, dry_run)
+};
+
 REGENT_ENUM(ConfigScope, topic, broker, cluster)
 
 /// Refused as `unsafe`, unless forced, if it would stop writes or cannot be honoured.
@@ -220,9 +231,10 @@ struct CopyMetadata {
 };
 
 // Only append alternatives.
-using AdminRequest = std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs,
-                                  ElectLeaders, StartReassignment, CancelReassignment, StopBrokers,
-                                  DrainBroker, ForgetBroker, AddVoter, RemoveVoter, CopyMetadata>;
+using AdminRequest =
+    std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs, ElectLeaders,
+                 StartReassignment, CancelReassignment, StopBrokers, DrainBroker, ForgetBroker,
+                 AddVoter, RemoveVoter, CopyMetadata, UndeleteTopic>;
 using AdminReply = std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict,
                                 Drained, MetadataCopy>;
 

@@ -34,6 +34,8 @@ void apply(Metadata& metadata, const Change& change) {
                    if (!update.moves.empty()) job.moves = update.moves;
                  },
                  [&](const JobRemoval& removal) { metadata.jobs.erase(removal.id); },
+                 [&](const DeletedTopic& topic) { metadata.deleted[topic.record.id] = topic; },
+                 [&](const DeletionForgotten& topic) { metadata.deleted.erase(topic.id); },
              },
              change);
 }
@@ -49,6 +51,7 @@ std::vector<Change> as_changes(const Metadata& metadata) {
     const auto count = static_cast<std::int32_t>(job.moves.size());
     changes.emplace_back(JobUpdate{job.record, count, job.moves});
   }
+  for (const auto& [id, topic] : metadata.deleted) changes.emplace_back(topic);
   return changes;
 }
 

@@ -47,9 +47,17 @@ struct JobRemoval {
   REGENT_FIELDS(id, move_count)
 };
 
+/// Once no broker can hold a log of that deleted topic any more, or it has been brought back.
+struct DeletionForgotten {
+  TopicId id;
+  std::int32_t partition_count = 0;
+  REGENT_FIELDS(id, partition_count)
+};
+
 /// The unit that is committed and sent to brokers. Only append alternatives.
-using Change = std::variant<ClusterRecord, BrokerRecord, BrokerRemoval, TopicUpdate, TopicRemoval,
-                            PartitionUpdate, JobUpdate, JobRemoval>;
+using Change =
+    std::variant<ClusterRecord, BrokerRecord, BrokerRemoval, TopicUpdate, TopicRemoval,
+                 PartitionUpdate, JobUpdate, JobRemoval, DeletedTopic, DeletionForgotten>;
 
 void apply(Metadata& metadata, const Change& change);
 

@@ -26,4 +26,24 @@ struct Compaction {
   bool operator==(const Compaction&) const = default;
 };
 
+/// All that may remove a topic's records.
+struct Cleanup {
+  std::optional<Retention> retention;    ///< If cleanup.policy has "delete".
+  std::optional<Compaction> compaction;  ///< If it has "compact".
+
+  /// Whether retention would delete something that it kept under `earlier`.
+  bool expires_more_than(const Cleanup& earlier) const {
+    if (!retention) return false;
+    const Retention before = earlier.retention.value_or(Retention{});
+    const auto is_lower = [](auto now, auto then) { return now && (!then || *now < *then); };
+    return is_lower(retention->age, before.age) || is_lower(retention->bytes, before.bytes);
+  }
+
+  bool compacts_more_than(const Cleanup& earlier) const {
+    if (!compaction) return false;
+    return !earlier.compaction || compaction->min_lag < earlier.compaction->min_lag ||
+           compaction->tombstone_retention < earlier.compaction->tombstone_retention;
+  }
+};
+
 }  // namespace regent

@@ -51,7 +51,10 @@ Result<EntriesByKey> topic_entries(const Metadata& metadata, std::string_view na
   for (const ConfigKey& key : config_keys()) {
     if (key.topic_name.empty()) continue;
     const BrokerRecord* broker = viewpoint ? metadata.broker(*viewpoint) : nullptr;
-    // These two are the same for the whole cluster, whichever broker is asked.
+    // These are the same for the whole cluster, whichever broker is asked.
+    if (is_cleanup_key(key.name) && metadata.cluster.has_safeguards()) {
+      broker = cleanup_decider(metadata, key);
+    }
     if (key.name == min_isr_key) broker = min_isr_decider(metadata);
     if (key.name == unclean_election_key) broker = unclean_election_decider(metadata);
     entries[key.topic_name] =

@@ -13,6 +13,8 @@ struct ConfigLayers {
   const Overrides* broker = nullptr;
   const Overrides* cluster = nullptr;
   const ConfigMap* file = nullptr;
+  /// What all brokers have settled on, which only a topic's own value beats.
+  const ConfigMap* agreed = nullptr;
 
   static ConfigLayers of(const Metadata& metadata, const Topic* topic, const BrokerRecord* broker) {
     return {topic != nullptr ? &topic->overrides : nullptr,
@@ -28,6 +30,7 @@ struct ConfigLayers {
       return found == values.end() || visit(source, name, found->second);
     };
     if (topic != nullptr && !offer(ConfigSource::topic, topic->values, key.topic_name)) return;
+    if (agreed != nullptr && !offer(ConfigSource::cluster, *agreed, key.name)) return;
     if (broker != nullptr && !offer(ConfigSource::broker, broker->values, key.name)) return;
     if (cluster != nullptr && !offer(ConfigSource::cluster, cluster->values, key.name)) return;
     if (file != nullptr) {
@@ -36,6 +39,7 @@ struct ConfigLayers {
         if (!offer(ConfigSource::file, *file, alias.name)) return;
       }
     }
+    if (topic != nullptr && !offer(ConfigSource::built_in, topic->defaults, key.topic_name)) return;
     if (key.built_in) {
       visit(ConfigSource::built_in, key.name.empty() ? key.topic_name : key.name, *key.built_in);
     }
@@ -46,5 +50,10 @@ struct ConfigLayers {
 /// set its own (see TopicPolicy). nullptr when no broker has a say.
 const BrokerRecord* min_isr_decider(const Metadata& metadata);
 const BrokerRecord* unclean_election_decider(const Metadata& metadata);
+
+/// Whether the key is one of agreed_cleanup_keys().
+bool is_cleanup_key(std::string_view name);
+/// The broker whose value of such a key keeps the most.
+const BrokerRecord* cleanup_decider(const Metadata& metadata, const ConfigKey& key);
 
 }  // namespace regent

@@ -3,6 +3,7 @@
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
 #include "cluster/model/properties.h"
+#include "cluster/model/unhonoured_keys.h"
 
 namespace regent {
 namespace {
@@ -48,7 +49,12 @@ Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
     written[key] = trim(item.substr(equals + 1));
     settings.places_[key] = "--override";
   }
-  for (const auto& [name, value] : written) REGENT_TRY(settings.accept(name, value));
+  for (const auto& [name, value] : written) {
+    if (const auto danger = danger_in_ignoring(name, value, written)) {
+      return settings.blame(name, *danger);
+    }
+    REGENT_TRY(settings.accept(name, value));
+  }
   return settings;
 }
 

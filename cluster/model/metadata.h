@@ -7,6 +7,7 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
+#include "cluster/model/feature_level.h"
 #include "cluster/model/partition_state.h"
 #include "cluster/model/quorum.h"
 
@@ -25,17 +26,28 @@ struct ConfigExpiry {
 struct Overrides {
   ConfigMap values;
   std::map<std::string, ConfigExpiry> expiries;  ///< For those values that switch themselves off.
+  /// What a topic was created with in place of built-in defaults. Any setting anywhere beats them.
+  ConfigMap defaults;
   bool operator==(const Overrides&) const = default;
-  REGENT_FIELDS(values, expiries)
+  REGENT_FIELDS(values, expiries, defaults)
 };
+
+/// Rises with every decision. A store that is behind a broker's disks is an old copy.
+using Revision = std::int64_t;
 
 struct ClusterRecord {
   std::string id;  ///< Empty until a controller has been heard from.
   Overrides overrides;
   Incarnation last_incarnation{};
   JobId last_job{};
+  FeatureLevel feature_level = first_level;
+  Revision revision = 0;
+  /// When this store was filled from an export. That retires every store from before.
+  WallTime imported_at;
+
+  bool has_safeguards() const { return feature_level >= safeguards_level; }
   bool operator==(const ClusterRecord&) const = default;
-  REGENT_FIELDS(id, overrides, last_incarnation, last_job)
+  REGENT_FIELDS(id, overrides, last_incarnation, last_job, feature_level, revision, imported_at)
 };
 
 REGENT_ENUM(Liveness, live, stopping, down)
@@ -62,6 +74,12 @@ struct BrokerRecord {
   Reason start_reason = Reason::none;     ///< broker_start, unclean_restart or disk_replaced.
   std::vector<WallTime> recent_failures;  ///< Its last few unplanned stops, oldest first.
 
+  FeatureLevel feature_level = first_level;
+  Revision told_up_to = 0;  ///< While it is down: the latest that it can have been sent.
+  /// Its latest runs that began with records, or with whole logs, possibly gone.
+  Incarnation last_unclean_start{};
+  Incarnation last_empty_start{};
+
   bool is_up() const { return liveness != Liveness::down; }
   /// Whether this is a later start of its process than the one that was seen. A broker that was
   /// wrongly suspected is admitted again without having restarted.
@@ -74,7 +92,7 @@ struct BrokerRecord {
   bool operator==(const BrokerRecord&) const = default;
   REGENT_FIELDS(id, rack, endpoint, admin_url, log_dirs, file_configs, overrides, incarnation, run,
                 disk, liveness, drained, disk_full, since, first_seen, stop_reason, start_reason,
-                recent_failures)
+                recent_failures, feature_level, told_up_to, last_unclean_start, last_empty_start)
 };
 
 struct Topic {
@@ -84,6 +102,31 @@ struct Topic {
   std::vector<PartitionState> partitions;
   bool operator==(const Topic&) const = default;
   REGENT_FIELDS(name, id, overrides, partitions)
+};
+
+/// What is known of a topic after its deletion.
+struct DeletionRecord {
+  std::string name;
+  TopicId id;
+  Overrides overrides;
+  std::int32_t partition_count = 0;
+  WallTime deleted_at;
+  std::string deleted_by;
+  Incarnation last_incarnation{};  ///< The cluster's, at the time.
+  BrokerList holders;              ///< The brokers that had a replica.
+  /// Once set, its logs are to be removed, and the record stays until every holder has heard so.
+  std::optional<WallTime> purged_at;
+  bool operator==(const DeletionRecord&) const = default;
+  REGENT_FIELDS(name, id, overrides, partition_count, deleted_at, deleted_by, last_incarnation,
+                holders, purged_at)
+};
+
+struct DeletedTopic {
+  DeletionRecord record;
+  std::vector<PartitionState> partitions;  ///< As they were; none once it is purged.
+  bool can_return() const { return !record.purged_at; }
+  bool operator==(const DeletedTopic&) const = default;
+  REGENT_FIELDS(record, partitions)
 };
 
 /// One line of a reassignment plan.
@@ -135,6 +178,7 @@ struct Metadata {
   std::map<std::string, Topic, std::less<>> topics;
   std::map<TopicId, std::string> topic_names;  ///< An index into `topics`.
   std::map<JobId, Job> jobs;                   ///< Running ones, and the latest that ended.
+  std::map<TopicId, DeletedTopic> deleted;
   /// The one exception: observed, never stored, and filled in for the checks that count voters.
   std::optional<QuorumStatus> quorum;
 
@@ -144,6 +188,12 @@ struct Metadata {
   const Topic* topic(TopicId id) const;
   const PartitionState* partition(const TopicPartition& name) const;
   const PartitionState* partition(const PartitionKey& key) const;
+
+  /// Whether the topic was deleted, and can still be brought back.
+  bool can_return(TopicId id) const {
+    const auto found = deleted.find(id);
+    return found != deleted.end() && found->second.can_return();
+  }
 
   bool is_up(BrokerId id) const;
   /// The brokers that are neither down nor stopping, by id.

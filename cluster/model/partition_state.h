@@ -27,6 +27,15 @@ struct Watermark {
   REGENT_FIELDS(offset, time)
 };
 
+/// A replica that was counted on until its broker started without the log. The disk may return.
+struct LostCopy {
+  BrokerId broker{};
+  RunId run;  ///< The last that had it.
+  bool was_eligible = false;
+  bool operator==(const LostCopy&) const = default;
+  REGENT_FIELDS(broker, run, was_eligible)
+};
+
 struct PartitionState {
   /// The first is the preferred leader. During a move: the target, then those that will leave.
   BrokerList replicas;
@@ -56,6 +65,8 @@ struct PartitionState {
   std::optional<LeaderEpoch> lossy_epoch;
   /// The latest epoch at which the partition was started again empty.
   std::optional<LeaderEpoch> reset_epoch;
+  /// Kept for as long as the ELR would be.
+  std::vector<LostCopy> lost_copies;
 
   BrokerList adding() const;
   BrokerList removing() const;
@@ -69,7 +80,7 @@ struct PartitionState {
   bool operator==(const PartitionState&) const = default;
   REGENT_FIELDS(replicas, leader, leader_epoch, version, isr, elr, last_known_elr, min_isr,
                 reassignment, last_job, previous_leader, leader_reason, leader_since, isr_reason,
-                isr_since, watermark, lossy_epoch, reset_epoch)
+                isr_since, watermark, lossy_epoch, reset_epoch, lost_copies)
 };
 
 /// Where a partition will be once any move that it is in has ended.

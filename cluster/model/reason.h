@@ -19,7 +19,11 @@ REGENT_ENUM(Reason,
   recovery_election, unclean_election, reset_empty,
   reassignment, drain, config_change, config_expiry, topic_created, admin_request,
   // How a controller came by the seat.
-  seat_empty, challenge_unanswered, quorum_election)
+  seat_empty, challenge_unanswered, quorum_election,
+  // A broker holds a log that the metadata does not give it, and was never told to remove it.
+  not_in_metadata,
+  // Why a deleted topic's logs are given up, besides disk_full.
+  grace_expired)
 // clang-format on
 
 }  // namespace regent

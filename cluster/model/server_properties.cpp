@@ -49,7 +49,9 @@ Result<std::vector<std::string>> configured_log_dirs(const FileSettings& setting
     }
     folders.push_back(std::move(folder));
   }
-  if (folders.empty()) return settings.blame(key, "names no folder");
+  if (folders.empty()) {
+    return settings.blame(key, "must name the folder that holds this broker's records");
+  }
   return folders;
 }
 

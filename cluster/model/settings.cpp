@@ -1,123 +1,20 @@
 #include "cluster/model/settings.h"
 
 #include <algorithm>
-#include <charconv>
 
-#include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
 #include "cluster/model/group_settings.h"
+#include "cluster/model/setting_reader.h"
 
 namespace regent {
-namespace {
-
-constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
-/// As good as forever, yet safe to add to an Instant, which counts nanoseconds.
-constexpr Duration longest_duration = std::chrono::years{100};
-
-const ConfigKey& table_key(std::string_view name) {
-  const ConfigKey* key = find_topic_key(name);
-  if (key == nullptr) key = find_broker_key(name);
-  REGENT_CHECK(key != nullptr);
-  return *key;
-}
-
-/// Typed reads. A snapshot file may hold any text, so a value that makes no sense is passed over.
-class SettingReader {
- public:
-  explicit SettingReader(const ConfigLayers& layers) : layers_(layers) {}
-
-  std::int64_t number(const ConfigKey& key) const {
-    std::int64_t result = 0;
-    layers_.each_value(key, [&](ConfigSource, const std::string& name, const std::string& value) {
-      const auto parsed = parse_integer(key.aliases.empty() ? value : in_unit_of(key, name, value));
-      if (!parsed || *parsed < key.rule.least || *parsed > key.rule.most) return true;
-      result = *parsed;
-      return false;
-    });
-    return result;
-  }
-
-  std::string_view text(const ConfigKey& key) const {
-    std::string_view result;
-    layers_.each_value(key, [&](ConfigSource, const std::string&, const std::string& value) {
-      result = value;
-      return false;
-    });
-    return result;
-  }
-
-  bool flag(const ConfigKey& key) const { return lower_case(text(key)) == "true"; }
-  bool flag(std::string_view name) const { return flag(table_key(name)); }
-  std::int64_t number(std::string_view name) const { return number(table_key(name)); }
-  std::int32_t count(std::string_view name) const {
-    return static_cast<std::int32_t>(number(name));
-  }
-
-  Duration duration(std::string_view name, Duration unit = 1ms) const {
-    return std::min(number(name), longest_duration / unit) * unit;
-  }
-
-  std::optional<std::int64_t> limit(std::string_view name) const {
-    const std::int64_t value = number(name);
-    return value == no_limit ? std::nullopt : std::optional(value);
-  }
-
-  ThrottledReplicas replicas(std::string_view name) const {
-    const std::string_view value = text(table_key(name));
-    ThrottledReplicas throttled{.all = value == "*"};
-    for (const std::string_view item : split(value, ',')) {
-      const std::size_t colon = item.find(':');
-      if (colon == std::string_view::npos) continue;
-      const auto partition = parse_integer(item.substr(0, colon));
-      const auto broker = parse_integer(item.substr(colon + 1));
-      if (!partition || !broker) continue;
-      throttled.listed.emplace(static_cast<PartitionIndex>(*partition),
-                               static_cast<BrokerId>(*broker));
-    }
-    return throttled;
-  }
-
- private:
-  ConfigLayers layers_;
-};
-
-SettingReader reader_for(const Metadata& metadata, const Topic* topic, const BrokerRecord* broker) {
-  return SettingReader(ConfigLayers::of(metadata, topic, broker));
-}
-
-bool cleans_by(const SettingReader& read, std::string_view way) {
-  return read.text(table_key("cleanup.policy")).find(way) != std::string_view::npos;
-}
-
-std::optional<Retention> retention_in(const SettingReader& read) {
-  if (!cleans_by(read, "delete")) return std::nullopt;
-  Retention retention;
-  if (read.number("retention.ms") >= 0) retention.age = read.duration("retention.ms");
-  if (read.number("retention.bytes") >= 0) retention.bytes = read.number("retention.bytes");
-  return retention;
-}
-
-std::optional<Compaction> compaction_in(const SettingReader& read) {
-  if (!cleans_by(read, "compact")) return std::nullopt;
-  Compaction compaction{.min_lag = read.duration("min.compaction.lag.ms"),
-                        .tombstone_retention = read.duration("delete.retention.ms"),
-                        .key_memory_bytes = read.number("log.cleaner.dedupe.buffer.size")};
-  if (read.limit("max.compaction.lag.ms")) {
-    compaction.max_lag = read.duration("max.compaction.lag.ms");
-  }
-  const std::string_view ratio = read.text(table_key("min.cleanable.dirty.ratio"));
-  std::from_chars(ratio.begin(), ratio.end(), compaction.dirty_ratio);
-  return compaction;
-}
-
-}  // namespace
 
 const BrokerRecord* min_isr_decider(const Metadata& metadata) {
   static const ConfigKey& key = table_key(min_isr_key);
   const BrokerRecord* decider = nullptr;
-  std::int64_t highest = 0;
+  std::pair<std::int64_t, bool> highest;
   for (const auto& [id, broker] : metadata.brokers) {
-    const std::int64_t value = reader_for(metadata, nullptr, &broker).number(key);
+    // A broker that sets nothing leaves it to the topic's own default, which may be above 1.
+    const std::pair value(reader_for(metadata, nullptr, &broker).number(key),
+                          !broker.file_configs.contains(key.name));
     if (value <= highest) continue;
     highest = value;
     decider = &broker;
@@ -150,6 +47,8 @@ std::int32_t min_isr_on(const Metadata& metadata, const Topic& topic, BrokerId b
 
 TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, BrokerId broker) {
   const SettingReader read = reader_for(metadata, &topic, metadata.broker(broker));
+  const Duration either_way = read.duration("message.timestamp.difference.max.ms");
+  const Duration before = std::min(read.duration("message.timestamp.before.max.ms"), either_way);
   return {
       .segment_bytes = read.number("segment.bytes"),
       .segment_age = read.duration("segment.ms"),
@@ -161,8 +60,9 @@ TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, Broke
           read.limit("flush.ms") ? std::optional(read.duration("flush.ms")) : std::nullopt,
       .leader_throttled = read.replicas("leader.replication.throttled.replicas"),
       .follower_throttled = read.replicas("follower.replication.throttled.replicas"),
-      .retention = retention_in(read),
-      .compaction = compaction_in(read),
+      .timestamp_after = std::min(read.duration("message.timestamp.after.max.ms"), either_way),
+      .timestamp_before = before < longest_duration ? std::optional(before) : std::nullopt,
+      .cleanup = cleanup_in(read),
   };
 }
 
@@ -173,8 +73,9 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
   // A file written for Kafka may set its slow heartbeat and leave our short timeout in force.
   constexpr int heartbeats_per_session = 3;
   const Duration session_timeout = read.duration("broker.session.timeout.ms");
+  const std::int32_t factor = read.count("default.replication.factor");
   return {
-      .default_replication_factor = read.count("default.replication.factor"),
+      .default_replication_factor = factor > 0 ? std::optional(factor) : std::nullopt,
       .default_partitions = read.count("num.partitions"),
       .auto_create_topics = read.flag("auto.create.topics.enable"),
       .delete_topics = read.flag("delete.topic.enable"),
@@ -217,11 +118,13 @@ GroupSettings group_settings(const Metadata& metadata, BrokerId broker, const Co
   layers.file = &file;
   const SettingReader read(layers);
   const std::int32_t factor = read.count("offsets.topic.replication.factor");
+  const ConfigMap agreed = agreed_cleanup_keys(metadata);
   return {
       .offsets_partitions = read.count("offsets.topic.num.partitions"),
       .offsets_replication_factor = factor > 0 ? std::optional(factor) : std::nullopt,
       .offsets_segment_bytes = read.number("offsets.topic.segment.bytes"),
-      .offsets_retention = read.duration("offsets.retention.minutes", 1min),
+      .offsets_retention =
+          SettingReader({.file = &agreed}).duration("offsets.retention.minutes", 1min),
       .offset_metadata_bytes = read.count("offset.metadata.max.bytes"),
       .initial_rebalance_delay = read.duration("group.initial.rebalance.delay.ms"),
       .shortest_session = read.duration("group.min.session.timeout.ms"),

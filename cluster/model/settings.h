@@ -42,19 +42,20 @@ struct TopicSettings {
   std::optional<Duration> flush_interval;                                  ///< flush.ms
   ThrottledReplicas leader_throttled;
   ThrottledReplicas follower_throttled;
-  std::optional<Retention> retention;    ///< If cleanup.policy has "delete".
-  std::optional<Compaction> compaction;  ///< If it has "compact".
+  Duration timestamp_after = 1h;             ///< message.timestamp.after.max.ms
+  std::optional<Duration> timestamp_before;  ///< message.timestamp.before.max.ms
+  Cleanup cleanup;
 };
 
 /// Which of a move's target replicas must be in sync before it ends.
 REGENT_ENUM(MoveEnding, added, all_when_shrinking, all)
 
 struct BrokerSettings {
-  std::int32_t default_replication_factor = 1;    ///< default.replication.factor
-  std::int32_t default_partitions = 1;            ///< num.partitions
-  bool auto_create_topics = true;                 ///< auto.create.topics.enable
-  bool delete_topics = true;                      ///< delete.topic.enable
-  bool auto_leader_rebalance = true;              ///< auto.leader.rebalance.enable
+  std::optional<std::int32_t> default_replication_factor;  ///< default.replication.factor
+  std::int32_t default_partitions = 1;                     ///< num.partitions
+  bool auto_create_topics = true;                          ///< auto.create.topics.enable
+  bool delete_topics = true;                               ///< delete.topic.enable
+  bool auto_leader_rebalance = true;                       ///< auto.leader.rebalance.enable
   Duration leader_rebalance_interval = 300s;      ///< leader.imbalance.check.interval.seconds
   bool controlled_shutdown = true;                ///< controlled.shutdown.enable
   Duration handover_timeout = 5s;                 ///< regent.shutdown.handover.timeout.ms
@@ -78,7 +79,19 @@ struct BrokerSettings {
 TopicPolicy topic_policy(const Metadata& metadata, const Topic& topic);
 /// min.insync.replicas, not yet capped, as one broker has it.
 std::int32_t min_isr_on(const Metadata& metadata, const Topic& topic, BrokerId broker);
+/// Its cleanup is what that broker would do by itself, as a Kafka broker does.
 TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, BrokerId broker);
+
+/// The brokers' settings that make records, offsets or deleted topics go. Where they differ, the
+/// value that keeps the most holds for all, so that one broker's file cannot delete anything.
+ConfigMap agreed_cleanup_keys(const Metadata& metadata);
+/// Under those keys, unless the topic has its own. `broker` only sets the pace of compaction.
+Cleanup agreed_cleanup(const ConfigMap& agreed, const Metadata& metadata, const Topic& topic,
+                       BrokerId broker);
+/// regent.deleted.topic.retention.ms
+Duration deleted_topic_grace(const ConfigMap& agreed);
+/// Fails if min.compaction.lag.ms would be above max.compaction.lag.ms, as in Kafka.
+Status check_compaction_lags(const Metadata& metadata, const Topic& topic);
 /// `file` is passed in because a broker needs its settings before the metadata lists it.
 BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file);
 

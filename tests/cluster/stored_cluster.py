@@ -1,6 +1,7 @@
 """A small cluster kept in tests/fixtures as some version stored it.
 
-Run this file with the next number to add today's formats, once for each store.
+Run this file with the next number to add today's formats, once for each store or for those
+that are named after it.
 """
 
 import json
@@ -14,11 +15,12 @@ from harness.librdkafka import Producer
 from harness.segments import CODECS
 
 FIXTURES = ROOT / "tests" / "fixtures"
+CENTURY_MS = 100 * 365 * 24 * 3600 * 1000  # What would expire is to outlast the tests.
 TOPIC_CONFIGS = {"segment.bytes": "4096", "index.interval.bytes": "512"}
 COMPACTED_CONFIGS = {
     "cleanup.policy": "compact",
     "max.compaction.lag.ms": 200,
-    "delete.retention.ms": 100 * 365 * 24 * 3600 * 1000,  # The tombstone is to outlast the tests.
+    "delete.retention.ms": CENTURY_MS,
 }
 CLUSTER_CONFIGS = {"message.max.bytes": "500000"}
 
@@ -31,13 +33,18 @@ class StoredCluster(HandmadeCluster):
         self.zookeeper = None
         settings = PATIENT | {"log.dirs": "data", "log.retention.ms": -1}
         settings["log.cleaner.backoff.ms"] = 100
+        settings["regent.deleted.topic.retention.ms"] = CENTURY_MS
         if store == "zookeeper":
             self.zookeeper = self._own(ZooKeeper(self.dir / "zookeeper", self.ports.take()))
             settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
-        else:
+        elif store == "embedded":
             settings["regent.metadata.dir"] = "../metadata"
-        for broker in (1, 2):
-            self._add(broker, self.ports.take(2), settings)
+        ports = {broker: self.ports.take(2) for broker in (1, 2)}
+        if store == "quorum":
+            voters = (f"{broker}@127.0.0.1:{port}" for broker, port in ports.items())
+            settings["controller.quorum.voters"] = ",".join(voters)
+        for broker, port in ports.items():
+            self._add(broker, port, settings)
         self._point_at_brokers()
 
     def up(self):
@@ -119,6 +126,16 @@ def write_compacted(cluster):
     return ["1 kept only", "4 changed third", "5 deleted NULL"]
 
 
+def write_deleted(cluster):
+    """Leaves a topic that can be brought back, where the brokers keep those."""
+    if "undelete" not in cluster.snapshot()["capabilities"]:
+        return []
+    cluster.create_topic("deleted", assignment="1:2")
+    cluster.produce("deleted", ["regretted"])
+    cluster.regent("topics", "--delete", "--topic", "deleted", "--yes")
+    return ["regretted"]
+
+
 def fill(cluster):
     """Returns what every later version must find."""
     cluster.create_topic("orders", assignment="1:2", configs=TOPIC_CONFIGS)
@@ -128,6 +145,7 @@ def fill(cluster):
         cluster.regent("configs", "--alter", *words)
     records = write_records(cluster)
     trimmed, compacted = write_trimmed(cluster), write_compacted(cluster)
+    deleted = write_deleted(cluster)
     wait_until(lambda: not (cluster.brokers[1].log_dir / "moved-0").exists(), "the old copy to go")
     snapshot = cluster.snapshot()
     return {
@@ -138,6 +156,7 @@ def fill(cluster):
         "records": records,
         "trimmed": trimmed,
         "compacted": compacted,
+        "deleted": deleted,
         "jobs": snapshot["jobs"],
         "events": cluster.json("history")["events"],
     }
@@ -168,5 +187,5 @@ def add_fixture(number, store):
 
 
 if __name__ == "__main__":
-    for kind in ("embedded", "zookeeper"):
+    for kind in sys.argv[2:] or ("embedded", "zookeeper", "quorum"):
         add_fixture(int(sys.argv[1]), kind)

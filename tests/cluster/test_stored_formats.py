@@ -16,7 +16,7 @@ def unpack(tmp_path, cleanup):
     def unpacked(archive):
         with tarfile.open(FIXTURES / archive) as tar:
             tar.extractall(tmp_path)
-        store = "zookeeper" if (tmp_path / "zookeeper").exists() else "embedded"
+        store = archive.removesuffix(".tar.gz").split("-")[-1]
         return cleanup.enter_context(contextlib.closing(StoredCluster(tmp_path, store)))
 
     return unpacked
@@ -70,8 +70,12 @@ def test_a_stored_cluster_opens_whole(unpack, archive):
     assert read_lines(cluster, "compacted", "beginning", "%o %k %s") == expected["compacted"]
     cluster.produce("moved", ["after the upgrade"])
     assert cluster.consume("moved") == ["before the move", "after the upgrade"]
+    if expected.get("deleted"):
+        cluster.regent("topics", "--undelete", "--topic", "deleted")
+        assert cluster.consume("deleted") == expected["deleted"]
     for broker in cluster.brokers.values():
         assert not re.search("may have been lost|damaged", broker.log())
+        assert [path for path in broker.log_dir.iterdir() if path.stat().st_mode & 0o077] == []
 
 
 @pytest.mark.parametrize(

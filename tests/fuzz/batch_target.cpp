@@ -55,7 +55,7 @@ void check_compaction(const BatchView& batch, bool remembers_producer) {
   SieveRules rules{.below = batch.end_offset(),
                    .held_by_all = batch.end_offset(),
                    .now = sieve_time,
-                   .tombstone_retention = 1h};
+                   .new_horizon = sieve_time + 1h};
   if (remembers_producer) rules.producers.note_batch(batch, sieve_time);
   REGENT_CHECK(for_each_record(batch, [&](const Record& record) {
                  if (record.key) rules.latest.note(*record.key, record.offset);
@@ -77,9 +77,8 @@ void check_compaction(const BatchView& batch, bool remembers_producer) {
 bool run_batch(ByteView input) {
   const std::uint8_t choice = take_choice(input);
   Bytes bytes = repaired_batch(input, choice);
-  const auto append_time =
-      (choice & stamp_append_time) != 0 ? std::optional(sieve_time) : std::nullopt;
-  const auto batch = accept_produced_batch(bytes, {}, append_time);
+  const LogOptions options{.log_append_time = (choice & stamp_append_time) != 0};
+  const auto batch = accept_produced_batch(bytes, options, sieve_time);
   if (!succeeded(batch)) {
     // The tools read batches that no broker of ours has checked.
     if (const auto foreign = BatchView::of(bytes)) {

@@ -2,6 +2,7 @@
 
 #include "cluster/broker/control/event_log.h"
 #include "cluster/broker/control/store_errors.h"
+#include "cluster/controller/admission.h"
 #include "cluster/controller/decisions.h"
 
 namespace regent {
@@ -44,22 +45,40 @@ void ActiveController::load() {
     auto stored = std::make_shared<Result<StoredMetadata>>(Error{});
     context_.loop.offload(
         [stored, loaded = std::move(*contents)] { *stored = decode_metadata(loaded); },
-        lifetime_.guard([this, stored] { take_over(std::move(*stored)); }));
+        lifetime_.guard([this, stored] { check_store(std::move(*stored)); }));
   }));
 }
 
-void ActiveController::take_over(Result<StoredMetadata> stored) {
-  const Status usable =
-      stored ? check_same_cluster(context_, takeover_.cluster_id, stored->metadata.cluster.id)
-             : stored.error();
-  if (!usable) return std::exchange(handlers_.on_fatal, {})(usable.error());
+void ActiveController::check_store(Result<StoredMetadata> stored) {
+  const auto stop = [this](const Error& error) { std::exchange(handlers_.on_fatal, {})(error); };
+  if (!stored) return stop(stored.error());
+  const Metadata& metadata = stored->metadata;
+  // Before anything is written, so that a store which is refused stays as it was.
+  ControllerState found{.metadata = {.cluster = metadata.cluster, .brokers = metadata.brokers},
+                        .inherited_revision = metadata.cluster.revision};
+  Status usable = check_same_cluster(context_, takeover_.cluster_id, metadata.cluster.id);
+  if (usable) {
+    usable =
+        check_store_is_current(found, context_.self(), takeover_.revision, context_.store.health());
+  }
+  if (!usable) return stop(usable.error());
+  if (!calling_roll_) return take_over(std::move(*stored));
 
+  const auto kept = std::make_shared<StoredMetadata>(std::move(*stored));
+  store_age_poll_.emplace(context_, kept->metadata, [this, stop, kept](const Status& current) {
+    store_age_poll_.reset();
+    current ? take_over(std::move(*kept)) : stop(current.error());
+  });
+}
+
+void ActiveController::take_over(StoredMetadata stored) {
   committer_.emplace(
-      context_, epoch(), *stored,
+      context_, epoch(), stored,
       Committer::Handlers{[this](std::vector<Step> steps) { broadcast(std::move(steps)); },
                           handlers_.on_lost});
-  state_.metadata = std::move(stored->metadata);
-  history_ = std::move(stored->history);
+  state_.metadata = std::move(stored.metadata);
+  state_.inherited_revision = state_.metadata.cluster.revision;
+  history_ = std::move(stored.history);
   decide_now([&](Draft& draft) {
     finish_earlier_decisions(draft, context_.self(), takeover_.previous, takeover_.reason);
   });
@@ -82,7 +101,8 @@ void ActiveController::take_over(Result<StoredMetadata> stored) {
 }
 
 Draft ActiveController::new_draft() {
-  return {state_, context_.settings, context_.loop.wall_time(), context_.loop.random_uuid()};
+  return {state_, context_.settings, std::max(context_.loop.wall_time(), context_.agreed_time()),
+          context_.loop.random_uuid(), context_.dating_time()};
 }
 
 void ActiveController::decide_now(const std::function<void(Draft&)>& decision,
@@ -90,6 +110,11 @@ void ActiveController::decide_now(const std::function<void(Draft&)>& decision,
   Draft draft = new_draft();
   decision(draft);
   if (std::exchange(jobs_due_, false) || draft.touched_moves()) advance_jobs(draft);
+  commit(draft, std::move(done));
+}
+
+void ActiveController::commit(Draft& draft, Callback<Status> done) {
+  draft.raise_revision();
   committer_->add(draft.take_steps(), std::move(done));
 }
 
@@ -108,7 +133,7 @@ void ActiveController::take_reports(BrokerId from, const std::vector<Report>& re
     jobs_due_ = false;
     advance_jobs(draft);
   }
-  committer_->add(draft.take_steps(), {});
+  commit(draft);
 }
 
 void ActiveController::broadcast(std::vector<Step> steps) {
@@ -171,7 +196,8 @@ void ActiveController::tick() {
                          since_rebalance_ >= context_.settings.leader_rebalance_interval;
   if (rebalance) since_rebalance_ = 0ms;
   decide_now([&](Draft& draft) {
-    expire_configs(draft);
+    expire_configs(draft, context_.agreed_time());
+    if (context_.awake % 1s == 0ms) expire_deleted_topics(draft, context_.agreed_time());
     retry_elections(draft);
     if (rebalance) elect_all_preferred(draft);
   });

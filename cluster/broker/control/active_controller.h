@@ -2,6 +2,7 @@
 
 #include "cluster/broker/control/committer.h"
 #include "cluster/broker/control/failure_detector.h"
+#include "cluster/broker/control/store_age_poll.h"
 #include "cluster/broker/peer_messages.h"
 
 namespace regent {
@@ -13,6 +14,7 @@ struct Takeover {
   std::optional<BrokerId> previous;
   bool previous_was_silent = false;
   std::string cluster_id;  ///< Of this broker's disks; empty if they are new.
+  Revision revision = 0;   ///< The latest that they have seen.
 };
 
 /// The controller for one epoch: holds a session with every broker, feeds what happens to the pure
@@ -46,11 +48,14 @@ class ActiveController {
     Phase phase = Phase::waiting;
     AwakeTime opened{};
     AwakeTime last_heard{};
+    std::optional<WallTime> clock;  ///< The broker's, at its last heartbeat.
   };
 
   // active_controller.cpp
   void load();
-  void take_over(Result<StoredMetadata> stored);
+  void check_store(Result<StoredMetadata> stored);
+  void take_over(StoredMetadata stored);
+  void commit(Draft& draft, Callback<Status> done = {});
   Draft new_draft();
   /// Runs one decision, and queues its steps for the store.
   void decide_now(const std::function<void(Draft&)>& decision, Callback<Status> done = {});
@@ -73,6 +78,9 @@ class ActiveController {
   void close_session(SessionId id);
   void send(SessionId id, const peer::FromController& message);
   std::optional<SessionId> session_of(BrokerId broker) const;
+  /// With the second latest of the brokers' clocks, which no single wrong one can push ahead.
+  peer::Ping echo_with_time(const peer::Ping& ping) const;
+  Status check_may_join(const Registration& newcomer) const;
   /// The waiting sessions that may be admitted now, one per broker. Refuses those that never may.
   std::map<BrokerId, SessionId> judge_waiting();
   void review_membership();
@@ -83,6 +91,7 @@ class ActiveController {
   Handlers handlers_;
   ControllerState state_;
   std::deque<HistoryEvent> history_;
+  std::optional<StoreAgePoll> store_age_poll_;
   std::optional<Committer> committer_;  ///< With detector_, set once the metadata is loaded.
   std::optional<FailureDetector> detector_;
 

@@ -104,6 +104,12 @@ void ControllerLink::on_frame(ByteView frame) {
   silence_ = connection_idle_ = 0ms;
   refused_ = false;
   if (const auto* pong = std::get_if<peer::Ping>(&*message)) {
+    if (pong->time) {
+      // With a tick more, since `awake` may be about to advance.
+      const Duration awake = context_.awake + tick_interval;
+      context_.agreed_time_at_waking = *pong->time - awake;
+      context_.dating_time_at_waking = pong->disputed_time.value_or(*pong->time) - awake;
+    }
     if (auto barrier = barriers_.extract(pong->id)) barrier.mapped()();
   } else if (auto* update = std::get_if<peer::MetadataUpdate>(&*message)) {
     const bool admits = !std::exchange(admitted_, true);
@@ -156,7 +162,8 @@ void ControllerLink::tick() {
 void ControllerLink::ping() {
   if (connection_ == nullptr) return;
   since_ping_ = 0ms;
-  connection_->send(peer::encode(peer::ToController{peer::Ping{++last_id_, stopping_}}));
+  connection_->send(peer::encode(
+      peer::ToController{peer::Ping{++last_id_, stopping_, context_.loop.wall_time()}}));
 }
 
 void ControllerLink::after_barrier(Task done) {

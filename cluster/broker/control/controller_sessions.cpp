@@ -27,7 +27,8 @@ void ActiveController::on_frame(SessionId id, ByteView frame) {
 
   if (const auto* ping = std::get_if<peer::Ping>(&*message)) {
     if (session.phase != Phase::waiting) detector_->heard_from(broker, ping->stopping);
-    return send(id, *ping);
+    session.clock = ping->time;
+    return send(id, echo_with_time(*ping));
   }
   if (session.phase != Phase::informed) return close_session(id);
   if (const auto* call = std::get_if<peer::AdminCall>(&*message)) return run_admin_call(id, *call);
@@ -52,6 +53,30 @@ std::optional<ActiveController::SessionId> ActiveController::session_of(BrokerId
     if (session.phase != Phase::waiting && session.registration.broker.id == broker) return id;
   }
   return std::nullopt;
+}
+
+peer::Ping ActiveController::echo_with_time(const peer::Ping& ping) const {
+  std::vector<WallTime> clocks;
+  for (const auto& [id, session] : sessions_) {
+    if (session.phase != Phase::waiting && session.clock) clocks.push_back(*session.clock);
+  }
+  std::ranges::sort(clocks, std::greater());
+  peer::Ping echo{ping.id, ping.stopping};
+  if (clocks.size() >= 2) echo.time = clocks[1];
+  if (clocks.size() == 2) echo.disputed_time = clocks[0];
+  return echo;
+}
+
+Status ActiveController::check_may_join(const Registration& newcomer) const {
+  const Metadata& metadata = state_.metadata;
+  if (!newcomer.cluster_id.empty() && newcomer.cluster_id != metadata.cluster.id) {
+    return fail(ErrorCode::wrong_cluster,
+                "log directory {} belongs to cluster {}, but this is cluster {}",
+                join(newcomer.broker.log_dirs, ","), newcomer.cluster_id, metadata.cluster.id);
+  }
+  REGENT_TRY(check_feature_level(metadata, newcomer.broker));
+  return check_store_is_current(state_, newcomer.broker.id, newcomer.revision,
+                                context_.store.health());
 }
 
 bool ActiveController::seems_cut_off() const {
@@ -80,11 +105,8 @@ std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting(
   for (const auto& [id, session] : sessions_) {
     if (session.phase != Phase::waiting) continue;
     const Registration& newcomer = session.registration;
-    if (!newcomer.cluster_id.empty() && newcomer.cluster_id != metadata.cluster.id) {
-      refused[id] =
-          fail(ErrorCode::wrong_cluster,
-               "log directory {} belongs to cluster {}, but this is cluster {}",
-               join(newcomer.broker.log_dirs, ","), newcomer.cluster_id, metadata.cluster.id);
+    if (const Status allowed = check_may_join(newcomer); !allowed) {
+      refused[id] = allowed.error();
       continue;
     }
     std::optional<SittingBroker> sitting;

@@ -70,6 +70,7 @@ void SeatKeeper::claim(Reason reason, bool previous_was_silent) {
                            return;
                          }
                          takeover.seat = {*epoch, self()};
+                         takeover.revision = handlers_.revision();
                          take_seat(std::move(takeover));
                        }));
 }

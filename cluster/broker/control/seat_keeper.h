@@ -15,6 +15,7 @@ class SeatKeeper {
   struct Handlers {
     Callback<Seat> on_seat;  ///< The epoch or its holder has changed.
     std::function<std::string()> cluster_id;
+    std::function<Revision()> revision;  ///< The latest that this broker's disks have seen.
     /// Whether the controller has been heard from lately, which calls a challenge off.
     std::function<bool()> controller_is_heard;
     Callback<Error> on_fatal;

@@ -54,7 +54,9 @@ GroupCoordinator::Home GroupCoordinator::home_of(std::string_view group) {
   if (found == shards_.end() || !found->second.is_leading()) {
     return {.error = wire::KafkaError::not_coordinator};
   }
-  if (!found->second.is_loaded()) return {.error = wire::KafkaError::coordinator_load_in_progress};
+  if (!found->second.is_loaded() || found->second.is_restoring(group)) {
+    return {.error = wire::KafkaError::coordinator_load_in_progress};
+  }
   return {&found->second};
 }
 
@@ -89,8 +91,9 @@ Status GroupCoordinator::create_offsets_topic() {
   }
   const auto known = static_cast<std::int32_t>(brokers.size());
   // Unless it is set, a small cluster gets what it can hold, where Kafka would wait for ever.
-  const std::int32_t factor = settings_.offsets_replication_factor.value_or(std::min(
-      usual_offsets_factor, std::max(known, context_.settings.default_replication_factor)));
+  const std::int32_t factor = settings_.offsets_replication_factor.value_or(
+      std::min(usual_offsets_factor,
+               std::max(known, context_.settings.default_replication_factor.value_or(1))));
   if (factor > known) {
     return fail(ErrorCode::invalid_replication_factor,
                 "{} needs {} brokers and the cluster has {}; see offsets.topic.replication.factor.",

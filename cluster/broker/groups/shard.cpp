@@ -133,8 +133,8 @@ void Shard::write(const std::string& group, const std::vector<OffsetsTopicEntry>
   if (entries.empty()) return;
 
   BatchBuilder builder;
-  const std::int64_t now_ms = context_.loop.wall_time().time_since_epoch().count();
-  for (const OffsetsTopicEntry& entry : entries) {
+  const std::int64_t now_ms = context_.dating_time().time_since_epoch().count();
+  for (const OffsetsTopicEntry& entry : keeping_displaced(groups_[group], entries)) {
     const EncodedEntry& encoded = write.entries.emplace_back(encode_entry(entry));
     builder.add({.timestamp = now_ms, .key = encoded.key, .value = encoded.value});
   }
@@ -181,7 +181,7 @@ void Shard::finish_writes(Partition& partition) {
 void Shard::store_membership(const std::string& name, GroupState& state) {
   std::optional<StoredGroup> stored = state.group.take_unstored();
   if (!stored) return;
-  stored->state_since_ms = context_.loop.wall_time().time_since_epoch().count();
+  stored->state_since_ms = context_.dating_time().time_since_epoch().count();
   write(name, {GroupEntry{name, stored}},
         [this, &state, generation = stored->generation](KafkaError error) {
           state.group.on_stored(generation, error, context_.awake);
@@ -208,20 +208,25 @@ void Shard::tick() {
     auto& [name, state] = *entry;
     state.group.tick(context_.awake);
     store_membership(name, state);
+    if (state.writes_running == 0) {
+      if (const auto entries = restoring(name, state); !entries.empty()) write(name, entries, {});
+    }
     entry = state.exists() ? std::next(entry) : groups_.erase(entry);
   }
 }
 
 void Shard::expire_offsets(Duration retention) {
   if (!loaded_ || !tenure_) return;
-  const std::int64_t cutoff_ms = (context_.loop.wall_time() - retention).time_since_epoch().count();
+  const std::int64_t cutoff_ms = (context_.agreed_time() - retention).time_since_epoch().count();
   for (auto& [name, state] : groups_) {
-    if (state.writes_running > 0) continue;  // A tombstone must not overtake a newer commit.
+    // A tombstone must not overtake a newer commit.
+    if (state.writes_running > 0 || is_restoring(name)) continue;
     const bool long_idle = state.group.is_idle() && state.state_since_ms <= cutoff_ms;
     std::vector<OffsetsTopicEntry> tombstones;
     for (const auto& [partition, offset] : state.offsets) {
+      const bool may_return = offset.topic_id && context_.metadata.can_return(*offset.topic_id);
       if ((long_idle && offset.committed_at_ms <= cutoff_ms) ||
-          !is_for_present_topic(context_.metadata, partition, offset)) {
+          !(may_return || is_for_present_topic(context_.metadata, partition, offset))) {
         tombstones.emplace_back(OffsetEntry{name, partition});
       }
     }

@@ -54,6 +54,8 @@ class Shard {
   /// Writes tombstones for the group and all its offsets.
   void erase_group(const std::string& name, Callback<wire::KafkaError> done);
   void tick();
+  /// Whether a deleted topic has come back, and the group's offsets in it have yet to.
+  bool is_restoring(std::string_view group) const;
   /// Drops the offsets of deleted topics, and of groups that have been empty for `retention`.
   void expire_offsets(Duration retention);
 
@@ -67,6 +69,11 @@ class Shard {
     Callback<wire::KafkaError> done;
   };
 
+  /// Adds entries that keep the offsets of a deleted topic which `entries` would overwrite.
+  std::vector<OffsetsTopicEntry> keeping_displaced(const GroupState& state,
+                                                   std::vector<OffsetsTopicEntry> entries) const;
+  /// The entries that put those back, for the topics that have returned.
+  std::vector<OffsetsTopicEntry> restoring(const std::string& name, const GroupState& state) const;
   void load_more(Partition& partition);
   void replay(ByteView key, std::optional<ByteView> value);
   void finish_writes(Partition& partition);

@@ -42,7 +42,7 @@ class PendingDeletion : public ParkedRequest {
     const LedPartition led = find_led(services(), topic, answer.index);
     if (led.partition == nullptr) return led.error;
     Partition& partition = *led.partition;
-    if (!partition.settings().retention) return KafkaError::policy_violation;
+    if (!partition.settings().cleanup.retention) return KafkaError::policy_violation;
     const Offset watermark = partition.log().high_watermark();
     const bool everything = offset == wire::up_to_high_watermark;
     // An earlier leader may have shown a higher one.

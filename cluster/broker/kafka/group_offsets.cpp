@@ -80,7 +80,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommi
         {request.member_id, request.instance_id, request.generation}, services.context.awake);
   }
   const Metadata& metadata = services.context.metadata;
-  const std::int64_t now_ms = services.context.loop.wall_time().time_since_epoch().count();
+  const std::int64_t now_ms = services.context.dating_time().time_since_epoch().count();
   wire::OffsetCommitResponse response;
   for (const auto& topic : request.topics) {
     auto& answers = response.topics.emplace_back(wire::OffsetCommitResponse::Topic{topic.name});

@@ -27,6 +27,8 @@ KafkaError append_error(ErrorCode code) {
       return KafkaError::corrupt_message;
     case ErrorCode::invalid_record:
       return KafkaError::invalid_record;
+    case ErrorCode::invalid_timestamp:
+      return KafkaError::invalid_timestamp;
     case ErrorCode::record_too_large:
       return KafkaError::message_too_large;
     case ErrorCode::out_of_order_sequence:
@@ -77,11 +79,25 @@ class PendingProduce : public ParkedRequest {
           return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
         }
         const auto& sent = topic.partitions[answers.size()];
+        if (request_.acks != 0 && is_taking_over(topic.name, sent.index)) {
+          exchange().keep_working(decoded_bytes_);
+          retry_ = services().context.loop.after(1ms, [this] { append_some(); });
+          return;
+        }
         append(topic.name, sent, answers.emplace_back(Answer{.index = sent.index}));
       }
     }
     exchange().end_work();
     await_safety();
+  }
+
+  /// A refusal would cost the client its back-off, where the old leader's last records take less.
+  bool is_taking_over(const std::string& name, PartitionIndex index) const {
+    const Topic* topic = services().context.metadata.topic(name);
+    const Partition* partition =
+        topic != nullptr ? services().table.find({topic->id, index}) : nullptr;
+    return partition != nullptr && partition->is_in_handover() &&
+           topic->partitions[index].leader == services().context.self();
   }
 
   void await_safety() {
@@ -211,6 +227,7 @@ class PendingProduce : public ParkedRequest {
   bool failed_ = false;
   wire::ProduceResponse response_;
   std::vector<Wait> waits_;
+  Timer retry_;
   Lifetime lifetime_;
 };
 

@@ -30,4 +30,16 @@ std::vector<Item> without_repeats(std::vector<Item> items, KeyOf key_of = {}) {
   return items;
 }
 
+/// The keys that more than one of the items have.
+template <class Item, class KeyOf>
+auto repeated_keys(const std::vector<Item>& items, KeyOf key_of) {
+  std::set<std::decay_t<std::invoke_result_t<KeyOf, const Item&>>> seen;
+  decltype(seen) repeated;
+  for (const Item& item : items) {
+    const auto key = std::invoke(key_of, item);
+    if (!seen.insert(key).second) repeated.insert(key);
+  }
+  return repeated;
+}
+
 }  // namespace regent

@@ -1,6 +1,7 @@
 #include "cluster/broker/kafka/admin_handlers.h"
 #include "cluster/broker/kafka/config_terms.h"
 #include "cluster/broker/kafka/forwarding.h"
+#include "cluster/broker/kafka/repeats.h"
 
 namespace regent {
 namespace {
@@ -46,6 +47,14 @@ void describe_created(CreatedTopic& answer, const BrokerContext& context, const 
   }
 }
 
+/// As in Kafka, a topic that a request names twice is left alone, and answered once.
+void refuse_as_repeated(auto& answer) {
+  answer.error = wire::KafkaError::invalid_request;
+  answer.error_message = "Duplicate topic name.";
+}
+
+constexpr auto name_of_entry = [](const auto& entry) { return entry.name; };
+
 std::int64_t partitions_asked(const wire::CreateTopicsRequest& request, std::int32_t by_default) {
   std::int64_t total = 0;
   for (const auto& wanted : request.topics) {
@@ -63,8 +72,13 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::CreateTopic
   const Status allowed =
       check_admin_size(request.topics.size(),
                        partitions_asked(request, services.context.settings.default_partitions));
-  for (const auto& wanted : request.topics) {
+  const auto repeated = repeated_keys(request.topics, name_of_entry);
+  for (const auto& wanted : without_repeats(request.topics, name_of_entry)) {
     CreatedTopic& answer = forwarding.response.topics.emplace_back(CreatedTopic{wanted.name});
+    if (repeated.contains(wanted.name)) {
+      refuse_as_repeated(answer);
+      continue;
+    }
     const Result<CreateTopic> creation =
         allowed ? as_creation(wanted, request.validate_only) : allowed.error();
     if (!creation) {
@@ -88,8 +102,13 @@ void handle(KafkaServices& services, Exchange& exchange,
   std::int64_t partitions = 0;
   for (const auto& wanted : request.topics) partitions += std::max(wanted.partitions, 0);
   const Status allowed = check_admin_size(request.topics.size(), partitions);
-  for (const auto& wanted : request.topics) {
+  const auto repeated = repeated_keys(request.topics, name_of_entry);
+  for (const auto& wanted : without_repeats(request.topics, name_of_entry)) {
     auto& answer = forwarding.response.topics.emplace_back(Response::Topic{wanted.name});
+    if (repeated.contains(wanted.name)) {
+      refuse_as_repeated(answer);
+      continue;
+    }
     if (!allowed) {
       set_error(answer, allowed.error());
       continue;
@@ -111,7 +130,19 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
 
   const Metadata& metadata = services.context.metadata;
   const Status allowed = check_admin_size(answers.size());
+  // One may be named once by its name and once by its id.
+  const auto target = [&](const auto& answer) {
+    const Topic* topic = answer.name ? nullptr : metadata.topic(answer.id);
+    return topic != nullptr ? std::pair(std::optional(topic->name), TopicId{})
+                            : std::pair(answer.name, answer.id);
+  };
+  const auto repeated = repeated_keys(answers, target);
+  answers = without_repeats(std::move(answers), target);
   for (auto& answer : answers) {
+    if (repeated.contains(target(answer))) {
+      refuse_as_repeated(answer);
+      continue;
+    }
     if (!allowed) {
       set_error(answer, allowed.error());
       continue;

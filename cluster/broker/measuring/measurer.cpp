@@ -27,7 +27,7 @@ Measurements Measurer::measure_now(bool active, const KnownWatermarks& watermark
                    .rack = context_.config.rack,
                    .registered = link_.controller() && link_.is_heard(),
                    .is_controller = link_.controller() == self,
-                   .disk_full = table_.disk_full,
+                   .disk_full = context_.disk_full,
                    .store = context_.store.health(),
                    .directories = logs_.usage(),
                    .last_possible_loss = last_possible_loss_,

@@ -21,20 +21,21 @@ void Cleaner::trim_soon(const PartitionKey& key) {
   trimming_.schedule();
 }
 
-void Cleaner::tick(bool disk_is_full) {
-  const Duration since_trim = context_.awake - last_trimmed_;
-  if (since_trim >= context_.settings.retention_interval ||
-      (disk_is_full && since_trim >= trim_interval_when_full)) {
-    last_trimmed_ = context_.awake;
+void Cleaner::tick() {
+  const bool is_due = context_.awake - last_trimmed_ >= context_.settings.retention_interval;
+  if (is_due) last_trimmed_ = context_.awake;
+  const auto is_full = [](const auto& entry) { return entry.second.disk_full; };
+  if (is_due || (context_.awake % trim_interval_when_full == 0ms &&
+                 (context_.disk_full || std::ranges::any_of(context_.metadata.brokers, is_full)))) {
     for (auto& [key, partition] : table_.partitions) {
-      if (partition.log().size_bytes() > 0) trim_soon(key);
+      if (partition.log().size_bytes() > 0 && (is_due || partition.needs_room())) trim_soon(key);
     }
   }
   if (to_compact_.empty() &&
       context_.awake - last_compacted_ >= context_.settings.compaction_interval) {
     last_compacted_ = context_.awake;
     for (const auto& [key, partition] : table_.partitions) {
-      if (partition.settings().compaction) to_compact_.insert(key);
+      if (partition.settings().cleanup.compaction) to_compact_.insert(key);
     }
     if (!to_compact_.empty()) compaction_.schedule();
   }

@@ -13,7 +13,7 @@ class Cleaner {
   Cleaner(BrokerContext& context, PartitionTable& table);
 
   void trim_soon(const PartitionKey& key);
-  void tick(bool disk_is_full);
+  void tick();
 
  private:
   void trim_some();

@@ -60,7 +60,7 @@ void Feed::on_frame(ByteView frame) {
       entry.start_sent = entry.held_sent = 0;
     }
     entry.position = position;
-    entry.checked = entry.used = false;
+    entry.checked = entry.used = entry.told_of_end = false;
     // At once, so that producers are acknowledged even while the connection is backed up.
     if (Partition* partition = led_partition(entry)) check(entry, *partition);
     enqueue(position.partition);
@@ -84,7 +84,7 @@ void Feed::enqueue(const PartitionKey& key) {
 Partition* Feed::led_partition(const Entry& entry) const {
   Partition* partition = table_.find(entry.position.partition);
   const BrokerRecord* broker = context_.metadata.broker(follower_.broker);
-  const bool agreed = partition != nullptr && partition->is_leader() &&
+  const bool agreed = partition != nullptr && partition->serves_followers() &&
                       partition->state().leader_epoch == entry.position.epoch &&
                       contains(partition->state().replicas, follower_.broker) &&
                       broker != nullptr && broker->incarnation == follower_.incarnation;
@@ -99,10 +99,28 @@ void Feed::deliver() {
     if (found == entries_.end()) continue;
     Entry& entry = found->second;
     entry.queued = false;
-    if (Partition* partition = led_partition(entry)) serve(entry, *partition);
+    if (Partition* partition = led_partition(entry)) {
+      serve(entry, *partition);
+    } else {
+      tell_if_epoch_ended(entry);
+    }
   }
   send_parcels();
   if (!queue_.empty() && connection_->unsent_bytes() == 0) delivery_.schedule();
+}
+
+void Feed::tell_if_epoch_ended(Entry& entry) {
+  const peer::Position& position = entry.position;
+  const Partition* partition = table_.find(position.partition);
+  const PartitionState* state =
+      partition != nullptr ? &partition->state() : context_.metadata.partition(position.partition);
+  if (state == nullptr || state->leader_epoch <= position.epoch ||
+      !context_.metadata.cluster.has_safeguards() || std::exchange(entry.told_of_end, true)) {
+    return;
+  }
+  parcels_.push_back({.partition = position.partition,
+                      .epoch = position.epoch,
+                      .kind = peer::ParcelKind::epoch_ended});
 }
 
 void Feed::check(Entry& entry, Partition& partition) {

@@ -25,6 +25,7 @@ class Feed {
     bool used = false;     ///< It has been answered; only watermarks go until the next.
     bool queued = false;
     bool throttled = false;
+    bool told_of_end = false;
     Offset watermark_sent = -1;
     Offset start_sent = 0;
     Offset held_sent = 0;
@@ -36,6 +37,8 @@ class Feed {
   void deliver();
   /// The partition, if this broker leads it in the position's epoch and knows this follower's run.
   Partition* led_partition(const Entry& entry) const;
+  /// The follower may be the new leader, and waiting for this.
+  void tell_if_epoch_ended(Entry& entry);
   void check(Entry& entry, Partition& partition);
   void serve(Entry& entry, Partition& partition);
   void serve_records(Entry& entry, Partition& partition);

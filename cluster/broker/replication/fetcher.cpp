@@ -92,7 +92,7 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   std::int32_t max_bytes = std::max(context_.settings.replica_fetch_bytes, 1);
   const auto quota =
       table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self());
-  if (table_.disk_full) {
+  if (context_.disk_full) {
     // It takes no records, but only the leader's marks can tell it what it may delete.
     entry.prepaid = max_bytes = 0;
   } else if (quota.applies()) {
@@ -163,6 +163,7 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
   Entry& entry = found->second;
   Partition* partition = followed(parcel.partition, entry);
   if (partition == nullptr) return;
+  if (parcel.kind == peer::ParcelKind::epoch_ended) return partition->on_leader_left();
   entry.is_heard = true;
   const auto follow_marks = [&] {
     partition->follow_marks(parcel.high_watermark, parcel.start_offset, parcel.held_by_all);
@@ -187,7 +188,7 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
     follow_marks();
   }
   // The marks keep coming unasked, and follow() is called once there is space.
-  if (table_.disk_full && (parcel.kind != peer::ParcelKind::diverged || !outcome)) return;
+  if (context_.disk_full && (parcel.kind != peer::ParcelKind::diverged || !outcome)) return;
   if (outcome) return ask(parcel.partition, entry);
   log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,
               outcome.error().message);

@@ -56,14 +56,18 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   REGENT_CHECK(settings_ == nullptr || state.version >= state_.version);
   // A copy has to outrun only the writes made since it began, not a burst from before.
   if (!state.adding().empty() && state.adding() != state_.adding()) append_rate_ = {};
-  if (settings_ != nullptr && settings->retention != settings_->retention) host_.trim_soon(key_);
-  if (new_epoch) leader_start_ = held_by_all_ = 0;
+  delay_stricter_cleanup(settings->cleanup);
+  if (new_epoch) {
+    leader_start_ = held_by_all_ = 0;
+    leader_has_left_ = in_handover_ = false;
+  }
   state_ = state;
   settings_ = std::move(settings);
+  const auto& [retention, compaction] = settings_->cleanup;
   log_.set_options({settings_->segment_bytes, settings_->segment_age,
                     settings_->index_interval_bytes, settings_->max_message_bytes,
-                    settings_->log_append_time, settings_->compaction.has_value(),
-                    settings_->retention && settings_->retention->age});
+                    settings_->log_append_time, compaction.has_value(), retention && retention->age,
+                    settings_->timestamp_after, settings_->timestamp_before});
   log_.distrust_epochs_after(state_.leader_epoch);
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
@@ -71,13 +75,24 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   take_role(new_epoch);
   if (new_epoch || new_session || repaired) send_reports();
   sync_if_due();
-  if (leader_) {
+  if (is_leader()) {
     advance_watermark();
     propose_joins(std::nullopt);
     keep_ticking();
   }
   host_.refresh_fetching(key_);
   host_.wake_watchers(key_);
+}
+
+void Partition::begin_handover() {
+  if (std::exchange(in_handover_, true)) return;
+  tenure_.reset();
+  host_.wake_watchers(key_);
+}
+
+void Partition::on_leader_left() {
+  leader_has_left_ = true;
+  host_.advance_handover(key_);
 }
 
 void Partition::take_role(bool new_epoch) {
@@ -142,7 +157,7 @@ void Partition::keep_ticking() {
 }
 
 bool Partition::tick(bool report_watermark) {
-  if (!leader_) return ticking_ = false;
+  if (!is_leader()) return ticking_ = false;
   if (leader_->propose_drops(log_.end_offset(), context_.awake,
                              context_.settings.replica_lag_time)) {
     host_.report(*leader_->proposal(key_));
@@ -182,6 +197,7 @@ std::optional<LogEnd> Partition::divergence(const LogEnd& follower) const {
 
 void Partition::on_fetch(IsrMember follower, Offset offset) {
   leader_->on_fetch(follower, offset, log_.end_offset(), context_.awake);
+  if (in_handover_) return host_.advance_handover(key_);
   propose_joins(follower.broker);
   advance_watermark();
 }
@@ -212,6 +228,7 @@ Status Partition::append_replicated(ByteView batches) {
 }
 
 void Partition::follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all) {
+  if (in_handover_) return;
   const Offset watermark = std::min(leader_watermark, log_.end_offset());
   if (watermark > log_.high_watermark()) log_.set_high_watermark(watermark);
   held_by_all_ = held_by_all;
@@ -256,7 +273,7 @@ void Partition::sync() {
   log_.sync(lifetime_.guard([this] {
     syncing_ = false;
     sync_if_due();
-    if (leader_) advance_watermark();
+    if (is_leader()) advance_watermark();
     host_.refresh_fetching(key_);
     host_.wake_watchers(key_);
   }));

@@ -21,6 +21,8 @@ class PartitionHost {
   virtual void start_ticking(const PartitionKey& partition) = 0;
   /// Call Partition::trim().
   virtual void trim_soon(const PartitionKey& partition) = 0;
+  /// A handover may have got further.
+  virtual void advance_handover(const PartitionKey& partition) = 0;
   virtual void on_disk_full() = 0;
 };
 
@@ -45,8 +47,14 @@ class Partition {
   /// Looks for lagging followers and, when `report_watermark`, reports an at-risk high watermark.
   bool tick(bool report_watermark);
 
-  /// Deletes what has expired, and what the leader has deleted.
+  /// Until the next epoch, a leader only lets its followers catch up. See Handovers.
+  void begin_handover();
+  bool is_in_handover() const { return in_handover_; }
+
+  /// A leader deletes what has expired, and a follower only what its leader has deleted.
   void trim();
+  /// Whether a replica's broker has a full disk, which retention must then relieve without delay.
+  bool needs_room() const;
   /// Up to the high watermark at most.
   Status delete_below(Offset offset);
   /// As Log::compact, by the topic's settings.
@@ -56,7 +64,8 @@ class Partition {
 
   // As leader.
 
-  bool is_leader() const { return leader_.has_value(); }
+  bool is_leader() const { return serves_followers() && !in_handover_; }
+  bool serves_followers() const { return leader_.has_value(); }
   /// The same for as long as this broker leads without a break, so nothing it appended was cut.
   std::optional<LeaderEpoch> tenure() const { return tenure_; }
   /// False until the high watermark is known to be as high as any earlier leader's.
@@ -76,6 +85,9 @@ class Partition {
   // As follower.
 
   std::optional<BrokerId> leader_to_follow() const;
+  /// Whether the leader has said that it will send nothing more in this epoch.
+  bool leader_has_left() const { return leader_has_left_; }
+  void on_leader_left();
   Status append_replicated(ByteView batches);
   void follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all);
   /// Gives up a log that ends before the leader's begins.
@@ -84,6 +96,7 @@ class Partition {
   Status cut_to(const LogEnd& leader);
 
  private:
+  void delay_stricter_cleanup(const Cleanup& cleanup);
   void take_role(bool new_epoch);
   void send_reports();
   bool is_released() const;
@@ -112,6 +125,11 @@ class Partition {
   // As the leader of this epoch has told them.
   Offset leader_start_ = 0;
   Offset held_by_all_ = 0;
+  bool leader_has_left_ = false;
+  bool in_handover_ = false;
+  // There is one check interval in which to undo a setting that would delete more.
+  AwakeTime retention_from_{};
+  AwakeTime compaction_from_{};
   RateMeter append_rate_;
   Timer flush_timer_;
   bool syncing_ = false;

@@ -7,12 +7,35 @@
 
 namespace regent {
 
+void Partition::delay_stricter_cleanup(const Cleanup& cleanup) {
+  const AwakeTime next_check = context_.awake + context_.settings.retention_interval;
+  // A replica that is new here cannot know when retention was last lowered.
+  if (settings_ == nullptr || cleanup.expires_more_than(settings_->cleanup)) {
+    retention_from_ = next_check;
+  }
+  if (settings_ != nullptr && cleanup.compacts_more_than(settings_->cleanup)) {
+    compaction_from_ = next_check;
+  }
+  // The interval itself may have been lowered.
+  retention_from_ = std::min(retention_from_, next_check);
+  compaction_from_ = std::min(compaction_from_, next_check);
+}
+
+bool Partition::needs_room() const {
+  return context_.disk_full || std::ranges::any_of(state_.replicas, [&](BrokerId id) {
+           const BrokerRecord* broker = context_.metadata.broker(id);
+           return broker != nullptr && broker->is_up() && broker->disk_full;
+         });
+}
+
 void Partition::trim() {
   if (damaged_in_) return;
   Offset start = leader_start_;
+  const std::optional<Retention>& retention = settings_->cleanup.retention;
   // Dropping a segment would void the compaction, which on a busy log would then never end.
-  if (settings_->retention && !log_.is_compacting()) {
-    start = std::max(start, log_.expired_below(*settings_->retention));
+  if (is_leader() && retention && !log_.is_compacting() &&
+      (context_.awake >= retention_from_ || needs_room())) {
+    start = std::max(start, log_.expired_below(*retention));
   }
   std::ignore = delete_below(start);  // The next round tries again.
 }
@@ -29,8 +52,9 @@ Status Partition::delete_below(Offset offset) {
 }
 
 bool Partition::compact(Task done) {
-  return settings_->compaction && !damaged_in_ &&
-         log_.compact(*settings_->compaction, held_by_all(), std::move(done));
+  const std::optional<Compaction>& policy = settings_->cleanup.compaction;
+  return policy && !damaged_in_ && (context_.awake >= compaction_from_ || needs_room()) &&
+         log_.compact(*policy, held_by_all(), std::move(done));
 }
 
 Offset Partition::held_by_all() const {

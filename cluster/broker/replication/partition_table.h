@@ -13,7 +13,6 @@ struct PartitionTable {
   Throttles throttles;
   Watchers watchers;
   ByPartition<Partition> partitions;
-  bool disk_full = false;
 
   Partition* find(const PartitionKey& key) {
     const auto found = partitions.find(key);

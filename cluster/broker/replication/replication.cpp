@@ -10,6 +10,11 @@ Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report
       send_report_(std::move(send_report)),
       table_{Throttles(context)},
       cleaner_(context, table_),
+      handovers_(context, table_,
+                 [this](const PartitionKey& key, const PartitionState& state) {
+                   take_state(*context_.metadata.topic(key.topic), key.index, state, false);
+                 }),
+      unassigned_(context, logs, *this),
       refresh_(context.loop, [this] { assign_fetchers(); }),
       on_failed_disk_(context.config.failed_disk.partitions.begin(),
                       context.config.failed_disk.partitions.end()) {}
@@ -25,23 +30,24 @@ std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) c
 void Replication::match_all() {
   // Strays first: one may have the name of a re-created topic.
   for (const PartitionKey& key : logs_.partitions()) {
-    const PartitionState* state = context_.metadata.partition(key);
-    if (state == nullptr || !contains(state->replicas, context_.self())) remove(key);
+    if (context_.metadata.partition(key) != nullptr) continue;
+    handovers_.forget(key);
+    remove(key);
   }
   match_topics(/*new_session=*/true);
   table_.throttles.forget_ended_jobs();
-  report(DiskReport{table_.disk_full});
+  report(DiskReport{context_.disk_full});
 }
 
 void Replication::match(const std::vector<Change>& changes) {
   const Metadata& metadata = context_.metadata;
   bool everything = metadata.cluster.overrides != cluster_overrides_;
+  bool brokers_changed = false;
   for (const Change& change : changes) {
     if (const auto* removal = std::get_if<TopicRemoval>(&change)) {
-      for (PartitionIndex index = 0; index < removal->partition_count; ++index) {
-        remove({removal->id, index});
-      }
-      topic_settings_.erase(removal->id);
+      remove_topic(removal->id, removal->partition_count);
+    } else if (const auto* deleted = std::get_if<DeletedTopic>(&change)) {
+      if (!deleted->can_return()) remove_topic(deleted->record.id, deleted->record.partition_count);
     } else if (const auto* topic_update = std::get_if<TopicUpdate>(&change)) {
       if (const Topic* topic = metadata.topic(topic_update->id)) match_topic(*topic, false);
     } else if (const auto* update = std::get_if<PartitionUpdate>(&change)) {
@@ -50,15 +56,21 @@ void Replication::match(const std::vector<Change>& changes) {
     } else if (const auto* broker = std::get_if<BrokerRecord>(&change)) {
       // A follower that is back may be waiting to join, and our own record holds settings.
       everything = everything || broker->can_follow() || broker->id == context_.self();
+      brokers_changed = true;
+    } else if (std::holds_alternative<BrokerRemoval>(change)) {
+      brokers_changed = true;
     } else if (std::holds_alternative<JobUpdate>(change)) {
       table_.throttles.forget_ended_jobs();
     }
   }
-  if (everything) match_topics(false);
+  if (everything || (brokers_changed && agreed_cleanup_keys(metadata) != cleanup_keys_)) {
+    match_topics(false);
+  }
 }
 
 void Replication::match_topics(bool new_session) {
   cluster_overrides_ = context_.metadata.cluster.overrides;
+  cleanup_keys_ = agreed_cleanup_keys(context_.metadata);
   topic_settings_.clear();
   for (const auto& [name, topic] : context_.metadata.topics) match_topic(topic, new_session);
 }
@@ -71,8 +83,15 @@ void Replication::match_topic(const Topic& topic, bool new_session) {
 }
 
 void Replication::match_partition(const Topic& topic, PartitionIndex index, bool new_session) {
-  const PartitionKey key{topic.id, index};
   const PartitionState& state = topic.partitions[index];
+  Partition* partition = table_.find({topic.id, index});
+  if (partition != nullptr && handovers_.holds_back(*partition, state)) return;
+  take_state(topic, index, state, new_session);
+}
+
+void Replication::take_state(const Topic& topic, PartitionIndex index, const PartitionState& state,
+                             bool new_session) {
+  const PartitionKey key{topic.id, index};
   if (!contains(state.replicas, context_.self())) {
     if (!on_failed_disk_.empty()) on_failed_disk_.erase({topic.name, index});
     return remove(key);
@@ -89,28 +108,27 @@ void Replication::match_partition(const Topic& topic, PartitionIndex index, bool
   }
   auto& settings = topic_settings_[topic.id];
   if (settings == nullptr) {
-    settings =
-        std::make_shared<TopicSettings>(topic_settings(context_.metadata, topic, context_.self()));
+    TopicSettings own = topic_settings(context_.metadata, topic, context_.self());
+    own.cleanup = agreed_cleanup(cleanup_keys_, context_.metadata, topic, context_.self());
+    settings = std::make_shared<TopicSettings>(std::move(own));
   }
   partition->update(state, settings, new_session);
 }
 
 void Replication::remove(const PartitionKey& key) {
-  Log* log = logs_.find(key);
-  if (log == nullptr) return;
-  table_.partitions.erase(key);
+  if (logs_.find(key) == nullptr) return;
+  const bool was_served = table_.partitions.erase(key) > 0;
   refresh_fetching(key);
   wake_watchers(key);
+  unassigned_.dispose_of(key, was_served);
+}
 
-  const PartitionState* state = context_.metadata.partition(key);
-  if (state != nullptr && log->last_epoch() && state->reset_epoch > log->last_epoch()) {
-    // It was given up as gone for good, yet here it is: keep it rather than delete the only copy.
-    const TopicPartition name{context_.metadata.topic(key.topic)->name, key.index};
-    if (!truncate_and_report(*log, name, log->start_offset(), Reason::reset_empty, *this)) return;
+void Replication::remove_topic(TopicId id, std::int32_t partition_count) {
+  for (PartitionIndex index = 0; index < partition_count; ++index) {
+    handovers_.forget({id, index});
+    remove({id, index});
   }
-  if (const Status removed = logs_.remove(key); !removed) {
-    log_error("cannot remove a log that this broker no longer holds: {}", removed.error().message);
-  }
+  topic_settings_.erase(id);
 }
 
 void Replication::accept_follower(const peer::Follow& hello,
@@ -145,13 +163,13 @@ void Replication::assign_fetchers() {
 }
 
 void Replication::on_disk_full() {
-  if (table_.disk_full) return;
+  if (context_.disk_full) return;
   log_error("a log directory is full; stepping back until there is space");
   set_disk_full(true);
 }
 
 void Replication::set_disk_full(bool full) {
-  table_.disk_full = full;
+  context_.disk_full = full;
   report(DiskReport{full});
   for (const auto& [key, partition] : table_.partitions) refresh_fetching(key);
 }
@@ -166,8 +184,10 @@ void Replication::tick() {
     feed = feed->second.tick() ? std::next(feed) : feeds_.erase(feed);
   }
   for (auto& [leader, fetcher] : fetchers_) fetcher.tick();
-  cleaner_.tick(table_.disk_full);
-  if (table_.disk_full && new_second && logs_.has_space()) {
+  handovers_.tick();
+  cleaner_.tick();
+  if (new_second) unassigned_.ask_for_room();
+  if (context_.disk_full && new_second && logs_.has_space()) {
     log_info("the log directories have space again");
     set_disk_full(false);
     match_all();  // A cut or removal may have failed for want of space.

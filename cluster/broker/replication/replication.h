@@ -5,6 +5,8 @@
 #include "cluster/broker/replication/cleaner.h"
 #include "cluster/broker/replication/feed.h"
 #include "cluster/broker/replication/fetcher.h"
+#include "cluster/broker/replication/handovers.h"
+#include "cluster/broker/replication/unassigned_logs.h"
 #include "cluster/log/log_store.h"
 
 namespace regent {
@@ -17,7 +19,7 @@ class Replication : private PartitionHost {
 
   PartitionTable& table() { return table_; }
   const PartitionTable& table() const { return table_; }
-  bool disk_is_full() const { return table_.disk_full; }
+  const Handovers& handovers() const { return handovers_; }
   std::vector<ReplicaStatus> statuses(std::optional<TopicId> topic) const;
 
   /// The context's metadata is new and complete, at the start of a session with the controller.
@@ -33,12 +35,16 @@ class Replication : private PartitionHost {
   void refresh_fetching(const PartitionKey& key) override;
   void start_ticking(const PartitionKey& key) override { ticking_.insert(key); }
   void trim_soon(const PartitionKey& key) override { cleaner_.trim_soon(key); }
+  void advance_handover(const PartitionKey& key) override { handovers_.look_soon(key); }
   void on_disk_full() override;
 
   void match_topics(bool new_session);
   void match_topic(const Topic& topic, bool new_session);
   void match_partition(const Topic& topic, PartitionIndex index, bool new_session);
+  void take_state(const Topic& topic, PartitionIndex index, const PartitionState& state,
+                  bool new_session);
   void remove(const PartitionKey& key);
+  void remove_topic(TopicId id, std::int32_t partition_count);
   void assign_fetchers();
   void set_disk_full(bool full);
 
@@ -47,8 +53,12 @@ class Replication : private PartitionHost {
   Callback<Report> send_report_;
   PartitionTable table_;
   Cleaner cleaner_;
+  Handovers handovers_;
+  UnassignedLogs unassigned_;
   std::map<TopicId, std::shared_ptr<const TopicSettings>> topic_settings_;
-  Overrides cluster_overrides_;  ///< Those that topic_settings_ was made with.
+  // Those that topic_settings_ was made with.
+  Overrides cluster_overrides_;
+  ConfigMap cleanup_keys_;
   std::set<PartitionKey> ticking_;
 
   std::map<BrokerId, Feed> feeds_;

@@ -27,7 +27,7 @@ Throttles::Quota Throttles::quota(Direction direction, const Partition& partitio
                                   BrokerId follower) {
   Quota quota;
   const PartitionState& state = partition.state();
-  if (contains(state.isr, follower)) return quota;
+  if (contains(state.isr, follower) || partition.is_in_handover()) return quota;
   const auto limit = [&](Owner owner, std::optional<std::int64_t> rate, JobId job = {}) {
     if (!rate) return;
     const auto bucket = buckets_.try_emplace({direction, owner, job}, context_.loop.now()).first;

@@ -18,6 +18,19 @@ from test_groups import (
     test_offsets_and_groups_are_deleted,
     test_one_active_group_stops_the_whole_change,
 )
+from test_prices import (
+    test_a_harmless_change_asks_nothing_and_prints_its_undoing,
+    test_a_lowered_retention_for_every_topic_is_priced,
+    test_a_lowered_retention_is_priced,
+    test_a_lowered_size_limit_is_priced_in_proportion,
+    test_a_name_that_is_a_topics_means_that_topic_alone,
+    test_a_plan_that_cuts_copies_is_priced,
+    test_a_stand_in_goes_ahead_and_prints_the_price,
+    test_changing_the_cleanup_policy_is_priced_both_ways,
+    test_deleting_offsets_is_priced_and_can_be_undone,
+    test_deleting_or_growing_a_topic_with_records_is_priced,
+    topic,
+)
 from test_records import (
     test_a_dead_broker_leaves_gaps_that_are_named,
     test_deleting_records_shows_the_loss_first,

@@ -53,6 +53,7 @@ void Cluster::heal() {
   for (Machine& machine : machines_) {
     store.set_reachable(machine.id(), true);
     store.set_deaf(machine.id(), false);
+    machine.remount_all();
     machine.disk().heal();
     machine.stall_disk(false);
     machine.set_halt_cuts_power(false);

@@ -21,7 +21,7 @@ void Machine::start() {
   if (process_) return;
   log_info("start {}", host());
   world_.network.set_powered(host(), true);
-  process_ = std::make_unique<Process>(world_, id(), clock_skew_);
+  process_ = std::make_unique<Process>(world_, id(), clock_skew_ + clock_error_);
   process_->loop.after_each_task = [this] { after_task(); };
   process_->loop.interrupt([this] {
     const auto on_stopped = [this](Status status) {
@@ -69,6 +69,30 @@ void Machine::lose_power() {
 void Machine::stall_disk(bool stalled) {
   if (stalled) log_info("the disk of {} stalls", host());
   if (process_) process_->loop.stall_work(stalled);
+}
+
+bool Machine::unmount(const std::string& log_dir) {
+  kill();
+  disk_.heal();
+  disk_.crash_process();
+  if (unmounted_.contains(log_dir) || !disk_.rename(log_dir, log_dir + ".unmounted")) return false;
+  log_info("{} of {} is unmounted", log_dir, host());
+  unmounted_.insert(log_dir);
+  REGENT_CHECK(disk_.sync_directory("/").ok());
+  return true;
+}
+
+void Machine::remount_all() {
+  if (unmounted_.empty()) return;
+  kill();
+  disk_.heal();
+  disk_.crash_process();
+  for (const std::string& log_dir : std::exchange(unmounted_, {})) {
+    if (!disk_.list(log_dir + ".unmounted")) continue;  // It has been wiped.
+    log_info("{} of {} is mounted again", log_dir, host());
+    REGENT_CHECK(disk_.remove(log_dir) && disk_.rename(log_dir + ".unmounted", log_dir));
+  }
+  REGENT_CHECK(disk_.sync_directory("/").ok());
 }
 
 void Machine::run(Callback<Broker&> task) {

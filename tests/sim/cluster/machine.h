@@ -52,6 +52,15 @@ class Machine {
   /// (SimDisk::halt_after).
   void set_halt_cuts_power(bool cuts) { halt_cuts_power_ = cuts; }
 
+  // Mistakes that take effect at the next start.
+  void set_clock_error(Duration error) { clock_error_ = error; }
+  ConfigMap& file() { return config_.file; }
+  /// Leaves an empty mount point. False if it could not, as when it is unmounted already.
+  bool unmount(const std::string& log_dir);
+  /// Hides whatever was written to the mount points meanwhile.
+  void remount_all();
+  bool has_unmounted() const { return !unmounted_.empty(); }
+
   /// Runs `task` on the broker's loop, unless the process ends first.
   void run(Callback<Broker&> task);
 
@@ -75,6 +84,8 @@ class Machine {
   World& world_;
   BrokerConfig config_;
   Duration clock_skew_;
+  Duration clock_error_{};
+  std::set<std::string> unmounted_;
   SimDisk disk_;
   bool halt_cuts_power_ = false;
   Status last_exit_;

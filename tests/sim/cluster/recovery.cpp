@@ -1,9 +1,12 @@
 #include "tests/sim/cluster/recovery.h"
 
+#include <algorithm>
+
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/log/log.h"
+#include "cluster/model/topic_name.h"
 #include "tests/sim/checks/violation.h"
 #include "tests/sim/cluster/consumer.h"
 
@@ -165,8 +168,9 @@ void await_recovery(Cluster& cluster) {
 std::map<TopicPartition, std::vector<std::string>> verify_everything(Cluster& cluster) {
   await_recovery(cluster);
   std::map<TopicPartition, std::vector<std::string>> values;
-  cluster.stored().for_each_partition(
-      [&](const Topic& topic, PartitionIndex index, const auto&) { values[{topic.name, index}]; });
+  cluster.stored().for_each_partition([&](const Topic& topic, PartitionIndex index, const auto&) {
+    if (topic.name != offsets_topic) values[{topic.name, index}];
+  });
   for (auto& entry : values) {
     const Bytes batches = read_back(cluster, entry.first);
     entry.second = values_of(batches);
@@ -177,10 +181,25 @@ std::map<TopicPartition, std::vector<std::string>> verify_everything(Cluster& cl
   return values;
 }
 
+void verify_old_store_is_refused(Cluster& cluster, StoreContents copy) {
+  if (copy == cluster.store.contents()) return;
+  for (Machine& machine : cluster.machines()) machine.kill();
+  cluster.scheduler.run_for(SimStore::longest_straggle);
+  StoreContents current = cluster.store.swap_contents(copy);
+  for (Machine& machine : cluster.machines()) machine.start();
+  const bool refused = cluster.scheduler.run_until(
+      [&] { return std::ranges::none_of(cluster.machines(), &Machine::is_running); },
+      recovery_bound);
+  if (cluster.store.swap_contents(std::move(current)) != copy || !refused) {
+    violate(Invariant::stale_messages_change_nothing, "a broker ran on an old copy of the store");
+  }
+}
+
 std::vector<std::string> segment_files(Machine& machine, const TopicPartition& partition) {
   std::vector<std::string> paths = machine.disk().files(".log");
   std::erase_if(paths, [folder = to_string(partition)](const std::string& path) {
-    return split(path, '/').at(2) != folder;  // "/LOG_DIR/FOLDER/FILE"
+    const auto parts = split(path, '/');  // "/LOG_DIR/FOLDER/FILE"
+    return parts.at(2) != folder || parts.at(1).ends_with(".unmounted");
   });
   return paths;
 }

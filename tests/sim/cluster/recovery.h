@@ -24,4 +24,8 @@ std::map<TopicPartition, std::vector<std::string>> verify_everything(Cluster& cl
 /// The paths of a replica's segment files, in order.
 std::vector<std::string> segment_files(Machine& machine, const TopicPartition& partition);
 
+/// Starts the brokers of a recovered cluster on an earlier copy of its store, which all must refuse
+/// untouched, and then puts the right one back. It leaves them stopped.
+void verify_old_store_is_refused(Cluster& cluster, StoreContents copy);
+
 }  // namespace regent::sim

@@ -31,6 +31,7 @@ TEST_CASE("scenario 23: truncated ghost") {
   story.wait(100ms);
   REQUIRE(first_try->has_value());
   CHECK_EQ((*first_try)->error, KafkaError::not_leader_or_follower);
+  story.wait(2s);  // Until B has given up on getting it from A.
   story.network.reset_connections(story[A].host(), story[B].host());
   story.network.mend();
   CHECK_EQ(story.write("y"), 0);

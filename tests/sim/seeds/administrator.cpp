@@ -27,7 +27,8 @@ void Administrator::act_and_rest() {
   (this->*random_.pick({&Self::reassign, &Self::reassign, &Self::reassign, &Self::reassign,
                         &Self::cancel_reassignment, &Self::elect, &Self::elect,
                         &Self::change_config, &Self::change_config, &Self::stop_broker,
-                        &Self::drain, &Self::look, &Self::add_partition, &Self::delete_topic}))();
+                        &Self::drain, &Self::look, &Self::add_partition, &Self::delete_topic,
+                        &Self::undelete_topic}))();
   // At times the next request races this one.
   const Micros gap = random_.between(0ms, random_.percent(20) ? 20ms : plan_.admin_gap);
   cluster_.scheduler.after(gap, lifetime_.guard([this] { act_and_rest(); }));
@@ -68,6 +69,20 @@ void Administrator::create_missing_topics() {
 void Administrator::delete_topic() {
   const std::string topic = workload_partitions.back().topic;
   submit("delete " + topic, DeleteTopics{{topic}});
+}
+
+void Administrator::undelete_topic() {
+  cluster_.machine(random_.pick(cluster_.ids())).run(lifetime_.guard([this](Broker& broker) {
+    const Metadata& metadata = broker.metadata();
+    for (const auto& [id, topic] : metadata.deleted) {
+      if (!topic.can_return() || random_.percent(30)) continue;
+      const Topic* namesake = metadata.topic(topic.record.name);
+      return submit(
+          "bring back " + to_string(id),
+          UndeleteTopic{topic.record.name, id,
+                        namesake != nullptr ? std::optional(namesake->id) : std::nullopt});
+    }
+  }));
 }
 
 void Administrator::add_partition() {

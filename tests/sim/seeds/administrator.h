@@ -25,6 +25,7 @@ class Administrator {
 
   void create_missing_topics();
   void delete_topic();
+  void undelete_topic();
   void add_partition();
   void reassign();
   void cancel_reassignment();

@@ -36,7 +36,10 @@ Chaos::Chaos(Cluster& cluster, const RunPlan& plan)
              &Chaos::corrupt_segment,
              &Chaos::fill_disk,
              &Chaos::fail_disk,
-             &Chaos::stall_disk};
+             &Chaos::stall_disk,
+             &Chaos::set_wrong_clock,
+             &Chaos::mistype_file,
+             &Chaos::unmount_disk};
   random_.shuffle(faults_);
   faults_.resize(random_.between<std::size_t>(3, faults_.size()));
 

@@ -59,10 +59,16 @@ class Chaos {
   void fail_disk(Machine& victim);
   void stall_disk(Machine& victim);
 
+  // People (chaos_mistakes.cpp). The first two always befall the same broker.
+  void set_wrong_clock(Machine& victim);
+  void mistype_file(Machine& victim);
+  void unmount_disk(Machine& victim);
+
   Cluster& cluster_;
   const RunPlan& plan_;
   Random& random_;
   DamageBudget budget_;
+  Machine& ill_kept_ = cluster_.machine(random_.pick(cluster_.ids()));
   std::vector<Fault> faults_;
   std::set<BrokerId> restarting_;
   std::int64_t injected_ = 0;

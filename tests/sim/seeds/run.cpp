@@ -6,6 +6,7 @@
 #include "tests/sim/cluster/recovery.h"
 #include "tests/sim/seeds/administrator.h"
 #include "tests/sim/seeds/chaos.h"
+#include "tests/sim/seeds/group_committer.h"
 #include "tests/sim/seeds/workload.h"
 
 namespace regent::sim {
@@ -22,9 +23,15 @@ RunTotals run(const RunPlan& plan) {
   std::deque<Workload> workloads;
   for (const TopicPartition& partition : workload_partitions)
     workloads.emplace_back(cluster, plan, partition);
+  std::optional<GroupCommitter> group;
+  if (plan.has_group) group.emplace(cluster, workload_partitions.front());
   Chaos chaos(cluster, plan);
-  cluster.scheduler.run_for(plan.length);
+  const Micros until_copy = cluster.random().between(0ms, plan.length);
+  cluster.scheduler.run_for(until_copy);
+  const StoreContents old_store = cluster.store.contents();
+  cluster.scheduler.run_for(plan.length - until_copy);
 
+  if (group) group->stop();
   administrator.stop();
   chaos.heal();
   for (Workload& workload : workloads) workload.finish();
@@ -38,6 +45,11 @@ RunTotals run(const RunPlan& plan) {
     return cluster.scheduler.now() < quiet ? std::optional("waiting") : std::nullopt;
   });
   verify_everything(cluster);
+  if (cluster.random().percent(10)) {
+    verify_old_store_is_refused(cluster, old_store);
+    verify_everything(cluster);
+  }
+  if (group && plan.cluster.loss == Loss::forbidden) group->verify();
 
   RunTotals totals{cluster.scheduler.steps(), chaos.injected_faults(),
                    administrator.accepted_requests()};

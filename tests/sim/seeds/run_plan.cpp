@@ -15,6 +15,11 @@ ConfigMap draw_settings(Random& random, const RunPlan& plan) {
       {"leader.imbalance.check.interval.seconds", random.pick({"2", "7", "300"})},
       {"regent.disk.stall.timeout.ms", random.pick({"1500", "30000"})},
       {"broker.session.timeout.ms", random.pick({"700", "1500", "1500", "4000"})},
+      {"log.retention.check.interval.ms", random.pick({"100", "2000"})},
+      {"log.cleaner.backoff.ms", random.pick({"100", "2000"})},
+      {"offsets.topic.num.partitions", "1"},
+      {"offsets.topic.segment.bytes", "1000"},
+      {"regent.deleted.topic.retention.ms", random.pick({"0", "4000", "86400000"})},
   };
   if (random.percent(15))
     settings["regent.refill.throttled.rate"] = std::to_string(30 * plan.bytes_per_second());
@@ -33,8 +38,6 @@ void draw_cleaning(Random& random, ClusterOptions& cluster) {
        cleaning.compacts ? (cleaning.deletes ? "compact,delete" : "compact") : "delete"},
       {"log.retention.ms", random.pick({"-1", "3000"})},
       {"log.retention.bytes", random.pick({"-1", "2000"})},
-      {"log.retention.check.interval.ms", random.pick({"100", "2000"})},
-      {"log.cleaner.backoff.ms", random.pick({"100", "2000"})},
       {"log.cleaner.max.compaction.lag.ms", random.pick({"1500", "1000000"})},
       {"log.cleaner.dedupe.buffer.size", random.pick({"400", "1000000"})},
   });
@@ -59,6 +62,7 @@ RunPlan plan_run(std::uint64_t seed) {
   if (random.percent(50)) plan.store_session_timeout = random.pick<Duration>({1s, 6s});
   plan.socket_buffer_bytes = random.pick<std::size_t>({0, 64 * kibibyte, 64 * kibibyte});
   plan.cold_read_percent = random.pick({0, 0, 20});
+  plan.has_group = random.percent(40);
   plan.length = 25s;
   plan.fault_gap = random.pick<Duration>({400ms, 1s, 2500ms, 5s});
   plan.admin_gap = random.pick<Duration>({300ms, 1s, 3s, 10s});

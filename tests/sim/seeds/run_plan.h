@@ -24,6 +24,7 @@ struct RunPlan {
   std::optional<Duration> store_session_timeout;
   std::size_t socket_buffer_bytes = 0;
   int cold_read_percent = 0;
+  bool has_group = false;
   Duration length{};  ///< Of the time in which faults happen.
   /// Each is the longest gap between two; the average is half of it.
   Duration fault_gap{};

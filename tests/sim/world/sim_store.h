@@ -30,6 +30,11 @@ class SimStore {
   const Seat& seat() const { return seat_; }
   const StoreContents& contents() const { return contents_; }
 
+  /// Behind the brokers' backs, as when a folder is put back from a copy. Gives what it held.
+  StoreContents swap_contents(StoreContents other) {
+    return std::exchange(contents_, std::move(other));
+  }
+
   void set_reachable(BrokerId broker, bool reachable);
   /// While deaf, a broker can use the store but hears no news from it.
   void set_deaf(BrokerId broker, bool deaf);

@@ -53,7 +53,7 @@ void ControllerRig::report(int broker, const Report& report) {
 void ControllerRig::wait(Duration time) {
   now_ += time;
   run([](Draft& draft) {
-    expire_configs(draft);
+    expire_configs(draft, draft.now());
     retry_elections(draft);
   });
 }

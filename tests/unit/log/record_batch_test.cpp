@@ -7,7 +7,7 @@ namespace {
 constexpr std::array real_codecs{Codec::gzip, Codec::snappy, Codec::lz4, Codec::zstd};
 
 std::string accept_outcome(Bytes batch) {
-  return outcome_of(accept_produced_batch(batch, {.max_batch_bytes = 1000}, std::nullopt));
+  return outcome_of(accept_produced_batch(batch, {.max_batch_bytes = 1000}, WallTime()));
 }
 
 template <class T>
@@ -112,7 +112,7 @@ TEST_CASE("a produced batch is refused for what is wrong with it") {
 TEST_CASE("a header that understates its latest timestamp is put right") {
   const Bytes good = BatchBuilder(Codec::lz4).add("a", 9).add("b", 5).build();
   Bytes batch = with_field(good, batch_layout::max_timestamp, no_timestamp);
-  require_ok(accept_produced_batch(batch, {.max_batch_bytes = 1000}, std::nullopt));
+  require_ok(accept_produced_batch(batch, {.max_batch_bytes = 1000}, WallTime()));
   CHECK(batch == good);
 }
 
@@ -126,7 +126,7 @@ TEST_CASE("whatever is accepted after random damage can be read") {
                       .build();
     batch[random.between<std::size_t>(0, batch.size() - 1)] = static_cast<char>(random.next());
     seal_batch(batch);
-    if (!accept_produced_batch(batch, {.max_batch_bytes = 1000}, std::nullopt)) continue;
+    if (!accept_produced_batch(batch, {.max_batch_bytes = 1000}, WallTime())) continue;
     ++accepted;
     REQUIRE(values_in(batch).size() == 2);
   }
