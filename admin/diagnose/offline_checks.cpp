@@ -20,6 +20,7 @@ struct OfflineCause {
 struct OfflineGroup {
   Finding finding;
   std::map<BrokerId, std::int64_t> revives;  ///< Partitions that a broker's return alone restores.
+  std::map<BrokerId, std::int64_t> revives_unless_crashed;
   std::set<BrokerId> awaited;                ///< Down, and needed.
   std::set<BrokerId> survivors;              ///< Up, but not eligible.
   std::set<BrokerId> restarted;              ///< Of those, the ones that may have lost records.
@@ -33,6 +34,8 @@ struct Standing {
   BrokerList awaited;   ///< Any one of them will do if there are eligible ones; otherwise all.
   /// A file says only that there is no leader, so any replica may be the one.
   bool untold = false;
+  /// An eligible replica that crashed will return to find that the others are waited for.
+  bool needs_clean_stop = false;
 };
 
 Standing standing_of(const Examination& exam, const TopicPartition& name,
@@ -54,6 +57,7 @@ Standing standing_of(const Examination& exam, const TopicPartition& name,
     needed = state.replicas;
   }
   standing.awaited = without(needed, standing.up);
+  standing.needs_clean_stop = exam.behaviour.every_crash_ends_eligibility && state.elr.size() > 1;
   return standing;
 }
 
@@ -112,7 +116,8 @@ void add_to_group(OfflineGroup& group, TopicPartition name, const PartitionState
       !standing.eligible.empty() || standing.untold || standing.awaited.size() == 1;
   for (const BrokerId id : standing.awaited) {
     group.awaited.insert(id);
-    group.revives[id] += one_will_do ? 1 : 0;
+    group.revives[id] += one_will_do && !standing.needs_clean_stop ? 1 : 0;
+    group.revives_unless_crashed[id] += standing.needs_clean_stop ? 1 : 0;
   }
   for (const BrokerId id : standing.up) {
     group.survivors.insert(id);
@@ -201,18 +206,26 @@ void describe_survivors(const Examination& exam, OfflineGroup& group) {
 WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId id) {
   const BrokerRecord& record = exam.broker(id);
   const std::int64_t revived = group.revives.at(id);
+  const std::int64_t unless_crashed = group.revives_unless_crashed.at(id);
   const std::int64_t all = std::ssize(group.finding.partitions);
+  const bool after_crash =
+      group.finding.code == FindingCode::recovery_waiting || revived + unless_crashed == 0;
   std::string cost = record.stop_reason == Reason::controlled_shutdown ? "loses nothing"
-                     : group.finding.code == FindingCode::recovery_waiting || revived == 0
+                     : after_crash
                          ? "loses nothing that survived the crash"
                          : "loses nothing if its machine stayed up";
   if (group.finding.code == FindingCode::no_leader) {
     return exam.restart(id,
                         "loses nothing, and lets its log be elected, but brings back no leader");
   }
-  if (revived == 0) cost += "; the other brokers named here are needed too";
-  if (revived != 0 && revived != all) {
+  if (revived == 0) {
+    cost += fmt::format("; {}the other brokers named here are needed too",
+                        unless_crashed == 0 ? "" : "unless it was shut down cleanly, ");
+  } else if (revived != all) {
     cost += fmt::format("; brings back {} of the {} partitions", revived, all);
+    if (unless_crashed != 0) {
+      cost += fmt::format(", and {} more if it was shut down cleanly", unless_crashed);
+    }
   }
   WayOut way = exam.restart(id, std::move(cost));
   if (record.stop_reason == Reason::log_damaged || record.is_up()) {

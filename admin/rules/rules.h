@@ -17,6 +17,8 @@ struct ClusterBehaviour {
   bool elects_longest_log = true;
   /// Whether it elects the best log once all replicas that crashed while eligible are back.
   bool recovers_after_crashes = true;
+  /// Whether any crash costs a replica its place in the ELR, even one that the machine outlived.
+  bool every_crash_ends_eligibility = false;
   AutomaticUnclean automatic_unclean = AutomaticUnclean::at_once;
   /// Whether it keeps the address, rack and configs of a broker that is down, and when it stopped.
   bool remembers_down_brokers = true;

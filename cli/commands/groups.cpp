@@ -103,7 +103,7 @@ Command groups_command() {
                    "regent groups --reset-offsets --group billing --topic orders --by-duration 1h",
                    "regent groups --reset-offsets --group billing --topic orders:3 --shift-by 1",
                    "regent groups --reset-offsets --group audit --all-topics --to-latest --execute",
-                   "regent groups --delete --group old-reader"},
+                   "regent groups --delete --group old-reader --yes"},
       .twins = {{.name = "kafka-consumer-groups.sh",
                  .flags = {{"--validate-regex", FlagType::text, "REGEX",
                             "Say whether a subscription pattern is valid"}}}},

@@ -31,10 +31,12 @@ Status agree_to_price(Context& context, const Snapshot& snapshot,
                       const std::vector<AdminRequest>& requests, Price& price,
                       std::string_view also) {
   const Result<Backend*> backend = context.backend();
+  if (!backend && !context.dry_run()) return backend.error();
   price = price_of(backend ? *backend : nullptr, snapshot, requests);
   if (price.is_free() && also.empty()) return {};
+  // Nobody should be asked to agree to what the cluster would then refuse.
   const bool will_ask = !context.is_twin() && !context.dry_run() && !context.args().has("--yes");
-  for (AdminRequest trial : will_ask&& backend ? requests : std::vector<AdminRequest>()) {
+  for (AdminRequest trial : will_ask ? requests : std::vector<AdminRequest>()) {
     std::visit(Overloaded{[](CopyMetadata&) {}, [](auto& typed) { typed.dry_run = true; }}, trial);
     // A broker is forgotten only after it has been emptied, so a trial now would say nothing.
     if (!std::holds_alternative<ForgetBroker>(trial)) REGENT_TRY((*backend)->submit(trial));

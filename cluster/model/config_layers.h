@@ -39,8 +39,9 @@ struct ConfigLayers {
         if (!offer(ConfigSource::file, *file, alias.name)) return;
       }
     }
-    if (topic != nullptr && !offer(ConfigSource::built_in, topic->defaults, key.topic_name)) return;
-    if (key.built_in) {
+    if (topic != nullptr && topic->defaults.contains(key.topic_name)) {
+      offer(ConfigSource::built_in, topic->defaults, key.topic_name);
+    } else if (key.built_in) {
       visit(ConfigSource::built_in, key.name.empty() ? key.topic_name : key.name, *key.built_in);
     }
   }

@@ -82,6 +82,7 @@ BODIES = {
     "/v1/topics/create": {"topic": "."},
     "/v1/topics/add-partitions": {"topic": "t", "partitions": 2},
     "/v1/topics/delete": {"topics": ["t"]},
+    "/v1/topics/undelete": {"topic": "t"},
     "/v1/configs/alter": {"scope": "topic", "name": "t"},
     "/v1/leaders/elect": {"type": "preferred"},
     "/v1/reassignments/start": {"partitions": []},

@@ -105,6 +105,7 @@ def test_every_route_answers_as_documented(make_cluster):
     cluster.wait_for_broker(4, "down")
     api("/v1/brokers/forget", {"broker": 4})
     api("/v1/topics/delete", {"topics": ["t"]})
+    api("/v1/topics/undelete", {"topic": "t", "dry_run": True})
 
     events = api("/v1/history?topic=t")["events"]
     assert events[0]["requested_by"] == "ana@127.0.0.1"

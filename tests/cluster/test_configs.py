@@ -20,7 +20,7 @@ def test_the_twin_prints_kafkas_lines(shared_cluster):
         "Dynamic configs for topic lines are:\n"
         "  min.insync.replicas=3 sensitive=false synonyms={"
         "DYNAMIC_TOPIC_CONFIG:min.insync.replicas=3, STATIC_BROKER_CONFIG:min.insync.replicas=2, "
-        "DEFAULT_CONFIG:min.insync.replicas=1}\n"
+        "DEFAULT_CONFIG:min.insync.replicas=2}\n"
     )
     everything = cluster.twin(TWIN, "--describe", "--all", *topic).stdout
     assert everything.startswith("All configs for topic lines are:\n  cleanup.policy=delete ")

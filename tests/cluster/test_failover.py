@@ -29,7 +29,7 @@ def test_records_survive_two_kills_and_a_move(make_cluster, store, tmp_path):
     plan.write_text(
         json.dumps({"partitions": [{"topic": "orders", "partition": 0, "replicas": target}]})
     )
-    cluster.regent("reassign", "--execute", "--reassignment-json-file", plan, "--wait")
+    cluster.regent("reassign", "--execute", "--reassignment-json-file", plan, "--wait", "--yes")
     cluster.wait_for_partition("orders", replicas=target, leader=spare, isr=set(target))
     cluster.produce("orders", range(300, 400))
 

@@ -120,7 +120,7 @@ def test_a_recreated_topic_has_no_committed_offsets(cluster, join):
     assert member.consumer.committed([TopicPartition("orders", 0)], 30)[0].offset == 1
     member.close()
 
-    cluster.regent("topics", "--delete", "--topic", "orders")
+    cluster.regent("topics", "--delete", "--topic", "orders", "--yes")
     cluster.create_topic("orders", partitions=4)
     cluster.produce("orders", ["new", "newer"])
     read_and_commit(join(), ["new", "newer"])

@@ -163,9 +163,9 @@ def test_offsets_and_groups_are_deleted(site, name):
     site.json("groups", "--delete", "--group", name, "--dry-run")
     assert committed(site, name, name, 2) == [4, 15]
 
-    site.json("groups", *first)
+    site.json("groups", *first, "--yes")
     assert committed(site, name, name, 2) == [None, 15]
-    assert site.json("groups", "--delete", "--group", name)["groups"] == [
+    assert site.json("groups", "--delete", "--group", name, "--yes")["groups"] == [
         {"name": name, "error": None}
     ]
     wait_until(lambda: name not in site.regent("groups", "--list").stdout.split(), "it to go")

@@ -137,6 +137,16 @@ def test_the_last_eligible_replicas_are_not_erased(on):
     assert "min.insync.replicas=1" not in json.dumps(on("doctor", code=4, **cluster))
 
 
+def test_one_of_two_eligible_replicas_is_not_promised_to_lead_after_a_crash(on):
+    def costs(*eligible):
+        short = {"replicas": [1, 2], "leader": -1, "isr": [], "elr": eligible}
+        report = on("doctor", down=[1, 2], partition=short, configs=MIN_ISR_2, kraft=KRAFT, code=4)
+        return [each["cost"] for each in finding(report, "all_replicas_down")["options"]]
+
+    assert all("unless it was shut down cleanly, the other" in cost for cost in costs(1, 2)[:2])
+    assert costs(1)[0] == "loses nothing if its machine stayed up"
+
+
 def test_a_partition_that_kafka_has_given_up_on_is_not_said_to_recover(on):
     erased = {"replicas": [1, 2], "leader": -1, "isr": []}
     traits = kafka_of(4, 3, eligible_replicas=True)

@@ -73,6 +73,7 @@ def test_the_package_holds_every_part_and_only_two_commands(package, usr):
         *(f"share/regent/examples/{name}" for name in files_in(ROOT / "examples") - {"quickstart"}),
         *(f"share/doc/regent/docs/{name}" for name in files_in(ROOT / "docs")),
         *(f"share/doc/regent/{name}" for name in ("README.md", "schemas", "examples")),
+        "share/doc/regent/CHANGELOG.md",
         *(
             f"{place}/{program}"
             for place in ("bin", "lib/regent/bin", "share/bash-completion/completions")

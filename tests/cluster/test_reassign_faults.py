@@ -80,7 +80,7 @@ def test_a_move_does_not_take_a_partition_below_min_isr(make_cluster):
     cluster.kill(3)
     cluster.wait_for_partition("orders", isr={1, 2})
     plan = plan_of("orders", [4, 3])
-    execute(cluster, plan)
+    execute(cluster, plan, "--yes")
     cluster.wait_for_partition("orders", isr={1, 2, 4})
     assert verify(cluster, plan, code=3)["partitions"][0]["blocked_by"]["brokers"] == [3]
     values = fill(cluster, "orders", kibibytes=10)

@@ -51,11 +51,10 @@ def test_retention_by_size_bounds_every_replica_and_one_left_behind_recovers(clu
     assert [(offset, value) for _, offset, value in left] == list(enumerate(values))[-len(left) :]
 
 
-def test_a_short_retention_purges_a_topic_at_once_and_offsets_go_on(make_cluster):
-    cluster = make_cluster()  # The periodic check is five minutes away.
+def test_a_short_retention_purges_a_topic_and_offsets_go_on(cluster):
     cluster.create_topic("t")
     cluster.produce("t", ["a", "b"])
-    cluster.regent("configs", "--alter", "--topic", "t", "--add-config", "retention.ms=0")
+    cluster.regent("configs", "--alter", "--topic", "t", "--add-config", "retention.ms=0", "--yes")
     wait_for_replicas(cluster, "t", lambda log: log == b"", "empty logs")
     cluster.regent("configs", "--alter", "--topic", "t", "--delete-config", "retention.ms")
 

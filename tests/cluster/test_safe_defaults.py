@@ -1,8 +1,12 @@
 """What brokers do when their files say little, or say what Regent cannot honour."""
 
+import socket
+import struct
+
 import pytest
 from harness import BIN, PATIENT, run
 from harness.handmade_cluster import HandmadeCluster
+from harness.wire import read_frame, text, write_frame
 
 
 class BareCluster(HandmadeCluster):
@@ -79,6 +83,28 @@ def test_an_election_in_mid_move_tells_how_far_the_copy_is(bare):
     bare.regent("reassign", *moving, stdin=plan)
     said = bare.regent("elect", "--all-topic-partitions", code=1).stdout
     assert "is still being given its copy: " in said and "Exception" not in said
+
+
+@pytest.mark.parametrize(
+    ("key", "version", "entry", "ending"),
+    [
+        (19, 2, text("again") + struct.pack(">ihii", 1, 1, 0, 0), b"\0"),
+        (37, 0, text("twice") + struct.pack(">ii", 5, -1), b"\0"),
+        (20, 1, text("twice"), b""),
+    ],
+    ids=["CreateTopics", "CreatePartitions", "DeleteTopics"],
+)
+def test_a_topic_named_twice_in_a_request_is_left_alone(make_cluster, key, version, entry, ending):
+    cluster = make_cluster(1)
+    cluster.create_topic("twice")
+    host, port = cluster.bootstrap.split(":")
+    header = struct.pack(">hhi", key, version, 1) + text("test")
+    body = struct.pack(">i", 2) + 2 * entry + struct.pack(">i", 5000) + ending
+    with socket.create_connection((host, int(port)), timeout=60) as connection:
+        write_frame(connection, header + body)
+        answers, _, error = struct.unpack_from(">i7sh", read_frame(connection), 8)
+    assert (answers, error) == (1, 42), "one INVALID_REQUEST"
+    assert [each["topic"] for each in cluster.snapshot()["partitions"]] == ["twice"]
 
 
 def test_compaction_lags_must_be_in_order(shared_cluster):

@@ -55,7 +55,7 @@ def test_a_topic_is_created_grown_and_deleted(shared_cluster):
     assert by_id["topics"] == [described]
     assert cluster.consume("life") == ["kept"]
 
-    assert cluster.json("topics", "--delete", *topic)["topics"][0]["id"] == described["id"]
+    assert cluster.json("topics", "--delete", *topic, "--yes")["topics"][0]["id"] == described["id"]
     assert cluster.twin(TWIN, "--list", *topic).stdout == "\n"
     assert cluster.twin(TWIN, "--delete", *topic, "--if-exists").stdout == ""
 
@@ -64,9 +64,9 @@ def test_a_pattern_deletes_more_than_its_name_only_with_yes(shared_cluster):
     cluster = shared_cluster
     for topic in ("aYb", "a.b", "aXb"):
         cluster.create_topic(topic)
-    assert names(cluster, "a.b") == ["a.b", "aXb", "aYb"]
+    assert names(cluster, "a(.)b") == ["a.b", "aXb", "aYb"]
 
-    error = cluster.json("topics", "--delete", "--topic", "a.b", code=4)["error"]
+    error = cluster.json("topics", "--delete", "--topic", "a(.)b", code=4)["error"]
     assert error["code"] == "confirmation_required"
     assert "a.b, aXb, aYb" in error["message"]
     cluster.regent("topics", "--delete", "--topic", r"a\.b")
@@ -102,7 +102,7 @@ def two_topics(shared_cluster):
     [
         ("--create --topic have-1", "Topic 'have-1' already exists."),
         ("--create --topic ../up", "is invalid"),
-        ("--create --topic x --replication-factor 4", "live brokers, 3"),
+        ("--create --topic x --replication-factor 4", "number of brokers, 3"),
         ("--create --topic x --partitions 0", "--partitions"),
         ("--create --topic x --replica-assignment 1:2,3", "partition 1 has 1 replica"),
         ("--create --topic x --replica-assignment 1:1", "broker 1 is listed twice"),

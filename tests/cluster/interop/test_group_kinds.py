@@ -236,7 +236,7 @@ def test_a_group_is_reset_rolled_back_and_deleted(site, kind, tmp_path):
         refused = group.regent("--delete-offsets", "--topic", f"{group.name}:0", code=2)
         assert "only for whole topics" in refused.stderr and group.offsets() == read_to
     for before in read_to, [None, None]:
-        [deleted] = group.json("--delete-offsets", *topic)["groups"]
+        [deleted] = group.json("--delete-offsets", *topic, "--yes")["groups"]
         assert [each["committed"] for each in deleted["partitions"]] == before
         assert group.offsets() == [None, None]
     group.regent("--delete")

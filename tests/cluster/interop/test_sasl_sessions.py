@@ -112,6 +112,6 @@ def test_a_failed_renewal_leaves_no_outcome_unknown(site, proxy, tmp_path):
 def test_roll_does_not_take_an_expired_session_for_a_restart(site, tmp_path):
     tools = tools_at(",".join(site.sasl_addresses), "SCRAM-SHA-256", tmp_path)
     for topic in site.tool("kafka-topics.sh", "--list").stdout.split():
-        site.regent("topics", "--delete", "--topic", topic)
+        site.regent("topics", "--delete", "--topic", topic, "--yes")
     roll = tools.json("roll", "--restart-command", "true {id}", "--timeout", "5s", code=3)
     assert roll["done"] == []

@@ -33,7 +33,8 @@ def complete_copies(stage, name):
 def check_refusal(stage, name, plan, error):
     """It must be refused in earnest too, and by Kafka if Regent gives Kafka as the reason."""
     before = stage.scene
-    assert execute(stage.kafka, plan, "--additional", code=(2, 4))["error"]["code"] == error["code"]
+    refusal = execute(stage.kafka, plan, "--additional", "--yes", code=(2, 4))["error"]
+    assert refusal["code"] == error["code"]
     if "cordoned" in error["message"]:
         file = stage.kafka.dir / "plan.json"
         file.write_text(plan)
@@ -51,7 +52,7 @@ def try_target(stage, name, target, held):
     if "error" in said:
         return f"{name} to {target}: {check_refusal(stage, name, plan, said['error'])}"
     stage.hold(stage.held | {(name, broker) for broker in held if broker in stage.running()})
-    execute(stage.kafka, plan, "--additional")
+    execute(stage.kafka, plan, "--additional", "--yes")
     stage.checked["Kafka accepts"] += 1
     check_writes_go_on(stage, before)
     kept = complete_copies(stage, name)
