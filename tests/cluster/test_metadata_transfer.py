@@ -89,7 +89,7 @@ def test_a_ledger_survives_the_move_from_embedded_to_zookeeper_to_quorum(movable
             movable.transfer("import", code=4)
             assert movable.transfer("export")["controller_epoch"] >= epochs[-1]
             imported = movable.values()
-            old, new = (json.loads(each.pop("/regent/cluster")) for each in (values, imported))
+            old, new = (json.loads(each.pop("/cluster/id")) for each in (values, imported))
             assert new.pop("imported_at") != old.pop("imported_at", None), "no store was retired"
             assert (new, imported) == (old, values), "the import changed something else"
 
