@@ -21,9 +21,9 @@ struct OfflineGroup {
   Finding finding;
   std::map<BrokerId, std::int64_t> revives;  ///< Partitions that a broker's return alone restores.
   std::map<BrokerId, std::int64_t> revives_unless_crashed;
-  std::set<BrokerId> awaited;                ///< Down, and needed.
-  std::set<BrokerId> survivors;              ///< Up, but not eligible.
-  std::set<BrokerId> restarted;              ///< Of those, the ones that may have lost records.
+  std::set<BrokerId> awaited;    ///< Down, and needed.
+  std::set<BrokerId> survivors;  ///< Up, but not eligible.
+  std::set<BrokerId> restarted;  ///< Of those, the ones that may have lost records.
   bool untold = false;
 };
 
@@ -211,9 +211,8 @@ WayOut revival_by(const Examination& exam, const OfflineGroup& group, BrokerId i
   const bool after_crash =
       group.finding.code == FindingCode::recovery_waiting || revived + unless_crashed == 0;
   std::string cost = record.stop_reason == Reason::controlled_shutdown ? "loses nothing"
-                     : after_crash
-                         ? "loses nothing that survived the crash"
-                         : "loses nothing if its machine stayed up";
+                     : after_crash ? "loses nothing that survived the crash"
+                                   : "loses nothing if its machine stayed up";
   if (group.finding.code == FindingCode::no_leader) {
     return exam.restart(id,
                         "loses nothing, and lets its log be elected, but brings back no leader");

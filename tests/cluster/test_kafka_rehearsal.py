@@ -30,7 +30,9 @@ def rehearse(make_cluster, tmp_path):
             "brokers": [
                 {"id": n, "file_configs": FILES} | (own or {}).get(n, {}) for n in (1, 2, 3, 4)
             ],
-            "partitions": [{"topic": "t", "partition": 0, "replicas": [2, 1, 3]} | (partition or {})],
+            "partitions": [
+                {"topic": "t", "partition": 0, "replicas": [2, 1, 3]} | (partition or {})
+            ],
         }
         file = tmp_path / "kafka.json"
         file.write_text(json.dumps(snapshot))

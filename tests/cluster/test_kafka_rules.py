@@ -6,7 +6,6 @@ import pytest
 from harness import Client
 from reassigning import FILE, lists_in, plan_of
 
-
 KRAFT = {"voters": [1000], "absent": []}
 MIN_ISR_2 = {"min.insync.replicas": 2}
 
@@ -295,5 +294,7 @@ def test_a_failed_disk_with_the_only_complete_copy_is_not_to_be_replaced(on):
 
 def test_a_broker_that_the_quorum_needs_is_not_decommissioned(on):
     words = ["decommission", "--broker", 2, "--dry-run"]
-    assert "controller" in on(*words, kraft={"voters": [2], "absent": []}, code=4)["error"]["message"]
+    assert (
+        "controller" in on(*words, kraft={"voters": [2], "absent": []}, code=4)["error"]["message"]
+    )
     assert "voter" in on(*words, kraft={"voters": [1, 2, 3], "absent": []})["warnings"][0]

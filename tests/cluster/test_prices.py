@@ -76,9 +76,13 @@ def test_a_harmless_change_asks_nothing_and_prints_its_undoing(site, topic):
 def test_changing_the_cleanup_policy_is_priced_both_ways(site, topic):
     compacting = altering(topic, "cleanup.policy=compact")
     assert price_of(site, *compacting)["kind"] == "records_compacted"
-    site.regent(*altering(topic, "cleanup.policy=compact", "min.compaction.lag.ms=86400000"), "--yes")
+    site.regent(
+        *altering(topic, "cleanup.policy=compact", "min.compaction.lag.ms=86400000"), "--yes"
+    )
     assert price_of(site, *altering(topic, "min.compaction.lag.ms=0"))["records"] == len(RECORDS)
-    item = price_of(site, "configs", "--alter", "--topic", topic, "--delete-config", "cleanup.policy")
+    item = price_of(
+        site, "configs", "--alter", "--topic", topic, "--delete-config", "cleanup.policy"
+    )
     assert (item["kind"], item["records"]) == ("records_expire", len(RECORDS))
 
 
@@ -110,7 +114,10 @@ def test_a_name_that_is_a_topics_means_that_topic_alone(site):
 
 def test_a_plan_that_cuts_copies_is_priced(site, topic):
     replicas = site.partition(topic)["replicas"]
-    plan = {"version": 1, "partitions": [{"topic": topic, "partition": 0, "replicas": replicas[:2]}]}
+    plan = {
+        "version": 1,
+        "partitions": [{"topic": topic, "partition": 0, "replicas": replicas[:2]}],
+    }
     words = ["reassign", "--execute", "--reassignment-json-file", "-", "--wait"]
     assert "from 3 copies to 2" in price_of(site, *words, stdin=json.dumps(plan))["summary"]
     assert site.partition(topic)["replicas"] == replicas

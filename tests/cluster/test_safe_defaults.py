@@ -65,7 +65,9 @@ def test_brokers_that_are_being_decommissioned_take_no_replicas(make_cluster):
     for broker in (4, 5):
         cluster.regent("decommission", "--broker", broker)
     cluster.create_topic("later", partitions=10)
-    cluster.wait_for_snapshot(lambda s: all(set(p["replicas"]) == {1, 2, 3} for p in s["partitions"]))
+    cluster.wait_for_snapshot(
+        lambda s: all(set(p["replicas"]) == {1, 2, 3} for p in s["partitions"])
+    )
 
 
 def test_electing_everywhere_leaves_a_drained_broker_alone(bare):

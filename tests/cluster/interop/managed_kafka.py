@@ -75,7 +75,9 @@ def put_in_order(kafka):
         kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
     for broker, configs in overrides(kafka, "brokers").items():
         if broker and (left := [key for key in configs if key in [*RATES, CORDON]]):
-            kafka.regent("configs", "--alter", "--broker", broker, "--delete-config", ",".join(left))
+            kafka.regent(
+                "configs", "--alter", "--broker", broker, "--delete-config", ",".join(left)
+            )
 
 
 def overrides(kafka, entity_type):

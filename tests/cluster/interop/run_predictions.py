@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Has Regent predict what Apache Kafka will do under faults and changes, and checks that it does."""
+"""Has Regent predict what Apache Kafka will do under faults and changes, and checks it."""
 
 import argparse
 import random

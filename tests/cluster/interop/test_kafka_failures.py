@@ -84,7 +84,9 @@ def test_a_failed_log_directory_is_found(kafka):
         # The next checkpoint fails.
         shutil.rmtree(spare)
         spare.write_text("not a directory")
-        wait_until(lambda: "log_dir_failed" in kafka.regent("doctor", code=None).stdout, "the failure")
+        wait_until(
+            lambda: "log_dir_failed" in kafka.regent("doctor", code=None).stdout, "the failure"
+        )
         findings = kafka.doctor(code=4)["findings"]
         damage = next(each for each in findings if each["code"] == "log_dir_failed")
         assert damage["brokers"] == [4] and str(spare) in damage["summary"]

@@ -118,7 +118,9 @@ def revive(stage, chooser):
 def elect(stage, _):
     words = ["elect", "--all-topic-partitions"]
     said = stage.kafka.json(*words, "--dry-run", code=None)["partitions"]
-    elected = {(e["topic"], e["partition"]): e["leader"] for e in said if e["result"] == "would_elect"}
+    elected = {
+        (e["topic"], e["partition"]): e["leader"] for e in said if e["result"] == "would_elect"
+    }
     leaders = stage.scene.leaders() | elected
     stage.kafka.json(*words, code=None)
     assert stage.settle().leaders() == leaders, f"it said that the leaders would be {leaders}"

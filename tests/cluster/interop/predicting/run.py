@@ -25,7 +25,8 @@ def weights(stage):
     scene, ailing = stage.scene, losses.ailing(stage)
     can_lose = (3 - len(ailing)) / 3 if len(ailing) < 3 else 0
     depends_on_new_copy = any(
-        move.adding & scene.placements[name].isr and set(ailing) & set(scene.placements[name].replicas)
+        move.adding & scene.placements[name].isr
+        and set(ailing) & set(scene.placements[name].replicas)
         for name, move in scene.moves.items()
     )
     return {

@@ -39,7 +39,7 @@ class Scene:
 
 
 class Stage:
-    """Five brokers with two disks each. A new replica that is `held` copies too slowly to matter."""
+    """Five brokers with two disks each. A new replica that is `held` hardly copies at all."""
 
     def __init__(self, folder, checked):
         self.kafka = start_kafka(folder, len(BROKERS), _SETTINGS, "abcab", disks=2)
@@ -118,7 +118,11 @@ class Stage:
         for topic in {name[0] for name, _ in held ^ self.held}:
             listed = ",".join(f"{name[1]}:{b}" for name, b in held if name[0] == topic)
             change = ["--add-config", f"{_HELD_LIST}=[{listed}]"]
-            self.configure(["--topic", topic], *(change if listed else ["--delete-config", _HELD_LIST]), code=None)
+            self.configure(
+                ["--topic", topic],
+                *(change if listed else ["--delete-config", _HELD_LIST]),
+                code=None,
+            )
         self.held = held
 
     def settle(self):

@@ -9,7 +9,9 @@ from harness.librdkafka import KafkaError, Producer
 from harness.waiting import wait_until
 from java_tools import java_tool
 
-_MOVE = re.compile(r"(\S+)-(\d+): replicas: ([\d,]+)\.(?: adding: ([\d,]+)\.)?(?: removing: ([\d,]+))?")
+_MOVE = re.compile(
+    r"(\S+)-(\d+): replicas: ([\d,]+)\.(?: adding: ([\d,]+)\.)?(?: removing: ([\d,]+))?"
+)
 
 
 @dataclass(frozen=True)
