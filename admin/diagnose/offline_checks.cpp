@@ -137,8 +137,7 @@ std::string lost_disk_story(const Examination& exam, BrokerId id) {
   }
   return fmt::format(
       "Broker {} was in sync, but came back{} with an empty or different disk, or without a part "
-      "of "
-      "it ({}). If that disk is only unmounted, restart the broker with it mounted before you "
+      "of it ({}). If that disk is only unmounted, restart the broker with it mounted before you "
       "elect anyone.",
       id, exam.at(record.since), join(record.log_dirs, ", "));
 }

@@ -113,7 +113,7 @@ std::vector<std::string> FileSettings::list(const std::string& key) const {
 Error FileSettings::blame(const std::string& key, std::string_view problem) const {
   const auto place = places_.find(key);
   return fail(ErrorCode::invalid_config, "{}: {} {}",
-              place == places_.end() ? file_name_ : place->second, key, problem);
+              place == places_.end() ? file_name_ : place->second, printable(key), problem);
 }
 
 }  // namespace regent

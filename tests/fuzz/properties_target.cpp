@@ -41,6 +41,10 @@ std::vector<Bytes> properties_seeds() {
     if (!key.name.empty()) seeds.push_back(property_line(key.name, key.built_in.value_or("1")));
     for (const KeyAlias& alias : key.aliases) seeds.push_back(property_line(alias.name, "1"));
   }
+  // Without log.dirs, loading stops early.
+  for (Bytes& seed : seeds) {
+    if (!seed.starts_with("\xff")) seed.insert(0, "log.dirs=/data\n");
+  }
   return seeds;
 }
 

@@ -175,8 +175,10 @@ TEST_CASE("topics and requests for them have a size") {
            KafkaError::invalid_partitions);
   CHECK(broker.ask(Create{.topics = {{"a", 60'000}, {"b", 60'000}}}).topics[1].error_message ==
         "The request's topics would have 120000 partitions; send at most 100000 at a time.");
-  const auto deleted = broker.ask(
-      wire::DeleteTopicsRequest{times<wire::DeleteTopicsRequest::Topic>(10'001, {"orders"})});
+  wire::DeleteTopicsRequest deletion{{{"orders"}}};
+  for (int number = 0; number < 10'000; ++number)
+    deletion.topics.push_back({std::to_string(number)});
+  const auto deleted = broker.ask(deletion);
   CHECK_EQ(count_errors(deleted.topics, KafkaError::policy_violation), 10'001);
   CHECK_EQ(broker.metadata().topics.size(), 2);
 

@@ -5,7 +5,11 @@
 namespace regent {
 namespace {
 
+/// Adds the one key that is required, unless the text has it.
 Result<LoadedConfig> try_load(std::string text, std::vector<std::string> overrides = {}) {
+  if (text.find("log.dir=") == std::string::npos && text.find("log.dirs=") == std::string::npos) {
+    text += "\nlog.dirs=/data";
+  }
   return load_broker_config({"server.properties", std::move(text), std::move(overrides), "/srv"});
 }
 
@@ -24,13 +28,13 @@ void check_refused(const std::string& text, std::string_view start) {
                 loaded.error().message);
 }
 
-TEST_CASE("an empty file is standalone broker 1 on loopback") {
+TEST_CASE("a file with only log.dirs is standalone broker 1 on loopback") {
   const auto [config, standalone, warnings] = load("");
   CHECK(config.id == BrokerId{1});
   CHECK(to_string(config.listener) == "127.0.0.1:9092");
   CHECK(config.advertised == config.listener);
   CHECK(config.admin_url == "http://127.0.0.1:10092");
-  CHECK(config.metadata_dir == "/tmp/kafka-logs/regent-metadata");
+  CHECK(config.metadata_dir == "/data/regent-metadata");
   CHECK(standalone);
   CHECK(warnings.empty());
 }
@@ -38,7 +42,7 @@ TEST_CASE("an empty file is standalone broker 1 on loopback") {
 TEST_CASE("several voters name the quorum store, and a list that cannot work is refused") {
   const std::string key = "controller.quorum.voters";
   const LoadedConfig loaded =
-      load(key + "=3@c:9092, 1@a:9092,2@[::1]:9093\nmetadata.log.dir=/fast");
+      load(key + "=3@c:9092, 1@a:9092,2@[::1]:9093\nmetadata.log.dir=/fast\nlog.dirs=/a");
   CHECK(loaded.config.quorum_voters == std::vector<VoterAddress>{{BrokerId{1}, {"a", 9092}},
                                                                  {BrokerId{2}, {"::1", 9093}},
                                                                  {BrokerId{3}, {"c", 9092}}});
@@ -90,6 +94,7 @@ TEST_CASE("the last value counts, and is stored in one spelling") {
       "num.partitions=x\nnum.partitions=+03\nauto.create.topics.enable = FALSE \n"
       "broker.rack=\nregent.capabilities=\n");
   CHECK(loaded.config.file == ConfigMap{{"num.partitions", "3"},
+                                        {"log.dirs", "/data"},
                                         {"auto.create.topics.enable", "false"},
                                         {"regent.capabilities", ""}});
 }
@@ -104,10 +109,12 @@ TEST_CASE("an override beats the file under either name of a key") {
 }
 
 TEST_CASE("a misspelt key is pointed out") {
-  CHECK(load("min.insync.replica=2\nsegment.bytes=100")
+  CHECK(load("num.partition=2\nsegment.bytes=100")
             .warnings.at(0)
-            .ends_with("min.insync.replica (did you mean min.insync.replicas?), "
+            .ends_with("num.partition (did you mean num.partitions?), "
                        "segment.bytes (did you mean log.segment.bytes?)"));
+  check_refused("min.insync.replica=2", "1: min.insync.replica is not a broker's key; write");
+  check_refused("\\u001b.authorizer.class.name=x", R"(1: \x1b.authorizer.class.name asks for)");
 }
 
 TEST_CASE("the admin port stays on loopback unless it is configured") {
@@ -136,7 +143,7 @@ TEST_CASE("a bad value names the file, line and key") {
   check_refused("delete.topic.enable=yes", "1: delete.topic.enable must be true or false");
   check_refused("log.dirs=/data # fast", "1: log.dirs has a comment");
   check_refused("log.dirs=\"/data\"", "1: log.dirs has quotes");
-  check_refused("log.dirs=", "1: log.dirs is empty");
+  check_refused("log.dirs=", "1: log.dirs must name the folder");
   check_refused("log.dirs=/a,/a/", "1: log.dirs lists /a and /a");
   check_refused("log.dirs=/a\nregent.metadata.dir=/a", "2: regent.metadata.dir must not");
   check_refused("broker.id=1\nnode.id=2", "2: node.id is 2 but broker.id is 1");
@@ -184,7 +191,8 @@ TEST_CASE("users come from the JAAS entry, and no secret from the file is kept w
   const std::string file = "listeners=SASL_PLAINTEXT://:9\n" + sasl_keys;
   const LoadedConfig loaded = load(file);
   CHECK(loaded.config.security.passwords == ConfigMap{{"a", "x y"}, {"b", "s3cret"}});
-  CHECK(loaded.config.file == ConfigMap{{"listeners", "SASL_PLAINTEXT://:9"}});
+  CHECK(loaded.config.file ==
+        ConfigMap{{"listeners", "SASL_PLAINTEXT://:9"}, {"log.dirs", "/data"}});
   CHECK(loaded.warnings.empty());
   CHECK(load(file + "MIGHAgEAMBMGByqGSM49AgEG\n").warnings.at(0).ends_with("properties:5"));
   CHECK(

@@ -102,7 +102,7 @@ TEST_CASE("stored values that cannot be read are refused by key") {
   SUBCASE("missing") { contents.erase(key); }
   SUBCASE("cut short") { contents[key].resize(20); }
   SUBCASE("newer") {
-    contents[key] = R"({"format":2})";
+    contents[key] = fmt::format(R"({{"format":{}}})", metadata_format + 1);
     expected = ErrorCode::newer_format;
   }
   const Error error = decode_metadata(contents).error();

@@ -134,7 +134,9 @@ TEST_CASE("a wiped disk") {
   scene.start(1, Reason::disk_replaced);
   scene.set_log("orders", 1, 0);
   const Finding finding = scene.only(FindingCode::disk_lost);
-  CHECK_SAYS(words_of(finding), "came back at 09:14:06 with an empty or different disk (/data)");
+  CHECK_SAYS(
+      words_of(finding),
+      "came back at 09:14:06 with an empty or different disk, or without a part of it (/data)");
   CHECK(finding.options.front().description == "Elect broker 3");
   CHECK(finding.options.back().records_lost == 10);
   scene.stop(1);
