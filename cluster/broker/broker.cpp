@@ -21,7 +21,8 @@ class RunningBroker : public Broker {
         logs,
         LogStore::open(context_.loop, disk, context_.self(), context_.config.log_dirs,
                        {lifetime_.guard(on_finished), [this] { return context_.agreed_time(); },
-                        [this] { return context_.dating_time(); }}));
+                        [this] { return context_.dating_time(); },
+                        [this] { return context_.knows_the_time(); }}));
     logs_ = std::move(logs);
     node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
     Status started = node_->start();

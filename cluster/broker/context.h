@@ -38,10 +38,14 @@ struct BrokerContext {
   /// The time by which things expire, so that one wrong clock deletes nothing. Until a second
   /// broker has been heard from nothing is old, unless there is none, or the disk needs the room.
   WallTime agreed_time() const {
-    if (metadata.brokers.size() == 1) return loop.wall_time();
-    if (agreed_time_at_waking) return *agreed_time_at_waking + awake;
+    if (agreed_time_at_waking && metadata.brokers.size() != 1)
+      return *agreed_time_at_waking + awake;
+    return disk_full || knows_the_time() ? loop.wall_time() : WallTime{};
+  }
+  /// Whether a second broker's clock has been heard of, or there is none that could be.
+  bool knows_the_time() const {
     const bool has_older_peers = own_record() != nullptr && !metadata.cluster.has_safeguards();
-    return disk_full || has_older_peers ? loop.wall_time() : WallTime{};
+    return agreed_time_at_waking || metadata.brokers.size() == 1 || has_older_peers;
   }
   /// For dating what will expire. A clock that is behind must not make it look old.
   WallTime dating_time() const { return std::max(loop.wall_time(), dating_time_at_waking + awake); }

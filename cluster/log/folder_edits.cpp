@@ -60,7 +60,14 @@ Status rename_folder(LogState& log, const std::string& name) {
   if (log.name == name) return {};
   REGENT_TRY(log.context.writable());
   REGENT_TRY(displace_namesakes(log.context, name));
-  REGENT_TRY(log.context.disk.rename(log.folder, path_in(log.directory->path(), name)));
+  const std::string target = path_in(log.directory->path(), name);
+  Status renamed = log.context.disk.rename(log.folder, target);
+  // A crash can leave a folder that is no log's, and a full disk keeps it there.
+  if (failed_with(renamed, ErrorCode::already_exists)) {
+    REGENT_TRY(log.directory->set_folder_aside(name));
+    renamed = log.context.disk.rename(log.folder, target);
+  }
+  REGENT_TRY(renamed);
   log.leave_folder();
   log.name = name;
   log.names_synced = false;

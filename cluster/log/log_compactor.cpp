@@ -54,6 +54,8 @@ bool LogCompactor::is_dirty_enough(std::size_t segments, const Compaction& polic
 }
 
 bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, const Task& done) {
+  // A pass dates tombstones, which a clock that is behind would make expire at once.
+  if (!log_.context.knows_the_time()) return false;
   if (!outlook_) {
     outlook_ = TombstoneOutlook{};
     if (log_.compacted_below > 0)

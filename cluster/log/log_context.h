@@ -29,6 +29,7 @@ class LogContext {
   /// See LogStore::Handlers. Whatever has to do with age asks these, never the loop.
   std::function<WallTime()> agreed_time = [this] { return loop.wall_time(); };
   std::function<WallTime()> dating_time = [this] { return loop.wall_time(); };
+  std::function<bool()> knows_the_time = [] { return true; };
   std::vector<std::unique_ptr<LogDirectory>> directories;
   /// The logs that have a folder, by its name.
   std::multimap<std::string, LogState*> folders;

@@ -13,6 +13,7 @@ LogStore::LogStore(EventLoop& loop, Disk& disk, Handlers handlers)
     : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))) {
   if (handlers.agreed_time) context_->agreed_time = std::move(handlers.agreed_time);
   if (handlers.dating_time) context_->dating_time = std::move(handlers.dating_time);
+  if (handlers.knows_the_time) context_->knows_the_time = std::move(handlers.knows_the_time);
 }
 
 LogStore::~LogStore() = default;

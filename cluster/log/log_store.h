@@ -48,6 +48,8 @@ class LogStore {
     std::function<WallTime()> agreed_time;
     /// A time that is not too early, with which records are dated. Likewise.
     std::function<WallTime()> dating_time;
+    /// False while `dating_time` rests on one clock that may be far behind. By default true.
+    std::function<bool()> knows_the_time;
   };
 
   /// Locks the directories and recovers every log; this blocks. Refuses a directory that is in use,

@@ -114,7 +114,9 @@ Status checkpoint_end(LogState& log) {
   Segment& last = log.segments.back();
   REGENT_TRY(last.store_indexes(log.context.disk, log.folder));
   if (last.empty()) return {};
-  log.producers.expire(log.context.agreed_time());
+  if (log.context.knows_the_time()) {
+    log.producers.expire(log.context.agreed_time(), log.context.dating_time());
+  }
   REGENT_TRY(recycle_checkpoint(log));
   return store_checkpoint(log, last, log.epochs, log.producers);
 }
@@ -175,7 +177,7 @@ Status write_checkpoint(LogState& log) {
 void note_stored_batch(LogState& log, const BatchView& batch, WallTime now) {
   log.segments.back().note_batch(batch, log.options.index_interval_bytes);
   log.epochs.note_batch(batch.epoch(), batch.base_offset());
-  log.producers.note_batch(batch, now);
+  log.producers.note_batch(batch, log.context.knows_the_time() ? now : ProducerTable::undated);
   log.bytes_since_checkpoint += static_cast<std::int64_t>(batch.size());
 }
 

@@ -99,9 +99,12 @@ ProducerTable ProducerTable::below(Offset offset) const {
   return earlier;
 }
 
-void ProducerTable::expire(WallTime now) {
-  forget_producers(*this,
-                   [&](const Producer& producer) { return now - producer.last_seen > expiry; });
+void ProducerTable::expire(WallTime agreed_time, WallTime dating_time) {
+  for (auto& [id, producer] : producers) {
+    if (producer.last_seen == undated) producer.last_seen = dating_time;
+  }
+  forget_producers(
+      *this, [&](const Producer& producer) { return agreed_time - producer.last_seen > expiry; });
 }
 
 }  // namespace regent

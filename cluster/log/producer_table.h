@@ -18,6 +18,9 @@ struct ProducerTable {
   /// About 20 MB. Beyond it, the tenth that has been silent longest is forgotten early.
   static constexpr std::size_t max_producers = 100'000;
 
+  /// Stands for when a producer was last seen, until the broker knows the time.
+  static constexpr WallTime undated{Duration(INT64_MAX / 8)};
+
   struct Batch {
     std::int32_t base_sequence = 0;
     std::int32_t records = 0;
@@ -39,7 +42,8 @@ struct ProducerTable {
   Result<std::optional<Appended>> check(const BatchView& batch) const;
   /// A batch with an id but no sequence is compaction's word that the producer was forgotten.
   void note_batch(const BatchView& batch, WallTime now);
-  void expire(WallTime now);
+  /// Also dates the undated, with `dating_time`.
+  void expire(WallTime agreed_time, WallTime dating_time);
 
   bool remembers(const BatchView& batch) const;
   /// What this tells of a log that ends at `offset`. A producer with no batch left is forgotten.

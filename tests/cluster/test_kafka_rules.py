@@ -215,7 +215,7 @@ def test_a_cordoned_broker_is_given_nothing(on, moving):
 
 def test_a_server_that_is_not_kafka_gets_no_verdict(on, moving):
     other = {"not_kafka_because": "its cluster id is Redpanda's"}
-    assert "Redpanda" in on("whatif", "--lose-brokers", 1, kafka=other, code=(4, 6), text=True)
+    assert "Redpanda" in on("whatif", "--lose-brokers", 1, kafka=other, code=4, text=True)
     assert on("roll", "--dry-run", kafka=other, code=6)["error"]["code"] == "unsupported"
     assert moving([1, 2, 3], kafka=other, code=6)["error"]["code"] == "unsupported"
 

@@ -108,14 +108,15 @@ class PendingFetch : public ParkedRequest {
     answer.high_watermark = answer.last_stable_offset = log.high_watermark();
     answer.log_start_offset = log.start_offset();
     // A consumer would reset its position, though a successor may have the records it has read.
+    const auto ours = led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset});
     const bool is_ahead = wanted.fetch_offset > log.end_offset() ||
-                          wanted.last_fetched_epoch > led.state->leader_epoch;
+                          wanted.last_fetched_epoch > led.state->leader_epoch ||
+                          (ours && led.partition->may_be_outdone());
     if (is_ahead && !services().link.is_in_touch()) {
       answer.error = KafkaError::not_leader_or_follower;
       return answer;
     }
-    if (const auto ours =
-            led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset})) {
+    if (ours) {
       answer.diverging_epoch = {ours->last_epoch, ours->end_offset};
       return answer;
     }

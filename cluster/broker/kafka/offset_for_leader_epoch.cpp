@@ -15,8 +15,11 @@ void handle(KafkaServices& services, Exchange& exchange,
       const bool known = led.partition != nullptr && raw(wanted.leader_epoch) >= 0 &&
                          wanted.leader_epoch <= led.state->leader_epoch;
       // A consumer would reset its position, though it may have read from a successor.
-      if (led.partition != nullptr && !known && !services.link.is_in_touch()) {
+      if (led.partition != nullptr && !services.link.is_in_touch() &&
+          (!known ||
+           (wanted.leader_epoch < led.state->leader_epoch && led.partition->may_be_outdone()))) {
         answer.error = wire::KafkaError::not_leader_or_follower;
+        continue;
       }
       if (!known) continue;
       const EpochEnd end = led.partition->log().end_of_epoch(wanted.leader_epoch);

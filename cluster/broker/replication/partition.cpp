@@ -184,6 +184,12 @@ Result<Appended> Partition::append(std::span<char> batch) {
   return appended;
 }
 
+bool Partition::may_be_outdone() const {
+  return std::ranges::any_of(united(state_.isr, state_.elr), [&](BrokerId id) {
+    return id != context_.self() && !leader_->end_of(id);
+  });
+}
+
 std::optional<LogEnd> Partition::divergence(const LogEnd& follower) const {
   if (!follower.last_epoch) return std::nullopt;
   const EpochEnd ours = log_.end_of_epoch(*follower.last_epoch);

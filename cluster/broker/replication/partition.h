@@ -75,6 +75,8 @@ class Partition {
   Result<Appended> append(std::span<char> batch);
   /// Where the follower's log stops agreeing with this one, if it does.
   std::optional<LogEnd> divergence(const LogEnd& follower) const;
+  /// Whether an eligible replica may still have more of an earlier epoch, and commit it as leader.
+  bool may_be_outdone() const;
   void on_fetch(IsrMember follower, Offset offset);
   void on_follower_start(BrokerId follower, Offset start);
   /// No in-sync replica serves a record below this.

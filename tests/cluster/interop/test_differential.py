@@ -77,6 +77,7 @@ AS_OURS = {
         (r"  min\.insync\.replicas=2 \S+ synonyms=\{DYNAMIC_DEFAULT_BROKER_CONFIG:\S+\}\n", ""),
         (r"DYNAMIC_DEFAULT_BROKER_CONFIG:min\.insync\.replicas=2, ", ""),
     ],
+    "default-min-isr": [(r"( DEFAULT_CONFIG:min\.insync\.replicas)=1", r"\1=2")],
     "reset-table": [
         (r"(?ms)^GROUP +TOPIC +PARTITION +NEW-OFFSET\n.*", with_widths(30, 30, 10, 15)),
         (r"(No reset plan for group \w+ found)\.", r"\1"),

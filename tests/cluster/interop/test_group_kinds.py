@@ -239,7 +239,7 @@ def test_a_group_is_reset_rolled_back_and_deleted(site, kind, tmp_path):
         [deleted] = group.json("--delete-offsets", *topic, "--yes")["groups"]
         assert [each["committed"] for each in deleted["partitions"]] == before
         assert group.offsets() == [None, None]
-    group.regent("--delete")
+    group.regent("--delete", "--yes")
     assert "there is no group" in group.regent("--describe", code=2).stderr
 
 

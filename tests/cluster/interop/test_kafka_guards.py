@@ -34,7 +34,7 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
         "configs --describe --entity-type brokers --all": 0,
         "configs --describe --topic absent": 2,
         "configs --alter --topic quiet --add-config retention.ms=1000 --dry-run": 0,
-        "configs --alter --broker 1 --add-config log.cleaner.threads=2 --dry-run": 0,
+        "configs --alter --broker 1 --add-config log.cleaner.backoff.ms=20000 --dry-run": 0,
         "elect --all-topic-partitions --dry-run": 0,
         "elect --election-type unclean --topic quiet --dry-run": 0,
         "elect --topic absent --partition 0 --dry-run": 2,

@@ -258,7 +258,7 @@ def test_a_move_that_waits_for_a_dead_replica_has_no_time_left(kafka):
     filled(kafka, "shrunk", [[1, 2, 3, 4]], kibibytes=10)
     kafka.stop(3)
     kafka.wait_for_partition("shrunk", isr={1, 2, 4})
-    execute(kafka, plan_of("shrunk", [1, 2, 3]))
+    execute(kafka, plan_of("shrunk", [1, 2, 3]), "--yes")
     assert moving(kafka) == ["shrunk-0"]
     assert (blocker_of(kafka)["cause"], blocker_of(kafka)["brokers"]) == ("target_down", [3])
 

@@ -129,7 +129,9 @@ def test_a_server_without_elect_leaders_gets_no_verdict(kafka, proxy, proxied):
     kafka.create_topic("foreign")
     proxy.limit_versions({ELECT_LEADERS: None})
     assert proxied.regent("topics", "--list").stdout.split() == ["foreign"]
-    for line in "whatif --lose-brokers 1", "roll --dry-run", "decommission --broker 1 --dry-run":
+    verdict = proxied.regent("whatif", "--lose-brokers", 1, code=4).stdout
+    assert "Cannot tell" in verdict and "not Apache Kafka" in verdict
+    for line in "roll --dry-run", "decommission --broker 1 --dry-run":
         refused = proxied.regent(*line.split(), code=6)
         assert "not Apache Kafka" in refused.stderr
 

@@ -70,6 +70,12 @@ void Checker::note_process_ended(BrokerId id) {
   for (auto& [key, watch] : partitions_) watch.note_process_ended(id);
 }
 
+void Checker::allow_loss_in_deleted_topics() {
+  for (auto& [key, watch] : partitions_) {
+    if (stored().topic(key.topic) == nullptr) watch.allow_recorded_loss();
+  }
+}
+
 Ledger& Checker::ledger(const TopicPartition& partition) {
   PartitionWatch& watch =
       partitions_.at({stored().topic(partition.topic)->id, partition.partition});

@@ -24,6 +24,9 @@ class Checker {
   void observe(BrokerId id, Broker& broker);
   void note_process_ended(BrokerId id);
 
+  /// A second broker is about to be damaged. Deleted topics have not been mended since the first.
+  void allow_loss_in_deleted_topics();
+
   /// The ledger of a partition that the store holds.
   Ledger& ledger(const TopicPartition& partition);
   /// The ledger to which the broker's answers about the partition belong, or null. It changes when

@@ -83,7 +83,7 @@ void Ledger::check_whole(ByteView batches, Offset start, bool compacted) {
             "{} committed {} records, but only {} can be read", name_, end(), reached);
   }
   for (Offset offset = start; offset < end(); ++offset) {
-    if (present.contains(offset)) continue;
+    if (present.contains(offset) || offset < thinned_below) continue;
     const auto value = values_.find(offset);
     if (compacted && (value == values_.end() || latest[Bytes(key_of(value->second))] > offset))
       continue;

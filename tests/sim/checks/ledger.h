@@ -34,6 +34,9 @@ class Ledger {
   /// record may be missing where they hold a later one with its key.
   void check_whole(ByteView batches, Offset start, bool compacted);
 
+  /// Below this, a leader lacks older values that had given way to records which damage then took.
+  Offset thinned_below = 0;
+
  private:
   bool agrees(const Log& log, Offset offset) const;
   void note_value(Offset offset, const std::string& value, std::string_view how);

@@ -60,6 +60,7 @@ bool PartitionWatch::observe(BrokerId id, Broker& broker) {
               now.high_watermark, to_string(name_), log->start_offset(), now.log.end_offset);
     }
   }
+  note_compaction(id, log);
   const Sighting before = std::exchange(last, now);
   // Damage can falsify a batch's epoch, which a broker can tell only once it has metadata.
   if (now.believed != nullptr && log != nullptr && !log->damaged_from() &&
@@ -72,7 +73,12 @@ bool PartitionWatch::observe(BrokerId id, Broker& broker) {
       now.believed != nullptr && now.believed->leader == id &&
       (before.believed == nullptr || before.believed->leader_epoch != now.believed->leader_epoch);
   if (log != nullptr && took_office) {
-    ledger_for(*now.believed).note_committed(id, *log, 0);
+    if (loss_ != Loss::forbidden && log->end_offset() < compacted_below_[id]) {
+      thinned_below_ = std::max(thinned_below_, log->end_offset());
+    }
+    Ledger& ledger = ledger_for(*now.believed);
+    ledger.thinned_below = thinned_below_;
+    ledger.note_committed(id, *log, 0);
   } else if (now.high_watermark > before.high_watermark && before.believed != nullptr) {
     check_watermark(id, *log, before, now.believed != nullptr ? *now.believed : *before.believed);
   }
@@ -99,6 +105,16 @@ const PartitionState* PartitionWatch::check_belief(BrokerId id, const PartitionS
   }
   last_ledgers_[id] = &ledger_for(found->second);
   return &found->second;
+}
+
+void PartitionWatch::note_compaction(BrokerId id, const Log* log) {
+  Offset& reached = compacted_below_[id];
+  if (log == nullptr || !log->last_epoch()) {
+    reached = 0;
+    return;
+  }
+  // A running pass may use any committed record.
+  while (reached < log->high_watermark() && log->has_compacted_past(reached)) ++reached;
 }
 
 void PartitionWatch::check_append(BrokerId id, const LogEnd& end) {

@@ -28,6 +28,8 @@ class PartitionWatch {
   /// The same for what the broker last believed; null if it never knew the partition.
   Ledger* ledger_seen_by(BrokerId broker);
 
+  void allow_recorded_loss() { loss_ = Loss::only_if_recorded; }
+
   /// True if it tells of an election that may lose records.
   bool note_stored(const PartitionState& state);
   /// After each of the broker's tasks. True if check_member() is due for the members.
@@ -50,6 +52,7 @@ class PartitionWatch {
   void check_transition(const PartitionState& old, const PartitionState& state) const;
   const PartitionState* check_belief(BrokerId id, const PartitionState* view,
                                      const Sighting& before);
+  void note_compaction(BrokerId id, const Log* log);
   void check_append(BrokerId id, const LogEnd& end);
   void check_watermark(BrokerId id, const Log& log, const Sighting& before,
                        const PartitionState& believed);
@@ -62,6 +65,9 @@ class PartitionWatch {
   std::map<std::optional<LeaderEpoch>, Ledger> ledgers_;
   std::map<BrokerId, Sighting> sightings_;
   std::map<BrokerId, Ledger*> last_ledgers_;
+  /// How far each log has been compacted, which the log itself forgets when damage cuts it short.
+  std::map<BrokerId, Offset> compacted_below_;
+  Offset thinned_below_ = 0;  ///< See Ledger::thinned_below.
 };
 
 }  // namespace regent::sim

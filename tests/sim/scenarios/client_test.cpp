@@ -95,5 +95,23 @@ TEST_CASE("a deposed leader does not tell a reader of its successor's records th
            KafkaError::not_leader_or_follower);
 }
 
+TEST_CASE(
+    "a deposed leader does not tell a reader that an earlier epoch ended sooner than it did") {
+  Story story;
+  const LeaderEpoch first_epoch = story.state().leader_epoch;
+  story.set_cut(B, {A, C}, true);
+  story.send("x");
+  story.until([&] { return story.log_end(C) == 1; });
+  story[A].kill();
+  story.until("leader B, ISR BC");
+  const LeaderEpoch second_epoch = story.state().leader_epoch;
+  story.wait(100ms);
+  story.store.set_reachable(B, false);
+  story.set_cut(B, {D, E}, true);
+  story.until([&] { return story.state().leader == C; });
+  CHECK_EQ(story.epoch_end_error(B, first_epoch, second_epoch), KafkaError::not_leader_or_follower);
+  CHECK_EQ(story.ending(), "x");
+}
+
 }  // namespace
 }  // namespace regent::sim

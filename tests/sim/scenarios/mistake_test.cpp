@@ -76,6 +76,20 @@ TEST_CASE("of two clocks, the one that is behind dates nothing") {
   CHECK_EQ(story.ending(), "a");
 }
 
+TEST_CASE("a clock that is behind does not make a broker forget producers") {
+  Story story({.settings = {{"log.segment.bytes", "100"}}});
+  const Write x{.values = {"x"}, .producer = {.id = 7, .epoch = 0, .base_sequence = 0}};
+  REQUIRE_EQ(story.write_to(A, x).error, KafkaError::none);
+  story[A].set_clock_error(-8 * 24h);
+  restart(story, A);
+  story.ask(ElectLeaders{});
+  story.until("leader A, ISR ABC");
+  story.write("a");
+  story.write("b");
+  REQUIRE_EQ(story.write_to(A, x).error, KafkaError::none);
+  CHECK_EQ(story.ending(), "x a b");
+}
+
 TEST_CASE("a lowered retention can be undone for one check interval") {
   Story story(
       {.settings = {{"log.retention.check.interval.ms", "10000"}}, .cleaning = {.deletes = true}});

@@ -25,7 +25,10 @@ bool segments_are_sound(Machine& machine, const TopicPartition& partition, const
 
 bool DamageBudget::spend_on(BrokerId broker) {
   if (damage_ == Damage::none || damage_ == Damage::unlimited) return damage_ == Damage::unlimited;
-  if (damaged_ && damaged_ != broker && !has_mended(cluster_.machine(*damaged_))) return false;
+  if (damaged_ && damaged_ != broker) {
+    if (!has_mended(cluster_.machine(*damaged_))) return false;
+    cluster_.checker.allow_loss_in_deleted_topics();
+  }
   damaged_ = broker;
   return true;
 }

@@ -1,4 +1,5 @@
 #include "cluster/log/files.h"
+#include "cluster/log/log_folder.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {
@@ -312,6 +313,16 @@ TEST_CASE("a re-created topic never sees the old one's records, wherever the pow
     CHECK(end >= (synced ? 1 : 0));
     if (rig.store->find(orders_key) != nullptr) CHECK(rig.log().end_offset() == 7);
   }
+}
+
+TEST_CASE("a folder that is no log's does not keep a deleted topic's log from being renamed") {
+  LogRig rig;
+  rig.fill(3);
+  const std::string stray = "/data/" + stray_folder_name(orders_key);
+  require_ok(rig.disk.make_directory(stray));
+  require_ok(rig.disk.make_directory(stray + "/left over"));
+  require_ok(rig.store->retire(orders_key));
+  CHECK(rig.store->find(orders_key)->name() == stray_folder_name(orders_key));
 }
 
 }  // namespace
