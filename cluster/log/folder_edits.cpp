@@ -62,7 +62,7 @@ Status rename_folder(LogState& log, const std::string& name) {
   REGENT_TRY(displace_namesakes(log.context, name));
   const std::string target = path_in(log.directory->path(), name);
   Status renamed = log.context.disk.rename(log.folder, target);
-  // A crash can leave a folder that is no log's, and a full disk keeps it there.
+  // A crash can leave a folder that is no log's, and startup does not remove every such one.
   if (failed_with(renamed, ErrorCode::already_exists)) {
     REGENT_TRY(log.directory->set_folder_aside(name));
     renamed = log.context.disk.rename(log.folder, target);

@@ -12,9 +12,11 @@ import tempfile
 from harness import PATIENT, ROOT, ZooKeeper, wait_until
 from harness.handmade_cluster import HandmadeCluster
 from harness.librdkafka import Producer
+from harness.ports import Ports
 from harness.segments import CODECS
 
 FIXTURES = ROOT / "tests" / "fixtures"
+QUORUM_PORTS = 10_950  # A quorum stores its voters' addresses, so they can never change.
 CENTURY_MS = 100 * 365 * 24 * 3600 * 1000  # What would expire is to outlast the tests.
 TOPIC_CONFIGS = {"segment.bytes": "4096", "index.interval.bytes": "512"}
 COMPACTED_CONFIGS = {
@@ -39,6 +41,8 @@ class StoredCluster(HandmadeCluster):
             settings["zookeeper.connect"] = f"{self.zookeeper.address}/regent"
         elif store == "embedded":
             settings["regent.metadata.dir"] = "../metadata"
+        if store == "quorum":
+            self.ports = self._own(wait_until(lambda: Ports([QUORUM_PORTS]), "the voters' ports"))
         ports = {broker: self.ports.take(2) for broker in (1, 2)}
         if store == "quorum":
             voters = (f"{broker}@127.0.0.1:{port}" for broker, port in ports.items())

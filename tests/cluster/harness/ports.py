@@ -13,15 +13,15 @@ class Ports:
 
     COUNT = _BLOCKS.step - 1
 
-    def __init__(self):
-        for start in random.sample(_BLOCKS, len(_BLOCKS)):
+    def __init__(self, blocks=_BLOCKS):
+        for start in random.sample(blocks, len(blocks)):
             self._lock = socket.socket()
             self.base = start + 1
             self._taken = 0
             if _binds(self._lock, start) and all(map(_is_free, self._all())):
                 return
             self._lock.close()
-        raise RuntimeError("no block of ports is free")
+        raise AssertionError("no block of ports is free")
 
     def take(self, count=1):
         """The first of `count` consecutive ports that have not been handed out."""
