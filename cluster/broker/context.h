@@ -36,11 +36,11 @@ struct BrokerContext {
 
   BrokerId self() const { return config.id; }
   /// The time by which things expire, so that one wrong clock deletes nothing. Until a second
-  /// broker has been heard from nothing is old, unless there is none, or the disk needs the room.
+  /// broker has been heard from nothing is old, unless there is none.
   WallTime agreed_time() const {
     if (agreed_time_at_waking && metadata.brokers.size() != 1)
       return *agreed_time_at_waking + awake;
-    return disk_full || knows_the_time() ? loop.wall_time() : WallTime{};
+    return knows_the_time() ? loop.wall_time() : WallTime{};
   }
   /// Whether a second broker's clock has been heard of, or there is none that could be.
   bool knows_the_time() const {

@@ -1,5 +1,6 @@
 #include "cluster/log/compaction_pass.h"
 
+#include "cluster/log/checkpoint.h"
 #include "cluster/log/files.h"
 
 namespace regent {
@@ -35,6 +36,14 @@ class SegmentOutput {
   std::int64_t room_;
 };
 
+/// The checkpoint also knows those whose remembered batches have all come since. Taking them for
+/// forgotten would drop the sequences that are needed if those batches are truncated.
+ProducerTable producers_at(const LogState& log, Offset segment_base) {
+  auto checkpoint = read_checkpoint(log.context.disk, log.folder, segment_base);
+  return checkpoint && *checkpoint ? std::move((*checkpoint)->producers)
+                                   : log.producers.below(segment_base);
+}
+
 }  // namespace
 
 CompactionPass::CompactionPass(const LogState& log, std::size_t segments, const Compaction& policy,
@@ -49,7 +58,7 @@ CompactionPass::CompactionPass(const LogState& log, std::size_t segments, const 
              .held_by_all = held_by_all,
              .now = log.context.agreed_time(),
              .new_horizon = log.context.dating_time() + policy.tombstone_retention,
-             .producers = log.producers.below(log.segments[segments].base)} {
+             .producers = producers_at(log, log.segments[segments].base)} {
   for (const Segment& segment : std::span(log.segments).first(segments)) {
     sources_.push_back({segment.base, segment.end, segment.begun});
   }

@@ -69,6 +69,7 @@ void ProducerTable::note_batch(const BatchView& batch, WallTime now) {
   if (stamp.id < 0) return;
   if (stamp.base_sequence < 0) {
     greatest_forgotten_id = std::max(greatest_forgotten_id, stamp.id);
+    producers.erase(stamp.id);
     return;
   }
   Producer& producer = producers[stamp.id];

@@ -26,6 +26,7 @@ class Checker {
 
   /// A second broker is about to be damaged. Deleted topics have not been mended since the first.
   void allow_loss_in_deleted_topics();
+  bool may_lose(const PartitionKey& key) const { return partitions_.at(key).may_lose(); }
 
   /// The ledger of a partition that the store holds.
   Ledger& ledger(const TopicPartition& partition);

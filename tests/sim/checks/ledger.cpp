@@ -69,7 +69,10 @@ void Ledger::check_whole(ByteView batches, Offset start, bool compacted) {
   const auto first = BatchView::of(batches);
   Offset reached = first ? std::min(first->base_offset(), start) : start;
   for (ByteView rest = batches; const std::optional<BatchView> batch = take_batch(rest);) {
-    if (batch->base_offset() != reached) break;
+    // Between two fetches, compaction may widen an empty batch back over what was read already.
+    const bool was_widened =
+        compacted && batch->record_count() == 0 && batch->base_offset() < reached;
+    if (batch->base_offset() != reached && !was_widened) break;
     reached = batch->end_offset();
     if (reached <= start) continue;
     note_consumed(*batch);

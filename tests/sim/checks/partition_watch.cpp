@@ -73,7 +73,7 @@ bool PartitionWatch::observe(BrokerId id, Broker& broker) {
       now.believed != nullptr && now.believed->leader == id &&
       (before.believed == nullptr || before.believed->leader_epoch != now.believed->leader_epoch);
   if (log != nullptr && took_office) {
-    if (loss_ != Loss::forbidden && log->end_offset() < compacted_below_[id]) {
+    if (may_lose() && log->end_offset() < compacted_below_[id]) {
       thinned_below_ = std::max(thinned_below_, log->end_offset());
     }
     Ledger& ledger = ledger_for(*now.believed);

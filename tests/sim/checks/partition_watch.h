@@ -29,6 +29,7 @@ class PartitionWatch {
   Ledger* ledger_seen_by(BrokerId broker);
 
   void allow_recorded_loss() { loss_ = Loss::only_if_recorded; }
+  bool may_lose() const { return loss_ != Loss::forbidden; }
 
   /// True if it tells of an election that may lose records.
   bool note_stored(const PartitionState& state);

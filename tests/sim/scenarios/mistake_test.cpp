@@ -49,6 +49,21 @@ TEST_CASE("one broker's clock or file deletes nothing") {
   CHECK_EQ(story.ending(), "a b");
 }
 
+TEST_CASE("nor does the clock of a broker that is alone with a full disk") {
+  Story story({.replicas = {A}, .settings = quick_checks});
+  story.write("a");
+  for (Machine& machine : story.machines()) machine.kill();
+  story[A].set_clock_error(8 * 24h);
+  story[A].start();
+  story.wait(3s);
+  story[A].disk().set_capacity(0);
+  story.send_to(A, {.values = {"b"}});
+  story.until([&] { return story.stored().broker(A)->disk_full; });
+  story[A].disk().set_capacity(story[A].disk().used_bytes() + 1000);  // Too little to rejoin.
+  story.wait(5s);
+  CHECK_EQ(story.log(A)->start_offset(), 0);
+}
+
 TEST_CASE("one clock that is behind does not stop retention") {
   Story story(
       {.settings = {{"log.retention.check.interval.ms", "500"}, {"log.retention.ms", "2000"}},

@@ -12,10 +12,11 @@ Administrator::Administrator(Cluster& cluster, const RunPlan& plan)
 }
 
 void Administrator::revive_lost_partitions() {
-  if (plan_.damage != Damage::unlimited || !is_idle()) return;
+  if (!is_idle()) return;
   cluster_.stored().for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
         if (state.leader || !state.elr.empty() || !state.last_known_elr.empty()) return;
+        if (!cluster_.checker.may_lose({topic.id, index})) return;
         const std::vector<TopicPartition> lost{{topic.name, index}};
         submit("elect uncleanly", ElectLeaders{.type = ElectionType::unclean, .partitions = lost});
       });

@@ -243,6 +243,22 @@ TEST_CASE("a producer that was forgotten may go on at a replica copied since") {
         "out_of_order_sequence");
 }
 
+TEST_CASE("compaction keeps the sequence of a producer whose latest batches may yet be truncated") {
+  CompactedRig leader;
+  const auto send = [&](int sequence) {
+    return leader.append(leader.batch("a=1", {7, 0, sequence}));
+  };
+  for (int sequence = 0; sequence < 3; ++sequence) send(sequence);
+  leader.scheduler.run_for(2min);
+  for (int sequence = 3; sequence < 9; ++sequence) send(sequence);
+  REQUIRE(leader.compact(3) == 1);
+
+  CompactedRig follower;
+  require_ok(follower.log().append_as_follower(value_of(leader.read(0, 3))));
+  CHECK(follower.append(follower.batch("a=1", {7, 0, 2})).duplicate);
+  CHECK(follower.append(follower.batch("a=1", {7, 0, 3})).first_offset == 3);
+}
+
 TEST_CASE("compaction reports damage and rewrites nothing") {
   CompactedRig rig;
   rig.write("a=1");
