@@ -121,10 +121,10 @@ Result<Done> KafkaRules::check(const AlterConfigs& request) const {
     if (!request.set.contains(key)) continue;
     return fail(ErrorCode::invalid_config, "{} is both set and removed.", printable(key));
   }
-  std::vector<std::string> unjudged;
-  if (request.dry_run) REGENT_TRY(check_kafka_values(snapshot_, request, unjudged));
+  std::vector<std::string> left_to_kafka;
+  if (request.dry_run) REGENT_TRY(check_kafka_values(snapshot_, request, left_to_kafka));
   REGENT_ASSIGN(done, check_min_isr_change(request));
-  std::ranges::move(unjudged, std::back_inserter(done.warnings));
+  std::ranges::move(left_to_kafka, std::back_inserter(done.warnings));
   return std::move(done);
 }
 

@@ -54,8 +54,7 @@ bool ends_with_enough_copies(const Snapshot& snapshot, const PartitionState& sta
 std::optional<BrokerList> copied_if_retargeted(const PartitionState& state,
                                                const BrokerList& target) {
   if (without(state.replicas, target).empty() && !state.removing().empty()) return std::nullopt;
-  const BrokerList added = without(target, state.replicas);
-  if (!added.empty()) return added;
+  if (BrokerList added = without(target, state.replicas); !added.empty()) return added;
   return without(state.adding(), target).empty() ? std::optional(state.adding()) : std::nullopt;
 }
 

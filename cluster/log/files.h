@@ -27,6 +27,7 @@ inline constexpr std::string_view checkpoint = ".checkpoint";
 inline constexpr std::string_view synced = ".synced";
 inline constexpr std::string_view start = ".start";
 inline constexpr std::string_view compacted = ".compacted";
+inline constexpr std::string_view compaction_begun = ".begun";
 inline constexpr std::string_view compacting = ".compacting";
 inline constexpr std::string_view swap = ".swap";
 }  // namespace log_names

@@ -186,7 +186,8 @@ bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
 bool Log::is_compacting() const { return compactor_ && compactor_->is_running(); }
 
 bool Log::has_compacted_past(Offset offset) const {
-  return state_->compacted_below > offset || is_compacting();
+  return std::max(state_->compacted_below, state_->compaction_begun_below) > offset ||
+         is_compacting();
 }
 
 void Log::sync(Task done) { syncer_->sync(std::move(done)); }

@@ -103,6 +103,11 @@ Result<bool> LogCompactor::take_step(Step& step) {
   }
   REGENT_ASSIGN(segment, std::move(step.rewritten));
   if (segment) {
+    if (pass_->below() > log_.compaction_begun_below) {
+      REGENT_TRY(move_marker(log_, log_names::compaction_begun, log_.compaction_begun_below,
+                             pass_->below()));
+      REGENT_TRY(log_.context.disk.sync_directory(log_.folder));
+    }
     const std::int64_t bytes = log_.size_bytes();
     REGENT_TRY(swap_in(log_, std::move(*segment), pass_->output_path()));
     freed_bytes_ += bytes - log_.size_bytes();

@@ -78,6 +78,7 @@ Result<FolderListing> list_log_folder(Disk& disk, const std::string& folder) {
     if (extension == log_names::synced) listing.synced_markers.insert(*offset);
     if (extension == log_names::start) listing.start_markers.insert(*offset);
     if (extension == log_names::compacted) listing.compacted_markers.insert(*offset);
+    if (extension == log_names::compaction_begun) listing.compaction_begun_markers.insert(*offset);
   }
   return listing;
 }

@@ -30,6 +30,7 @@ struct FolderListing {
   std::set<Offset> synced_markers;
   std::set<Offset> start_markers;
   std::set<Offset> compacted_markers;
+  std::set<Offset> compaction_begun_markers;
   std::map<Offset, Offset> swaps;  ///< The end of each, by its base.
 
   /// Everything below this was once synced.

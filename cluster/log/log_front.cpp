@@ -35,6 +35,8 @@ Status find_first_segment(LogState& log, const FolderListing& listing, ReplayRul
   REGENT_TRY(load_marker(log, log_names::start, listing.start_markers, log.start));
   REGENT_TRY(
       load_marker(log, log_names::compacted, listing.compacted_markers, log.compacted_below));
+  REGENT_TRY(load_marker(log, log_names::compaction_begun, listing.compaction_begun_markers,
+                         log.compaction_begun_below));
   const auto& sizes = listing.segment_sizes;
   const auto after = sizes.upper_bound(log.start);
   // If no segment holds the start, the replay finds that one is missing.

@@ -32,6 +32,8 @@ struct LogState {
   /// The first offset that is served. It lies in the first segment, unless that is about to go.
   Offset start = 0;
   Offset compacted_below = 0;
+  /// Records may have given way to any below this, also in a pass that a crash cut short.
+  Offset compaction_begun_below = 0;
   EpochHistory epochs;  ///< Like the producers, it reaches back before the start.
   ProducerTable producers;
   Offset high_watermark = 0;

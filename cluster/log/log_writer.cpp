@@ -124,7 +124,7 @@ Status checkpoint_end(LogState& log) {
 void become_empty(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
   log.segments = {Segment(offset)};
   log.start = log.high_watermark = offset;
-  log.compacted_below = log.synced_offset = log.synced_marker = 0;
+  log.compacted_below = log.compaction_begun_below = log.synced_offset = log.synced_marker = 0;
   log.epochs = std::move(epochs);
   log.producers = std::move(producers);
   log.damaged_from.reset();

@@ -74,7 +74,10 @@ Status cut_files(LogState& log, const FolderListing& listing, const Segment& las
 /// Durably, or they would be believed again once the log had grown back.
 Status lower_markers(LogState& log) {
   const Offset end = log.end_offset();
-  if (std::max(log.start, log.compacted_below) <= end) return {};
+  if (std::max({log.start, log.compacted_below, log.compaction_begun_below}) <= end) return {};
+  if (log.compaction_begun_below > end) {
+    REGENT_TRY(move_marker(log, log_names::compaction_begun, log.compaction_begun_below, end));
+  }
   if (log.compacted_below > end) {
     REGENT_TRY(move_marker(log, log_names::compacted, log.compacted_below, 0));
   }

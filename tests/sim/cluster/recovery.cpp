@@ -181,7 +181,7 @@ std::map<TopicPartition, std::vector<std::string>> verify_everything(Cluster& cl
   return values;
 }
 
-void verify_old_store_is_refused(Cluster& cluster, StoreContents copy) {
+void verify_old_store_is_refused(Cluster& cluster, const StoreContents& copy) {
   if (copy == cluster.store.contents()) return;
   for (Machine& machine : cluster.machines()) machine.kill();
   cluster.scheduler.run_for(SimStore::longest_straggle);

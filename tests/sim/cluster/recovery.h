@@ -26,6 +26,6 @@ std::vector<std::string> segment_files(Machine& machine, const TopicPartition& p
 
 /// Starts the brokers of a recovered cluster on an earlier copy of its store, which all must refuse
 /// untouched, and then puts the right one back. It leaves them stopped.
-void verify_old_store_is_refused(Cluster& cluster, StoreContents copy);
+void verify_old_store_is_refused(Cluster& cluster, const StoreContents& copy);
 
 }  // namespace regent::sim

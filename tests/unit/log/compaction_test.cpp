@@ -259,6 +259,18 @@ TEST_CASE("compaction keeps the sequence of a producer whose latest batches may 
   CHECK(follower.append(follower.batch("a=1", {7, 0, 3})).first_offset == 3);
 }
 
+TEST_CASE("a log knows how far it has compacted, though a crash came before the pass had ended") {
+  CompactedRig rig;
+  rig.write("a=1");
+  rig.write("a=2");
+  rig.compact();
+  rig.kill();
+  require_ok(rig.disk.remove(rig.files(".compacted").at(0)));
+  rig.start();
+  CHECK(rig.log().has_compacted_past(1));
+  CHECK_FALSE(rig.log().has_compacted_past(2));
+}
+
 TEST_CASE("compaction reports damage and rewrites nothing") {
   CompactedRig rig;
   rig.write("a=1");
