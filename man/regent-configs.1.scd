@@ -67,7 +67,7 @@ It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-clus
 
 ```
 regent configs --describe --topic orders --all
-regent configs --alter --topic orders --add-config 'cleanup.policy=[compact,delete]'
+regent configs --alter --topic orders --add-config 'cleanup.policy=[compact,delete]' --yes
 regent configs --alter --topic orders --delete-config cleanup.policy --yes
 ```
 
