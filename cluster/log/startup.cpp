@@ -23,9 +23,6 @@ class Startup {
           std::max(started_.identity.revision, directory->notes().revision());
     }
     for (LogDirectory* directory : latest_used_first()) REGENT_TRY(find_logs(*directory));
-    for (const auto& [key, log] : started_.logs) {
-      REGENT_TRY(recover_log(*log, note_of(*log)));
-    }
     for (const auto& directory : context_.directories) look_for_losses(*directory);
     find_complete_runs();
     for (const auto& [key, log] : started_.logs) {
@@ -108,24 +105,46 @@ class Startup {
         REGENT_TRY(clear_nameless(directory, entry.name));
         continue;
       }
-      const PartitionKey key{*topic, *partition};
-      auto& log = started_.logs[key];
-      // While this directory was away, the broker began the log again in another.
-      if (log && starts_seen_by(&directory) < starts_seen_by(log->directory)) {
-        REGENT_TRY(directory.set_folder_aside(entry.name));
-        REGENT_TRY(directory.settle_discards());
-        continue;
-      }
-      if (log) {
-        return fail(ErrorCode::invalid_config,
-                    "{} and {} are both the log of one partition; move the stale one out of "
-                    "log.dirs",
-                    printable(log->folder), printable(folder));
-      }
-      log = std::make_unique<LogState>(context_, key, entry.name);
-      log->settle_in(directory);
+      REGENT_TRY(take_log(directory, {*topic, *partition}, entry.name));
     }
     return {};
+  }
+
+  /// Neither directory knew of the other in its last run, so their starts do not tell which ran
+  /// last.
+  static bool ran_apart(const LogDirectory& one, const LogDirectory& other) {
+    const auto knows = [](const LogDirectory& asked, const LogDirectory& about) {
+      return std::ranges::count(asked.previous()->directories, about.previous()->directory) > 0;
+    };
+    return one.previous() && other.previous() && !knows(one, other) && !knows(other, one);
+  }
+
+  /// A partition has two logs if the broker began it again while a directory was away.
+  Status take_log(LogDirectory& directory, const PartitionKey& key, const std::string& name) {
+    auto& kept = started_.logs[key];
+    if (kept && !ran_apart(directory, *kept->directory)) {
+      if (starts_seen_by(&directory) < starts_seen_by(kept->directory)) {
+        return set_aside(directory, name);
+      }
+      return fail(ErrorCode::invalid_config,
+                  "{} and {} are both the log of one partition; move the stale one out of log.dirs",
+                  printable(kept->folder), printable(path_in(directory.path(), name)));
+    }
+    auto other = std::make_unique<LogState>(context_, key, name);
+    other->settle_in(directory);
+    REGENT_TRY(recover_log(*other, note_of(*other)));
+    const auto reach = [](const LogState& log) {
+      return std::pair(log.epochs.last(), log.end_offset());
+    };
+    if (!kept || reach(*other) > reach(*kept)) std::swap(kept, other);
+    if (!other) return {};
+    other->leave_folder();
+    return set_aside(*other->directory, other->name);
+  }
+
+  static Status set_aside(LogDirectory& directory, const std::string& name) {
+    REGENT_TRY(directory.set_folder_aside(name));
+    return directory.settle_discards();
   }
 
   /// A folder without a topic id is a log whose creation a crash cut short, a damaged log, or

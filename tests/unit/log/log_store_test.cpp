@@ -176,6 +176,34 @@ TEST_CASE_FIXTURE(Admitted, "a directory can be added, and new logs go to the em
   CHECK(store->partitions().size() == 2);
 }
 
+TEST_CASE("of two directories that were away in turn, the log that got further is served") {
+  for (const int extra_starts : {0, 2}) {
+    for (const auto& [batches, epoch, served] : {std::tuple{4, 1, 4}, {4, 0, 10}, {12, 0, 12}}) {
+      Admitted rig;
+      rig.add_directory();
+      for (int start = 0; start <= extra_starts; ++start) {
+        rig.kill();
+        rig.directories = {"/data"};
+        rig.start();
+      }
+      rig.kill();
+      rig.directories = {"/more/logs"};
+      rig.start();
+      rig.fill(batches, 100, epoch);
+      rig.kill();
+      rig.directories = {"/data", "/more/logs"};
+      for (int restart = 0; restart < 2; ++restart) {
+        rig.start();
+        CHECK_EQ(rig.log().end_offset(), served);
+        CHECK(!rig.intact_since(rig.run));
+        // The other copy is set aside, and the third log is that of "payments-0".
+        CHECK_EQ(rig.disk.files(".log").size(), 3);
+        rig.kill();
+      }
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(Admitted, "a directory that is not this broker's to use is refused by name") {
   const auto second = LogStore::open(*loop, disk, broker, directories, {});
   CHECK(outcome_of(second) == "in_use");
