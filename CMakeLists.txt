@@ -32,6 +32,9 @@ add_compile_options($<$<CONFIG:Release,Sanitize>:-ffile-prefix-map=${PROJECT_SOU
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these falsely inside std::string and std::optional when optimising.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # libstdc++ 12 trips clang's deprecation warning inside std::ranges::stable_sort. g++ checks ours.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 if(REGENT_SANITIZE)
