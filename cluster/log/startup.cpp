@@ -6,6 +6,7 @@
 #include "cluster/base/text.h"
 #include "cluster/log/files.h"
 #include "cluster/log/truncation.h"
+#include "cluster/model/status.h"
 
 namespace regent {
 namespace {
@@ -134,7 +135,7 @@ class Startup {
     other->settle_in(directory);
     REGENT_TRY(recover_log(*other, note_of(*other)));
     const auto reach = [](const LogState& log) {
-      return std::pair(log.epochs.last(), log.end_offset());
+      return LogEnd{log.epochs.last(), log.end_offset()};
     };
     if (!kept || reach(*other) > reach(*kept)) std::swap(kept, other);
     if (!other) return {};
