@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(regent VERSION 0.1.0 LANGUAGES CXX)
 
-option(REGENT_TESTS "Build the tests" ON)
+option(REGENT_BROKER "Build regent-broker as well as the tools" ON)
+option(REGENT_TESTS "Build the tests, which need the broker" ${REGENT_BROKER})
 set(REGENT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 option(REGENT_FUZZ "Build the libFuzzer programs, with clang (see tests/fuzz/run)" OFF)
 
@@ -25,8 +26,9 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
-                    -Wno-sign-conversion -Wno-missing-field-initializers)
+# .ci/run makes these errors. A newer compiler's warnings must not stop a user's build.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
 # Keeps the checkout's path out of the programs, which also lets ccache serve another checkout.
 add_compile_options($<$<CONFIG:Release,Sanitize>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -66,12 +68,17 @@ function(regent_optimise_less target level)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
 endfunction()
 
+# What only regent-broker may link. .ci/includes reads this line.
+set(broker_only "cluster/(broker|groups|log|loop|net|quorum|replica|store)|admin/server|cli/broker")
+
 # Adds every folder directly under `parent` that has a CMakeLists.txt.
 function(regent_add_folders parent)
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
   foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
-    add_subdirectory(${folder})
+    if(REGENT_BROKER OR NOT folder MATCHES "/(${broker_only})$")
+      add_subdirectory(${folder})
+    endif()
   endforeach()
 endfunction()
 

@@ -2,6 +2,7 @@
 # Installing and building on Debian 12, for the project's scripts to source.
 #   REGENT_BUILD_DIR     where to build (default: build)
 #   REGENT_SKIP_BUILD=1  install and build nothing, and use what is there
+#   REGENT_WERROR=1      make warnings errors in that build folder, as .ci/run does
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
@@ -45,9 +46,10 @@ update_package_lists() { apt_as_root update || true; }
 # build_targets TARGET...: a Release build, unless the folder or cmake_options say otherwise.
 build_targets() {
   [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
-  local generator=()
-  [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S "$root" -B "$build" "${generator[@]}" "${cmake_options[@]}" --log-level=WARNING
+  local options=("${cmake_options[@]}")
+  [[ -f $build/CMakeCache.txt ]] || options+=(-G Ninja)
+  [[ -z ${REGENT_WERROR:-} ]] || options+=(-DCMAKE_COMPILE_WARNING_AS_ERROR=ON)
+  cmake -S "$root" -B "$build" "${options[@]}" --log-level=WARNING
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
 }
 

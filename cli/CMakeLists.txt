@@ -11,10 +11,10 @@ endforeach()
 configure_file(framework/all_commands.cpp.in all_commands.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(broker/|main\\.cpp$)")
+list(FILTER sources EXCLUDE REGEX "^(broker/|broker_process/|main\\.cpp$)")
 add_library(regent_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
 target_link_libraries(regent_cli PUBLIC regent_operations regent_records
-                                 PRIVATE CLI11::CLI11 PkgConfig::RE2)
+                                 PRIVATE regent_broker_process regent_transfer CLI11::CLI11 PkgConfig::RE2)
 regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.
@@ -35,5 +35,8 @@ foreach(twin configs consumer-groups delete-records get-offsets leader-election 
   file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${twin}.sh SYMBOLIC)
 endforeach()
 
-add_subdirectory(broker)
+add_subdirectory(broker_process)
+if(REGENT_BROKER)
+  add_subdirectory(broker)
+endif()
 add_subdirectory(packaging)

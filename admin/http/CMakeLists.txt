@@ -1,2 +1,5 @@
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-regent_library(http PUBLIC regent_model regent_security Threads::Threads PRIVATE PkgConfig::HTTPLIB)
+regent_library(http PUBLIC regent_sys PRIVATE PkgConfig::HTTPLIB)
+if(HTTPLIB_VERSION VERSION_GREATER_EQUAL 0.18)
+  target_compile_definitions(regent_http PRIVATE REGENT_HTTPLIB_TAKES_ADDRESSES)
+endif()

@@ -17,20 +17,20 @@ Result<Credentials> Credentials::load(ClientSecurity security) {
 }
 
 Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,
-                                 const Patience& patience) const {
-  REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
+                                 const Deadline& deadline) const {
+  REGENT_ASSIGN(socket, Socket::connect(endpoint, deadline));
   if (!tls) return std::move(socket);
   REGENT_ASSIGN(context, tls_ ? Result(*tls_) : TlsContext::load(security_.tls));
-  REGENT_TRY(socket.secure(context.connect_to(endpoint.host), patience));
+  REGENT_TRY(socket.secure(context.connect_to(endpoint.host), deadline));
   return std::move(socket);
 }
 
 Result<Socket> Credentials::dial_kafka_port(const Endpoint& endpoint,
-                                            const Patience& patience) const {
-  return dial(endpoint, security_.uses_tls, patience);
+                                            const Deadline& deadline) const {
+  return dial(endpoint, security_.uses_tls, deadline);
 }
 
-Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Patience& patience) const {
+Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Deadline& deadline) const {
   if (!url.secure && security_.uses_tls) {
     return fail(ErrorCode::not_authorized,
                 "it is plain HTTP, and security.protocol asks for TLS; nothing was sent to it");
@@ -41,7 +41,7 @@ Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Patience& p
     return fail(ErrorCode::not_authorized,
                 "it is plain HTTP, which would show the password; nothing was sent to it");
   }
-  return dial(url.endpoint, url.secure, patience);
+  return dial(url.endpoint, url.secure, deadline);
 }
 
 void Credentials::sign(HttpRequest& request) const {

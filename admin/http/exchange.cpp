@@ -17,12 +17,12 @@ constexpr Duration closing_time = 1s;
 /// A socket as httplib reads and writes it: buffered, since httplib reads headers byte by byte.
 class BoundedStream : public httplib::Stream {
  public:
-  BoundedStream(const Socket& socket, Patience patience, std::size_t readable)
-      : socket_(socket), patience_(patience), readable_(readable) {}
+  BoundedStream(const Socket& socket, Deadline deadline, std::size_t readable)
+      : socket_(socket), deadline_(deadline), readable_(readable) {}
 
   /// Starts a new allowance of time and of bytes to read.
   void allow(Duration time, std::size_t readable) {
-    patience_ = Patience::of(time, patience_.interrupt);
+    deadline_ = Deadline::of(time, deadline_.interrupt);
     readable_ = readable;
   }
   const std::optional<Error>& failure() const { return failure_; }
@@ -30,7 +30,7 @@ class BoundedStream : public httplib::Stream {
   ssize_t read(char* into, std::size_t most) override {
     if (readable_ == 0) return -1;
     if (unread_.empty()) {
-      const Result<std::size_t> got = socket_.read_some(buffer_.data(), buffer_.size(), patience_);
+      const Result<std::size_t> got = socket_.read_some(buffer_.data(), buffer_.size(), deadline_);
       if (!got) return failed(got.error());
       unread_ = {buffer_.data(), *got};
     }
@@ -41,7 +41,7 @@ class BoundedStream : public httplib::Stream {
   }
 
   ssize_t write(const char* from, std::size_t count) override {
-    const Status written = socket_.write_all({from, count}, patience_);
+    const Status written = socket_.write_all({from, count}, deadline_);
     return written ? static_cast<ssize_t>(count) : failed(written.error());
   }
 
@@ -59,7 +59,7 @@ class BoundedStream : public httplib::Stream {
   }
 
   const Socket& socket_;
-  Patience patience_;
+  Deadline deadline_;
   std::size_t readable_;
   Bytes buffer_ = Bytes(64 * kibibyte, '\0');
   ByteView unread_;
@@ -76,7 +76,7 @@ struct OneRequestClient : httplib::ClientImpl {
 class OneRequestServer : httplib::Server {
  public:
   OneRequestServer(const Socket& socket, const HttpService& service, const Interrupt& stop)
-      : service_(service), stream_(socket, Patience::of(http_head_time, &stop), max_head_bytes) {
+      : service_(service), stream_(socket, Deadline::of(http_head_time, &stop), max_head_bytes) {
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       fill(response, answer(request));
       return HandlerResponse::Handled;
@@ -93,10 +93,15 @@ class OneRequestServer : httplib::Server {
 
   void serve() {
     bool closed = false;
-    process_request(stream_, true, closed, [](httplib::Request& request) {
+    const auto prepare = [](httplib::Request& request) {
       request.ranges = {};
       request.headers.erase("Accept-Encoding");  // httplib's brotli takes seconds for a megabyte.
-    });
+    };
+#ifdef REGENT_HTTPLIB_TAKES_ADDRESSES
+    process_request(stream_, "", 0, "", 0, true, closed, prepare);
+#else
+    process_request(stream_, true, closed, prepare);
+#endif
   }
 
  private:
@@ -154,7 +159,7 @@ std::string HttpRequest::header(std::string_view name) const {
 }
 
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
-                               const HttpRequest& request, const Patience& patience) {
+                               const HttpRequest& request, const Deadline& deadline) {
   httplib::Request sent;
   sent.method = request.method;
   sent.path = request.path;
@@ -169,7 +174,7 @@ Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
   OneRequestClient client(server.host, server.port);
   client.set_url_encode(false);
   client.set_decompress(false);
-  BoundedStream stream(socket, patience, std::numeric_limits<std::size_t>::max());
+  BoundedStream stream(socket, deadline, std::numeric_limits<std::size_t>::max());
   httplib::Response received;
   httplib::Error error = httplib::Error::Success;
   try {
@@ -185,7 +190,7 @@ Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
 
 void serve_http(const Socket& socket, const HttpService& service, const Interrupt& stop) {
   OneRequestServer(socket, service, stop).serve();
-  socket.finish(Patience::of(closing_time, &stop));
+  socket.finish(Deadline::of(closing_time, &stop));
 }
 
 }  // namespace regent

@@ -1,1 +1,1 @@
-regent_library(input PUBLIC regent_model)
+regent_library(input PUBLIC regent_sys)

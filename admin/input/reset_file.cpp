@@ -1,3 +1,5 @@
+#include <utf8.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -72,6 +74,11 @@ std::string csv_field(const std::string& text) {
 }  // namespace
 
 Result<ResetFile> parse_reset_file(const SourceText& source) {
+  // In another encoding, a group's name would be taken for a different group's.
+  if (const std::size_t at = utf8::find_invalid(source.text); at != std::string::npos) {
+    return source.error_at(static_cast<TextOffset>(at), "this is not UTF-8",
+                           "Save the file as CSV UTF-8.");
+  }
   REGENT_ASSIGN(rows, read_csv_rows(source));
   if (rows.empty()) return fail(ErrorCode::invalid_input, "{} lists no offsets", source.name);
   const std::size_t width = rows[0].size() == 4 ? 4 : 3;

@@ -1,10 +1,11 @@
 #include "admin/input/scanner.h"
 
+#include <utf8.h>
+
 #include <array>
 #include <charconv>
 
 #include "cluster/base/text.h"
-#include "cluster/base/text_decoding.h"
 
 namespace regent {
 namespace {
@@ -197,7 +198,7 @@ Status Scanner::read_escape(std::string& text) {
     if (paired) next_ += 6;
     point = paired ? 0x10000 + ((*point - 0xd800) << 10) + (low - 0xdc00) : 0xfffd;
   }
-  append_utf8(text, *point);
+  utf8::append(*point, text);
   return {};
 }
 

@@ -30,10 +30,10 @@ Bytes with_size(ByteView frame) {
 
 Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
                                               const Credentials& credentials,
-                                              const Patience& patience) {
-  REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, patience));
+                                              const Deadline& deadline) {
+  REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, deadline));
   KafkaConnection connection(std::move(socket), endpoint);
-  if (Status greeted = connection.ping(patience); !greeted) {
+  if (Status greeted = connection.ping(deadline); !greeted) {
     // Kafka answers with an alert, but OpenSSL just hangs up on what is not TLS.
     if (credentials.uses_tls() || greeted.error().message != "connection closed")
       return greeted.error();
@@ -41,16 +41,16 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
                  "connection closed; if it uses TLS, give --command-config"};
   }
   connection.login_ = credentials.login();
-  if (connection.login_) REGENT_TRY(connection.log_in(patience));
+  if (connection.login_) REGENT_TRY(connection.log_in(deadline));
   return connection;
 }
 
-Status KafkaConnection::log_in(const Patience& patience) {
+Status KafkaConnection::log_in(const Deadline& deadline) {
   SaslClient client(*login_);
   Instant last_sent;
   for (std::optional<Bytes> request = client.first_request(); request;) {
     last_sent = std::chrono::steady_clock::now();
-    REGENT_ASSIGN(reply, round_trip(*request, max_greeting_bytes, patience));
+    REGENT_ASSIGN(reply, round_trip(*request, max_greeting_bytes, deadline));
     REGENT_ASSIGN(next, client.take_response(reply));
     request = std::move(next);
   }
@@ -63,13 +63,13 @@ Status KafkaConnection::log_in(const Patience& patience) {
 
 /// Kafka closes a connection only when an expired session sends something other than a login. So an
 /// idle connection needs no timer, and can be renewed however late.
-Status KafkaConnection::renew_session(const Patience& patience) {
+Status KafkaConnection::renew_session(const Deadline& deadline) {
   if (renewal_failed_) return Error{ErrorCode::unreachable, "its login could not be renewed"};
   if (std::chrono::steady_clock::now() < renew_at_) return {};
-  std::this_thread::sleep_until(std::min(renewable_from_, patience.deadline));
+  std::this_thread::sleep_until(std::min(renewable_from_, deadline.at));
   Status renewed = std::chrono::steady_clock::now() < renewable_from_
                        ? Error{ErrorCode::unreachable, "no time was left to renew the login"}
-                       : log_in(patience);
+                       : log_in(deadline);
   renewable_from_ = std::chrono::steady_clock::now() + least_renewal_interval;
   renewal_failed_ = !renewed;
   // The owner then no longer trusts the connection, and tries it before the next use.
@@ -78,35 +78,35 @@ Status KafkaConnection::renew_session(const Patience& patience) {
 }
 
 Result<Bytes> KafkaConnection::round_trip(ByteView frame, std::int32_t most_bytes,
-                                          const Patience& patience) {
-  REGENT_TRY(socket_.write_all(with_size(frame), patience));
-  REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
+                                          const Deadline& deadline) {
+  REGENT_TRY(socket_.write_all(with_size(frame), deadline));
+  REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), deadline));
   const auto size = load_big_endian<std::int32_t>(prefix.data());
-  if (size >= 0 && size <= most_bytes) return socket_.read_exactly(size, patience);
+  if (size >= 0 && size <= most_bytes) return socket_.read_exactly(size, deadline);
   if (served_.empty()) return not_a_kafka_port();
   return fail(ErrorCode::unreachable, "its reply claims to be {} bytes", size);
 }
 
-Status KafkaConnection::ping(const Patience& patience) {
+Status KafkaConnection::ping(const Deadline& deadline) {
   // Every Kafka serves version 0, and later ones add nothing that is used here.
   const wire::ApiVersionsRequest request;
   wire::ApiVersionsResponse response;
-  REGENT_TRY(exchange_as(call_for(request, response, {}), 0, patience));
+  REGENT_TRY(exchange_as(call_for(request, response, {}), 0, deadline));
   if (response.apis.empty()) return not_a_kafka_port();
   for (const auto& range : response.apis) served_[range.key] = range;
   return {};
 }
 
-bool KafkaConnection::is_closed(const Patience& patience) {
+bool KafkaConnection::is_closed(const Deadline& deadline) {
   // A machine that has rebooted owns up to it only when it is sent something.
   Status alive = socket_.write_all(
-      with_size(wire::encode_request(wire::ApiVersionsRequest{}, 0, 0, "regent")), patience);
+      with_size(wire::encode_request(wire::ApiVersionsRequest{}, 0, 0, "regent")), deadline);
   for (std::array<char, 4096> discarded{}; alive;) {
-    const Result<std::size_t> got = socket_.read_some(discarded.data(), discarded.size(), patience);
+    const Result<std::size_t> got = socket_.read_some(discarded.data(), discarded.size(), deadline);
     if (got && *got == 0) return true;
     if (!got) alive = got.error();
   }
-  return std::chrono::steady_clock::now() < patience.deadline;
+  return std::chrono::steady_clock::now() < deadline.at;
 }
 
 Result<wire::Version> KafkaConnection::version_for(const wire::Api& api,
@@ -127,14 +127,14 @@ Result<wire::Version> KafkaConnection::version_for(const wire::Api& api,
               theirs.max_version < least ? "the broker" : "this Regent");
 }
 
-Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience) {
+Status KafkaConnection::exchange(const KafkaCall& call, const Deadline& deadline) {
   REGENT_ASSIGN(version, version_for(call.api, call.options.least_version));
-  return exchange_as(call, version, patience);
+  return exchange_as(call, version, deadline);
 }
 
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
-                                    const Patience& patience) {
-  if (Status renewed = renew_session(patience); !renewed) {
+                                    const Deadline& deadline) {
+  if (Status renewed = renew_session(deadline); !renewed) {
     // For a change, `unreachable` would mean that it may have been made.
     if (!call.changes || renewed.error().code != ErrorCode::unreachable) return renewed;
     return fail(ErrorCode::broker_down, "{} was not sent, since logging in again failed ({})",
@@ -142,7 +142,7 @@ Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version
   }
   const bool greeting = served_.empty();
   REGENT_ASSIGN(reply, round_trip(call.encode(version, ++last_correlation_id_),
-                                  greeting ? max_greeting_bytes : max_response_bytes, patience));
+                                  greeting ? max_greeting_bytes : max_response_bytes, deadline));
   const Result<std::int32_t> answered = wire::decode_correlation_id(reply);
   if (!answered || *answered != last_correlation_id_) return not_a_kafka_port();
   const Result<Duration> throttle = call.decode(reply, version);

@@ -11,7 +11,7 @@ namespace regent {
 namespace {
 
 /// A report takes one heartbeat; this allows for a loaded machine.
-constexpr Duration log_report_patience = 3s;
+constexpr Duration log_report_timeout = 3s;
 
 /// Puts `later` outcomes in the place of the same partitions' earlier ones.
 void update_outcomes(Elections& elections, std::vector<ElectionOutcome> later) {
@@ -60,10 +60,10 @@ bool has_failed(const ElectionOutcome& outcome) {
 }
 
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
-                                             Duration patience) {
+                                             Duration timeout) {
   std::optional<Elections> elections;
   const Status polled =
-      poll_until(backend.clock(), {patience, "the preferred leaders"}, [&]() -> Result<bool> {
+      poll_until(backend.clock(), {timeout, "the preferred leaders"}, [&]() -> Result<bool> {
         REGENT_ASSIGN(round, backend.ask(request));
         request.partitions = partitions_with(ElectionResult::preferred_unavailable, round);
         if (elections) {
@@ -103,7 +103,7 @@ Result<Elections> price_unclean_election(Backend& backend, ElectLeaders request)
   request.dry_run = true;
   REGENT_ASSIGN(elections, backend.ask(request));
   const Status polled = poll_until(
-      backend.clock(), {log_report_patience, "the replicas to report"}, [&]() -> Result<bool> {
+      backend.clock(), {log_report_timeout, "the replicas to report"}, [&]() -> Result<bool> {
         REGENT_ASSIGN(waiting, awaits_log_report(backend, request, elections));
         if (!waiting) return true;
         REGENT_ASSIGN(again, backend.ask(request));
@@ -121,7 +121,7 @@ Result<Elections> elect_as_priced(Backend& backend, ElectLeaders request, Electi
   return priced;
 }
 
-Status wait_for_leaders(Backend& backend, const Elections& elections, Duration patience) {
+Status wait_for_leaders(Backend& backend, const Elections& elections, Duration timeout) {
   const auto elected = partitions_with(ElectionResult::elected, elections);
   const auto all_led = [&](const Snapshot& snapshot) -> Result<bool> {
     return std::ranges::all_of(elected, [&](const TopicPartition& name) {
@@ -129,8 +129,7 @@ Status wait_for_leaders(Backend& backend, const Elections& elections, Duration p
       return state == nullptr || (state->leader && !contains(snapshot.unreachable, *state->leader));
     });
   };
-  REGENT_TRY(
-      wait_for_snapshot(backend, {.statuses = true}, {patience, "the new leaders"}, all_led));
+  REGENT_TRY(wait_for_snapshot(backend, {.statuses = true}, {timeout, "the new leaders"}, all_led));
   return {};
 }
 

@@ -7,10 +7,10 @@ namespace regent {
 /// Whether the partition was left without the leader that was asked for.
 bool has_failed(const ElectionOutcome& outcome);
 
-/// Repeats a preferred election until every preferred replica leads, or for `patience`. Partitions
+/// Repeats a preferred election until every preferred replica leads, or for `timeout`. Partitions
 /// that an earlier round elected stay `elected` in the answer.
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
-                                             Duration patience);
+                                             Duration timeout);
 
 /// Where the preferred leader is still being given its copy, says so, and how far that has got.
 void explain_copies_under_way(Backend& backend, Elections& elections);
@@ -24,6 +24,6 @@ Result<Elections> price_unclean_election(Backend& backend, ElectLeaders request)
 Result<Elections> elect_as_priced(Backend& backend, ElectLeaders request, Elections priced);
 
 /// Waits until each elected partition has a leader that answers.
-Status wait_for_leaders(Backend& backend, const Elections& elections, Duration patience);
+Status wait_for_leaders(Backend& backend, const Elections& elections, Duration timeout);
 
 }  // namespace regent

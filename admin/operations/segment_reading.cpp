@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/records/segment_name.h"
 
 namespace regent {
 namespace {
@@ -52,7 +52,7 @@ Status read_segments(const std::string& path, const std::function<void(const Rec
   std::vector<std::string> files;
   for (std::filesystem::directory_iterator entry(path, problem), end; !problem && entry != end;
        entry.increment(problem)) {
-    if (offset_in_name(entry->path().filename().string(), log_names::segment)) {
+    if (offset_in_name(entry->path().filename().string(), ".log")) {
       files.push_back(entry->path());
     }
   }

@@ -11,16 +11,17 @@
 namespace regent {
 namespace {
 
-/// The copies of one job into, or out of, one broker. A throttle applies to each lane by itself.
-struct LaneKey {
+/// The copies of one job into, or out of, one broker. A throttle applies to each transfer by
+/// itself.
+struct TransferKey {
   JobId job{};
   BrokerId broker{};
   bool inbound = false;
   std::optional<std::int64_t> throttle;
-  auto operator<=>(const LaneKey&) const = default;
+  auto operator<=>(const TransferKey&) const = default;
 };
 
-struct Lane {
+struct BrokerTransfer {
   std::int64_t bytes_left = 0;
   std::int64_t write_rate = 0;  ///< By producers, to the partitions now being copied.
   std::int64_t copy_rate = 0;
@@ -89,27 +90,27 @@ class ProgressReader {
     return without(move.target, move.original);
   }
 
-  std::vector<LaneKey> lanes_of(const TopicPartition& name, const PartitionState& state,
-                                BrokerId copy) const {
-    const auto lane = [&](BrokerId broker, bool inbound) {
-      return LaneKey{state.reassignment->job, broker, inbound,
-                     rules_->move_throttle(name, broker, inbound)};
+  std::vector<TransferKey> transfers_of(const TopicPartition& name, const PartitionState& state,
+                                        BrokerId copy) const {
+    const auto transfer = [&](BrokerId broker, bool inbound) {
+      return TransferKey{state.reassignment->job, broker, inbound,
+                         rules_->move_throttle(name, broker, inbound)};
     };
-    std::vector<LaneKey> keys{lane(copy, true)};
-    if (state.leader) keys.push_back(lane(*state.leader, false));
+    std::vector<TransferKey> keys{transfer(copy, true)};
+    if (state.leader) keys.push_back(transfer(*state.leader, false));
     return keys;
   }
 
   void add_to_lanes(const TopicPartition& name, const PartitionState& state) {
     const std::int64_t size = size_of(snapshot_, name).value_or(0);
     for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
-      for (const LaneKey& key : lanes_of(name, state, copy)) {
-        Lane& lane = lanes_[key];
-        lane.bytes_left += size - bytes_held(name, state, copy, size);
+      for (const TransferKey& key : transfers_of(name, state, copy)) {
+        BrokerTransfer& transfer = transfers_[key];
+        transfer.bytes_left += size - bytes_held(name, state, copy, size);
         if (state.reassignment->queued) continue;
-        lane.is_copying = true;
-        lane.write_rate += status_of(name, state.leader).bytes_per_second;
-        lane.copy_rate += status_of(name, copy).bytes_per_second;
+        transfer.is_copying = true;
+        transfer.write_rate += status_of(name, state.leader).bytes_per_second;
+        transfer.copy_rate += status_of(name, copy).bytes_per_second;
       }
     }
   }
@@ -133,7 +134,7 @@ class ProgressReader {
 
     move.state = MoveState::done;
     if (state->reassignment) {
-      move.blocked_by = blockage_of(line.name(), *state);
+      move.blocked_by = obstacle_to(line.name(), *state);
       move.state = move.blocked_by ? MoveState::blocked : MoveState::running;
     }
     count_bytes(line.name(), *state, move);
@@ -158,11 +159,11 @@ class ProgressReader {
     }
   }
 
-  std::optional<Blockage> blockage_of(const TopicPartition& name,
-                                      const PartitionState& state) const {
+  std::optional<MoveObstacle> obstacle_to(const TopicPartition& name,
+                                          const PartitionState& state) const {
     if (!state.leader) {
-      return Blockage{.cause = MoveBlocker::no_leader,
-                      .message = "it has no leader, so there is nothing to copy from"};
+      return MoveObstacle{.cause = MoveBlocker::no_leader,
+                          .message = "it has no leader, so there is nothing to copy from"};
     }
     const Reassignment& move = *state.reassignment;
     BrokerList down;
@@ -178,19 +179,19 @@ class ProgressReader {
         failed.push_back(id);
       }
     }
-    if (!down.empty()) return targets_blockage(MoveBlocker::target_down, down, "down");
+    if (!down.empty()) return targets_obstacle(MoveBlocker::target_down, down, "down");
     if (!full.empty()) {
-      return targets_blockage(MoveBlocker::target_disk_full, full, "out of disk space");
+      return targets_obstacle(MoveBlocker::target_disk_full, full, "out of disk space");
     }
     if (!failed.empty()) {
-      return targets_blockage(MoveBlocker::target_log_dir_failed, failed,
+      return targets_obstacle(MoveBlocker::target_log_dir_failed, failed,
                               "without the log directory of the copy, which has failed");
     }
-    return move.queued ? std::nullopt : throttle_blockage(name, state);
+    return move.queued ? std::nullopt : throttle_obstacle(name, state);
   }
 
-  static Blockage targets_blockage(MoveBlocker cause, const BrokerList& brokers,
-                                   std::string_view what) {
+  static MoveObstacle targets_obstacle(MoveBlocker cause, const BrokerList& brokers,
+                                       std::string_view what) {
     const bool one = brokers.size() == 1;
     return {.cause = cause,
             .brokers = brokers,
@@ -198,13 +199,13 @@ class ProgressReader {
                                    to_string(brokers), one ? "is" : "are", what)};
   }
 
-  std::optional<Blockage> throttle_blockage(const TopicPartition& name,
-                                            const PartitionState& state) const {
+  std::optional<MoveObstacle> throttle_obstacle(const TopicPartition& name,
+                                                const PartitionState& state) const {
     for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
-      for (const LaneKey& key : lanes_of(name, state, copy)) {
-        const std::int64_t written = lanes_.at(key).write_rate;
+      for (const TransferKey& key : transfers_of(name, state, copy)) {
+        const std::int64_t written = transfers_.at(key).write_rate;
         if (!key.throttle || written == 0 || written < *key.throttle) continue;
-        return Blockage{
+        return MoveObstacle{
             .cause = MoveBlocker::throttle_too_low,
             .brokers = {key.broker},
             .write_rate = written,
@@ -217,19 +218,19 @@ class ProgressReader {
     return std::nullopt;
   }
 
-  /// The slowest lane decides. One that has yet to start is reckoned at its throttle, if any.
+  /// The slowest transfer decides. One that has yet to start is reckoned at its throttle, if any.
   std::optional<Duration> time_left(const std::set<JobId>& jobs) const {
     std::optional<Duration> longest;
     bool bytes_left = false;
-    for (const auto& [key, lane] : lanes_) {
-      if (!jobs.contains(key.job) || lane.bytes_left == 0) continue;
+    for (const auto& [key, transfer] : transfers_) {
+      if (!jobs.contains(key.job) || transfer.bytes_left == 0) continue;
       bytes_left = true;
-      if (!lane.is_copying && key.throttle.value_or(0) <= 0) continue;
-      const std::int64_t limit = key.throttle.value_or(lane.copy_rate);
+      if (!transfer.is_copying && key.throttle.value_or(0) <= 0) continue;
+      const std::int64_t limit = key.throttle.value_or(transfer.copy_rate);
       const std::int64_t gain =
-          (lane.is_copying ? std::min(limit, lane.copy_rate) : limit) - lane.write_rate;
+          (transfer.is_copying ? std::min(limit, transfer.copy_rate) : limit) - transfer.write_rate;
       if (gain <= 0) return std::nullopt;
-      longest = std::max(longest.value_or(0ms), time_to_copy(lane.bytes_left, gain));
+      longest = std::max(longest.value_or(0ms), time_to_copy(transfer.bytes_left, gain));
     }
     return bytes_left ? longest : 0ms;
   }
@@ -238,7 +239,7 @@ class ProgressReader {
   const Metadata& metadata_;
   const std::unique_ptr<Rules> rules_;
   std::map<std::pair<JobId, PartitionKey>, const Move*> moves_;
-  std::map<LaneKey, Lane> lanes_;
+  std::map<TransferKey, BrokerTransfer> transfers_;
 };
 
 }  // namespace

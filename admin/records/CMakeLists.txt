@@ -1,2 +1,2 @@
-regent_library(records PUBLIC regent_kafka_client regent_model)
+regent_library(records PUBLIC regent_kafka_client regent_config)
 regent_optimise_less(regent_records 1)

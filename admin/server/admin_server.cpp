@@ -7,7 +7,7 @@
 
 #include "admin/server/routes.h"
 #include "admin/snapshot/capabilities.h"
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/security/tls.h"
 
 namespace regent {
@@ -50,54 +50,57 @@ class ThreadedAdminServer final : public AdminServer {
   }
 
  private:
-  struct Visit {
+  struct OpenConnection {
     Instant began = std::chrono::steady_clock::now();
     Interrupt ended;
     std::atomic<bool> is_known = false;
     std::future<void> thread;  ///< Destroying it joins the thread.
 
-    ~Visit() { ended.raise(); }
+    ~OpenConnection() { ended.raise(); }
   };
 
   void accept_until_stopped() {
-    std::list<Visit> visits;
+    std::list<OpenConnection> connections;
     while (true) {
-      visits.remove_if(
-          [](const Visit& each) { return each.thread.wait_for(0s) == std::future_status::ready; });
-      if (visits.size() >= max_admin_connections) make_room(visits);
-      const bool accepted = visits.size() < max_admin_connections && accept_into(visits);
+      connections.remove_if([](const OpenConnection& each) {
+        return each.thread.wait_for(0s) == std::future_status::ready;
+      });
+      if (connections.size() >= max_admin_connections) make_room(connections);
+      const bool accepted = connections.size() < max_admin_connections && accept_into(connections);
       if (stop_.wait(accepted ? 0ms : accept_pause)) return;
     }
   }
 
-  static void make_room(std::list<Visit>& visits) {
+  static void make_room(std::list<OpenConnection>& connections) {
     const auto stranger =
-        std::ranges::find_if(visits, [](const Visit& it) { return !it.is_known; });
-    if (stranger == visits.end()) return;
-    if (std::chrono::steady_clock::now() - stranger->began > least_stay) visits.erase(stranger);
+        std::ranges::find_if(connections, [](const OpenConnection& it) { return !it.is_known; });
+    if (stranger == connections.end()) return;
+    if (std::chrono::steady_clock::now() - stranger->began > least_stay)
+      connections.erase(stranger);
   }
 
-  bool accept_into(std::list<Visit>& visits) {
+  bool accept_into(std::list<OpenConnection>& connections) {
     Result<Socket> socket = listener_.accept({.interrupt = &stop_});
     if (!socket) return false;
-    Visit& visit = visits.emplace_back();
+    OpenConnection& connection = connections.emplace_back();
     try {
-      visit.thread = std::async(
-          std::launch::async, [this, &visit](Socket owned) { serve_connection(owned, visit); },
+      connection.thread = std::async(
+          std::launch::async,
+          [this, &connection](Socket owned) { serve_connection(owned, connection); },
           *std::move(socket));
       return true;
     } catch (const std::system_error& error) {
       log_sparingly(fmt::format("dropped a connection to the admin API: {}", error.what()));
-      visits.pop_back();
+      connections.pop_back();
       return false;
     }
   }
 
-  void serve_connection(Socket& socket, Visit& visit) {
+  void serve_connection(Socket& socket, OpenConnection& connection) {
     const Endpoint peer = socket.peer();
     if (tls_ != nullptr) {
-      const Status secured =
-          socket.secure(tls_->accept(certificates_), Patience::of(http_head_time, &visit.ended));
+      const Status secured = socket.secure(tls_->accept(certificates_),
+                                           Deadline::of(http_head_time, &connection.ended));
       if (!secured) {
         return log_sparingly(
             fmt::format("closing the connection from {} to the admin API, which "
@@ -116,17 +119,17 @@ class ThreadedAdminServer final : public AdminServer {
             {ErrorCode::unreachable, "other large requests are in flight; try again"}));
       }
       // Without users, one who trickles a body is as much a stranger as before.
-      visit.is_known = body_bytes == 0 || guard_.knows_users();
+      connection.is_known = body_bytes == 0 || guard_.knows_users();
       return refusal;
     };
     const auto answer = [&](const HttpRequest& request) {
-      visit.is_known = true;
+      connection.is_known = true;
       return routes_->answer(request, caller);
     };
     serve_http(
         socket,
         {screen, answer, [](int status, const Error& why) { return error_response(why, status); }},
-        visit.ended);
+        connection.ended);
     bodies_bytes_ -= held;
   }
 

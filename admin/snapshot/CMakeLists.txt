@@ -1,1 +1,1 @@
-regent_library(snapshot PUBLIC regent_model)
+regent_library(snapshot PUBLIC regent_config)

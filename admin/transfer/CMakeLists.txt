@@ -1,2 +1,1 @@
-regent_library(transfer PUBLIC regent_controller regent_store
-                        PRIVATE regent_http_backend regent_log regent_quorum)
+regent_library(transfer PUBLIC regent_backend regent_controller)

@@ -3,7 +3,6 @@
 #include "cluster/base/bytes.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
-#include "cluster/store/store_rules.h"
 
 namespace regent {
 namespace {

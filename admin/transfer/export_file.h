@@ -2,7 +2,9 @@
 
 // The file of `regent metadata export`. docs/metadata-backups.md has the layout.
 
-#include "cluster/store/metadata_store.h"
+#include "cluster/base/ids.h"
+#include "cluster/base/time.h"
+#include "cluster/model/store_write.h"
 
 namespace regent {
 

@@ -3,22 +3,10 @@
 // Restoring an export that the cluster may have moved on from.
 
 #include "admin/transfer/export_file.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 #include "cluster/model/metadata.h"
 
 namespace regent {
-
-/// What one broker's log directories say of an export.
-struct DiskCheck {
-  bool ran_since = false;  ///< It was admitted again after the export.
-  /// The partitions that the export does not give it, which it will give up when it starts.
-  std::vector<std::string> doomed_folders;
-  /// Those of deleted topics that could still return, which an outdated export gives up too.
-  std::vector<std::string> deleted_folders;
-};
-
-/// Directories that are not on this machine say nothing. Errors: wrong_cluster, and the disk's.
-Result<DiskCheck> check_disks_against(const Metadata& exported, const BrokerConfig& config);
 
 /// Distrusts what may have changed since. Every epoch leaps past any that can have been used, and
 /// each partition waits for its replicas and then elects the best log.

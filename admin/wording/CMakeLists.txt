@@ -1,1 +1,1 @@
-regent_library(wording PUBLIC regent_model)
+regent_library(wording PUBLIC regent_config)

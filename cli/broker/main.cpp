@@ -7,14 +7,15 @@
 #include <filesystem>
 
 #include "cli/broker/broker_log.h"
-#include "cli/broker/card.h"
-#include "cli/broker/command_line.h"
+#include "cli/broker/offline_requests.h"
 #include "cli/broker/serve.h"
+#include "cli/broker_process/card.h"
+#include "cli/broker_process/command_line.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/settings.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {
@@ -117,6 +118,8 @@ int main(int argc, char** argv) {
     regent::print_broker_help();
   } else if (only == "--version") {
     fmt::print("regent-broker {}\n", REGENT_VERSION);
+  } else if (words.size() == 2 && words[0] == regent::offline_store_flag) {
+    regent::answer_offline_request(words[1]);
   } else if (const regent::Status status = regent::run_broker(words); !status) {
     std::fputs(fmt::format("Error: {}\n", status.error().message).c_str(), stderr);
     return 1;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "admin/http_backend/connect.h"
+#include "admin/backend/connect.h"
 #include "cli/framework/units.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/properties.h"
-#include "cluster/model/security_keys.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/config/files/security_keys.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

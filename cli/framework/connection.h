@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/http_backend/connect.h"
+#include "admin/backend/connect.h"
 #include "cli/framework/arguments.h"
 
 namespace regent {

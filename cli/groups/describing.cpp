@@ -8,12 +8,12 @@ namespace regent {
 namespace {
 
 /// Groups that cannot be described are added to `gaps`, but a named one must exist.
-Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inquiry& inquiry,
+Result<std::vector<ConsumerGroup>> described_groups(Context& context, const RetryingClient& kafka,
                                                     std::vector<Error>& gaps) {
-  REGENT_ASSIGN(selected, selected_groups(context, inquiry));
+  REGENT_ASSIGN(selected, selected_groups(context, kafka));
   gaps = selected.gaps;
   std::vector<ConsumerGroup> groups;
-  for (const auto& [name, group] : describe_consumer_groups(inquiry, selected.names())) {
+  for (const auto& [name, group] : describe_consumer_groups(kafka, selected.names())) {
     if (group && is_foreign_to_twin(context, *group)) {
       warn_of_foreign_group(context, *group);
       return fail(ErrorCode::unknown_group,
@@ -26,7 +26,7 @@ Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inqu
     } else if (group.error().code != ErrorCode::unknown_group) {
       gaps.push_back(group.error());
     } else if (context.args().has("--group")) {
-      if (!context.is_twin()) return with_group_suggestion(inquiry, name, group.error());
+      if (!context.is_twin()) return with_group_suggestion(kafka, name, group.error());
       return fail(ErrorCode::unknown_group,
                   "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
                   printable(name));
@@ -105,9 +105,9 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
 }
 
 /// Gives the groups as JSON.
-Json show_lag(Context& context, const Inquiry& inquiry, const std::vector<ConsumerGroup>& groups,
-              std::vector<Error>& gaps) {
-  const auto lags = measure_lag(inquiry, groups);
+Json show_lag(Context& context, const RetryingClient& kafka,
+              const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
+  const auto lags = measure_lag(kafka, groups);
   std::map<TopicPartition, Error> unread;
   Json entries = Json::array();
   for (const ConsumerGroup& group : groups) {
@@ -143,9 +143,9 @@ Result<ExitCode> describe_groups(Context& context) {
   if (!args.text("--state").value_or("").empty()) {
     return fail(ErrorCode::invalid_usage, "--state takes a value only with --list");
   }
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(kafka, kafka_of(context));
   std::vector<Error> gaps;
-  REGENT_ASSIGN(groups, described_groups(context, inquiry, gaps));
+  REGENT_ASSIGN(groups, described_groups(context, kafka, gaps));
   Json entries = as_json(groups);
   if (args.has("--members") || args.has("--state")) {
     for (const ConsumerGroup& group : groups) {
@@ -154,7 +154,7 @@ Result<ExitCode> describe_groups(Context& context) {
           (args.has("--members") ? members_table : state_table)(group, args.has("--verbose")));
     }
   } else {
-    entries = show_lag(context, inquiry, groups, gaps);
+    entries = show_lag(context, kafka, groups, gaps);
   }
   if (context.json()) {
     context.print_json(

@@ -56,8 +56,8 @@ Result<ExitCode> list_groups(Context& context) {
   }
   REGENT_ASSIGN(states, given_filter(args, "--state", valid_states));
   REGENT_ASSIGN(types, given_filter(args, "--type", valid_types));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(listing, list_cluster_groups(inquiry, listing_scope(context)));
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(listing, list_cluster_groups(kafka, listing_scope(context)));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
     return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");

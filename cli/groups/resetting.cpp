@@ -4,8 +4,8 @@
 #include "cli/groups/restoring.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {
@@ -13,20 +13,20 @@ namespace {
 /// Works out every group's reset before any is made.
 class ResetPlanner {
  public:
-  ResetPlanner(Context& context, const Inquiry& inquiry, const ResetScenario& scenario)
-      : context_(context), inquiry_(inquiry), scenario_(scenario) {}
+  ResetPlanner(Context& context, const RetryingClient& kafka, const ResetScenario& scenario)
+      : context_(context), kafka_(kafka), scenario_(scenario) {}
 
   Status plan() {
-    REGENT_ASSIGN(names, groups_to_change(context_, inquiry_));
-    REGENT_ASSIGN(chosen, existing_partitions(inquiry_.client, scenario_.topics));
-    const auto groups = describe_consumer_groups(inquiry_, names);
+    REGENT_ASSIGN(names, groups_to_change(context_, kafka_));
+    REGENT_ASSIGN(chosen, existing_partitions(kafka_.client, scenario_.topics));
+    const auto groups = describe_consumer_groups(kafka_, names);
     GroupKinds kinds;
     for (const auto& [name, group] : groups) {
       if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
       // Kafka's script sends every group a consumer group's requests, which a share group refuses.
       kinds[name] = group && !context_.is_twin() ? group->kind() : GroupKind::classic;
     }
-    const auto positions = fetch_group_positions(inquiry_, kinds);
+    const auto positions = fetch_group_positions(kafka_, kinds);
     for (const auto& [name, group] : groups) {
       REGENT_ASSIGN(position, positions.at(name));
       const ResetTargets targets = targets_of(scenario_, chosen, name, position);
@@ -36,7 +36,7 @@ class ResetPlanner {
       REGENT_ASSIGN(wanted, context_.is_twin() ? vet_as_kafka(name, group, targets)
                                                : vet(name, group, targets));
       REGENT_ASSIGN(changes,
-                    plan_reset(inquiry_, wanted ? targets : ResetTargets(), position.offsets));
+                    plan_reset(kafka_, wanted ? targets : ResetTargets(), position.offsets));
       warn_of_finished_records(name, position.offsets, changes);
       if (wanted || context_.is_twin())
         resets.push_back({name, std::move(changes), kinds.at(name)});
@@ -56,7 +56,7 @@ class ResetPlanner {
                    const ResetTargets& targets) {
     if (targets.empty()) {
       if (context_.args().has("--all-groups")) return false;
-      if (!group) return with_group_suggestion(inquiry_, name, group.error());
+      if (!group) return with_group_suggestion(kafka_, name, group.error());
       if (group->kind() == GroupKind::share && !from_file()) {
         return fail(ErrorCode::invalid_input,
                     "there is nothing to reset for share group '{}': it has no start offsets "
@@ -73,7 +73,7 @@ class ResetPlanner {
       const Error unknown =
           fail(ErrorCode::unknown_group, "there is no group '{}', so the reset creates it",
                printable(name));
-      context_.warn(with_group_suggestion(inquiry_, name, unknown).message);
+      context_.warn(with_group_suggestion(kafka_, name, unknown).message);
     } else if (const Status inactive = require_inactive(*group); !inactive) {
       refusals.push_back(inactive.error().message);
     }
@@ -129,16 +129,16 @@ class ResetPlanner {
   }
 
   Context& context_;
-  const Inquiry& inquiry_;
+  const RetryingClient& kafka_;
   const ResetScenario& scenario_;
 };
 
-Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
+Status apply_resets(const RetryingClient& kafka, GroupResets& resets) {
   std::vector<std::string> done;
   for (GroupReset& reset : resets) {
     std::map<TopicPartition, Offset> offsets;
     for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
-    Status committed = commit_group_offsets(inquiry, reset.group, reset.kind, offsets);
+    Status committed = commit_group_offsets(kafka, reset.group, reset.kind, offsets);
     if (!committed) {
       if (done.empty()) return committed;
       return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",
@@ -182,8 +182,8 @@ Result<ExitCode> reset_group_offsets(Context& context) {
   }
   const bool dry_run = !args.has("--execute");
   REGENT_ASSIGN(scenario, given_scenario(context));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  ResetPlanner planner(context, inquiry, scenario);
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  ResetPlanner planner(context, kafka, scenario);
   if (const Status planned = planner.plan(); !planned) {
     if (context.is_twin()) return planned.error();
     return fail(planned.error().code, "{}\nNothing was changed.", planned.error().message);
@@ -199,7 +199,7 @@ Result<ExitCode> reset_group_offsets(Context& context) {
   }
   if (!dry_run) {
     REGENT_TRY(save_reset_rollback(context, resets));
-    if (const Status applied = apply_resets(inquiry, resets); !applied) {
+    if (const Status applied = apply_resets(kafka, resets); !applied) {
       if (context.is_twin()) return applied.error();
       return context.report(applied.error(), resets_json(resets, dry_run));
     }

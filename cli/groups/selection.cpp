@@ -20,16 +20,15 @@ void warn_of_foreign_group(Context& context, const ConsumerGroup& group) {
                            printable(group.name), group.type));
 }
 
-Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry) {
-  if (context.args().has("--all-groups"))
-    return list_cluster_groups(inquiry, listing_scope(context));
+Result<GroupListing> selected_groups(Context& context, const RetryingClient& kafka) {
+  if (context.args().has("--all-groups")) return list_cluster_groups(kafka, listing_scope(context));
   GroupListing named;
   for (const std::string& name : context.args().all("--group")) named.groups.push_back({name});
   return named;
 }
 
-Result<GroupNames> groups_to_change(Context& context, const Inquiry& inquiry) {
-  REGENT_ASSIGN(selected, selected_groups(context, inquiry));
+Result<GroupNames> groups_to_change(Context& context, const RetryingClient& kafka) {
+  REGENT_ASSIGN(selected, selected_groups(context, kafka));
   if (selected.gaps.empty()) return selected.names();
   return fail(selected.gaps[0].code, "{}\nNothing was changed.", selected.gaps[0].message);
 }

@@ -14,10 +14,10 @@ bool is_foreign_to_twin(const Context& context, const ConsumerGroup& group);
 void warn_of_foreign_group(Context& context, const ConsumerGroup& group);
 
 /// Those of --group, or with --all-groups all that can be listed.
-Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry);
+Result<GroupListing> selected_groups(Context& context, const RetryingClient& kafka);
 
 /// As selected_groups(), but it fails if some could not be listed.
-Result<GroupNames> groups_to_change(Context& context, const Inquiry& inquiry);
+Result<GroupNames> groups_to_change(Context& context, const RetryingClient& kafka);
 
 /// One --topic: "orders", or "orders:0,1".
 struct TopicChoice {

@@ -101,6 +101,7 @@ Result<bool> start_local_broker(Context& context, LocalCluster& cluster, BrokerI
 }  // namespace
 
 Result<ExitCode> run_local_start(Context& context) {
+  REGENT_TRY(broker_program());
   REGENT_ASSIGN(cluster, open_local_cluster(context));
   REGENT_ASSIGN(settings, settings_of_one_broker(context));
   const BrokerId id = *context.args().broker("--broker");
@@ -116,6 +117,7 @@ Result<ExitCode> run_local_start(Context& context) {
 }
 
 Result<ExitCode> run_local_restart(Context& context) {
+  REGENT_TRY(broker_program());
   REGENT_ASSIGN(cluster, open_local_cluster(context));
   REGENT_ASSIGN(settings, settings_of_one_broker(context));
   REGENT_ASSIGN(id, existing_local_broker(context, cluster));

@@ -79,25 +79,25 @@ Result<std::uint16_t> PortPicker::pick() {
 }
 
 bool broker_is_ready(const BrokerConfig& config) {
-  const Patience patience = Patience::of(probe_wait);
+  const Deadline deadline = Deadline::of(probe_wait);
   const HttpUrl url{config.admin_listener, config.security.admin_uses_tls()};
   ClientSecurity security{.tls = config.security.own.tls};
   // The listener may be 0.0.0.0, and nothing secret is sent.
   security.tls.checks_host_name = false;
-  const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, patience);
+  const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, deadline);
   if (!socket) return false;
   const HttpRequest probe{.path = "/readyz", .query = {{"caught_up", "false"}}};
-  const auto response = send_http(*socket, url.endpoint, probe, patience);
+  const auto response = send_http(*socket, url.endpoint, probe, deadline);
   return response && response->status == 200;
 }
 
 bool zookeeper_is_ready(std::uint16_t port) {
-  const Patience patience = Patience::of(probe_wait);
-  const Result<Socket> socket = Socket::connect({local_host, port}, patience);
-  if (!socket || !socket->write_all("srvr", patience)) return false;
+  const Deadline deadline = Deadline::of(probe_wait);
+  const Result<Socket> socket = Socket::connect({local_host, port}, deadline);
+  if (!socket || !socket->write_all("srvr", deadline)) return false;
   std::string answer;
   for (std::array<char, 1024> piece{}; answer.find("Mode") == std::string::npos;) {
-    const Result<std::size_t> count = socket->read_some(piece.data(), piece.size(), patience);
+    const Result<std::size_t> count = socket->read_some(piece.data(), piece.size(), deadline);
     if (!count || *count == 0) return false;
     answer.append(piece.data(), *count);
   }

@@ -150,11 +150,6 @@ std::vector<char*> argument_vector(std::vector<std::string>& words) {
   return pointers;
 }
 
-std::filesystem::path program_folder() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-}
-
 Error become_program(const std::vector<std::string>& words) {
   std::vector<std::string> owned = words;
   const std::vector<char*> arguments = argument_vector(owned);

@@ -6,9 +6,10 @@
 
 #include <filesystem>
 
-#include "cli/broker/card.h"
+#include "cli/broker_process/card.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
+#include "cluster/sys/program_path.h"
 
 namespace regent {
 
@@ -51,8 +52,6 @@ bool wait_until_ended(const std::vector<LocalProcess>& processes, Duration timeo
 /// Sends a signal that should end them, waking those that are frozen, and waits.
 bool end_processes(const std::vector<LocalProcess>& processes, int signal, Duration timeout);
 
-/// The folder that holds regent and regent-broker.
-std::filesystem::path program_folder();
 /// Replaces this process with a program, looked up on the PATH. Returns only what went wrong.
 Error become_program(const std::vector<std::string>& words);
 

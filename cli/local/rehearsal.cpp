@@ -5,51 +5,16 @@
 #include "admin/rules/kafka_releases.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot_json/snapshot_json.h"
+#include "admin/transfer/offline_store.h"
 #include "cli/framework/format.h"
-#include "cli/local/store_editor.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/controller/moves.h"
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 #include "cluster/model/topic_name.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {
-
-/// Keys that say where a broker is. The others only tune it, or are unknown and only stored.
-bool is_startup_key(const std::string& name) {
-  const ConfigKey* key = find_broker_key(name);
-  return key != nullptr && !key->dynamic;
-}
-
-/// Timed values get the time that they had left when the snapshot was taken.
-Overrides rehearsed_overrides(Overrides overrides, Duration age) {
-  std::erase_if(overrides.values, [](const auto& entry) { return is_startup_key(entry.first); });
-  for (auto& entry : overrides.expiries) entry.second.at += age;
-  return overrides;
-}
-
-void adopt_move(Metadata& metadata, const PartitionKey& key, PartitionState& state, WallTime now) {
-  const JobId id = state.last_job = state.reassignment->job = metadata.cluster.last_job = JobId{1};
-  Job& job = metadata.jobs[id];
-  job.record = {.id = id, .max_concurrent = default_max_concurrent, .started = now};
-  job.moves.push_back({key, state.reassignment->original, state.reassignment->target});
-}
-
-/// Puts a Kafka partition into the terms of Regent's controller.
-void translate_from_kafka(const Rules& rules, const TopicPartition& name, const Metadata& original,
-                          PartitionState& state) {
-  if (state.leader) return;
-  // Kafka may leave the last replica of a leaderless partition in its ISR. Here it is eligible.
-  state.elr = united(state.elr, std::exchange(state.isr, {}));
-  // A copy on a failed disk must not be elected before the broker has restarted.
-  for (const BrokerId id : among(state.elr, original.live_brokers())) {
-    if (rules.can_serve(name, id)) continue;
-    std::erase(state.elr, id);
-    state.last_known_elr = united(state.last_known_elr, {id});
-  }
-}
 
 std::string describe_rehearsed(const Snapshot& snapshot, const BrokerRecord& broker) {
   RehearsedKafka original{snapshot.kafka, snapshot.kraft, snapshot.controller, broker.log_dirs};
@@ -61,55 +26,6 @@ std::string describe_rehearsed(const Snapshot& snapshot, const BrokerRecord& bro
                   [&](BrokerId id) { return snapshot.metadata.brokers.contains(id); });
   }
   return dump_json(as_json(original));
-}
-
-/// `fresh` is what the new cluster's own controller wrote; the result keeps its identities.
-Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, WallTime now) {
-  const Duration age = now - snapshot.taken_at.value_or(now);
-  Metadata copy = snapshot.metadata;
-  copy.cluster.id = fresh.cluster.id;
-  copy.cluster.last_incarnation = fresh.cluster.last_incarnation;
-  copy.cluster.feature_level = fresh.cluster.feature_level;
-  copy.cluster.revision = fresh.cluster.revision;
-  copy.deleted.clear();
-  copy.cluster.overrides = rehearsed_overrides(copy.cluster.overrides, age);
-  for (auto& [id, broker] : copy.brokers) {
-    const BrokerRecord original = std::exchange(broker, fresh.brokers.at(id));
-    broker.overrides = rehearsed_overrides(original.overrides, age);
-    // The copy's directories have other names.
-    if (is_cordoned(snapshot, id)) broker.overrides.values[std::string(cordon_key)] = "*";
-    broker.drained = original.drained;
-    broker.told_up_to = fresh.cluster.revision;
-    if (original.is_up()) continue;
-    broker.liveness = Liveness::down;
-    broker.stop_reason =
-        original.stop_reason == Reason::none ? Reason::crash : original.stop_reason;
-  }
-  const auto rules = rules_of(snapshot);
-  for (auto& [name, topic] : copy.topics) {
-    topic.overrides = rehearsed_overrides(topic.overrides, age);
-    for (PartitionIndex index = 0; PartitionState & state : topic.partitions) {
-      // These speak of records, and the logs are empty.
-      state.watermark.reset();
-      state.lossy_epoch.reset();
-      state.reset_epoch.reset();
-      state.lost_copies.clear();
-      // A file written by hand may not say whom a partition waits for: then, those that are down.
-      if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none &&
-          !rules->needs_unclean_election({name, index})) {
-        state.elr = without(without(state.replicas, copy.live_brokers()), state.last_known_elr);
-      }
-      if (snapshot.is_kafka()) {
-        translate_from_kafka(*rules, {name, index}, snapshot.metadata, state);
-        // Kafka's moves belong to no job, so nothing here would finish them.
-        if (state.reassignment) adopt_move(copy, {topic.id, index}, state, now);
-      }
-      ++index;
-      if (state.leader_since == WallTime{}) state.leader_since = now;
-      if (state.isr_since == WallTime{}) state.isr_since = now;
-    }
-  }
-  return copy;
 }
 
 }  // namespace
@@ -129,6 +45,7 @@ Result<Rehearsal> Rehearsal::read(const std::string& path) {
   Rehearsal rehearsal;
   rehearsal.snapshot_ = std::move(snapshot);
   rehearsal.checksum_ = crc32c(text);
+  rehearsal.text_ = std::move(text);
   return rehearsal;
 }
 
@@ -137,7 +54,7 @@ std::map<BrokerId, ConfigMap> Rehearsal::broker_files() const {
   capabilities.reserve(snapshot_.capabilities.size());
   for (const Capability each : snapshot_.capabilities) capabilities.emplace_back(name_of(each));
   std::map<BrokerId, ConfigMap> files;
-  const Brokers& brokers = snapshot_.metadata.brokers;
+  const auto& brokers = snapshot_.metadata.brokers;
   const auto told = std::ranges::find_if(brokers, [&](const auto& entry) {
     return !entry.second.file_configs.empty() && !contains(snapshot_.unreachable, entry.first);
   });
@@ -189,9 +106,8 @@ Status Rehearsal::fail_disks(const LocalCluster& cluster) const {
   return {};
 }
 
-// The admin API could not do this: it cannot choose leaders and ISRs, or leave a partition without
-// a leader. So this process takes a turn as the controller. The brokers that were down have run
-// once by now, so that starting one later is a restart and not a replaced disk.
+// The brokers that were down have run once by now, so that starting one later is a restart and not
+// a replaced disk.
 Result<std::string> Rehearsal::stage(const LocalCluster& cluster, Duration timeout) const {
   std::vector<LocalProcess> staying;
   std::vector<LocalProcess> leaving;
@@ -205,13 +121,8 @@ Result<std::string> Rehearsal::stage(const LocalCluster& cluster, Duration timeo
 
   // Frozen, the brokers cannot challenge us for the seat halfway.
   for (const LocalProcess& process : staying) process.signal(SIGSTOP);
-  std::string id;
-  const Status written = rewrite_store(config, timeout, [&](const Metadata& fresh) {
-    id = fresh.cluster.id;
-    return rehearsed_metadata(snapshot_, fresh, wall_clock_now());
-  });
+  Result<std::string> id = ask_offline(StageRehearsal{StoreLocation::of(config), text_, timeout});
   for (const LocalProcess& process : staying) process.signal(SIGCONT);
-  REGENT_TRY(written);
   return id;
 }
 

@@ -26,6 +26,7 @@ class Rehearsal {
   bool is_shown_by(const Metadata& metadata) const;
 
  private:
+  std::string text_;
   Snapshot snapshot_;
   std::uint32_t checksum_ = 0;
 };

@@ -1,7 +1,6 @@
-#include "admin/transfer/stopped_store.h"
+#include "admin/transfer/offline_store.h"
 #include "cli/local/servers.h"
 #include "cli/local/settling.h"
-#include "cli/local/store_editor.h"
 #include "cli/local/up.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_keys.h"
@@ -48,6 +47,16 @@ void warn_of_other_racks(Context& context, const LocalCluster& cluster) {
   }
 }
 
+constexpr Duration store_reading_time = 3s;
+
+/// Those of `brokers` that the store does not list. None if it could not be read.
+BrokerList missing_from(const Result<StoreReading>& reading, BrokerList brokers) {
+  if (!reading || reading->contents.empty()) return {};
+  std::erase_if(brokers,
+                [&](BrokerId id) { return reading->contents.contains(stored::broker_key(id)); });
+  return brokers;
+}
+
 /// Asks the brokers that run, or else reads their disks. None if that cannot be told.
 BrokerList forgotten_by_quorum(const LocalCluster& cluster, const BrokerList& brokers) {
   BrokerList running;
@@ -58,17 +67,11 @@ BrokerList forgotten_by_quorum(const LocalCluster& cluster, const BrokerList& br
     if (config) folders.push_back(config->metadata_dir);
     if (processes.contains(id)) running.push_back(id);
   }
-  BrokerList forgotten = brokers;
-  if (running.empty()) {
-    const Result<StoreReading> reading = read_quorum_folders(folders);
-    if (!reading || reading->contents.empty()) return {};
-    std::erase_if(forgotten,
-                  [&](BrokerId id) { return reading->contents.contains(stored::broker_key(id)); });
-    return forgotten;
-  }
+  if (running.empty()) return missing_from(ask_offline(ReadQuorumFolders{folders}), brokers);
   const auto backend = connect_to_local(cluster, running);
   const Result<Snapshot> snapshot = backend ? (*backend)->snapshot({.topic = ""}) : backend.error();
   if (!snapshot || snapshot->metadata.brokers.empty()) return {};
+  BrokerList forgotten = brokers;
   std::erase_if(forgotten, [&](BrokerId id) { return snapshot->metadata.broker(id) != nullptr; });
   return forgotten;
 }
@@ -78,8 +81,12 @@ Result<BrokerList> brokers_to_reopen(Context& context, const LocalCluster& clust
   const BrokerList brokers = without(cluster.brokers(), cluster.record.left_down);
   if (brokers.empty() || cluster.record.cluster_id.empty()) return brokers;
   REGENT_ASSIGN(config, cluster.config(brokers.front()));
-  const BrokerList forgotten = cluster.uses_quorum() ? forgotten_by_quorum(cluster, brokers)
-                                                     : forgotten_brokers(config, brokers);
+  const BrokerList forgotten =
+      cluster.uses_quorum()
+          ? forgotten_by_quorum(cluster, brokers)
+          : missing_from(
+                ask_offline(ReadSharedStore{StoreLocation::of(config), store_reading_time}),
+                brokers);
   for (const BrokerId id : forgotten) {
     context.note(
         "Broker {0} is not a member, so it stays down. To add it: regent local start "

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "cli/broker/command_line.h"
+#include "cli/broker_process/command_line.h"
 #include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/local/actions.h"
@@ -153,7 +153,8 @@ Result<ExitCode> run_kafka_server_start(Context& context) {
   if (starts_a_local_broker(words)) {
     if (const auto outside = run_outside_if_confined(words.front())) return *outside;
   }
-  words.insert(words.begin(), program_folder() / "regent-broker");
+  REGENT_ASSIGN(program, broker_program());
+  words.insert(words.begin(), program);
   return daemon ? start_daemon(context, words) : become_program(words);
 }
 

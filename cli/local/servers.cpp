@@ -125,6 +125,7 @@ Status Launch::start_zookeeper(PortPicker& ports) {
 }
 
 Status Launch::start_broker(BrokerId id, PortPicker& ports) {
+  REGENT_ASSIGN(program, broker_program());
   REGENT_ASSIGN(config, cluster_.config(id));
   if (config.admin_listener.host == local_host && !port_is_free(config.admin_listener.port)) {
     REGENT_ASSIGN(picked, ports.pick());
@@ -134,8 +135,7 @@ Status Launch::start_broker(BrokerId id, PortPicker& ports) {
   }
   REGENT_ASSIGN(
       server,
-      launch_server(fmt::format("broker {}", id),
-                    {program_folder() / "regent-broker", cluster_.properties_file(id)},
+      launch_server(fmt::format("broker {}", id), {program, cluster_.properties_file(id)},
                     cluster_.broker_folder(id), cluster_.log_file(id), readiness_of(config)));
   launched_.push_back(server.process);
   brokers_.push_back(std::move(server));

@@ -193,6 +193,7 @@ std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t positi
 
 Result<ExitCode> run_local_up(Context& context) {
   REGENT_ASSIGN(request, read_up_request(context));
+  REGENT_TRY(broker_program());
   REGENT_ASSIGN(cluster, LocalCluster::at(*context.args().text("--dir")));
   std::error_code error;
   const bool folder_is_new = std::filesystem::create_directories(cluster.dir(), error);

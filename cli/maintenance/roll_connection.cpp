@@ -4,8 +4,8 @@
 
 namespace regent {
 
-WayBack way_back_to(const Context& context, const Metadata& metadata) {
-  WayBack way{.named = context.cluster_words()};
+SavedAddresses way_back_to(const Context& context, const Metadata& metadata) {
+  SavedAddresses way{.named = context.cluster_words()};
   for (const auto& [id, broker] : metadata.brokers) {
     if (context.args().has("--admin-url")) {
       way.admin_urls.push_back(broker.admin_url);

@@ -5,7 +5,7 @@
 
 namespace regent {
 
-WayBack way_back_to(const Context& context, const Metadata& metadata);
+SavedAddresses way_back_to(const Context& context, const Metadata& metadata);
 
 /// Connects as any command does. If nothing answers there, and a roll that was given the same
 /// addresses stopped in the middle of a restart, it tries that cluster's other brokers.

@@ -1,11 +1,11 @@
+#include "admin/transfer/offline_store.h"
 #include "admin/transfer/outdated.h"
-#include "admin/transfer/stopped_store.h"
 #include "cli/framework/format.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {
@@ -25,11 +25,19 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
   const bool shared = !configs.empty() && configs.front().quorum_voters.empty();
   if (shared && !folders.empty()) {
     return fail(ErrorCode::invalid_usage, "--quorum-dir is for a quorum, but --config names {}",
-                describe_store(configs.front()));
+                StoreLocation::of(configs.front()).describe());
   }
   for (const BrokerConfig& config : configs) folders.push_back(config.metadata_dir);
-  Result<StoreReading> reading = shared ? read_shared_store(configs.front(), store_timeout(context))
-                                        : read_quorum_folders(folders);
+  Result<StoreReading> reading =
+      shared
+          ? ask_offline(ReadSharedStore{StoreLocation::of(configs.front()), store_timeout(context)})
+          : ask_offline(ReadQuorumFolders{folders});
+  if (reading && reading->running_controller) {
+    reading = fail(ErrorCode::in_use,
+                   "broker {} is running as the controller, or was killed less than "
+                   "zookeeper.session.timeout.ms ago",
+                   *reading->running_controller);
+  }
   if (!reading && reading.error().code == ErrorCode::in_use) {
     return fail(ErrorCode::unsafe,
                 "{}. Stop every broker first, or take a backup with --bootstrap-server",
@@ -46,7 +54,7 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
   }
   return MetadataExport{.controller_epoch = reading->epoch,
                         .source = shared
-                                      ? describe_store(configs.front())
+                                      ? StoreLocation::of(configs.front()).describe()
                                       : fmt::format("the quorum ({} of {} voters)",
                                                     reading->read.size(), reading->voters.size()),
                         .final = reading->is_complete(),

@@ -1,13 +1,13 @@
 #include <algorithm>
 
+#include "admin/transfer/offline_store.h"
 #include "admin/transfer/outdated.h"
-#include "admin/transfer/stopped_store.h"
 #include "cli/framework/format.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {
@@ -25,14 +25,13 @@ struct Staleness {
 };
 
 Result<Staleness> judge_staleness(const Context& context, const MetadataExport& exported,
-                                  const Metadata& metadata,
                                   const std::vector<BrokerConfig>& configs) {
   Staleness staleness;
   std::vector<std::string> deleted;
   if (context.args().has("--outdated")) staleness.reason = "--outdated says so";
   if (!exported.final) staleness.reason = "it was taken from " + printable(exported.source);
   for (const BrokerConfig& config : configs) {
-    REGENT_ASSIGN(check, check_disks_against(metadata, config));
+    REGENT_ASSIGN(check, ask_offline(CheckDisks{config.id, config.log_dirs, exported.contents}));
     if (check.ran_since && staleness.reason.empty()) {
       staleness.reason = fmt::format("broker {} has run since it was taken", config.id);
     }
@@ -59,9 +58,9 @@ void explain_restore(Context& context, const MetadataExport& exported, const Sta
     context.note("  {}", printable(folder));
 }
 
-Status check_target(const Context& context, const BrokerConfig& target,
-                    const MetadataExport& exported) {
-  const Status empty = fill_store(target, exported, store_timeout(context), /*dry_run=*/true);
+Status check_target(const Context& context, const BrokerConfig& target) {
+  const Result<bool> empty = ask_offline(FillStore{
+      .store = StoreLocation::of(target), .timeout = store_timeout(context), .dry_run = true});
   if (empty) return {};
   const Error& error = empty.error();
   if (error.code == ErrorCode::in_use)
@@ -88,12 +87,12 @@ Result<ExitCode> run_metadata_import(Context& context) {
     return fail(ErrorCode::invalid_input, "the export holds no metadata");
   REGENT_TRY(check_expected_cluster(context, metadata));
   const BrokerConfig& target = configs.front();
-  REGENT_ASSIGN(staleness, judge_staleness(context, exported, metadata, configs));
+  REGENT_ASSIGN(staleness, judge_staleness(context, exported, configs));
   for (const BrokerConfig& config : configs) {
     const bool holds_store =
         &config == &target ||
         std::ranges::count(config.quorum_voters, config.id, &VoterAddress::broker) > 0;
-    if (holds_store) REGENT_TRY(check_target(context, config, exported));
+    if (holds_store) REGENT_TRY(check_target(context, config));
   }
   REGENT_ASSIGN(running, find_running_broker(metadata, target));
   if (running) {
@@ -123,11 +122,14 @@ Result<ExitCode> run_metadata_import(Context& context) {
     if (!agreed) return context.report(agreed.error(), document);
   }
   REGENT_TRY(retire_earlier_stores(exported, wall_clock_now()));
-  if (!context.dry_run()) REGENT_TRY(fill_store(target, exported, store_timeout(context), false));
+  if (!context.dry_run()) {
+    REGENT_TRY(ask_offline(FillStore{StoreLocation::of(target), exported.controller_epoch,
+                                     exported.contents, store_timeout(context)}));
+  }
 
   if (context.json()) context.print_json(document);
   context.print("{} {} into {}.", context.dry_run() ? "Would import" : "Imported",
-                outline_cluster(metadata), describe_store(target));
+                outline_cluster(metadata), StoreLocation::of(target).describe());
   if (context.dry_run()) return ExitCode::ok;
   context.note("Name this store in every broker's file, then start them.{}",
                target.quorum_voters.empty()

@@ -2,12 +2,12 @@
 
 namespace regent {
 
-Result<Inquiry> inquiry_of(Context& context) {
+Result<RetryingClient> kafka_of(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(client, backend->kafka_client());
-  Inquiry inquiry{*client};
-  inquiry.patience = context.timeout().value_or(inquiry.patience);
-  return inquiry;
+  RetryingClient kafka{*client};
+  kafka.retry_time = context.timeout().value_or(kafka.retry_time);
+  return kafka;
 }
 
 ExitCode report_gaps(Context& context, const std::vector<Error>& gaps) {

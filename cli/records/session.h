@@ -2,13 +2,13 @@
 
 // What the commands that speak the Kafka protocol share.
 
-#include "admin/records/inquiry.h"
+#include "admin/records/retrying_client.h"
 #include "cli/framework/context.h"
 
 namespace regent {
 
 /// Connects. --timeout is how long to wait for leaders and coordinators that are changing.
-Result<Inquiry> inquiry_of(Context& context);
+Result<RetryingClient> kafka_of(Context& context);
 
 /// Says on stderr what an answer lacks. Gives `problem` if it lacks anything.
 ExitCode report_gaps(Context& context, const std::vector<Error>& gaps);

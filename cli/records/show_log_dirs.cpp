@@ -99,8 +99,8 @@ void note_disk_table(Context& context, const BrokerDirectories& answers) {
 
 Result<ExitCode> show_log_dirs(Context& context) {
   if (context.is_twin()) REGENT_TRY(context.args().exactly_one_of({"--describe"}));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  KafkaClient& client = inquiry.client;
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  KafkaClient& client = kafka.client;
   REGENT_ASSIGN(directory, TopicDirectory::read(client));
   REGENT_ASSIGN(topics, listed_topics(context, client, directory));
   REGENT_ASSIGN(brokers, brokers_to_ask(context, client, directory));

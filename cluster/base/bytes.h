@@ -48,6 +48,9 @@ void append_big_endian(Bytes& out, T value) {
   out.append(bytes, sizeof value);
 }
 
+/// Resizes without clearing the new bytes, for a buffer that a read is about to fill.
+void grow_for_overwrite(Bytes& bytes, std::size_t size);
+
 /// CRC-32C, by the processor's instruction where it has one.
 std::uint32_t crc32c(ByteView bytes);
 

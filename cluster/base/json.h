@@ -17,6 +17,9 @@ using Json = nlohmann::ordered_json;
 
 /// Errors are invalid_input. Nesting deeper than 64 is refused.
 Result<Json> parse_json(std::string_view text);
+/// parse_json() for what a client sent. It also refuses an object of more than 1,000 keys, since
+/// the time to read one grows with the square of their number.
+Result<Json> parse_request_json(std::string_view text);
 /// One line, or indented. Invalid UTF-8 is replaced, never thrown on.
 std::string dump_json(const Json& json, int indent = -1);
 

@@ -1,11 +1,11 @@
 #include "cluster/base/text.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
-
-#include "cluster/base/text_decoding.h"
 
 namespace regent {
 namespace {
@@ -15,7 +15,8 @@ std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
   const unsigned first = byte(0);
   if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
-  const std::size_t length = utf8_sequence_length(text);
+  const std::size_t length = std::countl_one(byte(0));
+  if (!utf8::is_valid(text.substr(0, length))) return 0;
   const bool c1_control = length == 2 && first == 0xc2 && byte(1) < 0xa0;
   return c1_control ? 0 : length;
 }

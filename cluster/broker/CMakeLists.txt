@@ -1,2 +1,2 @@
-regent_library(cluster_broker PUBLIC regent_model regent_log regent_security
+regent_library(cluster_broker PUBLIC regent_config regent_log regent_security
                               PRIVATE regent_controller regent_groups regent_replica regent_wire)

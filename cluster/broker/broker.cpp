@@ -48,7 +48,7 @@ class RunningBroker : public Broker {
   }
 
   void view(const ViewRequest& request, Callback<ClusterView> done) override {
-    if (node_) node_->survey(request, std::move(done));
+    if (node_) node_->view_query(request, std::move(done));
   }
 
   void measure(Callback<Measurements> done) override {

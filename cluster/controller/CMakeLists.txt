@@ -1,1 +1,1 @@
-regent_library(controller PUBLIC regent_model)
+regent_library(controller PUBLIC regent_config)

@@ -1,1 +1,1 @@
-regent_library(groups PUBLIC regent_model regent_wire)
+regent_library(groups PUBLIC regent_config regent_wire)

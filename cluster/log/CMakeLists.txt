@@ -1,2 +1,1 @@
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET zlib snappy liblz4 libzstd)
-regent_library(log PUBLIC regent_base PRIVATE PkgConfig::CODECS)
+regent_library(log PUBLIC regent_model regent_record_batches)

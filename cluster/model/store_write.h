@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cluster/base/fields.h"
+#include "cluster/base/result.h"
 
 namespace regent {
 
@@ -28,5 +28,15 @@ void apply_writes(StoreContents& contents, std::vector<StoreWrite> writes);
 /// Counts the key, the value and store_write_overhead of each write.
 inline constexpr std::size_t max_commit_bytes = 512 * std::size_t{1024};
 inline constexpr std::size_t store_write_overhead = 256;
+
+/// Every key lies under one of these, so a store that shares its space knows what to load.
+inline constexpr std::string_view key_roots[] = {"/brokers", "/cluster", "/regent"};
+/// Kept for a store's own use, with everything under them.
+inline constexpr std::string_view presence_root = "/brokers/ids";
+inline constexpr std::string_view bookkeeping_root = "/regent/store";
+
+bool is_reserved_key(std::string_view key);
+/// Refuses, as invalid_input, what some store could not hold: bad keys, empty values, too much.
+Status check_writes(const std::vector<StoreWrite>& writes);
 
 }  // namespace regent

@@ -12,7 +12,7 @@
 
 #include "cluster/net/framed_connection.h"
 #include "cluster/net/offload_pool.h"
-#include "cluster/net/tcp.h"
+#include "cluster/net/tcp_stream.h"
 #include "cluster/net/tls_stream.h"
 
 namespace regent {
@@ -103,14 +103,14 @@ struct AsioRuntime::Parts final : EventLoop, Network {
                       });
   }
   std::unique_ptr<Connection> connect(const Endpoint& endpoint) override {
-    std::unique_ptr<Stream> stream = dial_tcp(context, endpoint);
+    std::unique_ptr<Stream> stream = dial_tcp(context, resolver, endpoint);
     if (tls) stream = over_tls(*this, std::move(stream), tls->connect_to(endpoint.host));
     return connections.over(std::move(stream));
   }
 
   std::optional<TlsContext> tls;
   ClientCertificates client_certificates = ClientCertificates::none;
-  // In this order: the context's pending tasks use the factory, and the pool posts to the context.
+  // In this order: the context's pending tasks use the factory, and the pools post to the context.
   ConnectionFactory connections{*this};
   io_context context;
   boost::asio::executor_work_guard<io_context::executor_type> busy{context.get_executor()};
@@ -119,6 +119,7 @@ struct AsioRuntime::Parts final : EventLoop, Network {
   std::atomic<bool> stop_requested = false;
   bool closing = false;  ///< Only sockets are served: the owners of tasks are gone.
   OffloadPool pool;
+  OffloadPool resolver;  ///< Apart, so that a slow name server cannot hold up syncs.
 };
 
 AsioRuntime::AsioRuntime() : parts_(std::make_unique<Parts>()) {}

@@ -1,1 +1,1 @@
-regent_library(replica PUBLIC regent_model)
+regent_library(replica PUBLIC regent_config)

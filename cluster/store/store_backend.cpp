@@ -11,7 +11,7 @@ namespace {
 /// Lets a backend that keeps its deadline give its own, more exact answer.
 constexpr Duration deadline_slack = 250ms;
 /// After this a thread stuck in a dead disk or name server is left behind.
-constexpr Duration exit_patience = 2s;
+constexpr Duration exit_timeout = 2s;
 
 class ThreadedStore final : public MetadataStore {
  public:
@@ -28,7 +28,7 @@ class ThreadedStore final : public MetadataStore {
 
   ~ThreadedStore() override {
     if (!thread_.joinable()) return;
-    if (worker_->stop(exit_patience)) {
+    if (worker_->stop(exit_timeout)) {
       thread_.join();
     } else {
       thread_.detach();

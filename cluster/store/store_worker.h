@@ -38,8 +38,8 @@ class StoreWorker {
 
   /// The thread's body. It destroys the backend before it returns.
   void run();
-  /// Says whether run() has ended within `patience`.
-  bool stop(Duration patience);
+  /// Says whether run() has ended within `timeout`.
+  bool stop(Duration timeout);
 
   void submit(Operation operation);
   /// Takes an overdue operation off the queue, or says how it is doing if it has begun.
@@ -67,7 +67,7 @@ class StoreWorker {
   std::optional<Seat> published_;
   std::optional<Error> unusable_;
 
-  Doorbell doorbell_;
+  WakeupEvent wakeup_;
   mutable std::mutex mutex_;
   std::condition_variable ended_;
   Callback<Event> report_;  ///< Empty once stopped.

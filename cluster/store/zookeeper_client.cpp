@@ -1,6 +1,5 @@
 #include "cluster/store/zookeeper_client.h"
 
-#include <netdb.h>
 #include <zookeeper/zookeeper.h>
 
 #include <algorithm>
@@ -9,13 +8,14 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/tcp.h"
 
 namespace regent {
 
 /// What the library's completion thread touches. Everything but the handle is under the mutex.
 struct ZooClient::Shared {
   zhandle_t* handle = nullptr;
-  Doorbell doorbell;
+  WakeupEvent wakeup;
   std::mutex mutex;
   std::condition_variable changed;
   std::optional<Instant> disconnected_since;
@@ -144,16 +144,11 @@ void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void
   }
   shared.has_news = true;
   shared.changed.notify_all();
-  shared.doorbell.ring();
+  shared.wakeup.signal();
 }
 
 /// The library refuses the whole list if one name in it does not resolve.
-bool resolves(const std::string& host) {
-  addrinfo* found = nullptr;
-  if (::getaddrinfo(host.c_str(), nullptr, nullptr, &found) != 0) return false;
-  ::freeaddrinfo(found);
-  return true;
-}
+bool resolves(const std::string& host) { return resolve({host}, Lookup::name_server).ok(); }
 
 bool is_lost_connection(int code) {
   return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZCLOSING ||
@@ -203,7 +198,7 @@ ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, st
 
 ZooClient::~ZooClient() { close(); }
 
-const Descriptor& ZooClient::news() const { return shared_->doorbell; }
+const Descriptor& ZooClient::news() const { return shared_->wakeup; }
 
 bool ZooClient::take_news() {
   const std::lock_guard lock(shared_->mutex);

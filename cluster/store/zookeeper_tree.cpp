@@ -27,7 +27,7 @@ ZooRead::Kind likely_read(std::string_view parent, std::string_view name) {
 
 }  // namespace
 
-Result<StoreContents> ZooKeyTree::load(const Task& progress, Duration patience) {
+Result<StoreContents> ZooKeyTree::load(const Task& progress, Duration timeout) {
   StoreContents contents;
   Shapes seen;
   std::deque<ZooRead> waiting;
@@ -38,7 +38,7 @@ Result<StoreContents> ZooKeyTree::load(const Task& progress, Duration patience) 
     const auto wave_end = waiting.begin() + std::min(waiting.size(), reads_per_wave);
     const std::vector<ZooRead> wave(waiting.begin(), wave_end);
     waiting.erase(waiting.begin(), wave_end);
-    REGENT_ASSIGN(nodes, client_.read(wave, std::chrono::steady_clock::now() + patience));
+    REGENT_ASSIGN(nodes, client_.read(wave, std::chrono::steady_clock::now() + timeout));
 
     for (std::size_t index = 0; index < wave.size(); ++index) {
       const std::string& path = wave[index].path;

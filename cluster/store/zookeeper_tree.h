@@ -28,8 +28,8 @@ class ZooKeyTree {
 
   ZooKeyTree(ZooClient& client, std::string chroot) : client_(client), chroot_(std::move(chroot)) {}
 
-  /// Reads every key, in pipelined waves. Each wave has `patience`, and is followed by `progress`.
-  Result<StoreContents> load(const Task& progress, Duration patience);
+  /// Reads every key, in pipelined waves. Each wave has `timeout`, and is followed by `progress`.
+  Result<StoreContents> load(const Task& progress, Duration timeout);
   /// The operations that carry out `writes`, after reading the nodes that are not remembered.
   Result<Plan> plan(const std::vector<StoreWrite>& writes, Instant deadline);
   void remember(const Plan& carried_out);

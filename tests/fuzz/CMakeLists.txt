@@ -33,7 +33,7 @@ function(regent_fuzzer name)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-regent_fuzzer(wire LIBRARIES regent_all_requests regent_model
+regent_fuzzer(wire LIBRARIES regent_all_requests regent_config
               SOURCES cluster/broker/peer_messages.cpp)
 regent_fuzzer(batch LIBRARIES regent_log)
 regent_fuzzer(recovery LIBRARIES regent_log
@@ -42,4 +42,4 @@ regent_fuzzer(recovery LIBRARIES regent_log
                       tests/sim/world/sim_disk.cpp tests/sim/world/sim_file_data.cpp
                       tests/sim/world/sim_file_tree.cpp)
 regent_fuzzer(plan LIBRARIES regent_input regent_snapshot_json)
-regent_fuzzer(properties LIBRARIES regent_model)
+regent_fuzzer(properties LIBRARIES regent_config)

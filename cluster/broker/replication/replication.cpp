@@ -180,8 +180,8 @@ void Replication::tick() {
     Partition* partition = table_.find(key);
     return partition == nullptr || !partition->tick(new_second);
   });
-  for (auto feed = feeds_.begin(); feed != feeds_.end();) {
-    feed = feed->second.tick() ? std::next(feed) : feeds_.erase(feed);
+  for (auto session = feeds_.begin(); session != feeds_.end();) {
+    session = session->second.tick() ? std::next(session) : feeds_.erase(session);
   }
   for (auto& [leader, fetcher] : fetchers_) fetcher.tick();
   handovers_.tick();

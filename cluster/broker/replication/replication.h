@@ -3,8 +3,8 @@
 #include <set>
 
 #include "cluster/broker/replication/cleaner.h"
-#include "cluster/broker/replication/feed.h"
 #include "cluster/broker/replication/fetcher.h"
+#include "cluster/broker/replication/follower_session.h"
 #include "cluster/broker/replication/handovers.h"
 #include "cluster/broker/replication/unassigned_logs.h"
 #include "cluster/log/log_store.h"
@@ -61,7 +61,7 @@ class Replication : private PartitionHost {
   ConfigMap cleanup_keys_;
   std::set<PartitionKey> ticking_;
 
-  std::map<BrokerId, Feed> feeds_;
+  std::map<BrokerId, FollowerSession> feeds_;
   std::map<BrokerId, Fetcher> fetchers_;
   ByPartition<BrokerId> fetched_from_;
   std::set<PartitionKey> to_refresh_;

@@ -1,1 +1,1 @@
-regent_test(config regent_model regent_snapshot_json)
+regent_test(config regent_sys regent_snapshot_json)

@@ -1,4 +1,4 @@
-#include "cluster/model/properties.h"
+#include "cluster/config/files/properties.h"
 
 #include <doctest/doctest.h>
 
@@ -41,6 +41,7 @@ TEST_CASE("how a file was saved does not change what it says") {
   const std::string clean = "[a=caf\u00e9@1][b=2@2]";
   CHECK(parsed("\ufeffa=caf\u00e9 \t\r\nb=2\r\n") == clean);
   CHECK(parsed("a=caf\xe9\rb=2") == clean);
+  CHECK(parsed("a=caf\u00e9\nb=2\n# Z\xfcrich") == clean);
   CHECK(parsed("\u00a0a\u00a0=\u00a0caf\u00e9\u200b\n\ufeffb=2") == clean);
   std::string utf16 = "\xff\xfe";
   for (const char letter : std::string("a=caf\xe9\nb=2")) utf16 += {letter, '\0'};

@@ -1,4 +1,4 @@
-#include "cluster/base/saved_text.h"
+#include "cluster/sys/saved_text.h"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "admin/input/offset_files.h"
 #include "cluster/base/text.h"
 #include "cluster/base/text_decoding.h"
 
@@ -30,30 +31,35 @@ Bytes wide_bytes(std::basic_string_view<Unit> units, bool big_endian) {
   return bytes;
 }
 
-TEST_CASE("every encoding gives the same UTF-8") {
+TEST_CASE("a byte order mark names the encoding") {
   const std::string expected = "rack=zürich 😀\nid=1\n";
+  const std::u16string_view utf16 = u"\ufeffrack=zürich 😀\r\nid=1\r\n";
   for (const bool big_endian : {false, true}) {
-    for (const int skipped_mark : {0, 1}) {
-      const std::u16string_view utf16 = u"\ufeffrack=zürich 😀\r\nid=1\r\n";
-      const std::u32string_view utf32 = U"\ufeffrack=zürich 😀\r\nid=1\r\n";
-      CHECK(decoded(wide_bytes(utf16.substr(skipped_mark), big_endian)) == expected);
-      CHECK(decoded(wide_bytes(utf32.substr(skipped_mark), big_endian)) == expected);
-    }
+    CHECK(decoded(wide_bytes(utf16, big_endian)) == expected);
   }
   CHECK(decoded("\xef\xbb\xbf" + expected) == expected);
-  CHECK(decoded("z\xfcrich \x93x\x94 é") == "zürich “x” é");
 }
 
 TEST_CASE("every line end becomes one newline") {
-  CHECK(decoded("a\r\nb\rc\nd\r\r\ne\r\n\r\n\x1a") == "a\nb\nc\nd\ne\n\n");
+  CHECK(decoded("a\r\nb\rc\nd\r\r\ne\r\n\r\n") == "a\nb\nc\nd\ne\n\n");
   CHECK(decoded("").empty());
 }
 
-TEST_CASE("what is not text is refused by name") {
-  CHECK(decoded("\x1f\x8b\x08").starts_with("error: is compressed with gzip"));
-  CHECK(decoded("{\\rtf1\\ansi").starts_with("error: is a rich text"));
-  CHECK(decoded("abcdefgh\0ijklmnop"s) == "error: is not a text file: byte 9 is zero");
+TEST_CASE("any other encoding is refused, not guessed") {
+  const std::string refusal = "error: is not plain text: unpack it, or save it as UTF-8";
+  CHECK(decoded("\x1f\x8b\x08\0"s) == refusal);
+  for (const bool big_endian : {false, true}) {
+    CHECK(decoded(wide_bytes(std::u16string_view(u"id=1"), big_endian)) == refusal);
+    CHECK(decoded(wide_bytes(std::u32string_view(U"\ufeffid=1"), big_endian)) == refusal);
+  }
   CHECK(decoded("\xff\xfex\0y"s) == "error: is UTF-16 text that is damaged or cut short");
+  CHECK(decoded("\xff\xfe\x3d\xd8"s) == "error: is UTF-16 text that is damaged or cut short");
+}
+
+TEST_CASE("a group's name in Latin-1 is not taken for another group's") {
+  const auto file = parse_reset_file({"f.csv", "g,t,0,1\ncaf\xe9,t,0,1\n"});
+  REQUIRE_FALSE(file);
+  CHECK(file.error().message.starts_with("f.csv:2:4: this is not UTF-8"));
 }
 
 TEST_CASE("a pipe is read to its end") {

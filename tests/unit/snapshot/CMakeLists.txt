@@ -1,1 +1,1 @@
-regent_test(snapshot regent_snapshot_json)
+regent_test(snapshot regent_snapshot_json regent_sys)

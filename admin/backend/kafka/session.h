@@ -1,0 +1,93 @@
+#pragma once
+
+// What the parts of the Apache Kafka backend share. Not for use outside this folder.
+
+#include "admin/backend/backend.h"
+#include "admin/backend/kafka/growth_meter.h"
+#include "admin/kafka/client.h"
+#include "admin/rules/kafka_rules.h"
+
+namespace regent {
+
+class KafkaSession {
+ public:
+  KafkaSession(std::unique_ptr<KafkaClient> client, Callback<std::string_view> warn)
+      : client_(std::move(client)), warn_(std::move(warn)) {}
+
+  KafkaClient& client() { return *client_; }
+  /// Says each thing once, however often a wait comes across it.
+  void warn(const std::string& message) {
+    if (said_.insert(message).second) warn_(message);
+  }
+
+  /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is done once.
+  std::optional<bool> hides_topics;
+  /// As the broker in use first told them.
+  std::optional<KafkaTraits> traits;
+  /// The latest snapshot was of a rehearsal, whose brokers leave every check to the tools.
+  bool is_rehearsal = false;
+  GrowthMeter growth;
+
+ private:
+  std::unique_ptr<KafkaClient> client_;
+  Callback<std::string_view> warn_;
+  std::set<std::string> said_;
+};
+
+// reading.cpp
+
+Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request);
+/// A brief snapshot, or no_controller in place of a stale one.
+Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request = {});
+/// Records that a part of the snapshot was denied, and tells the user what that leaves unknown.
+void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part);
+
+// identifying.cpp
+
+/// Fills in which Kafka this is. The brokers' configs must have been read.
+Status identify_kafka(KafkaSession& session, Snapshot& snapshot);
+
+// restart_watch.cpp
+
+Result<std::unique_ptr<RunWatch>> watch_kafka_run(KafkaClient& client, const Snapshot& snapshot,
+                                                  BrokerId broker);
+
+// config_reading.cpp
+
+/// Fills in the configs of the cluster, its live brokers and its topics. Brokers that do not answer
+/// become `unreachable`. Gives whether the cluster may have ACLs.
+Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief);
+Result<std::vector<ConfigEntry>> describe_kafka_configs(KafkaClient& client, ConfigScope scope,
+                                                        const std::string& name);
+
+// log_reading.cpp
+
+/// The replicas that the metadata calls offline.
+using OfflineReplicas = std::map<TopicPartition, BrokerList>;
+/// Adds the log directories of the brokers that answer, and marks the replicas in failed ones. With
+/// `request.statuses`, also sizes, log ends and the rates of moves.
+void read_logs(KafkaSession& session, Snapshot& snapshot, const OfflineReplicas& offline,
+               const SnapshotRequest& request);
+/// Whether the brokers hold logs of a topic that this client may not describe.
+Result<bool> finds_hidden_topics(KafkaClient& client, const Snapshot& snapshot);
+
+// config_changes.cpp
+
+/// Kafka stores any key for a broker, in case a plugin wants it, so a misspelt one does nothing.
+/// With `request.force`, such a key is only warned of.
+Status check_config_keys(KafkaSession& session, const Snapshot& snapshot,
+                         const AlterConfigs& request, std::vector<std::string>& warnings);
+
+// Each asks KafkaRules first. A dry run sends nothing but reads, since some releases of Kafka
+// ignore validate_only.
+
+Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request);
+Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request);
+Result<Done> carry_out(KafkaSession& session, const DeleteTopics& request);
+Result<Done> carry_out(KafkaSession& session, const AlterConfigs& request);
+Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request);
+Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request);
+Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request);
+Result<Done> carry_out(KafkaSession& session, const ForgetBroker& request);
+
+}  // namespace regent

@@ -1,0 +1,167 @@
+#include "admin/backend/regent/admin_client.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "admin/backend/regent/discovery.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+using ClientClock = std::chrono::steady_clock;
+
+/// Twice what a broker may take over a snapshot. After it, see whether the broker has frozen.
+constexpr Duration first_read_wait = 3s;
+/// A change goes only to a broker that answered this recently: one sent to a frozen broker could
+/// not be sent again.
+constexpr Duration trusted_for = 250ms;
+/// Addresses are learnt again this often, so that a long wait knows of brokers added meanwhile.
+constexpr Duration peers_good_for = 30s;
+/// Long enough for a frozen controller to be replaced.
+constexpr Duration controller_wait = 4s;
+constexpr Duration retry_pause = 50ms;
+/// For a look at the other brokers when the one that the user named has no controller.
+constexpr Duration second_opinion_wait = 400ms;
+
+std::string operating_system_user() {
+  const passwd* account = ::getpwuid(::getuid());
+  return account != nullptr ? account->pw_name : std::to_string(::getuid());
+}
+
+}  // namespace
+
+AdminClient::AdminClient(ConnectOptions options)
+    : options_(std::move(options)),
+      user_(operating_system_user()),
+      cluster_id_(options_.expected_cluster_id) {}
+
+Status AdminClient::connect() {
+  for (const std::string& url : options_.admin_urls) REGENT_TRY(parse_admin_url(url));
+  REGENT_TRY(choose_broker(options_.connect_timeout));
+  const bool may_be_cut_off = !broker_.reply.ready && peers_.size() > 1;
+  if (may_be_cut_off && options_.admin_urls.empty() && options_.bootstrap_servers.size() == 1) {
+    (void)choose_broker(second_opinion_wait);
+  }
+  return {};
+}
+
+std::vector<BrokerAddress> AdminClient::known_addresses() const {
+  std::vector<BrokerAddress> addresses;
+  const auto add = [&](BrokerAddress address) {
+    if (std::find(addresses.begin(), addresses.end(), address) != addresses.end()) return;
+    addresses.push_back(std::move(address));
+  };
+  if (!broker_.admin_url.empty()) add(broker_.admin_url);
+  for (const bool up : {true, false}) {
+    for (const AdminAddress& peer : peers_) {
+      if (peer.up == up && !peer.admin_url.empty()) add(peer.admin_url);
+    }
+  }
+  for (const std::string& url : options_.admin_urls) add(url);
+  for (const Endpoint& server : options_.bootstrap_servers) add(server);
+  return addresses;
+}
+
+Status AdminClient::choose_broker(Duration timeout) {
+  REGENT_ASSIGN(found, find_broker(known_addresses(), options_.credentials, cluster_id_, timeout));
+  broker_ = std::move(found);
+  if (!broker_.reply.cluster_id.empty()) {
+    cluster_id_ = broker_.reply.cluster_id;
+    peers_ = broker_.reply.brokers;
+  }
+  last_answer_ = chosen_at_ = ClientClock::now();
+  return {};
+}
+
+Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest request,
+                                          Duration timeout, bool changes) {
+  request.headers.emplace(user_header, user_);
+  if (!cluster_id_.empty()) request.headers.emplace(cluster_id_header, cluster_id_);
+  const auto silence = [&](const Error& error) {
+    return fail(ErrorCode::unreachable, "{}: {}", printable(url), error.message);
+  };
+  const Deadline deadline = Deadline::of(timeout);
+  const Result<HttpUrl> address = parse_admin_url(url);
+  if (!address) return silence(address.error());
+  const Result<Socket> socket = options_.credentials.dial_admin_api(*address, deadline);
+  if (!socket) return silence(socket.error());
+  options_.credentials.sign(request);
+  Result<HttpResponse> response = send_http(*socket, address->endpoint, request, deadline);
+  if (!response && changes) {
+    return fail(ErrorCode::outcome_unknown,
+                "the request went to {} but no reply came ({}), so the change may or may not have "
+                "been made; check before repeating it",
+                printable(url), response.error().message);
+  }
+  if (!response) return silence(response.error());
+  if (url == broker_.admin_url) last_answer_ = ClientClock::now();
+  if (auto error = error_in(*response)) return *std::move(error);
+  return std::move(response->body);
+}
+
+Result<std::string> AdminClient::read(const HttpRequest& request) {
+  const Instant deadline = ClientClock::now() + options_.timeout;
+  while (true) {
+    if (!last_answer_ || ClientClock::now() - chosen_at_ > peers_good_for) {
+      REGENT_TRY(choose_broker(options_.connect_timeout));
+    }
+    const Instant sent = ClientClock::now();
+    const Duration wait =
+        reads_are_slow_ ? options_.timeout : std::min(first_read_wait, options_.timeout);
+    Result<std::string> body = exchange(broker_.admin_url, request, wait, false);
+    // Another cluster can have taken the address of a broker that stopped.
+    const bool gone = !body && (body.error().code == ErrorCode::unreachable ||
+                                body.error().code == ErrorCode::wrong_cluster);
+    if (!gone) return body;
+    doubt_broker();
+    if (ClientClock::now() >= deadline) return body;
+
+    const bool timed_out = ClientClock::now() - sent >= wait;
+    const std::string tried = broker_.admin_url;
+    REGENT_TRY(choose_broker(options_.connect_timeout));
+    if (broker_.admin_url != tried) continue;
+    // It is alive, so it was only slow: a large cluster or a loaded machine.
+    if (timed_out) reads_are_slow_ = true;
+    std::this_thread::sleep_for(retry_pause);
+  }
+}
+
+Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run) {
+  const Instant give_up = ClientClock::now() + std::min(controller_wait, options_.timeout);
+  while (true) {
+    if (!last_answer_ || ClientClock::now() - *last_answer_ > trusted_for) {
+      REGENT_TRY(choose_broker(options_.connect_timeout));
+    }
+    Result<std::string> body = exchange(broker_.admin_url, request, options_.timeout, !dry_run);
+    if (body) return body;
+    const ErrorCode code = body.error().code;
+    const bool never_began = code == ErrorCode::unreachable || code == ErrorCode::no_controller;
+    if (!never_began && code != ErrorCode::outcome_unknown) return body;
+    doubt_broker();
+    if (!(never_began || dry_run) || ClientClock::now() >= give_up) return body;
+    std::this_thread::sleep_for(retry_pause);
+  }
+}
+
+Result<std::string> AdminClient::read_from(BrokerId broker, const HttpRequest& request) {
+  std::string url = broker == broker_.reply.answered_by ? broker_.admin_url : "";
+  BrokerList known;
+  for (const AdminAddress& peer : peers_) {
+    known.push_back(peer.id);
+    if (peer.id == broker && url.empty()) url = peer.admin_url;
+  }
+  if (url.empty() && !contains(known, broker)) {
+    return fail(ErrorCode::unknown_broker, "there is no broker {}; the cluster has {}", broker,
+                to_string(united(known, {broker_.reply.answered_by})));
+  }
+  Result<std::string> body = exchange(url, request, first_read_wait, false);
+  if (body || body.error().code != ErrorCode::unreachable) return body;
+  return fail(ErrorCode::broker_down, "broker {} does not answer ({})", broker,
+              body.error().message);
+}
+
+}  // namespace regent

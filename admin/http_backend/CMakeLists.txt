@@ -1,1 +1,0 @@
-regent_library(http_backend PUBLIC regent_backend regent_kafka_backend)

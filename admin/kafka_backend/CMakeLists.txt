@@ -1,2 +1,0 @@
-regent_library(kafka_backend PUBLIC regent_backend regent_kafka_client)
-regent_optimise_less(regent_kafka_backend 1)

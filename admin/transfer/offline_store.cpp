@@ -1,0 +1,73 @@
+#include "admin/transfer/offline_store.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "cluster/base/text.h"
+#include "cluster/sys/descriptor.h"
+#include "cluster/sys/program_path.h"
+
+namespace regent {
+namespace {
+
+/// Opens the file anew, at its start.
+std::string path_of(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.number());
+}
+
+}  // namespace
+
+StoreLocation StoreLocation::of(const BrokerConfig& config) {
+  return {config.id,
+          config.advertised,
+          config.metadata_dir,
+          config.zookeeper_connect,
+          config.security.zookeeper_digest,
+          config.zookeeper_session_timeout,
+          config.quorum_voters};
+}
+
+std::string StoreLocation::describe() const {
+  if (!quorum_voters.empty()) return "the quorum's folder " + printable(metadata_dir);
+  if (!zookeeper_connect.empty()) return "ZooKeeper at " + printable(zookeeper_connect);
+  return "the embedded store at " + printable(metadata_dir);
+}
+
+Result<Bytes> run_offline_request(const OfflineRequest& request) {
+  REGENT_ASSIGN(program, broker_program());
+  // Files in memory, since a request may hold ZooKeeper's password and outgrow a pipe.
+  const Descriptor input(::memfd_create("request", MFD_CLOEXEC));
+  const Descriptor output(::memfd_create("reply", MFD_CLOEXEC));
+  if (!output || !(std::ofstream(path_of(input)) << wire::packed(request) << std::flush)) {
+    return fail(ErrorCode::io_error, "cannot make a request for regent-broker: {}",
+                std::strerror(errno));
+  }
+
+  std::string flag(offline_store_flag);
+  std::string version = REGENT_VERSION;
+  const std::array<char*, 4> words{program.data(), flag.data(), version.data(), nullptr};
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
+  pid_t child = 0;
+  const int problem = ::posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (problem != 0) {
+    return fail(ErrorCode::failed, "cannot run {}: {}", printable(program), std::strerror(problem));
+  }
+  while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+
+  std::ostringstream written;
+  written << std::ifstream(path_of(output)).rdbuf();
+  std::optional<OfflineReply> reply = wire::unpacked<OfflineReply>(written.view());
+  if (!reply) return fail(ErrorCode::failed, "{} ended without an answer", printable(program));
+  if (const Error* error = std::get_if<Error>(&*reply)) return *error;
+  return std::get<Bytes>(*std::move(reply));
+}
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_library(broker_process PUBLIC regent_sys)

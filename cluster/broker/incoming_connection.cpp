@@ -1,0 +1,142 @@
+#include "cluster/broker/incoming_connection.h"
+
+#include "cluster/base/logging.h"
+#include "cluster/base/readable.h"
+#include "cluster/wire/sasl.h"
+
+namespace regent {
+namespace {
+
+/// For the TLS handshake and the login together.
+constexpr Duration longest_login = 10s;
+/// Kafka's connection.failed.authentication.delay.ms, which slows guessing.
+constexpr Duration failed_login_delay = 100ms;
+
+}  // namespace
+
+IncomingConnection::IncomingConnection(KafkaServices& services,
+                                       std::unique_ptr<Connection> connection, Handlers handlers)
+    : services_(services),
+      limits_(services.context.config.limits),
+      connection_(std::move(connection)),
+      handlers_(std::move(handlers)),
+      host_(connection_->remote().substr(0, connection_->remote().rfind(':'))),
+      arrived_(services.context.awake),
+      last_active_(arrived_),
+      in_transit_(services.memory) {
+  if (!services.context.accounts.mechanisms().empty()) login_.emplace(services.context.accounts);
+  connection_->set_frame_limit(login_ ? wire::login_frame_limit : limits_.request_bytes);
+  const auto on_close = [this](CloseReason reason) {
+    if (reason == CloseReason::frame_too_large) {
+      expel(is_client() ? "a request is larger than socket.request.max.bytes"
+                        : "its first bytes are no Kafka request, or too large a one; check its "
+                          "security.protocol");
+    }
+    leave();
+  };
+  const auto on_drained = [this] {
+    account();
+    if (client_) client_->apply_backpressure();
+  };
+  const auto on_partial = [this] {
+    account();
+    Task(handlers_.on_grown)();
+  };
+  connection_->start(
+      {[this](Bytes frame) { on_frame(std::move(frame)); }, on_close, on_drained, on_partial});
+}
+
+void IncomingConnection::account() {
+  in_transit_.set(connection_->partial_bytes() + connection_->unsent_bytes());
+}
+
+std::size_t IncomingConnection::held_bytes() const {
+  return in_transit_.bytes() + (client_ ? client_->held_bytes() : 0);
+}
+
+void IncomingConnection::on_frame(Bytes frame) {
+  last_active_ = services_.context.awake;
+  receiving_since_.reset();
+  if (login_ && !login_->user()) return continue_login(frame);
+  if (!client_) return identify(std::move(frame));
+  client_->on_frame(std::move(frame));
+  account();
+  Task(handlers_.on_grown)();
+}
+
+void IncomingConnection::continue_login(ByteView frame) {
+  KafkaLogin::Step step = login_->take(frame);
+  if (!step.refusal) {
+    if (login_->user()) connection_->set_frame_limit(limits_.request_bytes);
+    return connection_->send(*std::move(step.reply));
+  }
+  connection_->set_paused(true);
+  parting_ = services_.context.loop.after(failed_login_delay, [this, step = std::move(step)] {
+    if (step.reply) connection_->send(*step.reply);
+    refuse(*step.refusal);
+  });
+}
+
+void IncomingConnection::identify(Bytes frame) {
+  const Accounts& accounts = services_.context.accounts;
+  const std::optional<std::string> user = login_ ? login_->user() : connection_->certified_name();
+  const Role role = accounts.role_of(user);
+  const std::string name = accounts.has_users() ? user.value_or("ANONYMOUS") : "client";
+  if (peer::is_hello(frame)) {
+    if (role != Role::broker) {
+      return refuse(fmt::format(
+          "it acts as a broker; if it is one, add User:{} to regent.broker.users", name));
+    }
+    std::optional<peer::Hello> hello = peer::decode_hello(frame);
+    if (!hello) return refuse("its greeting cannot be read");
+    connection_->set_frame_limit(Connection::default_frame_limit);
+    connection_->start({[](const Bytes&) {}, [](CloseReason) {}});
+    const auto hand_over = handlers_.on_peer;
+    return hand_over(*std::move(hello), std::move(connection_));
+  }
+  if (const std::optional<std::string> refusal = handlers_.admit_client()) return refuse(*refusal);
+  const auto on_answered = [this] {
+    last_active_ = services_.context.awake;
+    account();
+    Task(handlers_.on_grown)();
+  };
+  client_.emplace(services_, *connection_, Caller{{name + '@' + connection_->remote()}, role},
+                  ClientConnection::Handlers{on_answered, handlers_.on_gone});
+  on_frame(std::move(frame));
+}
+
+bool IncomingConnection::is_unknown() const {
+  if (login_) return !login_->user();
+  return services_.context.config.security.turns_strangers_away() && !connection_->certified_name();
+}
+
+std::optional<std::string> IncomingConnection::overstay() {
+  const AwakeTime now = services_.context.awake;
+  if (!client_ && now - arrived_ > longest_login && is_unknown()) {
+    return fmt::format("it has not logged in within {}", format_duration(longest_login));
+  }
+  if (now - last_active_ > limits_.idle_time) return "";
+  account();
+  if (connection_->partial_bytes() == 0 || (client_ && client_->is_paused())) {
+    receiving_since_.reset();
+  } else if (!receiving_since_) {
+    receiving_since_ = now;
+  } else if (now - *receiving_since_ >= limits_.receive_time) {
+    return "a request has not arrived whole within regent.request.receive.timeout.ms";
+  }
+  return std::nullopt;
+}
+
+void IncomingConnection::refuse(std::string_view why) {
+  log_sparingly(fmt::format("closing the connection from {}: {}", connection_->remote(), why));
+  leave();
+}
+
+void IncomingConnection::expel(std::string_view why) {
+  if (!why.empty()) {
+    log_sparingly(fmt::format("closing the connection from {}: {}", connection_->remote(), why));
+  }
+  connection_->abort();
+}
+
+}  // namespace regent

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cluster/broker/kafka/client_connection.h"
+#include "cluster/broker/kafka/login.h"
+
+namespace regent {
+
+/// One connection to the Kafka port: its login, and then, unless its first frame shows it to be a
+/// broker's, its requests.
+class IncomingConnection {
+ public:
+  /// Each may destroy this.
+  struct Handlers {
+    std::function<void(peer::Hello, std::unique_ptr<Connection>)> on_peer;
+    /// Why it may not become a client now, if it may not. This one must leave it alive.
+    std::function<std::optional<std::string>()> admit_client;
+    Task on_grown;  ///< held_bytes() may have risen.
+    Task on_gone;
+  };
+
+  IncomingConnection(KafkaServices& services, std::unique_ptr<Connection> connection,
+                     Handlers handlers);
+
+  const std::string& host() const { return host_; }
+  bool is_client() const { return client_.has_value(); }
+  std::size_t held_bytes() const;
+  /// Call every second. Says why it has outstayed its welcome, if it has; empty for mere idleness.
+  std::optional<std::string> overstay();
+  /// Logs the reason, unless it is empty, and frees its memory at once. Destroy it next.
+  void expel(std::string_view why);
+
+ private:
+  void on_frame(Bytes frame);
+  void continue_login(ByteView frame);
+  void identify(Bytes frame);
+  void refuse(std::string_view why);
+  void account();
+  void leave() const { Task(handlers_.on_gone)(); }
+  bool is_unknown() const;
+
+  KafkaServices& services_;
+  const ConnectionLimits& limits_;
+  std::unique_ptr<Connection> connection_;
+  Handlers handlers_;
+  std::string host_;
+  const AwakeTime arrived_;
+  AwakeTime last_active_;
+  std::optional<AwakeTime> receiving_since_;
+  MemoryShare in_transit_;
+  std::optional<KafkaLogin> login_;
+  std::optional<ClientConnection> client_;
+  Timer parting_;
+};
+
+}  // namespace regent

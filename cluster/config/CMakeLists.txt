@@ -1,0 +1,1 @@
+regent_library(config PUBLIC regent_model)

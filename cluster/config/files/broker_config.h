@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/base/bytes.h"
+#include "cluster/base/ids.h"
+#include "cluster/config/files/security.h"
+#include "cluster/model/metadata.h"
+
+namespace regent {
+
+/// What clients of the Kafka port may take. Other brokers are not held to these.
+struct ConnectionLimits {
+  /// Beyond `clients`, for those that have yet to say who they are.
+  static constexpr std::size_t spare_connections = 128;
+
+  std::size_t request_bytes = 100 * mebibyte;  ///< socket.request.max.bytes
+  std::size_t memory_bytes = 512 * mebibyte;   ///< queued.max.request.bytes
+  std::size_t clients = 10'000;                ///< max.connections
+  std::size_t clients_per_host = 10'000;       ///< max.connections.per.ip
+  Duration idle_time = 10min;                  ///< connections.max.idle.ms
+  Duration receive_time = 30s;                 ///< regent.request.receive.timeout.ms
+};
+
+/// A log directory that had failed on the Kafka broker that a rehearsal copies. As there, the
+/// broker runs on without those replicas until it is restarted.
+struct FailedDisk {
+  static constexpr std::string_view file_name = "failed-disk.json";
+
+  std::vector<std::string> log_dirs;
+  std::vector<TopicPartition> partitions;
+  REGENT_FIELDS(log_dirs, partitions)
+};
+
+/// What a broker is started with and keeps until it stops. The rest is in settings.h.
+struct BrokerConfig {
+  BrokerId id{1};
+  std::optional<std::string> rack;
+  Endpoint listener;
+  Endpoint advertised;
+  Endpoint admin_listener;
+  std::string admin_url;  ///< As advertised.
+  std::vector<std::string> log_dirs;
+
+  std::string zookeeper_connect;  ///< Empty for the other stores.
+  Duration zookeeper_session_timeout = 18s;
+  std::string metadata_dir;  ///< Of the embedded store, or of this broker's part of the quorum.
+  std::vector<VoterAddress> quorum_voters;  ///< By broker id; empty for the other stores.
+  /// Metadata commits are cut at about this size. The simulator lowers it to stop decisions midway.
+  std::size_t commit_bytes = 512 * 1024;
+
+  /// Every key that has an effect, with its canonical value, but for the security keys.
+  ConfigMap file;
+  BrokerSecurity security;
+  ConnectionLimits limits;
+  FailedDisk failed_disk;
+};
+
+}  // namespace regent

@@ -1,0 +1,65 @@
+#pragma once
+
+// Reading Kafka's ssl.* and sasl.* keys, which a client's file and a broker's share.
+
+#include "cluster/config/files/jaas.h"
+#include "cluster/config/files/security.h"
+
+namespace regent {
+
+/// These are kept apart from a broker's other keys, which are sent to the controller and listed.
+bool is_security_key(std::string_view name);
+/// Refuses a key whose value every user of the machine could read in the arguments of `flag`.
+Status check_not_secret(std::string_view flag, std::string_view name);
+
+/// The security keys of one file. No error quotes a secret.
+class SecurityKeys {
+ public:
+  /// `place` is "FILE:LINE".
+  void add(const std::string& name, std::string value, std::string place);
+
+  /// From now on "listener.name.NAME.key" beats "key".
+  void prefer_listener(std::string_view name);
+  const std::string& prefix() const { return prefix_; }
+
+  std::optional<std::string> find(const std::string& key);
+  std::optional<std::string> find_exactly(const std::string& name);
+  Result<std::optional<JaasEntry>> jaas(const std::string& key);
+  /// Those that nobody has asked for.
+  std::vector<std::string> unused() const;
+
+  /// An invalid_config that begins with the place and key; `problem` reads on from the key.
+  Error blame(const std::string& key, std::string_view problem) const;
+
+  std::string file_name;
+
+ private:
+  struct Entry {
+    std::string value;
+    std::string place;
+    bool used = false;
+  };
+
+  std::string written_name(const std::string& key) const;
+
+  std::map<std::string, Entry> entries_;
+  std::string prefix_;
+};
+
+struct SecurityProtocol {
+  bool tls = false;
+  bool sasl = false;
+  bool operator==(const SecurityProtocol&) const = default;
+};
+
+/// PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL, in any case.
+std::optional<SecurityProtocol> protocol_named(std::string_view name);
+
+Result<TlsConfig> read_tls_keys(SecurityKeys& keys);
+/// The username and password of `entry`, which is the value of `key`.
+Result<Login> login_in(const SecurityKeys& keys, const std::string& key, const JaasEntry& entry,
+                       Mechanism mechanism);
+/// A tool's --command-config.
+Result<ClientSecurity> read_client_security(SecurityKeys& keys);
+
+}  // namespace regent

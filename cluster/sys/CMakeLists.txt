@@ -1,0 +1,1 @@
+regent_library(sys PUBLIC regent_security Threads::Threads)
