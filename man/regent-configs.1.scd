@@ -13,7 +13,8 @@ regent-configs - show and change the settings of topics, brokers and the cluster
 # DESCRIPTION
 
 Stands in for *kafka-configs.sh*. A change is made whole or not at all, and needs no restart. A
-topic's setting beats a broker's, which beats the cluster's, which beats the broker's file.
+topic's setting takes precedence, then a broker's, then the cluster's, then the broker's file. The
+_OWNER_ is the topic or brokers whose settings are meant.
 
 A change that would delete records or offsets shows them first, and needs *--yes*. Afterwards it
 prints the command that restores the old values.
@@ -41,7 +42,7 @@ prints the command that restores the old values.
 	With *--describe*, print every value in force and its source.
 
 *--alter*
-	Apply the three options below.
+	Apply *--add-config*, *--add-config-file* and *--delete-config*.
 
 *--add-config* _K=V,K=[V,V]_
 	Set these. A value with commas goes in brackets. It may be repeated.
@@ -53,7 +54,8 @@ prints the command that restores the old values.
 	Remove these overrides. It may be repeated.
 
 *--force*
-	Set a *min.insync.replicas* although it exceeds a topic's replication factor or present ISR.
+	Set a *min.insync.replicas* although it exceeds a topic's replication factor or present ISR, or
+	makes Apache Kafka forget eligible leader replicas that a partition needs.
 
 *--bootstrap-controller* _HOST:PORT,..._
 	Taken as *--bootstrap-server*.

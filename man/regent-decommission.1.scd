@@ -2,7 +2,7 @@ regent-decommission(1) "Regent" "Regent manual"
 
 # NAME
 
-regent-decommission - move a broker's replicas off, then stop and forget it
+regent-decommission - move a broker's replicas off, then stop and unregister it
 
 # SYNOPSIS
 
@@ -10,10 +10,11 @@ regent-decommission - move a broker's replicas off, then stop and forget it
 
 # DESCRIPTION
 
-Cordons the broker, copies each of its replicas once, and moves nothing else. It may be dead. It is
-refused, with exit code 4, if a partition has no leader to copy from, if a replica has nowhere
-to go, or if the broker is a voter. On Apache Kafka a running broker is only emptied: stop it,
-and run the command again.
+Cordons the broker, so that it gets no new replicas, then copies each of its replicas once, and
+moves nothing else. The broker may be dead. The command is refused, with exit code 4, if a partition
+has no leader to copy from, if a replica has nowhere to go, or if the broker is a voter of Regent's
+metadata quorum. On Apache Kafka a running broker is only emptied: stop it, and run the command
+again.
 
 # OPTIONS
 
@@ -27,7 +28,7 @@ and run the command again.
 	Limit the copying for each broker. Run the command again to change it.
 
 *--wait*
-	Stay until the broker is forgotten. Without it, run the command again after the moves.
+	Wait until the broker is unregistered. Without it, run the command again after the moves.
 
 # COMMON OPTIONS
 

@@ -10,8 +10,8 @@ regent-doctor - say what is wrong with the cluster, why, and the ways out
 
 # DESCRIPTION
 
-Reports causes, worst first, each with its evidence and the commands that would mend it. It
-answers from whichever broker is left, so give it several.
+Reports causes, worst first, each with its evidence and the commands that would mend it. It answers
+from whichever broker is left, so give *--bootstrap-server* several.
 
 # OPTIONS
 

@@ -10,9 +10,9 @@ regent-dump-log - print the records in a segment file or folder
 
 # DESCRIPTION
 
-Prints a line for each record, with tabs between its offset, time, key, value and headers. It
-reads files on this machine and needs no broker. Its main use is on _regent-set-aside_ in a log
-directory, which holds the records that an unclean election cut from a log.
+Prints a line for each record, with tabs between its offset, time, key, value and headers. It reads
+files on this machine and needs no broker. Its main use is on _regent-set-aside_ in a Regent
+broker's log directory, which holds the records that an unclean election cut from a log.
 
 # OPTIONS
 

@@ -36,11 +36,12 @@ shows the loss first, and needs *--yes*.
 	The default is preferred.
 
 *--broker* _N_
-	In an unclean election, choose this replica over the most complete one.
+	In an unclean election, choose this replica over the most complete one. Not on Apache Kafka,
+	which elects the first replica that is up.
 
 *--reset-empty*
-	Start one partition again at offset 0, when every copy is gone for good. It is refused while
-	a replica is up.
+	Start one partition again at offset 0, when every copy is gone for good. It is refused while a
+	replica is up, and on Apache Kafka.
 
 *--wait*
 	Keep trying while preferred replicas catch up, or wait until new leaders answer. After
@@ -50,7 +51,7 @@ shows the loss first, and needs *--yes*.
 	Taken as *--command-config*.
 
 *--zookeeper* _CONNECT_
-	Known to the older script, and refused.
+	A flag of *kafka-preferred-replica-election.sh*. It is refused.
 
 # EXIT STATUS
 

@@ -14,8 +14,8 @@ regent-groups - list and describe consumer groups, reset their offsets, and dele
 
 # DESCRIPTION
 
-Stands in for *kafka-consumer-groups.sh*. If a group that it is to change has members, it
-changes none. What it cannot read is named on stderr. Both exit with 4.
+Stands in for *kafka-consumer-groups.sh*. If any group that it is to change has members, it changes
+no group. What it cannot read is named on stderr. In both cases it exits with 4.
 
 It manages classic, consumer, streams and share groups. A share group's offsets are its start
 offsets. A group of any other kind is listed, but not described or changed. Under the name
@@ -34,8 +34,8 @@ not change a share group's offsets.
 	Show how many records a group would skip or read again. Only *--execute* makes the change.
 
 *--delete*
-	Delete groups and their offsets. Like the next, it needs *--yes* if there are offsets, and
-	prints the command that restores them.
+	Delete groups and their offsets. Like *--delete-offsets*, it needs *--yes* if there are offsets,
+	and prints the command that restores them.
 
 *--delete-offsets*
 	Delete one group's offsets in topics that it no longer reads. A share group must have no

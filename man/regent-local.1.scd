@@ -14,7 +14,7 @@ regent-local - run a cluster on this machine, or rehearse on a copy of another
 
 # DESCRIPTION
 
-Runs real brokers as your own processes, on 127.0.0.1 only, with all their files in one folder.
+Runs Regent's brokers as your own processes, on 127.0.0.1 only, with all their files in one folder.
 Every command is safe to repeat.
 
 # COMMANDS

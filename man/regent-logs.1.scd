@@ -10,8 +10,8 @@ regent-logs - read the brokers' recent log lines
 
 # DESCRIPTION
 
-Merges by time the lines that the brokers hold in memory, and names the brokers that do not
-answer. Those lines end with the process, so look for the cause of a crash in that machine's
+Merges by time the lines that the brokers hold in memory, and names the brokers that do not answer.
+Those lines are lost when a broker stops, so look for the cause of a crash in that machine's
 journal. It does not work on Apache Kafka.
 
 # OPTIONS

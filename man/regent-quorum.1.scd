@@ -12,8 +12,9 @@ regent-quorum - show or change the voters of the metadata quorum
 
 # DESCRIPTION
 
-For a cluster whose brokers keep the metadata themselves, under *controller.quorum.voters*. To
-replace a dead voter, remove it and then add the new one. To replace a live one, add first.
+For Regent's brokers that keep the metadata themselves, under *controller.quorum.voters*. It does
+not manage KRaft. To replace a dead voter, remove it and then add the new one. To replace a live
+one, add first.
 
 # COMMANDS
 

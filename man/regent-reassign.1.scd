@@ -36,7 +36,8 @@ with *--wait* does that work for as long as it runs.
 	Give unfinished moves their old replicas back.
 
 *--rollback* _JOB_
-	Undo a job, whether it is running or is one of the last 20 to end.
+	Undo a job, whether it is running or is one of the last 20 to end. On Apache Kafka, execute the
+	file of *--save-rollback* instead.
 
 # PLANNING
 

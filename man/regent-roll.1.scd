@@ -38,7 +38,7 @@ the preferred leaders.
 
 # EXIT STATUS
 
-4 if a step could not pass; then nothing was restarted. 3 if it stopped partway: run it again,
+4 if a restart would be unsafe; then nothing was restarted. 3 if it stopped partway: run it again,
 and it carries on.
 
 # COMMON OPTIONS

@@ -41,9 +41,9 @@ Stands in for *kafka-topics.sh*. Output is sorted by topic and partition.
 # OPTIONS
 
 *--topic* _NAME_
-	A topic's name means that topic. Except with *--create* and *--undelete*, anything else is
-	an RE2 expression for the whole name, or several with commas. Changing a topic that it does
-	not spell out needs *--yes*.
+	A topic's name means that topic. Except with *--create* and *--undelete*, anything else is an
+	RE2 expression for the whole name, or several with commas. Changing a topic that is matched only
+	by a pattern needs *--yes*.
 
 *--topic-id* _ID_
 	Describe by id, in place of *--topic*. With *--undelete*, choose among deleted topics of one

@@ -44,7 +44,7 @@ replica that may lack acknowledged records, without being asked.
 
 # EXIT STATUS
 
-*status* exits with 4 if a setting rests on a KRaft controller's file, which cannot be read.
+*status* exits with 4 if a setting depends on a KRaft controller's file, which cannot be read.
 
 # COMMON OPTIONS
 

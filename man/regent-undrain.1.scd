@@ -10,7 +10,8 @@ regent-undrain - let a drained broker lead again
 
 # DESCRIPTION
 
-Ends a drain. The broker at once leads the partitions that prefer it and in which it is in sync.
+Ends a drain. The broker at once leads the partitions whose preferred leader it is, if it is in
+sync. Apache Kafka cannot drain.
 
 # OPTIONS
 

@@ -10,9 +10,9 @@ regent-whatif - say what losing some brokers or a rack would do
 
 # DESCRIPTION
 
-Applies the controller's election rules as if the brokers failed together now. It lists the
-partitions that would go offline or refuse acks=all writes, with what would prevent that, and
-the leaderships that would move. It changes nothing.
+Applies the cluster's election rules as if the brokers failed together now. It lists the partitions
+that would go offline or refuse acks=all writes, with what would prevent that, and the leaderships
+that would move. It changes nothing.
 
 # OPTIONS
 

@@ -2,7 +2,7 @@ regent(1) "Regent" "Regent manual"
 
 # NAME
 
-regent - run, inspect and repair Kafka-style clusters
+regent - run, inspect and repair Apache Kafka and Regent clusters
 
 # SYNOPSIS
 
@@ -20,7 +20,7 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 # COMMANDS
 
 *regent-doctor*(1), *regent-whatif*(1), *regent-history*(1), *regent-logs*(1)
-	What is wrong, what would be, and what happened.
+	What is wrong, what a failure would do, and what happened.
 
 *regent-topics*(1), *regent-configs*(1), *regent-snapshot*(1)
 	Topics, settings, and the whole cluster as a file.
@@ -38,7 +38,7 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 	Consumers and records.
 
 *regent-quorum*(1), *regent-metadata*(1)
-	The metadata store.
+	The metadata store of Regent's brokers.
 
 *regent-local*(1)
 	A cluster on this machine, to try things or to rehearse.
@@ -109,14 +109,15 @@ A _DURATION_ has a unit, as in 250ms, 1h30m or 7d. A _RATE_ is in bytes a second
 	The defaults of *--bootstrap-server*, *--command-config* and *--expect-cluster-id*.
 
 *XDG_STATE_HOME*
-	Where unfinished rolls and displaced throttles are noted; by default _~/.local/state_.
+	Where unfinished rolls, and throttle rates to be restored on Apache Kafka, are saved; by default
+	_~/.local/state_.
 
 # FILES
 
 _/usr/lib/regent/kafka-bin_
 	Stand-ins for *kafka-topics.sh* and Kafka's other scripts, with their flags, output and exit
-	codes. Put the folder on the PATH to run an existing runbook. Under these names, a guard
-	that Kafka lacks only warns.
+	codes. Put the folder on the PATH to run an existing runbook. Under these names, most safety
+	checks that Kafka lacks only warn.
 
 _/usr/share/regent/examples_
 	Runbooks and sample files.

@@ -20,7 +20,7 @@ Where an entry has several names, the first is the usual one.
 
 # KEYS THAT CAN CHANGE WHILE A BROKER RUNS
 
-What *regent-configs*(1) sets beats the file.
+What *regent-configs*(1) sets takes precedence over the file.
 
 ; keys configuration.md Keys that can change while a broker runs
 
@@ -33,7 +33,7 @@ the file.
 
 # SECURITY KEYS
 
-They are read at startup. Those of TLS and SASL may have Kafka's prefix, *listener.name.NAME.*
+They are read at startup. The TLS and SASL keys may have Kafka's prefix, *listener.name.NAME.*
 
 ; keys security.md Keys
 
