@@ -8,6 +8,8 @@ build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
 export REGENT_BUILD_DIR=$build
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 cmake_options=()
+# shellcheck source=.ci/debian-source.sh
+source "$root/.ci/debian-source.sh"
 
 # install_packages GROUP...: installs what is missing of those groups in packages.txt.
 install_packages() {
