@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing and building on Debian 12, for the project's scripts to source.
+# Installing and building on Debian 12 or 13, for the project's scripts to source.
 #   REGENT_BUILD_DIR     where to build (default: build)
 #   REGENT_SKIP_BUILD=1  install and build nothing, and use what is there
 #   REGENT_WERROR=1      make warnings errors in that build folder, as .ci/run does
@@ -15,9 +15,11 @@ source "$root/.ci/debian-source.sh"
 # install_packages GROUP...: installs what is missing of those groups in packages.txt.
 install_packages() {
   [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
-  local group package missing=()
-  while read -r group package; do
-    [[ " $* " == *" $group "* ]] || continue
+  local group package only_on missing=() release=13
+  ! grep -qx VERSION_CODENAME=bookworm /etc/os-release || release=12
+  [[ " $* " != *" build "* ]] || set -- "$@" tools
+  while read -r group package only_on; do
+    [[ " $* " == *" $group "* && ${only_on:-$release} == "$release" ]] || continue
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
       missing+=("$package")
   done <"$root/.ci/packages.txt"

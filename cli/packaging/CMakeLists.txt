@@ -2,7 +2,6 @@
 
 # The programs find each other and the Kafka-named links as they do in the build folder, so that
 # layout is kept under lib/regent, and only links go on the PATH.
-install(TARGETS regent regent-broker DESTINATION lib/regent/bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin DESTINATION lib/regent)
 
 function(regent_install_link target link)
@@ -12,20 +11,24 @@ function(regent_install_link target link)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${folder})
 endfunction()
 
-regent_install_link(../lib/regent/bin/regent bin/regent)
-regent_install_link(../lib/regent/bin/regent-broker bin/regent-broker)
+set(programs regent)
+if(REGENT_BROKER)
+  list(APPEND programs regent-broker)
+  install(FILES regent-broker.service DESTINATION lib/systemd/system)
+  install(FILES server.properties DESTINATION share/regent)
+endif()
+foreach(program IN LISTS programs)
+  install(TARGETS ${program} DESTINATION lib/regent/bin)
+  regent_install_link(../lib/regent/bin/${program} bin/${program})
+  install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
+endforeach()
 
-install(FILES regent-broker.service DESTINATION lib/systemd/system)
-install(FILES server.properties DESTINATION share/regent)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/schemas DESTINATION share/regent)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION share/regent
         PATTERN quickstart EXCLUDE
         PATTERN *.sh PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                                  WORLD_READ WORLD_EXECUTE)
 
-foreach(program regent regent-broker)
-  install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
-endforeach()
 # Debian's zsh looks in the first under /usr, and any zsh in the second under other prefixes.
 install(FILES completion.zsh RENAME _regent COMPONENT debian EXCLUDE_FROM_ALL
         DESTINATION share/zsh/vendor-completions)

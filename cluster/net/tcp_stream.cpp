@@ -159,7 +159,7 @@ class Acceptor : public std::enable_shared_from_this<Acceptor> {
 
   void back_off(int problem) {
     if (!std::exchange(failing_, true)) {
-      log_warning("cannot accept connections for now: {}", socket_error(problem).message);
+      log_warning("cannot accept connections for now: {}", std::strerror(problem));
     }
     retry_.expires_after(accept_retry);
     retry_.async_wait([self = shared_from_this()](const error_code&) { self->accept_some(); });

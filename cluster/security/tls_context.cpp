@@ -1,3 +1,4 @@
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
@@ -27,9 +28,21 @@ Status adopt_identity(SSL_CTX* context, const TlsConfig& config) {
   return fail(ErrorCode::invalid_config, "the keystore cannot be used: {}", take_openssl_error());
 }
 
+/// OpenSSL looks only where the distribution that built it keeps its authorities, and the portable
+/// program runs on the others too.
+void trust_the_system(SSL_CTX* context) {
+  SSL_CTX_set_default_verify_paths(context);
+  if (std::getenv("SSL_CERT_FILE") != nullptr || std::getenv("SSL_CERT_DIR") != nullptr) return;
+  // Red Hat's and SUSE's. Debian, Ubuntu, Alpine and Arch use OpenSSL's own places under /etc/ssl.
+  for (const char* bundle : {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (SSL_CTX_load_verify_file(context, bundle) == 1) break;
+  }
+  ERR_clear_error();
+}
+
 Status adopt_trust(SSL_CTX* context, const KeyStore& store) {
   if (!store.is_set()) {
-    SSL_CTX_set_default_verify_paths(context);
+    trust_the_system(context);
     return {};
   }
   REGENT_ASSIGN(trusted, read_key_store(store, "truststore", ""));

@@ -2,19 +2,10 @@
 
 import pytest
 from harness import Client
-from harness.security import (
-    MECHANISMS,
-    PASSWORDS,
-    Authority,
-    jaas,
-    login,
-    write_properties,
-)
+from harness.security import MECHANISMS, Authority, login, write_properties
 from java_tools import java_tool
-from kafka_node import FRUGAL
 from secured import SecuredCluster
-
-PROTOCOL_MAP = "listener.security.protocol.map"
+from secured_kafka import add_sasl_ssl_listener
 
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
@@ -49,20 +40,8 @@ def test_the_java_client_works_on_regent(tmp_path, mechanism):
 def test_our_tools_work_on_apache_kafka(make_kafka, tmp_path, ports):
     authority = Authority(tmp_path / "pki")
     kafka = make_kafka(1)
-    for mechanism in MECHANISMS[1:]:
-        credential = f"{mechanism}=[password={PASSWORDS['admin']}]"
-        kafka.tool("kafka-configs.sh", "--alter", "--user", "admin", "--add-config", credential)
     address = f"127.0.0.1:{ports.take()}"
-    settings = authority.stores(authority.issue("kafka")) | {
-        "listeners": f"PLAINTEXT://{kafka.address(1)},SASL_SSL://{address}",
-        PROTOCOL_MAP: f"{FRUGAL[PROTOCOL_MAP]},SASL_SSL:SASL_SSL",
-        "sasl.enabled.mechanisms": ",".join(MECHANISMS),
-    }
-    for mechanism in MECHANISMS:
-        key = f"listener.name.sasl_ssl.{mechanism.lower()}.sasl.jaas.config"
-        settings[key] = jaas("broker", mechanism, others=["admin"])
-    kafka.stop(1)
-    kafka.start(1, settings)
+    add_sasl_ssl_listener(kafka, address, authority.stores(authority.issue("kafka")))
 
     tools = Client(address)
     for mechanism in MECHANISMS:
