@@ -24,7 +24,7 @@ struct BrokerRun {
 class RunWatch {
  public:
   virtual ~RunWatch() = default;
-  /// To be called often from before the broker stops, since some signs soon pass.
+  /// Poll this often, starting before the broker stops: some signs of a restart are brief.
   virtual bool has_ended() = 0;
 };
 
@@ -34,31 +34,31 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// As learnt on connecting. No later call is answered by another cluster.
+  /// The identity learnt on connecting. No later call is answered by another cluster.
   virtual const ClusterIdentity& identity() const = 0;
 
   /// Succeeds without a controller too, marked stale.
   virtual Result<Snapshot> snapshot(const SnapshotRequest& request) = 0;
-  /// Never sent twice if it may have been acted on: that is `outcome_unknown`.
+  /// Never resends a request that may have taken effect; it fails as `outcome_unknown` instead.
   virtual Result<AdminReply> submit(const AdminRequest& request) = 0;
   /// `name` is the topic, the broker's id, or empty for the cluster.
   virtual Result<std::vector<ConfigEntry>> describe_configs(ConfigScope scope,
                                                             const std::string& name) = 0;
   /// Oldest first.
   virtual Result<std::vector<HistoryEvent>> history(const HistoryFilter& filter) = 0;
-  /// Oldest first, from that broker itself: unknown_broker, or broker_down if it does not answer.
+  /// Reads the broker's log, oldest first. Fails as unknown_broker, or broker_down if it is silent.
   virtual Result<std::vector<LogLine>> recent_log(BrokerId broker,
                                                   std::optional<WallTime> since) = 0;
-  /// Takes off the throttles that moves of these partitions have left behind, and no others. Those
-  /// of a partition that is still moving stay. A cluster with `jobs` leaves none.
+  /// Removes only the throttles left by finished moves of these partitions; running moves keep
+  /// theirs. A cluster with the `jobs` capability leaves none behind.
   virtual Result<ReleasedThrottles> release_throttles(
       const std::vector<TopicPartition>& partitions) = 0;
-  /// Has the cluster give a broker no new replicas. False where it has no means to.
+  /// Stops the cluster from placing new replicas on the broker. False if it cannot cordon.
   virtual Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) = 0;
-  /// For a broker that is up in `snapshot`. Null where the cluster numbers its brokers' runs.
+  /// Watches a broker that is up in `snapshot`. Null if the cluster itself records restarts.
   virtual Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot& snapshot,
                                                       BrokerId broker) = 0;
-  /// Whether the broker, as a snapshot has it now, is known to be past that run.
+  /// Whether `now`, the broker's latest record, proves that `run` has ended.
   virtual bool is_past(const BrokerRun& run, const BrokerRecord& now) const = 0;
   /// How often a wait may take a snapshot without weighing on the cluster.
   virtual Duration polling_interval() const = 0;
@@ -67,7 +67,7 @@ class Backend {
   /// backend. Never null.
   virtual Result<KafkaClient*> kafka_client() = 0;
 
-  /// submit(), giving the reply that belongs to the request.
+  /// Calls submit() and returns the request's own reply type.
   template <class Request>
   Result<typename Request::Reply> ask(Request request) {
     REGENT_ASSIGN(reply, submit(std::move(request)));

@@ -4,7 +4,7 @@
 
 namespace regent {
 
-/// The time that operations wait by. Tests put one in its place that never really sleeps.
+/// The clock that operations wait on. Tests substitute one that never sleeps.
 class Clock {
  public:
   virtual ~Clock() = default;

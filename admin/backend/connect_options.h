@@ -8,12 +8,12 @@ namespace regent {
 
 struct ConnectOptions {
   std::vector<Endpoint> bootstrap_servers;  ///< Kafka ports. Some may be dead or frozen.
-  std::vector<std::string> admin_urls;      ///< In their place: straight to the HTTP API.
+  std::vector<std::string> admin_urls;      ///< Used instead of Kafka ports, to skip discovery.
   std::string expected_cluster_id;          ///< If set, any other cluster is wrong_cluster.
   Duration connect_timeout = 10s;           ///< For finding a broker that answers.
   Duration timeout = 30s;                   ///< For the answer to one request.
   bool read_only = false;                   ///< No change is sent to a Kafka port.
-  /// For what the user should know although the call succeeds. Printable.
+  /// Receives printable warnings from calls that still succeed.
   Callback<std::string_view> warn = [](std::string_view) {};
   Credentials credentials;
 };

@@ -26,7 +26,7 @@ Result<Snapshot> wait_for_snapshot(Backend& backend, const SnapshotRequest& requ
                                    const Polling& polling,
                                    const std::function<Result<bool>(const Snapshot&)>& reached);
 
-/// A snapshot that a controller stands behind, riding out a controller change.
+/// Takes a snapshot that is not stale, retrying through a controller change.
 Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& request = {});
 
 /// Backend::ask(), repeated through a controller change. Only for a request that does no harm if

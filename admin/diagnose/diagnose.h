@@ -8,7 +8,7 @@ namespace regent {
 
 struct DiagnoseOptions {
   std::string connection;  ///< See CommandWriter.
-  /// The snapshot holds only this topic, so nothing is concluded from what a broker lacks.
+  /// If set, the snapshot holds only this topic, so checks that need every topic are skipped.
   std::optional<std::string> topic;
   TimeWriter write_time = [](WallTime time) { return to_string(time); };
 };

@@ -25,7 +25,7 @@ struct Successor {
 /// "broker 1 is back under a new id, 4"
 std::string successor_claim(BrokerId id, const Successor& successor);
 
-/// The partitions that have a leader but lack an in-sync replica, by how much it matters.
+/// The under-replicated partitions that have a leader, counted by severity.
 struct Shortfall {
   std::vector<TopicPartition> partitions;
   std::int64_t under_min_isr = 0;
@@ -33,7 +33,7 @@ struct Shortfall {
 
   /// Passes over a partition that is leaderless or fully replicated.
   void add(const TopicPartition& name, const PartitionState& state);
-  /// "12 partitions are under-replicated, 3 of them under min ISR (...)". Needs a partition.
+  /// "12 partitions are under-replicated, 3 of them under min ISR (...)". Must not be empty.
   std::string in_words() const;
   /// Gives the finding these partitions, and ends its summary with them.
   void describe_in(Finding& finding) const;
@@ -41,7 +41,7 @@ struct Shortfall {
 
 class Examination {
  public:
-  /// Both must outlive it.
+  /// `examined` and `options` must outlive the examination.
   Examination(const Snapshot& examined, const DiagnoseOptions& options);
 
   const Snapshot& snapshot;
@@ -54,9 +54,9 @@ class Examination {
   std::vector<Finding> findings;
   /// Whether a controller is at work and can store what it decides.
   bool supervised = true;
-  /// Partitions without a leader that a working controller would give one.
+  /// Leaderless partitions for which a working controller would elect a leader.
   std::vector<TopicPartition> awaiting_election;
-  /// Brokers whose absence a finding has told of already, with its index in `findings`.
+  /// For each absent broker that a finding already covers, that finding's index in `findings`.
   std::map<BrokerId, std::size_t> explained;
 
   /// The one topic that the snapshot was narrowed to, if it was.
@@ -74,12 +74,12 @@ class Examination {
   std::string at(WallTime time) const;
   /// "At 09:14:02 broker 1 was shut down cleanly."
   std::string stop_story(BrokerId id) const;
-  /// Why a successor is taken for one.
+  /// The evidence that `successor` has replaced broker `id`, as a sentence.
   std::string successor_story(BrokerId id, const Successor& successor) const;
 
-  /// Starting a broker again, under its own id. It has a command only in a local cluster.
+  /// The option of restarting a broker under its own id. Only a local cluster gets a command.
   WayOut restart(BrokerId id, std::string cost) const;
-  /// Reading a broker's own log; nothing where the cluster has no such thing.
+  /// Adds the option of reading the broker's log, if it answers and the cluster serves logs.
   void offer_log(Finding& finding, BrokerId id) const;
   /// "--broker-list 1,2,3" of the brokers that may hold replicas, cordoned ones included.
   std::string target_list() const;
@@ -94,7 +94,7 @@ class Examination {
   std::map<BrokerId, Successor> successors_;
 };
 
-/// A time that a snapshot left out reads as the epoch.
+/// None for the Unix epoch, which is how a time missing from a snapshot reads.
 std::optional<WallTime> if_known(WallTime time);
 /// Lowers `since` to `time`, if that is known and earlier.
 void keep_earliest(std::optional<WallTime>& since, WallTime time);
@@ -110,13 +110,13 @@ void check_placement(Examination& exam);
 void check_configs(Examination& exam);
 void check_config_drift(Examination& exam);
 
-/// The flags by which `elect` takes just these partitions, out of the `concerned` ones that it
-/// would act on if it were given all.
+/// The `elect` flags that select exactly `names`. `concerned` is the number of partitions that
+/// --all-topic-partitions would act on.
 std::string election_selection(const Examination& exam, const std::vector<TopicPartition>& names,
                                std::size_t concerned);
 
-/// Adds the ways to bring back partitions that have no leader at the price of records: unclean
-/// elections where a replica is up, and starting again empty where none is.
+/// Adds the options that recover leaderless partitions but may lose records: an unclean election
+/// where a replica is up, and a reset to an empty log where none is.
 void offer_lossy_recovery(const Examination& exam, Finding& finding);
 
 }  // namespace regent

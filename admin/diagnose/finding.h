@@ -30,10 +30,10 @@ REGENT_ENUM(FindingCode,
 struct WayOut {
   std::string description;             ///< As in "Restart broker 1".
   std::string cost;                    ///< As in "loses nothing if its machine stayed up".
-  std::optional<std::string> command;  ///< None when it takes something other than Regent.
+  std::optional<std::string> command;  ///< None if Regent has no command for it.
   bool lossless = true;
   std::optional<std::int64_t> records_lost = 0;  ///< A lower bound; none when unknown.
-  /// What `doctor --fix` sends in place of running the command. Only for a lossless one.
+  /// What `doctor --fix` sends instead of running the command. Only lossless options have any.
   std::vector<AdminRequest> requests;
   REGENT_FIELDS(description, cost, command, lossless, records_lost)
 };

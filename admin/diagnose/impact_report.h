@@ -18,7 +18,7 @@ struct LeaderLoad {
 };
 
 struct ImpactReport {
-  bool safe = true;    ///< False too when that cannot be told.
+  bool safe = true;    ///< Also false when safety is unknown.
   BrokerList brokers;  ///< Those that would be lost.
   bool waiting_helps = false;
   std::vector<AffectedPartition> offline;

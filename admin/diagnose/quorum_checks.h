@@ -6,12 +6,12 @@
 
 namespace regent {
 
-/// For a store whose quorum lacks a majority. It names the voters that must return.
+/// The finding for a quorum that has lost its majority. It names the voters that must return.
 Finding lost_quorum(const Examination& exam, const StoreHealth& store);
-/// A quorum that works, but without some of its voters.
+/// Reports a quorum that has a majority but is missing voters.
 void check_quorum(Examination& exam);
 
-/// Whole lines, or nothing if there is no loss. The quorum is Regent's own, or else KRaft's.
+/// Lines that describe the loss, or "" if none. `own` means Regent's quorum rather than KRaft's.
 std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss, bool own);
 
 }  // namespace regent

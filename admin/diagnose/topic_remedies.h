@@ -10,17 +10,17 @@ namespace regent {
 
 class TopicRemedies {
  public:
-  /// All three must outlive it.
+  /// All three arguments must outlive this object.
   TopicRemedies(const Snapshot& snapshot, const Rules& rules, const CommandWriter& commands)
       : snapshot_(snapshot), rules_(rules), commands_(commands) {}
 
   /// Whether every partition has a leader, is not moving, and is in sync on those of `brokers`
   /// that hold it.
   bool is_at_rest(const Topic& topic, const BrokerList& brokers) const;
-  /// The min ISR that the topic must be given while it is copied, where its own would stop writes.
+  /// The lower min ISR that the topic needs during a move, if its own would stop writes.
   std::optional<std::int32_t> min_isr_while_moving(const Topic& topic) const;
 
-  /// Moves the topic onto `brokers`, with this replication factor or else its own.
+  /// The command that moves the topic to `brokers`. Without `factor`, it keeps the current one.
   std::optional<std::string> move(const Topic& topic, const BrokerList& brokers,
                                   std::optional<std::int64_t> factor) const;
   std::optional<std::string> lower_min_isr(const Topic& topic, std::int32_t value) const;

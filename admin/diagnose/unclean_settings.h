@@ -8,19 +8,19 @@
 namespace regent {
 
 struct UncleanSetting {
-  std::optional<std::string> topic;  ///< None for the default of topics that set nothing.
-  /// None where the controller's own file decides, and that cannot be read.
+  std::optional<std::string> topic;  ///< None for the cluster-wide default.
+  /// None if the controller's config file decides and cannot be read.
   std::optional<bool> enabled;
   ConfigSource source = ConfigSource::built_in;
-  std::optional<WallTime> expires;  ///< When that source goes back to what it was.
-  /// Some setting asks for it, whether or not that is the one that the controller heeds.
+  std::optional<WallTime> expires;  ///< When a timed override reverts.
+  /// Some config level enables it, even if the controller does not use that level.
   bool is_asked_for = false;
   REGENT_FIELDS(topic, enabled, source, expires)
 
   bool may_be_on() const { return enabled != false; }
 };
 
-/// A topic's effective setting, or with none the default.
+/// The effective setting of `topic`, or the cluster-wide default if `topic` is none.
 UncleanSetting unclean_setting(const Snapshot& snapshot, const std::optional<std::string>& topic);
 /// The default, then the topics that have a setting of their own.
 std::vector<UncleanSetting> unclean_overrides(const Snapshot& snapshot);
@@ -30,8 +30,8 @@ std::vector<UncleanSetting> unclean_settings(const Snapshot& snapshot);
 /// "the topic's own setting", "the brokers' files".
 std::string_view describe_source(const UncleanSetting& setting);
 
-/// The request that switches it off for good, for a topic or with none for the default. It removes
-/// the override where that is enough.
+/// The request that turns unclean election off permanently for `topic`, or for the default if that
+/// is none. It just removes the override where that is enough.
 AlterConfigs switching_unclean_off(const Snapshot& snapshot,
                                    const std::optional<std::string>& topic);
 

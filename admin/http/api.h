@@ -1,6 +1,6 @@
 #pragma once
 
-// What the admin server and its client agree on. schemas/openapi.json tells everyone else.
+// What the admin server and its client share. schemas/openapi.json is the public description.
 
 #include "admin/http/exchange.h"
 #include "admin/snapshot/reports.h"
@@ -58,8 +58,8 @@ std::string_view path_for(const AdminRequest& request);
 std::optional<AdminRequest> request_for(std::string_view path);
 
 std::string encode_admin_request(const AdminRequest& request);
-/// Fills in `request`, whose kind stays. Unlike other readers this one refuses keys that it does
-/// not know, and the lack of one that has no safe default: a misspelt dry_run must not act.
+/// Decodes into the alternative that `request` already holds. Unlike other readers, it refuses
+/// unknown keys and missing keys that have no safe default: a misspelt dry_run must not act.
 Status decode_admin_request(std::string_view body, AdminRequest& request);
 std::string encode_admin_reply(const AdminReply& reply);
 Result<AdminReply> decode_admin_reply(std::string_view body, const AdminRequest& request);

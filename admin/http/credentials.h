@@ -11,17 +11,17 @@ class TlsContext;
 /// is no TLS and no login. Copies share the keys, and any thread may use one.
 class Credentials {
  public:
-  /// Reads the stores that it names. Errors are invalid_config.
+  /// Loads the key and trust stores that `security` names. Errors are invalid_config.
   static Result<Credentials> load(ClientSecurity security);
 
   const std::optional<Login>& login() const { return security_.login; }
   bool uses_tls() const { return security_.uses_tls; }
 
-  /// With TLS if security.protocol asks for it. The login is the caller's to do.
+  /// Connects, with TLS if security.protocol asks for it. The caller must do the SASL login.
   Result<Socket> dial_kafka_port(const Endpoint& endpoint, const Deadline& deadline) const;
   /// Refuses, as not_authorized, a URL that is less protected than the Kafka port.
   Result<Socket> dial_admin_api(const HttpUrl& url, const Deadline& deadline) const;
-  /// For a request on a socket from dial_admin_api().
+  /// Adds the login to a request. Use it only on a socket from dial_admin_api().
   void sign(HttpRequest& request) const;
 
  private:

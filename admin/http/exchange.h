@@ -10,11 +10,11 @@
 
 namespace regent {
 
-/// Of every request and reply but the metrics and the status page.
+/// The content type of every request and reply, except the metrics and the status page.
 inline constexpr std::string_view json_media_type = "application/json; charset=utf-8";
-/// A plan for about a million partitions.
+/// Enough for a plan of about a million partitions.
 inline constexpr std::size_t max_http_body_bytes = 64 * mebibyte;
-/// For the TLS handshake, and again for a request's head.
+/// The time allowed for the TLS handshake, and again for the request line and headers.
 inline constexpr Duration http_head_time = 5s;
 
 struct HttpRequest {
@@ -32,20 +32,20 @@ struct HttpResponse {
   int status = 200;
   std::string body;
   std::string content_type{json_media_type};
-  std::map<std::string, std::string> headers;  ///< Further ones; for a server to set.
+  std::map<std::string, std::string> headers;  ///< Extra headers that a server may set.
 };
 
-/// It follows no redirect. Errors are those of Socket, and the server may have acted on the request
-/// all the same.
+/// Sends one request and follows no redirect. Errors are those of Socket; after one, the server may
+/// still have acted on the request.
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
                                const HttpRequest& request, const Deadline& deadline);
 
 struct HttpService {
-  /// Gets the head and the length that it declares. A response ends the exchange there.
+  /// Called before the body is read. Returning a response refuses the request.
   std::function<std::optional<HttpResponse>(const HttpRequest&, std::size_t body_bytes)> screen;
   /// Gets a request whose body has arrived whole.
   std::function<HttpResponse(const HttpRequest&)> answer;
-  /// The response to one that is malformed, too large or too slow.
+  /// Builds the response to a request that is malformed, too large or too slow.
   std::function<HttpResponse(int status, const Error&)> refuse;
 };
 

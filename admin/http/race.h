@@ -10,15 +10,15 @@
 
 namespace regent {
 
-/// What an answer is worth. A `full` one wins at once, and a lesser one only if no better comes
-/// soon after.
+/// How good an answer is. A `full` one wins at once; a lesser one wins only if no better one
+/// follows soon.
 enum class AnswerRank { least, partial, full };
 
 /// Tries the address with this index. Each call is on a thread of its own.
 using AddressTrial = std::function<Result<AnswerRank>(std::size_t at, const Deadline& deadline)>;
 
-/// Tries the addresses in order, without waiting long for one before adding the next, and gives
-/// the winner's index. Every trial has ended by then. The addresses are printable, for the error.
+/// Tries the addresses in order with staggered starts, and returns the winner's index once every
+/// trial has ended. The addresses must be printable, since the error quotes them.
 Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Duration timeout,
                                    const AddressTrial& trial);
 

@@ -11,7 +11,7 @@ namespace regent {
 struct FoundDocument {
   LooseValue root;
   std::string_view text;
-  std::string_view text_before;  ///< Since the document before it.
+  std::string_view text_before;  ///< The text since the previous document.
 };
 
 struct FoundDocuments {

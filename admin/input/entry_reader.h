@@ -23,7 +23,7 @@ class EntryReader {
  public:
   EntryReader(const SourceText& source, FileShape shape) : source_(source), shape_(shape) {}
 
-  /// The file's list, be it under its key, bare, or one entry after another.
+  /// The file's entries: a list under `list_key`, a bare list, or consecutive documents.
   Result<std::vector<LooseValue>> entries();
   /// Where that list starts.
   TextOffset list_at() const { return list_at_; }
@@ -33,7 +33,7 @@ class EntryReader {
   Result<KnownValues> members(LooseValue object, std::span<const std::string_view> keys,
                               std::size_t required);
   Result<std::string> topic_name(LooseValue value);
-  /// From 0 to 2^31-1. `what` is as in "a broker id".
+  /// Reads an integer from 0 to 2^31-1. `what` names it in errors, as in "a broker id".
   Result<std::int32_t> number(LooseValue value, std::string_view what);
   Result<std::int32_t> number_in(std::string_view text, TextOffset at, std::string_view what);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// JSON as people write it. No library parser keeps positions, repairs and notes what it repaired.
+// A lenient parser for hand-edited JSON. No library keeps positions and reports its repairs.
 
 #include <vector>
 
@@ -20,7 +20,7 @@ class LooseValue {
   TextOffset at() const;
   bool is_scalar() const { return kind() == LooseKind::string || kind() == LooseKind::word; }
   bool is_null() const;
-  /// Of a scalar.
+  /// The text of a scalar value.
   std::string_view text() const;
   /// An array's elements, or an object's keys and values by turns.
   std::vector<LooseValue> children() const;

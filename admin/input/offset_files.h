@@ -8,11 +8,11 @@ namespace regent {
 
 /// The CSV of kafka-consumer-groups.sh: topic,partition,offset, or with the group first.
 struct ResetFile {
-  /// By group. Rows without one are under "", and then there are no others.
+  /// Offsets by group. If the file has no group column, the only key is "".
   std::map<std::string, std::map<TopicPartition, Offset>> offsets;
 
   bool names_groups() const { return !offsets.contains(""); }
-  /// Quotes what Kafka's tool quotes.
+  /// Writes the CSV, quoting the same fields as Kafka's tool.
   std::string to_csv() const;
 };
 

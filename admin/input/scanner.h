@@ -16,7 +16,7 @@ class Scanner {
 
   TextOffset at() const { return static_cast<TextOffset>(next_ - begin_); }
   bool at_end() const { return next_ == end_; }
-  /// Zero at the end.
+  /// The next character, or zero at the end.
   char peek() const { return *next_; }
   std::string_view rest() const { return {next_, static_cast<std::size_t>(end_ - next_)}; }
   void move_to(TextOffset at) { next_ = begin_ + at; }
@@ -31,7 +31,7 @@ class Scanner {
   /// A number, a literal or an unquoted name; empty if none starts here.
   std::string_view read_word();
 
-  /// Points at the end of the last line that has any text.
+  /// The error for a file that ends early. It points at the end of the last line with text.
   Error cut_short(std::string_view inside) const;
 
  private:

@@ -15,7 +15,7 @@ struct GreetedBroker {
 Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
                                        const std::string& cluster_id, const Deadline& deadline);
 
-/// The first to answer in a race_addresses().
+/// Races the endpoints (see race_addresses()) and returns the first broker to answer.
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
                                            const Credentials& credentials,
                                            const std::string& cluster_id, Duration timeout);

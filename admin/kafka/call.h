@@ -10,9 +10,9 @@
 namespace regent {
 
 struct AskOptions {
-  /// The oldest version that can say what the request says. Older ones silently drop fields.
+  /// The oldest version that has every field the request uses. Older ones silently drop fields.
   wire::Version least_version = 0;
-  /// In place of the client's timeout.
+  /// Overrides the client's timeout for this request.
   std::optional<Duration> wait;
 };
 
@@ -22,14 +22,14 @@ struct KafkaCall {
   /// It may change the cluster, so it is never sent again once it may have been acted on.
   bool changes = true;
   std::function<Bytes(wire::Version, std::int32_t correlation_id)> encode;
-  /// Keeps the response, and gives its throttle time.
+  /// Decodes and stores the response, and returns its throttle time.
   std::function<Result<Duration>(ByteView frame, wire::Version)> decode;
 };
 
-/// Whether requests of this kind only read. A kind that is not known to counts as a change.
+/// Whether requests of this kind only read. An unknown kind counts as a change.
 bool only_reads(wire::ApiKey key);
 
-/// validate_only counts for nothing: some releases of Kafka ignore it.
+/// Even a validate_only request counts as a change: some releases of Kafka ignore that flag.
 template <class Request>
 bool may_change(const Request& request) {
   if constexpr (requires { request.allow_auto_topic_creation; }) {
@@ -38,13 +38,13 @@ bool may_change(const Request& request) {
   return !only_reads(Request::api.key);
 }
 
-/// Both must outlive the call. Not for responses with record data, which points into the frame.
+/// `request` and `response` must outlive the call. Record data would dangle, so not for Fetch.
 template <class Request>
 KafkaCall call_for(const Request& request, typename Request::Response& response,
                    AskOptions options) {
   using Response = typename Request::Response;
   if constexpr (requires { request.allow_auto_topic_creation; }) {
-    // Older versions always allow it.
+    // Metadata before version 4 always allows automatic topic creation.
     options.least_version = std::max<wire::Version>(options.least_version, 4);
   }
   return {Request::api, options, may_change(request),

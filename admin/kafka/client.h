@@ -36,14 +36,14 @@ class KafkaClient {
   static Result<std::unique_ptr<KafkaClient>> connect(KafkaClientOptions options);
 
   const std::string& cluster_id() const { return options_.cluster_id; }
-  /// Those that were up at the latest metadata() or on connecting.
+  /// The brokers that were up at the latest metadata() call, or on connecting.
   const std::map<BrokerId, wire::Node>& brokers() const { return brokers_; }
   /// For a request's own timeout_ms: a little less than the client waits.
   std::int32_t timeout_ms() const;
-  /// What ask_any() would send, or none if the broker in use has no version in common.
+  /// The version that ask_any() would use, or none if the broker shares no version with us.
   std::optional<wire::Version> version_of(const wire::Api& api) const;
 
-  /// Of these topics, or of all. It never creates one.
+  /// Fetches the metadata of these topics, or of all. It never creates a topic.
   Result<wire::MetadataResponse> metadata(
       const std::optional<std::vector<std::string>>& topics = std::nullopt);
 
@@ -55,7 +55,7 @@ class KafkaClient {
     return response;
   }
 
-  /// All at once, so that silent brokers together cost one wait.
+  /// Asks the brokers in parallel, so that several silent ones cost only one timeout.
   template <class Request>
   std::map<BrokerId, Answer<Request>> ask_each(const std::map<BrokerId, Request>& requests,
                                                AskOptions options = {}) {
@@ -71,7 +71,7 @@ class KafkaClient {
     return answers;
   }
 
-  /// Keeps to one broker for as long as it answers.
+  /// Asks any broker, staying with the same one for as long as it answers.
   template <class Request>
   Answer<Request> ask_any(const Request& request, AskOptions options = {}) {
     typename Request::Response response;
@@ -90,7 +90,7 @@ class KafkaClient {
     return response;
   }
 
-  /// A connection of the caller's own to a broker of this cluster.
+  /// Opens a separate connection, owned by the caller, to a broker of this cluster.
   Result<KafkaConnection> open(const Endpoint& endpoint) const;
 
  private:
@@ -112,7 +112,7 @@ class KafkaClient {
   std::map<BrokerId, wire::Node> brokers_;
   std::optional<BrokerId> controller_;
   std::map<BrokerId, Link> links_;
-  Link any_;  ///< Apart from the others, since a bootstrap address need not be an advertised one.
+  Link any_;  ///< For ask_any(). Separate, as a bootstrap address need not be an advertised one.
 };
 
 }  // namespace regent

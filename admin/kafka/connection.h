@@ -21,8 +21,8 @@ class KafkaConnection {
   Result<wire::Version> version_for(const wire::Api& api, wire::Version least = 0) const;
   bool serves(wire::ApiKey key) const { return served_.contains(key); }
 
-  /// First logs in again if the SASL session is near its end. If that gets no answer, a change is
-  /// not sent and fails as broker_down. After that or `unreachable` the connection is of no use.
+  /// Sends the call, renewing the SASL session first if it is about to expire. If renewal gets no
+  /// answer, a change fails unsent as broker_down. After that or `unreachable`, reconnect.
   Status exchange(const KafkaCall& call, const Deadline& deadline);
   template <class Request>
   Result<typename Request::Response> ask(const Request& request, const Deadline& deadline) {
@@ -32,13 +32,13 @@ class KafkaConnection {
   }
   /// A round trip that asks for nothing.
   Status ping(const Deadline& deadline);
-  /// Whether the other end has gone, as opposed to being slow. After this, it is all that the
-  /// connection is good for.
+  /// Whether the peer has closed the connection, as opposed to being slow. Once this has been
+  /// called, the connection cannot carry other requests.
   bool is_closed(const Deadline& deadline);
 
   const Endpoint& endpoint() const { return endpoint_; }
   Instant last_answer() const { return last_answer_; }
-  /// The broker has throttled this client, and reads nothing from it before then.
+  /// When the broker's quota throttle ends. Until then it reads nothing from this connection.
   Instant muted_until() const { return muted_until_; }
 
  private:

@@ -23,7 +23,7 @@ class Exposition {
 
   void add(std::int64_t value, const Labels& labels = {});
   void add_flag(bool value) { add(value ? 1 : 0); }
-  /// In seconds.
+  /// Writes the duration in seconds.
   void add(std::chrono::microseconds value, const Labels& labels = {});
   void add(const LatencyHistogram& value, const Labels& labels = {});
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the status page shows: schemas/overview.schema.json. Only the brokers and a byte for each
-// partition grow with the cluster; every other list is cut short, and says by how much.
+// What the status page shows (schemas/overview.schema.json). Only the broker list and one byte per
+// partition grow with the cluster; other lists are truncated and say how much was left out.
 
 #include "admin/diagnose/finding.h"
 #include "admin/monitor/timeline.h"

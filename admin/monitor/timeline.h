@@ -9,7 +9,7 @@ namespace regent {
 struct TimelineEntry {
   static constexpr std::size_t most_named = 3;
 
-  WallTime time;  ///< Of the first.
+  WallTime time;  ///< The time of the first event.
   EventKind kind = EventKind::leader;
   Reason reason = Reason::none;
   std::optional<BrokerId> broker;

@@ -18,8 +18,8 @@ struct BrokerLogs {
   REGENT_FIELDS(lines, unreachable)
 };
 
-/// The recent log of filter.broker, which must answer, or else of every broker that does. A topic
-/// or partition keeps the lines that name it.
+/// Reads the recent log of filter.broker, which must answer, or else of every broker that answers.
+/// A topic or partition filter keeps only the lines that name it.
 Result<BrokerLogs> read_broker_logs(Backend& backend, const HistoryFilter& filter);
 
 /// Whether `text` names the topic or one of its partitions, or with `partition` just that one.

@@ -13,14 +13,14 @@ struct DecommissionOptions {
   BrokerId broker{};
   std::optional<BrokerList> targets;
   std::optional<std::int64_t> throttle;
-  bool wait = false;                ///< Otherwise it only starts the moves.
+  bool wait = false;                ///< If false, only starts the moves.
   std::optional<Duration> timeout;  ///< For the moves of one round.
 };
 
-/// `emptied`: it holds nothing, but is up, and the cluster cannot stop it.
+/// `emptied`: the broker holds no replicas but is still up, since the cluster cannot stop it.
 REGENT_ENUM(DecommissionState, planned, moving, emptied, done, refused)
 
-/// How far it got, also after a failure.
+/// How far a decommission got. It is filled in even after a failure.
 struct DecommissionReport {
   BrokerId broker{};
   DecommissionState state = DecommissionState::refused;
@@ -32,7 +32,7 @@ struct DecommissionReport {
   std::vector<std::string> warnings;
   REGENT_FIELDS(broker, state, job_id, moves, summary, stranded, cordoned, warnings)
 
-  bool was_up = false;            ///< When its last round began.
+  bool was_up = false;            ///< Whether the broker was up when the last round began.
   bool was_gone_already = false;  ///< There was nothing left to do.
 };
 
@@ -53,8 +53,8 @@ Result<Evacuation> plan_decommission(const Snapshot& snapshot, const Decommissio
 Status decommission(Backend& backend, const DecommissionOptions& options,
                     const DecommissionEvents& events, DecommissionReport& report);
 
-/// Whether a broker that the cluster does not have was once part of it, and so is not a typo.
-/// Without a history, that goes by a note on this machine and by leftover throttles.
+/// Whether an unlisted broker id once belonged to the cluster, and so is not a typo. On a cluster
+/// without history, this relies on a local marker file and on leftover throttles.
 bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker);
 
 }  // namespace regent

@@ -12,7 +12,7 @@ bool has_failed(const ElectionOutcome& outcome);
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
                                              Duration timeout);
 
-/// Where the preferred leader is still being given its copy, says so, and how far that has got.
+/// Adds the copy's progress to each outcome whose preferred leader is still being copied to.
 void explain_copies_under_way(Backend& backend, Elections& elections);
 
 /// The dry run of an unclean election. Replicas report their logs a moment after a partition

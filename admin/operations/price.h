@@ -1,6 +1,6 @@
 #pragma once
 
-// The one question before a change that cannot be undone: what goes, and who has not read it?
+// What an irreversible change would delete, and which groups have not yet read it.
 
 #include "admin/backend/backend.h"
 #include "admin/rules/stakes.h"
@@ -11,9 +11,9 @@ struct PriceItem {
   StakeKind kind = StakeKind::topic_deleted;
   std::string topic;
   std::string summary;  ///< A sentence.
-  /// Spans of offsets, so upper bounds. None when unknown, or where no record is at stake.
+  /// Counted in offsets, so an upper bound. None if unknown, or if no record is at stake.
   std::optional<std::int64_t> records;
-  std::optional<std::int64_t> bytes;           ///< Of one copy, in proportion to the records.
+  std::optional<std::int64_t> bytes;           ///< For one replica, estimated from `records`.
   std::map<std::string, std::int64_t> unread;  ///< By group.
   REGENT_FIELDS(kind, topic, summary, records, bytes, unread)
 };
@@ -25,7 +25,7 @@ struct Price {
   REGENT_FIELDS(items, gaps)
 };
 
-/// What cannot be counted is never free. Without a backend, nothing can be.
+/// A loss that cannot be counted is never reported as free. With no backend, nothing is counted.
 Price price_of(Backend* backend, const Snapshot& snapshot,
                const std::vector<AdminRequest>& requests);
 

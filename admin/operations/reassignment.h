@@ -14,7 +14,7 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
                                       const std::optional<std::string>& rollback_file = {},
                                       bool followed = false);
 
-/// progress_of(), but without jobs it looks again if the broker may be behind the controller.
+/// Like progress_of(), but on Kafka it reads again if the broker may lag behind the controller.
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,
                                     const std::vector<Assignment>& plan);
 
@@ -41,7 +41,7 @@ std::vector<std::string> reassignment_warnings(const Snapshot& snapshot,
                                                const std::vector<Assignment>& plan,
                                                const PlanSummary& summary);
 
-/// The partitions of `plan` that it gives fewer replicas, or if `or_more` any other number.
+/// Describes where `plan` lowers a replication factor or, with `or_more`, changes it either way.
 std::vector<std::string> factor_changes(const Metadata& metadata,
                                         const std::vector<Assignment>& plan, bool or_more);
 

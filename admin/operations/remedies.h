@@ -13,10 +13,10 @@ struct Remedy {
   REGENT_FIELDS(code, description, applied, error)
 };
 
-/// Whether `doctor --fix` takes this way out.
+/// Whether `doctor --fix` applies this option.
 bool is_automatic(const WayOut& way);
 
-/// Takes every automatic way out, going on past one that fails. With no backend it only lists them.
+/// Applies every automatic option, continuing after failures. With no backend it only lists them.
 std::vector<Remedy> apply_remedies(Backend* backend, const std::vector<Finding>& findings);
 
 }  // namespace regent

@@ -29,20 +29,20 @@ class RestartCommand {
   virtual ~RestartCommand() = default;
 
   virtual const ProcessMark& mark() const = 0;
-  /// It is held back until this, so that its mark can be put on disk first.
+  /// Lets the command start. It waits for this call, so that its mark can be saved first.
   virtual void release() = 0;
   /// Passes on the lines printed since the last call, and tells whether the command has ended.
   virtual bool poll(const Callback<std::string_view>& on_line) = 0;
-  /// Once it has ended: nothing, or words such as "exited with status 1".
+  /// After the command has ended: none on success, or words such as "exited with status 1".
   virtual std::optional<std::string> failure() const = 0;
 };
 
-/// One run of a restart command, by /bin/sh with no stdin. It outlives this object, and this
-/// process: a restart that is cut off halfway leaves a broker down.
+/// One run of a restart command, under /bin/sh with no stdin. The command outlives this object and
+/// this process, because a restart that is cut off halfway would leave a broker down.
 class RestartProcess final : public RestartCommand {
  public:
-  /// It never runs without release(). It gets REGENT_BROKER_ID, REGENT_BROKER_HOST and
-  /// REGENT_BROKER_RACK.
+  /// Forks the command, which runs only after release(). Its environment has REGENT_BROKER_ID,
+  /// REGENT_BROKER_HOST and REGENT_BROKER_RACK.
   static Result<std::unique_ptr<RestartCommand>> prepare(const std::string& command,
                                                          const BrokerRecord& broker);
 
@@ -54,8 +54,8 @@ class RestartProcess final : public RestartCommand {
  private:
   ProcessMark mark_;
   Descriptor gate_;
-  /// An unnamed file and not a pipe, which would kill the command, or a broker that it left in the
-  /// background, once nobody reads it.
+  /// An unnamed file. A pipe would kill the command, or a broker that it left in the background,
+  /// with SIGPIPE once nobody reads it.
   Descriptor output_;
   std::int64_t output_read_ = 0;
   std::string partial_line_;

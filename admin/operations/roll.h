@@ -12,7 +12,7 @@ struct RollOptions {
       prepare = RestartProcess::prepare;
   bool by_rack = false;
   bool force = false;      ///< Go on where the shutdown check fails.
-  bool skip_down = false;  ///< Leave out brokers that are down, and not by this roll's doing.
+  bool skip_down = false;  ///< Skip brokers that are down, unless this roll stopped them.
   RollWaits::Options waits;
 };
 
@@ -21,17 +21,17 @@ class Roll {
  public:
   Roll(RollOptions options, RollState state, Snapshot snapshot);
 
-  /// Refuses a roll that could not get through all its steps. It needs no cluster: a dry run.
+  /// Refuses a roll that could not finish all its steps. It uses only the snapshot.
   Status check_ahead();
-  /// Removes the state file once every broker is done.
+  /// Runs the remaining steps, and removes the state file once every broker is done.
   Status run(Backend& backend, const RollStateFile& file);
 
   const BrokerList& done() const { return state_.done; }
   const BrokerList& skipped() const { return skipped_; }
   bool has_begun() const { return state_.has_begun(); }
-  /// The steps still to take, a restart that was begun first.
+  /// The remaining steps. An interrupted restart comes first.
   std::vector<BrokerList> steps() const;
-  /// As last seen.
+  /// The latest snapshot that the roll has taken.
   const Snapshot& snapshot() const { return snapshot_; }
   /// After an `unsafe` from the shutdown check: what it found, for each step that it refused.
   const std::vector<ImpactReport>& refusals() const { return refusals_; }
@@ -52,7 +52,7 @@ class Roll {
   Snapshot snapshot_;
   BrokerList skipped_;
   std::vector<ImpactReport> refusals_;
-  // Set while it runs.
+  // Set only during run().
   Backend* backend_ = nullptr;
   const RollStateFile* file_ = nullptr;
 };

@@ -6,8 +6,8 @@
 
 namespace regent {
 
-/// `brokers` in the steps in which to restart them: one or one rack at a time, the controller's
-/// last. By rack, a broker that has none is a step of its own.
+/// Splits `brokers` into restart steps of one broker or one rack each, with the controller's step
+/// last. With `by_rack`, a broker that has no rack is a step of its own.
 std::vector<BrokerList> roll_steps(const Snapshot& snapshot, const BrokerList& brokers,
                                    bool by_rack);
 

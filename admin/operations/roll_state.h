@@ -6,14 +6,14 @@
 
 namespace regent {
 
-/// A restart that was begun. It is on disk before its command runs, so that the cluster can tell
-/// afterwards, whatever happened, whether the broker has restarted.
+/// A restart in progress. It is saved before its command runs, so that a later run can check
+/// against the cluster whether the broker has restarted.
 struct BegunRestart {
   BrokerId broker{};
-  Incarnation incarnation{};  ///< With `run`, the broker as it was before.
+  Incarnation incarnation{};  ///< With `run`, identifies the process before the restart.
   RunId run;
   ProcessMark command;
-  // Apache Kafka tells neither a broker's run, nor always the address of one that is down.
+  // For Apache Kafka, which has no run ids and may not report the address of a stopped broker.
   Endpoint endpoint;
   bool old_run_ended = false;
   REGENT_FIELDS(broker, incarnation, run, command, endpoint, old_run_ended)
@@ -21,7 +21,7 @@ struct BegunRestart {
   BrokerRun old_run() const { return {incarnation, run, old_run_ended}; }
 };
 
-/// The user may have named only the broker that the roll then leaves down, so the others are kept.
+/// Addresses to resume with, in case the roll stops the only broker that the user named.
 struct SavedAddresses {
   std::string named;  ///< How the user named the cluster.
   std::vector<Endpoint> bootstrap_servers;
@@ -51,15 +51,15 @@ Result<std::string> default_roll_state_path(std::string_view cluster_id);
 Result<RollState> load_roll_state(const std::string& path, const std::string& cluster_id,
                                   bool start_over);
 
-/// The latest roll that stopped in the middle of a restart on the cluster that was `named` just
-/// so: the one at `path`, or else among those at the default paths.
+/// Finds the latest roll interrupted mid-restart whose cluster was given as exactly `named`. It
+/// looks at `path` if there is one, and otherwise at the default paths.
 std::optional<RollState> find_interrupted_roll(const std::optional<std::string>& path,
                                                std::string_view named);
 
 /// The right to write a state file, held through a lock on FILE.lock until it is destroyed.
 class RollStateFile {
  public:
-  /// in_use if another roll has it.
+  /// Fails as in_use if another roll holds the lock.
   static Result<std::unique_ptr<RollStateFile>> lock(const std::string& path);
   RollStateFile(std::string path, Descriptor lock)
       : path_(std::move(path)), lock_(std::move(lock)) {}
@@ -67,7 +67,7 @@ class RollStateFile {
   RollStateFile& operator=(const RollStateFile&) = delete;
   ~RollStateFile();
 
-  /// Atomic and durable. A state that has not begun removes the file.
+  /// Saves atomically and durably. If the roll has not begun, it removes the file instead.
   Status save(const RollState& state) const;
 
  private:

@@ -18,20 +18,20 @@ class RollWaits {
 
   RollWaits(Backend& backend, Options options) : backend_(backend), options_(std::move(options)) {}
 
-  /// Until every command has ended, passing on what they print, and calling `watch` meanwhile.
-  /// Fails if one of them did.
+  /// Waits for every command to end, relaying their output and calling `watch` meanwhile. Fails if
+  /// any command failed.
   Status commands_end(const std::map<BrokerId, std::unique_ptr<RestartCommand>>& commands,
                       const Task& watch) const;
-  /// Until the commands that an earlier run left behind have ended.
+  /// Waits for the commands that an earlier run left running to end.
   Status earlier_commands_end(const std::vector<BegunRestart>& restarts) const;
-  /// A short while for brokers that may be starting already. Not coming back is no failure.
+  /// Waits briefly for brokers that may already be starting. It is no error if they stay down.
   Result<Snapshot> chance_to_return(const BrokerList& brokers) const;
-  /// Until `still_running` gives no broker.
+  /// Waits until `still_running` returns no broker.
   Status old_runs_end(const std::function<BrokerList()>& still_running) const;
-  /// Until each broker is live in a later run than the one recorded.
+  /// Waits until each broker is live in a later run than the one recorded.
   Status brokers_return(const std::vector<BegunRestart>& restarts) const;
-  /// Until every broker but `excused` is live and in all its ISRs. Fails if one stays down,
-  /// or unless `forced`, has a failed log directory.
+  /// Waits until every broker but `excused` is live and in all its ISRs. Fails if one stays down
+  /// or, unless `forced`, has a failed log directory.
   Result<Snapshot> cluster_settles(const BrokerList& excused, bool forced) const;
   /// Makes the shutdown check until it passes or waiting cannot help. Unless `forced`, it also
   /// waits for doubts to clear.

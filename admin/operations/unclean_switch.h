@@ -6,12 +6,12 @@
 
 namespace regent {
 
-/// With a `period` it is off again afterwards, whatever it was before. Topics that have their own
-/// setting keep it when the default is switched on.
+/// The requests that enable unclean election. After a `period` it is off, whatever it was before.
+/// Topics that have their own setting keep it when the default is switched on.
 std::vector<AlterConfigs> plan_unclean_on(const Snapshot& snapshot,
                                           const std::optional<std::string>& topic,
                                           std::optional<Duration> period);
-/// Empty if it is off already.
+/// The requests that disable unclean election; none if it is already off.
 std::vector<AlterConfigs> plan_unclean_off(const Snapshot& snapshot,
                                            const std::optional<std::string>& topic);
 

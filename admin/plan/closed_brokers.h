@@ -1,6 +1,6 @@
 #pragma once
 
-// Brokers that a goal lists, but that must be given no new replicas.
+// Closed brokers are those that a goal lists but that must be given no new replicas.
 
 #include <set>
 
@@ -10,7 +10,7 @@ namespace regent {
 
 struct OpenGoal {
   Goal goal;                      ///< Without the closed brokers.
-  std::set<TopicPartition> kept;  ///< Of the goal's partitions, those that stay as they are.
+  std::set<TopicPartition> kept;  ///< The goal's partitions that must stay as they are.
 };
 
 /// A partition with a replica on a closed broker stays as it is, unless that replica is dead or the

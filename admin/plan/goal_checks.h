@@ -4,10 +4,10 @@
 
 namespace regent {
 
-/// That the goal's topics exist, and that its brokers are distinct and live.
+/// Checks that the goal's topics exist, and that its brokers are distinct and live.
 Status check_names(const Metadata& metadata, const Goal& goal);
 
-/// That the goal can and may be reached for the partitions of `plan.current`. Adds to its warnings.
+/// Checks that the goal is possible and allowed for `plan.current`. Adds to the plan's warnings.
 Status check_feasible(const Snapshot& snapshot, const Goal& goal, const Problem& problem,
                       Plan& plan);
 

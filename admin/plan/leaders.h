@@ -4,7 +4,7 @@
 
 namespace regent {
 
-/// How much it matters that a list keeps the first broker that it has now.
+/// The cost of changing which broker comes first in a replica list.
 enum class Reordering {
   free,   ///< Its preferred leader changes anyway.
   minor,  ///< The list changes anyway, but could keep its preferred leader.

@@ -16,7 +16,7 @@ REGENT_ENUM(Balance,
 struct Goal {
   std::optional<std::vector<std::string>> topics;  ///< None means all.
   /// Moves only this broker's replicas, each to the target whose rack holds the fewest of the
-  /// partition's other replicas. Those stay, even off the targets. Needs Balance::none.
+  /// partition's other replicas. Those never move, even from non-targets. Needs Balance::none.
   std::optional<BrokerId> only_on;
   /// Where the replicas may be afterwards. Each must be live. One that is cordoned or has a failed
   /// log directory gets no new replicas, and its sound ones stay unless their partitions must

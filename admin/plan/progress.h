@@ -49,7 +49,7 @@ struct Progress {
   MoveState state = MoveState::done;
   std::optional<std::int64_t> bytes_total;
   std::optional<std::int64_t> bytes_done;
-  std::optional<Duration> time_left_ms;  ///< None unless every copy is seen to be gaining.
+  std::optional<Duration> time_left_ms;  ///< None unless every copy is catching up.
   std::vector<JobRecord> jobs;           ///< The running ones that these moves belong to.
   std::vector<MoveProgress> partitions;  ///< By topic and partition.
   REGENT_FIELDS(state, bytes_total, bytes_done, time_left_ms, jobs, partitions)
@@ -57,7 +57,7 @@ struct Progress {
   std::int64_t count(MoveState wanted) const;
 };
 
-/// Every partition of `plan`, against the cluster.
+/// The progress of every partition of `plan`.
 Progress progress_of(const Snapshot& snapshot, const std::vector<Assignment>& plan);
 
 /// The partitions that are moving or queued. The totals cover the whole of their jobs.

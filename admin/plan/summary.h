@@ -11,7 +11,7 @@ void add_bytes(std::optional<std::int64_t>& sum, std::optional<std::int64_t> byt
 
 struct BrokerLoad {
   std::int64_t replicas = 0;
-  std::int64_t leaders = 0;           ///< Preferred ones.
+  std::int64_t leaders = 0;           ///< Counts preferred leaders.
   std::optional<std::int64_t> bytes;  ///< None if the size of one of its partitions is unknown.
   REGENT_FIELDS(replicas, leaders, bytes)
 };
@@ -19,7 +19,7 @@ struct BrokerLoad {
 struct BrokerChange {
   BrokerId id{};
   std::optional<std::string> rack;
-  BrokerLoad before;  ///< Of every topic, in the plan or not.
+  BrokerLoad before;  ///< Counts all topics, not only the plan's.
   BrokerLoad after;
   std::int64_t bytes_in = 0;  ///< To copy, as far as sizes are known.
   std::int64_t bytes_out = 0;
@@ -32,10 +32,10 @@ struct PlanSummary {
   std::int64_t partitions_changed = 0;
   std::int64_t copies = 0;
   std::int64_t removals = 0;
-  std::int64_t leader_changes = 0;    ///< Of preferred leaders.
+  std::int64_t leader_changes = 0;    ///< Counts changes of preferred leader.
   std::optional<std::int64_t> bytes;  ///< To copy; none if one of the sizes is unknown.
   std::optional<std::int64_t> throttle;
-  /// At that throttle, for the busiest broker. Writes made meanwhile add to it.
+  /// The busiest broker's copy time at that throttle, not counting writes made meanwhile.
   std::optional<Duration> duration_ms;
   std::vector<BrokerChange> brokers;
   REGENT_FIELDS(partitions, partitions_changed, copies, removals, leader_changes, bytes, throttle,

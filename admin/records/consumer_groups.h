@@ -10,13 +10,13 @@ namespace regent {
 /// (KIP-1071) and share groups (KIP-932), and a later release may add a kind that is unknown here.
 enum class GroupKind { classic, consumer, streams, share, unknown };
 
-/// Of a type in Kafka's words, in lower case.
+/// Parses Kafka's name for a group type, which must be in lower case.
 GroupKind group_kind_of(std::string_view type);
 
 struct ListedGroup {
   std::string name;
   std::optional<std::string> state;  ///< In Kafka's words. Old brokers do not say.
-  std::optional<std::string> type;   ///< Likewise, and in lower case.
+  std::optional<std::string> type;   ///< As `state`, but in lower case.
   REGENT_FIELDS(name, state, type)
 
   GroupKind kind() const { return type ? group_kind_of(*type) : GroupKind::classic; }

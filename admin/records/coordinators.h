@@ -12,7 +12,7 @@ Error no_such_group(const std::string& group);
 /// Looking for a coordinator makes a cluster create its offsets topic, which only a commit should.
 enum class OffsetsTopic { must_exist, may_be_created };
 
-/// Where a group is not to be found at present.
+/// Why a group's coordinator could not be found.
 struct GroupRefusal {
   Error error;
   bool may_pass = false;
@@ -25,8 +25,8 @@ struct Coordinators {
 
 Coordinators find_coordinators(KafkaClient& client, const GroupNames& groups, OffsetsTopic topic);
 
-/// Calls `ask(broker, groups)` for each coordinator of the open groups, until all are settled. It
-/// notes the answers in `tally`, and returns the error of a call that failed.
+/// Calls `ask(broker, groups)` for each coordinator until every group in `tally` is settled. `ask`
+/// must record the answers in `tally`, and return the error if its call fails.
 template <class Value, class Ask>
 Answers<std::string, Value> ask_coordinators(KafkaClient& client, Tally<std::string, Value>& tally,
                                              OffsetsTopic topic, const Ask& ask) {

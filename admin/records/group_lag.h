@@ -10,7 +10,7 @@ struct PartitionLag {
   TopicPartition partition;
   std::optional<GroupOffset> committed;
   Result<LogRange> log;
-  /// As indexes into the group's members. Only in a share group can there be several.
+  /// Indexes of the members assigned this partition. Only a share group can have several.
   std::vector<std::size_t> readers;
   std::optional<Error> offset_error;  ///< Why the group's offset could not be read.
 
@@ -19,7 +19,7 @@ struct PartitionLag {
     if (!committed || !log) return std::nullopt;
     return committed->share_lag.value_or(log->end - committed->offset);
   }
-  /// The offsets that were deleted before the group reached them. For a share group, at most.
+  /// How many offsets were deleted before the group read them. An upper bound for a share group.
   std::int64_t missed() const {
     if (!committed || !log) return 0;
     return committed->most_unread(std::max<std::int64_t>(log->start - committed->offset, 0));

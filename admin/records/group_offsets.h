@@ -1,6 +1,6 @@
 #pragma once
 
-// Where groups of every kind have got to.
+// Reading the offsets of groups of every kind.
 
 #include "admin/records/consumer_groups.h"
 
@@ -15,7 +15,7 @@ struct GroupOffset {
   /// but does not say which they are.
   std::optional<std::int64_t> share_lag;
 
-  /// Of so many offsets from `offset` on, the most that can be unread.
+  /// How many of the `count` offsets from `offset` on can be unread, at most.
   std::int64_t most_unread(std::int64_t count) const {
     return std::min(count, share_lag.value_or(count));
   }
@@ -30,14 +30,14 @@ struct GroupPosition {
   /// A share group's partitions for which Kafka gives an error, as it does if one has no leader.
   std::map<TopicPartition, Error> unreadable;
 
-  /// Those of all three.
+  /// Every partition in `offsets`, `without_offset` or `unreadable`.
   std::set<TopicPartition> partitions() const;
 };
 
 using GroupKinds = std::map<std::string, GroupKind>;
 
-/// The kind must be right, since Kafka tells of no offsets when asked in the way of another kind. A
-/// group that does not exist has none, and one of an unknown kind is `unsupported`.
+/// Each group's kind must be right: Kafka returns no offsets to a request meant for another kind. A
+/// group that does not exist has no offsets, and one of an unknown kind is `unsupported`.
 Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& kafka,
                                                           const GroupKinds& groups);
 

@@ -18,7 +18,7 @@ struct DirectoryContents {
   std::optional<std::int64_t> total_bytes;  ///< Of its file system.
   std::optional<std::int64_t> usable_bytes;
   std::vector<StoredReplica> replicas;  ///< Sorted.
-  std::optional<Error> error;           ///< Then what it holds is unknown.
+  std::optional<Error> error;           ///< If set, the contents are unknown.
   REGENT_FIELDS(path, total_bytes, usable_bytes, replicas, error)
 };
 

@@ -25,10 +25,10 @@ Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,
 /// One error for each cause, which names the partitions: "orders-0, orders-1: no leader; ...".
 std::vector<Error> by_cause(const std::map<TopicPartition, Error>& failures);
 
-/// Those by_cause() as one error, with the first one's code. There must be a failure.
+/// Joins by_cause() into one error with the first one's code. `failures` must not be empty.
 Error joined_by_cause(const std::map<TopicPartition, Error>& failures);
 
-/// Of a map of Results or Statuses.
+/// The errors in a map of Results or Statuses.
 template <class Key, class Outcome>
 std::map<Key, Error> failures_in(const std::map<Key, Outcome>& answers) {
   std::map<Key, Error> failures;

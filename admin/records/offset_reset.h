@@ -19,13 +19,13 @@ struct OffsetChange {
   std::optional<Offset> from;  ///< None if the group has not committed here.
   Offset to = 0;
   LogRange log;
-  std::optional<Offset> asked_for;  ///< If it lay outside the log, and `to` is the nearest end.
-  bool no_record_since = false;     ///< None is as late as the time, so `to` is the log's end.
+  std::optional<Offset> asked_for;  ///< Set if outside the log; `to` is then the nearest end.
+  bool no_record_since = false;     ///< No record is that recent, so `to` is the log's end.
 
-  /// What the group will now never read. Unknown without a commit, since where it would have
-  /// started is its consumers' setting.
+  /// How many offsets the group will skip. Unknown without a commit, since the start would then
+  /// depend on its consumers' auto.offset.reset.
   std::optional<std::int64_t> skipped() const;
-  /// What it will read a second time.
+  /// How many offsets the group will read again.
   std::optional<std::int64_t> replayed() const;
 };
 

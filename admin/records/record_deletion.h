@@ -12,7 +12,7 @@ struct RecordDeletion {
 };
 
 /// Changes nothing. An offset of -1 becomes the log's present end, so that no more is deleted than
-/// was shown. One past the end is offset_out_of_range.
+/// was shown. An offset beyond the end is offset_out_of_range.
 Answers<TopicPartition, RecordDeletion> plan_record_deletion(
     const RetryingClient& kafka, const std::map<TopicPartition, Offset>& before);
 

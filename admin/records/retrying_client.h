@@ -17,7 +17,7 @@ struct RetryingClient {
   Duration retry_time = 3s;
 };
 
-/// Paces the attempts at something.
+/// Paces the rounds of a retry loop, up to a deadline.
 class Rounds {
  public:
   explicit Rounds(Duration retry_time) : deadline_(std::chrono::steady_clock::now() + retry_time) {}
@@ -59,11 +59,11 @@ class Tally {
   void settle(const Key& key, Result<Value> answer) {
     if (open_.erase(key) > 0) answers_.insert_or_assign(key, std::move(answer));
   }
-  /// The error stands unless a later round does better.
+  /// Keeps the key open for a retry. The error is its answer if no later round settles it.
   void postpone(const Key& key, const Error& error) {
     if (open_.contains(key)) answers_.insert_or_assign(key, error);
   }
-  /// A call failed. The work of a broker that is down may pass to another.
+  /// Records a failed call. broker_down is retried, since another broker may take over.
   void failed(const Key& key, const Error& error) {
     error.code == ErrorCode::broker_down ? postpone(key, error) : settle(key, error);
   }

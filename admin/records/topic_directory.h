@@ -7,7 +7,7 @@ namespace regent {
 /// Which partitions exist and who leads them, as one broker told it at one moment.
 class TopicDirectory {
  public:
-  /// Of these topics, or of all.
+  /// Reads these topics, or all of them.
   static Result<TopicDirectory> read(KafkaClient& client,
                                      const std::optional<std::set<std::string>>& topics = {});
   static Result<TopicDirectory> read_for(KafkaClient& client,
@@ -15,7 +15,7 @@ class TopicDirectory {
 
   /// Sorted.
   std::vector<std::string> topics() const;
-  /// In order; or unknown_topic, or whatever else keeps the topic from being described.
+  /// The topic's partitions in order. Fails as unknown_topic, or with the topic's metadata error.
   Result<std::vector<TopicPartition>> partitions_of(const std::string& topic) const;
   /// Fails as partitions_of() does, or as unknown_partition.
   Status check(const TopicPartition& partition) const;

@@ -9,17 +9,17 @@ namespace regent {
 
 /// Counts are of offsets. A compacted log may hold fewer records.
 struct UnreadRecords {
-  /// Only the groups and partitions with some.
+  /// Lists only groups and partitions that have unread records.
   std::map<std::string, std::map<TopicPartition, std::int64_t>> by_group;
   /// The share groups among those. Their counts are upper bounds: see GroupOffset.
   GroupNames upper_bounds;
-  /// The groups that may have some, or more than `by_group` says, and why that is not known.
+  /// Groups whose unread records could not be fully counted, each with the reason.
   std::map<std::string, Error> unknown_groups;
   /// Why there may be groups that are not named here.
   std::vector<Error> listing_gaps;
 
   std::map<std::string, std::int64_t> totals() const;
-  /// The errors of both kinds. Only if there are none has every other group read everything.
+  /// `unknown_groups` and `listing_gaps` as errors. `by_group` is complete only without any.
   std::vector<Error> gaps() const;
 };
 

@@ -11,8 +11,8 @@ namespace regent {
 /// The keys of a topic, or the dynamic keys of a broker, in the snapshot's release.
 std::vector<std::string> kafka_keys(const Snapshot& snapshot, ConfigScope scope);
 
-/// Refuses as invalid_config what Kafka would, and warns of each value that only it can judge.
-/// Whether a key exists at all is not judged, since a vendor's build or a plugin may add some.
+/// Fails as invalid_config where Kafka would refuse, and warns of values that only Kafka can judge.
+/// Unknown keys are not refused, since a vendor's build or a plugin may add some.
 Status check_kafka_values(const Snapshot& snapshot, const AlterConfigs& request,
                           std::vector<std::string>& warnings);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What changed in which release of Apache Kafka. Each names the class that shows it.
+// How Apache Kafka's releases differ. Each rule's comment names the Kafka code that it follows.
 
 #include "admin/snapshot/snapshot.h"
 #include "cluster/config/settings.h"
@@ -24,12 +24,12 @@ struct KafkaVersions {
 
 KafkaTraits kafka_traits_of(const KafkaVersions& versions, std::string_view cluster_id);
 
-/// The release whose rules hold. One that is not known gets the newest.
+/// The release whose rules apply. An unknown release is treated as the newest.
 inline KafkaRelease release_of(const Snapshot& snapshot) {
   return snapshot.kafka.release.value_or(newest_kafka);
 }
 
-/// Partition.effectiveMinIsr. Before, a min ISR above the replication factor stops writes.
+/// Whether min ISR is capped at the replica count (Partition.effectiveMinIsr).
 inline bool caps_min_isr(const Snapshot& snapshot) {
   return release_of(snapshot) >= KafkaRelease{3, 7};
 }
@@ -43,7 +43,7 @@ inline bool honours_unclean_setting(const Snapshot& snapshot) {
   return !snapshot.kraft || release_of(snapshot) >= KafkaRelease{3, 9};
 }
 
-/// ReplicationControlManager.validateManualPartitionAssignment, even for a replica that stays.
+/// ReplicationControlManager.validateManualPartitionAssignment refuses even a replica that stays.
 inline bool refuses_lists_with_cordoned_broker(const Snapshot& snapshot) {
   return release_of(snapshot) >= KafkaRelease{4, 4};
 }

@@ -8,13 +8,13 @@ namespace regent {
 /// How a partition is given a new target.
 enum class MoveOrdering { direct, after_cancelling };
 
-/// The rules of Apache Kafka, for the snapshot's release and mode, as read in its source. Kafka
-/// does at once whatever it is asked, so these also hold the guards that its controller lacks.
-/// The ISR of a partition with a leader, less brokers that have just died and are still listed.
+/// The ISR without unreachable brokers, which Kafka may still list. Empty if there is no leader.
 inline BrokerList answering_isr(const Snapshot& snapshot, const PartitionState& state) {
   return state.leader ? without(state.isr, snapshot.unreachable) : BrokerList();
 }
 
+/// Apache Kafka's rules for the snapshot's release and mode, taken from its source. Kafka carries
+/// out any request at once, so these also include the safety checks that its controller lacks.
 class KafkaRules final : public Rules {
  public:
   explicit KafkaRules(const Snapshot& snapshot)
@@ -36,7 +36,7 @@ class KafkaRules final : public Rules {
   UncleanDecider unclean_decider() const override;
   Impact impact_of_losing(const BrokerList& lost) const override;
   std::vector<std::string> doubts_about_losing(const BrokerList& lost) const override;
-  /// The KRaft voters that the active controller misses, or that are brokers too and are down.
+  /// The KRaft voters that have stopped following the active controller, or are down as brokers.
   BrokerList absent_voters() const;
 
   // kafka_moves.cpp

@@ -24,11 +24,11 @@ struct ClusterBehaviour {
   bool remembers_down_brokers = true;
   /// Whether a replica that is damaged copies itself again unaided.
   bool mends_damaged_logs = true;
-  /// Whether, of brokers' differing retention settings, the one that keeps most holds for all.
+  /// Whether the most conservative of the brokers' retention settings applies to all of them.
   bool brokers_agree_on_cleanup = true;
 };
 
-/// Whose settings say whether a topic that has none of its own elects uncleanly.
+/// The broker whose config decides unclean election for topics that do not set it.
 struct UncleanDecider {
   const BrokerRecord* broker = nullptr;  ///< Null if no broker's settings count.
   bool file_is_known = true;             ///< False if the deciding file cannot be read.
@@ -41,9 +41,9 @@ class Rules {
   virtual ~Rules() = default;
 
   virtual ClusterBehaviour behaviour() const = 0;
-  /// For a server whose ISR may not mean what Kafka's does, `unsupported`.
+  /// Fails as `unsupported` for a server whose ISR may not mean what Kafka's does.
   virtual Status require_understood() const = 0;
-  /// What a reader should know of which rules these are, if anything.
+  /// A caveat to show the user about which rules were applied, if there is one.
   virtual std::optional<std::string> caveat() const = 0;
 
   /// The min ISR in force in this state, where min.insync.replicas is `configured`.
@@ -51,12 +51,12 @@ class Rules {
                                         std::int32_t configured) const = 0;
   /// Whether the broker is up with a copy that can follow and lead.
   virtual bool can_serve(const TopicPartition& name, BrokerId broker) const = 0;
-  /// Whether a leaderless partition stays so until an unclean election, whoever comes back.
+  /// Whether a leaderless partition needs an unclean election even if every replica returns.
   virtual bool needs_unclean_election(const TopicPartition& name) const = 0;
   virtual UncleanDecider unclean_decider() const = 0;
-  /// Unclean election is not counted on. foresee_loss() adds what leaves the answer in doubt.
+  /// What losing these brokers would do, assuming no unclean election. See also foresee_loss().
   virtual Impact impact_of_losing(const BrokerList& lost) const = 0;
-  /// Why the answer may be wrong, beyond what holds for any cluster.
+  /// Reasons, particular to this kind of cluster, why impact_of_losing() may be wrong.
   virtual std::vector<std::string> doubts_about_losing(const BrokerList& lost) const = 0;
 
   /// Whether the snapshot shows every move that is in progress.
@@ -77,7 +77,7 @@ class Rules {
   /// The answer that the request would get, or the refusal. Every guard is applied here.
   virtual Result<AdminReply> answer(const AdminRequest& request) const = 0;
 
-  /// answer(), giving the reply that belongs to the request.
+  /// Calls answer() and returns the request's own reply type.
   template <class Request>
   Result<typename Request::Reply> foresee(const Request& request) const {
     REGENT_ASSIGN(reply, answer(request));
@@ -88,7 +88,7 @@ class Rules {
 /// Never null. It is cheap to make.
 std::unique_ptr<Rules> rules_of(const Snapshot& snapshot);
 
-/// Empty unless the broker runs on without a log directory.
+/// The failed log directories of a broker that is still running.
 const std::vector<std::string>& failed_log_dirs_of(const Snapshot& snapshot, BrokerId broker);
 bool is_cordoned(const Snapshot& snapshot, BrokerId broker);
 /// Why a broker that is up should be given no new replicas, as in "is cordoned".

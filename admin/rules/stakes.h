@@ -17,7 +17,7 @@ struct Stake {
   StakeKind kind = StakeKind::topic_deleted;
   std::string topic;  ///< Empty for what concerns the whole cluster.
   std::vector<PartitionIndex> partitions;
-  /// For records_expire: only the limits that are lowered. None if all records were to stay.
+  /// For records_expire: the limits that are lowered. None if the topic gets its first age limit.
   std::optional<Retention> lowered;
   std::string change;  ///< As in "go from 3 copies to 1".
 };

@@ -7,7 +7,7 @@ namespace regent {
 
 /// Whether the cluster can do without some brokers: it can, it cannot, or that cannot be told.
 struct LossVerdict {
-  Impact impact;                    ///< By what is known.
+  Impact impact;                    ///< Based on what is known.
   std::vector<std::string> doubts;  ///< Sentences on what is not known, and could make it worse.
 
   bool safe() const { return impact.safe() && doubts.empty(); }

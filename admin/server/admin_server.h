@@ -23,7 +23,7 @@ using RecentLog = std::function<std::vector<LogLine>()>;
 /// fails the requests in flight and joins the threads; do so before destroying the broker.
 class AdminServer {
  public:
-  /// Takes config.admin_listener, so that a clash (`in_use`) stops startup before the broker joins
+  /// Binds config.admin_listener, so that a clash (`in_use`) stops startup before the broker joins
   /// the cluster. Connections wait until serve(). `accounts` must outlive it, and so must `tls`,
   /// which is null for plain HTTP.
   static Result<std::unique_ptr<AdminServer>> listen(const BrokerConfig& config,
@@ -32,7 +32,7 @@ class AdminServer {
 
   virtual ~AdminServer() = default;
 
-  /// Call once. Returns at once.
+  /// Starts serving in the background. Call it only once.
   virtual void serve(EventLoop& loop, AdminPort& broker, RecentLog recent_log) = 0;
 };
 

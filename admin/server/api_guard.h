@@ -19,8 +19,7 @@ class ApiGuard {
   ApiGuard(const BrokerConfig& config, const Accounts& accounts);
 
   bool knows_users() const { return accounts_.has_users(); }
-  /// The refusal, or else none and `caller` is set. `certified` is the client certificate's
-  /// subject.
+  /// Returns the refusal, or else sets `caller`. `certified` is the client certificate's subject.
   std::optional<HttpResponse> screen(const HttpRequest& request, const Endpoint& peer,
                                      const std::optional<std::string>& certified,
                                      ApiCaller& caller) const;

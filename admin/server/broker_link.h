@@ -35,7 +35,7 @@ class BrokerLink {
   void close();
 
  private:
-  /// Outlives the link in the tasks and callbacks that the loop still holds.
+  /// State shared with tasks and callbacks on the loop, which may outlive the link.
   struct Shared {
     std::mutex mutex;
     std::condition_variable changed;

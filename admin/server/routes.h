@@ -51,7 +51,7 @@ class Routes {
   std::set<Capability> capabilities_;
   BrokerLink& link_;
   RecentLog recent_log_;
-  /// In an incident, everyone has the page open.
+  /// Cached, because during an incident many people have the status page open.
   mutable SharedAnswer overview_{1s};
 };
 

@@ -8,7 +8,7 @@
 
 namespace regent {
 
-/// An answer that is costly to make, and that any number of threads may ask for at the cost of one.
+/// Caches a costly response, so that concurrent requests compute it only once.
 class SharedAnswer {
  public:
   /// An answer serves whoever asks while it is being made, or within `lifetime` afterwards.

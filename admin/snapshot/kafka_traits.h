@@ -1,6 +1,6 @@
 #pragma once
 
-// Which Apache Kafka a cluster is. admin/rules works out from this what it will do.
+// An Apache Kafka cluster's release and features, from which admin/rules predicts its behaviour.
 
 #include <optional>
 #include <string>
@@ -19,11 +19,11 @@ struct KafkaRelease {
 struct KafkaTraits {
   /// The earliest release that answers as this cluster does. None in a file that does not say.
   std::optional<KafkaRelease> release;
-  bool newer_than_known = false;  ///< Then `release` is the newest that Regent knows.
+  bool newer_than_known = false;  ///< If so, `release` is the newest that Regent knows.
   /// Whether eligible leader replicas (KIP-966) are switched on. None in a file that does not say.
   std::optional<bool> eligible_replicas;
   bool cordons = false;  ///< Whether cordoned.log.dirs may be set (KIP-1066).
-  /// Why this is some other server that speaks Kafka's protocol. Empty for Kafka itself.
+  /// Why this server seems to be another implementation of the protocol. Empty for Apache Kafka.
   std::string not_kafka_because;
   bool operator==(const KafkaTraits&) const = default;
   REGENT_FIELDS(release, newer_than_known, eligible_replicas, cordons, not_kafka_because)
@@ -36,7 +36,7 @@ struct KraftQuorum {
   REGENT_FIELDS(voters, absent)
 };
 
-/// What a broker of a rehearsal tells the tools of the Kafka broker that it stands for.
+/// What a rehearsal broker reports about the Kafka broker that it imitates.
 struct RehearsedKafka {
   KafkaTraits traits;
   std::optional<KraftQuorum> kraft;

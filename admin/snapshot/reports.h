@@ -29,10 +29,9 @@ struct SnapshotRequest {
   bool statuses = false;
   /// Only this topic. If there is no such topic the snapshot has none; that is not an error.
   std::optional<std::string> topic;
-  /// A snapshot has the record of every remembered job, but the moves only of running ones and of
-  /// this one.
+  /// A finished job whose moves to include. Otherwise only running jobs come with their moves.
   std::optional<JobId> job;
-  /// For polling: configs may be left out, but for min ISR, unclean election and throttles.
+  /// For polling: may leave out all configs except min ISR, unclean election and throttles.
   bool brief = false;
   /// Fill in `unreachable` even without `statuses`, as a verdict needs.
   bool probe_brokers = false;
@@ -42,7 +41,7 @@ struct SnapshotRequest {
 struct ReleasedThrottles {
   BrokerList brokers;
   std::vector<std::string> topics;
-  BrokerList out_of_reach;  ///< Down, so they keep their rates.
+  BrokerList out_of_reach;  ///< Brokers that are down, and so keep their rates.
   REGENT_FIELDS(brokers, topics, out_of_reach)
 };
 

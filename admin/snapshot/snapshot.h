@@ -42,14 +42,14 @@ struct Snapshot {
   BrokerList unreachable;
   std::set<Capability> capabilities;
   std::optional<StoreHealth> store;
-  /// Of the brokers that answered; their replicas are filed under `observed`.
+  /// The status of each broker that answered. Its replicas are in `observed` instead.
   std::map<BrokerId, BrokerStatus> statuses;
   std::map<TopicPartition, PartitionObservation> observed;
   ClusterKind kind = ClusterKind::regent;
   std::set<Withheld> withheld;
   KafkaTraits kafka;
   std::optional<KraftQuorum> kraft;
-  /// Of the brokers that have any, and run on without them.
+  /// Lists only brokers that are still running with a failed directory.
   std::map<BrokerId, std::vector<std::string>> failed_log_dirs;
   /// Those of `unreachable` that are up, but lack the listener through which the tools connected.
   BrokerList without_listener;

@@ -5,14 +5,14 @@
 
 namespace regent {
 
-/// Files the brokers' statuses by partition, and drops the moves of every finished job but `job`.
+/// Indexes replica statuses by partition, and drops the moves of every finished job but `job`.
 Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities, std::optional<JobId> job);
 
 /// Adds what a broker says of its copy, if it is one of the partition's replicas.
 void file_replica(Snapshot& snapshot, BrokerId broker, ReplicaStatus replica);
 
-/// For a topic that has none: one from a file, or from a Kafka before 2.8. It is the same for the
-/// same name, so that two readings agree.
+/// A stand-in id for a topic from a file or from Kafka before 2.8. It depends only on the name, so
+/// that two snapshots agree.
 TopicId topic_id_from_name(std::string_view name);
 inline bool has_own_id(const Topic& topic) { return topic.id != topic_id_from_name(topic.name); }
 

@@ -24,7 +24,7 @@ Result<PartitionEntry> read_partition_entry(const nlohmann::ordered_json& json);
 /// Refuses an entry that contradicts itself.
 Status check_partition_entry(const PartitionEntry& entry);
 
-/// Gives an entry that has none the leader and ISR that the brokers' states imply.
+/// Fills in a missing leader and ISR from the brokers' states.
 void fill_in_leader_and_isr(PartitionEntry& entry, const Metadata& metadata);
 
 }  // namespace regent

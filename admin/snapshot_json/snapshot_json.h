@@ -17,8 +17,8 @@ std::string snapshot_to_json(const Snapshot& snapshot);
 /// or is of a later version is invalid_input.
 Result<Snapshot> snapshot_from_json(std::string_view text);
 
-/// The same without the search for contradictions: whatever state a live cluster has got into, the
-/// tools must be able to look at it.
+/// Like snapshot_from_json(), but accepts contradictions: the tools must be able to inspect a live
+/// cluster in any state.
 Result<Snapshot> snapshot_from_broker(std::string_view text);
 
 /// snapshot_from_json() for a file's bytes as people save them. Errors begin with `file_name`.

@@ -12,16 +12,16 @@ struct MetadataExport {
   std::string cluster_id;
   ControllerEpoch controller_epoch{};
   WallTime taken_at;
-  std::string source;  ///< In words.
-  /// It held every change when it was taken, and no broker was running to make another.
+  std::string source;  ///< Where it was read from, in words.
+  /// True if the export has every change and no broker was running to make another.
   bool final = false;
   StoreContents contents;
   REGENT_FIELDS(cluster_id, controller_epoch, taken_at, source, final)
 };
 
-/// Errors are corrupt.
+/// Fails as `corrupt` if the metadata was not written by Regent.
 Result<std::string> encode_export(const MetadataExport& exported);
-/// Errors are invalid_input or newer_format, and read on from the file's name.
+/// Fails as invalid_input or newer_format, with a message worded to follow the file's name.
 Result<MetadataExport> decode_export(std::string_view text);
 
 }  // namespace regent

@@ -32,10 +32,10 @@ struct StoreLocation {
 struct StoreReading {
   ControllerEpoch epoch{};
   StoreContents contents;
-  /// Of a quorum: its voters, and those whose folders were read.
+  /// For a quorum store: all its voters, and the voters whose folders were read.
   BrokerList voters;
   BrokerList read;
-  /// Only ZooKeeper can tell, since it ends a dead controller's session.
+  /// Known only with ZooKeeper, which ends a dead controller's session.
   std::optional<BrokerId> running_controller;
   REGENT_FIELDS(epoch, contents, voters, read, running_controller)
 
@@ -70,17 +70,17 @@ struct FillStore {
   REGENT_FIELDS(store, epoch, contents, timeout, dry_run)
 };
 
-/// What one broker's log directories say of an export.
+/// The result of comparing one broker's log directories with an export.
 struct DiskCheck {
-  bool ran_since = false;  ///< It was admitted again after the export.
-  /// The partitions that the export does not give it, which it will give up when it starts.
+  bool ran_since = false;  ///< The broker registered again after the export was taken.
+  /// Partitions that the export does not assign to the broker, which drops them when it starts.
   std::vector<std::string> doomed_folders;
-  /// Those of deleted topics that could still return, which an outdated export gives up too.
+  /// Folders of deleted but recoverable topics, which an outdated export also drops.
   std::vector<std::string> deleted_folders;
   REGENT_FIELDS(ran_since, doomed_folders, deleted_folders)
 };
 
-/// Directories that are not on this machine say nothing. Errors: wrong_cluster, and the disk's.
+/// Skips directories that are not on this host. Fails as wrong_cluster or with a disk error.
 struct CheckDisks {
   using Reply = DiskCheck;
   BrokerId broker{};
@@ -89,8 +89,8 @@ struct CheckDisks {
   REGENT_FIELDS(broker, log_dirs, exported)
 };
 
-/// Takes a turn as the controller of a new cluster, and commits a snapshot's metadata to it. The
-/// admin API could not: it cannot choose leaders and ISRs. No broker may be competing.
+/// Acts as a new cluster's controller to commit a snapshot's metadata, since the admin API cannot
+/// set leaders and ISRs. No broker may be running for controller meanwhile.
 struct StageRehearsal {
   using Reply = std::string;  ///< The cluster's id.
   StoreLocation store;

@@ -8,8 +8,8 @@
 
 namespace regent {
 
-/// Distrusts what may have changed since. Every epoch leaps past any that can have been used, and
-/// each partition waits for its replicas and then elects the best log.
+/// Makes an old export safe to restore: raises every epoch past any that may have been used since,
+/// and makes each partition wait for its replicas and then elect the best log.
 Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now);
 
 /// A broker of that cluster that answers at its admin address, if any does. It is asked with the
@@ -17,7 +17,7 @@ Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now);
 Result<std::optional<BrokerId>> find_running_broker(const Metadata& metadata,
                                                     const BrokerConfig& config);
 
-/// Dates the contents, so that brokers which use them tell any other store for retired.
+/// Timestamps the contents, so that brokers which use them treat earlier stores as retired.
 Status retire_earlier_stores(MetadataExport& exported, WallTime now);
 
 }  // namespace regent

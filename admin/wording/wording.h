@@ -25,7 +25,7 @@ std::string name_topics(const std::vector<std::string>& topics);
 std::string name_partitions(const std::vector<TopicPartition>& partitions);
 /// "orders-0, orders-1 and 10 more".
 std::string list_partitions(const std::vector<TopicPartition>& partitions, std::size_t most = 5);
-/// The topics of partitions that are in order of topic.
+/// The distinct topics of `partitions`, which must be sorted by topic.
 std::vector<std::string> topics_of(const std::vector<TopicPartition>& partitions);
 
 /// The form of a word that agrees with how many `items` there are.
@@ -33,7 +33,7 @@ std::string_view agreeing(const auto& items, std::string_view one, std::string_v
   return items.size() == 1 ? one : several;
 }
 std::string capitalised(std::string text);
-/// A reason as it is said: "missed heartbeats".
+/// A reason in plain words: "missed heartbeats".
 std::string spoken(Reason reason);
 
 /// "was shut down cleanly": how a broker stopped, without a subject.

@@ -8,13 +8,13 @@ namespace regent {
 struct ControllerView {
   struct Move {
     BrokerList replicas;
-    Reassignment reassignment;  ///< Of no job.
+    Reassignment reassignment;  ///< Has no job id: Kafka has no jobs.
   };
 
   bool answers = true;
   std::map<TopicPartition, Move> moves;
   std::set<Withheld> withheld;
-  std::optional<KraftQuorum> kraft;  ///< With no voters if they are unknown.
+  std::optional<KraftQuorum> kraft;  ///< Lists no voters if they are unknown.
   std::optional<BrokerId> kraft_leader;
 };
 

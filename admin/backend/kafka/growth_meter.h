@@ -6,10 +6,10 @@
 
 namespace regent {
 
-/// Kafka tells no rates, so those of the partitions that are moving come from successive sizes.
+/// Estimates copy rates of moving partitions from successive sizes, since Kafka reports none.
 class GrowthMeter {
  public:
-  /// Two readings closer than this say too little.
+  /// Readings closer together than this give no usable rate.
   static constexpr Duration shortest_span = 1s;
 
   /// Notes the sizes in `snapshot`, and fills in the bytes_per_second of the replicas that an

@@ -1,8 +1,8 @@
 #pragma once
 
-// Kafka answers a change before its brokers have heard of it. These wait until they have, so that
-// the next command sees it whichever broker it asks. They give up after some seconds, and pass over
-// brokers that do not answer: the change has been made either way.
+// Kafka acknowledges a change before all brokers know of it. These functions wait until they do, so
+// that the next command sees it on any broker. They give up after some seconds and skip brokers
+// that do not answer: the change has been made either way.
 
 #include <set>
 

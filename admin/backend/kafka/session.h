@@ -15,14 +15,14 @@ class KafkaSession {
       : client_(std::move(client)), warn_(std::move(warn)) {}
 
   KafkaClient& client() { return *client_; }
-  /// Says each thing once, however often a wait comes across it.
+  /// Reports each distinct warning once, so that polling does not repeat it.
   void warn(const std::string& message) {
     if (said_.insert(message).second) warn_(message);
   }
 
   /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is done once.
   std::optional<bool> hides_topics;
-  /// As the broker in use first told them.
+  /// Cached from the first broker that reported them.
   std::optional<KafkaTraits> traits;
   /// The latest snapshot was of a rehearsal, whose brokers leave every check to the tools.
   bool is_rehearsal = false;
@@ -37,14 +37,14 @@ class KafkaSession {
 // reading.cpp
 
 Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request);
-/// A brief snapshot, or no_controller in place of a stale one.
+/// Takes a brief snapshot. Fails as no_controller if the snapshot is stale.
 Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest request = {});
 /// Records that a part of the snapshot was denied, and tells the user what that leaves unknown.
 void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part);
 
 // identifying.cpp
 
-/// Fills in which Kafka this is. The brokers' configs must have been read.
+/// Fills in the cluster's Kafka release and traits. The brokers' configs must have been read.
 Status identify_kafka(KafkaSession& session, Snapshot& snapshot);
 
 // restart_watch.cpp
@@ -78,8 +78,8 @@ Result<bool> finds_hidden_topics(KafkaClient& client, const Snapshot& snapshot);
 Status check_config_keys(KafkaSession& session, const Snapshot& snapshot,
                          const AlterConfigs& request, std::vector<std::string>& warnings);
 
-// Each asks KafkaRules first. A dry run sends nothing but reads, since some releases of Kafka
-// ignore validate_only.
+// Each overload checks the request against KafkaRules first. A dry run sends only reads, since some
+// releases of Kafka ignore validate_only.
 
 Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request);
 Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Kafka has nowhere to say whose a throttle is. So the rates that Regent sets are noted on this
-// machine, along with whatever settings of others they displace or mingle with.
+// Kafka does not record who set a throttle. So a local file records the rates that Regent sets, and
+// any settings of other users that Regent replaced or added to.
 
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
@@ -13,11 +13,11 @@ struct NotedRate {
   std::string key;
   std::string value;
   std::optional<std::string> displaced;
-  bool left_alone = false;  ///< Someone else's, whose value is hidden, stayed in force.
+  bool left_alone = false;  ///< Another user's rate was kept, as Kafka hides its value.
   REGENT_FIELDS(broker, key, value, displaced, left_alone)
 };
 
-/// What others had listed of a partition before its move was listed too.
+/// A partition's replicas that others had throttled before Regent throttled its move.
 struct NotedReplicas {
   TopicPartition partition;
   BrokerList leaders;
@@ -30,11 +30,11 @@ class ThrottleJournal {
   /// Empty if there is no file yet.
   static Result<ThrottleJournal> load(const std::string& cluster_id);
 
-  // Each gives null if there is none.
+  // Both lookups return null if the journal has no entry.
   const NotedRate* rate(BrokerId broker, const std::string& key) const;
   const NotedReplicas* replicas(const TopicPartition& partition) const;
   BrokerList brokers_with(const std::string& key) const;
-  /// If not, all that it says can also be told from the cluster.
+  /// Whether the journal holds other users' settings, which the cluster could not give back.
   bool keeps_settings_of_others() const;
 
   void note(NotedRate rate);

@@ -5,7 +5,7 @@
 
 namespace regent {
 
-/// By side, in the order of throttle_sides.
+/// The leader side's brokers, then the follower side's, as in throttle_sides.
 using BrokersBySide = std::array<BrokerList, 2>;
 
 /// The throttled replicas of every topic, as they are being edited.
@@ -15,8 +15,8 @@ class ThrottleLists {
   explicit ThrottleLists(const Metadata& metadata);
 
   BrokersBySide listed(const TopicPartition& name) const;
-  /// Whether the partition is listed as a move lists it, by Regent or by Kafka's own tool: every
-  /// replica on one side or the other, and none on both.
+  /// Whether the partition's entries look like a move's throttle, set by Regent or Kafka's tool:
+  /// each replica is in exactly one of the two lists.
   bool is_listed_for_a_move(const TopicPartition& name) const;
   /// A list that is "*" is left as it is.
   void replace(const TopicPartition& name, const BrokersBySide& brokers);

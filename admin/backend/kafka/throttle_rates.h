@@ -8,20 +8,20 @@ namespace regent {
 /// The throttle rates of some brokers, as they are being edited.
 class ThrottleRates {
  public:
-  /// Asks those of `brokers` that are up. `session` and `journal` must outlive it.
+  /// Reads the rates of those `brokers` that are up. `session` and `journal` must outlive it.
   static Result<ThrottleRates> read(KafkaSession& session, const Snapshot& snapshot,
                                     const BrokersBySide& brokers, ThrottleJournal& journal);
 
   bool answered(BrokerId broker) const { return rates_.contains(broker); }
-  /// Gives a broker this rate, and notes what that displaces. Its present rate is nobody else's if
-  /// it was `set_for_these_moves`.
+  /// Sets a broker's rate and journals the old one. With `set_for_these_moves`, the old rate
+  /// belongs to these same moves, so it is not restored later.
   void claim(BrokerId broker, const std::string& key, const std::string& value,
              bool set_for_these_moves);
-  /// Undoes a claim that the journal has. False if it has none.
+  /// Restores the rate that claim() replaced. False if the journal has no such claim.
   bool put_back(BrokerId broker, const std::string& key);
   /// For a rate that a move set, though not from this machine.
   void remove_unless_shared(BrokerId broker, const std::string& key, bool shared);
-  /// Gives the brokers that were changed. One that has stopped answering is passed over.
+  /// Sends the edits and returns the brokers changed. Skips a broker that stopped answering.
   Result<BrokerList> write();
 
  private:

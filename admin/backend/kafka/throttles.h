@@ -14,15 +14,15 @@ struct ThrottleSide {
   std::string rate_key;
 };
 
-/// For the replicas that a copy may be read from, and for the new ones.
+/// The leader side throttles a copy's sources; the follower side throttles the new replicas.
 inline const std::array<ThrottleSide, 2> throttle_sides{
     {{"leader.replication.throttled.replicas", "leader.replication.throttled.rate"},
      {"follower.replication.throttled.replicas", "follower.replication.throttled.rate"}}};
 
 inline constexpr std::array<std::size_t, 2> both_sides{0, 1};
 
-/// Adds the replicas of those moves that copy anything to the lists, and gives their brokers the
-/// rate. A source that does not answer is passed over, and such a target is broker_down.
+/// Throttles the moves that copy data: lists their replicas and sets their brokers' rates. An
+/// unreachable source is skipped; an unreachable target fails as broker_down.
 Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
                      const std::vector<Assignment>& moves, std::int64_t rate);
 

@@ -14,17 +14,17 @@ class AdminClient {
   Status connect();
   /// What the broker in use said of itself and its cluster.
   const ClusterReply& greeting() const { return broker_.reply; }
-  /// The port that answered on connecting, if it was Apache Kafka's. Then this client is of no use.
+  /// Set if the port that answered is Apache Kafka's, in which case this client cannot be used.
   const std::optional<Endpoint>& apache_kafka() const { return broker_.apache_kafka; }
 
-  /// For a request that is safe to repeat.
+  /// Sends a request that is safe to repeat, retrying on other brokers.
   Result<std::string> read(const HttpRequest& request);
-  /// Repeats it only after a failure that shows it was not acted on, or if it is a dry run.
+  /// Sends a change. It is retried only if it is a dry run or is known not to have taken effect.
   Result<std::string> change(const HttpRequest& request, bool dry_run);
-  /// From that broker and no other.
+  /// Reads from that broker only, with no failover.
   Result<std::string> read_from(BrokerId broker, const HttpRequest& request);
 
-  /// Has the next call look for a broker afresh, as when this one seems cut off from the rest.
+  /// Makes the next call choose a broker again, as when this one seems cut off from the rest.
   void doubt_broker() { last_answer_.reset(); }
 
  private:

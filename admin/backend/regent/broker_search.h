@@ -13,11 +13,11 @@ using BrokerAddress = std::variant<std::string, Endpoint>;
 struct FoundBroker {
   std::string admin_url;
   ClusterReply reply;
-  std::optional<Endpoint> apache_kafka;  ///< Then there is no admin URL.
+  std::optional<Endpoint> apache_kafka;  ///< If set, there is no admin URL.
 };
 
-/// A race_addresses() in which a broker that has a controller beats one that has none. If
-/// `cluster_id` is set, other clusters do not count.
+/// Races the addresses (see race_addresses()), preferring a broker that has a controller. If
+/// `cluster_id` is set, brokers of other clusters are rejected.
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
                                 const Credentials& credentials, const std::string& cluster_id,
                                 Duration timeout);

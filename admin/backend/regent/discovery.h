@@ -5,7 +5,7 @@
 namespace regent {
 
 struct Discovered {
-  std::string admin_url;   ///< Empty if it has none, and so is Apache Kafka's.
+  std::string admin_url;   ///< Empty for an Apache Kafka broker.
   std::string cluster_id;  ///< Empty while the broker has not joined one.
 };
 
