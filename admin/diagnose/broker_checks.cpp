@@ -102,7 +102,7 @@ Finding down_broker(const Examination& exam, const BrokerRecord& record,
         "; it holds no replica" + (exam.only_topic() ? " of " + *exam.only_topic() : "");
   }
   finding.options.push_back(exam.restart(id, "loses nothing"));
-  // With one topic in view, what else it holds is unknown.
+  // With a single-topic snapshot, the broker's other replicas are unknown.
   if (!exam.only_topic()) offer_replacement(exam, id, holdings, finding);
   return finding;
 }
@@ -136,7 +136,7 @@ Finding broker_without_listener(BrokerId id, const HostedPartitions& holdings) {
                    .cost = "loses nothing"}}};
 }
 
-/// The controller has it as up, yet it was asked for its status and gave none.
+/// The finding for a broker that the controller counts as up but that did not answer.
 Finding silent_broker(const Examination& exam, const BrokerRecord& record,
                       const HostedPartitions& holdings) {
   const BrokerId id = record.id;

@@ -68,7 +68,7 @@ std::string partitions_state(const Snapshot& snapshot) {
                      moves_unknown ? "moves unknown" : fmt::format("{} moving", moving));
 }
 
-/// Of the brokers that are up again; a finding tells of those that are not.
+/// Describes the last stop of each broker that is up again. Findings cover those still down.
 std::string last_stops(const Metadata& metadata, const TimeWriter& write_time) {
   std::vector<std::string> stops;
   for (const auto& [id, record] : metadata.brokers) {

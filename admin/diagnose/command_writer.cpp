@@ -9,7 +9,7 @@ namespace regent {
 namespace {
 
 std::string connection_to(const Snapshot& snapshot) {
-  // Enough that one is likely to be up still when the command is pasted.
+  // Name several brokers, so that one is likely to be up when the command is pasted.
   constexpr std::size_t most_addresses = 3;
   std::vector<std::string> addresses;
   for (const auto& [id, broker] : snapshot.metadata.brokers) {

@@ -9,7 +9,7 @@
 namespace regent {
 namespace {
 
-/// A timed setting with no longer than this to run is in use rather than forgotten.
+/// A timed setting that expires within this long is taken as deliberate, not forgotten.
 constexpr Duration unclean_grace = 1h;
 
 void report_unclean(Examination& exam, const std::vector<UncleanSetting>& settings, bool timed) {
@@ -85,7 +85,7 @@ void offer_more_replicas(const Examination& exam, const Topic& topic, std::int32
 void check_min_isr(Examination& exam) {
   Finding above{.code = FindingCode::min_isr_above_replication_factor};
   Finding level{.code = FindingCode::no_spare_replica, .severity = Severity::note};
-  bool stops_writes = false;  // Kafka does not cap it before 3.7, nor during a move.
+  bool stops_writes = false;  // Kafka does not cap min ISR before 3.7, nor during a move.
   for (const auto& [name, topic] : exam.metadata.topics) {
     const std::int32_t min_isr = topic_policy(exam.metadata, topic).min_isr;
     std::int32_t factor = std::numeric_limits<std::int32_t>::max();

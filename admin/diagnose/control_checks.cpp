@@ -46,7 +46,7 @@ std::string name_store(const StoreHealth& store) {
 
 bool controller_works(const Snapshot& snapshot) { return snapshot.controller && !snapshot.stale; }
 
-/// Says how far what follows can be trusted.
+/// Adds a caveat to the finding if the snapshot is stale.
 void note_staleness(const Examination& exam, Finding& finding) {
   const Snapshot& snapshot = exam.snapshot;
   if (!snapshot.answered_by || !snapshot.stale) return;
@@ -62,7 +62,7 @@ void note_staleness(const Examination& exam, Finding& finding) {
 
 Finding unreachable_store(const Examination& exam, const StoreViews& views) {
   const StoreHealth& store = *views.failing;
-  // A broker that has never heard of a commit may be waiting to found the quorum, which takes all.
+  // With no commit seen, the quorum may not be lost but still forming, which needs every voter.
   if (!views.someone_reaches_it && store.quorum && store.quorum->committed > 0 &&
       store.quorum->spare() < 0) {
     return lost_quorum(exam, store);
@@ -105,7 +105,7 @@ Finding slow_store_finding(const Examination& exam, const StoreHealth& store) {
                        .cost = "loses nothing"}}};
 }
 
-/// Whoever holds the seat cannot say so, which makes every silent broker a suspect.
+/// The controller's identity is unknown here, so every unreachable broker is a suspect.
 Finding missing_controller(const Examination& exam) {
   const BrokerList& silent = exam.snapshot.unreachable;
   Finding finding{.code = FindingCode::no_controller,
@@ -138,7 +138,7 @@ Finding missing_controller(const Examination& exam) {
   return finding;
 }
 
-/// A controller is at work and has what it needs, so this should be gone on a second look.
+/// The finding for leaderless partitions that a working controller should be about to fix.
 Finding undecided_partitions(const Examination& exam) {
   Finding finding{.code = FindingCode::no_leader,
                   .severity = Severity::critical,

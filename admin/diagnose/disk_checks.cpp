@@ -7,10 +7,10 @@
 namespace regent {
 namespace {
 
-/// How long an election that may have lost records stays worth a note.
+/// How long to keep reporting an election that may have lost records.
 constexpr Duration lossy_election_news = 1h;
 
-/// A tenth left is little on a small disk, but on a large one it can be terabytes.
+/// Under 10% free, or under 5% if at least 10 GiB is left: on a large disk, 10% is terabytes.
 bool is_nearly_full(const DirectoryUsage& usage) {
   constexpr std::int64_t little = std::int64_t{10} << 30;
   if (usage.total_bytes <= 0) return false;

@@ -12,7 +12,7 @@ namespace {
 
 using BrokersByValue = std::map<std::string, BrokerList>;
 
-/// These name one broker, or belong to some maintenance of it.
+/// Keys that identify one broker, or are set on it for maintenance.
 bool is_meant_to_differ(std::string_view name) {
   return name.ends_with(".id") || name.ends_with("port") || name.ends_with(".throttled.rate") ||
          name == cordon_key || name == "replica.alter.log.dirs.io.max.bytes.per.second";
@@ -53,7 +53,7 @@ BrokersByValue values_of(const Examination& exam, const ConfigKey& key) {
   return values;
 }
 
-/// Offers the value that keeps the most, once it is known that this deletes nothing.
+/// Offers to use the most conservative value everywhere, if that is known to delete nothing.
 void offer_to_keep_most(const Examination& exam, const std::string& key,
                         const BrokersByValue& values, bool only_in_files, Finding& finding) {
   const BrokerId keeper = cleanup_decider(exam.metadata, *find_broker_key(key))->id;
@@ -78,7 +78,7 @@ void offer_to_keep_most(const Examination& exam, const std::string& key,
                                                              flag("--add-config", setting))});
 }
 
-/// Whether changing the key could delete records, or weaken the promise made for them.
+/// Whether changing the key could delete records or weaken their durability.
 bool bears_on_records(const std::string& key) {
   return key == min_isr_key || may_have_stakes(AlterConfigs{.remove = {key}});
 }

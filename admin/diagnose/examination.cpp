@@ -57,7 +57,7 @@ void Shortfall::describe_in(Finding& finding) const {
 
 std::string election_selection(const Examination& exam, const std::vector<TopicPartition>& names,
                                std::size_t concerned) {
-  // A few are named even where a wider flag would do, in case more have failed by the time it runs.
+  // Name short lists explicitly: a wider flag would also take partitions that fail later.
   constexpr std::size_t most_spelt_out = 8;
   // Linux takes 128 KiB in one argument, and a name can have 260 bytes.
   constexpr std::size_t most_per_flag = 400;

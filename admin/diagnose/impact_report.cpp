@@ -43,7 +43,7 @@ std::string explain_obstacle(Obstacle obstacle, const ObstacleGroup& group,
   }
 }
 
-/// Commands that give a topic enough replicas outside the lost brokers, or else ask for fewer.
+/// Commands that give a topic enough replicas outside the lost brokers, or lower its min ISR.
 std::string fixes_for(const std::string& topic, const ImpactReport& report,
                       const Metadata& metadata, const TopicRemedies& remedies) {
   const Topic* found = metadata.topic(topic);

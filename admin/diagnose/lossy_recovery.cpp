@@ -1,4 +1,4 @@
-// The ways out of leader=-1 that give up records, each with its price.
+// Options that recover a leaderless partition by giving up records, each with its cost.
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ bool has_replica_up(const Examination& exam, const TopicPartition& name) {
                              [&](BrokerId id) { return exam.rules->can_serve(name, id); });
 }
 
-/// Those whose logs are known, best first.
+/// The live replicas whose log ends are known, best first.
 std::vector<Candidate> candidates_for(const Examination& exam, const TopicPartition& name) {
   const PartitionState& state = *exam.metadata.partition(name);
   std::map<BrokerId, LogEnd> logs;

@@ -1,4 +1,4 @@
-// Reassignments under way, and throttles that have outlived theirs.
+// Reassignments under way, and throttles left over from finished ones.
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ void offer_ways_past(const Examination& exam, const MoveObstacle& blockage, Find
   }
 }
 
-/// Where moves belong to no job, and only if that would really end the finding's moves.
+/// Offers to cancel all moves, on a cluster without jobs, if that would really end them all.
 void offer_cancelling(const Examination& exam, Finding& finding) {
   if (exam.can(Capability::jobs)) return;
   const auto cancelled = exam.rules->foresee(CancelReassignment{.dry_run = true});
@@ -184,7 +184,7 @@ void check_throttles(Examination& exam, const Progress& progress) {
 }  // namespace
 
 void check_moves(Examination& exam) {
-  // Then a throttle cannot be told to be stale either.
+  // Without the list of moves, a stale throttle cannot be recognised either.
   if (!exam.rules->knows_moves()) return;
   check_stopped_writes(exam);
   const Progress progress = moves_in_progress(exam.snapshot);

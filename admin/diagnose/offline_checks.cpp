@@ -10,7 +10,7 @@
 namespace regent {
 namespace {
 
-/// Partitions share a finding when they share this.
+/// Partitions with the same cause share one finding.
 struct OfflineCause {
   FindingCode code = FindingCode::no_leader;
   std::optional<BrokerId> culprit;  ///< For the causes that are one broker's doing.
@@ -23,7 +23,7 @@ struct OfflineGroup {
   std::map<BrokerId, std::int64_t> revives_unless_crashed;
   std::set<BrokerId> awaited;    ///< Down, and needed.
   std::set<BrokerId> survivors;  ///< Up, but not eligible.
-  std::set<BrokerId> restarted;  ///< Of those, the ones that may have lost records.
+  std::set<BrokerId> restarted;  ///< The survivors that may have lost records.
   bool untold = false;
 };
 
@@ -31,10 +31,10 @@ struct OfflineGroup {
 struct Standing {
   BrokerList up;
   BrokerList eligible;  ///< Hold everything committed.
-  BrokerList awaited;   ///< Any one of them will do if there are eligible ones; otherwise all.
-  /// A file says only that there is no leader, so any replica may be the one.
+  BrokerList awaited;   ///< Any one suffices if some are eligible; otherwise all are needed.
+  /// The snapshot file does not say who was in sync, so any replica may be the one needed.
   bool untold = false;
-  /// An eligible replica that crashed will return to find that the others are waited for.
+  /// An eligible replica that crashed loses its eligibility, so the others are needed too.
   bool needs_clean_stop = false;
 };
 
@@ -73,7 +73,7 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
     if (!was_leader && !was_in_sync) continue;
     const BrokerRecord& record = exam.broker(id);
     const ReplicaStatus* replica = exam.snapshot.replica(name, id);
-    // Where it lost only some of its logs, the others are still waited for.
+    // A broker that lost only some of its logs is still waited for on the other partitions.
     const bool wiped =
         record.is_up() && record.start_reason == Reason::disk_replaced &&
         !(exam.behaviour.recovers_after_crashes && contains(state.last_known_elr, id));
@@ -85,7 +85,7 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
   if (!state.lost_copies.empty() && state.elr.empty() && state.last_known_elr.empty()) {
     return state.lost_copies.back().broker;
   }
-  // Only the loss of a disk takes the last leader out of every set.
+  // Only a lost disk removes the last leader from the ISR, the ELR and the last known ELR.
   const bool nobody_left = state.isr.empty() && state.elr.empty() && state.last_known_elr.empty();
   return nobody_left ? state.previous_leader : std::nullopt;
 }

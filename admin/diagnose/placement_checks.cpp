@@ -10,10 +10,10 @@
 namespace regent {
 namespace {
 
-/// Kafka's threshold: a broker may miss one in ten of the leaderships that prefer it.
+/// Kafka's threshold: a broker may fail to lead one in ten of the partitions that prefer it.
 constexpr std::int64_t tolerated_one_in = 10;
-/// An assignment is lopsided when it gives a broker half as many leaderships again as its share,
-/// and this many more in number, so that a few hand-placed partitions are not.
+/// An assignment is lopsided if a broker has 1.5 times its share of preferred leaderships and also
+/// 5 more than that share. The second limit tolerates a few hand-placed partitions.
 constexpr double lopsided_ratio = 1.5;
 constexpr double lopsided_excess = 5;
 
@@ -21,7 +21,7 @@ struct Leaderships {
   std::int64_t now = 0;
   std::int64_t restored = 0;  ///< After a preferred election.
   std::int64_t preferred = 0;
-  double share = 0;  ///< If each partition were as likely to be led by any of its replicas.
+  double share = 0;  ///< Its expected count if each partition chose a replica at random.
 };
 
 std::string topic_flags(const std::vector<std::string>& topics) {
@@ -60,7 +60,7 @@ bool is_lopsided(std::int64_t preferred, double fair) {
   return static_cast<double>(preferred) >= std::max(fair * lopsided_ratio, fair + lopsided_excess);
 }
 
-/// A broker is blamed only for what reordering would take off it, so the remedy ends the finding.
+/// Reports only imbalance that reordering replicas can fix, so that the remedy clears the finding.
 void report_lopsided(Examination& exam, const std::map<BrokerId, Leaderships>& counts) {
   const auto seems_so = [](const auto& it) {
     return is_lopsided(it.second.preferred, it.second.share);
@@ -118,7 +118,7 @@ void check_leaders(Examination& exam) {
         keep_earliest(restorable.since, state.leader_since);
       });
   report_displaced(exam, counts, displaced, std::move(restorable));
-  // While a broker is away the counts are partial, and the cure would move its replicas too.
+  // With a broker down the counts are partial, and the remedy would also move its replicas.
   if (exam.targets().size() == exam.metadata.brokers.size()) report_lopsided(exam, counts);
 }
 

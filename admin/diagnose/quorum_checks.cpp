@@ -22,7 +22,7 @@ std::string voter_story(const VoterStatus& voter) {
   }
 }
 
-/// Tells of each voter that has no vote, with the way to get it back.
+/// Adds evidence and a remedy for each voter that is not voting.
 void explain_absent_voters(const Examination& exam, const QuorumStatus& quorum, Finding& finding) {
   for (const VoterStatus& voter : quorum.voters) {
     if (voter.state == VoterState::voting || voter.state == VoterState::joining) continue;

@@ -98,7 +98,7 @@ void check_replication(Examination& exam) {
   std::map<BrokerId, Lag> lags;
   exam.metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
-        // Nobody can follow a leader that does not answer, which is a finding of its own.
+        // Skip a leader that does not answer: nobody can follow it, and it has its own finding.
         if (!state.leader || !state.under_replicated() || !exam.answers(*state.leader)) return;
         for (const BrokerId id : without(without(state.replicas, state.isr), state.adding())) {
           if (!exam.answers(id) || !exam.broker(id).can_follow()) continue;

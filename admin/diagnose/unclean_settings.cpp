@@ -32,7 +32,7 @@ class UncleanReader {
     const auto rules = rules_of(snapshot);
     decider_ = rules->unclean_decider();
     is_heeded_ = rules->behaviour().automatic_unclean != AutomaticUnclean::never;
-    // Controllers are often given the same file as the brokers.
+    // Brokers' files are a hint, since controllers are often given the same file.
     for (const auto& [id, broker] : metadata_.brokers) {
       const UncleanSetting own = unclean_setting_in({.file = &broker.file_configs});
       in_some_file_ = in_some_file_ || own.is_asked_for;
@@ -106,7 +106,7 @@ AlterConfigs switching_unclean_off(const Snapshot& snapshot,
                                    const std::optional<std::string>& topic) {
   const UncleanReader reader(snapshot);
   const UncleanSetting inherited = reader.read(nullptr);
-  // Any one file counts: it decides once the brokers that disagree with it are down.
+  // Any one broker's file counts, since it decides once the brokers that disagree are down.
   const bool on_beneath =
       topic ? inherited.may_be_on() || inherited.is_asked_for || inherited.expires
             : reader.is_in_some_file() || !rules_of(snapshot)->unclean_decider().file_is_known;

@@ -118,7 +118,7 @@ std::optional<AdminRequest> request_for(std::string_view path) {
 }
 
 std::string encode_admin_request(const AdminRequest& request) {
-  // Defaults stay out, so that an older broker refuses only a request that uses what it lacks.
+  // Omit defaults, so that an older broker refuses a request only if it uses a newer field.
   const RequestRoute& route = request_routes().at(request.index());
   const Json defaults = request_json(route.blank);
   Json body = request_json(request);

@@ -7,7 +7,7 @@ namespace regent {
 
 Result<Credentials> Credentials::load(ClientSecurity security) {
   Credentials credentials;
-  // Reading the system's authorities takes longer than most commands, so only when they are needed.
+  // Loading the system's CA certificates is slower than most commands, so do it only for TLS.
   if (security.uses_tls) {
     REGENT_ASSIGN(context, TlsContext::load(security.tls));
     credentials.tls_ = std::make_shared<const TlsContext>(std::move(context));
@@ -35,7 +35,7 @@ Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Deadline& d
     return fail(ErrorCode::not_authorized,
                 "it is plain HTTP, and security.protocol asks for TLS; nothing was sent to it");
   }
-  // SCRAM never shows the password, but HTTP's login does.
+  // SCRAM never sends the password, but HTTP Basic authentication does.
   if (!url.secure && login() && login()->mechanism != Mechanism::plain &&
       !is_loopback_host(url.endpoint.host)) {
     return fail(ErrorCode::not_authorized,

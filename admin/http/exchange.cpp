@@ -10,7 +10,7 @@ namespace {
 /// The request line and headers. Real ones take a few hundred bytes, a browser's a few thousand.
 constexpr std::size_t max_head_bytes = 16 * kibibyte;
 constexpr std::size_t max_path_bytes = kibibyte;
-/// For a body in either direction: the largest, at 1 MB/s.
+/// Time to transfer the largest body, in either direction, at 1 MB/s.
 constexpr Duration body_time = 60s;
 constexpr Duration closing_time = 1s;
 
@@ -49,7 +49,7 @@ class BoundedStream : public httplib::Stream {
   bool is_writable() const override { return true; }
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  /// httplib wants it only to refuse descriptors above 1023, which a busy broker has.
+  /// Hides the descriptor: httplib only uses it to refuse those above 1023, as on a busy broker.
   socket_t socket() const override { return INVALID_SOCKET; }
 
  private:
@@ -131,7 +131,7 @@ class OneRequestServer : httplib::Server {
       const ssize_t count = stream_.read(chunk.data(), chunk.size());
       if (count <= 0) return refusal(400, "the body ended before its Content-Length");
       request.body.append(chunk.data(), count);
-      // Doubling to the end would hold up to three times the length that the budget counted.
+      // Reserve the rest now: growth by doubling could take three times the budgeted length.
       if (std::ssize(request.body) >= length / 8) request.body.reserve(length);
     }
     return service_.answer(request);

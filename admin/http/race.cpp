@@ -12,11 +12,11 @@ namespace {
 
 /// A healthy broker answers well within this, so that usually only one is asked.
 constexpr Duration head_start = 100ms;
-/// However many there are, all have been asked by then.
+/// Every address has been tried within this time, however many there are.
 constexpr Duration all_asked_within = 500ms;
 constexpr Duration wait_for_better = 300ms;
 
-/// A refusal, or an answer from the wrong cluster, says more than any silence.
+/// Reports a refusal or a wrong cluster if there was one, since that says more than a timeout.
 Error nobody_answered(const std::vector<std::string>& addresses,
                       const std::vector<Error>& failures) {
   std::vector<std::string> tried;

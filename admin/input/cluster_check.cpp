@@ -48,7 +48,7 @@ class ClusterCheck {
     });
   }
 
-  /// A broker picks the directory itself, so a request holds only where it has no other.
+  /// A broker picks the directory itself, so a request can be met only if that is its only one.
   void log_dir(const RequestedLogDir& wanted) {
     const BrokerRecord* record = metadata_.broker(wanted.broker);
     if (record == nullptr) return;

@@ -24,7 +24,7 @@ Status read_partition_name(EntryReader& reader, LooseValue entry, ElectionFile& 
 }
 
 Status read_election_entry(EntryReader& reader, LooseValue entry, ElectionFile& file) {
-  // The last two are a plan's, which is what people have at hand after a reassignment.
+  // Accept a plan's keys too: after a reassignment, the plan is the file that people have.
   static constexpr std::array<std::string_view, 4> keys = {"topic", "partition", "replicas",
                                                            "log_dirs"};
   if (entry.is_scalar()) return read_partition_name(reader, entry, file);

@@ -106,7 +106,7 @@ Result<std::vector<LooseValue>> EntryReader::entries_of(LooseValue document) {
   const LooseValue list = *values[0];
   list_at_ = list.at();
   if (list.kind() == LooseKind::array) return list.children();
-  // PowerShell's ConvertTo-Json writes a list of one like this.
+  // PowerShell's ConvertTo-Json writes a one-element list as a bare object.
   if (list.kind() != LooseKind::object) return expected("a list", list);
   repairs_.note(list_at_, "read a single value as a list of one");
   return std::vector{list};

@@ -28,7 +28,7 @@ Status skip_separator(Scanner& scanner, char closer, TextOffset opened) {
     return {};
   }
   if (scanner.peek() == closer) return {};
-  // Never between bare numbers, where "1 4" may be 14, nor where a quote may be what is missing.
+  // Never supply a comma between bare numbers ("1 4" may be 14) or where a quote may be missing.
   if ((closer == ']' && scanner.peek() == '{') || (scanner.at_quote() && separator > item_end)) {
     scanner.repairs().note(item_end, "supplied a missing comma");
     return {};

@@ -7,7 +7,7 @@
 namespace regent {
 
 void Repairs::note(TextOffset at, std::string_view what) {
-  // Only unknown keys make kinds without end, and nobody reads more notes than this.
+  // Unknown keys could add any number of kinds, and nobody reads more notes than this.
   constexpr std::size_t most_kinds = 24;
   for (Kind& kind : kinds_) {
     if (kind.what != what) continue;

@@ -21,7 +21,7 @@ Result<CsvField> read_csv_field(const SourceText& source, std::size_t& at) {
   at = std::min(text.find_first_not_of(" \t", at), text.size());
   CsvField field{.at = static_cast<TextOffset>(at)};
   const bool quoted = at < text.size() && text[at] == '"';
-  // A doubled quote ends one run and begins the next.
+  // A doubled quote is a literal one: it closes one quoted section and opens the next.
   while (at < text.size() && text[at] == '"') {
     const std::size_t closing = text.find('"', at + 1);
     if (closing == std::string::npos)

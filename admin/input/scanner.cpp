@@ -22,7 +22,7 @@ std::size_t unicode_blank_length(std::string_view text) {
   return 0;
 }
 
-/// Any mark closes a string that a mark of its own family opened.
+/// A string may be closed by any quote mark of the same family as the one that opened it.
 enum class QuoteFamily { twin, single, escaped, html };
 
 struct QuoteMark {
@@ -60,8 +60,8 @@ const QuoteMark* quote_mark_starting(std::string_view text) {
   return nullptr;
 }
 
-/// Whether the string whose text starts at `text` ends, as JSON has it, where a value may end.
-/// If so, typographic quotes inside it are only text. The source ends with a zero.
+/// Whether the string starting at `text` closes with a plain quote where a JSON value may end. If
+/// so, typographic quotes inside it are only text. The source must be NUL-terminated.
 bool closes_with_plain_quote(const char* text) {
   for (; *text != '"'; ++text) {
     if (*text == '\\') ++text;

@@ -14,10 +14,10 @@ namespace {
 
 using KafkaClock = std::chrono::steady_clock;
 
-/// A connection that has been quiet for longer is tried first: the broker may have closed it, and a
-/// change sent to a frozen broker could not be sent again.
+/// A connection that has been idle for longer is pinged before use: the broker may have closed it,
+/// and a change sent to a frozen broker cannot safely be retried.
 constexpr Duration link_trusted_for = 250ms;
-/// A broker that takes longer over a request that asks for nothing counts as frozen.
+/// A broker that takes longer than this to answer a ping counts as frozen.
 constexpr Duration greeting_wait = 3s;
 /// After this, see whether the broker in use has frozen before waiting any longer for a read.
 constexpr Duration first_answer_wait = 5s;
@@ -160,7 +160,7 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
   const Duration wait = call.options.wait.value_or(options_.timeout);
   if (link && link->endpoint() != endpoint) link.reset();
   if (link) REGENT_TRY(wait_until_unmuted(*link));
-  // Trying the old connection and making a new one share one wait.
+  // Pinging the old connection and opening a new one share one deadline.
   const Deadline greeting = Deadline::of(std::min(greeting_wait, wait));
   REGENT_TRY(check_link(link, wait));
   if (!link) {
@@ -174,7 +174,7 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
 }
 
 std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, KafkaCall>& calls) {
-  // A broker may have joined since the latest metadata. If none can be had, it counts as down.
+  // An unlisted broker may be new, so refresh the metadata. If that fails, it counts as down.
   const auto unlisted = [&](const auto& entry) { return !brokers_.contains(entry.first); };
   if (std::ranges::any_of(calls, unlisted)) (void)metadata(std::vector<std::string>());
 
@@ -213,7 +213,7 @@ Status KafkaClient::run_on_controller(const KafkaCall& call,
   const Duration wait = call.options.wait.value_or(options_.timeout);
   while (true) {
     if (!any_) REGENT_TRY(choose_broker());
-    // Under KRaft every broker forwards, and names a random one as the controller.
+    // Under KRaft any broker forwards the call, and the advertised controller id is random.
     Status sent = Error{ErrorCode::broker_down, "no broker is the controller"};
     if (any_->serves(wire::ApiKey::describe_quorum)) {
       sent = run_on_any(call);

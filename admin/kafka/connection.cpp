@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-/// The first bytes of HTTP or TLS make a larger number than either.
+/// An HTTP or TLS reply, read as a frame size, exceeds both this limit and the next.
 constexpr std::int32_t max_greeting_bytes = 64 * kibibyte;
 /// Room for the metadata of a few million partitions.
 constexpr std::int32_t max_response_bytes = 256 * mebibyte;
@@ -34,7 +34,7 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
   REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, deadline));
   KafkaConnection connection(std::move(socket), endpoint);
   if (Status greeted = connection.ping(deadline); !greeted) {
-    // Kafka answers with an alert, but OpenSSL just hangs up on what is not TLS.
+    // A TLS port answers plaintext with an alert on Kafka, but just hangs up with OpenSSL.
     if (credentials.uses_tls() || greeted.error().message != "connection closed")
       return greeted.error();
     return Error{ErrorCode::unreachable,
@@ -72,7 +72,7 @@ Status KafkaConnection::renew_session(const Deadline& deadline) {
                        : log_in(deadline);
   renewable_from_ = std::chrono::steady_clock::now() + least_renewal_interval;
   renewal_failed_ = !renewed;
-  // The owner then no longer trusts the connection, and tries it before the next use.
+  // Clearing last_answer_ makes the owner ping the connection before using it again.
   if (renewal_failed_) last_answer_ = {};
   return renewed;
 }
@@ -98,7 +98,7 @@ Status KafkaConnection::ping(const Deadline& deadline) {
 }
 
 bool KafkaConnection::is_closed(const Deadline& deadline) {
-  // A machine that has rebooted owns up to it only when it is sent something.
+  // Send something first: a rebooted machine resets the connection only when data arrives.
   Status alive = socket_.write_all(
       with_size(wire::encode_request(wire::ApiVersionsRequest{}, 0, 0, "regent")), deadline);
   for (std::array<char, 4096> discarded{}; alive;) {
@@ -135,7 +135,7 @@ Status KafkaConnection::exchange(const KafkaCall& call, const Deadline& deadline
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
                                     const Deadline& deadline) {
   if (Status renewed = renew_session(deadline); !renewed) {
-    // For a change, `unreachable` would mean that it may have been made.
+    // Report an unsent change as broker_down, since `unreachable` means that it may have been made.
     if (!call.changes || renewed.error().code != ErrorCode::unreachable) return renewed;
     return fail(ErrorCode::broker_down, "{} was not sent, since logging in again failed ({})",
                 call.api.name, renewed.error().message);

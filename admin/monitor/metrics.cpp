@@ -58,7 +58,7 @@ void write_cluster_metrics(Exposition& out, const ClusterTally& cluster) {
   out.add(cluster.moves_done, {{"state", "done"}});
 }
 
-/// Every reason is there from the start, since increase() cannot see a series begin.
+/// Every reason is exported even at zero, since increase() misses the first sample of a series.
 void write_decision_metrics(Exposition& out, const Measurements& now) {
   const DecisionCounters& decided = now.counters.decisions;
   const auto is_of_seat = [](Reason reason) {
@@ -110,7 +110,7 @@ void write_replica_metrics(Exposition& out, const ReplicaTally& own) {
 
 void write_group_metrics(Exposition& out, const GroupLags& lags) {
   out.gauge("regent_groups", "Consumer groups that it coordinates.").add(lags.groups);
-  // Two names can be printed alike, and Prometheus refuses a series that is given twice.
+  // Merge groups whose printable names collide, since Prometheus refuses duplicate series.
   std::map<std::pair<std::string, std::string>, std::int64_t> printed;
   for (const GroupTopicLag& lag : lags.listed) {
     printed[{printable(lag.group), lag.topic}] += lag.records;

@@ -16,7 +16,7 @@ constexpr std::size_t longest_finding_command = 2000;
 constexpr std::size_t most_moves = 8;
 constexpr std::size_t most_timeline_entries = 40;
 
-/// Whether anything was cut.
+/// Truncates `list`, and returns whether anything was removed.
 template <class T>
 bool cut_to(std::vector<T>& list, std::size_t most) {
   if (list.size() <= most) return false;

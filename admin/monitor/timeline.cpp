@@ -42,7 +42,7 @@ std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history,
   for (const HistoryEvent& event : history) {
     if (event.kind == EventKind::broker || event.kind == EventKind::controller) {
       add_to_entry(entries.emplace_back(entry_begun_by(event)), event);
-      bursts.clear();  // What follows belongs after it.
+      bursts.clear();  // Later elections must not join an entry from before this event.
     } else if (event.kind == EventKind::leader) {
       const auto [found, is_new] = bursts.try_emplace(
           {event.reason, event.to.empty(), event.possible_loss, event.requested_by});

@@ -29,7 +29,7 @@ Result<BrokerLogs> read_broker_logs(Backend& backend, const HistoryFilter& filte
   if (filter.broker) {
     asked = {*filter.broker};
   } else {
-    // The statuses tell which brokers are frozen, all in the time of waiting for one.
+    // One snapshot finds all frozen brokers for the cost of a single timeout.
     REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = filter.topic}));
     if (snapshot.answered_by) asked = {*snapshot.answered_by};
     for (const auto& [id, record] : snapshot.metadata.brokers) {

@@ -29,7 +29,7 @@ std::vector<TopicPartition> throttled_from(const Metadata& metadata, BrokerId br
   return partitions;
 }
 
-/// Only whether it exists counts.
+/// The marker file that records the broker as a former member. Only its existence matters.
 std::optional<std::string> member_note_path(const Backend& backend, BrokerId broker) {
   return user_state_path(fmt::format("decommission-{}", broker), backend.identity().cluster_id);
 }
@@ -60,7 +60,7 @@ class Decommission {
       const bool gone = metadata.broker(broker_) == nullptr &&
                         (!is_first || was_once_a_member(backend_, metadata, broker_));
       if (!gone) REGENT_TRY(find_broker(metadata, broker_));
-      // Kafka may stop listing a broker that still has a registration, or throttles in its name.
+      // Only Regent is done here: Kafka may keep an unlisted broker's registration or throttles.
       if (gone && rules_of(snapshot)->behaviour().remembers_down_brokers) {
         report_.was_gone_already = true;
         report_.state = DecommissionState::done;
@@ -89,7 +89,7 @@ class Decommission {
     return {};
   }
 
-  /// Starts the new moves, or else gives those under way the throttle.
+  /// Starts the new moves. If there are none, applies the throttle to those under way.
   Status start_moves(const Metadata& metadata, const Evacuation& evacuation) {
     StartReassignment request{
         .partitions = evacuation.plan.changes(), .throttle = options_.throttle, .additional = true};
@@ -116,7 +116,7 @@ class Decommission {
                   "the moves off broker {} have not finished; {}, so run this again", broker_,
                   backend_.can(Capability::jobs) ? "they go on" : "only those begun go on");
     }
-    // Planning again at once would undo what another administrator has just decided.
+    // Stop if a move was cancelled: planning again would undo another administrator's decision.
     REGENT_ASSIGN(after, current_snapshot(backend_));
     for (const Assignment& move : report_.moves) {
       const PartitionState* state = after.metadata.partition(move.name());
@@ -127,9 +127,9 @@ class Decommission {
     return {};
   }
 
-  /// For a broker that held nothing in `metadata`.
+  /// Stops and forgets the broker, which must hold no replicas in `metadata`.
   Status retire(const Metadata& metadata) {
-    // Moves that ended with nobody waiting for them have left their throttles.
+    // Moves that finished while no command was waiting have left their throttles behind.
     if (const auto moved_off = throttled_from(metadata, broker_); !moved_off.empty()) {
       REGENT_TRY(backend_.release_throttles(moved_off));
     }

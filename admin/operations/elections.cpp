@@ -10,7 +10,7 @@
 namespace regent {
 namespace {
 
-/// A report takes one heartbeat; this allows for a loaded machine.
+/// A replica reports its log within one heartbeat; this allows for a loaded machine.
 constexpr Duration log_report_timeout = 3s;
 
 /// Puts `later` outcomes in the place of the same partitions' earlier ones.

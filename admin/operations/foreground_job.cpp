@@ -13,7 +13,7 @@ namespace {
 
 /// How long a broker may go on showing the replicas of a move that has ended.
 constexpr Duration metadata_lag_allowed = 10s;
-/// Less for a move that was never seen running: its plan may simply not have been executed.
+/// Shorter for a move that was never seen running: its plan may simply not have been executed.
 constexpr Duration unseen_move_lag_allowed = 2s;
 /// A new copy that has just joined the ISR is electable within moments.
 constexpr Duration closing_election_wait = 3s;
@@ -31,8 +31,8 @@ std::optional<std::int64_t> throttle_in_force(const Metadata& metadata, const As
   return std::nullopt;
 }
 
-/// Whether the replicas are as Kafka lists them during this move: the target, then those that
-/// leave. Where none leaves, only new copies that are in sync show that it has finished.
+/// Whether the replicas are as Kafka lists them during this move: the target, then the replicas
+/// being removed. If none is removed, the move runs until the new replicas are in sync.
 bool looks_mid_move(const PartitionState& state, const BrokerList& from, const BrokerList& target) {
   if (std::ranges::mismatch(target, state.replicas).in1 != target.end()) return false;
   if (state.replicas != target) return true;
@@ -45,7 +45,7 @@ ForegroundJob::ForegroundJob(Backend& backend, StartReassignment request, bool a
     : backend_(backend), limits_(std::move(request)), acts_(acts) {
   for (Assignment& line : std::exchange(limits_.partitions, {}))
     moves_.push_back({std::move(line)});
-  // Whether the plan may run beside others was checked as a whole, and later batches run beside it.
+  // The whole plan was already checked against other moves, and its own batches must overlap.
   limits_.additional = true;
 }
 
@@ -84,7 +84,7 @@ bool ForegroundJob::is_in_doubt() const {
   return std::ranges::count(moves_, Stage::in_doubt, &Tracked::stage) > 0;
 }
 
-/// Someone has cancelled or retargeted one of its moves, and would not want the rest to start.
+/// Whether someone cancelled or retargeted one of the moves; if so, no more are started.
 bool ForegroundJob::is_halted() const {
   return std::ranges::count(moves_, Stage::astray, &Tracked::stage) > 0;
 }
@@ -118,13 +118,13 @@ std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& s
     if (move.stage > Stage::moving) continue;
     const PartitionState& state = *metadata.partition(move.line.name());
     if (move.stage == Stage::moving) {
-      // Those that an earlier run started get this run's throttle.
+      // Moves that an earlier run started get this run's throttle.
       const bool retune = !has_begun_ && limits_.throttle && without(state.adding(), up).empty();
       if (retune) batch.push_back(&move);
       continue;
     }
     const BrokerList added = without(move.line.replicas, without(state.replicas, state.adding()));
-    // One that retargets a running move takes that move's room, and may be what frees it.
+    // Retargeting a running move is exempt from the limit: it reuses that slot and may unblock it.
     const auto can_take = [&](BrokerId id) {
       return state.leader && contains(up, id) && (copies[id] < most || state.reassignment);
     };
@@ -141,7 +141,7 @@ Status ForegroundJob::start(const Snapshot& snapshot) {
     StartReassignment request = limits_;
     for (const Tracked* move : batch) request.partitions.push_back(move->line);
     const Result<JobStarted> started = backend_.ask(std::move(request));
-    // A target has died since the snapshot. The next one will show it.
+    // A target died after the snapshot was taken. The next snapshot will show that.
     if (!started && started.error().code == ErrorCode::broker_down) return {};
     REGENT_TRY(started);
     for (Tracked* move : batch) move->stage = Stage::moving;

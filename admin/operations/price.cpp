@@ -141,7 +141,7 @@ class Pricing {
     return found == snapshot_.observed.end() ? std::nullopt : found->second.size_bytes;
   }
 
-  /// Where a limit cannot be applied, the whole log is at stake.
+  /// The offset before which records would be deleted; the log's end if that cannot be told.
   Offset end_of_stake(const Stake& stake, const TopicPartition& name, const LogRange& log) const {
     if (!stake.lowered) return log.end;
     Offset end = log.start;
@@ -203,7 +203,7 @@ class Pricing {
     switch (stake.kind) {
       case StakeKind::copies_cut:
         return false;
-      // One whose records have all expired still has producers, keys and committed offsets.
+      // A topic whose records have all expired still has producers, keys and committed offsets.
       case StakeKind::topic_deleted:
       case StakeKind::partitions_added:
         return was_never_written(stake) && !is_internal_topic(stake.topic);
@@ -222,7 +222,7 @@ class Pricing {
   Price price_;
 };
 
-/// Without the settings in force, it cannot be told whether a new one deletes more.
+/// Which configs were withheld, if any. Without them, a change's effect on retention is unknown.
 std::optional<Withheld> withheld_settings(const Snapshot& snapshot, const AdminRequest& request) {
   if (!std::holds_alternative<AlterConfigs>(request)) return std::nullopt;
   for (const Withheld part : {Withheld::topic_configs, Withheld::broker_configs}) {

@@ -15,8 +15,8 @@
 namespace regent {
 namespace {
 
-/// Whether the file undoes this plan from before any of it was carried out. Kafka forgets where
-/// replicas came from, so a later run could not write that again.
+/// Whether the file already holds this plan's rollback from before any move ran. Kafka forgets
+/// where replicas came from, so a later run could not write that file again.
 bool holds_earlier_rollback(const std::string& path, const std::vector<Assignment>& rollback,
                             const std::vector<Assignment>& sorted_plan) {
   std::error_code ignored;
@@ -91,7 +91,7 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
                                       const std::optional<std::string>& rollback_file,
                                       bool followed) {
   const bool starts_later = followed && !backend.can(Capability::jobs);
-  // Asking again is safe, because a plan that is running already is reattached to.
+  // Retrying is safe: starting a plan that is already running just reattaches to it.
   if (request.dry_run || (!rollback_file && !starts_later)) return ask_patiently(backend, request);
   StartReassignment trial = request;
   trial.dry_run = true;
@@ -126,7 +126,7 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
   SnapshotRequest request{.statuses = true};
   const auto read = [&](const Snapshot& snapshot) {
     Progress progress = progress_of(snapshot, plan);
-    // Asked for by name, a job's moves still count towards the totals once it has ended.
+    // Keep asking for the job by id, so that its moves still count in the totals after it ends.
     if (!progress.jobs.empty()) request.job = progress.jobs.back().id;
     return progress;
   };

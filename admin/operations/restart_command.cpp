@@ -147,11 +147,11 @@ void RestartProcess::release() { ::send(gate_.number(), "g", 1, MSG_NOSIGNAL); }
 bool RestartProcess::poll(const Callback<std::string_view>& on_line) {
   int status = 0;
   if (!wait_status_) {
-    // If SIGCHLD was ignored by whoever started us, the status is lost and the cluster must tell.
+    // If our parent ignored SIGCHLD, the exit status is lost and only the cluster shows the result.
     const pid_t ended = ::waitpid(mark_.pid, &status, WNOHANG);
     if (ended > 0 || (ended < 0 && errno == ECHILD)) wait_status_ = status;
   }
-  // A command that prints without end must not keep the caller from its deadline.
+  // Read one block per call, so that endless output cannot make the caller miss its deadline.
   std::array<char, 64 * 1024> block;
   const ssize_t count = ::pread(output_.number(), block.data(), block.size(), output_read_);
   for (ssize_t index = 0; index < count; ++index) {

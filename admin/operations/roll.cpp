@@ -26,7 +26,7 @@ Roll::Roll(RollOptions options, RollState state, Snapshot snapshot)
   }
 }
 
-/// Apache Kafka may not list a broker that is down, or not with its address.
+/// Restores brokers and addresses from the saved state, since Kafka may omit a broker that is down.
 void Roll::recall_restarting_brokers() {
   if (rules_of(snapshot_)->behaviour().remembers_down_brokers) return;
   for (const BegunRestart& restart : state_.restarting) {
@@ -70,7 +70,7 @@ Status Roll::check_ahead() {
     const LossVerdict verdict = foresee_loss(snapshot_, step);
     if (verdict.doubts.empty() && (verdict.safe() || verdict.impact.waiting_helps())) continue;
     harms.push_back(note_refusal(step, verdict));
-    // The same doubts would be told of every step.
+    // Only doubts remain, and they would repeat for every step, so report them once.
     if (verdict.impact.safe()) break;
   }
   return harms.empty() ? Status() : refusal_for(harms);
@@ -101,7 +101,7 @@ Status Roll::resume() {
   snapshot_ = std::move(snapshot);
   recall_restarting_brokers();
   const BrokerList absent = absent_brokers(snapshot_);
-  // A broker that its command never touched goes through the check again, like any other.
+  // A broker that its restart command never stopped must pass the shutdown check again.
   std::erase_if(state_.restarting, [&](const BegunRestart& restart) {
     const BrokerRecord* now = snapshot_.metadata.broker(restart.broker);
     return now == nullptr ||
@@ -156,7 +156,7 @@ Status Roll::restart(const BrokerList& brokers) {
   const auto still_running = [&] { return watch_old_runs(watches); };
   Status outcome = waits().commands_end(commands, still_running);
   if (!still_running().empty() && outcome) outcome = waits().old_runs_end(still_running);
-  // Also after a failure, so that a later run knows which brokers have been stopped.
+  // Save even after a failure, so that a later run knows which brokers have been stopped.
   REGENT_TRY(file_->save(state_));
   return outcome;
 }
@@ -169,7 +169,7 @@ BrokerList Roll::watch_old_runs(const std::map<BrokerId, std::unique_ptr<RunWatc
     if (restart.old_run_ended || watch == watches.end()) continue;
     restart.old_run_ended = watch->second->has_ended();
     if (restart.old_run_ended) {
-      // In case the roll is killed before the command ends. The caller saves again, and checks.
+      // Save now in case the roll is killed. The caller saves again, and checks for errors.
       (void)file_->save(state_);
     } else {
       running.push_back(restart.broker);

@@ -102,7 +102,7 @@ std::optional<RollState> find_interrupted_roll(const std::optional<std::string>&
 }
 
 Result<std::unique_ptr<RollStateFile>> RollStateFile::lock(const std::string& path) {
-  // Canonical, so that two names for one file share a lock. Opening reports what fails here.
+  // Use the canonical path, so that aliases share a lock. Any error here resurfaces in open().
   std::error_code ignored;
   const auto target =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
@@ -129,7 +129,7 @@ RollStateFile::~RollStateFile() { ::unlink((path_ + ".lock").c_str()); }
 Status RollStateFile::save(const RollState& state) const {
   if (state.has_begun()) return save_file(path_, dump_json(as_json(state), 2) + "\n");
   if (::unlink(path_.c_str()) != 0 && errno != ENOENT) return state_file_error("remove", path_);
-  // A file that came back after a power cut would have the next roll skip brokers.
+  // Sync the folder: a file that came back after a power cut would make the next roll skip brokers.
   const Descriptor folder(
       ::open(std::filesystem::path(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (!folder || ::fsync(folder.number()) != 0) return state_file_error("remove", path_);

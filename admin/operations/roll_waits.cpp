@@ -99,7 +99,7 @@ Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());
     latest = std::move(snapshot);
-    // Until the cluster gives a silent broker up, it is not known to be down.
+    // A silent broker is not known to be down until the cluster marks it so.
     if (const BrokerList silent = among(brokers, latest.unreachable); !silent.empty()) {
       return {fmt::format("{} to answer, or to be seen as down", name_brokers(silent))};
     }

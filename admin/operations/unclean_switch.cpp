@@ -11,7 +11,7 @@ std::vector<AlterConfigs> plan_unclean_on(const Snapshot& snapshot,
                                           const std::optional<std::string>& topic,
                                           std::optional<Duration> period) {
   std::vector<AlterConfigs> requests;
-  // A timed value goes back to what it displaced, so that must be "off".
+  // A timed value reverts to the previous one, so set that to "off" first.
   const UncleanSetting before = unclean_setting(snapshot, topic);
   const ConfigSource own = topic ? ConfigSource::topic : ConfigSource::cluster;
   const bool is_extension = before.expires && before.source == own;
@@ -34,7 +34,7 @@ std::vector<AlterConfigs> plan_unclean_off(const Snapshot& snapshot,
     if (!setting.may_be_on() && !setting.is_asked_for && !setting.expires) continue;
     requests.push_back(switching_unclean_off(snapshot, setting.topic));
   }
-  // A broker's own override beats the cluster's whenever that broker decides.
+  // Remove brokers' own overrides too, since the deciding broker's beats the cluster's.
   const std::string key(unclean_election_key);
   for (const auto& [id, broker] : snapshot.metadata.brokers) {
     const auto own = broker.overrides.values.find(key);

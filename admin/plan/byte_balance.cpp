@@ -27,7 +27,7 @@ std::vector<double> fair_byte_shares(const Problem& problem) {
     }
   }
 
-  // Raise a level, bit by bit, until the brokers hold everything.
+  // Binary search for the common fill level at which the brokers hold all the bytes.
   std::vector<double> shares(layout.broker_count());
   double level = 0;
   for (int bit = 1; bit < std::numeric_limits<double>::digits; ++bit) {
@@ -83,8 +83,8 @@ class ByteBalancer {
 
   /// The search aims a little inside the tolerance, so that it crosses the line in a few steps.
   static constexpr double aim = 0.9 * byte_tolerance;
-  /// Exchanges are tried pair by pair. Brokers with more replicas than this have small ones to
-  /// move.
+  /// Exchanges are tried only up to this many replica pairs. Brokers with more replicas have small
+  /// ones, which can simply be moved.
   static constexpr std::size_t most_exchange_pairs = 100'000;
   /// Once a step has been found among this many replicas, less promising partners are passed over.
   static constexpr std::size_t enough_candidates = 5000;
@@ -132,7 +132,7 @@ class ByteBalancer {
     }
     for (const int each : largest_first_) {
       load(each, placement_[each], -1);
-      // Counts decide among empty partitions, which would otherwise all go to one broker.
+      // Place empty partitions by replica count, or they would all go to one broker.
       problem_.extend(problem_.partitions[each], placement_[each], brokers_, [&](int broker) {
         return size(each) > 0 ? surplus_[broker] : static_cast<double>(held_[broker].size());
       });
@@ -215,8 +215,8 @@ class ByteBalancer {
     }
   }
 
-  /// The fall in the squares of the two brokers' misses, less the bytes it adds to the plan at
-  /// `price`. A step that leaves them no better is worth minus infinity.
+  /// How much the step reduces the two brokers' squared distance from their shares, minus `price`
+  /// times the extra bytes to copy. A step that improves nothing is worth minus infinity.
   double worth_of(const Step& step, double price) const {
     const double shifted = size(step.partition) - (step.returned < 0 ? 0 : size(step.returned));
     const auto gain_at = [&](int broker, double change) {

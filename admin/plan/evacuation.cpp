@@ -107,7 +107,7 @@ Result<Evacuation> plan_evacuation(const Snapshot& snapshot, BrokerId broker,
                                        .brokers = brokers,
                                        .balance = Balance::none,
                                        .throttle = throttle > 0 ? throttle : std::nullopt}));
-  // Additional, because a dead broker may be the very thing that another job is stuck on.
+  // Check it as `additional`: another job may be stuck on the very broker that is being emptied.
   REGENT_TRY(rules_of(snapshot)->foresee(
       StartReassignment{.partitions = moves.changes(), .additional = true, .dry_run = true}));
   evacuation.plan = std::move(moves);

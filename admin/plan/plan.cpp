@@ -52,7 +52,7 @@ Holders in_current_order(const RackLayout& layout, const BrokerList& current,
   Holders newcomers;
   std::ranges::copy_if(holders, std::back_inserter(newcomers),
                        [&](int broker) { return !contains(current, layout.id_of(broker)); });
-  // Or the first rack would always be first in line to take over.
+  // Shuffle the new replicas, or the first rack would always be first in line for leadership.
   std::ranges::sort(newcomers, {}, [&](int broker) {
     return std::pair(scramble(scramble(holders.front(), holders.back()), broker), broker);
   });

@@ -14,7 +14,7 @@ int held_in_rack(const RackLayout& layout, const Holders& holders, int rack) {
       std::ranges::count_if(holders, [&](int broker) { return layout.rack_of(broker) == rack; }));
 }
 
-/// One replica, to be placed beside `staying`.
+/// The placement problem for one replica that joins the replicas in `staying`.
 PartitionToPlace replacement_beside(const Metadata& metadata, const RackLayout& layout,
                                     const Goal& goal, const BrokerList& staying) {
   constexpr auto impossible = std::numeric_limits<std::ptrdiff_t>::max();

@@ -218,7 +218,7 @@ class ProgressReader {
     return std::nullopt;
   }
 
-  /// The slowest transfer decides. One that has yet to start is reckoned at its throttle, if any.
+  /// The slowest transfer sets the time. One that has not started is estimated from its throttle.
   std::optional<Duration> time_left(const std::set<JobId>& jobs) const {
     std::optional<Duration> longest;
     bool bytes_left = false;

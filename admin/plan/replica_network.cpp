@@ -10,8 +10,8 @@ namespace {
 
 constexpr int unbounded_flow = std::numeric_limits<int>::max();
 
-/// Tries `test(0)` to `test(count - 1)` from `position` on, until one gives a node. Each node
-/// starts its round somewhere else, or ties would pile the same brokers into the same lists.
+/// Tries `test(0)` to `test(count - 1)` from `position` on, until one returns a node. Each node
+/// starts at a different offset, or ties would put the same brokers into the same lists.
 int scan_round(int node, int count, int& position, const auto& test) {
   const int offset = static_cast<int>(std::uint64_t{scramble(node)} * count >> 32);
   for (int at = position; at < count; ++at) {
@@ -90,7 +90,7 @@ int ReplicaNetwork::find_arc(int node, Side side, int& position, const auto& acc
   const auto offer = [&](int other, bool has_room, int cost = 0) {
     return has_room && label + cost == label_[other] && accept(other) ? other : -1;
   };
-  // Named for the arcs out of `node`. Those into it are the same ones, changed the other way.
+  // The names below assume arcs out of `node`. For arcs into it, each change is reversed.
   const bool out = side == Side::out;
   const auto can_change = [&](const Link& link, bool up) {
     return up ? link.flow < link.most : link.flow > link.least;
@@ -164,7 +164,7 @@ void ReplicaNetwork::route() {
   const auto settled = [&](int node) { return excess_[node] == 0; };
   while (true) {
     measure_depths(sources, std::ssize(sinks));
-    // What the excess cannot reach now it never will.
+    // A sink that the excess cannot reach now will never become reachable.
     std::erase_if(sinks, [&](int sink) { return depth_[sink] < 0; });
     if (sinks.empty()) return;
     for (const int sink : sinks) {
@@ -175,7 +175,7 @@ void ReplicaNetwork::route() {
   }
 }
 
-// Each depth is visited in the order of the nodes, topic by topic, which keeps to the cache.
+// Each depth is visited in node order, topic by topic, for cache locality.
 void ReplicaNetwork::measure_depths(const std::vector<int>& sources, std::int64_t sinks) {
   constexpr int word_bits = 64;
   for (const int node : reached_) depth_[node] = -1;

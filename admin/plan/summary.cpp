@@ -52,7 +52,7 @@ void add_bytes(std::optional<std::int64_t>& sum, std::optional<std::int64_t> byt
 }
 
 Duration time_to_copy(std::int64_t bytes, std::int64_t bytes_per_second) {
-  // Far beyond anyone's patience, and well within a Duration.
+  // Caps the estimate so that it cannot overflow a Duration.
   constexpr double longest_ms = 1e15;
   const double ms = 1000 * static_cast<double>(bytes) / static_cast<double>(bytes_per_second);
   return Duration(static_cast<std::int64_t>(std::ceil(std::min(ms, longest_ms))));

@@ -28,7 +28,7 @@ Result<std::vector<CoordinatorAnswer>> ask_for_coordinators(KafkaClient& client,
   return answers;
 }
 
-/// Names the partition that holds the group, if that is what is missing.
+/// Explains a failed lookup, naming the group's offsets partition if that has no leader.
 GroupRefusal refusal_for(const CoordinatorAnswer& answer, const TopicDirectory& directory) {
   const auto partitions = directory.partitions_of(std::string(offsets_topic));
   if (partitions && answer.error == wire::KafkaError::coordinator_not_available) {

@@ -120,8 +120,8 @@ Status drop_missing_partitions(KafkaClient& client, ConsumerGroup& group) {
   return {};
 }
 
-/// Each kind has a request of its own, which says that a group of another kind does not exist.
-/// Those groups stay in `names`.
+/// Each kind of group has its own describe request, which reports groups of other kinds as not
+/// existing. Those groups stay in `names`.
 template <class Request>
 Status describe_kind(KafkaClient& client, BrokerId broker, std::vector<std::string>& names,
                      DescriptionTally& tally) {
@@ -161,7 +161,7 @@ Status settle_undescribed(KafkaClient& client, BrokerId broker,
     const std::string action = fmt::format("describe group '{}'", printable(name));
     const auto listed =
         std::ranges::find(listing.groups, name, &wire::ListGroupsResponse::Group::name);
-    // A broker that names no types has only classic groups, and has been asked about those.
+    // A broker that reports no types has only classic groups, and describing this one failed.
     if (listed == listing.groups.end() || listed->state == "Dead" || listed->type.empty()) {
       listing.error == wire::KafkaError::none ? tally.settle(name, no_such_group(name))
                                               : tally.answered(name, listing.error, action, {});
@@ -173,7 +173,7 @@ Status settle_undescribed(KafkaClient& client, BrokerId broker,
           name, fail(ErrorCode::unsupported, "cannot {}: this Regent does not know its kind, '{}'",
                      action, printable(type)));
     } else {
-      // It may have been created, or have changed its kind, between the requests.
+      // The group may have been created, or have changed its kind, between the requests.
       tally.postpone(name,
                      fail(ErrorCode::unsupported,
                           "cannot {}: broker {} lists it as a {} group, but does not describe it",

@@ -68,7 +68,7 @@ Result<PartitionOutcomes> delete_start_offsets(const RetryingClient& kafka,
     std::map<std::string, Status> by_topic;
     for (const auto& topic : response.topics) {
       if (is_retriable(topic.error)) whole = topic.error;
-      // This is Kafka's answer where the group has no offsets, which is what was asked for.
+      // Kafka returns this error if the group has no offsets in the topic, which is the goal.
       if (topic.error == wire::KafkaError::unknown_topic_or_partition) continue;
       by_topic[topic.name] = kafka_status(topic.error, action, topic.error_message);
     }

@@ -87,7 +87,7 @@ Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& 
                                status.error().message));
     }
   };
-  // Share groups depend on more than their coordinator, so their failure must spare the others.
+  // Share groups also depend on other brokers, so their failures must not fail other groups.
   const auto ask = [&](BrokerId broker, const std::vector<std::string>& its_groups) -> Status {
     std::vector<std::string> committing, sharing;
     for (const std::string& group : its_groups) {

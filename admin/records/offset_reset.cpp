@@ -76,7 +76,7 @@ Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget t
 Result<std::vector<OffsetChange>> plan_reset(const RetryingClient& kafka,
                                              const ResetTargets& targets,
                                              const GroupOffsets& committed) {
-  // The ends are read first: a record that arrives between the two searches is then not skipped.
+  // Read the log ends first, so that a record arriving between the two lookups is not skipped.
   const auto ranges = find_ranges(kafka, keys_in(targets));
   if (const auto unread = failures_in(ranges); !unread.empty()) return joined_by_cause(unread);
   const auto at_times = find_target_times(kafka, targets);

@@ -7,7 +7,7 @@ namespace regent {
 namespace {
 
 /// Without Describe on the cluster, Kafka silently lists only the groups that the client may
-/// describe (KafkaApis). Releases before 2.8 have no DescribeCluster to tell.
+/// describe (KafkaApis). Releases before 2.8 lack DescribeCluster, so this cannot be checked there.
 Status check_no_group_is_hidden(KafkaClient& client) {
   constexpr std::int32_t describe_operation = 1 << 8;
   const auto cluster =

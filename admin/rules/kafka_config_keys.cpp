@@ -28,8 +28,8 @@ constexpr ValueRule as_flag{ValueKind::boolean};
 constexpr ValueRule unjudged{ValueKind::text};
 constexpr std::int64_t one_mebibyte = 1 << 20;
 
-// From LogConfig, KafkaConfig and DynamicBrokerConfig of each release. Under ZooKeeper releases are
-// told apart only roughly, so a key that came in between is listed from the earlier one.
+// From LogConfig, KafkaConfig and DynamicBrokerConfig of each release. ZooKeeper-mode releases are
+// told apart only roughly, so a key added between two of them is listed from the earlier one.
 // clang-format off
 constexpr KafkaKey kafka_key_table[] = {
   {"cleanup.policy", "log.cleanup.policy", {ValueKind::choices, 0, 0, "compact,delete"}},
@@ -167,7 +167,7 @@ Status check_thread_count(const Snapshot& snapshot, const AlterConfigs& request,
         const bool raised_default = key == "num.recovery.threads.per.data.dir" &&
                                     release_of(snapshot) >= KafkaRelease{4, 0};
         if (source == ConfigSource::built_in && raised_default) now = 2;
-        // The broker's own value hides a change of the cluster's.
+        // A broker's own override hides a cluster-wide change, so its thread count stays the same.
         if (source == ConfigSource::broker && request.scope == ConfigScope::cluster) now = wanted;
         return false;
       });

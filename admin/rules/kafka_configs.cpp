@@ -1,4 +1,4 @@
-// Which changes of configs Kafka takes, and what one of min.insync.replicas does.
+// Which config changes Kafka accepts, and the effects of changing min.insync.replicas.
 
 #include <algorithm>
 
@@ -34,8 +34,8 @@ bool KafkaRules::is_dynamic(std::string_view key) const {
   return std::ranges::count(kafka_keys(snapshot_, ConfigScope::broker), key) > 0;
 }
 
-// ConfigurationControlManager.createClearElrRecordsAsNeeded empties the eligible set on any
-// change. A partition that the change lets take writes again has no more use for it.
+// ConfigurationControlManager.createClearElrRecordsAsNeeded empties the ELR on any min ISR change.
+// That is harmless for a partition that can take writes again after the change.
 std::vector<TopicPartition> KafkaRules::harmed_by_min_isr_change(const Topic& topic,
                                                                  std::int32_t configured) const {
   std::vector<TopicPartition> harmed;
@@ -86,7 +86,7 @@ Result<Done> KafkaRules::check_min_isr_change(const AlterConfigs& request) const
     if (change.scope == ConfigScope::topic) {
       if (name != change.name) continue;
       edit(edited.overrides);
-      // A topic's value that stays the same is not written. The cluster's always is.
+      // Kafka skips an unchanged topic value, but always writes a cluster-wide one.
       if (edited.overrides == topic.overrides) continue;
     }
     std::ranges::move(harmed_by_min_isr_change(topic, topic_policy(after, edited).min_isr),

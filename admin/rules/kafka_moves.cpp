@@ -21,8 +21,8 @@ bool can_delete(const Snapshot& snapshot, const PartitionState& state, const Bro
          std::ssize(without(answering_isr(snapshot, state), deleted)) >= state.min_isr;
 }
 
-/// Kafka ends at once a move that has nothing to copy, though the replica that it lists as in sync
-/// may be down, or on a failed disk.
+/// Kafka completes a move with nothing to copy at once, even if the in-sync replica that remains is
+/// down or on a failed disk.
 bool keeps_a_working_copy(const Snapshot& snapshot, const PartitionState& state,
                           const BrokerList& target, const BrokerList& copied) {
   return without(state.replicas, target).empty() || !without(copied, state.isr).empty() ||
@@ -49,8 +49,8 @@ bool ends_with_enough_copies(const Snapshot& snapshot, const PartitionState& sta
          (keeps_enough(answering_isr(snapshot, state)) && keeps_enough(complete_copies(state)));
 }
 
-/// PartitionChangeBuilder is told the new lists of added and removed replicas only if they are not
-/// empty. Otherwise the old move's stay, and may contradict the new target.
+/// PartitionChangeBuilder gets the new adding and removing lists only if they are not empty.
+/// Otherwise the old move's lists stay, and may contradict the new target.
 std::optional<BrokerList> copied_if_retargeted(const PartitionState& state,
                                                const BrokerList& target) {
   if (without(state.replicas, target).empty() && !state.removing().empty()) return std::nullopt;
@@ -90,7 +90,7 @@ bool can_cancel(const Snapshot& snapshot, const PartitionState& state) {
          keeps_a_leader(snapshot, state, state.reassignment->original);
 }
 
-/// The plan's partitions whose acks=all writes Kafka would stop, at once or when the move ends.
+/// Refuses a plan that would make Kafka stop acks=all writes, at once or when a move ends.
 Status check_writes_go_on(const KafkaRules& rules, const Metadata& metadata,
                           const std::vector<Assignment>& plan) {
   std::vector<TopicPartition> stopped;
@@ -187,8 +187,8 @@ Result<MoveOrdering> KafkaRules::order_move(const Assignment& line) const {
     }
     return deletes_needed_copies(line, state);
   }
-  // KRaft would count the old move's copies as originals, so it is cancelled first where possible.
-  // Below min ISR a copy that this deletes stays eligible, and would be so when added again empty.
+  // KRaft would count the old move's copies as originals, so cancel it first where possible. Below
+  // min ISR, a copy deleted by the cancel stays in the ELR, even when added again empty.
   const bool has_enough =
       std::ssize(without(answering_isr(snapshot_, state), adding)) >= state.min_isr;
   if (can_cancel(snapshot_, state) && (has_enough || among(adding, target).empty())) {

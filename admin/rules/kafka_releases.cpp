@@ -17,7 +17,7 @@ constexpr ReleaseMark metadata_levels[] = {{1, {3, 3}},  {8, {3, 4}},  {9, {3, 5
 constexpr std::int32_t newest_metadata_level = 33;
 constexpr std::int32_t cordons_metadata_level = 30;
 
-/// ZooKeeper's brokers have no metadata.version, but Produce changed where their rules did.
+/// ZooKeeper-mode brokers have no metadata.version, so the Produce version identifies the release.
 constexpr ReleaseMark produce_versions[] = {
     {0, oldest_kafka}, {9, {2, 8}}, {10, {3, 7}}, {11, {3, 8}}};
 

@@ -8,7 +8,7 @@ namespace regent {
 ClusterBehaviour KafkaRules::behaviour() const {
   return {.elects_longest_log = false,
           .recovers_after_crashes = false,
-          // ReplicationControlManager.handleBrokerShutdown, for an unclean one.
+          // For an unclean shutdown, see ReplicationControlManager.handleBrokerShutdown.
           .every_crash_ends_eligibility = true,
           .automatic_unclean = honours_unclean_setting(snapshot_) ? AutomaticUnclean::within_minutes
                                                                   : AutomaticUnclean::never,

@@ -27,7 +27,7 @@ Metadata for_placing(const Snapshot& snapshot, std::int64_t factor) {
 
 }  // namespace
 
-/// Puts what holds on Kafka in place of the warnings of Regent's controller.
+/// Replaces the warnings of Regent's controller with those that apply to Kafka.
 void KafkaRules::warn_of_layout(TopicLayout& layout, const Topic& topic) const {
   const PartitionState state{.replicas = layout.assignment.back()};
   const std::int32_t min_isr = min_isr_in_force(state, configured_min_isr(topic, std::nullopt));

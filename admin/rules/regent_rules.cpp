@@ -29,7 +29,7 @@ class RegentRules final : public Rules {
     return metadata_.is_up(broker);
   }
 
-  // Only a lost disk takes the last leader out of every set, and that is told as such.
+  // Only a lost disk leaves no candidate at all, and that is reported as disk_lost.
   bool needs_unclean_election(const TopicPartition&) const override { return false; }
 
   UncleanDecider unclean_decider() const override { return {unclean_election_decider(metadata_)}; }

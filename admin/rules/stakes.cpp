@@ -65,7 +65,7 @@ class SettingsChange {
       add_cleanup_stakes(stakes, topic, agreed_cleanup(keys_before_, before_, topic, {}),
                          agreed_cleanup(keys_after_, after_, changed, {}));
     }
-    // Otherwise it is enough that one broker would delete more.
+    // Where each broker applies its own settings, one broker deleting more is enough.
     for (const BrokerId id : agree_ ? BrokerList() : holders_of(topic)) {
       if (stakes.size() > known) break;
       add_cleanup_stakes(stakes, topic, topic_settings(before_, topic, id).cleanup,
@@ -97,7 +97,7 @@ class SettingsChange {
   }
 
  private:
-  /// Those that are up, since Kafka does not tell the settings of the others.
+  /// The topic's live brokers (all, if none is up), since Kafka hides the others' settings.
   BrokerList holders_of(const Topic& topic) const {
     BrokerList holders;
     for (const PartitionState& state : topic.partitions) holders = united(holders, state.replicas);
@@ -145,7 +145,7 @@ void add_stakes(Stakes& stakes, const Snapshot& snapshot, const AlterConfigs& re
   SettingsChange(snapshot, after).add_all_stakes(stakes);
 }
 
-/// Its file may be the one that keeps the most, and its disk the last with a deleted topic.
+/// The forgotten broker may have the longest retention, or the last copy of a deleted topic.
 void add_stakes(Stakes& stakes, const Snapshot& snapshot, const ForgetBroker& request) {
   if (!rules_of(snapshot)->behaviour().brokers_agree_on_cleanup) return;
   Metadata after{.cluster = snapshot.metadata.cluster, .brokers = snapshot.metadata.brokers};

@@ -13,16 +13,16 @@
 namespace regent {
 namespace {
 
-/// Each has a thread while it lasts. One more takes the place of the oldest that has yet to show
-/// who it is, or else waits in the listen backlog.
+/// Each connection has a thread. At this limit a new one evicts the oldest unidentified connection,
+/// or else waits in the listen backlog.
 constexpr std::size_t max_admin_connections = 64;
-/// Time enough to show it, so that a burst of real clients do not push each other out.
+/// A connection is not evicted before this age, so that a burst of real clients survives.
 constexpr Duration least_stay = 250ms;
 constexpr std::size_t max_bodies_bytes = 2 * max_http_body_bytes;
-/// Before trying again when out of threads or descriptors.
+/// The pause before accepting again after running out of threads or descriptors.
 constexpr Duration accept_pause = 10ms;
 
-/// One thread accepts, and is the only one while nobody is asking.
+/// One thread accepts connections. It is the only thread while the server is idle.
 class ThreadedAdminServer final : public AdminServer {
  public:
   ThreadedAdminServer(Socket listener, const BrokerConfig& config, const Accounts& accounts,
@@ -32,7 +32,7 @@ class ThreadedAdminServer final : public AdminServer {
         capabilities_(offered_capabilities(config.file)),
         guard_(config, accounts),
         tls_(tls),
-        // The guard insists on one, except from a probe.
+        // TLS only requests a certificate; ApiGuard requires it, except from health probes.
         certificates_(
             std::min(config.security.client_certificates, ClientCertificates::requested)) {}
 
@@ -118,7 +118,7 @@ class ThreadedAdminServer final : public AdminServer {
         return std::optional(error_response(
             {ErrorCode::unreachable, "other large requests are in flight; try again"}));
       }
-      // Without users, one who trickles a body is as much a stranger as before.
+      // Without logins, a client stays evictable until its whole body has arrived.
       connection.is_known = body_bytes == 0 || guard_.knows_users();
       return refusal;
     };

@@ -15,12 +15,12 @@ constexpr std::size_t max_user_name_bytes = 64;
 /// Slows guessing, as on the Kafka port.
 constexpr Duration wrong_password_delay = 100ms;
 
-/// A page can make its own name resolve to this machine, but cannot own a numeric address.
+/// DNS rebinding can point a web page's host name at this host, but cannot fake an IP address.
 bool is_numeric_address(std::string_view host) {
   return host.starts_with('[') || host.find_first_not_of("0123456789.") == std::string_view::npos;
 }
 
-/// For probes, and tell nothing of the cluster.
+/// Health probes need no login, since they reveal nothing about the cluster.
 bool is_open_to_all(const HttpRequest& request) {
   return (request.path == "/healthz" || request.path == "/readyz") &&
          request.header("content-length").empty() && request.header(cluster_id_header).empty();

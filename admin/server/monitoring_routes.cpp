@@ -28,7 +28,7 @@ Result<HttpResponse> Routes::health(const HttpRequest& /*request*/) const {
 }
 
 Result<HttpResponse> Routes::readiness(const HttpRequest& request) const {
-  // Unlike elsewhere, other parameters are let pass: some probes add their own.
+  // Unlike other routes, this one ignores unknown parameters: some probes add their own.
   const bool must_be_caught_up = Query(request).boolean("caught_up").value_or(true);
   const auto judge = [must_be_caught_up, self = self_](const AdminPort& broker) -> Status {
     if (!broker.ready()) {

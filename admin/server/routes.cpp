@@ -11,7 +11,7 @@
 namespace regent {
 namespace {
 
-/// Each waits up to a second, and by default a frozen controller is given up after 1.5 s.
+/// Each check waits up to a second, and by default a frozen controller is replaced after 1.5 s.
 constexpr int most_controller_checks = 3;
 
 HttpResponse wrong_method(const HttpRequest& request, const char* allowed) {
@@ -22,7 +22,7 @@ HttpResponse wrong_method(const HttpRequest& request, const char* allowed) {
   return response;
 }
 
-/// A web page can post a form or plain text to any address, but not this.
+/// Guards against CSRF: a web page can post a form or plain text to any address, but not JSON.
 bool is_json(const HttpRequest& request) {
   const std::string type = lower_case(request.header("content-type"));
   return trim(std::string_view(type).substr(0, type.find(';'))) == "application/json";
@@ -160,8 +160,8 @@ Result<HttpResponse> Routes::submit(const HttpRequest& request, AdminRequest cha
   return HttpResponse{.body = encode_admin_reply(*reply)};
 }
 
-/// A change passed to a frozen controller has an unknown outcome; one held back until it has been
-/// replaced just succeeds. A controller that is only slow gets the change all the same.
+/// Delays a change until a frozen controller is replaced, since its outcome would otherwise be
+/// unknown. A controller that is only slow still gets the change.
 Status Routes::wait_out_frozen_controller() const {
   for (int check = 0; check < most_controller_checks; ++check) {
     REGENT_ASSIGN(seen, view(view_without_topics()));
@@ -201,7 +201,7 @@ Status Routes::check_cluster(const HttpRequest& request, bool changes) const {
     return fail(ErrorCode::wrong_cluster, "this is cluster {}, not {}", identity.cluster_id,
                 printable(expected));
   }
-  // It knows no cluster yet. It may say so, but must not pass a change to whichever one it finds.
+  // The broker has no cluster id yet. Allow reads, but a change could reach the wrong cluster.
   if (!changes) return {};
   return not_joined(self_);
 }

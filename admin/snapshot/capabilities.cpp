@@ -34,7 +34,7 @@ std::string_view ability(Capability capability) {
   return "do that";
 }
 
-/// The nearest that can be had without it.
+/// What the user can do instead on a cluster that lacks the capability.
 std::string_view substitute(Capability capability) {
   switch (capability) {
     case Capability::history:

@@ -56,7 +56,7 @@ std::string contradiction_in(const PartitionEntry& entry) {
   if (move && (move->original.empty() || move->target.empty())) {
     return "its reassignment needs both original and target replicas";
   }
-  // A move that was given a new target may still hold a replica of the old one, which is in both.
+  // A retargeted move may be both adding and removing a replica of its old target.
   if (!move && !among(entry.adding, entry.removing).empty()) {
     return "it is adding and removing one broker";
   }

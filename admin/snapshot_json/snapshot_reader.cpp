@@ -87,7 +87,7 @@ class SnapshotReader {
       return fail(ErrorCode::invalid_input,
                   "it has no \"partitions\", so it is neither a snapshot nor a plan");
     }
-    // Its objects have been taken out, so whatever is left does not belong there.
+    // The parser has consumed the array's objects, so anything left is invalid.
     if (const Json& rest = document.at("partitions"); rest != Json::array()) {
       return json_detail::inside(
           "partitions",
@@ -144,7 +144,7 @@ class SnapshotReader {
     return fail(ErrorCode::invalid_input, "expected each broker once, found {} again", broker.id);
   }
 
-  /// Where they are not named, they are the directories whose space Kafka did not tell.
+  /// In a Kafka file with no release, directories without reported usage count as failed.
   Status read_failed_log_dirs(const Json& json, const BrokerRecord& broker,
                               const std::optional<BrokerStatus>& status) {
     std::vector<std::string> failed;
@@ -171,7 +171,7 @@ class SnapshotReader {
                 printable(topic.name));
   }
 
-  /// A snapshot has one partition for each set of brokers that hold any.
+  /// A deleted topic is stored as its distinct replica sets, each read back as one partition.
   Status read_deleted_topic(const Json& json) {
     DeletedTopic topic;
     std::vector<BrokerList> sets;
@@ -182,7 +182,7 @@ class SnapshotReader {
     return {};
   }
 
-  /// Those that only `partitions` names.
+  /// Adds the topics and brokers that appear only in `partitions`.
   Status add_topics_and_brokers() {
     std::set<std::string_view> named;
     std::vector<std::string> unlisted;
@@ -196,7 +196,7 @@ class SnapshotReader {
         unlisted.push_back(name);
       }
     }
-    // A topic whose partitions were filtered out is dropped, but a misspelt one would lose configs.
+    // A topic without partitions is dropped. Refuse a likely typo, which would lose its configs.
     for (const auto& [name, topic] : metadata_.topics) {
       if (const auto meant = named.contains(name) ? std::nullopt : nearest(name, unlisted)) {
         return fail(ErrorCode::invalid_input, "topic '{}' has no partitions; did you mean '{}'?",

@@ -24,7 +24,7 @@ Json broker_entry(const Snapshot& snapshot, const BrokerRecord& broker) {
                 {"state", as_json(document_state(broker))},
                 {"configs", as_json(broker.overrides.values)}};
   put_if_set(entry, "config_expiries", broker.overrides.expiries);
-  // The rest goes by the record's own names, so that a new field needs no change here.
+  // The other fields use BrokerRecord's own names, so that a new field needs no change here.
   const Json unset = as_json(BrokerRecord{});
   const Json record = as_json(broker);
   for (const auto& [key, value] : record.items()) {
@@ -82,7 +82,7 @@ class PartitionWriter {
     field("leader_epoch", state.leader_epoch);
     field("isr", state.isr);
     field("size_bytes", observed.size_bytes);
-    // Left to follow from the configs, so that editing those in a file has its effect.
+    // Omit min_isr if the configs imply it, so that editing the configs in a file takes effect.
     if (state.min_isr != implied_min_isr) field("min_isr", state.min_isr);
     field_if_set("elr", state.elr);
     field_if_set("last_known_elr", state.last_known_elr);
@@ -148,7 +148,7 @@ Json document_head(const Snapshot& snapshot) {
   head["kind"] = as_json(snapshot.kind);
   head["capabilities"] = as_json(capabilities);
   ConfigMap configs = cluster_wide_configs(snapshot.metadata);
-  // The brokers' files say nothing of a setting that only the controller's file decides.
+  // Omit the brokers' value if only the controller's file decides, and that is unknown.
   if (const std::string key(unclean_election_key);
       !rules_of(snapshot)->unclean_decider().file_is_known &&
       !cluster.overrides.values.contains(key)) {

@@ -14,7 +14,7 @@
 namespace regent {
 namespace {
 
-/// Opens the file anew, at its start.
+/// A path that reopens the descriptor's file at offset 0.
 std::string path_of(const Descriptor& file) {
   return fmt::format("/proc/self/fd/{}", file.number());
 }
@@ -39,7 +39,7 @@ std::string StoreLocation::describe() const {
 
 Result<Bytes> run_offline_request(const OfflineRequest& request) {
   REGENT_ASSIGN(program, broker_program());
-  // Files in memory, since a request may hold ZooKeeper's password and outgrow a pipe.
+  // Use in-memory files: a request may hold ZooKeeper's password, and may not fit in a pipe.
   const Descriptor input(::memfd_create("request", MFD_CLOEXEC));
   const Descriptor output(::memfd_create("reply", MFD_CLOEXEC));
   if (!output || !(std::ofstream(path_of(input)) << wire::packed(request) << std::flush)) {

@@ -10,7 +10,7 @@
 namespace regent {
 namespace {
 
-/// With one more for each second since the export, so that a second restore passes the first.
+/// The leap also grows by one per second since the export, so a later restore gets higher epochs.
 constexpr std::int64_t least_leap = 100'000;
 
 class EpochLeap {
@@ -19,7 +19,7 @@ class EpochLeap {
 
   template <NumericId Id>
   void raise(Id& epoch) {
-    // Half the range stays free for the cluster's further life.
+    // Keep half of the range free for the restored cluster's future epochs.
     const std::int64_t raised = raw(epoch) + size_;
     overflowed_ = overflowed_ || raised > std::numeric_limits<std::int32_t>::max() / 2;
     epoch = static_cast<Id>(raised);
@@ -34,7 +34,7 @@ class EpochLeap {
 void distrust(PartitionState& state, EpochLeap& leap, WallTime now) {
   leap.raise(state.leader_epoch);
   leap.raise(state.version);
-  state.lossy_epoch = state.leader_epoch;  // So a broker that has an unlisted copy keeps it.
+  state.lossy_epoch = state.leader_epoch;  // So that a broker keeps a copy that is not listed.
   state.lost_copies.clear();
   if (state.leader) state.previous_leader = std::exchange(state.leader, std::nullopt);
   state.isr.clear();
@@ -49,12 +49,12 @@ void distrust(PartitionState& state, EpochLeap& leap, WallTime now) {
 Result<MetadataExport> as_outdated(MetadataExport exported, WallTime now) {
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));
   Metadata& metadata = stored.metadata;
-  // One may have been brought back since. Its logs are then set aside, not purged as overdue.
+  // Forget recoverable topics: if one was undeleted since, its logs are set aside, not purged.
   std::erase_if(metadata.deleted, [](const auto& entry) { return entry.second.can_return(); });
   EpochLeap leap(now - exported.taken_at);
   leap.raise(exported.controller_epoch);
   leap.raise(metadata.cluster.last_incarnation);
-  // No cluster makes a decision every microsecond, so this passes earlier restores too.
+  // Revisions advance less than once a microsecond, so this also exceeds earlier restores.
   metadata.cluster.revision = std::max(metadata.cluster.revision,
                                        std::chrono::microseconds(now.time_since_epoch()).count());
   for (auto& [id, broker] : metadata.brokers) {

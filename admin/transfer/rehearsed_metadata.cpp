@@ -8,7 +8,7 @@
 namespace regent {
 namespace {
 
-/// Keys that say where a broker is. The others only tune it, or are unknown and only stored.
+/// Whether Regent reads the key only at startup. A rehearsal does not copy such overrides.
 bool is_startup_key(const std::string& name) {
   const ConfigKey* key = find_broker_key(name);
   return key != nullptr && !key->dynamic;
@@ -32,7 +32,7 @@ void adopt_move(Metadata& metadata, const PartitionKey& key, PartitionState& sta
 void translate_from_kafka(const Rules& rules, const TopicPartition& name, const Metadata& original,
                           PartitionState& state) {
   if (state.leader) return;
-  // Kafka may leave the last replica of a leaderless partition in its ISR. Here it is eligible.
+  // Kafka may leave a leaderless partition's last replica in the ISR; Regent puts it in the ELR.
   state.elr = united(state.elr, std::exchange(state.isr, {}));
   // A copy on a failed disk must not be elected before the broker has restarted.
   for (const BrokerId id : among(state.elr, original.live_brokers())) {
@@ -56,7 +56,7 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
   for (auto& [id, broker] : copy.brokers) {
     const BrokerRecord original = std::exchange(broker, fresh.brokers.at(id));
     broker.overrides = rehearsed_overrides(original.overrides, age);
-    // The copy's directories have other names.
+    // Cordon with "*", since the rehearsal's directories have different names.
     if (is_cordoned(snapshot, id)) broker.overrides.values[std::string(cordon_key)] = "*";
     broker.drained = original.drained;
     broker.told_up_to = fresh.cluster.revision;
@@ -69,19 +69,19 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
   for (auto& [name, topic] : copy.topics) {
     topic.overrides = rehearsed_overrides(topic.overrides, age);
     for (PartitionIndex index = 0; PartitionState & state : topic.partitions) {
-      // These speak of records, and the logs are empty.
+      // These fields describe records, and a rehearsal's logs are empty.
       state.watermark.reset();
       state.lossy_epoch.reset();
       state.reset_epoch.reset();
       state.lost_copies.clear();
-      // A file written by hand may not say whom a partition waits for: then, those that are down.
+      // A hand-written file may name no eligible replicas; assume those on brokers that are down.
       if (state.isr.empty() && state.elr.empty() && state.leader_reason == Reason::none &&
           !rules->needs_unclean_election({name, index})) {
         state.elr = without(without(state.replicas, copy.live_brokers()), state.last_known_elr);
       }
       if (snapshot.is_kafka()) {
         translate_from_kafka(*rules, {name, index}, snapshot.metadata, state);
-        // Kafka's moves belong to no job, so nothing here would finish them.
+        // Kafka's moves have no job, and Regent's controller finishes only moves that have one.
         if (state.reassignment) adopt_move(copy, {topic.id, index}, state, now);
       }
       ++index;

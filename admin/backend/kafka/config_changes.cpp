@@ -7,13 +7,13 @@
 namespace regent {
 namespace {
 
-/// Kafka takes these for a broker, yet lists them only once they are set.
+/// Kafka accepts these broker keys, but lists them only once they are set.
 bool is_unlisted_broker_key(const std::string& key) {
   return key.ends_with(".replication.throttled.rate") || key.starts_with("listener.name.") ||
          key == "replica.alter.log.dirs.io.max.bytes.per.second";
 }
 
-/// The keys of that scope, as the cluster lists them. Where it cannot be asked, as the rules do.
+/// The keys valid in the request's scope: from the cluster, or else from our table for its release.
 Result<std::vector<ConfigEntry>> keys_of_scope(KafkaSession& session, const Snapshot& snapshot,
                                                const AlterConfigs& request) {
   const Metadata& metadata = snapshot.metadata;
@@ -31,7 +31,7 @@ Result<std::vector<ConfigEntry>> keys_of_scope(KafkaSession& session, const Snap
   }
   std::vector<ConfigEntry> entries;
   for (std::string& key : kafka_keys(snapshot, request.scope)) entries.push_back({std::move(key)});
-  // Listed after the dynamic keys, so these are found only where they are not among them.
+  // Static broker keys go last, so that a lookup finds a dynamic entry of the same name first.
   for (const ConfigKey& key : config_keys()) {
     if (for_topic || key.name.empty() || key.name.starts_with("regent.")) continue;
     if (key.name != cordon_key) entries.push_back({.key = key.name, .read_only = true});

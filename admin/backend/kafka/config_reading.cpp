@@ -24,9 +24,9 @@ ConfigKeys brief_broker_keys() {
   return keys;
 }
 
-/// A broker's configs hold credentials, and not only under keys that Kafka hides. So a snapshot
-/// takes the keys that Regent has too, none of which is a secret, and of the others only numbers
-/// and switches.
+/// Broker configs hold credentials, and not only under keys that Kafka marks sensitive. So a
+/// snapshot keeps only the keys that Regent also has, none of which is secret, and any other key
+/// whose value is a number or a boolean.
 bool is_shareable(const KafkaConfig& config, const std::string& value) {
   if (config.is_sensitive) return false;
   return find_broker_key(config.name) != nullptr || parse_integer(value) || value == "true" ||
@@ -34,7 +34,7 @@ bool is_shareable(const KafkaConfig& config, const std::string& value) {
 }
 
 void file_broker_config(BrokerRecord& broker, const KafkaConfig& config) {
-  // The value in force hides what the file has beneath it, and the synonyms do not.
+  // Read the synonyms: unlike the effective value, they show the file's value under an override.
   std::vector synonyms = config.synonyms;
   if (synonyms.empty()) synonyms.push_back({config.name, config.value, config.source});
   const auto& last = synonyms.back();
@@ -49,7 +49,7 @@ void file_broker_config(BrokerRecord& broker, const KafkaConfig& config) {
   }
 }
 
-/// Gives whether the cluster may have ACLs.
+/// Returns whether the cluster may have ACLs.
 Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
   Metadata& metadata = snapshot.metadata;
   bool has_acls = false;
@@ -79,7 +79,7 @@ Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot, bool
   return has_acls;
 }
 
-/// A topic shows the two settings that decide safety even where the brokers' own cannot be read.
+/// Fills in min ISR and unclean election from topics' inherited values, for unreadable brokers.
 void take_inherited(Snapshot& snapshot, const std::map<std::string, KafkaConfig>& inherited) {
   const bool denied = snapshot.withheld.contains(Withheld::broker_configs);
   for (const auto& [key, config] : inherited) {

@@ -16,7 +16,7 @@ wire::ResourceType resource_type_of(ConfigScope scope) {
   return scope == ConfigScope::topic ? wire::ResourceType::topic : wire::ResourceType::broker;
 }
 
-/// The same edits as a change and as the question whether it has arrived.
+/// A config change, paired with the DescribeConfigs request that checks whether it has arrived.
 struct ConfigChange {
   wire::IncrementalAlterConfigsRequest request;
   wire::DescribeConfigsRequest question;
@@ -37,7 +37,7 @@ Status status_of(const wire::AlteredResource& altered, ConfigScope scope) {
                       altered.error_message);
 }
 
-/// Kafka shows a value in its own spelling, and hides a secret one.
+/// Compares loosely, since Kafka normalises values and hides secret ones.
 bool shows_value(const KafkaConfig& config, const std::string& value) {
   const auto plain = [](const std::string& text) {
     std::string letters = lower_case(text);

@@ -6,7 +6,7 @@
 namespace regent {
 namespace {
 
-/// A broker holds a request for a minute while it looks for a controller to forward it to.
+/// Kept short: a broker holds a request for a minute while it looks for a controller.
 constexpr Duration controller_answer_wait = 5s;
 /// A healthy voter fetches twice a second.
 constexpr std::int64_t voter_silence_ms = 10'000;

@@ -5,7 +5,7 @@
 namespace regent {
 namespace {
 
-/// Kafka's controller elects no more than this in one go, and refuses the rest.
+/// Kafka's controller runs at most this many elections per request, and refuses the rest.
 constexpr std::size_t elections_per_request = 1000;
 
 using OutcomesByName = std::map<TopicPartition, ElectionOutcome*>;
@@ -49,7 +49,7 @@ Status hold_elections(KafkaClient& client, ElectionType type, const OutcomesByNa
   return {};
 }
 
-/// Kafka does not say whom it elected, so that is read back.
+/// Kafka's response does not name the new leaders, so read them from the metadata.
 Status read_winners(KafkaClient& client, ElectionType type, const OutcomesByName& outcomes) {
   std::set<std::string> topics;
   for (const auto& entry : outcomes) topics.insert(entry.first.topic);

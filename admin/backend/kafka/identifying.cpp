@@ -25,7 +25,7 @@ Result<KafkaTraits> ask_traits(KafkaClient& client) {
   return kafka_traits_of(versions, client.cluster_id());
 }
 
-/// True if the broker is a rehearsal's. Then the snapshot is given the original's traits.
+/// Returns whether this is a rehearsal broker, and if so adopts the imitated cluster's traits.
 Result<bool> adopt_rehearsed(BrokerRecord& broker, Snapshot& snapshot) {
   const auto described = broker.file_configs.find(std::string(rehearsed_kafka_key));
   if (described == broker.file_configs.end()) return false;

@@ -50,7 +50,7 @@ class KafkaBackend final : public Backend {
           if constexpr (requires { carry_out(session_, typed); }) {
             return as_admin_reply(carry_out(session_, typed));
           }
-          // Kafka has no such request, and its rules say so in words.
+          // Kafka has no such request; KafkaRules words the refusal.
           const Snapshot any_kafka;
           return KafkaRules(any_kafka).answer(request);
         },
@@ -75,7 +75,7 @@ class KafkaBackend final : public Backend {
     return lift_throttles(session_, partitions, Lift::at_rest);
   }
 
-  // Only a broker itself takes a change of its configs.
+  // A broker's configs can be changed only through that broker, so it must be reachable.
   Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) override {
     if (!snapshot.kafka.cordons || !snapshot.metadata.is_up(broker) ||
         contains(snapshot.unreachable, broker)) {
@@ -95,7 +95,7 @@ class KafkaBackend final : public Backend {
 
   bool is_past(const BrokerRun& run, const BrokerRecord&) const override { return run.seen_to_end; }
 
-  // A snapshot is several requests to each broker.
+  // Each snapshot costs several requests to every broker, so poll slowly.
   Duration polling_interval() const override { return 500ms; }
 
   Result<KafkaClient*> kafka_client() override { return &session_.client(); }

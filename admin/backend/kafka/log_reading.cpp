@@ -13,7 +13,7 @@ constexpr Duration logs_answer_wait = 10s;
 
 using ReplicaSizes = std::map<TopicPartition, std::int64_t>;
 
-/// For each broker that has answered so far: about all its logs, or only its directories.
+/// A request for each broker that has answered so far. Without `with_logs`, it names no topics.
 std::map<BrokerId, wire::DescribeLogDirsRequest> log_dir_questions(const Snapshot& snapshot,
                                                                    bool with_logs) {
   std::map<BrokerId, wire::DescribeLogDirsRequest> questions;
@@ -51,7 +51,7 @@ ReplicaSizes file_directories(Snapshot& snapshot, BrokerId id,
       }
     }
   }
-  // A rehearsal's broker goes by the original's directories.
+  // A rehearsal broker keeps the directory names of the broker that it imitates.
   if (!is_rehearsal) snapshot.metadata.brokers.at(id).log_dirs = std::move(paths);
   if (!failed.empty()) snapshot.failed_log_dirs[id] = std::move(failed);
   return sizes;
@@ -75,9 +75,9 @@ std::map<BrokerId, ReplicaSizes> ask_log_dirs(
   return sizes;
 }
 
-/// A replica is lost to a broker that is up if Kafka calls it offline, or if the broker has a
-/// failed directory and no other holds it: the controller may never have been told where a follower
-/// is. One on a replaced disk is offline only until it is made anew.
+/// A live broker's replica is lost if Kafka calls it offline, or if the broker has a failed
+/// directory and no healthy one holds the replica: the controller may not know a follower's
+/// directory. A replica on a replaced disk is offline only until it is recreated.
 void mark_lost_replicas(Snapshot& snapshot, const OfflineReplicas& offline,
                         const std::map<BrokerId, ReplicaSizes>& sizes) {
   if (offline.empty() && snapshot.failed_log_dirs.empty()) return;
@@ -114,7 +114,7 @@ void file_log_ends(Snapshot& snapshot, BrokerId id, const wire::ListOffsetsRespo
 
 void read_log_ends(KafkaClient& client, Snapshot& snapshot,
                    const std::map<BrokerId, ReplicaSizes>& sizes) {
-  // Under this id a follower answers too, and with its log's end rather than its high watermark.
+  // With the debugging replica id, followers answer too, and with log end offsets.
   std::map<BrokerId, wire::ListOffsetsRequest> questions;
   for (const auto& [id, held] : sizes) {
     for (const auto& entry : held) {
@@ -142,7 +142,7 @@ void read_logs(KafkaSession& session, Snapshot& snapshot, const OfflineReplicas&
   }
   const Instant first_reading = real_clock().now();
   read_log_ends(session.client(), snapshot, sizes);
-  // A command that polls has its earlier readings, and one that found a broker silent is late.
+  // Rates need a second reading. Skip it when polling, or if a silent broker already cost time.
   if (!session.growth.measure(snapshot, first_reading) && !request.brief &&
       snapshot.unreachable.empty()) {
     real_clock().sleep_until(first_reading + GrowthMeter::shortest_span);

@@ -8,10 +8,10 @@
 namespace regent {
 namespace {
 
-/// Well within what a KRaft controller commits at once.
+/// Keeps a request well within what a KRaft controller commits at once.
 constexpr std::size_t moves_per_request = 1000;
 
-/// Targets by partition; none cancels.
+/// The target replicas of each partition; nullopt cancels its move.
 using MoveOrders = std::map<TopicPartition, std::optional<BrokerList>>;
 using MoveRefusals = std::map<TopicPartition, Error>;
 
@@ -39,7 +39,7 @@ Result<MoveRefusals> order_moves(KafkaClient& client, const MoveOrders& orders) 
   return refusals;
 }
 
-/// Until the brokers list every replica that was ordered, or none that was cancelled.
+/// Waits until the brokers list every requested replica and no cancelled one.
 void await_orders(KafkaClient& client, const Metadata& before, const MoveOrders& orders) {
   std::set<std::string> topics;
   for (const auto& entry : orders) topics.insert(entry.first.topic);
@@ -114,7 +114,7 @@ Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& req
   }
   if (outcome) outcome = start_moves(session, snapshot, std::move(orders));
   if (outcome) return std::move(started);
-  // What did not start must not stay throttled. If this fails too, doctor finds what is left.
+  // Unthrottle the moves that did not start. If this fails too, `doctor` reports the leftovers.
   if (request.throttle > 0 && outcome.error().code != ErrorCode::outcome_unknown) {
     (void)lift_throttles(session, names, Lift::at_rest);
   }

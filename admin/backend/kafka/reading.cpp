@@ -21,12 +21,12 @@ PartitionState state_from(const wire::MetadataResponse::Partition& listed,
     state.replicas = move->replicas;
     state.reassignment = move->reassignment;
   }
-  // Kafka hides a leader that lacks this client's listener. That one is in sync, and so up.
+  // Kafka hides a leader that lacks our listener, but lists it as both in sync and offline.
   if (listed.error == wire::KafkaError::listener_not_found) {
     const BrokerList hidden = among(among(state.replicas, state.isr), listed.offline_replicas);
     if (!hidden.empty()) state.leader = hidden.front();
   }
-  // The controller and the broker were asked at different moments.
+  // The controller and the broker were asked at different moments, so reconcile their answers.
   state.isr = among(state.isr, state.replicas);
   if (state.leader && !contains(state.isr, *state.leader)) {
     state.replicas = united(std::move(state.replicas), {*state.leader});
@@ -41,7 +41,7 @@ Status add_topic(Snapshot& snapshot, const wire::MetadataResponse::Topic& listed
   if (listed.error == wire::KafkaError::topic_authorization_failed) {
     return kafka_failure(listed.error, fmt::format("describe topic '{}'", printable(name)));
   }
-  // It does not exist, or is just coming or going.
+  // The topic does not exist, or is being created or deleted.
   if (listed.partitions.empty()) return {};
   Topic topic{name, listed.id.is_zero() ? topic_id_from_name(name) : listed.id};
   topic.partitions.resize(listed.partitions.size());
@@ -63,8 +63,8 @@ Status add_topic(Snapshot& snapshot, const wire::MetadataResponse::Topic& listed
   return {};
 }
 
-/// Kafka lists only the brokers that are up. The others show in replica lists, and from 4.0 as
-/// fenced.
+/// Kafka's metadata lists only live brokers. The others are found in replica lists, and from 4.0 as
+/// fenced brokers.
 void add_brokers(KafkaClient& client, Metadata& metadata, const std::vector<wire::Node>& live) {
   for (const wire::Node& node : live) {
     metadata.brokers[node.id] = {.id = node.id, .rack = node.rack, .endpoint = endpoint_of(node)};
@@ -86,8 +86,8 @@ void add_brokers(KafkaClient& client, Metadata& metadata, const std::vector<wire
   });
 }
 
-/// A broker that Kafka does not list, yet has as a leader, only lacks this client's listener. KRaft
-/// changes the list and the ISRs at one stroke, so there the same holds for a follower in sync.
+/// A leader that Kafka does not list as a broker is up, and only lacks this client's listener.
+/// KRaft updates the broker list and ISRs atomically, so there this holds for any ISR member.
 void find_brokers_without_listener(Snapshot& snapshot) {
   std::set<BrokerId> found;
   snapshot.metadata.for_each_partition(
@@ -103,7 +103,7 @@ void find_brokers_without_listener(Snapshot& snapshot) {
 
 void take_eligible_replicas(Snapshot& snapshot, const TopicPartition& name, PartitionState& state,
                             const auto& listed) {
-  // It has been given a leader since the metadata was read, and with that its sets were emptied.
+  // A leader was elected after the metadata was read, which emptied the ELR; take the new state.
   if (!state.leader && listed.leader && contains(state.replicas, *listed.leader)) {
     state.leader = listed.leader;
     state.isr = united(among(listed.isr, state.replicas), {*listed.leader});
@@ -191,7 +191,7 @@ void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part) {
 
 Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request) {
   KafkaClient& client = session.client();
-  // The controller first: a move that it has finished should not be in the broker's copy still.
+  // Ask the controller first, to give the broker's metadata time to show a move that just ended.
   REGENT_ASSIGN(controller, read_controller_view(client));
   REGENT_ASSIGN(listed, client.metadata(topics_asked_for(request)));
   Snapshot snapshot{

@@ -1,7 +1,6 @@
-// Kafka gives a broker's runs no number that a client can read. A closed connection proves nothing,
-// since a proxy or an expired login closes one too. Nor does being missed by the cluster, which
-// happens to a frozen broker too. So a run has ended only when both its process and the cluster
-// show it.
+// Kafka shows clients no broker epoch. A closed connection does not prove a restart, since a proxy
+// or an expired login also closes it. Nor does leaving the cluster, which a frozen broker also
+// does. So a run has ended only when the port has closed and the cluster has noticed.
 
 #include "admin/backend/kafka/session.h"
 #include "cluster/base/text.h"
@@ -26,7 +25,7 @@ class KafkaRunWatch final : public RunWatch {
   bool has_ended() override { return has_stopped_listening() && (is_alone_ || was_missed()); }
 
  private:
-  /// Its connection closed, and then no new one could be made.
+  /// Whether the connection closed and a new one could not be made.
   bool has_stopped_listening() {
     if (!connection_) return true;
     if (!connection_->is_closed(Deadline::of(50ms))) return false;
@@ -39,7 +38,7 @@ class KafkaRunWatch final : public RunWatch {
     return !connection_;
   }
 
-  /// The others do not list it, or, if it is back already, had to replace it wherever it led.
+  /// Whether the cluster noticed: the broker is unlisted, or all it led has a new leader epoch.
   bool was_missed() {
     if (!client_.metadata(std::vector<std::string>())) return false;
     if (!client_.brokers().contains(broker_)) return true;

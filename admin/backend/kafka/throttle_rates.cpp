@@ -21,7 +21,7 @@ Result<ThrottleRates> ThrottleRates::read(KafkaSession& session, const Snapshot&
   return rates;
 }
 
-/// Null too if someone has changed the rate since.
+/// The journal's entry for this rate. Null if there is none, or someone changed the rate since.
 const NotedRate* ThrottleRates::note_on(BrokerId broker, const std::string& key) const {
   const NotedRate* noted = journal_->rate(broker, key);
   const Rates& own = rates_.at(broker);

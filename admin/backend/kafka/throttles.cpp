@@ -71,7 +71,7 @@ Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
   REGENT_ASSIGN(journal, ThrottleJournal::load(session.client().cluster_id()));
   ThrottleLists lists(snapshot.metadata);
   BrokersBySide involved;
-  // As when Kafka's own tool, or Regent on another machine, began these moves.
+  // Brokers already throttled for these moves, as by Kafka's tool or by Regent on another host.
   BrokersBySide throttled_already;
   for (const Assignment& line : moves) {
     const PartitionState& state = *snapshot.metadata.partition(line.name());
@@ -97,14 +97,14 @@ Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
   REGENT_ASSIGN(rates, ThrottleRates::read(session, snapshot, involved, journal));
   for (const std::size_t side : both_sides) {
     for (const BrokerId id : involved[side]) {
-      // A source may be dead, and the new copy's own rate still holds it back.
+      // Skip a source that does not answer: the target's rate still limits the copy.
       if (!rates.answered(id) && side == 0) continue;
       if (!rates.answered(id)) return unthrottled_target(id);
       rates.claim(id, throttle_sides[side].rate_key, std::to_string(rate),
                   contains(throttled_already[side], id));
     }
   }
-  // In this order, whatever an interruption leaves behind can be traced and lifted.
+  // Write the journal, then lists, then rates, so that an interrupted run can always be undone.
   if (const Status saved = journal.save(); !saved && journal.keeps_settings_of_others()) {
     return fail(saved.error().code, "cannot note the throttles to put back afterwards: {}",
                 saved.error().message);
@@ -142,7 +142,7 @@ Result<ReleasedThrottles> lift_throttles(KafkaSession& session,
       if (!rates.put_back(id, key)) rates.remove_unless_shared(id, key, contains(shared[side], id));
     }
   }
-  // The rates first: the lists are how a later run finds them.
+  // Restore the rates before the lists: after an interruption, the lists lead to the rates.
   REGENT_ASSIGN(changed, rates.write());
   const std::map<std::string, ConfigEdits> edits = lists.edits();
   REGENT_TRY(edit_resources(session.client(), ConfigScope::topic, edits, true));

@@ -11,7 +11,7 @@ namespace {
 
 using ListedTopic = wire::MetadataResponse::Topic;
 
-/// Kafka carries on with a topic after it has stopped waiting for it.
+/// A timeout is `outcome_unknown`: Kafka goes on with the operation after the request times out.
 template <class Outcome>
 Status topic_status(const Outcome& outcome, std::string_view verb, const std::string& name) {
   const std::string action = fmt::format("{} topic '{}'", verb, printable(name));
@@ -28,7 +28,7 @@ Result<TopicLayout> layout_as_made(KafkaClient& client, TopicLayout layout) {
   const std::size_t count = layout.assignment.size();
   await_topics(client, {layout.topic}, [&](const ListedTopic& topic) {
     const auto is_led = [](const auto& partition) { return partition.leader.has_value(); };
-    // An older partition may be offline, and the last is new.
+    // Check only the last partition, which is new; an older one may be offline.
     const auto last = std::ranges::max_element(
         topic.partitions, {}, [](const auto& partition) { return partition.index; });
     return topic.partitions.size() >= count && is_led(*last);

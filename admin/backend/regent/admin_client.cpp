@@ -14,17 +14,17 @@ namespace {
 
 using ClientClock = std::chrono::steady_clock;
 
-/// Twice what a broker may take over a snapshot. After it, see whether the broker has frozen.
+/// Twice the time that a snapshot may take. After this, check whether the broker has frozen.
 constexpr Duration first_read_wait = 3s;
-/// A change goes only to a broker that answered this recently: one sent to a frozen broker could
-/// not be sent again.
+/// A change goes only to a broker that answered this recently, because a change sent to a frozen
+/// broker cannot safely be retried.
 constexpr Duration trusted_for = 250ms;
 /// Addresses are learnt again this often, so that a long wait knows of brokers added meanwhile.
 constexpr Duration peers_good_for = 30s;
 /// Long enough for a frozen controller to be replaced.
 constexpr Duration controller_wait = 4s;
 constexpr Duration retry_pause = 50ms;
-/// For a look at the other brokers when the one that the user named has no controller.
+/// How long to try the other brokers when the one that the user named has no controller.
 constexpr Duration second_opinion_wait = 400ms;
 
 std::string operating_system_user() {
@@ -113,7 +113,7 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
     const Duration wait =
         reads_are_slow_ ? options_.timeout : std::min(first_read_wait, options_.timeout);
     Result<std::string> body = exchange(broker_.admin_url, request, wait, false);
-    // Another cluster can have taken the address of a broker that stopped.
+    // wrong_cluster counts as gone: another cluster may have taken a stopped broker's address.
     const bool gone = !body && (body.error().code == ErrorCode::unreachable ||
                                 body.error().code == ErrorCode::wrong_cluster);
     if (!gone) return body;
@@ -124,7 +124,7 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
     const std::string tried = broker_.admin_url;
     REGENT_TRY(choose_broker(options_.connect_timeout));
     if (broker_.admin_url != tried) continue;
-    // It is alive, so it was only slow: a large cluster or a loaded machine.
+    // The same broker answered again, so it was only slow: a large cluster or a loaded machine.
     if (timed_out) reads_are_slow_ = true;
     std::this_thread::sleep_for(retry_pause);
   }

@@ -22,11 +22,11 @@ Result<FoundBroker> greet(const std::string& url, const Credentials& credentials
   return Error{ErrorCode::unreachable, "what answers there is not Regent's admin API"};
 }
 
-/// An admin URL is on loopback unless configured otherwise, so from another machine, or through a
-/// tunnel, it leads nowhere or to a different cluster.
+/// Finds the admin API through a Kafka port, and checks its cluster id: an admin URL is on loopback
+/// by default, so from another host it may lead nowhere or to a different cluster.
 Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Credentials& credentials,
                                   const Deadline& deadline) {
-  // Twice, since the two can also differ if the broker joins its cluster between their answers.
+  // Try twice: the cluster ids also differ if the broker joins a cluster between the two answers.
   for (bool last_try = false;; last_try = true) {
     REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, credentials, deadline));
     if (discovered.admin_url.empty()) {

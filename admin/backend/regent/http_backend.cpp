@@ -9,7 +9,7 @@
 namespace regent {
 namespace {
 
-/// The broker's fault or a difference of versions, so not the user's invalid_input.
+/// An unreadable reply is a broker fault or version mismatch, so it must not be invalid_input.
 template <class T>
 Result<T> understood(Result<T> reply) {
   if (reply) return reply;
@@ -126,7 +126,7 @@ class HttpBackend final : public Backend {
   }
 
  private:
-  /// The statuses of one topic show who answers as well as those of all.
+  /// Finds unreachable brokers cheaply, by asking for the statuses of just one topic.
   Status probe_brokers(Snapshot& taken) {
     const Metadata& metadata = taken.metadata;
     const std::string topic = metadata.topics.empty() ? "" : metadata.topics.begin()->first;
