@@ -14,7 +14,7 @@ struct Measurements;
 struct ViewRequest {
   /// Ask every broker that is not known to be down for its status, waiting up to a second.
   bool statuses = false;
-  /// Only this topic, in the metadata and the statuses.
+  /// Limits the metadata and the statuses to this topic.
   std::optional<std::string> topic;
 };
 
@@ -35,9 +35,9 @@ class AdminPort {
   virtual std::vector<HistoryEvent> history(const HistoryFilter& filter) const = 0;
   /// This broker's own copy, which may be behind.
   virtual const Metadata& metadata() const = 0;
-  /// Registered with a controller, and not stopping.
+  /// Whether this broker is registered with a controller and is not stopping.
   virtual bool ready() const = 0;
-  /// In the ISR of each of its partitions that has a leader, unless a move is adding it there.
+  /// Whether this broker is in the ISR of all its partitions, bar leaderless ones and new copies.
   virtual bool caught_up() const = 0;
 };
 

@@ -26,7 +26,7 @@ class RunningBroker : public Broker {
     logs_ = std::move(logs);
     node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
     Status started = node_->start();
-    // Say, a port in use: no reason for the next start to count as following a crash.
+    // Close the logs cleanly, so that a port in use, say, does not look like a crash next time.
     if (!started) return close(started);
     return started;
   }

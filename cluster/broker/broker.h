@@ -20,17 +20,17 @@ struct Platform {
   Network& network;
   Disk& disk;
   MetadataStore& store;
-  const Accounts* accounts = nullptr;  ///< Without them, everyone may do anything.
+  const Accounts* accounts = nullptr;  ///< If null, everyone may do anything.
 };
 
 /// One whole broker. Destroying it without stop() is a crash.
 class Broker : public AdminPort {
  public:
   struct Handlers {
-    /// Once, when it has first been admitted and has taken up its partitions.
+    /// Runs once, when the broker has first been admitted and has opened its partitions.
     Task on_ready;
-    /// Once, when the process should exit: after a shutdown, or with what made it give up.
-    /// Destroy the broker afterwards, not inside the call.
+    /// Runs once, when the process should exit: after a shutdown, or with the fatal error. Destroy
+    /// the broker afterwards, not inside the call.
     Callback<Status> on_stopped;
   };
 

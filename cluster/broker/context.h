@@ -13,8 +13,8 @@ namespace regent {
 
 class Accounts;
 
-/// Everything that watches for silence counts these, so a broker that was itself paused does not
-/// wake to find that everyone else has timed out.
+/// Failure detection counts these ticks instead of clock time, so a broker that was itself paused
+/// does not wake to find that everyone else has timed out.
 inline constexpr Duration tick_interval = 100ms;
 
 /// What every part of one broker shares.
@@ -29,25 +29,25 @@ struct BrokerContext {
   BrokerSettings settings;
   AwakeTime awake{};
   Counters counters;
-  /// What the controller last said that two brokers' clocks had reached, less `awake` at the time.
+  /// The wall time at `awake` zero, from the controller's last report of a time two clocks reached.
   std::optional<WallTime> agreed_time_at_waking;
-  WallTime dating_time_at_waking;  ///< Likewise, the latest time that may be the right one.
+  WallTime dating_time_at_waking;  ///< The same, by the latest clock that may be right.
   bool disk_full = false;
 
   BrokerId self() const { return config.id; }
-  /// The time by which things expire, so that one wrong clock deletes nothing. Until a second
-  /// broker has been heard from nothing is old, unless there is none.
+  /// The time used for expiry. Two brokers' clocks have reached it, so one wrong clock deletes
+  /// nothing. It is zero, and nothing expires, until knows_the_time().
   WallTime agreed_time() const {
     if (agreed_time_at_waking && metadata.brokers.size() != 1)
       return *agreed_time_at_waking + awake;
     return knows_the_time() ? loop.wall_time() : WallTime{};
   }
-  /// Whether a second broker's clock has been heard of, or there is none that could be.
+  /// True once a second clock confirms the time, or if none can (a lone broker, or older peers).
   bool knows_the_time() const {
     const bool has_older_peers = own_record() != nullptr && !metadata.cluster.has_safeguards();
     return agreed_time_at_waking || metadata.brokers.size() == 1 || has_older_peers;
   }
-  /// For dating what will expire. A clock that is behind must not make it look old.
+  /// The time to stamp on what will expire. It errs late, so a slow clock cannot age things early.
   WallTime dating_time() const { return std::max(loop.wall_time(), dating_time_at_waking + awake); }
   /// Null until this run has first been admitted.
   const BrokerRecord* own_record() const { return metadata.broker(config.id); }

@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-/// For the TLS handshake and the login together.
+/// The time allowed for the TLS handshake and the login together.
 constexpr Duration longest_login = 10s;
 /// Kafka's connection.failed.authentication.delay.ms, which slows guessing.
 constexpr Duration failed_login_delay = 100ms;

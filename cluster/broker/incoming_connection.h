@@ -5,14 +5,14 @@
 
 namespace regent {
 
-/// One connection to the Kafka port: its login, and then, unless its first frame shows it to be a
-/// broker's, its requests.
+/// One connection to the Kafka port. It handles the login and then the client's requests, unless
+/// the first frame shows that the other end is a broker.
 class IncomingConnection {
  public:
-  /// Each may destroy this.
+  /// Each handler but admit_client may destroy this object.
   struct Handlers {
     std::function<void(peer::Hello, std::unique_ptr<Connection>)> on_peer;
-    /// Why it may not become a client now, if it may not. This one must leave it alive.
+    /// Returns the reason to refuse a new client now, or none to admit it.
     std::function<std::optional<std::string>()> admit_client;
     Task on_grown;  ///< held_bytes() may have risen.
     Task on_gone;
@@ -24,9 +24,9 @@ class IncomingConnection {
   const std::string& host() const { return host_; }
   bool is_client() const { return client_.has_value(); }
   std::size_t held_bytes() const;
-  /// Call every second. Says why it has outstayed its welcome, if it has; empty for mere idleness.
+  /// Call every second. Returns why to close the connection, if at all; empty if it is merely idle.
   std::optional<std::string> overstay();
-  /// Logs the reason, unless it is empty, and frees its memory at once. Destroy it next.
+  /// Logs `why` unless empty, and frees the connection's memory at once. Destroy this object next.
   void expel(std::string_view why);
 
  private:

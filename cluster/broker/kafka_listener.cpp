@@ -12,7 +12,7 @@ KafkaListener::KafkaListener(KafkaServices services, PeerHandler on_peer)
 }
 
 void KafkaListener::admit(std::unique_ptr<Connection> connection) {
-  // A broker must get in however many clients there are, and however many strangers say nothing.
+  // A broker must get in however many clients or silent, unidentified connections there are.
   if (incoming_.size() >= limits_.clients + ConnectionLimits::spare_connections) {
     expel(*newcomers_.begin(), "it has yet to say who it is, and others are waiting");
   }

@@ -4,8 +4,8 @@
 
 namespace regent {
 
-/// Takes the connections to the Kafka port, and holds them to the broker's limits until they turn
-/// out to be other brokers'.
+/// Accepts connections to the Kafka port and applies the connection limits to them. A connection is
+/// exempt once it turns out to come from another broker.
 class KafkaListener {
  public:
   using PeerHandler = std::function<void(peer::Hello, std::unique_ptr<Connection>)>;
@@ -15,7 +15,7 @@ class KafkaListener {
   void admit(std::unique_ptr<Connection> connection);
   /// For this broker's own connection to its controller, which needs no login.
   void admit_own(std::unique_ptr<Connection> connection);
-  /// Sends a peer one last frame, and keeps the connection until it has all gone or the peer has.
+  /// Sends a peer one last frame, and closes once that is written or the peer has disconnected.
   void send_and_close(std::unique_ptr<Connection> connection, Bytes frame);
   void tick();
 
@@ -32,7 +32,7 @@ class KafkaListener {
   PeerHandler on_peer_;
   ConnectionId last_id_ = 0;
   std::map<ConnectionId, IncomingConnection> incoming_;
-  std::set<ConnectionId> newcomers_;  ///< Not yet clients.
+  std::set<ConnectionId> newcomers_;  ///< Connections not yet identified as clients or brokers.
   std::map<std::string, std::size_t> clients_by_host_;
   std::map<ConnectionId, std::unique_ptr<Connection>> in_passing_;
 };

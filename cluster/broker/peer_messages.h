@@ -94,7 +94,7 @@ struct Ping {
   bool stopping = false;
   /// The sender's clock; in the echo, a time that the clocks of two brokers have reached.
   std::optional<WallTime> time;
-  /// In the echo, if there are only two clocks: the later, since either may be the right one.
+  /// Set in the echo if there are only two clocks: the later one, since either may be right.
   std::optional<WallTime> disputed_time;
   REGENT_FIELDS(id, stopping, time, disputed_time)
 };
@@ -113,7 +113,7 @@ struct AdminCall {
 
 using ToController = std::variant<Ping, Reports, AdminCall>;
 
-/// The first of a session is complete, and admits the broker.
+/// The first update of a session holds the complete metadata, and admits the broker.
 struct MetadataUpdate {
   bool complete = false;
   std::vector<Change> changes;
@@ -121,7 +121,7 @@ struct MetadataUpdate {
   REGENT_FIELDS(complete, changes, events)
 };
 
-/// Follows the changes that the call made.
+/// The answer to an admin call. It is sent after the metadata changes that the call made.
 struct AdminAnswer {
   std::int64_t id = 0;
   std::optional<AdminReply> reply;
@@ -135,17 +135,17 @@ struct Refusal {
   REGENT_FIELDS(error)
 };
 
-/// A SeatNotice here means "not me".
+/// A SeatNotice here means that the sender is not the controller.
 using FromController = std::variant<Ping, MetadataUpdate, AdminAnswer, Refusal, SeatNotice>;
 
-/// Where a follower's log ends. The leader keeps it until it has something to say, also while its
-/// own metadata is behind, so an idle partition costs no traffic and nothing is ever retried.
+/// A follower's fetch position. The leader holds it until there is something to send, even while
+/// its own metadata is behind, so an idle partition costs no traffic and nothing is retried.
 struct Position {
   PartitionKey partition;
   LeaderEpoch epoch{};
   LogEnd log;
   std::int32_t max_bytes = 0;  ///< 0: do not send records, only say when there are some.
-  bool suspect = false;        ///< What was last sent from here failed its checksum.
+  bool suspect = false;        ///< The last records sent for this position failed their checksum.
   REGENT_FIELDS(partition, epoch, log, max_bytes, suspect)
 };
 
@@ -157,7 +157,7 @@ struct LogStart {
   REGENT_FIELDS(partition, epoch, offset)
 };
 
-/// With nothing in it, a sign of life that is answered with an empty Delivery.
+/// An empty Positions is a keep-alive, and is answered with an empty Delivery.
 struct Positions {
   std::vector<PartitionKey> dropped;
   std::vector<Position> positions;
@@ -166,9 +166,9 @@ struct Positions {
   REGENT_FIELDS(dropped, positions, starts)
 };
 
-/// All but a watermark use up the position that they answer. A restart answers one that the leader
-/// has deleted, and has a Log::summary_below in place of records. `epoch_ended` says that the
-/// sender has stopped leading in the position's epoch, and has nothing more to give.
+/// Every kind but `watermark` consumes the position that it answers. `restart` answers a position
+/// below the leader's log start, and carries Log::summary_below in place of records. `epoch_ended`
+/// says that the sender no longer leads in the position's epoch and has no more records to send.
 REGENT_ENUM(PartitionDataKind, records, watermark, diverged, restart, epoch_ended)
 
 struct PartitionData {
@@ -181,7 +181,7 @@ struct PartitionData {
   Offset high_watermark = 0;
   std::uint32_t record_bytes = 0;
   Offset start_offset = 0;
-  Offset held_by_all = 0;  ///< No replica can miss a tombstone below this.
+  Offset held_by_all = 0;  ///< Every replica has the log up to here, tombstones included.
   REGENT_FIELDS(partition, epoch, position, kind, log, high_watermark, record_bytes, start_offset,
                 held_by_all)
 };
@@ -191,7 +191,7 @@ struct Delivery {
   ByteView records;  ///< Those of each entry, end to end; points into the frame.
 };
 
-/// For ToController, FromController, Positions and BrokerStatus.
+/// Defined for ToController, FromController, Positions and BrokerStatus.
 template <class Message>
 Bytes encode(const Message& message);
 template <class Message>

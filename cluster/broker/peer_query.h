@@ -5,8 +5,8 @@
 
 namespace regent::peer {
 
-/// Puts one question on a connection of its own. `answered` gets the answer, or none if that cannot
-/// be read or the connection closes. Dropping the connection withdraws the question.
+/// Sends one question on a new connection. `answered` gets the answer, or none if that is
+/// unreadable or the connection closes. Destroying the connection cancels the query.
 template <class Answer>
 std::unique_ptr<Connection> query(Network& network, const Endpoint& endpoint, const Hello& question,
                                   const Callback<std::optional<Answer>>& answered) {

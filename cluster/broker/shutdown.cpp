@@ -60,7 +60,7 @@ void Shutdown::ask_controller() {
                {fmt::format("broker {}", context_.self())},
                lifetime_.guard([this](const Result<AdminReply>& reply) {
                  if (reply) return await_handover();
-                 // The last voters of a cluster that is stopping have nobody to wait for.
+                 // With no quorum majority, as when the whole cluster stops, nobody will answer.
                  const StoreHealth store = context_.store.health();
                  if (store.quorum && store.quorum->spare() < 0) return finish();
                  later(shutdown_poll, [this] { ask_controller(); });
@@ -81,7 +81,7 @@ void Shutdown::hand_over_seat() {
 }
 
 void Shutdown::await_successor(int attempts_left) {
-  // Once it knows that this broker is stopping, it will not take the silence for a failure.
+  // Wait for a new controller to hear that this broker is stopping, or it would record a failure.
   const bool succeeded = link_.controller() && link_.controller() != context_.self();
   if (succeeded || attempts_left == 0 || context_.metadata.live_brokers().empty()) {
     return later(linger_for_clients, [this] { finish(); });

@@ -38,7 +38,7 @@ ViewQuery::ViewQuery(BrokerContext& context, ControllerLink& link, ViewRequest r
   link_.after_barrier(lifetime_.guard([this] {
     awaiting_controller_ = false;
     confirmed_ = true;
-    ask_brokers(false);  // The barrier may have brought news of one.
+    ask_brokers(false);  // The barrier may have revealed another live broker.
   }));
   ask_brokers(!awaiting_controller_);
 }
@@ -56,7 +56,7 @@ void ViewQuery::ask_brokers(bool even_if_down) {
     if (!(entry.second.is_up() || even_if_down) || asking_.contains(id) || answers_.contains(id)) {
       continue;
     }
-    // This broker too, which shows whether its own advertised address works.
+    // Ask this broker too, which shows whether its own advertised address works.
     asking_[id] = peer::query<BrokerStatus>(
         context_.network, entry.second.endpoint,
         peer::StatusQuery{context_.metadata.cluster.id, topic_id()},

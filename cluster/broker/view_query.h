@@ -17,7 +17,7 @@ class ViewQuery {
 
  private:
   std::optional<TopicId> topic_id() const;
-  /// Asks those not asked yet that are up or, when the metadata may be stale, that might be.
+  /// Queries the brokers not yet asked. `even_if_down` is for when the metadata may be stale.
   void ask_brokers(bool even_if_down);
   void on_answer(BrokerId broker, std::optional<BrokerStatus> status);
   void finish();

@@ -53,7 +53,7 @@ void ActiveController::check_store(Result<StoredMetadata> stored) {
   const auto stop = [this](const Error& error) { std::exchange(handlers_.on_fatal, {})(error); };
   if (!stored) return stop(stored.error());
   const Metadata& metadata = stored->metadata;
-  // Before anything is written, so that a store which is refused stays as it was.
+  // Check before anything is written, so that a refused store stays unchanged.
   ControllerState found{.metadata = {.cluster = metadata.cluster, .brokers = metadata.brokers},
                         .inherited_revision = metadata.cluster.revision};
   Status usable = check_same_cluster(context_, takeover_.cluster_id, metadata.cluster.id);
@@ -93,7 +93,7 @@ void ActiveController::take_over(StoredMetadata stored) {
   const Duration timeout = context_.settings.session_timeout;
   for (const auto& [id, broker] : state_.metadata.brokers) {
     if (!broker.is_up()) continue;
-    // It has just ignored heartbeats and a challenge for a whole timeout.
+    // The previous controller has already ignored heartbeats and a challenge for a whole timeout.
     const bool overdue = id == takeover_.previous && takeover_.previous_was_silent;
     detector_->search_for(id, broker.endpoint, overdue ? timeout - timeout / 8 : 0ms);
   }
@@ -119,7 +119,7 @@ void ActiveController::commit(Draft& draft, Callback<Status> done) {
 }
 
 void ActiveController::take_reports(BrokerId from, const std::vector<Report>& reports) {
-  // Watermarks are repeated every second, so they are worth neither the seat nor a late election.
+  // Watermarks are resent every second, so drop them rather than risk a failed or slow commit.
   const bool store_has_room = context_.store.health().reachable && !committer_->is_backlogged();
   Draft draft = new_draft();
   for (const Report& report : reports) {
@@ -153,7 +153,7 @@ void ActiveController::broadcast(std::vector<Step> steps) {
 
 void ActiveController::run_admin_call(SessionId id, const peer::AdminCall& call) {
   const bool dry_run = std::visit([](const auto& it) { return it.dry_run; }, call.request);
-  // Refusing now is certain and quick. A commit would time out, and cost the seat.
+  // Refuse at once: a commit would time out, and a controller whose commit fails must resign.
   const StoreHealth store = context_.store.health();
   if (!store.reachable && !dry_run) {
     return send(id, peer::AdminAnswer{.id = call.id, .error = store_unavailable(store)});
@@ -189,7 +189,7 @@ void ActiveController::tick() {
   if (!detector_) return;
   detector_->tick();
   review_membership();
-  // Work that can wait does, rather than lose the seat to a commit that cannot succeed.
+  // Put off periodic work rather than lose the controller role to a commit that cannot succeed.
   if (calling_roll_ || !context_.store.health().reachable) return;
   since_rebalance_ += tick_interval;
   const bool rebalance = context_.settings.auto_leader_rebalance &&

@@ -13,8 +13,8 @@ struct Takeover {
   Reason reason = Reason::seat_empty;
   std::optional<BrokerId> previous;
   bool previous_was_silent = false;
-  std::string cluster_id;  ///< Of this broker's disks; empty if they are new.
-  Revision revision = 0;   ///< The latest that they have seen.
+  std::string cluster_id;  ///< Stored on this broker's disks; empty if they are new.
+  Revision revision = 0;   ///< The latest metadata revision that those disks have seen.
 };
 
 /// The controller for one epoch: holds a session with every broker, feeds what happens to the pure
@@ -22,7 +22,7 @@ struct Takeover {
 class ActiveController {
  public:
   struct Handlers {
-    /// Each should destroy the controller. With on_fatal the broker must stop as well.
+    /// Both should destroy the controller. After on_fatal the broker must stop as well.
     Callback<Error> on_lost;
     Callback<Error> on_fatal;
   };
@@ -33,14 +33,14 @@ class ActiveController {
   ControllerEpoch epoch() const { return takeover_.seat.epoch; }
   void accept(Registration registration, std::unique_ptr<Connection> connection);
   void on_store_session_expired(BrokerId broker);
-  /// It hears no other broker, though several should be running: the fault is likelier its own.
+  /// True if several other brokers should be up but none is heard, so the fault is probably here.
   bool seems_cut_off() const;
   void tick();
 
  private:
   using SessionId = std::int64_t;
   using AdminResponder = Callback<Result<AdminReply>>;
-  /// `admitted` once that is decided; `informed` once it is committed and the metadata sent.
+  /// A session is `admitted` once that is decided, `informed` once it has been sent the metadata.
   enum class Phase { waiting, admitted, informed };
   struct Session {
     Registration registration;
@@ -48,7 +48,7 @@ class ActiveController {
     Phase phase = Phase::waiting;
     AwakeTime opened{};
     AwakeTime last_heard{};
-    std::optional<WallTime> clock;  ///< The broker's, at its last heartbeat.
+    std::optional<WallTime> clock;  ///< The broker's clock at its last heartbeat.
   };
 
   // active_controller.cpp
@@ -69,7 +69,7 @@ class ActiveController {
   void run(const AddVoter& request, const Principal& by, const AdminResponder& respond);
   void run(const RemoveVoter& request, const Principal& by, const AdminResponder& respond);
   void run(const CopyMetadata& request, const Principal& by, const AdminResponder& respond);
-  /// For the store to call when it has changed the voters: records that, and then responds.
+  /// Makes the store's callback for a voter change, which records it in history and then responds.
   Callback<Status> after_voter_change(const Cause& cause, std::string detail, Done reply,
                                       AdminResponder respond);
 
@@ -78,7 +78,7 @@ class ActiveController {
   void close_session(SessionId id);
   void send(SessionId id, const peer::FromController& message);
   std::optional<SessionId> session_of(BrokerId broker) const;
-  /// With the second latest of the brokers' clocks, which no single wrong one can push ahead.
+  /// Builds the echo with the second latest broker clock, which one wrong clock cannot push ahead.
   peer::Ping echo_with_time(const peer::Ping& ping) const;
   Status check_may_join(const Registration& newcomer) const;
   /// The waiting sessions that may be admitted now, one per broker. Refuses those that never may.
@@ -92,7 +92,7 @@ class ActiveController {
   ControllerState state_;
   std::deque<HistoryEvent> history_;
   std::optional<StoreAgePoll> store_age_poll_;
-  std::optional<Committer> committer_;  ///< With detector_, set once the metadata is loaded.
+  std::optional<Committer> committer_;  ///< Set, like detector_, once the metadata is loaded.
   std::optional<FailureDetector> detector_;
 
   std::map<SessionId, Session> sessions_;
@@ -100,8 +100,8 @@ class ActiveController {
   const AwakeTime began_ = context_.awake;
   bool reached_another_ = false;
   std::map<BrokerId, Reason> absent_;  ///< Found to have failed, and not yet marked down.
-  /// After a restart of the whole cluster, nobody is marked down or admitted until every broker is
-  /// accounted for. One by one, those first in line would be dropped from ISRs of dead brokers.
+  /// True after a full cluster restart until every broker has registered or is known to be down.
+  /// They are then handled together, or the first back would be dropped from ISRs of dead brokers.
   bool calling_roll_;
   Deferred review_;
   Duration since_rebalance_{};

@@ -7,15 +7,15 @@
 
 namespace regent {
 
-/// Commits a controller's decisions in order. Those made while a commit is under way share the
-/// next.
+/// Commits a controller's decisions in order. Decisions made during a commit are batched into the
+/// next one.
 class Committer {
  public:
   struct Handlers {
-    /// A decision is durable. Called before that decision's own callback.
+    /// Runs when a decision is durable, before that decision's own callback.
     Callback<std::vector<Step>> on_committed;
-    /// Last of all, after every waiting decision has been given its error. The controller has
-    /// applied changes that may never be stored, so it must give way.
+    /// Runs after every waiting decision has been given its error. The controller has applied
+    /// changes that may never be stored, so it must resign.
     Callback<Error> on_failed;
   };
 
@@ -24,7 +24,7 @@ class Committer {
 
   /// `done`, if given, runs once these steps and all earlier ones are durable.
   void add(std::vector<Step> steps, Callback<Status> done);
-  /// The store is not keeping up, so whatever can wait should.
+  /// True when the store is not keeping up, so optional writes should wait.
   bool is_backlogged() const;
 
  private:
@@ -47,7 +47,7 @@ class Committer {
   BrokerContext& context_;
   const ControllerEpoch epoch_;
   Handlers handlers_;
-  /// Shared with the work beside the loop, which encodes one batch at a time.
+  /// Shared with the offloaded work that encodes one batch at a time.
   std::shared_ptr<CommitWriter> writer_;
   std::shared_ptr<Batch> running_;
   Batch waiting_;

@@ -21,7 +21,7 @@ void ControllerElection::learn(const Seat& seat) {
   const Seat before = std::exchange(seat_, seat);
   const bool was_known = std::exchange(seat_is_known_, true);
   if (was_known && seat.epoch == before.epoch) {
-    // Within an epoch things only move one way, and second-hand news may be old.
+    // Within an epoch the seat only moves forward, and another broker's report may be stale.
     if (!before.holder) seat_.holder.reset();
     seat_.challenged = std::max(seat.challenged, before.challenged);
     seat_.answered = std::max(seat.answered, before.answered);
@@ -47,7 +47,7 @@ void ControllerElection::claim_if_due() {
     if (quorum->leads()) claim(Reason::quorum_election, last_holder_is_silent());
     return;
   }
-  // We hold that address, so a seat in our name is left from an earlier run or a failed commit.
+  // A seat in our own name is left from an earlier run or a failed commit, so it can be claimed.
   if (seat_.holder && seat_.holder != self()) return;
   if (reluctant_ && context_.awake - seat_changed_ < reluctance) return;
   claim(Reason::seat_empty, false);
@@ -90,7 +90,7 @@ void ControllerElection::take_seat(Takeover takeover) {
   controller_ = std::make_unique<ActiveController>(context_, std::move(takeover),
                                                    ActiveController::Handlers{on_lost, on_fatal});
   learn(won);
-  handlers_.on_seat(seat_);  // Even if the store told us first: only now is there one to dial.
+  handlers_.on_seat(seat_);  // Even if the store told us first: the controller exists only now.
 }
 
 void ControllerElection::suspect(Suspicion suspicion) {

@@ -7,16 +7,16 @@ namespace regent {
 /// Why a broker doubts the controller.
 enum class Suspicion { refused, silent };
 
-/// This broker's part in choosing the controller: it claims an empty seat, challenges a holder that
-/// seems gone, answers challenges, and runs the controller while it has the seat. On the quorum
-/// store nobody challenges: whoever Raft elects claims the seat.
+/// This broker's part in electing the controller. It claims the seat (the controller role) when
+/// that is empty, challenges a holder that seems gone, answers challenges, and runs the controller
+/// while it holds the seat. On the quorum store nobody challenges: the Raft leader claims it.
 class ControllerElection {
  public:
   struct Handlers {
     Callback<Seat> on_seat;  ///< The epoch or its holder has changed.
     std::function<std::string()> cluster_id;
-    std::function<Revision()> revision;  ///< The latest that this broker's disks have seen.
-    /// Whether the controller has been heard from lately, which calls a challenge off.
+    std::function<Revision()> revision;  ///< The latest metadata revision on this broker's disks.
+    /// Whether the controller has been heard from lately, which cancels a challenge.
     std::function<bool()> controller_is_heard;
     Callback<Error> on_fatal;
   };
@@ -27,13 +27,13 @@ class ControllerElection {
   ActiveController* controller() { return controller_.get(); }
   const Seat& seat() const { return seat_; }
 
-  /// From the store, or second hand from another broker.
+  /// Takes in a seat read from the store or reported by another broker.
   void learn(const Seat& seat);
   void claim_if_due();
   void suspect(Suspicion suspicion);
-  /// A stopping broker leaves an empty seat to others, for a moment.
+  /// Makes a stopping broker wait briefly before claiming an empty seat, so that others go first.
   void become_reluctant() { reluctant_ = true; }
-  /// Gives up the seat if it has it, and never claims it again.
+  /// Resigns if this broker is the controller, and never claims the seat again.
   void retire(Task done);
   void tick();
 

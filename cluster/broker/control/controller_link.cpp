@@ -105,7 +105,7 @@ void ControllerLink::on_frame(ByteView frame) {
   refused_ = false;
   if (const auto* pong = std::get_if<peer::Ping>(&*message)) {
     if (pong->time) {
-      // With a tick more, since `awake` may be about to advance.
+      // Add a tick, since `awake` may be about to advance and the time must not run ahead.
       const Duration awake = context_.awake + tick_interval;
       context_.agreed_time_at_waking = *pong->time - awake;
       context_.dating_time_at_waking = pong->disputed_time.value_or(*pong->time) - awake;

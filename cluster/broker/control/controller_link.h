@@ -32,15 +32,15 @@ class ControllerLink {
   std::optional<BrokerId> controller() const;
   /// False when the controller has been quiet for long enough to be challenged.
   bool is_heard() const;
-  /// False whenever this broker may have been replaced as a leader without knowing it. Only for
-  /// choosing between errors: safety rests on epochs.
+  /// False whenever this broker may have lost a leadership without knowing it. Use it only to
+  /// choose between errors: safety rests on epochs.
   bool is_in_touch() const;
   /// True when the store answers but its controller has long been silent: the cluster has most
   /// likely gone on without this broker.
   bool is_left_behind() const;
 
-  /// Dropped without a session, as each is made again on the next; only news of records set aside
-  /// is kept until then.
+  /// With no session the report is dropped, as the next session repeats it. Only a SetAsideReport
+  /// is queued until then.
   void report(Report report);
   void submit(AdminRequest request, const Principal& principal, Callback<Result<AdminReply>> done);
   /// Calls `done` once this broker has every change that the controller has committed by now, or
@@ -49,7 +49,7 @@ class ControllerLink {
 
  private:
   struct Call {
-    Bytes unsent;  ///< Empty once it has gone to a controller.
+    Bytes unsent;  ///< Empty once the request has been sent to a controller.
     AwakeTime submitted{};
     Callback<Result<AdminReply>> done;
   };
@@ -71,9 +71,9 @@ class ControllerLink {
   bool admitted_ = false;
   bool withheld_ = false;
   bool stopping_ = false;
-  bool refused_ = false;        ///< The last attempt to connect was.
-  Duration silence_{};          ///< Of this holder of the seat, across connections.
-  Duration connection_idle_{};  ///< Of this connection.
+  bool refused_ = false;        ///< The last attempt to connect was refused.
+  Duration silence_{};          ///< How long this controller has been silent, across connections.
+  Duration connection_idle_{};  ///< How long this connection has been silent.
   Duration since_ping_{};
   RedialDelay redial_delay_;
   Timer redial_timer_;
@@ -84,7 +84,7 @@ class ControllerLink {
   std::vector<Report> reports_;
   Deferred reporting_;
   Instant last_tick_ = context_.loop.now();
-  Instant dazed_until_;  ///< After a pause, news of what happened meanwhile needs time to arrive.
+  Instant dazed_until_;  ///< After a process pause, the metadata counts as stale until this time.
   Lifetime lifetime_;
 };
 

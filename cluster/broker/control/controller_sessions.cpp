@@ -80,7 +80,7 @@ Status ActiveController::check_may_join(const Registration& newcomer) const {
 }
 
 bool ActiveController::seems_cut_off() const {
-  // If taking over has reached nobody, every link may be down: pass the seat on only slowly.
+  // If no broker was reached since takeover, all links may be down, so give up the role slowly.
   const Duration fair_trial = 10 * context_.settings.session_timeout;
   if (!reached_another_ && context_.awake - began_ < fair_trial) return false;
   const Duration lately = 2 * context_.settings.heartbeat_interval;
@@ -94,7 +94,7 @@ bool ActiveController::seems_cut_off() const {
                              broker.stop_reason == Reason::session_expiry;
     if (id != context_.self() && (broker.is_up() || fell_silent)) ++silent;
   }
-  // With one, each side would take the seat from the other in turn.
+  // With only one silent broker, the two would keep taking the controller role from each other.
   return silent >= 2;
 }
 
@@ -163,7 +163,7 @@ void ActiveController::review_membership() {
 }
 
 void ActiveController::inform(const std::map<BrokerId, SessionId>& admitted) {
-  // The metadata as decided by now is what will have been committed when this runs.
+  // Copy the metadata now: exactly this much will have been committed when the callback runs.
   committer_->add(
       {}, [this, admitted, changes = as_changes(state_.metadata)](const Status& committed) mutable {
         if (!committed) return;

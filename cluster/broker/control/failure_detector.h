@@ -4,18 +4,18 @@
 
 namespace regent {
 
-/// The controller's watch on the brokers that are up. Safety never depends on it, so it is quick:
-/// a broker that has no session and refuses a connection is gone, and so is one that stays silent.
+/// The controller's failure detector. Safety never depends on it, so it can be quick: a broker has
+/// failed if it has no session and refuses a connection, or if it stays silent.
 class FailureDetector {
  public:
-  /// `notice` is the frame that tells a broker who the controller is. `on_failed` runs once per
-  /// watch, which it ends.
+  /// `notice` is the frame that tells a broker who the controller is. After `on_failed` runs for a
+  /// broker, that broker is no longer watched.
   FailureDetector(BrokerContext& context, const Metadata& metadata, Bytes notice,
                   std::function<void(BrokerId, Reason)> on_failed);
 
   /// Dials the broker until it is heard from. `silence` is how long it has been silent already.
   void search_for(BrokerId broker, const Endpoint& endpoint, Duration silence = 0ms);
-  /// Starts or continues watching it. The silence of a broker that says it is stopping is expected.
+  /// Starts or continues watching the broker. Silence is expected from one that is `stopping`.
   void heard_from(BrokerId broker, bool stopping);
   void forget(BrokerId broker) { watched_.erase(broker); }
   void on_store_session_expired(BrokerId broker);

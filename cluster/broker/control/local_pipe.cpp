@@ -14,12 +14,12 @@ struct Inbox {
   bool sender_gone = false;
 };
 
-/// One frame at a time, so that a burst of requests does not hold up the loop.
+/// Delivers one frame per loop turn, so that a burst of requests does not hold up the loop.
 void deliver_next(EventLoop& loop, const std::shared_ptr<Inbox>& inbox) {
   if (std::exchange(inbox->delivering, true)) return;
   loop.post([&loop, inbox] {
     inbox->delivering = false;
-    const auto handlers = inbox->handlers;  // A handler may replace or destroy them.
+    const auto handlers = inbox->handlers;  // A copy: a handler may replace or destroy them.
     if (handlers == nullptr || inbox->paused) return;
     if (!inbox->frames.empty()) {
       Bytes frame = std::move(inbox->frames.front());

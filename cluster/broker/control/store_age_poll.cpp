@@ -8,7 +8,7 @@ namespace {
 /// A cold start waits this long for a machine that does not answer at all.
 constexpr Duration store_age_wait = 250ms;
 
-/// The broker that is running wins, whichever store is the later: that one is in use.
+/// Fails if a running broker uses a different store. Older or newer, that store is the one in use.
 Status check_same_store(const BrokerContext& context, const ClusterRecord& ours,
                         const peer::StoreAge& theirs) {
   if (theirs.cluster_id != ours.id || theirs.imported_at == ours.imported_at) return {};

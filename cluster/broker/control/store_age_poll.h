@@ -5,8 +5,8 @@
 
 namespace regent {
 
-/// Before a broker that has just started acts as controller, it asks the others which store they
-/// use. Its disks alone cannot tell if it was down when the cluster moved to another.
+/// Asks the other brokers which store they use, before a newly started broker acts as controller.
+/// Its own disks cannot show that the cluster moved to another store while it was down.
 class StoreAgePoll {
  public:
   /// `done` runs once, never from inside the constructor, and may destroy the poll.

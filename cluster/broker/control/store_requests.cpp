@@ -47,7 +47,7 @@ Callback<Status> ActiveController::after_voter_change(const Cause& cause, std::s
 
 void ActiveController::run(const CopyMetadata& request, const Principal& /*by*/,
                            const AdminResponder& respond) {
-  // From memory, because a load would hold up commits for seconds on some stores.
+  // Copy from memory, because a load would hold up commits for seconds on some stores.
   const auto decided = std::make_shared<StoredMetadata>(StoredMetadata{state_.metadata});
   committer_->add({}, [this, decided, request, respond](const Status& committed) {
     if (!committed) return respond(committed.error());

@@ -10,7 +10,7 @@ namespace {
 /// Kafka's offsets.retention.check.interval.ms.
 constexpr Duration expiry_interval = 10min;
 constexpr std::int32_t usual_offsets_factor = 3;
-/// More brokers may be about to join a cluster whose newest is this young.
+/// If the newest broker joined less than this long ago, more may be about to join.
 constexpr Duration forming_time = 3s;
 constexpr std::size_t most_turned_away = 1000;
 
@@ -90,7 +90,7 @@ Status GroupCoordinator::create_offsets_topic() {
     newest = std::max(newest, broker.first_seen);
   }
   const auto known = static_cast<std::int32_t>(brokers.size());
-  // Unless it is set, a small cluster gets what it can hold, where Kafka would wait for ever.
+  // With no factor set, a small cluster uses as many as it has brokers. Kafka would wait for ever.
   const std::int32_t factor = settings_.offsets_replication_factor.value_or(
       std::min(usual_offsets_factor,
                std::max(known, context_.settings.default_replication_factor.value_or(1))));

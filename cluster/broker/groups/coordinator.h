@@ -28,15 +28,15 @@ class GroupCoordinator {
   std::vector<Shard*> led_shards();
   /// The broker that coordinates the group. The first call creates the offsets topic.
   Result<const BrokerRecord*> locate(const std::string& group);
-  /// Begins to, unless that is under way.
+  /// Starts creating the offsets topic, unless a request to do so is already in flight.
   Status create_offsets_topic();
-  /// The groups of leaderless partitions, from its own copies of them and from who has asked.
+  /// Groups whose offsets partition is leaderless, as known from local replicas and failed lookups.
   std::vector<std::string> blocked_groups();
   /// What is left of regent.groups.memory.bytes.
   std::int64_t spare_bytes() const {
     return std::max<std::int64_t>(settings_.memory_bytes - memory_bytes_, 0);
   }
-  /// Counts it until the groups are next measured, which is every second.
+  /// Charges `bytes` to the memory limit until the groups are next measured, within a second.
   void note_growth(std::int64_t bytes) { memory_bytes_ += bytes; }
   void tick();
 

@@ -5,7 +5,7 @@
 namespace regent {
 namespace {
 
-/// They are filed under this and the topic's id. It is no topic's name, and sorts before them all.
+/// Displaced offsets are keyed by this mark and the topic id, which sorts before any topic name.
 constexpr char displaced_mark = '#';
 
 }  // namespace
@@ -30,7 +30,7 @@ std::vector<OffsetsTopicEntry> Shard::keeping_displaced(
 
 std::vector<OffsetsTopicEntry> Shard::restoring(const std::string& name,
                                                 const GroupState& state) const {
-  // With the longest names, and as many displaced in turn, they fit in one batch.
+  // This many fit in one batch, even with the longest names and as many offsets displaced in turn.
   constexpr std::size_t most_entries = 100;
   std::vector<OffsetsTopicEntry> entries;
   for (const auto& [filed, offset] : state.offsets) {

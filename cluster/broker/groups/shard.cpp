@@ -12,7 +12,7 @@ using wire::KafkaError;
 constexpr std::size_t load_slice_bytes = mebibyte;
 /// Kafka's offsets.commit.timeout.ms.
 constexpr Duration write_timeout = 5s;
-/// With the longest names they make 650 kB, within the default max.message.bytes.
+/// With the longest names this many take 650 kB, within the default max.message.bytes.
 constexpr std::ptrdiff_t tombstones_a_batch = 500;
 
 }  // namespace
@@ -198,7 +198,7 @@ void Shard::erase_group(const std::string& name, Callback<KafkaError> done) {
 
 void Shard::tick() {
   if (!loaded_ || !tenure_) return;
-  // The client is told, but the write stays: it takes effect if it is ever committed.
+  // Fail the client's request but keep the write: it takes effect if it is ever committed.
   for (Write& write : writes_) {
     if (write.done && context_.awake - write.started > write_timeout) {
       std::exchange(write.done, {})(KafkaError::coordinator_not_available);

@@ -20,10 +20,10 @@ struct GroupState {
   }
 };
 
-/// The groups of one partition of the offsets topic, for one unbroken leadership of it. What it
-/// holds is what the log holds: a write takes effect when the high watermark passes it.
+/// The groups of one partition of the offsets topic, for one unbroken leadership of it. Its state
+/// mirrors the log: a write takes effect when the high watermark passes it.
 ///
-/// A shard with no tenure is of a leaderless partition, and only tells whose groups are in it.
+/// A shard of a leaderless partition has no `tenure_`, and only lists the partition's groups.
 class Shard {
  public:
   using Groups = std::map<std::string, GroupState, std::less<>>;
@@ -38,15 +38,15 @@ class Shard {
   bool is_loaded() const { return loaded_; }
   bool is_leading() const { return tenure_.has_value(); }
   Groups& groups() { return groups_; }
-  /// Roughly what its groups take.
+  /// Estimates the memory that the shard's groups use.
   std::int64_t memory_bytes() const;
-  /// The most that write() can take.
+  /// The size of the largest batch that write() accepts.
   std::int64_t max_batch_bytes() const;
 
   /// Appends the entries as one batch. `done` runs once, and never inside this call.
   void write(const std::string& group, const std::vector<OffsetsTopicEntry>& entries,
              Callback<wire::KafkaError> done);
-  /// The same in as many batches as they need. `done` gets the first error.
+  /// Like write(), but in as many batches as needed. `done` gets the first error.
   void write_tombstones(const std::string& group, const std::vector<OffsetsTopicEntry>& tombstones,
                         Callback<wire::KafkaError> done);
   /// Call after anything that may have changed the group's membership.
@@ -54,7 +54,7 @@ class Shard {
   /// Writes tombstones for the group and all its offsets.
   void erase_group(const std::string& name, Callback<wire::KafkaError> done);
   void tick();
-  /// Whether a deleted topic has come back, and the group's offsets in it have yet to.
+  /// Whether a topic has been undeleted and the group's offsets in it are not yet restored.
   bool is_restoring(std::string_view group) const;
   /// Drops the offsets of deleted topics, and of groups that have been empty for `retention`.
   void expire_offsets(Duration retention);
@@ -72,7 +72,7 @@ class Shard {
   /// Adds entries that keep the offsets of a deleted topic which `entries` would overwrite.
   std::vector<OffsetsTopicEntry> keeping_displaced(const GroupState& state,
                                                    std::vector<OffsetsTopicEntry> entries) const;
-  /// The entries that put those back, for the topics that have returned.
+  /// The entries that restore displaced offsets, for topics that have been undeleted.
   std::vector<OffsetsTopicEntry> restoring(const std::string& name, const GroupState& state) const;
   void load_more(Partition& partition);
   void replay(ByteView key, std::optional<ByteView> value);
@@ -91,7 +91,7 @@ class Shard {
   Watch watch_;
 };
 
-/// Roughly what a group takes apart from its members and offsets, and what one offset takes.
+/// Estimate the memory of a group without its members and offsets, and of one offset.
 std::int64_t memory_of(std::string_view group);
 std::int64_t memory_of(const TopicPartition& partition, const CommittedOffset& offset);
 

@@ -9,7 +9,7 @@ namespace {
 // A client that sends faster than it reads is made to wait, rather than fill our memory.
 constexpr std::size_t most_open_requests = 64;
 constexpr std::size_t most_held_bytes = 8 * mebibyte;
-/// About how much more a request takes once it is decoded and watches its partitions.
+/// The estimated memory of a decoded, waiting request, as a multiple of its frame's size.
 constexpr std::size_t waiting_weight = 8;
 
 }  // namespace
@@ -33,7 +33,7 @@ void ClientConnection::on_frame(Bytes frame) {
                               handled.error().message));
     exchange.hang_up();
   }
-  // A produce's records are in the log by now, or it has said what it holds.
+  // A produce is exempt: its records are in the log by now, or it has declared its own memory.
   if (!exchange.is_finished() && exchange.header.key != wire::ApiKey::produce) {
     exchange.memory_.set(waiting_weight * exchange.frame.size());
   }

@@ -10,7 +10,7 @@ namespace regent {
 /// answered in order.
 class ClientConnection {
  public:
-  /// Neither is called from inside a call to it, and either may destroy it.
+  /// Neither handler runs inside a call to this object, and either may destroy it.
   struct Handlers {
     Task on_answered;
     Task on_hang_up;
@@ -23,7 +23,7 @@ class ClientConnection {
   /// Call when the connection has drained.
   void apply_backpressure();
   bool is_paused() const { return paused_; }
-  /// By requests that wait, and answers that wait their turn.
+  /// The memory held by waiting requests and by responses queued behind them.
   std::size_t held_bytes() const;
 
  private:

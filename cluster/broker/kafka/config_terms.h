@@ -1,6 +1,6 @@
 #pragma once
 
-// Our terms for configs, and the Kafka protocol's.
+// Translates between Regent's config types and the Kafka protocol's.
 
 #include "cluster/base/text.h"
 #include "cluster/config/settings.h"
@@ -20,7 +20,7 @@ inline Result<ConfigScope> config_scope_of(wire::ResourceType type, std::string_
   return name.empty() ? ConfigScope::cluster : ConfigScope::broker;
 }
 
-/// The same for all spellings of one resource, such as broker "1" and broker "01".
+/// A key that is equal for all spellings of one resource, such as broker "1" and broker "01".
 inline std::pair<wire::ResourceType, std::string> resource_key(wire::ResourceType type,
                                                                const std::string& name) {
   const auto id = type == wire::ResourceType::broker ? parse_integer(name) : std::nullopt;

@@ -13,7 +13,7 @@ class PendingDeletion : public ParkedRequest {
   using ParkedRequest::ParkedRequest;
 
   void run(const wire::DeleteRecordsRequest& request) {
-    response_.topics.reserve(request.topics.size());  // Waits point into it.
+    response_.topics.reserve(request.topics.size());  // No reallocation: waits point into it.
     NamedPartitions named;
     for (const auto& topic : request.topics) {
       auto& answers = response_.topics.emplace_back(wire::DeleteRecordsResponse::Topic{topic.name});
@@ -45,7 +45,7 @@ class PendingDeletion : public ParkedRequest {
     if (!partition.settings().cleanup.retention) return KafkaError::policy_violation;
     const Offset watermark = partition.log().high_watermark();
     const bool everything = offset == wire::up_to_high_watermark;
-    // An earlier leader may have shown a higher one.
+    // An earlier leader may have exposed a higher high watermark.
     if ((everything || offset > watermark) && !partition.watermark_is_settled()) {
       return KafkaError::leader_not_available;
     }

@@ -22,7 +22,7 @@ Result<std::vector<ConfigEntry>> entries_for(const BrokerContext& context,
       scope == ConfigScope::cluster ||
       (scope == ConfigScope::broker && asked.name == std::to_string(raw(context.self())));
   if (about_us && asks_for(asked, admin_url_key) && asked.keys->size() == 1) {
-    // Without it the tools take this for Apache Kafka.
+    // A rehearsal hides the admin URL, so that the tools treat the cluster as Apache Kafka.
     if (context.config.file.contains(std::string(rehearsed_kafka_key))) {
       return std::vector<ConfigEntry>();
     }

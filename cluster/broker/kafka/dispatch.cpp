@@ -11,8 +11,8 @@
 namespace regent {
 namespace {
 
-/// A broker that has not yet been admitted knows of no topics. Rather than say that they are gone
-/// it hangs up, and the client asks another. So does one whose list of leaders is out of date.
+/// What a request needs. A broker with no metadata yet closes the connection rather than deny that
+/// topics exist, and the client asks another. So does one whose list of leaders is out of date.
 enum class Needs { nothing, metadata, current_metadata };
 
 bool can_meet(Needs needs, const KafkaServices& services) {
@@ -31,7 +31,7 @@ constexpr auto on_cluster = wire::KafkaError::cluster_authorization_failed;
 constexpr auto on_topic = wire::KafkaError::topic_authorization_failed;
 constexpr auto on_group = wire::KafkaError::group_authorization_failed;
 
-/// Every user's tools find the admin API this way, and hear there what they may not do.
+/// Any user may ask for the admin URL, since the admin API checks permissions itself.
 bool only_finds_admin_api(const wire::DescribeConfigsRequest& request) {
   return request.resources.size() == 1 &&
          request.resources.front().keys == std::vector{std::string(admin_url_key)};
@@ -72,7 +72,7 @@ constexpr Route route(Needs needs = Needs::metadata) {
 
 Status list_routes(KafkaServices& services, Exchange& exchange);
 
-/// Both what is served and what is advertised.
+/// The APIs that are served, which is also the list that ApiVersions advertises.
 constexpr Route routes[] = {
     route<wire::ProduceRequest, Right::write, on_topic>(Needs::nothing),
     route<wire::FetchRequest, Right::read>(Needs::nothing),

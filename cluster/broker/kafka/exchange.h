@@ -36,8 +36,8 @@ class PendingRequest {
   virtual ~PendingRequest() = default;
 };
 
-/// One request and its answer. It lives until the answer has been sent or the client has gone, and
-/// so does whatever is stored in `pending`. Nothing is destroyed inside a call to it.
+/// One request and its response. It lives, with whatever `pending` holds, until the response is
+/// sent or the client has gone. No call to its methods destroys anything.
 class Exchange {
  public:
   Exchange(Bytes request_frame, wire::RequestHeader request_header, const Caller& from,
@@ -75,11 +75,11 @@ class Exchange {
   void keep_working(std::size_t decoded_bytes);
   void end_work();
 
-  Bytes frame;  ///< Only until the handler returns, unless it keeps working.
+  Bytes frame;  ///< Freed when the handler returns, unless it calls keep_working().
   const wire::RequestHeader header;
   const Principal& principal;
   const Role role;
-  RecentRefusals& refusals;  ///< Of its connection.
+  RecentRefusals& refusals;  ///< Shared by all the connection's requests.
   std::unique_ptr<PendingRequest> pending;
 
  private:
@@ -108,7 +108,7 @@ class ParkedRequest : public PendingRequest {
   ParkedRequest(KafkaServices& services, Exchange& exchange);
 
  protected:
-  /// Finishes the exchange if it can, and must if `last_chance`.
+  /// Finishes the exchange if possible. With `last_chance` it must finish it.
   virtual void attempt(bool last_chance) = 0;
   /// Makes the first attempt, and waits if that did not finish it.
   void start(const std::vector<PartitionKey>& partitions, Duration longest_wait);
@@ -126,7 +126,7 @@ class ParkedRequest : public PendingRequest {
   Timer deadline_;
 };
 
-/// The partition if this broker leads it, or else the error that sends the client on.
+/// The partition if this broker leads it, or else the error to give the client.
 struct LedPartition {
   Partition* partition = nullptr;
   wire::KafkaError error = wire::KafkaError::none;
@@ -148,12 +148,12 @@ std::vector<PartitionKey> keys_of(const Metadata& metadata, const std::vector<Na
 }
 
 wire::Node node_of(const BrokerRecord& broker);
-/// Who leads, if anyone does; that broker is added to `nodes` (KIP-951).
+/// Returns the partition's leader, if it has one, and adds that broker to `nodes` (KIP-951).
 std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context,
                                                const PartitionState& state,
                                                std::vector<wire::Node>& nodes);
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state);
-/// Every broker forwards admin requests, so with no controller this one stands in.
+/// The controller id for clients. With no controller it is this broker, as any forwards requests.
 BrokerId advertised_controller(const KafkaServices& services);
 
 }  // namespace regent

@@ -9,8 +9,8 @@ namespace {
 /// Kafka's fetch.max.bytes.
 constexpr std::int64_t most_fetched_bytes = 55 * mebibyte;
 
-/// Every append to any of its partitions wakes a waiting fetch, and it starts from nothing. So one
-/// that is costly to try rests in between, for several times as long as trying took.
+/// Every append to any of its partitions makes a waiting fetch start over. So a costly fetch pauses
+/// between attempts, for several times as long as an attempt takes.
 Duration rest_after(std::size_t partitions, std::size_t record_bytes) {
   constexpr std::size_t partitions_a_millisecond = 500;
   constexpr std::size_t bytes_a_millisecond = 256 * kibibyte;
@@ -80,7 +80,7 @@ class PendingFetch : public ParkedRequest {
     exchange().respond(response, std::move(records));
   }
 
-  /// `taken` is what the partitions before it have put in the response.
+  /// `taken` is the bytes that earlier partitions have already put in the response.
   Answer read(const wire::FetchRequest::Topic& topic, const wire::FetchRequest::Partition& wanted,
               std::int64_t taken, Bytes& records, std::vector<wire::Node>& hinted) const {
     const BrokerContext& context = services().context;
@@ -107,7 +107,7 @@ class PendingFetch : public ParkedRequest {
     Log& log = led.partition->log();
     answer.high_watermark = answer.last_stable_offset = log.high_watermark();
     answer.log_start_offset = log.start_offset();
-    // A consumer would reset its position, though a successor may have the records it has read.
+    // A deposed leader must not make the consumer reset: the new leader may have those records.
     const auto ours = led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset});
     const bool is_ahead = wanted.fetch_offset > log.end_offset() ||
                           wanted.last_fetched_epoch > led.state->leader_epoch ||
@@ -120,7 +120,7 @@ class PendingFetch : public ParkedRequest {
       answer.diverging_epoch = {ours->last_epoch, ours->end_offset};
       return answer;
     }
-    // Between the high watermark and the end lies what an earlier leader may have shown already.
+    // An offset above the high watermark is in range: an earlier leader may have exposed it.
     if (wanted.fetch_offset < log.start_offset() || wanted.fetch_offset > log.end_offset()) {
       answer.error = KafkaError::offset_out_of_range;
       return answer;

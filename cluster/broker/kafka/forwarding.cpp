@@ -48,7 +48,7 @@ Status check_admin_size(std::size_t items, std::int64_t partitions) {
     return fail(ErrorCode::unsafe, "The request has {} items; send at most {} at a time.", items,
                 most_items);
   }
-  // A single topic meets its own limit at the controller.
+  // A request for a single topic is limited by the controller instead.
   if (items > 1 && partitions > most_laid_out) {
     return fail(ErrorCode::unsafe,
                 "The request's topics would have {} partitions; send at most {} at a time.",

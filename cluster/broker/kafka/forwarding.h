@@ -37,7 +37,7 @@ Status check_admin_size(std::size_t items, std::int64_t partitions = 0);
 template <class Response>
 class Forwarding : public PendingRequest {
  public:
-  /// The exchange owns it.
+  /// Creates a Forwarding that the exchange owns.
   static Forwarding& begin(KafkaServices& services, Exchange& exchange) {
     auto forwarding = std::make_unique<Forwarding>(services, exchange);
     Forwarding& begun = *forwarding;
@@ -62,7 +62,7 @@ class Forwarding : public PendingRequest {
         }));
   }
 
-  /// For an item whose only news is whether it worked.
+  /// Like ask(), for a response item that reports only success or an error.
   template <class Request>
   void ask_for(auto& answer, Request request) {
     ask(std::move(request), [&answer](const Result<typename Request::Reply>& reply) {
@@ -84,14 +84,14 @@ class Forwarding : public PendingRequest {
   Lifetime lifetime_;
 };
 
-/// The entry for `topic` at the end of `topics`, added if another comes last.
+/// Returns the last entry of `topics`, first appending one for `name` if the last is another's.
 template <class Topic>
 Topic& last_topic(std::vector<Topic>& topics, const std::string& name) {
   if (topics.empty() || topics.back().name != name) topics.push_back({name});
   return topics.back();
 }
 
-/// Each partition once.
+/// Lists the partitions without duplicates.
 std::vector<TopicPartition> flatten(const wire::PartitionsByTopic& topics);
 
 }  // namespace regent

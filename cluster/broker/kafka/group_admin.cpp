@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-/// Ignores case. An empty one lets everything pass.
+/// Matches words, ignoring case. An empty filter matches everything.
 class WordFilter {
  public:
   explicit WordFilter(const std::vector<std::string>& words) {

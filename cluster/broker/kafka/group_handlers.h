@@ -34,7 +34,7 @@ void handle(KafkaServices&, Exchange&, const wire::DeleteGroupsRequest&);
 /// Keeps an exchange open for a group, which may answer long after the client has gone.
 class AwaitingGroup : public PendingRequest {
  public:
-  /// The exchange owns it.
+  /// Creates an AwaitingGroup that the exchange owns, and returns its lifetime.
   static const Lifetime& begin(Exchange& exchange) {
     auto awaiting = std::make_unique<AwaitingGroup>();
     const Lifetime& lifetime = awaiting->lifetime_;

@@ -15,7 +15,7 @@ wire::KafkaError with_group(KafkaServices& services, const std::string& name,
   return wire::KafkaError::none;
 }
 
-/// The same for what may make the group larger. `act` is told by how much it may.
+/// Like with_group(), for a request that may grow the group. `act` gets the bytes it may add.
 wire::KafkaError with_growing_group(KafkaServices& services, const std::string& name,
                                     const std::function<void(Group&, std::int64_t)>& act) {
   const std::int64_t founding =

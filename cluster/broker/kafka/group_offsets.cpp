@@ -4,7 +4,7 @@
 namespace regent {
 namespace {
 
-/// What answers a write: its outcome goes to each partition that was not already refused.
+/// Makes the callback for a write, which gives its outcome to each partition not already refused.
 template <class Response>
 Callback<wire::KafkaError> respond_with_outcome(Exchange& exchange, Response response) {
   return AwaitingGroup::begin(exchange).guard(
@@ -18,7 +18,7 @@ Callback<wire::KafkaError> respond_with_outcome(Exchange& exchange, Response res
       });
 }
 
-/// The offsets of one commit, for as long as they may fit in a batch.
+/// Collects the offsets of one commit, and stops once they no longer fit in a batch.
 struct OffsetsToCommit {
   void add(const GroupState* state, OffsetEntry entry) {
     batch_bytes += std::ssize(entry.group) + std::ssize(entry.partition.topic) +
@@ -35,7 +35,7 @@ struct OffsetsToCommit {
   bool fits_batch() const { return batch_bytes <= max_batch_bytes; }
 
   std::int64_t max_batch_bytes = 0;
-  std::int64_t growth = 0;  ///< Of the group's memory.
+  std::int64_t growth = 0;  ///< The bytes that the commit adds to the group's memory.
   std::int64_t batch_bytes = 0;
   std::vector<OffsetsTopicEntry> entries;
 };

@@ -11,8 +11,8 @@ void handle(KafkaServices& services, Exchange& exchange,
   } else if (self == nullptr) {
     response.error = wire::KafkaError::coordinator_load_in_progress;
   } else {
-    // The incarnation makes it unique, with no help from controller or store. The time comes first
-    // because a log takes an id above all those it has forgotten for a producer that is new.
+    // The incarnation makes the id unique without the controller or store. The time takes the high
+    // bits because a log treats an id above all those it has forgotten as a new producer.
     constexpr int incarnation_bits = 21;
     services.last_producer_time =
         std::max(services.last_producer_time + 1ms, services.context.loop.wall_time());

@@ -41,7 +41,7 @@ class PendingListOffsets : public ParkedRequest {
                        : wire::KafkaError::leader_not_available};
   }
 
-  /// Nothing while the log is not ready to be read.
+  /// Returns none while the log is not ready to be read.
   std::optional<Answer> look_up(const std::string& topic,
                                 const wire::ListOffsetsRequest::Partition& wanted) const {
     const LedPartition led = find_led(services(), topic, wanted.index, wanted.current_leader_epoch);

@@ -8,7 +8,7 @@
 namespace regent {
 namespace {
 
-/// Two tries at ApiVersions, the handshake and SCRAM's two, with some to spare.
+/// Two tries at ApiVersions, the handshake and SCRAM's two messages, with some to spare.
 constexpr int most_login_frames = 10;
 constexpr std::size_t longest_logged_name = 100;
 

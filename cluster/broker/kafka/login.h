@@ -15,7 +15,7 @@ class KafkaLogin {
   explicit KafkaLogin(const Accounts& accounts) : accounts_(accounts) {}
 
   Step take(ByteView frame);
-  /// Once it is proven.
+  /// The user's name, once authentication has succeeded.
   std::optional<std::string> user() const;
 
  private:

@@ -8,7 +8,7 @@ namespace {
 
 using TopicAnswer = wire::MetadataResponse::Topic;
 
-/// The others are reported as unknown, and are created when the client asks again.
+/// Topics beyond this many are reported as unknown, and are created when the client asks again.
 constexpr std::size_t most_created_at_once = 100;
 
 TopicAnswer describe_topic(const Metadata& metadata, const Topic& topic) {

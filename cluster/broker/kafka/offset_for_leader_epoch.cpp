@@ -14,7 +14,7 @@ void handle(KafkaServices& services, Exchange& exchange,
       auto& answer = answers.partitions.emplace_back(Response::Partition{led.error, wanted.index});
       const bool known = led.partition != nullptr && raw(wanted.leader_epoch) >= 0 &&
                          wanted.leader_epoch <= led.state->leader_epoch;
-      // A consumer would reset its position, though it may have read from a successor.
+      // A deposed leader must not make the consumer reset: it may have read from the new one.
       if (led.partition != nullptr && !services.link.is_in_touch() &&
           (!known ||
            (wanted.leader_epoch < led.state->leader_epoch && led.partition->may_be_outdone()))) {

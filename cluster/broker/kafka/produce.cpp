@@ -10,15 +10,15 @@ namespace {
 
 using wire::KafkaError;
 
-/// A few kilobytes can decompress to a batch's limit, and the loop does nothing else meanwhile. So
-/// a connection that has had this much since the last tick must try again: 640 MiB a second.
+/// A few kilobytes can decompress to a batch's limit, which blocks the loop. So a connection that
+/// has decompressed this much since the last tick is told to retry: a cap of 640 MiB a second.
 constexpr std::int64_t most_decompressed_in_a_tick = 64 * mebibyte;
 
 /// A partition's first record makes its folder, so a request to thousands could hold up heartbeats.
 constexpr int appends_in_a_turn = 128;
-/// About what each partition of a request takes meanwhile, with its answer.
+/// The estimated memory for each partition of a pending request, including its response.
 constexpr std::size_t entry_bytes = 300;
-/// Each follower's report wakes the request, which must not cost a look at all its partitions.
+/// Every follower fetch wakes the request, so a wake-up checks only this many unfinished waits.
 constexpr int most_unsettled_looked_at = 128;
 
 KafkaError append_error(ErrorCode code) {
@@ -49,7 +49,7 @@ class PendingProduce : public ParkedRequest {
   void run() {
     exchange().refusals.next_request();
     for (const auto& topic : request_.topics) {
-      // Waits point into it.
+      // Reserve now, since waits_ holds pointers into the response.
       response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name})
           .partitions.reserve(topic.partitions.size());
       decoded_bytes_ += 2 * topic.name.size() + entry_bytes * (1 + topic.partitions.size());
@@ -64,7 +64,7 @@ class PendingProduce : public ParkedRequest {
     LeaderEpoch tenure{};
     Offset end_offset = 0;
     Answer* answer = nullptr;
-    KafkaError verdict = KafkaError::none;  ///< Given once end_offset is safe.
+    KafkaError verdict = KafkaError::none;  ///< Sent once end_offset is as safe as `acks` asks.
   };
 
   void append_some() {
@@ -91,7 +91,7 @@ class PendingProduce : public ParkedRequest {
     await_safety();
   }
 
-  /// A refusal would cost the client its back-off, where the old leader's last records take less.
+  /// Whether a handover to this broker is under way. Waiting for it beats a client's back-off.
   bool is_taking_over(const std::string& name, PartitionIndex index) const {
     const Topic* topic = services().context.metadata.topic(name);
     const Partition* partition =
@@ -165,7 +165,7 @@ class PendingProduce : public ParkedRequest {
         {led.partition->key(), *led.partition->tenure(), appended->end_offset, &answer});
   }
 
-  /// Being out of order can be fatal to a producer, so it is said only when it is surely true.
+  /// OUT_OF_ORDER_SEQUENCE_NUMBER can be fatal to a producer, so it is sent only when certain.
   void refuse_gap(const TopicPartition& name, const LedPartition& led, Answer& answer) {
     if (const auto earlier = exchange().refusals.of(name)) {
       return refuse(answer, *earlier, led.state);

@@ -40,7 +40,7 @@ class RecentRefusals {
     return tenure != LeaderEpoch{0} && std::exchange(tenures_[partition], tenure) != tenure;
   }
 
-  /// What its batches have decompressed to since the broker's loop last ticked.
+  /// The bytes decompressed for this connection since the broker's loop last ticked.
   std::int64_t& decompressed_in(Duration tick) {
     if (std::exchange(tick_, tick) != tick) decompressed_ = 0;
     return decompressed_;

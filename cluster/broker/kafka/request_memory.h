@@ -10,11 +10,11 @@ struct RequestMemory {
   std::size_t limit = 0;
   std::size_t held = 0;
 
-  /// For fetched records, which may have half, so that consumers never crowd out producers.
+  /// Fetched records may use only half the limit, so that consumers never crowd out producers.
   std::size_t room_for_records() const { return held < limit / 2 ? limit / 2 - held : 0; }
 };
 
-/// A share of it, given back on destruction.
+/// A share of RequestMemory, given back on destruction.
 class MemoryShare {
  public:
   explicit MemoryShare(RequestMemory& memory) : memory_(memory) {}

@@ -130,7 +130,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
 
   const Metadata& metadata = services.context.metadata;
   const Status allowed = check_admin_size(answers.size());
-  // One may be named once by its name and once by its id.
+  // A topic may be listed twice: once by name and once by id.
   const auto target = [&](const auto& answer) {
     const Topic* topic = answer.name ? nullptr : metadata.topic(answer.id);
     return topic != nullptr ? std::pair(std::optional(topic->name), TopicId{})

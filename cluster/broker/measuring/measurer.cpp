@@ -35,7 +35,7 @@ Measurements Measurer::measure_now(bool active, const KnownWatermarks& watermark
                    .groups = tally_groups(groups_, context_.metadata, watermarks),
                    .counters = context_.counters};
   for (const wire::Api& api : served_apis()) {
-    // The two that carry records are shown from the start, and the others once they are asked.
+    // Produce and Fetch are reported from the start, and other APIs after their first request.
     if (api.key == wire::ApiKey::produce || api.key == wire::ApiKey::fetch) {
       now.counters.requests.try_emplace(raw(api.key));
     }

@@ -13,7 +13,7 @@ class Measurer {
            LogStore& logs, GroupCoordinator& groups)
       : context_(context), table_(table), link_(link), logs_(logs), groups_(groups) {}
 
-  /// Takes the events of each metadata update, new or not.
+  /// Call with the events of every metadata update, including events already seen.
   void note(const std::vector<HistoryEvent>& events);
   /// `active` is whether the broker is registered and not stopping.
   void measure(bool active, Callback<Measurements> done);

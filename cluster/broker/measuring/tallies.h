@@ -1,6 +1,6 @@
 #pragma once
 
-// Each takes time in proportion to what it counts, and copies none of it.
+// Counts for the metrics. Each function takes linear time and copies nothing that it counts.
 
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/measuring/watermark_poll.h"

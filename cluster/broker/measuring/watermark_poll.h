@@ -5,10 +5,10 @@
 
 namespace regent {
 
-/// The high watermarks that leaders have told.
+/// The high watermarks that leaders have reported.
 class KnownWatermarks {
  public:
-  /// Takes those of the partitions that `leader` leads by `metadata`.
+  /// Keeps only the watermarks of partitions that `metadata` says `leader` leads.
   void add(const Metadata& metadata, BrokerId leader, const peer::Watermarks& told);
   std::optional<Offset> of(const PartitionKey& partition) const;
 
@@ -16,7 +16,7 @@ class KnownWatermarks {
   std::map<TopicId, std::vector<std::optional<Offset>>> topics_;
 };
 
-/// Of the partitions that this broker leads.
+/// The high watermarks of the partitions that this broker leads.
 peer::Watermarks own_watermarks(const PartitionTable& table);
 
 /// Asks every other broker that is up for its watermarks, and does not wait long for any.

@@ -13,7 +13,7 @@ struct PartitionHash {
   }
 };
 
-/// With many thousands of partitions, a tree's every level is a cache miss.
+/// A hash map, because with many thousands of partitions every level of a tree is a cache miss.
 template <class Value>
 using ByPartition = std::unordered_map<PartitionKey, Value, PartitionHash>;
 

@@ -3,9 +3,9 @@
 namespace regent {
 namespace {
 
-/// Each may make and remove a few files.
+/// Trimming a partition may create and remove a few files, so each loop turn takes only this many.
 constexpr int partitions_per_turn = 32;
-/// On a full disk, every segment that expires may be the one that lets the broker back in.
+/// On a full disk, trim often: any expired segment may free enough space to rejoin the ISRs.
 constexpr Duration trim_interval_when_full = 1s;
 
 }  // namespace
@@ -57,7 +57,7 @@ void Cleaner::compact_next() {
     Partition* partition = table_.find(key);
     compacting_ = partition != nullptr && partition->compact(lifetime_.guard([this, key] {
       compacting_ = false;
-      trim_soon(key);  // Retention has been holding back.
+      trim_soon(key);  // Retention was suspended during the compaction.
       compaction_.schedule();
     }));
   }

@@ -93,11 +93,11 @@ void Fetcher::ask(const PartitionKey& key, Entry& entry) {
   const auto quota =
       table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self());
   if (context_.disk_full) {
-    // It takes no records, but only the leader's marks can tell it what it may delete.
+    // Fetch no records, but keep asking: the leader's log start says what may be deleted.
     entry.prepaid = max_bytes = 0;
   } else if (quota.applies()) {
-    // Paying first keeps many partitions from each taking a slice at once. One that is not known
-    // to be behind pays nothing, and asks only to be told when it is.
+    // Charging up front keeps many partitions from each taking a slice at once. A partition not
+    // known to be behind is charged nothing, and asks only to be told when it is.
     const bool behind = entry.leader_end > log.end_offset();
     if (behind && !quota.has_room(context_.loop.now())) return ask_later(key, entry);
     entry.prepaid = max_bytes = behind ? quota.slice(max_bytes) : 0;
@@ -187,7 +187,7 @@ void Fetcher::take(const peer::PartitionData& data, ByteView records) {
     }
     follow_marks();
   }
-  // The marks keep coming unasked, and follow() is called once there is space.
+  // On a full disk, do not ask again: watermarks still arrive, and follow() runs once space frees.
   if (context_.disk_full && (data.kind != peer::PartitionDataKind::diverged || !outcome)) return;
   if (outcome) return ask(data.partition, entry);
   log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,

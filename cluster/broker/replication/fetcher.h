@@ -10,7 +10,7 @@ class Fetcher {
  public:
   Fetcher(BrokerContext& context, PartitionTable& table, BrokerId leader);
 
-  /// Starts following the partition in its present epoch, or looks again at why it has not asked.
+  /// Starts following the partition in its current epoch, or retries a fetch that was held back.
   void follow(const Partition& partition);
   void drop(const PartitionKey& key);
   bool is_idle() const { return entries_.empty(); }
@@ -30,7 +30,7 @@ class Fetcher {
   };
 
   void connect();
-  /// Not before the leader answers: a dead one is redialled often, and may lead many thousands.
+  /// Sends every position. Call only once the leader answers, as a dead one is redialled often.
   void ask_for_all();
   void disconnect();
   void on_frame(ByteView frame);
@@ -51,7 +51,7 @@ class Fetcher {
   peer::Positions outgoing_;
 
   std::unique_ptr<Connection> connection_;
-  bool is_answered_ = false;  ///< On this connection.
+  bool is_answered_ = false;  ///< The leader has answered on this connection.
   Endpoint connected_to_;
   Incarnation connected_as_{};
   Duration silence_{};

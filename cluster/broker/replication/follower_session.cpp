@@ -7,14 +7,14 @@ namespace {
 
 /// A frame is closed at this size, and no more is read while as much is still unsent.
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
-/// And at this many partitions, for each of which the follower may have to make a folder.
+/// A frame also closes at this many partitions, as the follower may have to make a folder for each.
 constexpr std::size_t delivery_partitions = 128;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
 
 std::optional<LogEnd> follower_divergence(const Partition& partition, const LogEnd& theirs) {
   const Log& log = partition.log();
-  // An empty log that has lost its epochs cannot show that it ends where a batch of ours does.
+  // A follower with no epochs cannot prove that its log ends on one of our batch boundaries.
   const bool is_adrift = !theirs.last_epoch && (theirs.end_offset > log.end_offset() ||
                                                 log.epoch_at(theirs.end_offset - 1));
   return is_adrift ? LogEnd{} : partition.divergence(theirs);
@@ -61,7 +61,7 @@ void FollowerSession::on_frame(ByteView frame) {
     }
     entry.position = position;
     entry.checked = entry.used = entry.told_of_end = false;
-    // At once, so that producers are acknowledged even while the connection is backed up.
+    // Check at once, so that producers are acknowledged even while the connection is backed up.
     if (Partition* partition = led_partition(entry)) check(entry, *partition);
     enqueue(position.partition);
   }

@@ -22,7 +22,7 @@ class FollowerSession {
   struct Entry {
     peer::Position position;
     bool checked = false;  ///< The position matches our log, and the partition has been told.
-    bool used = false;     ///< It has been answered; only watermarks go until the next.
+    bool used = false;     ///< The position was answered; only watermarks follow until the next.
     bool queued = false;
     bool throttled = false;
     bool told_of_end = false;
@@ -37,12 +37,12 @@ class FollowerSession {
   void deliver();
   /// The partition, if this broker leads it in the position's epoch and knows this follower's run.
   Partition* led_partition(const Entry& entry) const;
-  /// The follower may be the new leader, and waiting for this.
+  /// Sends epoch_ended when due: the follower may be the new leader, waiting for it to take over.
   void tell_if_epoch_ended(Entry& entry);
   void check(Entry& entry, Partition& partition);
   void serve(Entry& entry, Partition& partition);
   void serve_records(Entry& entry, Partition& partition);
-  /// Whether the follower has yet to hear of one of the offsets that it is sent.
+  /// Whether the high watermark, log start or held_by_all has risen since it was last sent.
   static bool has_news(const Entry& entry, const Partition& partition);
   peer::PartitionData& add_outgoing(Entry& entry, Partition& partition,
                                     peer::PartitionDataKind kind);

@@ -5,7 +5,7 @@
 namespace regent {
 namespace {
 
-/// After these the old leader has nothing more to give, even if it is up again.
+/// After these failures the old leader has no records to hand over, even if it is up again.
 bool is_failure(Reason reason) {
   return reason == Reason::crash || reason == Reason::missed_heartbeats ||
          reason == Reason::session_expiry || reason == Reason::log_damaged;

@@ -9,8 +9,8 @@
 namespace regent {
 
 /// Makes a planned change of leader lose nothing that the old leader has appended. Both ends hold
-/// back the new state: the old leader takes no more records, and the new one goes on following it
-/// until it has them all. To the rest of the cluster this is no different from news arriving late.
+/// back the new state: the old leader takes no more records, and the new one keeps following until
+/// it has them all. To the rest of the cluster this looks like a delayed metadata update.
 class Handovers {
  public:
   /// Makes the replica match the state. It may remove the partition from the table.
@@ -18,9 +18,9 @@ class Handovers {
 
   Handovers(BrokerContext& context, PartitionTable& table, Apply apply);
 
-  /// True if it keeps `state`, to apply it once this broker's part in a handover is done.
+  /// True if `state` is deferred, to be applied once this broker's part in a handover is done.
   bool holds_back(Partition& partition, const PartitionState& state);
-  /// Call when the successor has fetched, or the predecessor has said that its epoch has ended.
+  /// Call when the new leader has fetched, or the old one has said that its epoch has ended.
   void look_soon(const PartitionKey& key);
   void forget(const PartitionKey& key) { waiting_.erase(key); }
   void tick();
@@ -29,7 +29,7 @@ class Handovers {
  private:
   struct Waiting {
     std::deque<PartitionState> states;  ///< The latest of each epoch, oldest first.
-    std::optional<Offset> copied;       ///< How far the new leader had got when it last gained.
+    std::optional<Offset> copied;       ///< The new leader's log end when it last made progress.
     AwakeTime gained{};
   };
 

@@ -54,7 +54,7 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
                        bool new_session) {
   const bool new_epoch = settings_ == nullptr || state.leader_epoch != state_.leader_epoch;
   REGENT_CHECK(settings_ == nullptr || state.version >= state_.version);
-  // A copy has to outrun only the writes made since it began, not a burst from before.
+  // Restart the rate for a new copy, which has to outrun only the writes made since it began.
   if (!state.adding().empty() && state.adding() != state_.adding()) append_rate_ = {};
   delay_stricter_cleanup(settings->cleanup);
   if (new_epoch) {
@@ -108,7 +108,7 @@ void Partition::take_role(bool new_epoch) {
 }
 
 void Partition::send_reports() {
-  if (is_released()) return;  // Only the cut has failed, and each report costs an epoch.
+  if (is_released()) return;  // Only truncation is left to retry, and a report costs an epoch.
   if (damaged_in_) {
     host_.report(DamageReport{key_, state_.leader_epoch, log_.damaged_from().value_or(0)});
   } else if (!state_.leader) {
@@ -126,7 +126,7 @@ void Partition::on_damaged() {
 }
 
 bool Partition::is_released() const {
-  // Only in a later epoch can no leader still believe that this replica holds what it cuts.
+  // Wait for a later epoch, when no leader can still believe this replica has the records it cuts.
   const BrokerId self = context_.self();
   return damaged_in_ && state_.leader_epoch > *damaged_in_ && !contains(state_.isr, self) &&
          !contains(state_.elr, self);
@@ -193,7 +193,7 @@ bool Partition::may_be_outdone() const {
 std::optional<LogEnd> Partition::divergence(const LogEnd& follower) const {
   if (!follower.last_epoch) return std::nullopt;
   const EpochEnd ours = log_.end_of_epoch(*follower.last_epoch);
-  // With no epoch so old, what the follower has is below all that this log knows of.
+  // If we have no epoch that old, the follower's log lies wholly below what this log knows of.
   if ((ours.epoch == follower.last_epoch || !ours.epoch) &&
       ours.end_offset >= follower.end_offset) {
     return std::nullopt;
@@ -247,9 +247,9 @@ Status Partition::cut_to(const LogEnd& leader) {
   if (leader.last_epoch) {
     agreed = std::min(agreed, log_.end_of_epoch(*leader.last_epoch).end_offset);
   }
-  // After a clean election only unacknowledged records go. After any other, someone may want them.
+  // A clean election cuts only unacknowledged records. After a lossy one, save what is cut.
   const bool overruled = state_.lossy_epoch > log_.last_epoch();
-  // Records that the leader still has may have given way here to those that are now cut.
+  // Compaction may have dropped records the leader still has in favour of those cut, so refetch.
   if (overruled && log_.has_compacted_past(agreed)) agreed = 0;
   return truncate_and_report(log_, name(), agreed,
                              overruled ? std::optional(Reason::unclean_election) : std::nullopt,

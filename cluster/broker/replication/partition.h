@@ -15,13 +15,13 @@ class PartitionHost {
   virtual ~PartitionHost() = default;
   virtual void report(Report report) = 0;
   virtual void wake_watchers(const PartitionKey& partition) = 0;
-  /// Whom it follows may have changed, or a sync that held it up has ended.
+  /// The partition's leader may have changed, or a sync that delayed its fetch has ended.
   virtual void refresh_fetching(const PartitionKey& partition) = 0;
-  /// Call Partition::tick() until that returns false.
+  /// Asks the host to call Partition::tick() until it returns false.
   virtual void start_ticking(const PartitionKey& partition) = 0;
-  /// Call Partition::trim().
+  /// Asks the host to call Partition::trim().
   virtual void trim_soon(const PartitionKey& partition) = 0;
-  /// A handover may have got further.
+  /// Asks the host to check whether the partition's handover can now finish.
   virtual void advance_handover(const PartitionKey& partition) = 0;
   virtual void on_disk_full() = 0;
 };
@@ -41,13 +41,13 @@ class Partition {
   const Log& log() const { return log_; }
   ReplicaStatus status() const;
 
-  /// Takes the controller's latest word. With `new_session`, repeats what it has to report.
+  /// Applies the controller's latest state. With `new_session`, sends its reports again.
   void update(const PartitionState& state, std::shared_ptr<const TopicSettings> settings,
               bool new_session);
   /// Looks for lagging followers and, when `report_watermark`, reports an at-risk high watermark.
   bool tick(bool report_watermark);
 
-  /// Until the next epoch, a leader only lets its followers catch up. See Handovers.
+  /// Until the next epoch, a leader takes no records and only serves its followers. See Handovers.
   void begin_handover();
   bool is_in_handover() const { return in_handover_; }
 
@@ -55,18 +55,18 @@ class Partition {
   void trim();
   /// Whether a replica's broker has a full disk, which retention must then relieve without delay.
   bool needs_room() const;
-  /// Up to the high watermark at most.
+  /// Deletes the records below `offset`, or below the high watermark if that is lower.
   Status delete_below(Offset offset);
   /// As Log::compact, by the topic's settings.
   bool compact(Task done);
-  /// How far every replica is known to have got; 0 while any is out of sync.
+  /// The offset that every replica is known to have reached; 0 while any is out of sync.
   Offset held_by_all() const;
 
   // As leader.
 
   bool is_leader() const { return serves_followers() && !in_handover_; }
   bool serves_followers() const { return leader_.has_value(); }
-  /// The same for as long as this broker leads without a break, so nothing it appended was cut.
+  /// The epoch in which this unbroken leadership began. While it is unchanged, no append is cut.
   std::optional<LeaderEpoch> tenure() const { return tenure_; }
   /// False until the high watermark is known to be as high as any earlier leader's.
   bool watermark_is_settled() const { return log_.high_watermark() >= leader_->epoch_start(); }
@@ -75,7 +75,7 @@ class Partition {
   Result<Appended> append(std::span<char> batch);
   /// Where the follower's log stops agreeing with this one, if it does.
   std::optional<LogEnd> divergence(const LogEnd& follower) const;
-  /// Whether an eligible replica may still have more of an earlier epoch, and commit it as leader.
+  /// Whether an ISR or ELR member has yet to fetch in this epoch, and so may have a longer log.
   bool may_be_outdone() const;
   void on_fetch(IsrMember follower, Offset offset);
   void on_follower_start(BrokerId follower, Offset start);
@@ -92,7 +92,7 @@ class Partition {
   void on_leader_left();
   Status append_replicated(ByteView batches);
   void follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all);
-  /// Gives up a log that ends before the leader's begins.
+  /// Discards a log that ends before the leader's log start, and restarts it from `summary`.
   Status restart_after(ByteView summary);
   /// Cuts what the leader does not have, given its answer from divergence().
   Status cut_to(const LogEnd& leader);
@@ -124,12 +124,12 @@ class Partition {
   std::optional<LeaderEpoch> tenure_;
   /// The epoch in which the log was found damaged. It neither leads nor follows until it is cut.
   std::optional<LeaderEpoch> damaged_in_;
-  // As the leader of this epoch has told them.
+  // As last reported by the leader of this epoch.
   Offset leader_start_ = 0;
   Offset held_by_all_ = 0;
   bool leader_has_left_ = false;
   bool in_handover_ = false;
-  // There is one check interval in which to undo a setting that would delete more.
+  // A setting that deletes more takes effect one check interval late, so a mistake can be undone.
   AwakeTime retention_from_{};
   AwakeTime compaction_from_{};
   RateMeter append_rate_;
@@ -139,7 +139,7 @@ class Partition {
   Lifetime lifetime_;
 };
 
-/// Truncates `log`. With a reason, the records are kept in a file, and history is told of them.
+/// Truncates `log`. With `set_aside_for`, saves the cut records to a file and reports that.
 Status truncate_and_report(Log& log, const TopicPartition& name, Offset offset,
                            std::optional<Reason> set_aside_for, PartitionHost& host);
 

@@ -28,7 +28,7 @@ std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) c
 }
 
 void Replication::match_all() {
-  // Strays first: one may have the name of a re-created topic.
+  // Remove logs that the metadata lacks first: one may have the folder name of a re-created topic.
   for (const PartitionKey& key : logs_.partitions()) {
     if (context_.metadata.partition(key) != nullptr) continue;
     handovers_.forget(key);

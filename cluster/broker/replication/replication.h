@@ -56,7 +56,7 @@ class Replication : private PartitionHost {
   Handovers handovers_;
   UnassignedLogs unassigned_;
   std::map<TopicId, std::shared_ptr<const TopicSettings>> topic_settings_;
-  // Those that topic_settings_ was made with.
+  // The settings from which topic_settings_ was computed.
   Overrides cluster_overrides_;
   ConfigMap cleanup_keys_;
   std::set<PartitionKey> ticking_;

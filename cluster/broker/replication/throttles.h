@@ -8,8 +8,8 @@
 
 namespace regent {
 
-/// The rate limits on copying out of and into this broker. Each job has its own, which go with it,
-/// and the administrator's stand beside them. None ever applies to a replica in the ISR.
+/// The rate limits on replication out of and into this broker. Each job has limits that end with
+/// it, and the configured throttles apply as well. None ever applies to a replica in the ISR.
 class Throttles {
  public:
   enum class Direction { outbound, inbound };
@@ -19,7 +19,7 @@ class Throttles {
    public:
     bool applies() const { return !limits_.empty(); }
     bool has_room(Instant now) const;
-    /// Small enough for the rate to be smooth, and no more than `most`.
+    /// A fetch size small enough to keep the rate smooth, and no more than `most`.
     std::int32_t slice(std::int32_t most) const;
     void charge(std::int64_t bytes) const;
 
@@ -37,7 +37,7 @@ class Throttles {
 
   explicit Throttles(BrokerContext& context) : context_(context) {}
 
-  /// Use it at once: it does not outlast the next change of metadata.
+  /// Use the result at once: the next change of metadata invalidates it.
   Quota quota(Direction direction, const Partition& partition, BrokerId follower);
   void forget_ended_jobs();
 

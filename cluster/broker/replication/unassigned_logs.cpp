@@ -24,14 +24,14 @@ void UnassignedLogs::dispose_of(const PartitionKey& key, bool was_told) {
 
   if (state == nullptr) {
     if (metadata.can_return(key.topic)) {
-      std::ignore = logs_.retire(key);  // Otherwise a new topic that needs its name renames it.
+      std::ignore = logs_.retire(key);  // On failure, a new topic of that name renames it later.
     } else if (was_told || metadata.deleted.contains(key.topic)) {
       remove(key, *log, "its topic was deleted");
     } else {
       set_aside(key, *log, unexplained);
     }
   } else if (state->reset_epoch > last) {
-    // It was given up as gone for good, yet here it is.
+    // The partition was reset to empty because this log seemed lost, so keep it for recovery.
     set_aside(key, *log, Reason::reset_empty);
   } else if (was_told || (state->leader_epoch > last && state->lossy_epoch <= last)) {
     remove(key, *log, "the replica has moved to another broker");

@@ -12,7 +12,7 @@ class UnassignedLogs {
   UnassignedLogs(BrokerContext& context, LogStore& logs, PartitionHost& host)
       : context_(context), logs_(logs), host_(host) {}
 
-  /// `was_told` if this run has seen the replica taken away from it.
+  /// `was_told` means that this process saw the metadata change that removed the replica.
   void dispose_of(const PartitionKey& key, bool was_told);
   /// Asks the controller to purge the earliest deleted topic that takes room on a filling disk.
   void ask_for_room();
