@@ -108,7 +108,7 @@ Status Log::append(ByteView batches, Offset new_end) {
 Result<Readiness> Log::read(Offset from, Offset limit, std::size_t max_bytes, bool at_least_one,
                             Bytes& out) {
   Result<Readiness> read = reader_->read(from, limit, max_bytes, at_least_one, out);
-  // It may have read far more than it kept, and only what is kept counts against memory limits.
+  // The read may have buffered far more than it kept, and memory limits count only what is kept.
   if (out.capacity() > 2 * out.size()) out.shrink_to_fit();
   return read;
 }

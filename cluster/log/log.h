@@ -33,7 +33,7 @@ struct LogOptions {
 struct Appended {
   Offset first_offset = 0;
   Offset end_offset = 0;   ///< One past its last record.
-  bool duplicate = false;  ///< A producer's retry: the offsets are those of the first time.
+  bool duplicate = false;  ///< A producer's retry: the offsets are those of the original append.
   std::optional<WallTime> log_append_time;
 };
 
@@ -90,7 +90,7 @@ class Log {
   /// The epoch of the batch that holds `offset`.
   std::optional<LeaderEpoch> epoch_at(Offset offset) const;
   std::int64_t size_bytes() const;
-  /// Of its folder, as in "orders-0".
+  /// The name of the log's folder, as in "orders-0".
   const std::string& name() const;
   /// The log directory that holds it; the first, until it has files.
   const std::string& directory() const;
@@ -125,8 +125,8 @@ class Log {
   std::optional<Offset> damaged_from() const;
   /// Verifies the segment holding `offset` again before it is next read.
   void distrust(Offset offset);
-  /// Takes any batch of a later epoch for damaged. No checksum covers a batch's epoch, and after a
-  /// power cut nothing on disk vouches for that of the last.
+  /// Treats any batch with an epoch above `current` as damaged. No checksum covers a batch's epoch,
+  /// and after a power cut nothing else on disk confirms the last batch's.
   void distrust_epochs_after(LeaderEpoch current);
 
   /// Durably removes the batch holding `offset` and all after it, and forgets what they taught
@@ -150,7 +150,7 @@ class Log {
   /// tombstones below `held_by_all` may go. `done` runs when it ends, even if the log is gone.
   bool compact(const Compaction& policy, Offset held_by_all, Task done);
   bool is_compacting() const;
-  /// Whether earlier records may have given way to any from `offset` on.
+  /// Whether compaction may have removed a record in favour of one at or after `offset`.
   bool has_compacted_past(Offset offset) const;
 
   /// Syncs beside the loop, then calls `done` with synced_offset() at or past the present end
@@ -167,7 +167,7 @@ class Log {
   std::unique_ptr<LogState> state_;
   std::unique_ptr<LogReader> reader_;
   std::unique_ptr<LogSyncer> syncer_;
-  std::unique_ptr<LogCompactor> compactor_;  ///< Only once it is asked to compact.
+  std::unique_ptr<LogCompactor> compactor_;  ///< Created by the first call to compact().
 };
 
 }  // namespace regent

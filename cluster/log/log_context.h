@@ -26,7 +26,7 @@ class LogContext {
   EventLoop& loop;
   Disk& disk;
   FileCache files;
-  /// See LogStore::Handlers. Whatever has to do with age asks these, never the loop.
+  /// See LogStore::Handlers. Anything that depends on age must use these, not the loop's clock.
   std::function<WallTime()> agreed_time = [this] { return loop.wall_time(); };
   std::function<WallTime()> dating_time = [this] { return loop.wall_time(); };
   std::function<bool()> knows_the_time = [] { return true; };

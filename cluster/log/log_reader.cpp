@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t max_bookmarks = 8;
 /// One lookup touches a segment and both of its indexes.
 constexpr std::size_t max_warmed_stretches = 4;
-/// So that a lookup in an index, or a walk through small batches, takes few trips.
+/// Extra bytes to read ahead, so that an index lookup or a walk of small batches retries rarely.
 constexpr std::int64_t warmed_margin_bytes = 512 * kibibyte;
-/// For this long a warmed stretch is read even if that would wait, so that readers always advance.
+/// For this long a prefetched range is read even if that blocks, so that readers always advance.
 constexpr Duration warmed_for = 10s;
 
 Error try_again_later() { return {ErrorCode::timed_out}; }
@@ -42,7 +42,7 @@ void LogReader::warm(const CachedRange& stretch) {
   if (std::exchange(warming_, true)) return;
   log_.context.loop.offload(
       [&disk = log_.context.disk, stretch] {
-        // Errors are left for the loop's own read to meet.
+        // Ignore errors: the loop's own read will report them.
         const auto file = disk.open(stretch.path, IfMissing::fail);
         const auto size = file ? (*file)->size() : file.error();
         if (!size) return;
@@ -79,7 +79,7 @@ Result<Readiness> LogReader::explain(Segment& segment, const Error& error) {
     return fail(ErrorCode::corrupt, "{} is damaged: {}", log_.segment_path(segment.base),
                 error.message);
   }
-  // Verifying tells a bad index, which it mends, from a bad segment.
+  // Verification tells a bad index, which it rebuilds, from a bad segment.
   segment.trust_nothing();
   bookmarks_.clear();
   REGENT_TRY(verifier_.verify(segment));

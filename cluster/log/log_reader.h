@@ -9,8 +9,8 @@
 
 namespace regent {
 
-/// Reads one log on the loop without waiting for the disk. What is unverified or not in the page
-/// cache is seen to beside the loop, and the caller is told to try again.
+/// Reads one log on the event loop without waiting for the disk. Data that is unverified or not in
+/// the page cache is verified or loaded in the background, and the caller is told to try again.
 class LogReader {
  public:
   explicit LogReader(LogState& log) : log_(log), verifier_(log) {}
@@ -37,7 +37,7 @@ class LogReader {
                                    std::size_t max_bytes, bool at_least_one, Bytes& out);
   Status read_cached(const std::string& path, std::int64_t position, std::span<char> into);
   void warm(const CachedRange& stretch);
-  /// Turns an error from the above into what the caller is told.
+  /// Turns an error from the functions above into the caller's result.
   Result<Readiness> explain(Segment& segment, const Error& error);
 
   std::optional<SegmentMark> bookmark_at(Offset offset) const;

@@ -18,7 +18,7 @@ struct LogState {
 
   LogContext& context;
   PartitionKey key;
-  std::string name;  ///< Of its folder, as in "orders-0".
+  std::string name;  ///< The name of the log's folder, as in "orders-0".
   LogOptions options;
   Log::Handlers handlers;
 
@@ -27,14 +27,14 @@ struct LogState {
   std::string folder;
   EndNotes::Slot slot = 0;
 
-  /// Without gaps, and never none. Only the last may be empty.
+  /// Contiguous, and there is always at least one. Only the last may be empty.
   std::vector<Segment> segments{Segment(0)};
   /// The first offset that is served. It lies in the first segment, unless that is about to go.
   Offset start = 0;
   Offset compacted_below = 0;
-  /// Records may have given way to any below this, also in a pass that a crash cut short.
+  /// Records below this may have replaced earlier ones, even in a pass that a crash cut short.
   Offset compaction_begun_below = 0;
-  EpochHistory epochs;  ///< Like the producers, it reaches back before the start.
+  EpochHistory epochs;  ///< Like `producers`, it also covers offsets below `start`.
   ProducerTable producers;
   Offset high_watermark = 0;
   std::optional<Offset> damaged_from;
@@ -45,7 +45,7 @@ struct LogState {
   Offset synced_marker = 0;  ///< The offset that its ".synced" file names.
   /// Whether the folder, and the names in it, would outlast a power cut.
   bool names_synced = true;
-  /// Rises when files are cut or moved, which voids the work running beside the loop.
+  /// Rises when files are truncated or moved, which invalidates background work under way.
   std::uint64_t generation = 0;
   Lifetime lifetime;
 
@@ -56,9 +56,9 @@ struct LogState {
   std::size_t segment_holding(Offset offset) const;
   std::string segment_path(Offset base) const;
 
-  /// Takes note that it has a folder, called `name`, in `home`.
+  /// Records that the log now has a folder, called `name`, in `home`.
   void settle_in(LogDirectory& home);
-  /// The reverse, before the folder is renamed or removed.
+  /// Undoes settle_in(). Call it before the folder is renamed or removed.
   void leave_folder();
 
   /// Records damage in a segment and tells the handler, if it is earlier than any known.

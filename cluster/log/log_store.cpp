@@ -84,10 +84,10 @@ Log* LogStore::find(const PartitionKey& key) {
 
 Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) {
   std::string name = to_string(TopicPartition{topic_name, key.index});
-  // The controller allows no such name; this keeps one inside the directory all the same.
+  // The controller rejects such names, but make sure that the folder stays inside the directory.
   std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
   if (Log* log = find(key)) {
-    // It is served as well under the name that retire() gave it, should this fail.
+    // If the rename fails, the log still works under the name that retire() gave it.
     if (log->name() == stray_folder_name(key)) std::ignore = rename_folder(*log->state_, name);
     return *log;
   }

@@ -15,11 +15,11 @@ class Disk;
 class LogContext;
 struct DirectoryIdentity;
 
-/// What a broker's disks can swear to when it registers.
+/// What a broker reports about its disks when it registers, to show whether it lost records.
 struct DiskIdentity {
   std::string cluster_id;  ///< Empty until it is first admitted.
   DiskId disk;
-  RunId run;                ///< This one.
+  RunId run;                ///< The current run.
   std::int64_t starts = 0;  ///< How many runs these disks have seen.
   /// The runs since whose start no record has been lost, oldest first and ending with this one.
   /// The broker is intact if the controller last admitted one of them. Anything that may have lost
@@ -32,9 +32,9 @@ struct DiskIdentity {
   /// any other may be missing too.
   std::vector<PartitionKey> missing_logs;
   bool lacks_unknown_logs = false;
-  /// Only then: the logs that are surely the last run's, and not on a directory that has returned.
+  /// Set with `lacks_unknown_logs`: the logs known to be the last run's, not a returned disk's.
   std::vector<PartitionKey> current_logs;
-  std::int64_t revision = 0;  ///< The latest that they have seen of the metadata.
+  std::int64_t revision = 0;  ///< The latest metadata revision that these disks have seen.
 };
 
 /// A broker's log directories and the logs in them.
@@ -46,7 +46,7 @@ class LogStore {
     Callback<Error> on_failure;
     /// A time that has surely been reached, by which records expire. By default the loop's.
     std::function<WallTime()> agreed_time;
-    /// A time that is not too early, with which records are dated. Likewise.
+    /// A time that is never too early, with which records are dated. By default the loop's.
     std::function<WallTime()> dating_time;
     /// False while `dating_time` rests on one clock that may be far behind. By default true.
     std::function<bool()> knows_the_time;

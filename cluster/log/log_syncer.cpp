@@ -5,7 +5,7 @@
 
 namespace regent {
 
-/// Paths, not open files: thousands of logs may be waiting to sync at once.
+/// Holds paths, not open files, since thousands of logs may be waiting to sync at once.
 struct LogSyncer::Job {
   Offset up_to = 0;
   std::uint64_t generation = 0;
@@ -31,7 +31,7 @@ bool LogSyncer::has_unsynced() const {
 
 LogSyncer::Job LogSyncer::plan() {
   Job job{log_.end_offset(), log_.generation};
-  // From the segment before a boundary too: a failed append may have been rolled back in it.
+  // Include the segment ending at synced_offset: a failed append may have been rolled back in it.
   for (std::size_t index = log_.segment_holding(log_.synced_offset - 1);
        index < log_.segments.size(); ++index) {
     const Segment& segment = log_.segments[index];
@@ -46,7 +46,7 @@ LogSyncer::Job LogSyncer::plan() {
   }
   if (!std::exchange(log_.names_synced, true)) {
     job.files.push_back(path_in(log_.folder, log_names::partition_metadata));
-    // It must outlast the segments before it, and compaction may have rewritten it.
+    // The first checkpoint must outlast the deleted segments, and compaction may have rewritten it.
     const Offset first = log_.segments[log_.segment_holding(log_.start)].base;
     if (log_.checkpoints.contains(first)) {
       job.optional_files.push_back(offset_path(log_.folder, first, log_names::checkpoint));
@@ -87,7 +87,7 @@ void LogSyncer::start() {
 
   Task work = [&disk = context.disk, flag = log_.directory->notes().failure_flag(), job, outcome] {
     *outcome = job->run(disk);
-    // At once, since the process may die before the loop hears of it.
+    // Raise the flag here, since the process may die before the loop learns of the failure.
     if (failed_with(*outcome, ErrorCode::io_error)) flag.set(true);
   };
   Task finished = log_.lifetime.guard([this, job, outcome] { finish(*job, *outcome); });
@@ -105,7 +105,7 @@ void LogSyncer::start() {
 void LogSyncer::finish(const Job& job, const Status& outcome) {
   running_ = false;
   if (!log_.context.writable()) return;
-  if (log_.directory == nullptr) {  // Emptied meanwhile.
+  if (log_.directory == nullptr) {  // The log was emptied during the sync.
     for (auto* tasks : {&served_, &waiting_}) {
       for (Task& task : std::exchange(*tasks, {})) log_.context.loop.post(std::move(task));
     }

@@ -16,13 +16,13 @@ class LogSyncer {
   /// Syncs a segment that has just filled, so that a power cut leaves only the last to verify.
   void sync_full_segments();
 
-  /// As sync(), but also for the names in the folder as they are now.
+  /// Like sync(), but also makes the folder's current file names durable.
   void sync_names(Task done);
 
   bool has_unsynced() const;
-  /// Writes what makes the log quick to open.
+  /// Writes the checkpoint and indexes that make the log quick to reopen.
   Status prepare_to_close();
-  /// Leaves the log synced, unless its files have been since it was prepared; this blocks.
+  /// Syncs the log, unless `files_are_synced` since prepare_to_close(). This blocks.
   Status close(bool files_are_synced);
 
  private:
@@ -36,8 +36,8 @@ class LogSyncer {
   LogState& log_;
   bool running_ = false;
   bool wanted_ = false;
-  std::vector<Task> waiting_;  ///< For the next sync.
-  std::vector<Task> served_;   ///< By the running one.
+  std::vector<Task> waiting_;  ///< Callers that wait for the next sync.
+  std::vector<Task> served_;   ///< Callers that the running sync covers.
   Offset running_up_to_ = 0;
 };
 

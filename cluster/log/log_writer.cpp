@@ -92,9 +92,9 @@ Status write_at_end(LogState& log, ByteView batches) {
   return undone ? written : Error{ErrorCode::io_error, undone.error().message};
 }
 
-/// The checkpoint at the end of each full segment stays, and the latest two of the others: a
-/// truncation rarely reaches back past both. An older one's file is used for the next, because
-/// freeing its block can hold up the loop for seconds on a busy disk.
+/// Keeps the checkpoint at the end of each full segment, and the latest two others, since a
+/// truncation rarely reaches past both. An older one's file is reused for the next checkpoint,
+/// because deleting it can block the loop for seconds on a busy disk.
 Status recycle_checkpoint(LogState& log) {
   if (log.checkpoints.contains(log.end_offset())) return {};
   std::vector<Offset> spare;

@@ -20,15 +20,15 @@ Status roll_segment(LogState& log);
 /// Takes note of a batch that now lies at the end of the log's last segment.
 void note_stored_batch(LogState& log, const BatchView& batch, WallTime now);
 
-/// Stores the last segment's indexes and a checkpoint of the log's end. Both can be done without,
-/// so lack of space is no error. Nothing is synced.
+/// Stores the last segment's indexes and a checkpoint of the log's end. Both are optional, so lack
+/// of space is no error. Nothing is synced.
 Status write_checkpoint(LogState& log);
 
 /// Stores the checkpoint at the end of `segment`, whose indexes must have been stored.
 Status store_checkpoint(LogState& log, const Segment& segment, const EpochHistory& epochs,
                         const ProducerTable& producers);
 
-/// Status of a write that can be done without: only disk_full is forgiven.
+/// For optional writes: turns disk_full into success and passes any other error on.
 Status unless_full(const Status& written);
 
 }  // namespace regent

@@ -14,7 +14,7 @@ namespace regent {
 namespace {
 
 constexpr int gzip_window_bits = MAX_WBITS + 16;
-/// Then a version and a least compatible version, and blocks that each follow their length.
+/// The magic is followed by a version, a least compatible version, and length-prefixed blocks.
 constexpr ByteView xerial_magic{"\x82SNAPPY\0", 8};
 constexpr std::size_t xerial_header_bytes = 16;
 
@@ -89,7 +89,7 @@ Result<Bytes> decode_lz4(ByteView packed, std::size_t limit) {
 }
 
 Result<Bytes> decode_zstd(ByteView packed, std::size_t limit) {
-  // Setting one up takes longer than decoding a small batch.
+  // Reuse the context: creating one takes longer than decoding a small batch.
   thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
       ZSTD_createDCtx(), ZSTD_freeDCtx);
   REGENT_CHECK(context != nullptr);
@@ -103,7 +103,7 @@ Result<Bytes> decode_zstd(ByteView packed, std::size_t limit) {
 }
 
 Status append_snappy_block(ByteView block, std::size_t limit, Bytes& plain) {
-  // Its densest element makes 64 bytes from 3, so a greater claim is false: allocate nothing.
+  // Snappy makes at most 64 bytes from 3, so reject a greater claimed size before allocating.
   constexpr std::size_t greatest_ratio = 22;
   std::size_t size = 0;
   if (!snappy::GetUncompressedLength(block.data(), block.size(), &size) ||

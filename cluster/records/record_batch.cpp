@@ -6,7 +6,7 @@
 namespace regent {
 namespace {
 
-/// Two bytes of a batch make a header, which takes forty in memory.
+/// Bounds memory: a record header can take only two bytes in a batch, but forty once parsed.
 constexpr std::size_t most_record_headers = 100'000;
 
 /// Reads the fields of records. After any overrun it is failed, and yields only zeros.

@@ -50,13 +50,13 @@ struct ProducerStamp {
   std::int32_t base_sequence = -1;
 };
 
-/// A view of the batch with which some bytes begin. They need hold only its header, except for
-/// bytes(), checksum_matches() and reading its records.
+/// A view of the batch at the start of a buffer. The buffer need hold only the header, except for
+/// bytes(), checksum_matches() and reading the records.
 class BatchView {
  public:
   /// None unless `bytes` start with a whole, plausible version 2 header.
   static std::optional<BatchView> of_header(ByteView bytes);
-  /// None also if the batch is not all there. The checksum is not checked.
+  /// Like of_header(), but none unless the whole batch is there. The checksum is not checked.
   static std::optional<BatchView> of(ByteView bytes);
 
   std::size_t size() const { return batch_layout::epoch + at<std::int32_t>(batch_layout::length); }
@@ -79,7 +79,7 @@ class BatchView {
   }
   std::int64_t base_timestamp() const { return at<std::int64_t>(batch_layout::base_timestamp); }
   std::int64_t max_timestamp() const { return at<std::int64_t>(batch_layout::max_timestamp); }
-  /// When its tombstones may go, once compaction has said so.
+  /// When the batch's tombstones may be removed; none until compaction has set that time.
   std::optional<WallTime> delete_horizon() const {
     if ((attributes() & batch_layout::delete_horizon_bit) == 0) return std::nullopt;
     return WallTime(Duration(base_timestamp()));
@@ -125,9 +125,9 @@ Status for_each_record(const BatchView& batch, const std::function<void(const Re
 void stamp_batch(std::span<char> batch, Offset base_offset, LeaderEpoch epoch);
 /// Sets the checksum to match the rest.
 void seal_batch(std::span<char> batch);
-/// Sets the length too.
+/// Sets the length field, and then the checksum.
 void frame_batch(std::span<char> batch);
-/// Sets who wrote it, and frames it.
+/// Sets the producer fields, and then the length and checksum.
 void restamp_producer(std::span<char> batch, ProducerStamp producer);
 
 /// Encodes a record as it lies in a batch.

@@ -5,7 +5,7 @@
 
 namespace regent {
 
-/// No log gets this far, and from here none can reach the end of 64 bits.
+/// A bound that no real log reaches, low enough that offsets cannot overflow 64 bits.
 inline constexpr Offset greatest_named_offset = INT64_MAX / 4;
 
 /// The offset that a name such as "00000000000000000042.log" starts with.

@@ -15,7 +15,7 @@ void keep_least(std::optional<T>& least, T value) {
 }  // namespace
 
 void KeyOffsets::note(ByteView key, Offset offset) {
-  // A node of the table, its bucket and the allocator's share.
+  // A hash node, its bucket and allocator overhead.
   constexpr std::int64_t bytes_per_entry = 96;
   if (const auto known = offsets_.find(key); known != offsets_.end()) {
     known->second = offset;
@@ -30,11 +30,11 @@ bool KeyOffsets::has_later(ByteView key, Offset offset) const {
   return known != offsets_.end() && known->second > offset;
 }
 
-/// What is to stay of a batch.
+/// Describes the records of a batch that compaction keeps.
 struct BatchFilter::KeyScan {
   std::int32_t records = 0;
   std::int64_t max_timestamp = no_timestamp;
-  /// Set when its tombstones are first met. As in Kafka, it takes the base timestamp's place.
+  /// Set on first seeing its tombstones. As in Kafka, it replaces the base timestamp.
   std::optional<std::int64_t> new_horizon;
 };
 

@@ -29,7 +29,7 @@ class KeyOffsets {
 /// When the tombstones that were kept call for another pass.
 struct TombstoneExpiry {
   std::optional<WallTime> next_expiry;
-  /// The first that has expired, but that some replica may not have seen.
+  /// The first expired tombstone that was kept because some replica may not have seen it.
   std::optional<Offset> first_withheld;
 
   bool is_due(WallTime now, Offset held_by_all) const {
@@ -43,8 +43,8 @@ struct FilterRules {
   Offset below = 0;  ///< Later batches pass untouched: their keys are not in `latest`.
   Offset held_by_all = 0;
   WallTime now;
-  WallTime new_horizon;  ///< When the tombstones that are first met now may go.
-  /// The batches that it remembers keep their headers, since a new replica learns it from those.
+  WallTime new_horizon;  ///< The delete horizon for tombstones that this pass sees first.
+  /// The batches in this table keep their headers, from which a new replica rebuilds the table.
   ProducerTable producers;
 };
 

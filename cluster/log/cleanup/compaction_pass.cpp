@@ -36,8 +36,8 @@ class SegmentOutput {
   std::int64_t room_;
 };
 
-/// The checkpoint also knows those whose remembered batches have all come since. Taking them for
-/// forgotten would drop the sequences that are needed if those batches are truncated.
+/// Prefers the checkpoint, which also has the producers whose remembered batches are all later.
+/// Treating those as forgotten would drop sequences that are needed if the batches are truncated.
 ProducerTable producers_at(const LogState& log, Offset segment_base) {
   auto checkpoint = read_checkpoint(log.context.disk, log.folder, segment_base);
   return checkpoint && *checkpoint ? std::move((*checkpoint)->producers)
@@ -97,7 +97,7 @@ Status CompactionPass::learn_keys() {
     if (source.end.offset <= rules_.below || !has_memory) continue;
     REGENT_TRY(scan(source, [&](const BatchView& batch) -> Result<bool> {
       if (batch.end_offset() <= rules_.below) return true;
-      // The filter keeps a batch that cannot be read whole.
+      // Errors are ignored because the filter leaves an unreadable batch as it is.
       std::ignore = for_each_record(batch, [&](const Record& record) {
         if (record.key) rules_.latest.note(*record.key, record.offset);
       });
@@ -109,7 +109,7 @@ Status CompactionPass::learn_keys() {
 }
 
 bool CompactionPass::fits(const Segment& output, const Source& source) const {
-  // A segment that went on taking in newer ones would never expire.
+  // Merge only within one period: a segment that kept absorbing newer ones would never expire.
   const auto period = [&](WallTime time) { return time.time_since_epoch() / options_.segment_age; };
   if (options_.expires && period(output.begun) != period(source.begun)) return false;
   return output.end.position + source.end.position <= options_.segment_bytes &&
@@ -121,7 +121,7 @@ Result<std::optional<Segment>> CompactionPass::rewrite_next() {
   Segment segment(sources_[first].base);
   REGENT_ASSIGN(space, disk_.space(folder_));
   REGENT_ASSIGN(file, disk_.open(output_path_, IfMissing::create));
-  // Half of what is free, so that producers are not the ones to find the disk full.
+  // Use at most half the free space, so that compaction does not fill the disk for producers.
   SegmentOutput output(*file, segment, options_.index_interval_bytes,
                        std::min(space.free_bytes / 2, Segment::max_span));
   BatchFilter filter(rules_, tombstone_expiry_);

@@ -15,7 +15,7 @@ class CompactionPass {
   CompactionPass(const LogState& log, std::size_t segments, const Compaction& policy,
                  Offset held_by_all);
 
-  /// Learns the keys of what has not been compacted, as far as memory allows.
+  /// Maps each key in the uncompacted part to its latest offset, as far as memory allows.
   Status learn_keys();
   bool has_more() const { return next_ < sources_.size() && sources_[next_].base < below(); }
   /// Compacts as many of the next segments as fit in one, into a synced file at output_path().

@@ -13,7 +13,7 @@ namespace regent {
 struct LogCompactor::Step {
   std::uint64_t generation = 0;
   Result<std::optional<Segment>> rewritten{std::nullopt};
-  bool ends_the_pass = true;  ///< Also if the log is gone by the time the step is done.
+  bool ends_the_pass = true;  ///< Stays true if the log is gone before the step finishes.
 };
 
 LogCompactor::~LogCompactor() {
@@ -29,7 +29,7 @@ Status LogCompactor::roll_if_old(const Compaction& policy) {
 }
 
 std::size_t LogCompactor::settled_segments(const Compaction& policy) const {
-  // A record must not give way to one that a truncation or a power cut can still take back.
+  // A record must not be replaced by one that a truncation or a power cut could still remove.
   const Offset safe_below = std::min(log_.high_watermark, log_.synced_offset);
   const WallTime newest_allowed = log_.context.agreed_time() - policy.min_lag;
   const auto unsettled =

@@ -30,7 +30,7 @@ class LogCompactor {
   LogState& log_;
   std::shared_ptr<CompactionPass> pass_;
   std::int64_t freed_bytes_ = 0;
-  std::optional<TombstoneExpiry> tombstone_expiry_;  ///< Unknown until this run first looks.
+  std::optional<TombstoneExpiry> tombstone_expiry_;  ///< Unset until this run first checks the log.
 };
 
 }  // namespace regent

@@ -23,7 +23,7 @@ Offset first_retained(const LogState& log, const Retention& retention) {
         (retention.bytes && bytes_left >= *retention.bytes)) {
       first = std::max(first, segment.end.offset);
     } else if (is_dated && segment.end.offset > log.start) {
-      break;  // One without timestamps goes when a later one does.
+      break;  // A segment without timestamps expires with a later one.
     }
   }
   return first;
@@ -53,7 +53,7 @@ Status drop_segments_below(LogState& log, Offset start) {
 
 Status remove_files_below(LogState& log, const FolderListing& listing, Offset base) {
   REGENT_TRY(remove_segments(log, listing, 0, base));
-  // The one at `base` stays: it is all that is left of what went before.
+  // Keep the checkpoint at `base`: it alone has the epochs and producers of the deleted segments.
   return remove_checkpoints(log, listing, 0, base);
 }
 

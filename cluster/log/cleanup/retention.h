@@ -1,6 +1,6 @@
 #pragma once
 
-// How a log loses its oldest records: its start moves, and later the files below that go.
+// Retention: first the log start offset advances, and later the files below it are deleted.
 
 #include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"

@@ -9,7 +9,7 @@ namespace regent {
 namespace {
 
 constexpr std::int64_t identity_version = 1;
-/// The file is the same page twice. They are overwritten in turn, so one is always whole.
+/// The file holds two copies of one page. They are overwritten in turn, so one is always whole.
 constexpr std::size_t identity_page_bytes = 4096;
 constexpr std::string_view checksum_key = "crc32c=";
 
@@ -66,7 +66,7 @@ Result<std::optional<DirectoryIdentity>> decode_identity_page(ByteView page,
     if (equals != std::string_view::npos) values[line.substr(0, equals)] = line.substr(equals + 1);
   }
   const auto number = [&](std::string_view key) { return parse_integer(values[key]).value_or(-1); };
-  // Before the checksum, which a newer version may compute differently.
+  // Check the version before the checksum, which a newer version may compute differently.
   if (number("version") > identity_version) {
     return newer_file_format(path, number("version"), identity_version);
   }

@@ -9,9 +9,9 @@
 
 namespace regent {
 
-/// What a log directory says of itself. Its format version stands for the whole directory's.
+/// A log directory's identity file. Its format version applies to the whole directory.
 struct DirectoryIdentity {
-  /// These bounds make it fit in one page.
+  /// These bounds make the identity fit in one page.
   static constexpr std::size_t max_directories = 64;
   static constexpr std::size_t max_intact_runs = 32;
   static constexpr std::size_t max_complete_runs = 32;
@@ -24,7 +24,7 @@ struct DirectoryIdentity {
   std::vector<UuidBits> directories;  ///< All of the broker's, this one included.
   std::int64_t starts = 0;
   std::vector<RunId> intact_runs;
-  std::string mount_id;  ///< Under which the last run wrote.
+  std::string mount_id;  ///< The Disk::mount_id under which the last run wrote.
   bool stopped_cleanly = false;
   // These two last only until the controller has been told. See DiskIdentity.
   std::vector<RunId> complete_runs;

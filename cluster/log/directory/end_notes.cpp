@@ -27,7 +27,7 @@ constexpr std::size_t high_watermark = 32;
 constexpr std::size_t last_epoch = 40;
 }  // namespace notes_layout
 
-/// One store, kept in program order: the process can be killed between any two.
+/// Writes one field atomically and in program order, as the process can be killed between any two.
 template <std::integral T>
 void store_note(char* at, T value) {
   std::atomic_ref(*reinterpret_cast<T*>(at))
@@ -64,10 +64,10 @@ Status EndNotes::load(const std::string& path) {
     bytes = notes_layout::magic;
     append_big_endian(bytes, notes_layout::current_version);
     bytes.resize(notes_layout::page_bytes);
-    // So that a start that dies before recording the loss leaves the next one a sign of it.
+    // Start out as failed, so that the next start sees the loss if this one dies before noting it.
     bytes[notes_layout::failed] = 1;
   }
-  // Fills any hole, where a store on a full disk would raise SIGBUS.
+  // Fill any hole in the file: writing to a mapped hole on a full disk would raise SIGBUS.
   REGENT_TRY(file_->write_at(0, bytes));
   size_ = bytes.size();
   REGENT_ASSIGN(mapping, file_->map(size_));
@@ -122,7 +122,7 @@ void EndNotes::remove(Slot slot) {
 
 void EndNotes::note_end(Slot slot, Offset end_offset, std::optional<LeaderEpoch> last_epoch) {
   char* at = slot_bytes(slot);
-  // Killed midway, it leaves an epoch that is unknown, never one that is wrong.
+  // Clear the epoch first, so that a kill midway leaves it unknown, never wrong.
   store_note<std::int32_t>(at + notes_layout::last_epoch, -1);
   store_note(at + notes_layout::end_offset, end_offset);
   if (last_epoch) store_note(at + notes_layout::last_epoch, raw(*last_epoch));

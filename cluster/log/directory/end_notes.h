@@ -11,9 +11,9 @@
 
 namespace regent {
 
-/// How far each log of a directory reaches, in a mapped file: noting costs no system call and
-/// outlasts the process. It shows after a restart whether records have gone missing. A power cut
-/// leaves it meaningless.
+/// Records the end of each log in a directory. The file is memory-mapped, so an update costs no
+/// system call and survives a process crash. After a restart it shows whether records have gone
+/// missing. After a power cut its contents cannot be trusted.
 class EndNotes {
  public:
   using Slot = std::size_t;

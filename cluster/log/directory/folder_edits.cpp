@@ -62,7 +62,7 @@ Status rename_folder(LogState& log, const std::string& name) {
   REGENT_TRY(displace_namesakes(log.context, name));
   const std::string target = path_in(log.directory->path(), name);
   Status renamed = log.context.disk.rename(log.folder, target);
-  // A crash can leave a folder that is no log's, and startup does not remove every such one.
+  // A crash can leave a folder that belongs to no log, and startup does not remove them all.
   if (failed_with(renamed, ErrorCode::already_exists)) {
     REGENT_TRY(log.directory->set_folder_aside(name));
     renamed = log.context.disk.rename(log.folder, target);
@@ -80,7 +80,7 @@ Status discard_folder(LogState& log) {
   log.leave_folder();
   LogDirectory& home = *std::exchange(log.directory, nullptr);
   REGENT_TRY(log.context.writable());
-  // First, so that a crash in between does not look like the loss of a log.
+  // Remove the note first, so that a crash in between does not look like the loss of a log.
   home.notes().remove(log.slot);
   const Status discarded = home.discard(log.folder);
   return discarded ? discarded : log.context.fail_disk(discarded.error());

@@ -1,6 +1,6 @@
 #pragma once
 
-// Changes to the names in a log's folder. None is synced, and each range leaves out its end.
+// Renames and removals in a log's folder. None is synced, and offset ranges exclude their end.
 
 #include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"
@@ -14,7 +14,7 @@ Status move_marker(LogState& log, std::string_view kind, Offset& marker, Offset 
 Status load_marker(LogState& log, std::string_view kind, const std::set<Offset>& found,
                    Offset& marker);
 
-/// With their indexes. The space is freed beside the loop.
+/// Removes the segments and their indexes. The space is freed off the event loop.
 Status remove_segments(LogState& log, const FolderListing& listing, Offset from, Offset to);
 Status remove_checkpoints(LogState& log, const FolderListing& listing, Offset from, Offset to);
 
@@ -22,7 +22,7 @@ Status remove_checkpoints(LogState& log, const FolderListing& listing, Offset fr
 Status displace_namesakes(LogContext& context, const std::string& name);
 Status rename_folder(LogState& log, const std::string& name);
 
-/// Takes the whole folder away, and with it the log's place in the notes.
+/// Deletes the log's whole folder, and its slot in the EndNotes.
 Status discard_folder(LogState& log);
 
 }  // namespace regent

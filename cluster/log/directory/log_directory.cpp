@@ -50,7 +50,7 @@ Status LogDirectory::check_owner(BrokerId broker) {
   }
   REGENT_ASSIGN(identity, read_identity(disk_, path_));
   previous_ = identity;
-  // One that was never admitted holds nothing, and its id may be why it was refused.
+  // A directory never admitted may change its id: it is empty, and the id may have been refused.
   if (identity && identity->broker != broker && !identity->cluster_id.empty()) {
     return fail(ErrorCode::invalid_config,
                 "log directory {0} belongs to broker {1}, not to broker {2}; set broker.id={1}, "
@@ -109,7 +109,7 @@ bool LogDirectory::has_space() {
   if (space->free_bytes < 2 * reserve_bytes(*space) + wanted) return false;
   const auto reserve = disk_.open(path_in(path_, log_names::reserve), IfMissing::create);
   const Status reserved = reserve ? (*reserve)->reserve(reserve_bytes(*space)) : reserve.error();
-  // Any other error is for an append to meet and report.
+  // Any other error is left for the next append to report.
   if (failed_with(reserved, ErrorCode::disk_full)) return false;
   refused_bytes_.reset();
   return true;
@@ -131,7 +131,7 @@ Status LogDirectory::discard(const std::string& path) {
 void LogDirectory::delete_later(const std::string& path) {
   loop_.offload(
       [&disk = disk_, directory = path_, path] {
-        // First the rename, or a power cut could bring back half of a log under its old name.
+        // Sync the rename first, or a power cut could bring back half a log under its old name.
         Status deleted = disk.sync_directory(directory);
         if (deleted) deleted = disk.remove(path);
         if (!deleted) log_warning("{}; the next start will try again", deleted.error().message);

@@ -14,7 +14,7 @@ namespace regent {
 /// One entry of log.dirs, locked for as long as this lives.
 class LogDirectory {
  public:
-  /// Creates it if need be, and changes nothing in one that it refuses.
+  /// Creates the directory if it is missing. A directory that is refused is left unchanged.
   static Result<std::unique_ptr<LogDirectory>> open(EventLoop& loop, Disk& disk, BrokerId broker,
                                                     const std::string& path);
   LogDirectory(EventLoop& loop, Disk& disk, std::string path)
@@ -40,7 +40,7 @@ class LogDirectory {
   void note_full(std::int64_t refused_bytes);
   bool has_space();
 
-  /// A free path for what the next start is to delete, if it is still there.
+  /// An unused path for a temporary file, which the next start deletes if it is still there.
   std::string scratch_path(std::string_view extension) const;
   /// Takes a file or folder out of its place at once, and deletes it beside the loop.
   Status discard(const std::string& path);
@@ -48,7 +48,7 @@ class LogDirectory {
   Status settle_discards();
   /// A free path for records taken from the log called `name`. Its parent exists.
   Result<std::string> set_aside_path(const std::string& name);
-  /// Moves a folder there that is no log of this broker's, and gives its new path.
+  /// Moves a folder that is not one of this broker's logs aside, and returns its new path.
   Result<std::string> set_folder_aside(const std::string& name);
 
   std::size_t log_count = 0;
@@ -65,7 +65,7 @@ class LogDirectory {
   std::unique_ptr<EndNotes> notes_;
   bool kept_all_writes_ = false;
   bool had_failure_ = false;
-  /// Set while it is full.
+  /// The size of the refused write, set while the directory counts as full.
   std::optional<std::int64_t> refused_bytes_ = 0;
   bool discards_unsettled_ = true;
 };

@@ -14,14 +14,14 @@ namespace regent {
 
 /// The partition number of a folder named "TOPIC-N", or "TOPICID-N.stray".
 std::optional<PartitionIndex> partition_of_folder(const DirectoryEntry& entry);
-/// The name that a deleted topic's log takes when a new topic needs its own.
+/// The folder name that a deleted topic's log takes when a new topic needs the original name.
 std::string stray_folder_name(const PartitionKey& key);
 
 Status write_topic_id(Disk& disk, const std::string& folder, const TopicId& topic);
 /// None if partition.metadata is missing or damaged.
 Result<std::optional<TopicId>> read_topic_id(Disk& disk, const std::string& folder);
 
-/// Its files, by the offsets in their names.
+/// The files in a log's folder, by the offsets in their names.
 struct FolderListing {
   std::map<Offset, std::int64_t> segment_sizes;
   std::map<Offset, std::int64_t> offset_index_sizes;
@@ -31,7 +31,7 @@ struct FolderListing {
   std::set<Offset> start_markers;
   std::set<Offset> compacted_markers;
   std::set<Offset> compaction_begun_markers;
-  std::map<Offset, Offset> swaps;  ///< The end of each, by its base.
+  std::map<Offset, Offset> swaps;  ///< The end offset of each swap file, by its base offset.
 
   /// Everything below this was once synced.
   Offset synced_below() const { return synced_markers.empty() ? 0 : *synced_markers.rbegin(); }

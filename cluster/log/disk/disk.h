@@ -17,11 +17,11 @@
 
 namespace regent {
 
-/// The start of a file, in memory. A store outlasts the process at once. It may outlive its File.
+/// The start of a file, memory-mapped. Writes to it survive a process crash. It may outlive File.
 class Mapping {
  public:
   virtual ~Mapping() = default;
-  /// Ask again after any other call on the file.
+  /// The pointer is valid only until the next call on the file.
   virtual char* data() = 0;
 };
 
@@ -43,7 +43,7 @@ class File {
   virtual Status sync() = 0;
   /// Makes later reads show what the device holds, which differs after a failed sync.
   virtual void forget_cached() = 0;
-  /// The bytes must have been written before, so that a store never needs new space.
+  /// The bytes must already have been written, so that writing to the mapping needs no new space.
   virtual Result<std::unique_ptr<Mapping>> map(std::size_t bytes) = 0;
 };
 

@@ -20,7 +20,7 @@ class FileCache {
 
   FileCache(EventLoop& loop, Disk& disk) : loop_(loop), disk_(disk) {}
 
-  /// Never creates. The file is valid until the next call.
+  /// Opens an existing file, never a new one. The pointer is valid until the next call.
   Result<File*> get(const std::string& path);
   /// Closes the files whose paths start with `prefix`, before they are renamed or removed.
   void forget(const std::string& prefix);

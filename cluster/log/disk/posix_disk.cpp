@@ -44,7 +44,7 @@ Descriptor open_path(const std::string& path, int flags) {
   return Descriptor(despite_signals([&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0644); }));
 }
 
-/// Before Linux 5.17 it hides some errors, and on other file systems it may do nothing.
+/// Before Linux 5.17 syncfs() hides some errors, and outside ext4 and XFS it may do nothing.
 bool syncfs_is_trustworthy(const Descriptor& directory) {
   utsname kernel{};
   struct statfs system{};
@@ -141,7 +141,7 @@ class PosixFile : public File {
 
   Status sync() override {
     if (despite_signals([&] { return ::fdatasync(number()); }) == 0) return {};
-    // Even for lack of space: the unsynced pages may be gone.
+    // Report even ENOSPC as io_error, because the unsynced pages may be gone.
     return Error{ErrorCode::io_error, errno_error("sync", path_).message};
   }
 

@@ -67,8 +67,7 @@ class Replay {
     return skip_deleted_segments();
   }
 
-  /// The checkpoint at the first base is trusted in any case: what it describes is meant to be
-  /// gone.
+  /// The checkpoint at the first base is always trusted, as its segments were deleted on purpose.
   Status skip_deleted_segments() {
     const Offset base = known_.first_base();
     if (base == 0) return {};
@@ -113,7 +112,7 @@ class Replay {
     return {};
   }
 
-  /// Takes the latest checkpoint of the last segment, up to `bound`, that its files bear out.
+  /// Resumes from the last segment's latest checkpoint, up to `bound`, that matches its files.
   Status resume_from_checkpoint(std::int64_t size, Offset bound, bool holds_tail) {
     const Offset base = log_->segments.back().base;
     for (auto offset = std::reverse_iterator(listing_.checkpoints.upper_bound(bound));

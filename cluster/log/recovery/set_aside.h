@@ -9,7 +9,7 @@ namespace regent {
 
 struct SetAsideFiles {
   std::string folder;
-  /// The segments from this base on were too much to copy, and are to be moved there whole.
+  /// Segments from this base on were too large to copy, and are to be moved aside whole.
   Offset first_to_move = 0;
 };
 

@@ -53,7 +53,7 @@ class Startup {
     return {};
   }
 
-  /// Only a run that every directory vouches for stays in the list.
+  /// Merges the directories' identities. A run counts as intact only if every directory lists it.
   Status merge_identities() {
     DiskIdentity& identity = started_.identity;
     std::string names_cluster;
@@ -111,8 +111,8 @@ class Startup {
     return {};
   }
 
-  /// Neither directory knew of the other in its last run, so their starts do not tell which ran
-  /// last.
+  /// True if neither directory knew of the other in its last run, so their start counts cannot show
+  /// which ran last.
   static bool ran_apart(const LogDirectory& one, const LogDirectory& other) {
     const auto knows = [](const LogDirectory& asked, const LogDirectory& about) {
       return std::ranges::count(asked.previous()->directories, about.previous()->directory) > 0;
@@ -157,7 +157,7 @@ class Startup {
     const bool holds_records = std::ranges::any_of(
         listing.segment_sizes, [](const auto& segment) { return segment.second > 0; });
     if (!holds_records) return directory.discard(folder);
-    // On a full disk it stays until its name is needed.
+    // On a full disk the folder stays in place until its name is needed.
     const auto moved = directory.set_folder_aside(name);
     return moved || failed_with(moved, ErrorCode::disk_full) ? Status() : moved.error();
   }
@@ -238,7 +238,7 @@ class Startup {
         for (const auto& [key, note] : notes.found()) notes.note_high_watermark(note.slot, 0);
       }
     }
-    // The controller most likely knows the oldest or one of the latest.
+    // Drop the second oldest run: the controller most likely knows the oldest or a recent one.
     if (runs.size() >= DirectoryIdentity::max_intact_runs) runs.erase(runs.begin() + 1);
     runs.push_back(identity.run);
 
@@ -267,7 +267,7 @@ class Startup {
     return {};
   }
 
-  /// Only now that any loss is on record may the signs of it go.
+  /// Resets the end notes. They are the evidence of any loss, so that must be recorded first.
   Status renew_notes() {
     for (const auto& directory : context_.directories) {
       for (const auto& [key, note] : directory->notes().found()) {

@@ -42,7 +42,7 @@ bool has_bytes_after(const FolderListing& listing, const Segment& last) {
          sizes.at(last.base) != last.end.position;
 }
 
-/// Durably makes `last` the end of the files. From back to front, so that no crash leaves a gap.
+/// Durably makes `last` the end of the files. It works backwards, so that no crash leaves a gap.
 Status cut_files(LogState& log, const FolderListing& listing, const Segment& last,
                  const SetAsideFiles* aside) {
   Disk& disk = log.context.disk;
@@ -71,7 +71,7 @@ Status cut_files(LogState& log, const FolderListing& listing, const Segment& las
   return file->sync();
 }
 
-/// Durably, or they would be believed again once the log had grown back.
+/// Lowers the markers to the log end durably, or a crash could revive them after the log regrows.
 Status lower_markers(LogState& log) {
   const Offset end = log.end_offset();
   if (std::max({log.start, log.compacted_below, log.compaction_begun_below}) <= end) return {};
@@ -129,7 +129,7 @@ Result<std::optional<SetAside>> cut_segments(LogState& log, Offset offset, Keep 
 
   const Segment& last = kept->log->segments.back();
   const Offset end = last.end.offset;
-  // Cutting deeper than asked is for a caller that knows of damage and has stepped back.
+  // Cut deeper than asked only for a caller that already knows of the damage.
   if (kept->damage && end < offset && log.damaged_from.value_or(no_offset_limit) > offset) {
     log.note_damage(end, *kept->damage);
     return fail(ErrorCode::corrupt, "{} is damaged at offset {}", log.name, end);
@@ -178,7 +178,7 @@ Status recover_log(LogState& log, const std::optional<EndNotes::Note>& noted) {
   const bool epoch_is_noted =
       notes_hold && noted->last_epoch && kept.log->end_offset() == noted->end_offset;
   if (epoch_is_noted && !kept.log->epochs.last()) {
-    // All its records are deleted, and the checkpoint that told of them is gone too.
+    // All the records are deleted and their checkpoint is gone, so take the epoch from the note.
     kept.log->epochs.note_batch(*noted->last_epoch, noted->end_offset - 1);
   } else if (epoch_is_noted && kept.log->epochs.last() != noted->last_epoch) {
     rules.limit = noted->end_offset - 1;

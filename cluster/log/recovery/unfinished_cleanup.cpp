@@ -21,8 +21,7 @@ Result<bool> can_replay_up_to(LogState& log, const FolderListing& listing, Repla
 }  // namespace
 
 Result<FolderListing> list_after_swaps(LogState& log) {
-  // A listing has one swap for each base. Any left over would undo this run's work at the next
-  // start.
+  // Repeat, as a listing shows one swap per base. A leftover would undo later work at next start.
   while (true) {
     REGENT_ASSIGN(listing, list_log_folder(log.context.disk, log.folder));
     if (listing.swaps.empty()) return std::move(listing);

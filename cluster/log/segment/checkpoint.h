@@ -6,9 +6,9 @@
 
 namespace regent {
 
-/// Everything that reading a log up to some batch would teach, so that it need not be read.
+/// A snapshot of a log's state up to some batch, so that recovery need not read that far.
 struct Checkpoint {
-  Segment segment{0};  ///< The one holding that batch, as far as that batch.
+  Segment segment{0};  ///< The segment that holds that batch, up to that batch.
   EpochHistory epochs;
   ProducerTable producers;
 };
@@ -18,7 +18,7 @@ Bytes encode_checkpoint(const Segment& segment, const EpochHistory& epochs,
                         const ProducerTable& producers);
 /// Errors: corrupt, newer_format.
 Result<Checkpoint> decode_checkpoint(ByteView bytes, const std::string& path);
-/// The one at `offset` in a log's folder; none if it is missing or damaged.
+/// Reads the checkpoint at `offset` in a log's folder; none if it is missing or damaged.
 Result<std::optional<Checkpoint>> read_checkpoint(Disk& disk, const std::string& folder,
                                                   Offset offset);
 

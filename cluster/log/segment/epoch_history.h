@@ -7,7 +7,7 @@
 
 namespace regent {
 
-/// Where each leader epoch that has batches in a log begins. Both rise strictly.
+/// The first offset of each leader epoch in a log. Epochs and offsets both rise strictly.
 struct EpochHistory {
   struct Start {
     LeaderEpoch epoch{};

@@ -15,10 +15,10 @@ struct ProducerTable {
   static constexpr std::size_t remembered_batches = 5;
   /// Kafka's producer.id.expiration.ms, far longer than any producer retries.
   static constexpr Duration expiry = 24h;
-  /// About 20 MB. Beyond it, the tenth that has been silent longest is forgotten early.
+  /// About 20 MB. Beyond it, the tenth of producers that have been idle longest are forgotten.
   static constexpr std::size_t max_producers = 100'000;
 
-  /// Stands for when a producer was last seen, until the broker knows the time.
+  /// A placeholder for `last_seen`, used until the broker's clock is confirmed.
   static constexpr WallTime undated{Duration(INT64_MAX / 8)};
 
   struct Batch {
@@ -37,16 +37,16 @@ struct ProducerTable {
   /// An unknown producer with a greater id has never written here, so it must start at 0.
   std::int64_t greatest_forgotten_id = -1;
 
-  /// None if the batch is the next one, or where it went if it is a retry. Errors:
+  /// Returns none for the next batch in sequence, or the original offsets for a retry. Errors:
   /// out_of_order_sequence, stale_producer_epoch.
   Result<std::optional<Appended>> check(const BatchView& batch) const;
-  /// A batch with an id but no sequence is compaction's word that the producer was forgotten.
+  /// A batch with an id but no sequence is how compaction marks a producer as forgotten.
   void note_batch(const BatchView& batch, WallTime now);
-  /// Also dates the undated, with `dating_time`.
+  /// Forgets expired producers, and sets every `undated` last_seen to `dating_time`.
   void expire(WallTime agreed_time, WallTime dating_time);
 
   bool remembers(const BatchView& batch) const;
-  /// What this tells of a log that ends at `offset`. A producer with no batch left is forgotten.
+  /// The table as of `offset`. A producer with no remembered batch below it is forgotten.
   ProducerTable below(Offset offset) const;
 };
 

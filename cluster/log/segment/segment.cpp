@@ -7,7 +7,7 @@
 namespace regent {
 
 Status SegmentIndex::store(Disk& disk, const std::string& path) {
-  // With thousands of small logs, empty files would be most of the cost of making them.
+  // Create no empty index files: with thousands of small logs they would be most of the cost.
   const bool is_empty = stored_bytes == 0 && recent.empty();
   auto opened = disk.open(path, is_empty ? IfMissing::fail : IfMissing::create);
   if (is_empty && failed_with(opened, ErrorCode::not_found)) return {};
@@ -94,7 +94,7 @@ Result<ByteView> BatchScanner::peek(std::size_t count) {
   // Large enough to make system calls cheap, small enough to stay in the processor's cache.
   constexpr std::size_t chunk_bytes = 256 * kibibyte;
   if (next_.position + count > buffer_position_ + buffer_.size()) {
-    // The next header comes along, or every large batch would be read twice.
+    // Read the next header too, or every large batch would be read twice.
     const std::size_t wanted = count + (count > chunk_bytes ? batch_header_bytes : chunk_bytes);
     buffer_position_ = next_.position;
     buffer_.resize(std::min<std::size_t>(wanted, end_position_ - next_.position));

@@ -19,7 +19,7 @@ struct SegmentMark {
 /// One of a segment's two indexes. Entries gather in memory and reach the file at checkpoints.
 struct SegmentIndex {
   std::int64_t stored_bytes = 0;
-  Bytes recent;  ///< The entries after those, as they will be stored.
+  Bytes recent;  ///< The entries not yet stored, already in the file's encoding.
   /// Entries before this are from an earlier run, and are not used until the segment is verified.
   std::int64_t trusted_from = 0;
 
@@ -27,14 +27,14 @@ struct SegmentIndex {
   Status store(Disk& disk, const std::string& path);
 };
 
-/// A batch's last offset, less the segment's base, and its position.
+/// An offset index entry: a batch's last offset relative to the segment's base, and its position.
 inline constexpr std::int64_t offset_entry_bytes = 8;
-/// The greatest timestamp so far, and the relative last offset of the first batch that had it.
+/// A time index entry: the greatest timestamp so far, and the relative last offset of its batch.
 inline constexpr std::int64_t time_entry_bytes = 12;
 
 /// What is known about one segment file. It does no I/O but for store_indexes().
 struct Segment {
-  /// How much of its end, at least, a start verifies whatever a checkpoint says.
+  /// Startup verifies at least this much of the segment's tail, whatever a checkpoint says.
   static constexpr std::int64_t rechecked_bytes = 64 * kibibyte;
 
   /// Index entries hold positions and relative offsets in 32 bits.

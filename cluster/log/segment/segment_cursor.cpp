@@ -69,7 +69,7 @@ Status SegmentCursor::append_bytes(std::int64_t position, std::size_t count, Byt
 }
 
 Status SegmentCursor::append_what_fits(std::int64_t position, std::size_t max_bytes, Bytes& out) {
-  // Below this, a system call for each batch costs more than reading a part of one in vain.
+  // Below this size, a system call per batch costs more than reading part of a batch needlessly.
   constexpr std::size_t large_batch_bytes = 32 * kibibyte;
   const std::size_t start = out.size();
   out.reserve(start + max_bytes);
@@ -82,7 +82,7 @@ Status SegmentCursor::append_what_fits(std::int64_t position, std::size_t max_by
                                    ? max_bytes
                                    : std::min(max_bytes, whole + size + batch_header_bytes);
     if (Status read = append_bytes(position + have, wanted - have, out); !read) {
-      if (whole > 0) break;  // The next read will meet it.
+      if (whole > 0) break;  // The next read will report the error.
       out.resize(start);
       return read;
     }
@@ -168,7 +168,7 @@ Result<SegmentMark> SegmentCursor::visit_batch(SegmentMark mark, Offset from,
     if (record.offset >= std::max(from, mark.offset) && record.offset < end.offset) visit(record);
   });
   if (read) return end;
-  // Its checksum matches, so verifying the segment would pass, and the search would start again.
+  // Not `corrupt`: the checksum matches, so verification would pass and the search would loop.
   return fail(ErrorCode::io_error, "the batch at offset {} cannot be searched: {}", mark.offset,
               read.error().message);
 }
@@ -179,7 +179,7 @@ Result<std::optional<TimedOffset>> SegmentCursor::find_time(std::int64_t timesta
   REGENT_ASSIGN(times, search(Index::times, [&](const Entry& e) { return e.value < timestamp; }));
   const Offset bound = times.first_false ? times.first_false->offset : segment_.end.offset;
   std::optional<TimedOffset> found;
-  // Only a batch that `from` cuts in two can promise a record and not hold it.
+  // Loop, as the batch holding `from` may have its matching records only below `from`.
   while (!found && from < segment_.end.offset) {
     REGENT_ASSIGN(near, search(Index::offsets,
                                [&](const Entry& e) { return e.offset < std::max(bound, from); }));

@@ -55,7 +55,7 @@ class SegmentCursor {
   Result<SegmentMark> visit_batch(SegmentMark mark, Offset from,
                                   const std::function<void(const Record&)>& visit);
   Status append_bytes(std::int64_t position, std::size_t count, Bytes& out);
-  /// At least a header, and the batches within `max_bytes`, perhaps with the start of the next.
+  /// Appends at least a header, then the batches within `max_bytes`, and perhaps part of the next.
   Status append_what_fits(std::int64_t position, std::size_t max_bytes, Bytes& out);
 
   const Segment& segment_;

@@ -11,10 +11,10 @@ struct SegmentVerifier::Scan {
   EpochHistory epochs;
   std::int32_t index_interval_bytes = 0;
   std::uint64_t generation = 0;
-  std::optional<Error> damage;    ///< At the end of `rebuilt`.
-  std::optional<Error> obstacle;  ///< Says nothing about the segment.
+  std::optional<Error> damage;    ///< Damage found where `rebuilt` ends.
+  std::optional<Error> obstacle;  ///< An I/O failure that does not mean the segment is damaged.
 
-  /// Goes on from where it stopped.
+  /// Scans on from the end of `rebuilt` up to `end`.
   void run(Disk& disk, SegmentMark end) {
     if (damage || obstacle || rebuilt.end.position == end.position) return;
     const auto file =
@@ -35,7 +35,7 @@ struct SegmentVerifier::Scan {
     }
   }
 
-  /// The loop will compare them with the rebuilt ones, and must not wait for the device.
+  /// The loop will compare the index files with the rebuilt ones, and must not wait for the disk.
   void bring_indexes_into_cache(Disk& disk) const {
     for (const auto kind : {log_names::offset_index, log_names::time_index}) {
       std::ignore = read_whole_file(disk, offset_path(folder, rebuilt.base, kind));

@@ -12,8 +12,8 @@ class SegmentVerifier {
  public:
   explicit SegmentVerifier(LogState& log) : log_(log) {}
 
-  /// Begins, unless it has. The log's on_readable follows; by then the segment is either trusted
-  /// or damaged, or the attempt has failed and the next call returns why.
+  /// Starts verifying the segment, unless that is under way. When on_readable next runs, the
+  /// segment is trusted or damaged, or the attempt has failed and the next call returns why.
   Status verify(const Segment& segment);
 
  private:
