@@ -9,6 +9,6 @@ void on_check_failure(void (*hook)());
 
 }  // namespace regent
 
-/// For our own bugs, in every build type. The world's errors get a Result.
+/// Aborts on a bug of ours, in every build type. Bad input and failed I/O get a Result instead.
 #define REGENT_CHECK(...) \
   ((__VA_ARGS__) ? void() : ::regent::check_failed(#__VA_ARGS__, __FILE__, __LINE__))

@@ -33,7 +33,7 @@ void log_error(fmt::format_string<Args...> format, Args&&... args) {
   write_log(LogLevel::error, format, fmt::make_format_args(args...));
 }
 
-/// A warning that a stranger can cause at will. A flood of them is counted instead of logged.
+/// Logs a warning that any client can trigger at will. A flood is counted instead of logged.
 void log_sparingly(std::string_view line);
 
 }  // namespace regent

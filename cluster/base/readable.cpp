@@ -11,7 +11,7 @@
 namespace regent {
 namespace {
 
-/// Characters, not bytes.
+/// Counts characters, not bytes.
 std::size_t cell_width(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
 }
@@ -22,7 +22,7 @@ std::string format_bytes(std::int64_t bytes) {
   constexpr std::array units = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
-  // Just under 1024, which would be rounded to "1024.0".
+  // The bound is just under 1024, since a size above it would print as "1024.0".
   for (; std::abs(size) >= 1023.95; ++unit) size /= 1024;
   return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units.at(unit));
 }

@@ -11,7 +11,7 @@ namespace regent {
 
 std::string format_bytes(std::int64_t bytes);            ///< "512 B", "1.5 GiB"
 std::string format_rate(std::int64_t bytes_per_second);  ///< "10.0 MiB/s"
-/// Its two largest units, in a form that a flag accepts: "250ms", "45s", "3m20s", "2d4h".
+/// Prints the two largest units, in a form that flags accept: "250ms", "45s", "3m20s", "2d4h".
 std::string format_duration(Duration duration);
 
 /// `word` as one word of a shell command, quoted only if it needs to be.

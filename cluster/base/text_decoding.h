@@ -7,8 +7,8 @@
 
 namespace regent {
 
-/// A file's text, with "\n" line ends and no byte order mark. It is UTF-8, unless the mark says
-/// UTF-16, as Windows PowerShell writes. An error's message reads on from the file's name.
+/// Decodes a file to text with "\n" line ends and no byte order mark. It is UTF-8 unless the mark
+/// says UTF-16, as PowerShell writes. An error's message is worded to follow the file's name.
 Result<std::string> decode_saved_text(ByteView bytes);
 
 }  // namespace regent

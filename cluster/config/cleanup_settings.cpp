@@ -1,4 +1,4 @@
-// The settings under which records, offsets and deleted topics go.
+// The settings that expire records, offsets and deleted topics.
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,7 @@ std::optional<Compaction> compaction_in(const SettingReader& read) {
   return compaction;
 }
 
-/// The ways of cleaning that every broker has.
+/// The parts of cleanup.policy that all brokers have in common.
 std::string shared_policy(const Metadata& metadata) {
   std::vector<std::string> ways{"compact", "delete"};
   for (const auto& [id, broker] : metadata.brokers) {

@@ -33,9 +33,9 @@ struct ConfigKey {
   ValueRule rule;
   std::optional<std::string> built_in;  ///< The default.
   std::string_view help;
-  std::vector<KeyAlias> aliases;  ///< Only in a file, where `name` and then the first listed wins.
+  std::vector<KeyAlias> aliases;  ///< Valid only in a file. `name` wins, then the first listed.
   bool dynamic = false;           ///< It can be overridden while the broker runs.
-  bool effective = true;          ///< Otherwise it is only checked, stored and described.
+  bool effective = true;          ///< If false, the key is only checked, stored and described.
 };
 
 const std::vector<ConfigKey>& config_keys();
@@ -46,7 +46,7 @@ const ConfigKey* find_topic_key(std::string_view name);
 /// Whether Regent acts on a topic or broker key. Setting one that it does not deserves a warning.
 bool has_effect(std::string_view key);
 
-/// The one spelling of `value`, or what was expected in its place. `name` is the key or an alias.
+/// Returns the canonical spelling of `value`, or what was expected. `name` is the key or an alias.
 Result<std::string> canonical_value(const ConfigKey& key, std::string_view name,
                                     std::string_view value);
 /// A canonical value given under `name`, in the unit of `key` itself.

@@ -13,7 +13,7 @@ struct ConfigLayers {
   const Overrides* broker = nullptr;
   const Overrides* cluster = nullptr;
   const ConfigMap* file = nullptr;
-  /// What all brokers have settled on, which only a topic's own value beats.
+  /// The cluster-wide values from agreed_cleanup_keys(). Only a topic's own value beats them.
   const ConfigMap* agreed = nullptr;
 
   static ConfigLayers of(const Metadata& metadata, const Topic* topic, const BrokerRecord* broker) {
@@ -54,7 +54,7 @@ const BrokerRecord* unclean_election_decider(const Metadata& metadata);
 
 /// Whether the key is one of agreed_cleanup_keys().
 bool is_cleanup_key(std::string_view name);
-/// The broker whose value of such a key keeps the most.
+/// The broker whose value of a cleanup key retains the most data.
 const BrokerRecord* cleanup_decider(const Metadata& metadata, const ConfigKey& key);
 
 }  // namespace regent

@@ -12,7 +12,7 @@ const BrokerRecord* min_isr_decider(const Metadata& metadata) {
   const BrokerRecord* decider = nullptr;
   std::pair<std::int64_t, bool> highest;
   for (const auto& [id, broker] : metadata.brokers) {
-    // A broker that sets nothing leaves it to the topic's own default, which may be above 1.
+    // On a tie prefer a broker that sets nothing, since the topic's own default may be above 1.
     const std::pair value(reader_for(metadata, nullptr, &broker).number(key),
                           !broker.file_configs.contains(key.name));
     if (value <= highest) continue;

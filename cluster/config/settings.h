@@ -79,13 +79,13 @@ struct BrokerSettings {
 TopicPolicy topic_policy(const Metadata& metadata, const Topic& topic);
 /// min.insync.replicas, not yet capped, as one broker has it.
 std::int32_t min_isr_on(const Metadata& metadata, const Topic& topic, BrokerId broker);
-/// Its cleanup is what that broker would do by itself, as a Kafka broker does.
+/// The result's `cleanup` follows that broker's own settings, as in Kafka; see agreed_cleanup().
 TopicSettings topic_settings(const Metadata& metadata, const Topic& topic, BrokerId broker);
 
-/// The brokers' settings that make records, offsets or deleted topics go. Where they differ, the
+/// The broker settings that expire records, offsets or deleted topics. Where brokers differ, the
 /// value that keeps the most holds for all, so that one broker's file cannot delete anything.
 ConfigMap agreed_cleanup_keys(const Metadata& metadata);
-/// Under those keys, unless the topic has its own. `broker` only sets the pace of compaction.
+/// A topic's cleanup by its overrides, then `agreed`. `broker` only sets the pace of compaction.
 Cleanup agreed_cleanup(const ConfigMap& agreed, const Metadata& metadata, const Topic& topic,
                        BrokerId broker);
 /// regent.deleted.topic.retention.ms

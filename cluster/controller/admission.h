@@ -5,7 +5,7 @@
 
 namespace regent {
 
-/// The process that has a session under the id which a newcomer asks for.
+/// The process that already has a session under the broker id that a newcomer asks for.
 struct RegisteredBroker {
   std::int64_t starts = 0;
   bool heard_since = false;  ///< It has shown itself alive since the newcomer arrived.

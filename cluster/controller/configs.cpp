@@ -120,7 +120,7 @@ std::vector<std::string> min_isr_objections(const Metadata& metadata, const Conf
   return objections;
 }
 
-/// Only a change that makes them conflict is refused, so that any other can still be made.
+/// Refuses only a change that newly makes the compaction lags conflict, so others stay possible.
 Status check_lags(const Metadata& metadata, const ConfigOwner& owner, const Overrides& overrides) {
   const Topic before{.overrides = owner.topic != nullptr ? owner.topic->overrides : Overrides{}};
   if (!check_compaction_lags(metadata, before)) return {};
@@ -155,7 +155,7 @@ void expire_overrides(Draft& draft, const ConfigOwner& owner, WallTime agreed_ti
   if (before.expiries.empty()) return;
   Overrides after = before;
   for (const auto& [key, expiry] : before.expiries) {
-    // Unclean election is the safer for ending early; any other change waits for a second clock.
+    // Unclean election is safe to end early; other keys wait until a second clock confirms expiry.
     if (expiry.at > (key == unclean_election_key ? draft.now() : agreed_time)) continue;
     after.expiries.erase(key);
     after.values.erase(key);

@@ -28,10 +28,10 @@ Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& 
 
 // lost_copies.cpp
 
-/// For a broker that has started again and may have lost records: no partition counts on it.
+/// For a broker that restarted and may have lost records: removes it from every ELR.
 void distrust_copies(Draft& draft, const BrokerRecord& known, const Registration& registration,
                      const Cause& cause);
-/// Counts on its copies again where the disk that held them is back. True if there were any.
+/// Reinstates the broker's lost copies whose disk has returned. True if there were any.
 bool welcome_back_copies(Draft& draft, const Registration& registration);
 
 // reports.cpp
@@ -57,7 +57,7 @@ Result<Done> decide(Draft& draft, const DeleteTopics& request, const Principal& 
 Result<TopicLayout> decide(Draft& draft, const UndeleteTopic& request, const Principal& by);
 /// Has the brokers remove the logs of a deleted topic, if it could still have come back.
 void purge_deleted_topic(Draft& draft, TopicId id, const Cause& cause);
-/// Purges those whose grace has ended, and forgets those that no broker can still hold.
+/// Purges deleted topics whose grace has ended, and forgets those that no broker can still hold.
 void expire_deleted_topics(Draft& draft, WallTime agreed_time);
 
 // configs.cpp

@@ -12,7 +12,7 @@
 namespace regent {
 namespace {
 
-/// By then a broker that was taken for up at the purge has either heard of it or been marked down.
+/// Within this time, a broker that was up at the purge has either learnt of it or been marked down.
 constexpr Duration time_to_hear_of_purge = 1min;
 
 HistoryEvent topic_event(const Draft& draft, const std::string& topic, const Cause& cause,
@@ -40,14 +40,14 @@ void delete_topic(Draft& draft, const Topic& topic, const Cause& cause) {
     for (const PartitionState& state : topic.partitions) {
       record.holders = united(record.holders, state.replicas);
     }
-    // First, so that no broker sees the topic go without knowing that its logs are to stay.
+    // Record the deletion first, so that no broker sees the topic go and deletes its logs.
     draft.put(DeletedTopic{std::move(record), topic.partitions});
   }
   draft.put(TopicRemoval{topic.name, topic.id, count},
             topic_event(draft, topic.name, cause, "deleted"));
 }
 
-/// Those that can return, the earliest deletion first.
+/// The deleted topics that can still be undeleted, earliest deletion first.
 std::vector<const DeletedTopic*> returnable_topics(const Metadata& metadata) {
   std::vector<const DeletedTopic*> topics;
   for (const auto& [id, topic] : metadata.deleted) {
@@ -79,7 +79,7 @@ Result<const DeletedTopic*> find_deleted(const Metadata& metadata, const Undelet
               counted(std::ssize(found), "deleted topic"), request.topic, join_some(choices));
 }
 
-/// The partition as it would be had it only stood still, given what befell its brokers meanwhile.
+/// The state of an undeleted partition, allowing for what has happened to its brokers since.
 PartitionState revived(const Draft& draft, const DeletionRecord& record, PartitionState state) {
   const Metadata& metadata = draft.metadata();
   if (const auto move = std::exchange(state.reassignment, std::nullopt)) {
@@ -87,7 +87,7 @@ PartitionState revived(const Draft& draft, const DeletionRecord& record, Partiti
     state.replicas = united(move->original, counted_on);
   }
   const std::optional<BrokerId> leader = state.leader;
-  // Without a leader it keeps all its candidates, whichever of them are struck off.
+  // Start leaderless with the ISR in the ELR, so disqualifying some replicas keeps the rest.
   state.elr = united(state.elr, std::exchange(state.isr, {}));
   state.leader.reset();
   for (const BrokerId id : BrokerList(state.replicas)) {

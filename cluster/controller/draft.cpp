@@ -95,7 +95,7 @@ void Draft::update_partition(const Topic& topic, PartitionIndex index, Partition
     tell(EventKind::isr, old.isr, next_state.isr);
   }
 
-  // A removed replica deletes its log, so whatever the leader knows of it must expire too.
+  // A removed replica deletes its log, so a new epoch must make the leader forget its position.
   const bool lost_replica = !without(old.replicas, next_state.replicas).empty();
   if (next_state.leader != old.leader || lost_replica || edit.force == Force::new_epoch) {
     next_state.leader_epoch = next(old.leader_epoch);

@@ -27,7 +27,7 @@ struct Cause {
 struct ControllerState {
   Metadata metadata;
   std::map<PartitionKey, std::map<BrokerId, LogReport>> log_reports;
-  /// The revision that this controller found, and the brokers that it has admitted since.
+  /// The revision when this controller took over, and the brokers that it has admitted since.
   Revision inherited_revision = 0;
   std::set<BrokerId> admitted;
 
@@ -53,7 +53,7 @@ class Draft {
   const Metadata& metadata() const { return state_.metadata; }
   const BrokerSettings& settings() const { return settings_; }
   WallTime now() const { return now_; }
-  /// For what will expire: the latest that it may be, where clocks disagree.
+  /// The time to stamp on what will expire: where clocks disagree, the latest that may be right.
   WallTime dating_time() const { return dating_time_; }
   UuidBits fresh_id() const { return fresh_id_; }
   auto& log_reports() { return state_.log_reports; }
@@ -62,7 +62,7 @@ class Draft {
   /// What the replicas that are up have reported in the partition's present epoch.
   std::map<BrokerId, LogEnd> reported_logs(const Topic& topic, PartitionIndex index) const;
 
-  /// An event of now, to be filled in.
+  /// Makes an event with the current time, for the caller to complete.
   HistoryEvent event(EventKind kind, const Cause& cause, std::string detail = {}) const;
   void put(Change change);
   void put(Change change, HistoryEvent event);

@@ -36,7 +36,7 @@ class RequestedElection {
  private:
   void preferred() {
     if (state_.leader == state_.replicas.front()) return;
-    // Unless the partition is named, a broker that was drained is meant not to lead.
+    // A drained broker is meant not to lead, so skip it unless the request names the partition.
     const BrokerRecord* wanted = draft_.metadata().broker(state_.replicas.front());
     if (!request_.partitions && state_.leader && wanted != nullptr && wanted->drained) return;
     if (auto obstacle = obstacle_to_preferred(state_, draft_.metadata().brokers)) {
@@ -184,7 +184,7 @@ void retry_elections(Draft& draft) {
     }
     const bool leaderless = topic != nullptr && !topic->partitions[key.index].leader;
     entry = leaderless ? std::next(entry) : reports.erase(entry);
-    // Only this election waits for time to pass; the others follow from a report or a return.
+    // Only unclean election waits on a timer; the others are triggered by a report or a restart.
     if (leaderless && policy.unclean_election) {
       settle_partition(draft, *topic, key.index, policy, {Reason::unclean_election});
     }

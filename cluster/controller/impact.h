@@ -14,7 +14,7 @@ Impact impact_of_losing(const Metadata& metadata, const BrokerList& lost);
 /// Edits a copy of a partition's state into what it is once the lost brokers are known to be down.
 using FailoverRule = std::function<void(const Topic&, PartitionIndex, PartitionState&)>;
 
-/// The partitions' part of the above, by any controller's rule.
+/// The per-partition part of impact_of_losing(), under the given failover rule.
 Impact impact_on_partitions(const Metadata& metadata, const BrokerList& lost,
                             const FailoverRule& fail_over);
 

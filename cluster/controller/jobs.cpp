@@ -33,7 +33,7 @@ Cause cause_of(const Job& job) {
   return {.reason = Reason::reassignment, .requested_by = job.record.requested_by};
 }
 
-/// The copies running into each broker. One without a leader to copy from takes up no room.
+/// Counts the copies running into each broker. A copy with no leader to read from does not count.
 CopyCounts count_copies(const Metadata& metadata, const std::vector<const Job*>& jobs) {
   CopyCounts copies;
   for (const Job* job : jobs) {
@@ -110,14 +110,14 @@ void forget_old_jobs(Draft& draft) {
   for (std::size_t at = 0; at + ended_jobs_kept < ended.size(); ++at) draft.put(ended[at]);
 }
 
-/// True if it left more room than it counted on, as when a retargeted move drops a copy.
+/// True if the pass freed room for more copies, as when a retargeted move drops one.
 bool advance_running_jobs(Draft& draft) {
   std::vector<const Job*> running;
   for (const auto& [id, job] : draft.metadata().jobs) {
     if (job.record.state == JobState::running) running.push_back(&job);
   }
   CopyCounts copies = count_copies(draft.metadata(), running);
-  // Newest first: what it retargets may be all that an older job was waiting for.
+  // Newest first: a newer job may retarget the last moves that an older job was waiting for.
   std::ranges::reverse(running);
   for (const Job* job : running) {
     if (!advance_moves(draft, *job, copies)) end_job(draft, *job);
@@ -130,7 +130,7 @@ bool advance_running_jobs(Draft& draft) {
 }  // namespace
 
 void advance_jobs(Draft& draft) {
-  // No later event is sure to come and give that room to a queued move.
+  // Repeat while room is freed, since no later event is sure to give it to a queued move.
   while (advance_running_jobs(draft)) continue;
   forget_old_jobs(draft);
 }

@@ -127,8 +127,8 @@ std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
   const BrokerList electable = electable_replicas(partition, brokers);
   if (partition.elr.empty() && without(partition.last_known_elr, electable).empty()) {
     if (const auto best = best_log(partition, partition.last_known_elr, logs)) {
-      // An outsider competes only if it plainly extends that log. A later epoch is not enough: it
-      // may lack records of an earlier epoch that were committed after it left.
+      // A replica outside the last-known ELR competes only if its log ends in the same epoch. One
+      // with a later epoch may lack earlier records that were committed after it left.
       const std::optional<LeaderEpoch> epoch = logs.at(*best).last_epoch;
       BrokerList contenders = electable;
       std::erase_if(contenders, [&](BrokerId id) {
@@ -150,7 +150,7 @@ void install_lossy_winner(PartitionState& partition, LossyWinner winner) {
   partition.leader = winner.broker;
   partition.elr.clear();
   partition.lost_copies.clear();
-  // After a recovery the others are still worth waiting for, should the winner fail again.
+  // After a recovery election, keep the last-known ELR in case the winner fails again.
   if (winner.reason != Reason::recovery_election) partition.last_known_elr.clear();
   set_isr(partition, {winner.broker});
   partition.lossy_epoch = next(partition.leader_epoch);

@@ -43,7 +43,7 @@ std::optional<LossyWinner> choose_lossy_winner(const PartitionState& partition,
                                                const std::map<BrokerId, LogEnd>& logs,
                                                bool unclean_allowed);
 
-/// Makes the winner's log the truth, with itself alone in the ISR.
+/// Makes the winner the leader and the only ISR member, so the others truncate to its log.
 void install_lossy_winner(PartitionState& partition, LossyWinner winner);
 
 /// The replicas that an election may choose: up, and not on their way down.

@@ -11,7 +11,7 @@ Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name)
 /// Yields the partition's topic.
 Result<const Topic*> find_partition(const Metadata& metadata, const TopicPartition& partition);
 Result<const BrokerRecord*> find_broker(const Metadata& metadata, BrokerId id);
-/// Not empty, no broker twice, and every broker known.
+/// Checks that the list is not empty, names no broker twice, and names only known brokers.
 Status check_replicas(const Metadata& metadata, const TopicPartition& partition,
                       const BrokerList& replicas);
 
@@ -24,8 +24,8 @@ Error cordoned_target(const TopicPartition& partition, BrokerId broker);
 /// met without them.
 BrokerList brokers_for_new_replicas(const Metadata& metadata, std::int32_t factor);
 
-/// Those, and if they are too few, brokers that are away: better a copy that is made late than a
-/// topic that is short of copies for good.
+/// Like brokers_for_new_replicas(), but adds unavailable brokers if there are too few: a replica
+/// that is filled late is better than a topic that is short of replicas for good.
 BrokerList brokers_for_new_partitions(const Metadata& metadata, std::int32_t factor);
 
 /// Whether a topic may be given this name.

@@ -18,7 +18,7 @@ void distrust_copies(Draft& draft, const BrokerRecord& known, const Registration
         if (!was_eligible && !contains(current.last_known_elr, broker)) return;
         PartitionState state = current;
         disqualify(state, broker);
-        // An empty log is no candidate for recovery: it would lead, and the others would cut to it.
+        // An empty log must not win a recovery election, or the others would truncate to it.
         if (cause.reason == Reason::disk_replaced &&
             (other_disk || registration.missing.includes({topic.id, index}))) {
           std::erase(state.last_known_elr, broker);

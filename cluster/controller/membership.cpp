@@ -28,7 +28,7 @@ Reason start_reason(const BrokerRecord* known, const Registration& registration)
   return lacks_logs ? Reason::disk_replaced : Reason::unclean_restart;
 }
 
-/// Once the last broker of an older release has been replaced or forgotten.
+/// Raises the level once the last broker of an older release has been upgraded or forgotten.
 void raise_feature_level(Draft& draft) {
   ClusterRecord cluster = draft.metadata().cluster;
   FeatureLevel lowest = newest_level;
@@ -40,14 +40,14 @@ void raise_feature_level(Draft& draft) {
                                             fmt::format("feature level {}", lowest)));
 }
 
-/// Records the broker as up. Nothing, if the metadata says as much already.
+/// Records the broker as up. Returns none if the metadata already says so.
 std::optional<Cause> admit_broker(Draft& draft, const Registration& registration) {
   const BrokerRecord* known = draft.metadata().broker(registration.broker.id);
   Cause cause{start_reason(known, registration), registration.broker.id};
   BrokerRecord broker = registration.broker;
   if (cause.reason == Reason::broker_rejoined) {
     broker = *known;
-    // A controller of an older release does not record it.
+    // A controller of an older release may not have recorded the feature level.
     broker.feature_level = registration.broker.feature_level;
     if (known->is_up()) {
       if (broker != *known) draft.put(std::move(broker));
@@ -56,7 +56,7 @@ std::optional<Cause> admit_broker(Draft& draft, const Registration& registration
     broker.liveness = registration.broker.liveness;
     broker.disk_full = registration.broker.disk_full;
   } else {
-    // Before the record that admits it, so that no prefix counts on what it may have lost.
+    // Do this before admitting the broker, so that no partial commit relies on records it lost.
     if (cause.reason != Reason::broker_start) distrust_copies(draft, *known, registration, cause);
     for (auto& [partition, reports] : draft.log_reports()) reports.erase(broker.id);
 
@@ -119,7 +119,7 @@ void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
   for (const Registration& registration : registrations) {
     std::optional<Cause> cause = admit_broker(draft, registration);
     draft.note_admitted(registration.broker.id);
-    // After the record that admits it, so that no prefix counts on a disk that is not in use.
+    // Do this after admitting the broker, so that no partial commit relies on a disk not in use.
     if (welcome_back_copies(draft, registration) && !cause) {
       cause = {Reason::broker_start, registration.broker.id};
     }
@@ -127,7 +127,7 @@ void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
   }
   if (!registrations.empty()) raise_feature_level(draft);
   for (const Cause& cause : causes) settle_broker(draft, *cause.broker, cause);
-  // Its file may have changed a cluster-wide default.
+  // An admitted broker's server.properties may have changed a cluster-wide default.
   if (!causes.empty()) settle_all(draft, {Reason::config_change});
 }
 

@@ -5,7 +5,7 @@
 namespace regent {
 namespace {
 
-/// They are stored as one value, and each must fit in a string of the Kafka protocol.
+/// Overrides are stored as one value, and each must fit in a string of the Kafka protocol.
 constexpr std::size_t most_override_bytes = 32'000;
 
 }  // namespace

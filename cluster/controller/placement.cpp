@@ -11,7 +11,7 @@
 namespace regent {
 namespace {
 
-/// A broker's replicas or leaderships. The topic's come first, as they are evened first.
+/// Counts a broker's replicas or leaderships. `in_topic` compares first, as it is balanced first.
 struct PlacedCount {
   int in_topic = 0;
   int overall = 0;
@@ -97,8 +97,7 @@ class Placer {
     }
   }
 
-  /// The `wanted` of `first` to `last` - 1 that are owed most, with ties falling differently each
-  /// time.
+  /// Picks the `wanted` numbers in [first, last) with the greatest `owed`, varying how ties fall.
   std::vector<int> most_owed(int first, int last, int wanted, const auto& owed) {
     std::vector<int> order(last - first);
     std::iota(order.begin(), order.end(), first);
@@ -110,7 +109,7 @@ class Placer {
     return order;
   }
 
-  /// One of the `left` lists still to make. Serving those owed most keeps the rest possible.
+  /// Makes one of the `left` remaining lists. Taking the largest quotas keeps the rest feasible.
   std::vector<int> deal(int left) {
     std::vector<int> takes(shares_.size());
     std::ranges::transform(rack_quota_, takes.begin(), [&](int quota) { return quota / left; });
@@ -173,7 +172,7 @@ class Placer {
     return false;
   }
 
-  /// The second in a list takes over when the first fails, so each leader's seconds should vary.
+  /// The second replica takes over when the leader fails, so vary it among each leader's lists.
   void choose_successor(std::vector<int>& list) {
     if (list.size() < 2) return;
     std::vector<int>& after = successions_[list[0]];

@@ -14,7 +14,7 @@ const PartitionState* reported_on(const Draft& draft, BrokerId from, const Parti
   return current ? state : nullptr;
 }
 
-/// The proposed ISR, if every newcomer is a replica that may follow and is the run that fetched.
+/// The proposed ISR, if each added member may follow and is still the incarnation that fetched.
 std::optional<BrokerList> acceptable_isr(const Metadata& metadata, const PartitionState& state,
                                          const IsrProposal& proposal) {
   BrokerList isr;
@@ -46,7 +46,7 @@ void take(Draft& draft, BrokerId from, const IsrProposal& proposal) {
                          proposal.partition.index, std::move(state), cause,
                          {Draft::Force::new_version});
 
-  // A leader that stayed only for want of another can now hand over.
+  // A leader that stayed only because no other replica was in sync can now hand over.
   const BrokerRecord& leader = *draft.metadata().broker(from);
   const Reason handover = leader.liveness == Liveness::stopping ? Reason::controlled_shutdown
                           : leader.disk_full                    ? Reason::disk_full

@@ -13,7 +13,7 @@ namespace regent {
 
 /// The logs that a broker had when it was last admitted, and has started without.
 struct MissingLogs {
-  /// With a directory gone, it is not known which, so `partitions` are the ones that are there.
+  /// Set if a whole directory is gone. `partitions` then lists the logs that remain instead.
   bool all_but = false;
   std::vector<PartitionKey> partitions;  ///< Sorted.
   bool any() const { return all_but || !partitions.empty(); }
@@ -43,8 +43,8 @@ struct IsrMember {
   REGENT_FIELDS(broker, incarnation)
 };
 
-/// It gets no reply. Accepted or refused, the partition's version moves on, and that is how the
-/// leader knows that no copy of the proposal can take effect any more.
+/// A leader's request to change the ISR. It gets no reply: accepted or refused, the partition's
+/// version rises, which tells the leader that no copy of the proposal can still take effect.
 struct IsrProposal {
   PartitionKey partition;
   PartitionVersion version{};
@@ -60,7 +60,7 @@ struct LogReport {
   REGENT_FIELDS(partition, epoch, log)
 };
 
-/// The replica has found a bad checksum, and may cut its log once it is no longer counted on.
+/// The replica has found a bad checksum. It may truncate once it is out of the ISR and the ELR.
 struct DamageReport {
   PartitionKey partition;
   LeaderEpoch epoch{};

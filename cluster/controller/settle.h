@@ -1,7 +1,7 @@
 #pragma once
 
-// Brings partitions into line with the brokers and configuration as they now are. It depends only
-// on the present state, so it can be run at any time, and again.
+// Brings partitions into line with the current brokers and configuration. It depends only on the
+// present state, so it is safe to run at any time and to repeat.
 
 #include "cluster/controller/draft.h"
 

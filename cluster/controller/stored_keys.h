@@ -17,7 +17,7 @@ inline constexpr std::string_view history_prefix = "/regent/history/";
 /// Present only while `regent metadata import` has not finished.
 inline constexpr std::string_view import_marker_key = "/regent/import";
 
-// Both keep a value small beside a commit.
+// Page sizes that keep each stored value much smaller than a commit.
 inline constexpr std::int32_t moves_per_page = 250;
 inline constexpr std::int64_t events_per_page = 50;
 
@@ -36,7 +36,7 @@ inline std::string deleted_partition_key(TopicId id, PartitionIndex index) {
   return fmt::format("{}/partitions/{}", deleted_key(id), index);
 }
 inline std::string job_key(JobId id) { return fmt::format("{}{}", jobs_prefix, id); }
-/// Of the page that starts with move number `first`.
+/// The key of the page that starts with move number `first`.
 inline std::string moves_key(JobId id, std::int32_t first) {
   return fmt::format("{}{}/moves/{}", jobs_prefix, id, first / moves_per_page);
 }
@@ -52,7 +52,7 @@ struct TopicValue {
   REGENT_FIELDS(topic_id, partition_count, overrides)
 };
 
-/// Likewise for its pages of moves.
+/// Written after its pages of moves and erased before them, so it decides whether they exist.
 struct JobValue {
   JobRecord job;
   std::int32_t move_count = 0;

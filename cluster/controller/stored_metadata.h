@@ -17,14 +17,14 @@ struct StoredMetadata {
   Metadata metadata;
   std::deque<HistoryEvent> history;
   std::int64_t first_history_page = 0;
-  /// Left by a creation or removal that was committed only in part.
+  /// Keys left by a creation or removal that was committed only in part.
   std::vector<std::string> orphan_keys;
 };
 
 /// Errors are corrupt or newer_format, and name the key.
 Result<StoredMetadata> decode_metadata(const StoreContents& contents);
 
-/// The reverse: what a store would hold had it been given just this.
+/// The inverse of decode_metadata(): the contents of a store that holds exactly this.
 StoreContents encode_metadata(const Metadata& metadata, const std::deque<HistoryEvent>& history);
 
 /// Replaces the cluster's record, and leaves the rest as it is.

@@ -13,7 +13,7 @@ void finish_earlier_decisions(Draft& draft, BrokerId controller, std::optional<B
   event.to = {controller};
   draft.note(std::move(event));
 
-  // A deletion, or its undoing, that was committed only in part has left the topic in both places.
+  // A partly committed delete or undelete leaves the topic both live and deleted. Keep it live.
   for (const auto& [id, name] : draft.metadata().topic_names) {
     const auto deleted = draft.metadata().deleted.find(id);
     if (deleted == draft.metadata().deleted.end()) continue;

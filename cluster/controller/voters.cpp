@@ -76,7 +76,7 @@ std::optional<QuorumLoss> quorum_loss(const Metadata& metadata, const BrokerList
   for (const BrokerId id : without(loss.voters, lost)) {
     const VoterState state = quorum.voter(id)->state;
     const BrokerRecord* broker = metadata.broker(id);
-    // A live broker that the leader has yet to reach again has just restarted.
+    // A broker that is live but not yet reached by the quorum's leader has just restarted.
     const bool live =
         broker != nullptr ? broker->liveness == Liveness::live : state != VoterState::unreachable;
     if (!live || state == VoterState::disk_failing) {

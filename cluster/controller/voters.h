@@ -1,14 +1,14 @@
 #pragma once
 
-// What the metadata quorum can spare. All of it reads Metadata::quorum.
+// Checks on which voters the metadata quorum can lose. They all read Metadata::quorum.
 
 #include "cluster/base/result.h"
 #include "cluster/model/admin_requests.h"
 
 namespace regent {
 
-/// Whether the change may be made, which is left to the store. One that has been made already is
-/// already_exists or not_found.
+/// Checks a voter change, which the store then carries out. A change that has already been made
+/// fails with already_exists or not_found.
 Result<Done> check_voter_change(const Metadata& metadata, const AddVoter& request);
 Result<Done> check_voter_change(const Metadata& metadata, const RemoveVoter& request);
 

@@ -58,7 +58,7 @@ std::optional<StoredGroup> Group::take_unstored() {
 
 void Group::on_stored(std::int32_t generation, KafkaError error, Time now) {
   stores_running_ = std::max(stores_running_ - 1, 0);
-  // Only the last of several stores has everything that the waiting members depend on.
+  // Of several writes in flight, only the last has everything that the waiting members depend on.
   if (generation != generation_ || (error == KafkaError::none && stores_running_ > 0)) return;
   const bool completing = state_ == State::completing_rebalance && assigned_;
   if (!completing && state_ != State::stable) return;
@@ -124,7 +124,7 @@ void Group::sync(const wire::SyncGroupRequest& request, Time now, SyncReply repl
       state_ == State::completing_rebalance) {
     std::int64_t bytes = 0;
     for (const auto& [id, assignment] : request.assignments) bytes += std::ssize(assignment);
-    // A full broker still lets a group assign, up to as much as its members take.
+    // Even at the broker's memory limit, allow assignments as large as the members themselves.
     if (!may_grow_by(bytes, std::max(spare_bytes, memory_bytes()))) {
       error = KafkaError::group_max_size_reached;
     }

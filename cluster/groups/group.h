@@ -37,7 +37,7 @@ class Group {
 
   struct PendingJoin {
     wire::Version version = 0;
-    std::string fresh_member_id;  ///< Used if it has none yet.
+    std::string fresh_member_id;  ///< Assigned to the member if it has no id yet.
     std::string client_id;
     std::string client_host;
     Duration initial_delay{};  ///< How long an empty group waits for more to join.
@@ -67,11 +67,11 @@ class Group {
   /// As Kafka spells it.
   std::string_view state_name() const;
   const std::string& protocol_type() const { return protocol_type_; }
-  /// No members, and nobody who has been promised an id.
+  /// True if the group has no members, and no new member holds an id that it has yet to join with.
   bool is_idle() const { return state_ == State::empty && promised_.empty(); }
-  /// None when that cannot be told.
+  /// The topics that the members subscribe to; none if that cannot be determined.
   std::optional<std::set<std::string>> subscribed_topics() const;
-  /// Roughly what its members take.
+  /// Estimates the memory that the members use.
   std::int64_t memory_bytes() const;
   wire::DescribeGroupsResponse::Group describe() const;
 
@@ -92,12 +92,12 @@ class Group {
     std::optional<wire::JoinGroupResponse> deferred_answer;
 
     const Bytes* metadata_for(std::string_view protocol) const;
-    /// Without the assignment.
+    /// Estimates the member's memory, not counting its assignment.
     std::int64_t memory_bytes() const;
   };
   using Members = std::map<std::string, Member>;
 
-  /// With its id and the allocator's share.
+  /// A member's fixed memory cost, including its id and allocator overhead.
   static constexpr std::int64_t bytes_per_member = 1024;
 
   // group.cpp
@@ -113,7 +113,7 @@ class Group {
   bool has_room_for(const wire::JoinGroupRequest& request, const PendingJoin& joiner);
   bool all_support(std::string_view protocol) const;
   std::string vote_on_protocol() const;
-  /// True if its protocols differ from what they were.
+  /// Adds or updates the member. True if its protocols have changed.
   bool enrol(const std::string& id, const wire::JoinGroupRequest& request,
              const PendingJoin& joiner, Time now, JoinReply reply);
   void replace_static(Members::iterator old, const wire::JoinGroupRequest& request,
@@ -131,7 +131,7 @@ class Group {
   Members members_;
   /// Ids given to newcomers, who have until the time shown to come back with them.
   std::map<std::string, Time> promised_;
-  Time deadline_{};                   ///< Of the joining or syncing under way.
+  Time deadline_{};                   ///< When the current join or sync phase times out.
   std::optional<Time> gather_until_;  ///< Only in a rebalance that began with an empty group.
   bool unstored_ = false;
   bool assigned_ = false;  ///< The leader's assignment for this generation has arrived.

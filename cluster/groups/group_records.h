@@ -14,7 +14,7 @@ struct CommittedOffset {
   std::optional<LeaderEpoch> leader_epoch;
   std::string metadata;
   std::int64_t committed_at_ms = 0;
-  /// Of the topic when it was committed, so that a re-created topic starts afresh.
+  /// The topic's id at commit time, so that a re-created topic does not inherit the offset.
   std::optional<TopicId> topic_id;
 
   static void fields(auto& self, auto& io) {
@@ -53,7 +53,7 @@ struct StoredGroup {
   }
 };
 
-// In each, no value is a tombstone.
+// In both kinds of entry, an absent value is a tombstone.
 struct OffsetEntry {
   std::string group;
   TopicPartition partition;

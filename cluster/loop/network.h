@@ -48,7 +48,7 @@ class Connection {
   virtual std::optional<std::string> certified_name() const { return std::nullopt; }
   /// The memory that holds what has arrived and is not yet delivered.
   virtual std::size_t partial_bytes() const { return 0; }
-  /// Before destroying it: frees its memory soon, rather than deliver what was sent.
+  /// Call before destruction to free the memory soon instead of delivering queued frames.
   virtual void abort() {}
 
   /// Kafka's socket.request.max.bytes.

@@ -17,7 +17,7 @@ class Deferred {
     if (std::exchange(scheduled_, true)) return;
     loop_.post(lifetime_.guard([this] {
       scheduled_ = false;
-      const Task task = task_;  // It may destroy this object.
+      const Task task = task_;  // A copy, since the task may destroy this object.
       task();
     }));
   }

@@ -20,7 +20,7 @@ struct Done {
 struct TopicLayout {
   std::string topic;
   TopicId id;
-  std::vector<BrokerList> assignment;  ///< Of every partition.
+  std::vector<BrokerList> assignment;  ///< The replicas of every partition.
   std::vector<std::string> warnings;
   REGENT_FIELDS(topic, id, assignment, warnings)
 };
@@ -30,7 +30,7 @@ struct CreateTopic {
   std::string topic;
   std::optional<std::int32_t> partitions;
   std::optional<std::int32_t> replication_factor;
-  std::vector<BrokerList> assignment;  ///< In place of the two counts.
+  std::vector<BrokerList> assignment;  ///< An alternative to the two counts above.
   ConfigMap configs;
   bool dry_run = false;
   REGENT_FIELDS(topic, partitions, replication_factor, assignment, configs, dry_run)
@@ -100,7 +100,7 @@ struct ElectionOutcome {
   std::string topic;
   PartitionIndex partition = 0;
   ElectionResult result = ElectionResult::not_needed;
-  std::optional<BrokerId> leader;      ///< Afterwards; in a dry run, who it would be.
+  std::optional<BrokerId> leader;      ///< The leader after the election, even in a dry run.
   std::string message;                 ///< Why it could not be done.
   std::vector<Candidate> candidates;   ///< Unclean only, best first.
   std::optional<Watermark> watermark;  ///< What records_lost is counted against.
@@ -143,7 +143,7 @@ struct StartReassignment {
 
 struct Cancelled {
   std::vector<TopicPartition> partitions;  ///< Those that were moving.
-  /// Of those, the ones that keep a new copy until enough original replicas are in sync.
+  /// The subset that keeps a new copy until enough original replicas are in sync.
   std::vector<TopicPartition> pending;
   REGENT_FIELDS(partitions, pending)
 };
@@ -156,7 +156,7 @@ struct CancelReassignment {
 };
 
 struct StopVerdict {
-  /// They are on their way down, or were down already. False in a dry run, and when refused.
+  /// The brokers are stopping or were already down. False in a dry run, and when refused.
   bool stopping = false;
   Impact impact;
   REGENT_FIELDS(stopping, impact)

@@ -16,8 +16,8 @@ struct TopicUpdate {
   std::string name;
   TopicId id;
   Overrides overrides;
-  std::int32_t partition_count = 0;   ///< With the added ones.
-  std::vector<PartitionState> added;  ///< The last of the topic's partitions.
+  std::int32_t partition_count = 0;   ///< Includes the added partitions.
+  std::vector<PartitionState> added;  ///< Appended after the existing partitions.
   REGENT_FIELDS(name, id, overrides, partition_count, added)
 };
 
@@ -47,7 +47,7 @@ struct JobRemoval {
   REGENT_FIELDS(id, move_count)
 };
 
-/// Once no broker can hold a log of that deleted topic any more, or it has been brought back.
+/// Drops a deleted topic's record, once no broker can hold its logs or it has been undeleted.
 struct DeletionForgotten {
   TopicId id;
   std::int32_t partition_count = 0;

@@ -16,7 +16,7 @@ struct Retention {
   bool operator==(const Retention&) const = default;
 };
 
-/// A record goes once a later one has its key.
+/// Compaction removes a record once a later record has the same key.
 struct Compaction {
   double dirty_ratio = 0.5;                   ///< min.cleanable.dirty.ratio
   Duration min_lag{};                         ///< min.compaction.lag.ms

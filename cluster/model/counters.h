@@ -1,7 +1,7 @@
 #pragma once
 
-// What a broker has counted since it started. Only its event loop writes these, so counting is an
-// addition and no more.
+// What a broker has counted since it started. Only its event loop writes these, so they need no
+// locks or atomics.
 
 #include <array>
 #include <map>
@@ -14,7 +14,7 @@ struct LatencyHistogram {
   static constexpr std::array<std::chrono::microseconds, 15> bounds{
       100us, 250us, 500us, 1ms, 2500us, 5ms, 10ms, 25ms, 50ms, 100ms, 250ms, 500ms, 1s, 5s, 30s};
 
-  /// Not cumulative. The last is of those beyond every bound.
+  /// One count per bucket, not cumulative. The last bucket holds values above every bound.
   std::array<std::int64_t, bounds.size() + 1> counts{};
   /// Coarser than the clock, or a few thousand waiting fetches would overflow it within weeks.
   std::chrono::microseconds sum{};
@@ -27,7 +27,7 @@ struct LatencyHistogram {
   }
 };
 
-/// Of one kind of Kafka request.
+/// The counters for one kind of Kafka request.
 struct RequestCounters {
   std::int64_t received_bytes = 0;
   std::int64_t sent_bytes = 0;

@@ -8,7 +8,7 @@ namespace regent {
 /// are down included, and it never falls. docs/installing.md says what each level brings.
 using FeatureLevel = std::int32_t;
 
-/// Of a broker or a store that names none.
+/// The level assumed for a broker or a store that states none.
 inline constexpr FeatureLevel first_level = 1;
 /// Revisions, deleted topics, lost copies, topic defaults and lossless handovers.
 inline constexpr FeatureLevel safeguards_level = 2;

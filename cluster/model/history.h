@@ -21,7 +21,7 @@ struct HistoryEvent {
   Reason reason = Reason::none;
   std::optional<std::string> topic;
   std::optional<PartitionIndex> partition;
-  std::optional<BrokerId> broker;  ///< The broker it happened to, or whose fate caused it.
+  std::optional<BrokerId> broker;  ///< The broker that the event concerns, or that caused it.
   /// For leader and controller, one broker or none; for isr and replicas, the lists.
   BrokerList from;
   BrokerList to;

@@ -22,7 +22,7 @@ struct AffectedPartition {
   std::string topic;
   PartitionIndex partition = 0;
   BrokerList replicas;
-  BrokerList isr;  ///< What would be left of it.
+  BrokerList isr;  ///< The ISR that would remain.
   std::int32_t min_isr = 1;
   Obstacle obstacle = Obstacle::replica_down;
   BrokerList waiting_for;  ///< The replicas that are catching up, or else those that are down.

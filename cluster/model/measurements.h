@@ -27,7 +27,7 @@ struct ClusterTally {
 /// One follower, over the partitions that this broker leads. Copies that a move adds are left out.
 struct FollowerLag {
   std::int64_t records = 0;
-  /// Where it has not fetched since the leader was elected, so that its lag is unknown.
+  /// Partitions that it has not fetched since the leader was elected, so its lag there is unknown.
   std::int64_t unheard_partitions = 0;
 };
 
@@ -38,9 +38,9 @@ struct ReplicaTally {
   std::int64_t out_of_sync = 0;
   std::int64_t size_bytes = 0;
   std::map<BrokerId, FollowerLag> followers;
-  /// Of the partitions that it leads: the size, once for each copy that a move has yet to finish.
+  /// The size of each partition led here, counted once for each copy that a move has yet to finish.
   std::int64_t move_size_bytes = 0;
-  /// What it holds of such copies.
+  /// The bytes that this broker holds of the unfinished copies that moves are adding to it.
   std::int64_t move_copied_bytes = 0;
 };
 
@@ -50,7 +50,7 @@ struct GroupTopicLag {
   std::int64_t records = 0;
 };
 
-/// Of the groups that this broker coordinates, over the partitions in which they have committed.
+/// The lag of the groups that this broker coordinates, over the partitions they have committed in.
 struct GroupLags {
   static constexpr std::size_t most_listed = 1000;
 
@@ -64,7 +64,7 @@ struct Measurements {
   BrokerId broker{};
   std::string cluster_id;
   std::optional<std::string> rack;
-  bool registered = false;  ///< With a controller that it hears.
+  bool registered = false;  ///< It is registered with a controller, and hears from it.
   bool ready = false;       ///< What /readyz says.
   bool is_controller = false;
   bool disk_full = false;

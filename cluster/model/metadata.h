@@ -25,7 +25,7 @@ struct ConfigExpiry {
 /// Settings changed at run time, for a topic, a broker or the cluster.
 struct Overrides {
   ConfigMap values;
-  std::map<std::string, ConfigExpiry> expiries;  ///< For those values that switch themselves off.
+  std::map<std::string, ConfigExpiry> expiries;  ///< For the values that expire.
   /// What a topic was created with in place of built-in defaults. Any setting anywhere beats them.
   ConfigMap defaults;
   bool operator==(const Overrides&) const = default;
@@ -42,7 +42,7 @@ struct ClusterRecord {
   JobId last_job{};
   FeatureLevel feature_level = first_level;
   Revision revision = 0;
-  /// When this store was filled from an export. That retires every store from before.
+  /// When this store was filled from an export. An import retires every earlier store.
   WallTime imported_at;
 
   bool has_safeguards() const { return feature_level >= safeguards_level; }
@@ -75,8 +75,8 @@ struct BrokerRecord {
   std::vector<WallTime> recent_failures;  ///< Its last few unplanned stops, oldest first.
 
   FeatureLevel feature_level = first_level;
-  Revision told_up_to = 0;  ///< While it is down: the latest that it can have been sent.
-  /// Its latest runs that began with records, or with whole logs, possibly gone.
+  Revision told_up_to = 0;  ///< While it is down: the latest revision it can have been sent.
+  /// The latest incarnations that may have started with records missing, and with logs missing.
   Incarnation last_unclean_start{};
   Incarnation last_empty_start{};
 
@@ -112,9 +112,9 @@ struct DeletionRecord {
   std::int32_t partition_count = 0;
   WallTime deleted_at;
   std::string deleted_by;
-  Incarnation last_incarnation{};  ///< The cluster's, at the time.
+  Incarnation last_incarnation{};  ///< The cluster's latest incarnation at the deletion.
   BrokerList holders;              ///< The brokers that had a replica.
-  /// Once set, its logs are to be removed, and the record stays until every holder has heard so.
+  /// Once set, the logs are to be removed. The record stays until every holder has learnt that.
   std::optional<WallTime> purged_at;
   bool operator==(const DeletionRecord&) const = default;
   REGENT_FIELDS(name, id, overrides, partition_count, deleted_at, deleted_by, last_incarnation,
@@ -179,7 +179,7 @@ struct Metadata {
   std::map<TopicId, std::string> topic_names;  ///< An index into `topics`.
   std::map<JobId, Job> jobs;                   ///< Running ones, and the latest that ended.
   std::map<TopicId, DeletedTopic> deleted;
-  /// The one exception: observed, never stored, and filled in for the checks that count voters.
+  /// Observed, not decided: never stored, and filled in only for the checks that count voters.
   std::optional<QuorumStatus> quorum;
 
   // Each gives nullptr when there is none.

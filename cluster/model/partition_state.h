@@ -27,10 +27,10 @@ struct Watermark {
   REGENT_FIELDS(offset, time)
 };
 
-/// A replica that was counted on until its broker started without the log. The disk may return.
+/// A replica whose broker restarted without its log. It is remembered in case the disk returns.
 struct LostCopy {
   BrokerId broker{};
-  RunId run;  ///< The last that had it.
+  RunId run;  ///< The broker's last run that had the log.
   bool was_eligible = false;
   bool operator==(const LostCopy&) const = default;
   REGENT_FIELDS(broker, run, was_eligible)
@@ -56,7 +56,7 @@ struct PartitionState {
 
   std::optional<BrokerId> previous_leader;
   Reason leader_reason = Reason::none;
-  WallTime leader_since;  ///< With no leader, since when.
+  WallTime leader_since;  ///< With no leader, the time at which it became leaderless.
   Reason isr_reason = Reason::none;
   WallTime isr_since;
 
@@ -65,7 +65,7 @@ struct PartitionState {
   std::optional<LeaderEpoch> lossy_epoch;
   /// The latest epoch at which the partition was started again empty.
   std::optional<LeaderEpoch> reset_epoch;
-  /// Kept for as long as the ELR would be.
+  /// Cleared under the same conditions as the ELR.
   std::vector<LostCopy> lost_copies;
 
   BrokerList adding() const;

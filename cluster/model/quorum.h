@@ -33,7 +33,7 @@ struct VoterStatus {
   Endpoint endpoint;
   VoterState state = VoterState::voting;
   std::optional<std::int64_t> lag;    ///< Log entries behind the leader; none when unknown.
-  std::optional<Duration> silent_ms;  ///< Of an unreachable one, as far as this broker has watched.
+  std::optional<Duration> silent_ms;  ///< How long this broker has seen it unreachable.
   std::string problem;                ///< Why its disk is failing.
   bool operator==(const VoterStatus&) const = default;
   REGENT_FIELDS(broker, endpoint, state, lag, silent_ms, problem)
@@ -47,7 +47,7 @@ struct QuorumStatus {
 
   const VoterStatus* voter(BrokerId broker) const;
   BrokerList in_state(VoterState state) const;
-  /// All but those joining.
+  /// The voters that count towards the majority: all but those joining.
   BrokerList counted() const;
   std::int64_t majority() const { return std::ssize(counted()) / 2 + 1; }
   /// How many more voters may fail. Negative without a majority.

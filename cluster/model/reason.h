@@ -18,7 +18,7 @@ REGENT_ENUM(Reason,
   // Elections that may lose records.
   recovery_election, unclean_election, reset_empty,
   reassignment, drain, config_change, config_expiry, topic_created, admin_request,
-  // How a controller came by the seat.
+  // How a broker became the controller.
   seat_empty, challenge_unanswered, quorum_election,
   // A broker holds a log that the metadata does not give it, and was never told to remove it.
   not_in_metadata,

@@ -10,7 +10,7 @@ inline bool is_new_copy(const PartitionState& state, BrokerId broker) {
          !contains(state.reassignment->original, broker) && !contains(state.isr, broker);
 }
 
-/// Whether a replica has a leader to catch up with. A new copy is not expected to be level.
+/// Whether a replica is outside the ISR of a partition that has a leader. New copies do not count.
 inline bool is_out_of_sync(const PartitionState& state, BrokerId replica) {
   return state.leader && !contains(state.isr, replica) && !is_new_copy(state, replica);
 }

@@ -17,7 +17,7 @@ struct StoreHealth {
   std::string location;  ///< The directory, connection string or voters.
   bool reachable = false;
   std::optional<WallTime> unreachable_since;
-  /// Of a recent round trip; if the current one has taken longer, of that one so far.
+  /// The duration of a recent round trip, or of the current one so far if that is longer.
   std::optional<Duration> latency_ms;
   std::string problem;
   std::optional<QuorumStatus> quorum;

@@ -110,7 +110,7 @@ struct AsioRuntime::Parts final : EventLoop, Network {
 
   std::optional<TlsContext> tls;
   ClientCertificates client_certificates = ClientCertificates::none;
-  // In this order: the context's pending tasks use the factory, and the pools post to the context.
+  // Order matters: the context's pending tasks use the factory, and the pools post to the context.
   ConnectionFactory connections{*this};
   io_context context;
   boost::asio::executor_work_guard<io_context::executor_type> busy{context.get_executor()};
@@ -119,7 +119,7 @@ struct AsioRuntime::Parts final : EventLoop, Network {
   std::atomic<bool> stop_requested = false;
   bool closing = false;  ///< Only sockets are served: the owners of tasks are gone.
   OffloadPool pool;
-  OffloadPool resolver;  ///< Apart, so that a slow name server cannot hold up syncs.
+  OffloadPool resolver;  ///< A separate pool, so that slow DNS cannot hold up syncs.
 };
 
 AsioRuntime::AsioRuntime() : parts_(std::make_unique<Parts>()) {}

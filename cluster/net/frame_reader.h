@@ -16,7 +16,7 @@ namespace regent {
 class FrameReader {
  public:
   static constexpr std::size_t buffer_size = 32 * kibibyte;
-  /// A large frame's string is at most this many times what has arrived of it.
+  /// A large frame's buffer is at most this many times the bytes received so far.
   static constexpr std::size_t growth = 4;
 
   /// Where the next read should go; empty when frames must be taken first. Until filled() is
@@ -28,7 +28,7 @@ class FrameReader {
   /// The size that the next frame claims, once its prefix is here.
   std::optional<std::size_t> next_size() const;
   bool has_frame() const;
-  /// What frames that have not been taken occupy.
+  /// The memory used by frames that have not been taken yet.
   std::size_t held_bytes() const { return end_ - begin_ + large_.size(); }
   /// Requires has_frame().
   Bytes take();

@@ -11,7 +11,7 @@ namespace {
 
 /// Copying up to this size costs less than a chunk of its own.
 constexpr std::size_t largest_copied_piece = 2 * kibibyte;
-/// A chunk is freed only when all of it is written.
+/// Bounds a chunk, since it is freed only when all of it has been written.
 constexpr std::size_t full_chunk = 64 * kibibyte;
 
 }  // namespace

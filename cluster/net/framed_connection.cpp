@@ -30,7 +30,7 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
   void send(std::span<Bytes> pieces) {
     if (closed_ || write_ended_) return;
     writer_.add(pieces);
-    // Not written here, so that the frames of one turn of the loop share a system call.
+    // Defer the write, so that the frames of one turn of the loop share a system call.
     if (!writing_) advance_soon();
   }
 

@@ -21,7 +21,7 @@ void OffloadPool::submit(Task work) {
       try {
         threads_.emplace_back([this] { serve(); });
       } catch (const std::system_error&) {
-        // At the process's thread limit, the threads that exist will get to it.
+        // The process is at its thread limit, so leave the work to the existing threads.
         REGENT_CHECK(!threads_.empty());
       }
     }

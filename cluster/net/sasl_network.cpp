@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-/// Holds back what its owner says and asks until the login is done.
+/// A connection that holds back its owner's frames and settings until the SASL login is done.
 class LoggingIn final : public Connection {
  public:
   LoggingIn(std::unique_ptr<Connection> inner, const Login& login)
@@ -69,7 +69,7 @@ class LoggingIn final : public Connection {
   }
 
   std::unique_ptr<Connection> inner_;
-  std::optional<SaslClient> client_;  ///< Until it has logged in.
+  std::optional<SaslClient> client_;  ///< Set only until the login is done.
   Handlers handlers_;
   std::vector<Bytes> queued_;
   std::size_t queued_bytes_ = 0;

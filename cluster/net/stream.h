@@ -23,7 +23,7 @@ class Stream {
 
   virtual ~Stream() = default;
 
-  /// Connects or shakes hands. Yields why it could not.
+  /// Connects, or performs the handshake. `done` gets the reason if that fails.
   virtual void open(Callback<std::optional<CloseReason>> done) = 0;
   virtual void read_some(std::span<char> into, Moved done) = 0;
   virtual void write_some(std::span<const ByteView> pieces, Moved done) = 0;

@@ -117,7 +117,7 @@ class DialledStream final : public TcpStream {
 
   asio::io_context& context_;
   OffloadPool& resolver_;
-  std::vector<SocketAddress> addresses_;  ///< The resolver's until it posts to the loop.
+  std::vector<SocketAddress> addresses_;  ///< Owned by the resolver until it posts to the loop.
   std::size_t tried_ = 0;
   CloseReason failure_ = CloseReason::unreachable;
   std::atomic<bool> closed_ = false;

@@ -7,11 +7,11 @@
 namespace regent {
 namespace {
 
-/// Enough to make system calls cheap. An idle connection keeps about this much of each.
+/// Large enough to make system calls cheap. An idle connection keeps buffers of these sizes.
 constexpr std::size_t tls_read_bytes = 32 * kibibyte;
 constexpr std::size_t tls_write_bytes = 64 * kibibyte;
 
-/// Bytes on their way out. The writes share it, so that a goodbye can outlive its stream.
+/// Bytes being written. Pending writes share it, so that close_notify can outlive its stream.
 struct TlsOutput : std::enable_shared_from_this<TlsOutput> {
   explicit TlsOutput(std::unique_ptr<Stream> under) : stream(std::move(under)) {}
 

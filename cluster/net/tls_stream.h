@@ -6,7 +6,7 @@
 
 namespace regent {
 
-/// A stream whose open() also shakes hands, and logs why if that fails.
+/// A stream whose open() also performs the TLS handshake, and logs the reason if that fails.
 std::unique_ptr<Stream> over_tls(EventLoop& loop, std::unique_ptr<Stream> inner,
                                  TlsSession session);
 

@@ -29,9 +29,9 @@ class LeaderState {
   void on_fetch(IsrMember follower, Offset offset, Offset log_end, AwakeTime now);
   /// The follower has deleted everything below `start`.
   void on_start(BrokerId follower, Offset start);
-  /// The follower is waiting for this leader's disk, which is not its lag.
+  /// Notes that the follower is waiting for this leader's disk, which must not count as its lag.
   void on_read_pending(BrokerId follower);
-  /// The lag of those who were waiting counts from now.
+  /// Restarts the lag timer of the followers that were waiting for the disk.
   void on_readable(AwakeTime now);
 
   /// How far the high watermark may rise. Nothing while the ISR is below min ISR, or a confirmed or
@@ -45,8 +45,8 @@ class LeaderState {
 
   // Each opens a proposal if one is called for and none is open, and says whether it did.
 
-  /// `fetched` may join from the high watermark on; any other follower only when it is level,
-  /// because its position may be the very one for which it was dropped.
+  /// `fetched` may join once it reaches the high watermark. Any other follower must be at the log
+  /// end, because its position may be the very one for which it was dropped.
   bool propose_joins(const Metadata& metadata, std::optional<BrokerId> fetched,
                      Offset high_watermark, Offset log_end);
   bool propose_drops(Offset log_end, AwakeTime now, Duration longest_lag);
@@ -60,13 +60,13 @@ class LeaderState {
     Offset start = 0;
     std::optional<Offset> end;
     AwakeTime caught_up{};
-    /// Reaching this proves that it had caught up as of its previous fetch.
+    /// The leader's log end at the previous fetch. Reaching it proves it was caught up as of then.
     Offset chased_end = 0;
     AwakeTime chased_since{};
     bool awaits_read = false;
     bool in_isr = false;
     bool proposed = false;
-    /// The run that qualified. A later one may fetch while the proposal is open, from an empty log.
+    /// The incarnation proposed. A later one, with an empty log, may fetch while that is open.
     Incarnation proposed_as{};
   };
 

@@ -24,12 +24,12 @@ class Accounts {
 
   bool has_users() const { return has_users_; }
   const std::vector<Mechanism>& mechanisms() const { return mechanisms_; }
-  /// None is a client that was free not to show a certificate.
+  /// `user` is none for a client that was allowed to connect without a certificate.
   Role role_of(const std::optional<std::string>& user) const;
 
   bool knows(const std::string& user) const { return password_hashes_.contains(user); }
   bool has_password(const std::string& user, ByteView password) const;
-  /// For an unknown user it makes one up, so that the answer does not tell who exists.
+  /// Makes up a verifier for an unknown user, so that the reply does not reveal who exists.
   Verifier verifier_for(Mechanism mechanism, const std::string& user) const;
 
  private:

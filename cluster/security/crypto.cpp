@@ -71,7 +71,7 @@ std::string to_base64(ByteView bytes) {
 std::optional<Bytes> from_base64(std::string_view text) {
   Bytes bytes(text.size(), '\0');
   const int size = EVP_DecodeBlock(octets(&bytes), octets(text), length_of(text));
-  // It decodes the padding as zeros.
+  // EVP_DecodeBlock decodes the padding as zero bytes, which must be dropped.
   const int padding = text.ends_with("==") ? 2 : text.ends_with('=');
   if (size < padding) return std::nullopt;
   bytes.resize(size - padding);

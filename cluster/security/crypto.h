@@ -12,10 +12,10 @@ enum class Digest { sha_256, sha_512 };
 
 Bytes digest_of(Digest digest, ByteView bytes);
 Bytes hmac(Digest digest, ByteView key, ByteView bytes);
-/// PBKDF2, as long as the digest.
+/// PBKDF2, with an output as long as the digest.
 Bytes stretch_password(Digest digest, ByteView password, ByteView salt, int iterations);
 Bytes secure_random(std::size_t count);
-/// Takes the same time wherever they differ.
+/// Compares in constant time.
 bool same_secret(ByteView one, ByteView other);
 
 std::string to_base64(ByteView bytes);

@@ -38,7 +38,7 @@ Result<Bytes> read_store_file(const std::string& path) {
   return store_problem("cannot be read: " + lower_case(std::generic_category().message(errno)));
 }
 
-/// In a .properties value, PEM has lost its line ends.
+/// Restores the line ends that PEM text loses in a .properties value.
 std::string with_line_ends(std::string_view text) {
   constexpr std::size_t line_length = 64;
   std::string pem;
@@ -88,7 +88,7 @@ Result<KeyStoreContents> read_pkcs12(ByteView bytes, const KeyStore& store, std:
   const auto open = [&] {
     return PKCS12_parse(parsed.get(), store.password.c_str(), &key, &own, &others) == 1;
   };
-  // Java before 11.0.12 wrote ciphers that OpenSSL keeps apart.
+  // Java before 11.0.12 wrote ciphers that are only in OpenSSL's legacy provider.
   if (!open() && (OSSL_PROVIDER_try_load(nullptr, "legacy", 1) == nullptr || !open())) {
     return store_problem(fmt::format("does not open with ssl.{}.password", kind));
   }

@@ -24,7 +24,7 @@ std::optional<Bytes> SaslServer::answer_plain(ByteView message) {
 
 std::optional<Bytes> SaslServer::answer_first(ByteView message) {
   const std::size_t header_end = message.find(',', 2);
-  // "p" would ask for channel binding.
+  // Refuse "p", which asks for channel binding.
   if (header_end == ByteView::npos || !(message.starts_with("n,") || message.starts_with("y,"))) {
     return std::nullopt;
   }

@@ -19,14 +19,14 @@ class TlsSession {
  public:
   explicit TlsSession(ssl_st* session);
 
-  /// Gives it what has arrived.
+  /// Passes in bytes received from the network.
   void feed(ByteView received);
-  /// What is to be sent, which any call but read() may add to, a failed one too.
+  /// Takes the bytes to send. Any call but read() may produce some, even a call that fails.
   Bytes take_output();
 
-  /// False until it has been fed enough.
+  /// Advances the handshake. False until enough input has been fed to finish it.
   Result<bool> shake_hands();
-  /// How much it has put `into`: zero at the end of the stream, and none until it is fed more.
+  /// Returns the bytes decrypted: zero at the end of the stream, none if more input is needed.
   Result<std::optional<std::size_t>> read(std::span<char> into);
   Status write(ByteView plain);
   void say_goodbye();

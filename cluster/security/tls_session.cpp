@@ -40,7 +40,7 @@ Result<std::optional<std::size_t>> TlsSession::read(std::span<char> into) {
   for (std::size_t count = 0; total < into.size(); total += count) {
     if (SSL_read_ex(session_.get(), &into[total], into.size() - total, &count) != 1) break;
   }
-  // Whatever stopped it is met again by the next call.
+  // Return what was read; the next call will hit the same error or end again.
   if (total > 0) return {total};
   const int error = SSL_get_error(session_.get(), 0);
   if (error == SSL_ERROR_WANT_READ) return {std::nullopt};

@@ -206,7 +206,7 @@ Result<bool> CommitDirectory::publish(const fs::path& target, ByteView bytes) co
   const fs::path draft = draft_path();
   ::unlink(draft.c_str());
   Status drafted = write_and_sync(draft, bytes);
-  // Checked with the draft in place: were the directory swapped later, link() would not find it.
+  // Check with the draft in place: if the directory is swapped later, link() will not find it.
   if (drafted && target.filename() != identity_name) drafted = check_identity();
   const int link_error = drafted && ::link(draft.c_str(), target.c_str()) != 0 ? errno : 0;
   ::unlink(draft.c_str());

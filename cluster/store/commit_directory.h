@@ -27,7 +27,7 @@ class CommitDirectory {
 
   /// Fails unless the store that was opened is still at its path.
   Status check_identity() const;
-  /// Asks the file system, or with `by_writing` finds out for certain.
+  /// Checks permissions, or with `by_writing` makes a real write to be certain.
   Status check_writable(bool by_writing) const;
 
   /// Ascending.

@@ -43,7 +43,7 @@ class EmbeddedBackend final : public StoreBackend {
   std::optional<Seat> seat() const override { return head_.seat; }
 
   Status refresh(Instant /*deadline*/) override {
-    watch();  // Again each time: a directory put back from a copy has lost its watch.
+    watch();  // Watch again each time: a directory restored from a copy has lost its watch.
     REGENT_TRY(catch_up());
     REGENT_TRY(directory_.check_writable(write_failed_));
     write_failed_ = false;
@@ -126,7 +126,7 @@ class EmbeddedBackend final : public StoreBackend {
     REGENT_TRY(directory_.check_identity());
     if (head_.number > 0 && !directory_.has(Shelf::commits, head_.number)) {
       REGENT_ASSIGN(snapshot, directory_.newest(Shelf::snapshots));
-      // It is being removed, or is an older copy. Writing on would fork the history.
+      // The store is being removed, or is an older copy. Writing to it would fork the history.
       if (snapshot < head_.number) return missing(head_.number, ErrorCode::store_unavailable);
     }
     REGENT_ASSIGN(state, replay(head_, std::numeric_limits<std::int64_t>::max(), false));
@@ -171,7 +171,7 @@ class EmbeddedBackend final : public StoreBackend {
     return {};
   }
 
-  /// Beside the commits, as removing the old files can take longer than a failover should.
+  /// Runs on its own thread, as removing the old files can take longer than a failover should.
   void start_snapshot(std::int64_t number) {
     bytes_written_ = 0;
     if (snapshotter_.joinable()) snapshotter_.join();
@@ -190,7 +190,7 @@ class EmbeddedBackend final : public StoreBackend {
     if (state.head.number < number) return missing(state.head.number + 1);
     CommitRecord snapshot{directory_.store_id(), state.head.number, state.head.seat};
     for (auto& [key, value] : state.contents) snapshot.writes.push_back({key, std::move(value)});
-    // If another broker linked it first, it may not be durable yet; that one removes the commits.
+    // If another broker linked the snapshot first it may not be durable, so that broker cleans up.
     REGENT_ASSIGN(added, directory_.add(Shelf::snapshots, snapshot));
     if (added) directory_.remove_covered_by(snapshot.number);
     return {};

@@ -9,7 +9,7 @@ namespace regent {
 /// A snapshot is made at every commit whose number is a multiple of this, or sooner when commits
 /// are large.
 inline constexpr std::int64_t commits_per_snapshot = 256;
-/// It stops this far short of the newest commit, so that it overtakes only a frozen broker.
+/// A snapshot stays this many commits behind the newest, so it overtakes only a frozen broker.
 inline constexpr std::int64_t commits_after_snapshot = 32;
 
 /// The store for the brokers of one machine: a directory of numbered commits. Blocks.

@@ -21,7 +21,7 @@ struct SeatHolder {
   REGENT_FIELDS(broker, endpoint)
 };
 
-/// Who is controller. Epoch 0 means that nobody ever was.
+/// The controller role: who holds it, and in which epoch. Epoch 0 means that nobody ever has.
 struct Seat {
   ControllerEpoch epoch{};
   std::optional<SeatHolder> holder;  ///< None after a resignation or an expired session.
@@ -44,7 +44,7 @@ struct Seat {
 class MetadataStore {
  public:
   struct Handlers {
-    /// Once at first, then whenever it differs. The epoch never falls.
+    /// Runs once at the start, then whenever the seat changes. The epoch never falls.
     Callback<Seat> on_seat;
     /// A broker's session with the store has ended. Only for stores that have sessions.
     Callback<BrokerId> on_session_expired;

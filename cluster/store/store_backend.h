@@ -21,11 +21,11 @@ class StoreBackend {
  public:
   virtual ~StoreBackend() = default;
 
-  /// Becomes readable when refresh() may have news. The caller drains it.
+  /// Becomes readable when refresh() may find a change. The caller drains it.
   virtual const Descriptor& news() const = 0;
   /// Connects if need be, brings seat() up to date, and says whether a write could succeed now.
   virtual Status refresh(Instant deadline) = 0;
-  /// As last read; none before the first contact.
+  /// The seat as last read; none before the first contact with the store.
   virtual std::optional<Seat> seat() const = 0;
 
   /// Applies `rule` atomically, and yields what it gave.

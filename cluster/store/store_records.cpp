@@ -85,7 +85,7 @@ Bytes encode_node(const Node& node) {
 template <class Node>
 Result<Node> decode_node(ByteView bytes) {
   if constexpr (std::same_as<Node, MarkerNode>) {
-    // By itself first, as a newer version may have changed the other fields.
+    // Decode the format alone first, as a newer version may have changed the other fields.
     REGENT_ASSIGN(versioned, decode_json<Versioned>(bytes));
     REGENT_TRY(check_store_format(versioned.format));
   }

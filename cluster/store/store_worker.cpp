@@ -9,7 +9,7 @@
 namespace regent {
 namespace {
 
-/// Keeps the health current, and finds changes where notifications do not work.
+/// Polling keeps the health current, and finds changes where notifications do not work.
 constexpr Duration idle_refresh = 1s;
 constexpr Duration retry_refresh = 200ms;
 
@@ -107,12 +107,12 @@ void StoreWorker::perform(const Operation& operation) {
   if (result || result.error().code == ErrorCode::fenced) {
     note_outcome({});
   } else {
-    // Whether the store as a whole is unwell is for a refresh to say.
+    // One failure does not make the store unhealthy; force a refresh to find out.
     refresh_due_ = {};
     note_if_unusable(result.error());
     if (unusable_) result = Error{ErrorCode::store_unavailable, unusable_->message};
   }
-  // In this order, a claimant knows that it has won before it sees itself on the seat.
+  // Report the result first, so that a claimant knows it has won before it sees the new seat.
   report(Finished{operation.id, std::move(result)});
   publish_news();
 }
@@ -143,7 +143,7 @@ void StoreWorker::wait(Duration limit) {
   std::array<pollfd, 2> sources{pollfd{wakeup_.number(), POLLIN},
                                 pollfd{backend_->news().number(), POLLIN}};
   {
-    // An earlier wait may have drained the ring for what is pending now.
+    // An earlier wait may have drained the wake-up for work that is still pending.
     const std::lock_guard lock(mutex_);
     if (!report_ || to_announce_ || !queue_.empty()) limit = 0ms;
   }
@@ -157,7 +157,7 @@ void StoreWorker::wait(Duration limit) {
 
 void StoreWorker::begin_round_trip() {
   const std::lock_guard lock(mutex_);
-  // After an operation that failed, the wait for an answer goes on.
+  // After a failed operation keep the earlier start, since the store has still not answered.
   if (!waiting_since_) waiting_since_ = steady_now();
 }
 

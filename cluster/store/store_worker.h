@@ -9,8 +9,8 @@
 
 namespace regent {
 
-/// The thread side of on_own_thread(): runs operations in order, watches for news, and keeps the
-/// store's health. Except for run(), its methods are for the loop and never wait for the backend.
+/// The thread side of on_own_thread(): runs operations in order, watches for changes, and tracks
+/// the store's health. Except for run(), its methods are for the loop and never block on I/O.
 class StoreWorker {
  public:
   using Value = std::variant<std::monostate, Seat, StoreContents>;
@@ -52,7 +52,7 @@ class StoreWorker {
   void perform(const Operation& operation);
   void serve_during_load();
   void refresh();
-  /// Waits up to `limit` for the loop or the store, and makes a refresh due if the store has news.
+  /// Waits up to `limit` for the loop or the store. A change in the store makes a refresh due.
   void wait(Duration limit);
 
   void begin_round_trip();

@@ -21,7 +21,7 @@ struct ZooClient::Shared {
   std::optional<Instant> disconnected_since;
   std::int64_t session = 0;
   Duration granted_timeout{};
-  std::string pending_digest;  ///< Until the library has taken it.
+  std::string pending_digest;  ///< Cleared once the library has accepted it.
   bool expired = false;
   bool has_news = false;
   bool interrupted = false;
@@ -191,7 +191,7 @@ ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, st
   names.reserve(servers_.size());
   for (const Endpoint& server : servers_) names.push_back(to_string(server));
   name_ = "ZooKeeper at " + join(names, ",");
-  // It would print a line for every attempt to connect. The store logs the changes of state.
+  // The library would print every attempt to connect. The store logs changes of state itself.
   static std::once_flag silenced;
   std::call_once(silenced, [] { zoo_set_debug_level(ZooLogLevel{}); });
 }

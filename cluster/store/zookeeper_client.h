@@ -17,7 +17,7 @@ struct ZooRead {
   enum class Kind { sync, stat, data, children, acl, protect };
   Kind kind = Kind::data;
   std::string path;
-  bool watch = false;  ///< For data and children: ring news() at the node's next change.
+  bool watch = false;  ///< For data and children: signal news() at the node's next change.
 };
 
 struct ZooNode {
@@ -41,8 +41,8 @@ struct ZooWrite {
   std::int32_t version = any_version;
 };
 
-/// After `conflict` nothing happened: a version, or a node's existence, was not as expected.
-/// After `unanswered` anything may have.
+/// After `conflict` nothing was written: a version, or a node's existence, was not as expected.
+/// After `unanswered` the write may or may not have been applied.
 enum class ZooOutcome { done, conflict, unanswered };
 
 /// ZooKeeper's C client as blocking calls with deadlines, for one thread. Paths are absolute: the
@@ -53,9 +53,9 @@ class ZooClient {
   ZooClient(std::vector<Endpoint> servers, Duration session_timeout, std::string digest = {});
   ~ZooClient();
 
-  /// Rings when a watch fires or the connection changes.
+  /// Becomes readable when a watch fires or the connection changes.
   const Descriptor& news() const;
-  /// Whether that has happened since the last call.
+  /// Whether a watch has fired or the connection has changed since the last call.
   bool take_news();
   /// From any thread: ends every wait, now and later.
   void interrupt();

@@ -91,14 +91,14 @@ Status ZooLayout::check_empty(const ZooNode& root) const {
               kafka ? " and looks like an Apache Kafka cluster's" : "");
 }
 
-/// Whatever the outcomes, the caller reads again.
+/// Ignores whether each write took effect, because the caller reads the tree again.
 Status ZooLayout::create(UuidBits store_id, Instant deadline) {
   constexpr auto make = ZooWrite::Kind::create;
   std::string path;
   for (const std::string_view step : split(chroot, '/')) {
     if (step.empty()) continue;
     path += fmt::format("/{}", step);
-    // Asked first, since the nodes above the chroot may not be ours to write in.
+    // Check before creating, since we may have no right to write above the chroot.
     REGENT_ASSIGN(nodes, client_.read({{ZooRead::Kind::stat, path}}, deadline));
     if (!nodes.front().exists) {
       const auto kind = path == chroot ? make : ZooWrite::Kind::create_shared;

@@ -43,7 +43,7 @@ class ZooLayout {
 
  private:
   Status create(UuidBits store_id, Instant deadline);
-  /// Puts ACLs on a tree that was made without.
+  /// Sets ACLs on a tree that was created without them.
   Status protect_if_open(Instant deadline);
   Status check_empty(const ZooNode& root) const;
   template <class Node>

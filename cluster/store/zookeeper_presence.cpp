@@ -15,7 +15,7 @@ Status ZooPresence::refresh(Instant deadline) {
   for (const std::string& name : nodes.front().children) {
     if (const auto id = parse_integer(name)) listed.push_back(static_cast<BrokerId>(*id));
   }
-  // After a gap of our own, a broker that is absent may just be coming back as we are.
+  // Report no expiries across a new session of ours: the others may just be reconnecting too.
   const std::int64_t session = client_.session();
   if (std::exchange(read_in_session_, session) == session) {
     expired_ = united(expired_, without(present_, listed));

@@ -41,7 +41,7 @@ class ZooKeeperBackend final : public StoreBackend {
     if (client_.take_news()) settled_ = false;
     const bool was_settled = std::exchange(settled_, false);
     if (was_settled) {
-      // Only a probe, since the watches would have told of a change.
+      // Only check the connection, since the watches would have reported any change.
       verified_session_.reset();
       REGENT_TRY(ensure_session(deadline));
     } else {
@@ -77,7 +77,7 @@ class ZooKeeperBackend final : public StoreBackend {
       REGENT_TRY(check_held(reading_->seat, epoch));
       guard.epoch = epoch;
       planned_at = reading_->commit_guard.version;
-      // Reset, so that a second attempt does not trust what may have failed the first.
+      // Clear tree_version_, so that a retry does not trust a cache that may have failed this try.
       if (std::exchange(tree_version_, std::nullopt) != planned_at) tree_.forget();
       REGENT_ASSIGN(planned, tree_.plan(writes, deadline));
       plan = std::move(planned);
@@ -154,7 +154,7 @@ class ZooKeeperBackend final : public StoreBackend {
       if (abandoned) reading.seat.holder.reset();
       reading_ = std::move(reading);
       if (!abandoned) break;
-      // A server that was down revives old sessions. The check spares a successor's node.
+      // A restarted server revives old sessions. The epoch check protects a successor's node.
       REGENT_TRY(
           client_.write({epoch_check(), {ZooWrite::Kind::erase, layout_.controller}}, deadline));
     }
@@ -168,7 +168,7 @@ class ZooKeeperBackend final : public StoreBackend {
     if (next.epoch == seat.epoch && next.holder) {
       return {epoch_check(), {ZooWrite::Kind::check, layout_.controller}};
     }
-    // Set on a resignation too: its version, not its value, is what fences commits.
+    // Set the epoch node on a resignation too: its version, not its value, fences commits.
     Writes writes{{ZooWrite::Kind::set, layout_.controller_epoch, std::to_string(raw(next.epoch)),
                    reading_->epoch_version}};
     if (seat.holder) writes.push_back({ZooWrite::Kind::erase, layout_.controller});
@@ -180,8 +180,8 @@ class ZooKeeperBackend final : public StoreBackend {
     return writes;
   }
 
-  /// Every attempt sets a guard node at the version that was read, so of all attempts, even ones
-  /// still on their way, at most one takes effect; and its token there tells whether one did.
+  /// Retries a write safely. Each attempt sets a guard node at the version that was read, so at
+  /// most one takes effect, even if it arrives late. The token in the node shows whether one did.
   Status write_once(Guard SeatReading::* which, const std::string& path, const Builder& build,
                     Instant deadline) {
     const UuidBits token = new_token();
@@ -234,7 +234,7 @@ class ZooKeeperBackend final : public StoreBackend {
   bool current_ = false;  ///< A write may be tried on reading_; its conditions catch the rest.
   bool settled_ = false;  ///< The watches are set, and none has fired.
   std::optional<std::int32_t> tree_version_;      ///< The commit up to which tree_ remembers.
-  std::optional<std::int64_t> verified_session_;  ///< In which the tree was found to be ours.
+  std::optional<std::int64_t> verified_session_;  ///< The session that verified the tree is ours.
   std::set<std::int64_t> abandoned_sessions_;
 };
 

@@ -19,7 +19,7 @@ ZooKeyTree::Shape shape_of(const ZooNode& node) {
   return {node.exists, node.has_data, node.child_count};
 }
 
-/// Either read tells whether the other is needed, so a good guess saves one per partition.
+/// Guesses which read a node needs. Either shows if the other is needed, so a hit saves a read.
 ZooRead::Kind likely_read(std::string_view parent, std::string_view name) {
   const bool only_a_parent = name == "partitions" || parent.ends_with("/partitions");
   return only_a_parent ? ZooRead::Kind::children : ZooRead::Kind::data;

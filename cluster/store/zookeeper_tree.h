@@ -23,7 +23,7 @@ class ZooKeyTree {
 
   struct Plan {
     std::vector<ZooWrite> writes;
-    Shapes touched;  ///< As they will be afterwards.
+    Shapes touched;  ///< The affected nodes, as they will be after the writes.
   };
 
   ZooKeyTree(ZooClient& client, std::string chroot) : client_(client), chroot_(std::move(chroot)) {}
@@ -44,7 +44,7 @@ class ZooKeyTree {
   ZooClient& client_;
   std::string chroot_;
   Shapes known_;           ///< Only nodes that exist.
-  bool complete_ = false;  ///< Every other node is known not to.
+  bool complete_ = false;  ///< Every node missing from known_ is known not to exist.
 };
 
 }  // namespace regent

@@ -26,7 +26,7 @@ class Descriptor {
   int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
-  /// Discards what a non-blocking descriptor has to say.
+  /// Reads and discards whatever is available on a non-blocking descriptor.
   void drain() const {
     std::array<char, 4096> discarded{};
     while (::read(number_, discarded.data(), discarded.size()) > 0) continue;

@@ -44,7 +44,7 @@ Status save_file(const std::string& path, std::string_view contents) {
   if (fs::is_other(fs::status(path, error))) {
     error.assign(write_out(path, "we", contents, /*sync=*/false), std::generic_category());
   } else {
-    // Resolved first, so that a symbolic link stays one.
+    // Resolve the path first, so that a symbolic link is followed rather than replaced.
     fs::path target = fs::absolute(path, error);
     if (!error) target = fs::weakly_canonical(target, error);
     if (!error) error.assign(replace_durably(target, contents), std::generic_category());

@@ -58,7 +58,7 @@ Result<Socket> Socket::connect(const Endpoint& endpoint, const Deadline& deadlin
   REGENT_ASSIGN(addresses, resolve_by(endpoint, deadline));
   std::optional<Error> failure;
   for (const SocketAddress& address : addresses) {
-    // An address that swallows packets must leave time for the name's others.
+    // An address that drops packets gets half the time left, so that the others can be tried.
     Deadline share = deadline;
     if (&address != &addresses.back()) share.at -= (deadline.at - SocketClock::now()) / 2;
     Socket socket(begin_connecting(address));

@@ -46,7 +46,7 @@ class Socket {
   static Result<Socket> listen(const Endpoint& endpoint);
 
   Result<Socket> accept(const Deadline& deadline) const;
-  /// Shakes hands. From then on it reads and writes through the session.
+  /// Performs the TLS handshake. Later reads and writes go through the session.
   Status secure(TlsSession session, const Deadline& deadline);
   /// The subject of the other side's verified certificate.
   std::optional<std::string> certified_name() const;

@@ -29,7 +29,7 @@ enum class Lookup {
 /// The host's addresses, IPv4 before IPv6. An empty host means loopback. Errors are `unreachable`.
 Result<std::vector<SocketAddress>> resolve(const Endpoint& endpoint, Lookup lookup);
 
-/// The socket becomes writable when the attempt has ended. If there is none, errno says why.
+/// The socket becomes writable when the attempt ends. If the descriptor is invalid, see errno.
 Descriptor begin_connecting(SocketAddress address);
 /// How the attempt ended: 0, or an errno.
 int finish_connecting(int socket);

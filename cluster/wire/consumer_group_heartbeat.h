@@ -20,7 +20,7 @@ struct ConsumerGroupHeartbeatResponse {
   std::optional<std::string> member_id;
   std::int32_t member_epoch = 0;
   std::int32_t heartbeat_interval_ms = 0;
-  std::int8_t assignment_presence = -1;  ///< None follows.
+  std::int8_t assignment_presence = -1;  ///< -1 means that no assignment follows.
   static void fields(auto& self, auto& io) {
     io(self.throttle_time_ms, self.error, self.error_message, self.member_id, self.member_epoch,
        self.heartbeat_interval_ms, self.assignment_presence);

@@ -18,7 +18,7 @@ struct DescribeQuorumResponse {
   struct Replica {
     BrokerId id{};
     Offset end_offset = -1;
-    std::int64_t last_fetch_ms = -1;  ///< By the leader's clock. The leader's own is the present.
+    std::int64_t last_fetch_ms = -1;  ///< By the leader's clock; for the leader itself, now.
     std::int64_t last_caught_up_ms = -1;
     static void fields(auto& self, auto& io) {
       io(self.id, self.end_offset);

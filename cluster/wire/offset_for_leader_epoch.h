@@ -34,7 +34,7 @@ struct OffsetForLeaderEpochRequest {
   struct Partition {
     PartitionIndex index = 0;
     std::optional<LeaderEpoch> current_leader_epoch;
-    LeaderEpoch leader_epoch{};  ///< The one whose end is asked for.
+    LeaderEpoch leader_epoch{};  ///< The epoch whose end offset is asked for.
     static void fields(auto& self, auto& io) {
       io(self.index, self.current_leader_epoch, self.leader_epoch);
     }

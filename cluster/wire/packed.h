@@ -89,7 +89,7 @@ class Unpacker {
       bits |= static_cast<std::uint64_t>(byte[0] & 0x7f) << shift;
       if ((byte[0] & 0x80) == 0) break;
     }
-    // A newer version's value is taken, but no enum is this long, and name_of() counts up to it.
+    // Accept a newer version's enum values, but not huge ones: name_of() loops up to the value.
     if (NamedEnum<T> && (bits > 2 * greatest_enum_value || bits % 2 == 1)) return fail();
     value = static_cast<T>(static_cast<std::int64_t>(bits >> 1 ^ (~(bits & 1) + 1)));
   }

@@ -13,7 +13,7 @@ class Reader {
   /// One byte on the wire can become a struct of a hundred, so a frame's arrays may take only this
   /// much memory. It is enough to describe a million partitions.
   static constexpr std::size_t array_memory_limit = 128 * mebibyte;
-  /// In all of a request's arrays together. Each entry costs the broker's loop a lookup.
+  /// The most entries in all of a request's arrays. Each costs the broker's loop a lookup.
   static constexpr std::size_t request_entry_limit = 250'000;
 
   Reader(ByteView bytes, Version version, bool flexible)

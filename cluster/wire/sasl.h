@@ -4,10 +4,10 @@
 
 namespace regent::wire {
 
-/// For every frame before a login is done. Real ones take a few hundred bytes.
+/// The size limit on frames before a login completes. Real ones take a few hundred bytes.
 inline constexpr std::size_t login_frame_limit = 16 * kibibyte;
 
-/// After version 0, the login's messages follow as bare frames. librdkafka insists on seeing it.
+/// With version 0 the login's messages follow as bare frames. librdkafka needs it advertised.
 inline constexpr Api sasl_handshake_api{.key = ApiKey::sasl_handshake,
                                         .name = "SaslHandshake",
                                         .min_version = 0,

@@ -28,7 +28,7 @@ class Writer {
   }
 
   void write_varint(std::uint32_t value);
-  /// From now on record data is not copied: each field of it adds to `gaps` where it belongs.
+  /// From now on record data is not copied; each such field adds its position to `gaps` instead.
   void leave_gaps(std::vector<std::size_t>& gaps) { gaps_ = &gaps; }
 
  private:

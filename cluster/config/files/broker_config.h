@@ -10,9 +10,9 @@
 
 namespace regent {
 
-/// What clients of the Kafka port may take. Other brokers are not held to these.
+/// Limits on clients of the Kafka port. Other brokers are exempt.
 struct ConnectionLimits {
-  /// Beyond `clients`, for those that have yet to say who they are.
+  /// Allowed on top of `clients`, for connections not yet identified as a client or a broker.
   static constexpr std::size_t spare_connections = 128;
 
   std::size_t request_bytes = 100 * mebibyte;  ///< socket.request.max.bytes

@@ -64,7 +64,7 @@ Status read_sasl(FileSettings& settings, BrokerSecurity& security) {
   const auto jaas_key = [&](Mechanism mechanism) {
     return fmt::format("{}{}.sasl.jaas.config", keys.prefix(), lower_case(sasl_name(mechanism)));
   };
-  // The first that exists has this broker's own login.
+  // The first of these keys that is set holds this broker's own login.
   std::vector<std::string> jaas_keys{jaas_key(*own), "sasl.jaas.config"};
   for (const Mechanism mechanism : mechanisms) jaas_keys.push_back(jaas_key(mechanism));
   for (const std::string& key : jaas_keys) {

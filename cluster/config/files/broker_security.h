@@ -8,7 +8,7 @@ namespace regent {
 Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_view listener,
                                             SecurityProtocol protocol);
 
-/// Refuses a port that strangers on other machines could use, unless the file allows that.
+/// Refuses a port that anyone on another machine could use, unless the file allows that.
 Status check_exposure(const FileSettings& settings, LoadedConfig& loaded);
 
 }  // namespace regent

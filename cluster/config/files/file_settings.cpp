@@ -17,7 +17,7 @@ bool is_quoted(std::string_view value) {
          value.starts_with("\u2018");
 }
 
-/// A line that has lost its backslash leaves a piece of a secret where a key should be.
+/// Keeps secrets out of messages: after a lost backslash, part of one is parsed as a key.
 bool looks_like_a_key(std::string_view name) {
   return name.find_first_of("+/\"") == std::string_view::npos &&
          (name.find('.') != std::string_view::npos || name.size() < 16);

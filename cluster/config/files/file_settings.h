@@ -18,13 +18,13 @@ class FileSettings {
   /// The items of a comma-separated value, trimmed, without empty ones.
   std::vector<std::string> list(const std::string& key) const;
   const ConfigMap& values() const { return values_; }
-  /// These are in none of the above.
+  /// The security keys, which the accessors above leave out.
   SecurityKeys& security() { return security_; }
 
-  /// An error that begins with the file, line and key; `problem` reads on from the key.
+  /// Makes an error of the file, line and key, followed by `problem`.
   Error blame(const std::string& key, std::string_view problem) const;
 
-  /// Adds to what the one warning lists.
+  /// Adds `what` to the single warning that lists settings with no effect.
   void note_no_effect(std::string what) { without_effect_.push_back(std::move(what)); }
   const std::vector<std::string>& without_effect() const { return without_effect_; }
 

@@ -18,7 +18,7 @@ class JaasScanner {
     return true;
   }
 
-  /// Bare or in quotes. None if there is none, or its closing quote is missing.
+  /// Reads a bare or quoted word. None if there is no word, or its closing quote is missing.
   std::optional<std::string> word() {
     for (const char quote : {'"', '\''}) {
       if (take(quote)) return quoted(quote);

@@ -13,7 +13,7 @@ struct JaasEntry {
   std::map<std::string, std::string> options;
 };
 
-/// An error reads on from the key, and quotes nothing of the value.
+/// An error's message is worded to follow the key's name, and never quotes the value.
 Result<JaasEntry> parse_jaas(std::string_view text);
 
 }  // namespace regent

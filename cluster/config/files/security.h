@@ -22,7 +22,7 @@ struct KeyStore {
 struct TlsConfig {
   KeyStore own;
   std::string key_password;
-  KeyStore trusted;  ///< If it is not set, the system's authorities are.
+  KeyStore trusted;  ///< If unset, the system's certificate authorities are trusted.
   bool checks_host_name = true;
   bool needs_version_1_3 = false;
 };
@@ -49,7 +49,7 @@ struct ClientSecurity {
 enum class ClientCertificates { none, requested, required };
 
 struct BrokerSecurity {
-  /// Towards other brokers. The listener uses the same protocol and keys.
+  /// For connections to other brokers. The listener uses the same protocol and keys.
   ClientSecurity own;
   ClientCertificates client_certificates = ClientCertificates::none;
   std::vector<Mechanism> mechanisms;  ///< None unless it uses SASL.
@@ -63,7 +63,7 @@ struct BrokerSecurity {
   std::vector<std::string> admin_hosts;  ///< Further names under which the admin API is reached.
   std::string zookeeper_digest;          ///< "user:password", or empty.
 
-  /// Whether callers can be told apart. If not, each may do anything.
+  /// Whether callers are authenticated. If not, everyone may do anything.
   bool has_users() const {
     return !mechanisms.empty() || client_certificates != ClientCertificates::none;
   }

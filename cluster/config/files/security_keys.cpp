@@ -83,7 +83,7 @@ std::optional<SecurityProtocol> protocol_named(std::string_view name) {
 
 Result<TlsConfig> read_tls_keys(SecurityKeys& keys) {
   const auto text = [&](const char* key) { return keys.find(key).value_or(""); };
-  // What a store holds tells its type better than these do.
+  // Mark these keys as used but ignore them: a store's type is detected from its contents.
   for (const char* key : {"ssl.keystore.type", "ssl.truststore.type", "ssl.protocol"}) text(key);
   TlsConfig tls{.own = {text("ssl.keystore.location"),
                         text("ssl.keystore.key") + text("ssl.keystore.certificate.chain"),

@@ -7,7 +7,7 @@
 
 namespace regent {
 
-/// These are kept apart from a broker's other keys, which are sent to the controller and listed.
+/// Security keys are kept apart because a broker's other keys go to the controller and are listed.
 bool is_security_key(std::string_view name);
 /// Refuses a key whose value every user of the machine could read in the arguments of `flag`.
 Status check_not_secret(std::string_view flag, std::string_view name);
@@ -25,10 +25,10 @@ class SecurityKeys {
   std::optional<std::string> find(const std::string& key);
   std::optional<std::string> find_exactly(const std::string& name);
   Result<std::optional<JaasEntry>> jaas(const std::string& key);
-  /// Those that nobody has asked for.
+  /// The keys that were set but never looked up.
   std::vector<std::string> unused() const;
 
-  /// An invalid_config that begins with the place and key; `problem` reads on from the key.
+  /// Makes an invalid_config error of the file, line and key, followed by `problem`.
   Error blame(const std::string& key, std::string_view problem) const;
 
   std::string file_name;

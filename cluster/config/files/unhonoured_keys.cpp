@@ -9,7 +9,7 @@ namespace regent {
 namespace {
 
 struct UnhonouredKey {
-  std::string_view ending;  ///< A listener's name may come before it.
+  std::string_view ending;  ///< The end of the key, which may have a listener prefix.
   std::string_view harmless_value;
   std::string_view danger;
 };
@@ -41,7 +41,7 @@ bool has_placeholder(std::string_view value) {
          value.find('}', value.find(':', opening)) != std::string_view::npos;
 }
 
-/// The key that replaced one from before there were listeners.
+/// The listener key that replaced a legacy host or port key.
 std::optional<std::string> listener_key_for(std::string_view name) {
   if (name == "port" || name == "host.name") return "listeners";
   if (name == "advertised.port" || name == "advertised.host.name") return "advertised.listeners";
@@ -81,7 +81,7 @@ std::optional<std::string> danger_in_ignoring(const std::string& name, const std
     return "uses a config provider, which Regent does not have; write the value here";
   }
   if (const auto successor = listener_key_for(name)) {
-    // Beside the newer key Kafka ignores it too.
+    // When the newer key is set, Kafka ignores the legacy one too.
     if (file.contains(*successor) || (name == "port" && value == "9092")) return std::nullopt;
     return fmt::format("is not read, so the broker would be at another address; set {} instead",
                        *successor);

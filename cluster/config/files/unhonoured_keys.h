@@ -7,8 +7,8 @@
 
 namespace regent {
 
-/// For a line of a broker's file that Regent would not act on as Kafka does: why ignoring it could
-/// expose, misplace or lose data, reading on from the key. None if that is harmless.
+/// For a key that Regent would not act on as Kafka does: why ignoring it could expose, misplace or
+/// lose data, worded to follow the key's name. None if ignoring it is harmless.
 std::optional<std::string> danger_in_ignoring(const std::string& name, const std::string& value,
                                               const ConfigMap& file);
 

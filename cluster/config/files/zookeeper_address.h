@@ -16,7 +16,7 @@ struct ZooKeeperAddress {
 };
 
 /// Reads zookeeper.connect, as in "zk1:2181,zk2,[::1]:2182/regent". An error is invalid_config, and
-/// reads on from the key.
+/// is worded to follow the key's name.
 Result<ZooKeeperAddress> parse_zookeeper_connect(std::string_view text, std::string digest = {});
 
 }  // namespace regent
