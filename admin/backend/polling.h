@@ -32,7 +32,7 @@ Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& reque
 /// Backend::ask(), repeated through a controller change. Only for a request that does no harm if
 /// it is carried out twice.
 template <class Request>
-Result<typename Request::Reply> ask_patiently(Backend& backend, const Request& request) {
+Result<typename Request::Reply> ask_with_retry(Backend& backend, const Request& request) {
   typename Request::Reply reply;
   REGENT_TRY(poll_until(backend.clock(), {.waiting_for = "the controller's answer"},
                         [&]() -> Result<bool> {

@@ -28,7 +28,7 @@ struct OfflineGroup {
 };
 
 /// A partition's replicas, by what they mean for its recovery.
-struct Standing {
+struct ReplicaRoles {
   BrokerList up;
   BrokerList eligible;  ///< Hold everything committed.
   BrokerList awaited;   ///< Any one suffices if some are eligible; otherwise all are needed.
@@ -38,9 +38,9 @@ struct Standing {
   bool needs_clean_stop = false;
 };
 
-Standing standing_of(const Examination& exam, const TopicPartition& name,
-                     const PartitionState& state) {
-  Standing standing{.eligible = united(state.isr, state.elr)};
+ReplicaRoles standing_of(const Examination& exam, const TopicPartition& name,
+                         const PartitionState& state) {
+  ReplicaRoles standing{.eligible = united(state.isr, state.elr)};
   for (const BrokerId id : state.replicas) {
     if (exam.rules->can_serve(name, id)) standing.up.push_back(id);
   }
@@ -92,7 +92,7 @@ std::optional<BrokerId> lost_disk_of(const Examination& exam, const TopicPartiti
 
 /// None when all that is missing is the controller's decision.
 std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartition& name,
-                                     const PartitionState& state, const Standing& standing) {
+                                     const PartitionState& state, const ReplicaRoles& standing) {
   if (!among(standing.eligible, standing.up).empty()) return std::nullopt;
   if (exam.rules->needs_unclean_election(name)) return {{FindingCode::no_leader}};
   if (const auto lost = lost_disk_of(exam, name, state)) return {{FindingCode::disk_lost, lost}};
@@ -108,7 +108,7 @@ std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartiti
 }
 
 void add_to_group(OfflineGroup& group, TopicPartition name, const PartitionState& state,
-                  const Standing& standing) {
+                  const ReplicaRoles& standing) {
   group.finding.partitions.push_back(std::move(name));
   keep_earliest(group.finding.since, state.leader_since);
   group.untold = group.untold || standing.untold;
@@ -290,7 +290,7 @@ void check_offline_partitions(Examination& exam) {
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
         if (state.leader) return;
         TopicPartition name{topic.name, index};
-        const Standing standing = standing_of(exam, name, state);
+        const ReplicaRoles standing = standing_of(exam, name, state);
         if (const auto cause = cause_of(exam, name, state, standing)) {
           add_to_group(groups[*cause], std::move(name), state, standing);
         } else {

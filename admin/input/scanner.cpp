@@ -23,7 +23,7 @@ std::size_t unicode_blank_length(std::string_view text) {
 }
 
 /// A string may be closed by any quote mark of the same family as the one that opened it.
-enum class QuoteFamily { twin, single, escaped, html };
+enum class QuoteFamily { double_quote, single, escaped, html };
 
 struct QuoteMark {
   std::string_view mark;
@@ -33,16 +33,16 @@ struct QuoteMark {
 
 constexpr std::string_view typographic_repair = "read typographic quotes as plain ones";
 constexpr auto quote_marks = std::to_array<QuoteMark>({
-    {"\"", QuoteFamily::twin, ""},
+    {"\"", QuoteFamily::double_quote, ""},
     {"'", QuoteFamily::single, "read single quotes as double ones"},
     {"\\\"", QuoteFamily::escaped, "read \\\" as a plain quote"},
     {"&quot;", QuoteFamily::html, "read &quot; as a plain quote"},
-    {"\u201c", QuoteFamily::twin, typographic_repair},
-    {"\u201d", QuoteFamily::twin, typographic_repair},
-    {"\u201e", QuoteFamily::twin, typographic_repair},
-    {"\u00ab", QuoteFamily::twin, typographic_repair},
-    {"\u00bb", QuoteFamily::twin, typographic_repair},
-    {"\uff02", QuoteFamily::twin, typographic_repair},
+    {"\u201c", QuoteFamily::double_quote, typographic_repair},
+    {"\u201d", QuoteFamily::double_quote, typographic_repair},
+    {"\u201e", QuoteFamily::double_quote, typographic_repair},
+    {"\u00ab", QuoteFamily::double_quote, typographic_repair},
+    {"\u00bb", QuoteFamily::double_quote, typographic_repair},
+    {"\uff02", QuoteFamily::double_quote, typographic_repair},
     {"\u2018", QuoteFamily::single, typographic_repair},
     {"\u2019", QuoteFamily::single, typographic_repair},
 });

@@ -145,7 +145,7 @@ class Decommission {
       }
       REGENT_TRY(wait_until_stopped(backend_, metadata, broker_, retirement_wait));
     }
-    const Result<Done> forgotten = ask_patiently(backend_, ForgetBroker{.broker = broker_});
+    const Result<Done> forgotten = ask_with_retry(backend_, ForgetBroker{.broker = broker_});
     if (!forgotten && forgotten.error().code != ErrorCode::unknown_broker) return forgotten.error();
     const auto is_forgotten = [&](const Snapshot& now) {
       return now.metadata.broker(broker_) == nullptr;

@@ -76,7 +76,7 @@ void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
       looks_mid_move(*state, *move.from, move.line.replicas)) {
     move.stage = Stage::in_doubt;
   } else {
-    move.stage = on_target ? Stage::done : Stage::astray;
+    move.stage = on_target ? Stage::done : Stage::diverged;
   }
 }
 
@@ -86,7 +86,7 @@ bool ForegroundJob::is_in_doubt() const {
 
 /// Whether someone cancelled or retargeted one of the moves; if so, no more are started.
 bool ForegroundJob::is_halted() const {
-  return std::ranges::count(moves_, Stage::astray, &Tracked::stage) > 0;
+  return std::ranges::count(moves_, Stage::diverged, &Tracked::stage) > 0;
 }
 
 Status ForegroundJob::release_ended() {

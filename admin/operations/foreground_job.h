@@ -26,7 +26,7 @@ class ForegroundJob {
   Status finish(const Progress& progress);
 
  private:
-  enum class Stage { waiting, moving, in_doubt, done, astray, gone };
+  enum class Stage { waiting, moving, in_doubt, done, diverged, gone };
   struct Tracked {
     Assignment line;
     std::optional<BrokerList> from;  ///< The replicas when the move was first seen.

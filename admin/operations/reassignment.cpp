@@ -92,15 +92,15 @@ Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment&
                                       bool followed) {
   const bool starts_later = followed && !backend.can(Capability::jobs);
   // Retrying is safe: starting a plan that is already running just reattaches to it.
-  if (request.dry_run || (!rollback_file && !starts_later)) return ask_patiently(backend, request);
+  if (request.dry_run || (!rollback_file && !starts_later)) return ask_with_retry(backend, request);
   StartReassignment trial = request;
   trial.dry_run = true;
-  REGENT_ASSIGN(checked, ask_patiently(backend, trial));
+  REGENT_ASSIGN(checked, ask_with_retry(backend, trial));
   if (rollback_file) {
     REGENT_TRY(save_rollback(backend, *rollback_file, checked.current, request.partitions));
   }
   if (starts_later) return std::move(checked);
-  return ask_patiently(backend, request);
+  return ask_with_retry(backend, request);
 }
 
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,

@@ -97,7 +97,7 @@ Status Roll::run(Backend& backend, const RollStateFile& file) {
 Status Roll::resume() {
   if (state_.restarting.empty()) return {};
   REGENT_TRY(waits().earlier_commands_end(state_.restarting));
-  REGENT_ASSIGN(snapshot, waits().chance_to_return(state_.restarting_brokers()));
+  REGENT_ASSIGN(snapshot, waits().wait_for_starting_brokers(state_.restarting_brokers()));
   snapshot_ = std::move(snapshot);
   recall_restarting_brokers();
   const BrokerList absent = absent_brokers(snapshot_);
@@ -182,7 +182,7 @@ Status Roll::finish_restarts() {
   REGENT_TRY(waits().brokers_return(state_.restarting));
   REGENT_TRY(settle());
   const BrokerList brokers = state_.restarting_brokers();
-  REGENT_ASSIGN(elections, ask_patiently(*backend_, ElectLeaders{}));
+  REGENT_ASSIGN(elections, ask_with_retry(*backend_, ElectLeaders{}));
   const auto restored =
       std::ranges::count(elections.partitions, ElectionResult::elected, &ElectionOutcome::result);
   state_.done = united(std::move(state_.done), brokers);

@@ -94,7 +94,7 @@ Status RollWaits::earlier_commands_end(const std::vector<BegunRestart>& restarts
   });
 }
 
-Result<Snapshot> RollWaits::chance_to_return(const BrokerList& brokers) const {
+Result<Snapshot> RollWaits::wait_for_starting_brokers(const BrokerList& brokers) const {
   Snapshot latest;
   REGENT_TRY(wait([&](Duration waited) -> Awaited {
     REGENT_ASSIGN(snapshot, fresh_snapshot());

@@ -25,7 +25,7 @@ class RollWaits {
   /// Waits for the commands that an earlier run left running to end.
   Status earlier_commands_end(const std::vector<BegunRestart>& restarts) const;
   /// Waits briefly for brokers that may already be starting. It is no error if they stay down.
-  Result<Snapshot> chance_to_return(const BrokerList& brokers) const;
+  Result<Snapshot> wait_for_starting_brokers(const BrokerList& brokers) const;
   /// Waits until `still_running` returns no broker.
   Status old_runs_end(const std::function<BrokerList()>& still_running) const;
   /// Waits until each broker is live in a later run than the one recorded.

@@ -17,7 +17,7 @@ Result<LossVerdict> check_stop(Backend& backend, const Snapshot& snapshot,
                                const BrokerList& brokers) {
   LossVerdict verdict = foresee_loss(snapshot, brokers);
   if (snapshot.stale || !backend.can(Capability::remote_shutdown)) return verdict;
-  REGENT_ASSIGN(answer, ask_patiently(backend, StopBrokers{.brokers = brokers, .dry_run = true}));
+  REGENT_ASSIGN(answer, ask_with_retry(backend, StopBrokers{.brokers = brokers, .dry_run = true}));
   verdict.impact = std::move(answer.impact);
   return verdict;
 }

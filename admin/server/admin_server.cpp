@@ -17,7 +17,7 @@ namespace {
 /// or else waits in the listen backlog.
 constexpr std::size_t max_admin_connections = 64;
 /// A connection is not evicted before this age, so that a burst of real clients survives.
-constexpr Duration least_stay = 250ms;
+constexpr Duration min_connection_age = 250ms;
 constexpr std::size_t max_bodies_bytes = 2 * max_http_body_bytes;
 /// The pause before accepting again after running out of threads or descriptors.
 constexpr Duration accept_pause = 10ms;
@@ -75,7 +75,7 @@ class ThreadedAdminServer final : public AdminServer {
     const auto stranger =
         std::ranges::find_if(connections, [](const OpenConnection& it) { return !it.is_known; });
     if (stranger == connections.end()) return;
-    if (std::chrono::steady_clock::now() - stranger->began > least_stay)
+    if (std::chrono::steady_clock::now() - stranger->began > min_connection_age)
       connections.erase(stranger);
   }
 

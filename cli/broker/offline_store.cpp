@@ -45,9 +45,9 @@ Result<std::unique_ptr<StoreBackend>> reach_backend(const StoreLocation& store, 
       return fail(reached.error().code, "cannot use {}: {}", store.describe(),
                   reached.error().message);
     }
-    pollfd news{backend->news().number(), POLLIN, 0};
+    pollfd news{backend->change_event().number(), POLLIN, 0};
     ::poll(&news, 1, 200);
-    backend->news().drain();
+    backend->change_event().drain();
   }
 }
 

@@ -110,7 +110,7 @@ bool IncomingConnection::is_unknown() const {
   return services_.context.config.security.turns_strangers_away() && !connection_->certified_name();
 }
 
-std::optional<std::string> IncomingConnection::overstay() {
+std::optional<std::string> IncomingConnection::close_reason() {
   const AwakeTime now = services_.context.awake;
   if (!client_ && now - arrived_ > longest_login && is_unknown()) {
     return fmt::format("it has not logged in within {}", format_duration(longest_login));

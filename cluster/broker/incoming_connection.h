@@ -25,7 +25,7 @@ class IncomingConnection {
   bool is_client() const { return client_.has_value(); }
   std::size_t held_bytes() const;
   /// Call every second. Returns why to close the connection, if at all; empty if it is merely idle.
-  std::optional<std::string> overstay();
+  std::optional<std::string> close_reason();
   /// Logs `why` unless empty, and frees the connection's memory at once. Destroy this object next.
   void expel(std::string_view why);
 

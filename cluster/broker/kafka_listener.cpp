@@ -77,7 +77,7 @@ void KafkaListener::tick() {
   if (services_.context.awake % 1s != 0ms) return;
   for (auto entry = incoming_.begin(); entry != incoming_.end();) {
     auto& [id, incoming] = *entry++;
-    if (const std::optional<std::string> why = incoming.overstay()) expel(id, *why);
+    if (const std::optional<std::string> why = incoming.close_reason()) expel(id, *why);
   }
 }
 

@@ -38,7 +38,7 @@ ControllerLink::Handlers Node::link_handlers() {
                 return std::move(ours);
               },
           .on_metadata = [this](const peer::MetadataUpdate& update) { on_metadata(update); },
-          .on_suspicion = [this](Suspicion suspicion) { seat_.suspect(suspicion); },
+          .on_suspicion = [this](ChallengeCause suspicion) { seat_.suspect(suspicion); },
           .on_seat_notice = [this](const peer::SeatNotice& notice) { on_seat_notice(notice); },
           .on_refused = handlers_.on_finished};
 }

@@ -32,7 +32,7 @@ Result<Done> decide(Draft& draft, const ForgetBroker& request, const Principal& 
 void distrust_copies(Draft& draft, const BrokerRecord& known, const Registration& registration,
                      const Cause& cause);
 /// Reinstates the broker's lost copies whose disk has returned. True if there were any.
-bool welcome_back_copies(Draft& draft, const Registration& registration);
+bool reinstate_copies(Draft& draft, const Registration& registration);
 
 // reports.cpp
 

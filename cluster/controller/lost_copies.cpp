@@ -31,7 +31,7 @@ void distrust_copies(Draft& draft, const BrokerRecord& known, const Registration
       });
 }
 
-bool welcome_back_copies(Draft& draft, const Registration& registration) {
+bool reinstate_copies(Draft& draft, const Registration& registration) {
   if (registration.complete_runs.empty()) return false;
   const BrokerId broker = registration.broker.id;
   bool found = false;

@@ -120,7 +120,7 @@ void update_membership(Draft& draft, const std::map<BrokerId, Reason>& absent,
     std::optional<Cause> cause = admit_broker(draft, registration);
     draft.note_admitted(registration.broker.id);
     // Do this after admitting the broker, so that no partial commit relies on a disk not in use.
-    if (welcome_back_copies(draft, registration) && !cause) {
+    if (reinstate_copies(draft, registration) && !cause) {
       cause = {Reason::broker_start, registration.broker.id};
     }
     if (cause) causes.push_back(std::move(*cause));

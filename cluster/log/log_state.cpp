@@ -22,7 +22,7 @@ std::string LogState::segment_path(Offset base) const {
   return offset_path(folder, base, log_names::segment);
 }
 
-void LogState::settle_in(LogDirectory& home) {
+void LogState::attach_folder(LogDirectory& home) {
   directory = &home;
   folder = path_in(home.path(), name);
   ++home.log_count;

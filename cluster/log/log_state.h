@@ -57,8 +57,8 @@ struct LogState {
   std::string segment_path(Offset base) const;
 
   /// Records that the log now has a folder, called `name`, in `home`.
-  void settle_in(LogDirectory& home);
-  /// Undoes settle_in(). Call it before the folder is renamed or removed.
+  void attach_folder(LogDirectory& home);
+  /// Undoes attach_folder(). Call it before the folder is renamed or removed.
   void leave_folder();
 
   /// Records damage in a segment and tells the handler, if it is earlier than any known.

@@ -49,7 +49,7 @@ Status create_folder_in(LogState& log, LogDirectory& home) {
   for (const auto& directory : context.directories) REGENT_TRY(directory->settle_discards());
   REGENT_TRY(displace_namesakes(context, log.name));
   REGENT_TRY(make_free_folder(context.disk, home, log.name));
-  log.settle_in(home);
+  log.attach_folder(home);
   Status filled = fill_new_folder(log);
   if (!filled) {
     log.leave_folder();

@@ -183,7 +183,8 @@ class TcpListener final : public Listener {
 };
 
 Error cannot_listen(const Endpoint& endpoint, const Error& why) {
-  return fail(why.code, "cannot listen on {}: {}", printable(to_string(endpoint)), why.message);
+  return fail(why.code, "cannot listen on {}: {}", printable(to_string(endpoint)),
+              why.code == ErrorCode::in_use ? "another process is using that port" : why.message);
 }
 
 }  // namespace

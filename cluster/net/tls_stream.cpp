@@ -69,7 +69,7 @@ class TlsStream final : public Stream {
   std::size_t available() override { return session_.unread_bytes() + inner().available(); }
 
   void finish_writing() override {
-    session_.say_goodbye();
+    session_.send_close_notify();
     out_->send(session_.take_output(), [out = out_](bool) { out->stream->finish_writing(); });
   }
 

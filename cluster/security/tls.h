@@ -29,7 +29,7 @@ class TlsSession {
   /// Returns the bytes decrypted: zero at the end of the stream, none if more input is needed.
   Result<std::optional<std::size_t>> read(std::span<char> into);
   Status write(ByteView plain);
-  void say_goodbye();
+  void send_close_notify();
 
   std::size_t unread_bytes() const;
   /// The subject of the other side's verified certificate, as Kafka writes it (RFC 2253).

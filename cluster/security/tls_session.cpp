@@ -57,7 +57,7 @@ Status TlsSession::write(ByteView plain) {
   return failure();
 }
 
-void TlsSession::say_goodbye() {
+void TlsSession::send_close_notify() {
   if (SSL_is_init_finished(session_.get()) == 1) SSL_shutdown(session_.get());
   ERR_clear_error();
 }

@@ -131,11 +131,11 @@ Status CommitDirectory::create() const {
   return {};
 }
 
-fs::path CommitDirectory::path_of(Shelf shelf) const {
-  return path_ / (shelf == Shelf::commits ? commits_name : snapshots_name);
+fs::path CommitDirectory::path_of(CommitFolder shelf) const {
+  return path_ / (shelf == CommitFolder::commits ? commits_name : snapshots_name);
 }
 
-fs::path CommitDirectory::path_of(Shelf shelf, std::int64_t number) const {
+fs::path CommitDirectory::path_of(CommitFolder shelf, std::int64_t number) const {
   return path_of(shelf) / fmt::format("{:020}", number);
 }
 
@@ -155,7 +155,7 @@ Status CommitDirectory::check_identity() const {
 }
 
 Status CommitDirectory::check_writable(bool by_writing) const {
-  const fs::path commits = path_of(Shelf::commits);
+  const fs::path commits = path_of(CommitFolder::commits);
   if (::faccessat(AT_FDCWD, commits.c_str(), W_OK, AT_EACCESS) != 0) {
     return cannot("write in", commits);
   }
@@ -168,7 +168,7 @@ Status CommitDirectory::check_writable(bool by_writing) const {
   return written;
 }
 
-Result<std::vector<std::int64_t>> CommitDirectory::list(Shelf shelf) const {
+Result<std::vector<std::int64_t>> CommitDirectory::list(CommitFolder shelf) const {
   REGENT_ASSIGN(names, names_in(path_of(shelf)));
   std::vector<std::int64_t> numbers;
   for (const std::string& name : names) {
@@ -178,16 +178,17 @@ Result<std::vector<std::int64_t>> CommitDirectory::list(Shelf shelf) const {
   return numbers;
 }
 
-Result<std::int64_t> CommitDirectory::newest(Shelf shelf) const {
+Result<std::int64_t> CommitDirectory::newest(CommitFolder shelf) const {
   REGENT_ASSIGN(numbers, list(shelf));
   return numbers.empty() ? 0 : numbers.back();
 }
 
-bool CommitDirectory::has(Shelf shelf, std::int64_t number) const {
+bool CommitDirectory::has(CommitFolder shelf, std::int64_t number) const {
   return ::access(path_of(shelf, number).c_str(), F_OK) == 0;
 }
 
-Result<std::optional<CommitRecord>> CommitDirectory::read(Shelf shelf, std::int64_t number) const {
+Result<std::optional<CommitRecord>> CommitDirectory::read(CommitFolder shelf,
+                                                          std::int64_t number) const {
   const fs::path path = path_of(shelf, number);
   REGENT_ASSIGN(record, read_record(path));
   if (record && (record->store != store_id_ || record->number != number)) {
@@ -198,7 +199,7 @@ Result<std::optional<CommitRecord>> CommitDirectory::read(Shelf shelf, std::int6
   return std::move(record);
 }
 
-Result<bool> CommitDirectory::add(Shelf shelf, const CommitRecord& record) const {
+Result<bool> CommitDirectory::add(CommitFolder shelf, const CommitRecord& record) const {
   return publish(path_of(shelf, record.number), encode_commit(record));
 }
 
@@ -221,15 +222,15 @@ Result<bool> CommitDirectory::publish(const fs::path& target, ByteView bytes) co
 }
 
 void CommitDirectory::remove_covered_by(std::int64_t number) const {
-  const auto remove_up_to = [&](Shelf shelf, std::int64_t last) {
+  const auto remove_up_to = [&](CommitFolder shelf, std::int64_t last) {
     const auto numbers = list(shelf);
     if (!numbers) return;
     for (const std::int64_t old : *numbers) {
       if (old <= last) ::unlink(path_of(shelf, old).c_str());
     }
   };
-  remove_up_to(Shelf::commits, number);
-  remove_up_to(Shelf::snapshots, number - 1);
+  remove_up_to(CommitFolder::commits, number);
+  remove_up_to(CommitFolder::snapshots, number - 1);
 
   const auto drafts = names_in(path_ / drafts_name);
   if (!drafts) return;

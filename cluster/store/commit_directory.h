@@ -16,13 +16,13 @@ namespace regent {
 /// make them.
 class CommitDirectory {
  public:
-  enum class Shelf { commits, snapshots };
+  enum class CommitFolder { commits, snapshots };
 
   /// Makes a new store if `path` is missing or empty. `random` must differ between callers.
   static Result<CommitDirectory> open(const std::filesystem::path& path, UuidBits random);
 
   const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path path_of(Shelf shelf) const;
+  std::filesystem::path path_of(CommitFolder shelf) const;
   const UuidBits& store_id() const { return store_id_; }
 
   /// Fails unless the store that was opened is still at its path.
@@ -31,22 +31,22 @@ class CommitDirectory {
   Status check_writable(bool by_writing) const;
 
   /// Ascending.
-  Result<std::vector<std::int64_t>> list(Shelf shelf) const;
+  Result<std::vector<std::int64_t>> list(CommitFolder shelf) const;
   /// Zero when the shelf is empty.
-  Result<std::int64_t> newest(Shelf shelf) const;
-  bool has(Shelf shelf, std::int64_t number) const;
+  Result<std::int64_t> newest(CommitFolder shelf) const;
+  bool has(CommitFolder shelf, std::int64_t number) const;
   /// None if there is no such file.
-  Result<std::optional<CommitRecord>> read(Shelf shelf, std::int64_t number) const;
+  Result<std::optional<CommitRecord>> read(CommitFolder shelf, std::int64_t number) const;
 
   /// Durably adds a file, or yields false if its number is taken. May end in outcome_unknown.
-  Result<bool> add(Shelf shelf, const CommitRecord& record) const;
+  Result<bool> add(CommitFolder shelf, const CommitRecord& record) const;
   /// Removes what the snapshot `number` replaces, and drafts that crashed writers left.
   void remove_covered_by(std::int64_t number) const;
 
  private:
   CommitDirectory(std::filesystem::path path, UuidBits writer);
 
-  std::filesystem::path path_of(Shelf shelf, std::int64_t number) const;
+  std::filesystem::path path_of(CommitFolder shelf, std::int64_t number) const;
   /// A name that no other process or thread uses.
   std::filesystem::path draft_path() const;
   Result<std::optional<CommitRecord>> read_identity() const;

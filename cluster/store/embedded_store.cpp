@@ -13,7 +13,7 @@
 namespace regent {
 namespace {
 
-using Shelf = CommitDirectory::Shelf;
+using CommitFolder = CommitDirectory::CommitFolder;
 
 /// Bounds the directory, and the time of a load, when commits are large.
 constexpr std::int64_t bytes_per_snapshot = 16 * mebibyte;
@@ -27,7 +27,7 @@ class EmbeddedBackend final : public StoreBackend {
 
   /// Reads every file, so that damage stops a broker when it starts rather than in a failover.
   Status verify() {
-    REGENT_ASSIGN(last_listed, directory_.newest(Shelf::commits));
+    REGENT_ASSIGN(last_listed, directory_.newest(CommitFolder::commits));
     REGENT_TRY(catch_up());
     if (head_.number < last_listed) return missing(head_.number + 1);
     if (!watch()) {
@@ -39,7 +39,7 @@ class EmbeddedBackend final : public StoreBackend {
     return {};
   }
 
-  const Descriptor& news() const override { return inotify_; }
+  const Descriptor& change_event() const override { return inotify_; }
   std::optional<Seat> seat() const override { return head_.seat; }
 
   Status refresh(Instant /*deadline*/) override {
@@ -83,7 +83,7 @@ class EmbeddedBackend final : public StoreBackend {
   };
 
   bool watch() {
-    return ::inotify_add_watch(inotify_.number(), directory_.path_of(Shelf::commits).c_str(),
+    return ::inotify_add_watch(inotify_.number(), directory_.path_of(CommitFolder::commits).c_str(),
                                IN_CREATE) >= 0;
   }
 
@@ -93,7 +93,8 @@ class EmbeddedBackend final : public StoreBackend {
   }
 
   /// Applies one file to `state`, and says whether it exists.
-  Result<bool> apply(Shelf shelf, std::int64_t number, bool with_contents, State& state) const {
+  Result<bool> apply(CommitFolder shelf, std::int64_t number, bool with_contents,
+                     State& state) const {
     REGENT_ASSIGN(record, directory_.read(shelf, number));
     if (!record) return false;
     state.head = {number, record->seat};
@@ -104,28 +105,29 @@ class EmbeddedBackend final : public StoreBackend {
   /// Reads on from `start` up to commit `last` or the first gap. A snapshot may take it further.
   Result<State> replay(const Head& start, std::int64_t last, bool with_contents,
                        const Task& progress = {}) const {
-    REGENT_ASSIGN(snapshot, directory_.newest(Shelf::snapshots));
+    REGENT_ASSIGN(snapshot, directory_.newest(CommitFolder::snapshots));
     while (true) {
       State state{start};
       bool found = true;
       if (snapshot > start.number) {
-        REGENT_ASSIGN(exists, apply(Shelf::snapshots, snapshot, with_contents, state));
+        REGENT_ASSIGN(exists, apply(CommitFolder::snapshots, snapshot, with_contents, state));
         found = exists;
       }
       while (found && state.head.number < last) {
         if (progress) progress();
-        REGENT_ASSIGN(exists, apply(Shelf::commits, state.head.number + 1, with_contents, state));
+        REGENT_ASSIGN(exists,
+                      apply(CommitFolder::commits, state.head.number + 1, with_contents, state));
         found = exists;
       }
-      REGENT_ASSIGN(afterwards, directory_.newest(Shelf::snapshots));
+      REGENT_ASSIGN(afterwards, directory_.newest(CommitFolder::snapshots));
       if (std::exchange(snapshot, afterwards) == afterwards) return state;
     }
   }
 
   Status catch_up() {
     REGENT_TRY(directory_.check_identity());
-    if (head_.number > 0 && !directory_.has(Shelf::commits, head_.number)) {
-      REGENT_ASSIGN(snapshot, directory_.newest(Shelf::snapshots));
+    if (head_.number > 0 && !directory_.has(CommitFolder::commits, head_.number)) {
+      REGENT_ASSIGN(snapshot, directory_.newest(CommitFolder::snapshots));
       // The store is being removed, or is an older copy. Writing to it would fork the history.
       if (snapshot < head_.number) return missing(head_.number, ErrorCode::store_unavailable);
     }
@@ -142,7 +144,7 @@ class EmbeddedBackend final : public StoreBackend {
       if (seat == head_.seat && writes.empty()) return seat;
 
       const CommitRecord record{directory_.store_id(), head_.number + 1, seat, writes};
-      const Result<bool> won = directory_.add(Shelf::commits, record);
+      const Result<bool> won = directory_.add(CommitFolder::commits, record);
       write_failed_ = !won;
       REGENT_TRY(won);
       if (!*won) continue;
@@ -154,7 +156,7 @@ class EmbeddedBackend final : public StoreBackend {
   }
 
   Status confirm(const CommitRecord& linked) {
-    const auto snapshot = directory_.newest(Shelf::snapshots);
+    const auto snapshot = directory_.newest(CommitFolder::snapshots);
     if (!snapshot) return Error{ErrorCode::outcome_unknown, snapshot.error().message};
     if (*snapshot >= linked.number) {
       return fail(ErrorCode::outcome_unknown,
@@ -184,14 +186,14 @@ class EmbeddedBackend final : public StoreBackend {
 
   /// Touches nothing but the directory.
   Status make_snapshot(std::int64_t number) const {
-    REGENT_ASSIGN(newest, directory_.newest(Shelf::snapshots));
+    REGENT_ASSIGN(newest, directory_.newest(CommitFolder::snapshots));
     if (newest >= number) return {};
     REGENT_ASSIGN(state, replay({}, number, true));
     if (state.head.number < number) return missing(state.head.number + 1);
     CommitRecord snapshot{directory_.store_id(), state.head.number, state.head.seat};
     for (auto& [key, value] : state.contents) snapshot.writes.push_back({key, std::move(value)});
     // If another broker linked the snapshot first it may not be durable, so that broker cleans up.
-    REGENT_ASSIGN(added, directory_.add(Shelf::snapshots, snapshot));
+    REGENT_ASSIGN(added, directory_.add(CommitFolder::snapshots, snapshot));
     if (added) directory_.remove_covered_by(snapshot.number);
     return {};
   }

@@ -22,7 +22,7 @@ class StoreBackend {
   virtual ~StoreBackend() = default;
 
   /// Becomes readable when refresh() may find a change. The caller drains it.
-  virtual const Descriptor& news() const = 0;
+  virtual const Descriptor& change_event() const = 0;
   /// Connects if need be, brings seat() up to date, and says whether a write could succeed now.
   virtual Status refresh(Instant deadline) = 0;
   /// The seat as last read; none before the first contact with the store.

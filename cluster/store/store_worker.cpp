@@ -141,7 +141,7 @@ void StoreWorker::refresh() {
 
 void StoreWorker::wait(Duration limit) {
   std::array<pollfd, 2> sources{pollfd{wakeup_.number(), POLLIN},
-                                pollfd{backend_->news().number(), POLLIN}};
+                                pollfd{backend_->change_event().number(), POLLIN}};
   {
     // An earlier wait may have drained the wake-up for work that is still pending.
     const std::lock_guard lock(mutex_);
@@ -150,7 +150,7 @@ void StoreWorker::wait(Duration limit) {
   ::poll(sources.data(), sources.size(), static_cast<int>(std::max(limit, 0ms).count()));
   if (sources[0].revents != 0) wakeup_.drain();
   if (sources[1].revents != 0) {
-    backend_->news().drain();
+    backend_->change_event().drain();
     refresh_due_ = {};
   }
 }

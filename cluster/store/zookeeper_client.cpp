@@ -23,7 +23,7 @@ struct ZooClient::Shared {
   Duration granted_timeout{};
   std::string pending_digest;  ///< Cleared once the library has accepted it.
   bool expired = false;
-  bool has_news = false;
+  bool has_unsent_offsets = false;
   bool interrupted = false;
 };
 
@@ -142,7 +142,7 @@ void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void
     if (!shared.disconnected_since) shared.disconnected_since = ZooClock::now();
     shared.expired |= state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;
   }
-  shared.has_news = true;
+  shared.has_unsent_offsets = true;
   shared.changed.notify_all();
   shared.wakeup.signal();
 }
@@ -198,11 +198,11 @@ ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, st
 
 ZooClient::~ZooClient() { close(); }
 
-const Descriptor& ZooClient::news() const { return shared_->wakeup; }
+const Descriptor& ZooClient::change_event() const { return shared_->wakeup; }
 
 bool ZooClient::take_news() {
   const std::lock_guard lock(shared_->mutex);
-  return std::exchange(shared_->has_news, false);
+  return std::exchange(shared_->has_unsent_offsets, false);
 }
 
 void ZooClient::interrupt() {

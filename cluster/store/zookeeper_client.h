@@ -17,7 +17,7 @@ struct ZooRead {
   enum class Kind { sync, stat, data, children, acl, protect };
   Kind kind = Kind::data;
   std::string path;
-  bool watch = false;  ///< For data and children: signal news() at the node's next change.
+  bool watch = false;  ///< For data and children: signal change_event() at the node's next change.
 };
 
 struct ZooNode {
@@ -54,7 +54,7 @@ class ZooClient {
   ~ZooClient();
 
   /// Becomes readable when a watch fires or the connection changes.
-  const Descriptor& news() const;
+  const Descriptor& change_event() const;
   /// Whether a watch has fired or the connection has changed since the last call.
   bool take_news();
   /// From any thread: ends every wait, now and later.

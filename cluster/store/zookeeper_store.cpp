@@ -25,7 +25,7 @@ class ZooKeeperBackend final : public StoreBackend {
         presence_(client_, layout_.presence),
         last_token_(random) {}
 
-  const Descriptor& news() const override { return client_.news(); }
+  const Descriptor& change_event() const override { return client_.change_event(); }
   void interrupt() override { client_.interrupt(); }
   BrokerList take_expired() override { return presence_.take_expired(); }
   std::optional<Seat> seat() const override {

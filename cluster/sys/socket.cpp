@@ -172,7 +172,7 @@ Status Socket::write_all(ByteView bytes, const Deadline& deadline) const {
 
 void Socket::finish(const Deadline& deadline) const {
   if (tls_) {
-    tls_->say_goodbye();
+    tls_->send_close_notify();
     std::ignore = send(tls_->take_output(), deadline);
   }
   ::shutdown(descriptor_.number(), SHUT_WR);

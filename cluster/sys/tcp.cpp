@@ -84,7 +84,7 @@ Result<Descriptor> listen_on(const Endpoint& endpoint) {
       ::listen(socket.number(), SOMAXCONN) == 0) {
     return socket;
   }
-  if (errno == EADDRINUSE) return Error{ErrorCode::in_use, "another process is using that port"};
+  if (errno == EADDRINUSE) return Error{ErrorCode::in_use, socket_error().message};
   if (errno == EADDRNOTAVAIL) {
     return Error{ErrorCode::invalid_config, "that is not an address of this machine"};
   }

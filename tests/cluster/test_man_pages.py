@@ -101,8 +101,8 @@ def test_the_page_of_server_properties_has_every_key():
     broker = re.findall(r"^  (\S+?)=", run(BIN / "regent-broker", "--help").stdout, re.MULTILINE)
     topic = re.findall(r"(\S+)=\t", regent("--complete", "regent", "topics", "--config", "").stdout)
     # The security keys are in no table, but are read where they are needed.
-    model = ROOT / "cluster/model"
-    readers = set(model.glob("*.cpp")) - {model / "unhonoured_keys.cpp"}
+    config = ROOT / "cluster/config"
+    readers = set(config.rglob("*.cpp")) - {config / "files/unhonoured_keys.cpp"}
     sources = "".join(path.read_text() for path in readers)
     pattern = r'"((?:ssl|sasl|security|super)\.[a-z.]*[a-z]|regent\.[a-z.]*(?:users|digest))"'
     security = set(re.findall(pattern, sources)) - {"security.protocol", "sasl.mechanism"}

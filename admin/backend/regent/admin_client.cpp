@@ -117,7 +117,7 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
     const bool gone = !body && (body.error().code == ErrorCode::unreachable ||
                                 body.error().code == ErrorCode::wrong_cluster);
     if (!gone) return body;
-    doubt_broker();
+    reselect_broker();
     if (ClientClock::now() >= deadline) return body;
 
     const bool timed_out = ClientClock::now() - sent >= wait;
@@ -141,7 +141,7 @@ Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run
     const ErrorCode code = body.error().code;
     const bool never_began = code == ErrorCode::unreachable || code == ErrorCode::no_controller;
     if (!never_began && code != ErrorCode::outcome_unknown) return body;
-    doubt_broker();
+    reselect_broker();
     if (!(never_began || dry_run) || ClientClock::now() >= give_up) return body;
     std::this_thread::sleep_for(retry_pause);
   }

@@ -25,7 +25,7 @@ class AdminClient {
   Result<std::string> read_from(BrokerId broker, const HttpRequest& request);
 
   /// Makes the next call choose a broker again, as when this one seems cut off from the rest.
-  void doubt_broker() { last_answer_.reset(); }
+  void reselect_broker() { last_answer_.reset(); }
 
  private:
   Status choose_broker(Duration timeout);

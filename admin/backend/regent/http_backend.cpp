@@ -42,7 +42,7 @@ class HttpBackend final : public Backend {
     if (wanted.job) request.query.emplace("job", std::to_string(raw(*wanted.job)));
     REGENT_ASSIGN(body, client_.read(request));
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
-    if (taken && taken->stale) client_.doubt_broker();
+    if (taken && taken->stale) client_.reselect_broker();
     if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
     return taken;
   }

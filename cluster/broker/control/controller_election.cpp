@@ -93,7 +93,7 @@ void ControllerElection::take_seat(Takeover takeover) {
   handlers_.on_seat(seat_);  // Even if the store told us first: the controller exists only now.
 }
 
-void ControllerElection::suspect(Suspicion suspicion) {
+void ControllerElection::suspect(ChallengeCause suspicion) {
   if (!seat_.holder || seat_.holder == self() || retired_ || claiming_) return;
   if (context_.store.quorum() != nullptr) return;
   if (rest_timer_ != nullptr || std::exchange(challenging_, true)) return;
@@ -108,16 +108,16 @@ void ControllerElection::suspect(Suspicion suspicion) {
 }
 
 void ControllerElection::await_answer(ControllerEpoch epoch, std::int64_t challenge,
-                                      Suspicion suspicion) {
+                                      ChallengeCause suspicion) {
   const Duration timeout = context_.settings.session_timeout * 2 / 3;
-  const Duration wait = suspicion == Suspicion::refused ? wait_after_refusal : timeout;
+  const Duration wait = suspicion == ChallengeCause::refused ? wait_after_refusal : timeout;
   challenge_timer_ = context_.loop.after(wait, [=, this] {
     challenging_ = false;
     if (epoch != seat_.epoch || !seat_.holder || handlers_.controller_is_heard()) return;
     if (seat_.answered >= challenge) return rest(timeout - std::min(wait, timeout));
     log_warning("controller {} {} and did not answer a challenge", seat_.holder->broker,
-                suspicion == Suspicion::refused ? "refuses connections" : "is silent");
-    claim(Reason::challenge_unanswered, suspicion == Suspicion::silent);
+                suspicion == ChallengeCause::refused ? "refuses connections" : "is silent");
+    claim(Reason::challenge_unanswered, suspicion == ChallengeCause::silent);
   });
 }
 

@@ -5,7 +5,7 @@
 namespace regent {
 
 /// Why a broker doubts the controller.
-enum class Suspicion { refused, silent };
+enum class ChallengeCause { refused, silent };
 
 /// This broker's part in electing the controller. It claims the seat (the controller role) when
 /// that is empty, challenges a holder that seems gone, answers challenges, and runs the controller
@@ -30,7 +30,7 @@ class ControllerElection {
   /// Takes in a seat read from the store or reported by another broker.
   void learn(const Seat& seat);
   void claim_if_due();
-  void suspect(Suspicion suspicion);
+  void suspect(ChallengeCause suspicion);
   /// Makes a stopping broker wait briefly before claiming an empty seat, so that others go first.
   void become_reluctant() { reluctant_ = true; }
   /// Resigns if this broker is the controller, and never claims the seat again.
@@ -43,7 +43,7 @@ class ControllerElection {
   bool last_holder_is_silent() const;
   void claim(Reason reason, bool previous_was_silent);
   void take_seat(Takeover takeover);
-  void await_answer(ControllerEpoch epoch, std::int64_t challenge, Suspicion suspicion);
+  void await_answer(ControllerEpoch epoch, std::int64_t challenge, ChallengeCause suspicion);
   void answer_challenges();
   void step_down(std::string_view why);
   /// Does nothing more for `pause`, so that a failing store is not hammered.

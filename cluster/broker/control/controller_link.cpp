@@ -92,7 +92,7 @@ void ControllerLink::on_close(CloseReason reason) {
   end_session();
   redial_timer_ = context_.loop.after(redial_delay_.take(), [this] { connect(); });
   refused_ = reason == CloseReason::refused;
-  if (refused_) handlers_.on_suspicion(Suspicion::refused);
+  if (refused_) handlers_.on_suspicion(ChallengeCause::refused);
 }
 
 void ControllerLink::on_frame(ByteView frame) {
@@ -156,7 +156,8 @@ void ControllerLink::tick() {
   since_ping_ += tick_interval;
   if (connection_idle_ > timeout) connect();
   if (since_ping_ >= context_.settings.heartbeat_interval) ping();
-  if (!is_heard()) handlers_.on_suspicion(refused_ ? Suspicion::refused : Suspicion::silent);
+  if (!is_heard())
+    handlers_.on_suspicion(refused_ ? ChallengeCause::refused : ChallengeCause::silent);
 }
 
 void ControllerLink::ping() {

@@ -14,7 +14,7 @@ class ControllerLink {
     /// A connection to the controller when this broker holds the seat.
     std::function<std::unique_ptr<Connection>()> connect_locally;
     Callback<peer::MetadataUpdate> on_metadata;
-    Callback<Suspicion> on_suspicion;
+    Callback<ChallengeCause> on_suspicion;
     Callback<peer::SeatNotice> on_seat_notice;
     Callback<Error> on_refused;
   };

@@ -23,7 +23,7 @@ GroupCoordinator::GroupCoordinator(BrokerContext& context, PartitionTable& table
       link_(link),
       settings_(group_settings(context.metadata, context.self(), context.config.file)) {}
 
-const GroupState* GroupCoordinator::Home::find(std::string_view group) const {
+const GroupState* GroupCoordinator::ShardLookup::find(std::string_view group) const {
   if (shard == nullptr) return nullptr;
   const auto found = shard->groups().find(group);
   return found != shard->groups().end() && found->second.exists() ? &found->second : nullptr;
@@ -41,7 +41,7 @@ void GroupCoordinator::match_partitions() {
   }
 }
 
-GroupCoordinator::Home GroupCoordinator::home_of(std::string_view group) {
+GroupCoordinator::ShardLookup GroupCoordinator::home_of(std::string_view group) {
   if (group.size() > Group::longest_name) return {.error = wire::KafkaError::invalid_group_id};
   const Topic* topic = context_.metadata.topic(offsets_topic);
   if (topic == nullptr) return {.error = wire::KafkaError::not_coordinator};

@@ -12,7 +12,7 @@ namespace regent {
 class GroupCoordinator {
  public:
   /// The shard that serves a group, or why there is none.
-  struct Home {
+  struct ShardLookup {
     Shard* shard = nullptr;
     wire::KafkaError error = wire::KafkaError::none;
 
@@ -23,7 +23,7 @@ class GroupCoordinator {
   GroupCoordinator(BrokerContext& context, PartitionTable& table, ControllerLink& link);
 
   const GroupSettings& settings() const { return settings_; }
-  Home home_of(std::string_view group);
+  ShardLookup home_of(std::string_view group);
   /// Every shard that this broker leads, loaded or not.
   std::vector<Shard*> led_shards();
   /// The broker that coordinates the group. The first call creates the offsets topic.

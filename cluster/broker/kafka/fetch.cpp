@@ -111,7 +111,7 @@ class PendingFetch : public ParkedRequest {
     const auto ours = led.partition->divergence({wanted.last_fetched_epoch, wanted.fetch_offset});
     const bool is_ahead = wanted.fetch_offset > log.end_offset() ||
                           wanted.last_fetched_epoch > led.state->leader_epoch ||
-                          (ours && led.partition->may_be_outdone());
+                          (ours && led.partition->may_have_longer_replica());
     if (is_ahead && !services().link.is_in_touch()) {
       answer.error = KafkaError::not_leader_or_follower;
       return answer;

@@ -16,8 +16,8 @@ void handle(KafkaServices& services, Exchange& exchange,
                          wanted.leader_epoch <= led.state->leader_epoch;
       // A deposed leader must not make the consumer reset: it may have read from the new one.
       if (led.partition != nullptr && !services.link.is_in_touch() &&
-          (!known ||
-           (wanted.leader_epoch < led.state->leader_epoch && led.partition->may_be_outdone()))) {
+          (!known || (wanted.leader_epoch < led.state->leader_epoch &&
+                      led.partition->may_have_longer_replica()))) {
         answer.error = wire::KafkaError::not_leader_or_follower;
         continue;
       }

@@ -140,7 +140,7 @@ void FollowerSession::serve(Entry& entry, Partition& partition) {
   if (!entry.used && partition.log().end_offset() > entry.position.log.end_offset) {
     serve_records(entry, partition);
   }
-  if (!has_news(entry, partition)) return;
+  if (!has_unsent_offsets(entry, partition)) return;
   stale_watermarks_.insert(partition.key());
   if (watermark_timer_ == nullptr) {
     watermark_timer_ = context_.loop.after(watermark_linger, [this] { send_watermarks(); });
@@ -193,7 +193,7 @@ void FollowerSession::wait_for_quota(const PartitionKey& key) {
   });
 }
 
-bool FollowerSession::has_news(const Entry& entry, const Partition& partition) {
+bool FollowerSession::has_unsent_offsets(const Entry& entry, const Partition& partition) {
   const Log& log = partition.log();
   return log.high_watermark() > std::max<Offset>(entry.watermark_sent, 0) ||
          log.start_offset() > entry.start_sent || partition.held_by_all() > entry.held_sent;
@@ -224,7 +224,7 @@ void FollowerSession::send_watermarks() {
     if (found == entries_.end() || !found->second.checked) continue;
     Entry& entry = found->second;
     Partition* partition = led_partition(entry);
-    if (partition != nullptr && has_news(entry, *partition)) {
+    if (partition != nullptr && has_unsent_offsets(entry, *partition)) {
       add_outgoing(entry, *partition, peer::PartitionDataKind::watermark);
     }
   }

@@ -43,7 +43,7 @@ class FollowerSession {
   void serve(Entry& entry, Partition& partition);
   void serve_records(Entry& entry, Partition& partition);
   /// Whether the high watermark, log start or held_by_all has risen since it was last sent.
-  static bool has_news(const Entry& entry, const Partition& partition);
+  static bool has_unsent_offsets(const Entry& entry, const Partition& partition);
   peer::PartitionData& add_outgoing(Entry& entry, Partition& partition,
                                     peer::PartitionDataKind kind);
   void wait_for_quota(const PartitionKey& key);

@@ -184,7 +184,7 @@ Result<Appended> Partition::append(std::span<char> batch) {
   return appended;
 }
 
-bool Partition::may_be_outdone() const {
+bool Partition::may_have_longer_replica() const {
   return std::ranges::any_of(united(state_.isr, state_.elr), [&](BrokerId id) {
     return id != context_.self() && !leader_->end_of(id);
   });

@@ -76,7 +76,7 @@ class Partition {
   /// Where the follower's log stops agreeing with this one, if it does.
   std::optional<LogEnd> divergence(const LogEnd& follower) const;
   /// Whether an ISR or ELR member has yet to fetch in this epoch, and so may have a longer log.
-  bool may_be_outdone() const;
+  bool may_have_longer_replica() const;
   void on_fetch(IsrMember follower, Offset offset);
   void on_follower_start(BrokerId follower, Offset start);
   /// No in-sync replica serves a record below this.

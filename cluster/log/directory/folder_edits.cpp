@@ -71,7 +71,7 @@ Status rename_folder(LogState& log, const std::string& name) {
   log.leave_folder();
   log.name = name;
   log.names_synced = false;
-  log.settle_in(*log.directory);
+  log.attach_folder(*log.directory);
   return {};
 }
 

@@ -132,7 +132,7 @@ class Startup {
                   printable(kept->folder), printable(path_in(directory.path(), name)));
     }
     auto other = std::make_unique<LogState>(context_, key, name);
-    other->settle_in(directory);
+    other->attach_folder(directory);
     REGENT_TRY(recover_log(*other, note_of(*other)));
     const auto reach = [](const LogState& log) {
       return LogEnd{log.epochs.last(), log.end_offset()};

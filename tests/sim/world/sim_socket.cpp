@@ -144,8 +144,8 @@ void SimNetwork::Socket::end(CloseReason reason) {
 }
 
 void SimNetwork::Socket::wake_process() {
-  const bool has_news = drained_ || (incoming_.empty() ? ended_.has_value() : !paused_);
-  if (waking_ || loop_ == nullptr || !handlers_ || !has_news) return;
+  const bool has_unsent_offsets = drained_ || (incoming_.empty() ? ended_.has_value() : !paused_);
+  if (waking_ || loop_ == nullptr || !handlers_ || !has_unsent_offsets) return;
   waking_ = true;
   network_.scheduler_.after(1us, [self = shared_from_this()] {
     if (self->loop_ != nullptr) self->loop_->interrupt([self] { self->hand_to_process(); });

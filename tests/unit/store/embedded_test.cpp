@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Embedded, "brokers that start together create one store") {
 
 TEST_CASE_FIXTURE(Embedded, "a commit notifies the other brokers without their polling") {
   const auto watcher = open();
-  pollfd news{watcher->news().number(), POLLIN};
+  pollfd news{watcher->change_event().number(), POLLIN};
   CHECK(::poll(&news, 1, 0) == 0);
   take_over_and_write(*open(), 0);
   CHECK(::poll(&news, 1, 0) == 1);
