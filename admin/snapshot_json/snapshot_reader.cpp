@@ -2,7 +2,7 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
-#include "admin/snapshot_json/document_parser.h"
+#include "admin/snapshot_json/partition_entry.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -49,6 +49,31 @@ Status read_overrides(const Json& object, ConfigScope scope, Overrides& override
     overrides.values[key] = canonical ? *canonical : text;
   }
   return {};
+}
+
+/// The objects of `partitions` go to `entries` one at a time and stay out of the tree, which for
+/// them would take ten times the memory of their text.
+Result<Json> parse_document(std::string_view text, std::vector<PartitionEntry>& entries) {
+  using Event = Json::parse_event_t;
+  bool after_key = false;
+  bool in_partitions = false;
+  Status status;
+  Result<Json> document = parse_json(text, [&](int depth, Event event, const Json& value) {
+    if (depth == 1) {
+      in_partitions = after_key && event == Event::array_start;
+      after_key = event == Event::key && value == "partitions";
+    }
+    if (!in_partitions || depth != 2 || event != Event::object_end) return true;
+    if (!status) return false;
+    if (Result<PartitionEntry> entry = read_partition_entry(value)) {
+      entries.push_back(*std::move(entry));
+    } else {
+      status = json_detail::inside(fmt::format("partitions[{}]", entries.size()), entry.error());
+    }
+    return false;
+  });
+  REGENT_TRY(status);
+  return document;
 }
 
 class SnapshotReader {

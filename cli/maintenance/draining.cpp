@@ -45,7 +45,7 @@ Result<ExitCode> set_drained(Context& context, bool drained) {
   REGENT_ASSIGN(before, current_snapshot(*backend));
   REGENT_TRY(find_broker(before.metadata, broker));
   const bool already = before.metadata.broker(broker)->drained == drained;
-  REGENT_ASSIGN(outcome, ask_patiently(*backend, DrainBroker{broker, drained, context.dry_run()}));
+  REGENT_ASSIGN(outcome, ask_with_retry(*backend, DrainBroker{broker, drained, context.dry_run()}));
   if (context.json()) {
     Json document = {{"broker", raw(broker)}, {"drained", drained}, {"dry_run", context.dry_run()}};
     document.update(as_json(outcome));

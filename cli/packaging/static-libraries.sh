@@ -52,13 +52,13 @@ provide_static_libraries() {
     cp "$prefix/debian/usr/share/doc/$name/copyright" "$prefix/licenses/$name"
   done
 
-  for name in cpp-httplib:0.18 fmtlib:10 isa-l:2 openssl:3; do
+  for name in cpp-httplib:0.18 fmtlib:10 libisal:2 openssl:3; do
     fetch_debian_source "${name%:*}" "${name#*:}" trixie "$sources/${name%:*}"
     cp "$sources/${name%:*}/debian/copyright" "$prefix/licenses/${name%:*}"
   done
   cp "$sources/cpp-httplib/httplib.h" "$prefix/include"
   describe_library "$prefix" cpp-httplib 0.18
-  build_isal "$machine" "$prefix" "$sources/isa-l"
+  build_isal "$machine" "$prefix" "$sources/libisal"
   describe_library "$prefix" libisal 2 -lisal
   cmake -S "$sources/fmtlib" -B "$prefix/fmt" -G Ninja --log-level=WARNING -DFMT_TEST=OFF \
     -DFMT_DOC=OFF -DCMAKE_CXX_COMPILER="$machine-linux-gnu-g++" -DCMAKE_INSTALL_PREFIX="$prefix" \

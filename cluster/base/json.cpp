@@ -36,10 +36,11 @@ Status check_json_shape(std::string_view text, int most_keys) {
   return {};
 }
 
-Result<Json> parse_bounded_json(std::string_view text, int most_keys) {
+Result<Json> parse_bounded_json(std::string_view text, int most_keys,
+                                const Json::parser_callback_t& keep = nullptr) {
   REGENT_TRY(check_json_shape(text, most_keys));
   try {
-    return Json::parse(text);
+    return Json::parse(text, keep);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     return fail(ErrorCode::invalid_input, "not JSON: {}",
@@ -49,8 +50,8 @@ Result<Json> parse_bounded_json(std::string_view text, int most_keys) {
 
 }  // namespace
 
-Result<Json> parse_json(std::string_view text) {
-  return parse_bounded_json(text, std::numeric_limits<int>::max());
+Result<Json> parse_json(std::string_view text, const Json::parser_callback_t& keep) {
+  return parse_bounded_json(text, std::numeric_limits<int>::max(), keep);
 }
 
 Result<Json> parse_request_json(std::string_view text) { return parse_bounded_json(text, 1000); }

@@ -16,7 +16,8 @@ namespace regent {
 using Json = nlohmann::ordered_json;
 
 /// Errors are invalid_input. Nesting deeper than 64 is refused.
-Result<Json> parse_json(std::string_view text);
+/// `keep` sees each value as it is read, and may leave it out of the result.
+Result<Json> parse_json(std::string_view text, const Json::parser_callback_t& keep = nullptr);
 /// parse_json() for what a client sent. It also refuses an object of more than 1,000 keys, since
 /// the time to read one grows with the square of their number.
 Result<Json> parse_request_json(std::string_view text);
