@@ -8,6 +8,7 @@ build=$(realpath -m "${REGENT_BUILD_DIR:-$root/build}")
 export REGENT_BUILD_DIR=$build
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 cmake_options=()
+libraft=$build/libraft # Set now, because sanitized builds move $build and share this.
 # shellcheck source=.ci/debian-source.sh
 source "$root/.ci/debian-source.sh"
 
@@ -47,10 +48,45 @@ update_package_lists() { apt_as_root update || true; }
 # build_targets TARGET...: a Release build, unless the folder or cmake_options say otherwise.
 build_targets() {
   [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
+  provide_libraft
   local generator=()
   [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
   cmake -S "$root" -B "$build" "${generator[@]}" "${cmake_options[@]}" --log-level=WARNING
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$@"
+}
+
+# The broker needs one version of libraft. This installs the system's package if it is that version,
+# and otherwise builds a static library from Debian 13's source package.
+provide_libraft() {
+  local version=0.22.1
+  [[ -z ${REGENT_SKIP_BUILD:-} ]] || return 0
+  ! PKG_CONFIG_PATH=$libraft/lib/pkgconfig:${PKG_CONFIG_PATH:-} pkg-config --exists "raft = $version" ||
+    return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so install libraft $version (cowsql's) where pkg-config finds it" >&2
+    return 1
+  fi
+  [[ -n $(debian_mirror) ]] || update_package_lists
+  if [[ $(LC_ALL=C apt-cache policy libraft-dev) == *"Candidate: $version-"* ]]; then
+    install_packages libraft
+    return
+  fi
+
+  fetch_debian_source raft "$version" trixie "$libraft/source" || return
+  (
+    cd "$libraft/source" && mkdir -p ../include ../lib/pkgconfig || exit
+    # The old interface stays on, as in Debian's build, so that the structs are laid out alike.
+    sed 's/@enable_v0@/yes/' include/raft.h.in | tee include/raft.h >../include/raft.h || exit
+    # The rest needs libuv, or serves the part that does.
+    find src -name '*.c' ! -name 'uv*' ! -name fixture.c ! -name compress.c ! -name syscall.c -print0 |
+      xargs -0 -n 8 -P "$(parallel_jobs)" cc -c -std=c11 -O2 -fPIC -fstack-protector-strong \
+        -D_GNU_SOURCE -DV0_ENABLED || exit
+    ar rcs ../lib/libraft.a ./*.o && cp debian/copyright .. || exit
+    # shellcheck disable=SC2016 # These are pkg-config's own variables.
+    sed -e 's|@\(exec_\)\?prefix@|${pcfiledir}/../..|; s|@libdir@|${prefix}/lib|' \
+      -e "s|@includedir@|\${prefix}/include|; s|@PACKAGE_VERSION@|$version|" \
+      raft.pc.in >../lib/pkgconfig/raft.pc
+  )
 }
 
 # Copies the jars of Apache Kafka, which referees tests and benchmarks, into the build.

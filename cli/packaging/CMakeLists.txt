@@ -34,6 +34,10 @@ install(FILES completion.zsh RENAME _regent COMPONENT elsewhere DESTINATION shar
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/regent)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/regent)
 install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/regent)
+# A libraft that was built from source is linked statically, so its licence must go with the broker.
+if(EXISTS ${LIBRAFT_PREFIX}/copyright)
+  install(FILES ${LIBRAFT_PREFIX}/copyright DESTINATION share/doc/regent RENAME copyright.libraft)
+endif()
 # The manual links to these.
 regent_install_link(../../regent/schemas share/doc/regent/schemas)
 regent_install_link(../../regent/examples share/doc/regent/examples)
@@ -52,8 +56,7 @@ brokers and\nexplains failures, on Apache Kafka or on its own broker.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# passwd has useradd. cluster/quorum/libraft writes to the structs of libraft 0.15.0 and no other.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "passwd, libraft2 (<< 0.15.1)")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)  # It has useradd.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "default-jre-headless, jq, kcat, libzookeeper-java")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)

@@ -1,36 +1,36 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <utility>
 
 #include "cluster/base/result.h"
-#include "cluster/quorum/raft_messages.h"
+#include "cluster/quorum/messages.h"
 
 namespace regent::quorum {
 
 class RaftNode;
 
-REGENT_ENUM(Role, follower, candidate, leader)
-
-/// One member's Raft, as a state machine with no I/O or clock. This is all that the rest of Regent
-/// sees of libraft; libraft/ has the implementation.
+/// One member's Raft, as a state machine with no I/O or clock. It is all that the rest of Regent
+/// sees of libraft.
 ///
-/// To the library every write is durable at once. The caller makes that true for everyone else, by
-/// sending each message only after all the updates taken with it, or before it, are on disk.
+/// The library is told that every write is durable at once. The caller must make that true for
+/// other members, by sending a message only after all updates taken with or before it are on disk.
 class Consensus {
  public:
-  /// None of these may call back into the Consensus.
+  /// None of these functions may call back into the Consensus.
   struct Host {
-    /// A command has been committed. After restore() the ones that follow come again.
-    /// False, for one that cannot be read, keeps any snapshot from passing it.
+    /// Applies a committed command, once. It returns false for one that it cannot read, which stops
+    /// later commands and snapshots.
     std::function<bool(LogTip at, ByteView command)> apply;
+    /// Returns the applied state, for a snapshot.
     std::function<Bytes()> save;
+    /// Replaces the applied state with a snapshot's.
     Callback<ByteView> restore;
-    /// Whether a message for this member is worth making.
+    /// A message to a member that cannot be reached is not built.
     std::function<bool(const Member&)> can_reach;
     std::function<std::uint64_t()> random;
-    /// A leader that has been silent for this long is given up.
     Duration election_timeout = 1s;
     std::int64_t bytes_between_snapshots = 4 * mebibyte;
   };
@@ -52,58 +52,68 @@ class Consensus {
   Consensus& operator=(const Consensus&) = delete;
 
   Effects take_effects() { return std::exchange(effects_, {}); }
-  /// Starts again from the log, as a follower.
+  /// Starts the library again from the log, as a follower that knows no leader.
   void restart();
-  /// Only with an empty log.
+  /// Makes the first snapshot of a new quorum. The log must be empty.
   void found(std::vector<Member> voters, Bytes state);
 
-  void tick(Duration elapsed, bool may_stand);
-  /// False if it was dropped, because no working member would send it.
+  void tick(Duration elapsed, bool may_campaign);
+  /// Returns false if the message was dropped because no correct member would send it.
   bool receive(const Member& from, RaftMessage message);
-  /// Only on the leader.
+  /// Needs is_established().
   LogTip propose(ByteView command);
 
-  /// Starts a pre-vote now, if this member votes and knows of no leader.
-  void stand();
-  /// The leader is known to be gone, so others may have this member's vote.
+  /// Starts a pre-vote now, if this member is a voter and knows no leader.
+  void campaign();
+  /// Call it when the leader is known to be gone, so that other members may have this one's vote.
   void forget_leader();
-  /// Counts as a message from the leader or a follower that is silent only while it writes.
-  void excuse_silence(MemberId member);
-  /// Has a follower with the whole log stand for election. Propose nothing meanwhile.
-  void pass_lead_to(const Member& successor);
+  /// Keeps a leader or follower from timing out while its messages wait for a slow disk.
+  void count_as_heard(MemberId member);
+  /// Asks a voter that has the whole log to start an election. This member is not established
+  /// until it has been replaced or the election timeout has passed.
+  void transfer_leadership(MemberId successor);
 
-  /// It leads, and every earlier change of members has ended. The next three need that.
+  /// True if it is established and no change of members is under way. The next three need that.
   bool can_change_members() const;
+  /// Adds a member without a vote.
   void add(const Member& member);
-  /// Copies the log to a member and then lets it vote, or gives up after a while.
+  /// Gives a member its vote if it has caught up. Otherwise it starts copying the log to the
+  /// member, and must be called again when can_change_members() is true again.
   void promote(MemberId member);
-  /// Neither this member, nor one of the last two voters.
+  /// `member` must be neither this one nor one of the last two voters.
   void remove(MemberId member);
 
-  /// The library has met what Raft rules out, and will do nothing more.
+  /// True once a leader has contradicted a committed entry. Nothing more may be called then.
   bool has_halted() const;
   Role role() const;
-  /// It leads, and has applied everything that earlier leaders committed.
+  /// True if it leads, takes proposals, and has applied everything that earlier leaders committed.
   bool is_established() const;
   MemberId leader() const;
-  Index committed() const;
-  /// As the latest entry has them, committed or not.
-  std::vector<Member> members() const;
-  /// Only on the leader: how far a member's log is known to match, or 0.
+  /// The members as of the last entry, whether or not that is committed.
+  const std::vector<Member>& members() const;
+  /// How far a member's log is known to match this leader's. It is 0 on a follower.
   Index matched(MemberId member) const;
 
  private:
-  void record(LogUpdate update);
-  void settle();
-  bool screen(const Member& from, const RaftMessage& message);
-  void cut_conflicts(const RaftMessage& message);
-  void heed_rejection(MemberId from, const AppendResult& result);
+  void receive_append(const Member& from, AppendEntries append);
+  void receive_result(const Member& from, const AppendResult& result);
+  void receive_vote_request(const Member& from, const RequestVote& request);
+  void vote_as_non_voter(const Member& from, const RequestVote& request);
+  void send_heartbeats();
+  void reset_election_timer();
+  void finish_step();
 
   const Member self_;
   RaftLog& log_;
   const Host host_;
   Effects effects_;
   std::unique_ptr<RaftNode> node_;
+
+  Duration now_{};  ///< Only ticks move it, so a pause of this process causes no timeout.
+  Duration last_heartbeat_{};
+  Duration timer_start_{};  ///< When this member last heard a leader, led, voted or campaigned.
+  Duration campaign_at_{};
+  std::map<MemberId, Duration> followers_heard_at_;
 };
 
 }  // namespace regent::quorum

@@ -64,7 +64,7 @@ void ElectionTimer::schedule_candidacy() {
       rivals(), [&](const Member& rival) { return rival.address.broker < outlook_.own().broker; });
   candidacy_ = loop_.after(first_turn + backoff_ + ahead * turn_length, [this] {
     if (!participant_.retired && !participant_.is_writing()) {
-      participant_.act([](Consensus& consensus) { consensus.stand(); });
+      participant_.act([](Consensus& consensus) { consensus.campaign(); });
     }
     backoff_ = std::min(std::max(2 * backoff_, first_backoff), election_timeout_);
     schedule_candidacy();
@@ -100,7 +100,7 @@ void ElectionTimer::advance_handover() {
     const bool ready =
         participant_.consensus().matched(rival.id) == participant_.log().last_index();
     if (!ready || std::exchange(successor_asked_, true)) continue;
-    participant_.act([&](Consensus& consensus) { consensus.pass_lead_to(rival); });
+    participant_.act([&](Consensus& consensus) { consensus.transfer_leadership(rival.id); });
   }
 }
 

@@ -3,10 +3,62 @@
 // What brokers' quorum stores say to each other. Every broker dials the voters. Only append fields
 // and alternatives (see wire/packed.h).
 
-#include "cluster/quorum/consensus.h"
 #include "cluster/quorum/store_state.h"
 
 namespace regent::quorum {
+
+struct AppendEntries {
+  Term term = 0;
+  LogTip previous;
+  Index committed = 0;
+  std::vector<Entry> entries;
+  REGENT_FIELDS(term, previous, committed, entries)
+};
+
+/// Answers InstallSnapshot too.
+struct AppendResult {
+  Term term = 0;
+  Index rejected = 0;  ///< The index that did not match, or 0.
+  Index last_index = 0;
+  REGENT_FIELDS(term, rejected, last_index)
+};
+
+struct RequestVote {
+  Term term = 0;
+  LogTip log;
+  bool pre_vote = false;
+  bool at_leaders_wish = false;
+  REGENT_FIELDS(term, log, pre_vote, at_leaders_wish)
+};
+
+struct VoteResult {
+  Term term = 0;
+  bool granted = false;
+  bool pre_vote = false;
+  REGENT_FIELDS(term, granted, pre_vote)
+};
+
+struct InstallSnapshot {
+  Term term = 0;
+  Snapshot snapshot;
+  REGENT_FIELDS(term, snapshot)
+};
+
+/// Asks a follower whose log ends at `log` to stand for election at once.
+struct TimeoutNow {
+  Term term = 0;
+  LogTip log;
+  REGENT_FIELDS(term, log)
+};
+
+using RaftMessage =
+    std::variant<AppendEntries, AppendResult, RequestVote, VoteResult, InstallSnapshot, TimeoutNow>;
+
+/// Whether a correct member could have sent this to one that is in `own_term`. It checks the form
+/// of the message, not whether what it says is true.
+bool is_well_formed(const RaftMessage& message, Term own_term);
+
+REGENT_ENUM(Role, follower, candidate, leader)
 
 struct Envelope {
   UuidBits quorum;  ///< The sender's; zero while it has no log.

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "cluster/quorum/consensus.h"
 #include "cluster/quorum/journal_writer.h"
-#include "cluster/quorum/messages.h"
 
 namespace regent::quorum {
 

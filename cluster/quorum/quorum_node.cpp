@@ -116,7 +116,7 @@ void QuorumNode::excuse_writers() {
         heard->term != participant_.log().ballot.term) {
       continue;
     }
-    participant_.act([&](Consensus& consensus) { consensus.excuse_silence(heard->member); });
+    participant_.act([&](Consensus& consensus) { consensus.count_as_heard(heard->member); });
   }
 }
 

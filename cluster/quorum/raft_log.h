@@ -2,6 +2,8 @@
 
 // What Raft keeps on a member's disk. Only append fields and alternatives (see wire/packed.h).
 
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -29,16 +31,29 @@ struct Member {
   REGENT_FIELDS(id, address, votes)
 };
 
+/// The one string that libraft keeps with a member: "ID BROKER PORT HOST".
+std::string format_member(const Member& member);
+std::optional<Member> parse_member(std::string_view text);
+/// Reads the data of an entry that changes the members. Returns none if it is malformed.
+std::optional<std::vector<Member>> decode_members(ByteView data);
+
+/// The members, and the index of the entry that made them so.
+struct Membership {
+  Index index = 0;
+  std::vector<Member> members;
+};
+
 struct Entry {
   Term term = 0;
-  bool changes_members = false;  ///< Then `data` is libraft's own; otherwise a Command, or empty.
-  Bytes data;
+  bool changes_members = false;
+  Bytes data;  ///< The new members if it changes them; otherwise a Command, or empty.
   REGENT_FIELDS(term, changes_members, data)
 };
 
 struct Ballot {
   Term term = 0;
   MemberId voted_for{};
+  bool operator==(const Ballot&) const = default;
   REGENT_FIELDS(term, voted_for)
 };
 
@@ -78,7 +93,10 @@ struct RaftLog {
   LogTip tip() const { return {term_at(last_index()), last_index()}; }
   /// 0 for an index before the snapshot's or past the end.
   Term term_at(Index index) const;
-  bool changes_members_after(Index index) const;
+  /// The entries with an index above `index`, which must not be below the snapshot's.
+  std::span<const Entry> entries_after(Index index) const;
+  /// The members in force at `index`, which must lie between the snapshot's and the last.
+  Membership membership_at(Index index) const;
   /// False, changing nothing, if it would leave a gap or undo the snapshot.
   bool apply(LogUpdate update);
 

@@ -45,8 +45,8 @@ void Steward::review() {
     return fail_order(fmt::format("broker {} no longer leads the quorum", outlook_.own().broker));
   }
   if (participant_.handing_over || !consensus.can_change_members()) return;
-  if (order_) carry_out_order(consensus.members());
-  if (consensus.can_change_members()) admit_newcomers(consensus.members());
+  if (order_) carry_out_order(std::vector(consensus.members()));
+  if (consensus.can_change_members()) admit_newcomers(std::vector(consensus.members()));
 }
 
 void Steward::carry_out_order(const std::vector<Member>& members) {

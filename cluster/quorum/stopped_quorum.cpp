@@ -5,7 +5,6 @@
 
 #include "cluster/base/text.h"
 #include "cluster/log/files.h"
-#include "cluster/quorum/consensus.h"
 #include "cluster/quorum/store_state.h"
 
 namespace regent {
@@ -27,11 +26,6 @@ Result<StoreState> replay_all(const RaftLog& log) {
     (void)state.apply(std::move(command));  // Fenced here exactly as on every voter.
   }
   return std::move(state);
-}
-
-std::vector<Member> latest_members(JournalContents& journal) {
-  const Consensus::Host idle{.restore = [](ByteView) {}, .random = [] { return 0; }};
-  return Consensus({journal.member, {journal.broker, {"stopped"}}}, journal.log, idle).members();
 }
 
 }  // namespace
@@ -56,11 +50,12 @@ Result<QuorumReading> read_quorum(Disk& disk, const std::vector<std::string>& fo
     return fail(ErrorCode::not_found, "there is no metadata in {}", printable(join(folders, ", ")));
   }
 
-  JournalContents& best =
+  const JournalContents& best =
       *std::ranges::max_element(journals, {}, [](const auto& it) { return it.log.tip(); });
   REGENT_ASSIGN(state, replay_all(best.log));
   QuorumReading reading{state.seat.epoch, std::move(state.contents)};
-  for (const Member& member : latest_members(best)) {
+  const Membership latest = best.log.membership_at(best.log.last_index());
+  for (const Member& member : latest.members) {
     if (!member.votes) continue;
     reading.voters.push_back(member.address.broker);
     if (std::ranges::count(journals, member.id, &JournalContents::member) > 0) {

@@ -113,7 +113,8 @@ def test_the_package_depends_on_the_owner_of_each_library_that_it_links(package,
     # This library names the virtual package that also fixes its version of fmt.
     named = {re.sub(r"-fmt\d+$", "", each.split()[0]) for each in depends.split(",")}
     assert named == owners | {"passwd"}
-    assert "libraft2 (<< 0.15.1)" in depends
+    # libraft is either the system's package or linked in, with its licence.
+    assert ("libraft0" in named) != (usr / "share/doc/regent/copyright.libraft").exists()
 
 
 def test_the_package_starts_no_broker(package):

@@ -1,10 +1,9 @@
-#include "cluster/quorum/libraft/message_checks.h"
+#include "cluster/quorum/messages.h"
 
 #include <algorithm>
 #include <set>
 
 #include "cluster/base/text.h"
-#include "cluster/quorum/libraft/raft_values.h"
 
 namespace regent::quorum {
 namespace {
@@ -28,33 +27,9 @@ bool is_member_list(const std::vector<Member>& members) {
   return std::ranges::any_of(members, &Member::votes);
 }
 
-std::uint64_t from_little_endian(ByteView bytes) {
-  const Bytes reversed(bytes.rbegin(), bytes.rend());
-  return load_big_endian<std::uint64_t>(reversed.data());
-}
-
-/// The library reads its own layout without looking for the end: a version byte and a count, then
-/// for each member an id, an address that ends in a zero, and a role byte.
 bool is_member_change(ByteView data) {
-  constexpr std::size_t number_size = sizeof(std::uint64_t);
-  if (data.size() < 1 + number_size || data[0] != 1) return false;
-  const std::uint64_t count = from_little_endian(data.substr(1, number_size));
-  data.remove_prefix(1 + number_size);
-
-  std::vector<Member> members;
-  while (members.size() < count) {
-    const std::size_t zero = data.find('\0', number_size);
-    if (zero == ByteView::npos || zero + 1 == data.size()) return false;
-    const std::uint64_t id = from_little_endian(data.substr(0, number_size));
-    const auto words = split(data.substr(number_size, zero - number_size), ' ');
-    const auto role = static_cast<unsigned char>(data[zero + 1]);
-    if (words.size() < address_words || words[0] != std::to_string(id) || role > RAFT_SPARE) {
-      return false;
-    }
-    members.push_back({.id = static_cast<MemberId>(id), .votes = role == RAFT_VOTER});
-    data.remove_prefix(zero + 2);
-  }
-  return is_member_list(members);
+  const auto members = decode_members(data);
+  return members && is_member_list(*members);
 }
 
 bool is_sound_append(const AppendEntries& append) {
