@@ -13,7 +13,7 @@ namespace {
 /// Another broker's election timeout may be shorter than this one's.
 constexpr Duration longest_heartbeat_interval = 100ms;
 /// Every log starts with the snapshot that the quorum was founded with.
-constexpr LogTip founding_entry{1, 1};
+constexpr EntryId founding_entry{1, 1};
 
 Term term_of(const RaftMessage& message) {
   return std::visit([](const auto& it) { return it.term; }, message);
@@ -34,7 +34,7 @@ Consensus::~Consensus() = default;
 void Consensus::restart() { node_->restart(); }
 
 void Consensus::found(std::vector<Member> voters, Bytes state) {
-  if (log_.ballot.term == 0) node_->record(Ballot{founding_entry.term});
+  if (log_.election.term == 0) node_->record(ElectionState{founding_entry.term});
   node_->record(Snapshot{founding_entry.index, founding_entry.term, std::move(voters),
                          founding_entry.index, std::move(state)});
   restart();
@@ -67,7 +67,7 @@ void Consensus::send_heartbeats() {
   });
   for (const Member& member : members()) {
     if (!followers_heard_at_.contains(member.id)) continue;
-    node_->receive(member, AppendResult{log_.ballot.term});
+    node_->receive(member, AppendResult{log_.election.term});
   }
   node_->time_out(now_ - std::exchange(last_heartbeat_, now_));
   finish_step();
@@ -92,7 +92,7 @@ void Consensus::count_as_heard(MemberId member) {
 
 bool Consensus::receive(const Member& from, RaftMessage message) {
   // Fault J: the library aborts on a malformed message, and on a second leader of its term.
-  const Ballot before = log_.ballot;
+  const ElectionState before = log_.election;
   if (raw(from.id) <= 0 || from.id == self_.id || !is_well_formed(message, before.term)) {
     return false;
   }
@@ -119,7 +119,7 @@ bool Consensus::receive(const Member& from, RaftMessage message) {
                         },
                         [&](auto&) { node_->receive(from, message); }},
              message);
-  if (log_.ballot != before) reset_election_timer();
+  if (log_.election != before) reset_election_timer();
   finish_step();
   return true;
 }
@@ -146,7 +146,7 @@ void Consensus::receive_append(const Member& from, AppendEntries append) {
 }
 
 void Consensus::receive_result(const Member& from, const AppendResult& result) {
-  if (role() != Role::leader || result.term != log_.ballot.term) {
+  if (role() != Role::leader || result.term != log_.election.term) {
     return node_->receive(from, result);
   }
   count_as_heard(from.id);
@@ -160,13 +160,13 @@ void Consensus::receive_result(const Member& from, const AppendResult& result) {
   const bool empty = result.rejected > 0 && result.last_index == 0;
   if (empty && log_.snapshot.index == founding_entry.index &&
       std::ranges::count(members(), from.id, &Member::id) > 0) {
-    node_->send(from, InstallSnapshot{log_.ballot.term, log_.snapshot});
+    node_->send(from, InstallSnapshot{log_.election.term, log_.snapshot});
   }
   node_->receive(from, result);
 }
 
 void Consensus::receive_vote_request(const Member& from, const RequestVote& request) {
-  if (!node_->is_voter() && (leader() == MemberId{} || request.at_leaders_wish)) {
+  if (!node_->is_voter() && (leader() == MemberId{} || request.disrupt_leader)) {
     return vote_as_non_voter(from, request);
   }
   node_->receive(from, request);
@@ -176,8 +176,8 @@ void Consensus::receive_vote_request(const Member& from, const RequestVote& requ
 /// asks only those that it counts as voters. So a second instance of the library decides, which has
 /// the same term, vote and last entry, and is a voter.
 void Consensus::vote_as_non_voter(const Member& from, const RequestVote& request) {
-  const LogTip last = std::max(log_.tip(), founding_entry);
-  RaftLog log{{std::max(log_.ballot.term, founding_entry.term), log_.ballot.voted_for},
+  const EntryId last = std::max(log_.last_entry(), founding_entry);
+  RaftLog log{{std::max(log_.election.term, founding_entry.term), log_.election.voted_for},
               {last.index, last.term, {{self_.id, self_.address, true}, from}, last.index}};
   log.snapshot.members.back().votes = true;
   Host host = host_;
@@ -193,12 +193,12 @@ void Consensus::vote_as_non_voter(const Member& from, const RequestVote& request
 void Consensus::finish_step() {
   // The library appends an entry on election only if some are uncommitted. A change of members is
   // safe only after an entry of the leader's own term, so there must always be one.
-  if (role() == Role::leader && log_.tip().term != log_.ballot.term) propose({});
+  if (role() == Role::leader && log_.last_entry().term != log_.election.term) propose({});
 
   for (Outgoing& outgoing : effects_.messages) {
     if (auto* vote = std::get_if<VoteResult>(&outgoing.message); vote && !vote->granted) {
       // Fault E: a refused pre-vote would hide this member's term, which the candidate must pass.
-      vote->term = std::max(vote->term, log_.ballot.term);
+      vote->term = std::max(vote->term, log_.election.term);
     } else if (auto* append = std::get_if<AppendEntries>(&outgoing.message)) {
       // Fault O: these heartbeats would start at index 0, which every member accepts.
       if (append->previous.index == 0) append->previous = founding_entry;
@@ -206,9 +206,9 @@ void Consensus::finish_step() {
   }
 }
 
-LogTip Consensus::propose(ByteView command) {
-  node_->submit({log_.ballot.term, false, Bytes(command)});
-  return log_.tip();
+EntryId Consensus::propose(ByteView command) {
+  node_->submit({log_.election.term, false, Bytes(command)});
+  return log_.last_entry();
 }
 
 void Consensus::transfer_leadership(MemberId successor) {
@@ -225,7 +225,7 @@ bool Consensus::can_change_members() const {
 void Consensus::add(const Member& member) {
   std::vector<Member> changed = members();
   changed.push_back({member.id, member.address, false});
-  node_->submit(change_of_members(log_.ballot.term, changed));
+  node_->submit(change_of_members(log_.election.term, changed));
 }
 
 void Consensus::promote(MemberId member) {
@@ -237,18 +237,18 @@ void Consensus::promote(MemberId member) {
   }
   std::vector<Member> changed = members();
   std::ranges::find(changed, member, &Member::id)->votes = true;
-  node_->submit(change_of_members(log_.ballot.term, changed));
+  node_->submit(change_of_members(log_.election.term, changed));
 }
 
 void Consensus::remove(MemberId member) {
   std::vector<Member> changed = members();
   std::erase_if(changed, [member](const Member& each) { return each.id == member; });
-  node_->submit(change_of_members(log_.ballot.term, changed));
+  node_->submit(change_of_members(log_.election.term, changed));
 }
 
 bool Consensus::is_established() const {
   return role() == Role::leader && !node_->is_transferring() &&
-         log_.term_at(node_->applied()) == log_.ballot.term;
+         log_.term_at(node_->applied()) == log_.election.term;
 }
 
 bool Consensus::has_halted() const { return node_->has_halted(); }

@@ -23,7 +23,7 @@ class Consensus {
   struct Host {
     /// Applies a committed command, once. It returns false for one that it cannot read, which stops
     /// later commands and snapshots.
-    std::function<bool(LogTip at, ByteView command)> apply;
+    std::function<bool(EntryId at, ByteView command)> apply;
     /// Returns the applied state, for a snapshot.
     std::function<Bytes()> save;
     /// Replaces the applied state with a snapshot's.
@@ -61,7 +61,7 @@ class Consensus {
   /// Returns false if the message was dropped because no correct member would send it.
   bool receive(const Member& from, RaftMessage message);
   /// Needs is_established().
-  LogTip propose(ByteView command);
+  EntryId propose(ByteView command);
 
   /// Starts a pre-vote now, if this member is a voter and knows no leader.
   void campaign();

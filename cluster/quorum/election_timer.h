@@ -1,35 +1,36 @@
 #pragma once
 
-#include "cluster/quorum/outlook.h"
+#include "cluster/quorum/quorum_view.h"
 
 namespace regent::quorum {
 
-/// Decides when this voter stands, and when it passes the lead on. Raft is safe whenever that is,
-/// and a pre-vote changes nothing while the others still hear a leader. So the voters need not
-/// wait out a timeout once the leader is known to be gone: they stand in turn, at once.
+/// Decides when this voter campaigns, and when it transfers its leadership. Raft is safe whenever
+/// an election starts, and a pre-vote fails while the others still hear a leader. So once the
+/// leader is known to be gone, the voters campaign in turn without waiting for a timeout.
 class ElectionTimer {
  public:
-  ElectionTimer(EventLoop& loop, Participant& participant, const Outlook& outlook,
+  ElectionTimer(EventLoop& loop, RaftReplica& replica, const QuorumView& view,
                 Duration election_timeout);
 
-  /// After each Outlook::refresh().
+  /// Call it after each QuorumView::refresh().
   void review();
+  /// A refused connection to the leader shows that its process is gone.
   void on_refused(const Endpoint& endpoint);
   /// See QuorumControl. `done` may run inside the call.
   void hand_over(Task done);
 
  private:
   const Member* followed_member() const;
-  void weigh_presences();
+  void forget_deposed_leader();
   void schedule_candidacy();
   /// The voters that could be elected in this one's place.
-  std::vector<Member> rivals() const;
+  std::vector<Member> eligible_voters() const;
   void advance_handover();
   void end_handover();
 
   EventLoop& loop_;
-  Participant& participant_;
-  const Outlook& outlook_;
+  RaftReplica& replica_;
+  const QuorumView& view_;
   const Duration election_timeout_;
 
   Timer candidacy_;

@@ -30,7 +30,7 @@ Bytes mark_record(std::int64_t synced_to) {
   return journal_record(payload);
 }
 
-/// None unless a whole record starts at `position`.
+/// Returns none unless a whole record starts at `position`.
 std::optional<ByteView> payload_at(ByteView file, std::size_t position) {
   if (position + record_header_size > file.size()) return std::nullopt;
   const auto size = load_big_endian<std::uint32_t>(&file[position]);
@@ -118,7 +118,7 @@ Status Journal::recover() {
   if (torn_bytes_ > 0) {
     log_warning("{} ends in a write that was cut short and never acknowledged; dropping it",
                 printable(path_));
-    // Zeros rather than a cut, which would give up the space that is reserved.
+    // Truncating would give up the reserved space, so the tail is zeroed.
     REGENT_TRY(file_->write_at(end_, Bytes(std::exchange(torn_bytes_, 0), '\0')));
   }
   REGENT_TRY(file_->sync());
@@ -150,7 +150,7 @@ Status Journal::rewrite(const JournalContents& contents) {
   const Bytes bytes =
       fmt::format("{}{}\n", journal_magic, quorum_format) + mark_record(end) + record;
   if (Status written = write_draft(bytes); !written) {
-    (void)disk_.remove(path_in(folder_, draft_name));  // It holds space; recover() tries again.
+    (void)disk_.remove(path_in(folder_, draft_name));  // If this fails, recover() removes it.
     return written;
   }
   file_.reset();
@@ -171,10 +171,11 @@ Status Journal::write_draft(ByteView bytes) {
   return draft->sync();
 }
 
-/// Tells a torn tail from damage to what was acknowledged. It may lag, so it needs no sync.
+/// The mark lets read() tell a torn tail from damage to acknowledged records. It is allowed to lag,
+/// so it is not synced.
 void Journal::mark_synced() { (void)file_->write_at(mark_position, mark_record(end_)); }
 
-/// Disks fill together, and deleting a topic to free them takes a commit.
+/// The voters' disks tend to fill together, and deleting a topic to free them needs a commit.
 void Journal::reserve_ahead() {
   const Result<DiskSpace> space = disk_.space(folder_);
   if (!space) return;

@@ -5,7 +5,7 @@
 
 namespace regent::quorum {
 
-/// Writes a journal beside the loop. Updates that arrive during one sync share the next, and a
+/// Writes a journal on a worker thread. Updates that arrive during one sync share the next, and a
 /// write that fails is tried again until it succeeds.
 class JournalWriter {
  public:
@@ -28,7 +28,7 @@ class JournalWriter {
     bool rewrite = false;
     std::vector<Task> waiters;
   };
-  /// Shared with the work beside the loop.
+  /// Shared with the worker thread.
   struct Batch {
     std::vector<LogUpdate> updates;
     std::optional<JournalContents> whole;
@@ -44,7 +44,7 @@ class JournalWriter {
   const JournalContents& contents_;
   Task on_problem_changed_;
   std::shared_ptr<Batch> running_;    ///< Kept after a failure, for the next attempt.
-  std::vector<Task> unblocked_next_;  ///< By the end of running_.
+  std::vector<Task> unblocked_next_;  ///< These run when running_ is durable.
   Waiting waiting_;
   std::optional<Duration> writing_for_;
   std::string problem_;

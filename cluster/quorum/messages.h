@@ -1,7 +1,7 @@
 #pragma once
 
-// What brokers' quorum stores say to each other. Every broker dials the voters. Only append fields
-// and alternatives (see wire/packed.h).
+// The messages between brokers' quorum stores. Every broker connects to the voters. Only append
+// fields and alternatives (see wire/packed.h).
 
 #include "cluster/quorum/store_state.h"
 
@@ -9,13 +9,13 @@ namespace regent::quorum {
 
 struct AppendEntries {
   Term term = 0;
-  LogTip previous;
+  EntryId previous;
   Index committed = 0;
   std::vector<Entry> entries;
   REGENT_FIELDS(term, previous, committed, entries)
 };
 
-/// Answers InstallSnapshot too.
+/// The reply to AppendEntries and to InstallSnapshot.
 struct AppendResult {
   Term term = 0;
   Index rejected = 0;  ///< The index that did not match, or 0.
@@ -25,10 +25,10 @@ struct AppendResult {
 
 struct RequestVote {
   Term term = 0;
-  LogTip log;
+  EntryId log;
   bool pre_vote = false;
-  bool at_leaders_wish = false;
-  REGENT_FIELDS(term, log, pre_vote, at_leaders_wish)
+  bool disrupt_leader = false;  ///< The leader asked for this election, with TimeoutNow.
+  REGENT_FIELDS(term, log, pre_vote, disrupt_leader)
 };
 
 struct VoteResult {
@@ -44,10 +44,10 @@ struct InstallSnapshot {
   REGENT_FIELDS(term, snapshot)
 };
 
-/// Asks a follower whose log ends at `log` to stand for election at once.
+/// Asks a follower whose log ends at `log` to start an election at once.
 struct TimeoutNow {
   Term term = 0;
-  LogTip log;
+  EntryId log;
   REGENT_FIELDS(term, log)
 };
 
@@ -68,7 +68,8 @@ struct Envelope {
   REGENT_FIELDS(quorum, from, to, message)
 };
 
-/// Refused unless the receiver leads in `term`, so that one held up on its way cannot land late.
+/// A command for the leader. It is refused unless the receiver leads in `term`, so that a delayed
+/// request cannot take effect after its sender has given up on it.
 struct Request {
   std::int64_t id = 0;
   Term term = 0;
@@ -76,9 +77,9 @@ struct Request {
   REGENT_FIELDS(id, term, command)
 };
 
-using FromDialler = std::variant<Envelope, Request>;
+using ClientMessage = std::variant<Envelope, Request>;
 
-/// What a broker without a log brings to the founding of a quorum.
+/// What a broker without a log reports, so that the voters can check that they may found a quorum.
 struct FoundingOffer {
   BrokerList voters;                    ///< Its controller.quorum.voters.
   std::string cluster_id;               ///< Of its log directories; empty if they are new.
@@ -86,9 +87,9 @@ struct FoundingOffer {
   REGENT_FIELDS(voters, cluster_id, import)
 };
 
-/// How a broker stands. It is sent on every change that matters and several times a second, and
-/// never waits for the disk. It decides when and whom to ask, never what is committed.
-struct Presence {
+/// A broker's report of its own state. It is sent on every important change and several times a
+/// second, without waiting for the disk. It steers timing and routing, never what is committed.
+struct PeerState {
   BrokerId broker{};
   MemberId member{};
   UuidBits quorum;  ///< Zero while it has no log.
@@ -98,12 +99,12 @@ struct Presence {
   bool writing = false;  ///< A slow write holds up its Raft messages.
   bool retired = false;
   std::string problem;  ///< Why it cannot store anything.
-  LogTip log;
+  EntryId log;
   std::vector<Member> members;
   Index applied = 0;
   Seat seat;  ///< As of `applied`.
   FoundingOffer offer;
-  // Only from the leader.
+  // Only the leader sets these two.
   std::optional<QuorumStatus> status;
   std::optional<Duration> latency;
   REGENT_FIELDS(broker, member, quorum, term, role, serving, writing, retired, problem, log,
@@ -116,10 +117,10 @@ struct Answer {
   std::optional<Error> error;
   Index applied = 0;
   Seat seat;
-  StoreContents contents;  ///< For a load.
+  StoreContents contents;  ///< Set only in the answer to a load.
   REGENT_FIELDS(id, refused, error, applied, seat, contents)
 };
 
-using FromAcceptor = std::variant<Presence, Answer>;
+using ServerMessage = std::variant<PeerState, Answer>;
 
 }  // namespace regent::quorum

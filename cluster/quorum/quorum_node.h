@@ -1,14 +1,14 @@
 #pragma once
 
-#include "cluster/quorum/calls.h"
 #include "cluster/quorum/election_timer.h"
-#include "cluster/quorum/health_watch.h"
-#include "cluster/quorum/steward.h"
+#include "cluster/quorum/health_monitor.h"
+#include "cluster/quorum/leader_client.h"
+#include "cluster/quorum/membership_manager.h"
 
 namespace regent::quorum {
 
-/// The parts of one broker's quorum store, wired together. Whatever happens leads to one review,
-/// in which each part looks at the outlook and does what is due.
+/// The parts of one broker's quorum store, wired together. Every event schedules a review, in
+/// which the view is refreshed and each part then acts on it.
 class QuorumNode {
  public:
   struct Parts {
@@ -16,7 +16,7 @@ class QuorumNode {
     Bytes greeting;
     std::unique_ptr<Journal> journal;
     JournalContents contents;
-    Participant::Settings settings;
+    RaftReplica::Settings settings;
     std::vector<VoterAddress> configured;
     FoundingOffer offer;
   };
@@ -24,45 +24,44 @@ class QuorumNode {
   QuorumNode(EventLoop& loop, Parts parts);
 
   void start(MetadataStore::Handlers handlers);
-  /// See Calls::submit().
+  /// See LeaderClient::submit().
   void submit(Command command, Callback<Result<Answer>> done);
   void retire();
 
   bool leads() const;
-  const StoreHealth& health() const { return watch_.health(); }
-  Links& links() { return links_; }
+  const StoreHealth& health() const { return monitor_.health(); }
+  PeerConnections& peers() { return peers_; }
   ElectionTimer& elections() { return elections_; }
-  Steward& steward() { return steward_; }
+  MembershipManager& membership() { return membership_; }
 
  private:
-  Links::Handlers link_handlers();
-  Participant::Handlers participant_handlers();
+  PeerConnections::Handlers peer_handlers();
+  RaftReplica::Handlers replica_handlers();
   void tick();
   void review();
-  /// Founds the quorum if that falls to this broker. Yields why none is founded yet.
+  /// Founds the quorum if this broker is the one to do so. Returns why there is none yet.
   std::optional<Error> review_founding();
-  void publish_presence();
+  void publish_state();
   void publish_seat();
-  void excuse_writers();
+  void tolerate_slow_disks();
 
   EventLoop& loop_;
-  const std::vector<VoterAddress> configured_;
   const Duration tick_interval_;
   MetadataStore::Handlers handlers_;
   Deferred review_;
   Lifetime lifetime_;
 
-  Links links_;
-  Participant participant_;
-  Outlook outlook_;
+  PeerConnections peers_;
+  RaftReplica replica_;
+  QuorumView view_;
   ElectionTimer elections_;
-  Steward steward_;
-  Calls calls_;
-  HealthWatch watch_;
+  MembershipManager membership_;
+  LeaderClient client_;
+  HealthMonitor monitor_;
 
   Timer tick_timer_;
   std::int64_t ticks_ = 0;
-  std::optional<Presence> published_;  ///< None when it is due again.
+  std::optional<PeerState> published_;  ///< Reset when the next report is due.
   std::optional<Seat> seat_;
   Index seat_as_of_ = 0;
   bool led_ = false;

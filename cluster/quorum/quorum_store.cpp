@@ -12,7 +12,7 @@ namespace regent {
 namespace quorum {
 namespace {
 
-/// MetadataStore's calls as commands, and its promises about callbacks.
+/// Turns MetadataStore's calls into commands, and runs their callbacks on a later turn of the loop.
 class QuorumStore final : public MetadataStore, public QuorumControl {
  public:
   QuorumStore(EventLoop& loop, QuorumNode::Parts parts)
@@ -59,7 +59,7 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
   }
 
   void accept(std::unique_ptr<Connection> connection) override {
-    node_.links().accept(std::move(connection));
+    node_.peers().accept(std::move(connection));
   }
   bool leads() const override { return node_.leads(); }
   void retire() override { node_.retire(); }
@@ -70,11 +70,11 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
   }
 
   void add_voter(const VoterAddress& voter, Callback<Status> done) override {
-    node_.steward().add(voter, later(std::move(done)));
+    node_.membership().add(voter, later(std::move(done)));
   }
 
   void remove_voter(BrokerId broker, Callback<Status> done) override {
-    node_.steward().remove(broker, later(std::move(done)));
+    node_.membership().remove(broker, later(std::move(done)));
   }
 
  private:
@@ -107,8 +107,8 @@ Result<JournalContents> recover_or_begin(Journal& journal, const BrokerConfig& c
     REGENT_TRY(journal.recover());
     return std::move(*found);
   }
-  // One that holds nothing may be left from a start that was refused for its id.
-  if (found && (found->log.ballot.term > 0 || !found->log.snapshot.data.empty())) {
+  // An empty journal of another broker is replaced: a start with a mistaken id may have left it.
+  if (found && (found->log.election.term > 0 || !found->log.snapshot.data.empty())) {
     return fail(ErrorCode::invalid_config,
                 "the quorum's folder {0} belongs to broker {1}, not to broker {2}; set "
                 "broker.id={1}, or move the folder away",
@@ -135,7 +135,7 @@ Result<std::unique_ptr<MetadataStore>> open_quorum_store(const BrokerConfig& con
   REGENT_ASSIGN(contents, recover_or_begin(*journal, config, platform.loop));
 
   FoundingOffer offer{.cluster_id = std::move(platform.cluster_id)};
-  Participant::Settings settings{{config.id, config.advertised},
+  RaftReplica::Settings settings{{config.id, config.advertised},
                                  broker_settings({}, config.id, config.file).session_timeout,
                                  bytes_between_snapshots(config)};
   for (const VoterAddress& voter : config.quorum_voters) offer.voters.push_back(voter.broker);

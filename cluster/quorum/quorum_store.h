@@ -8,14 +8,14 @@
 
 namespace regent {
 
-/// All three must outlive the store and the work that it has offloaded.
+/// The loop, network and disk must outlive the store and its offloaded work.
 struct QuorumPlatform {
   EventLoop& loop;
   Network& network;
   Disk& disk;
   /// Opens each connection, so that whoever listens there passes it to QuorumControl::accept().
   Bytes greeting;
-  /// Of this broker's log directories; empty if they are new.
+  /// The id in this broker's log directories, or empty if they are new.
   std::string cluster_id;
 };
 

@@ -72,8 +72,8 @@ Membership RaftLog::membership_at(Index index) const {
 }
 
 bool RaftLog::apply(LogUpdate update) {
-  if (const auto* cast = std::get_if<Ballot>(&update)) {
-    ballot = *cast;
+  if (const auto* voted = std::get_if<ElectionState>(&update)) {
+    election = *voted;
   } else if (auto* suffix = std::get_if<Suffix>(&update)) {
     if (suffix->first <= snapshot.index || suffix->first > last_index() + 1) return false;
     entries.resize(suffix->first - snapshot.index - 1);

@@ -16,7 +16,7 @@ using Term = std::int64_t;
 using Index = std::int64_t;
 
 /// Raft's name for one journal, drawn at random when the journal is made. A broker that returns
-/// with an empty disk is therefore a stranger, whom nobody asks for a vote or counts. 0 is none.
+/// with an empty disk is therefore a new member, and is not counted as the old. 0 is none.
 enum class MemberId : std::int64_t {};
 
 inline MemberId new_member_id(std::uint64_t random) {
@@ -50,10 +50,10 @@ struct Entry {
   REGENT_FIELDS(term, changes_members, data)
 };
 
-struct Ballot {
+struct ElectionState {
   Term term = 0;
   MemberId voted_for{};
-  bool operator==(const Ballot&) const = default;
+  bool operator==(const ElectionState&) const = default;
   REGENT_FIELDS(term, voted_for)
 };
 
@@ -74,33 +74,33 @@ struct Snapshot {
   REGENT_FIELDS(index, term, members, members_index, data)
 };
 
-using LogUpdate = std::variant<Ballot, Suffix, Snapshot>;
+using LogUpdate = std::variant<ElectionState, Suffix, Snapshot>;
 
-/// Of two logs, the greater is the one that an election prefers.
-struct LogTip {
+/// Identifies an entry. An election prefers the log whose last entry compares greater.
+struct EntryId {
   Term term = 0;
   Index index = 0;
-  auto operator<=>(const LogTip&) const = default;
+  auto operator<=>(const EntryId&) const = default;
   REGENT_FIELDS(term, index)
 };
 
 struct RaftLog {
-  Ballot ballot;
+  ElectionState election;
   Snapshot snapshot;
   std::vector<Entry> entries;  ///< Those after the snapshot.
 
   Index last_index() const { return snapshot.index + std::ssize(entries); }
-  LogTip tip() const { return {term_at(last_index()), last_index()}; }
-  /// 0 for an index before the snapshot's or past the end.
+  EntryId last_entry() const { return {term_at(last_index()), last_index()}; }
+  /// Returns 0 for an index before the snapshot's or past the end.
   Term term_at(Index index) const;
   /// The entries with an index above `index`, which must not be below the snapshot's.
   std::span<const Entry> entries_after(Index index) const;
   /// The members in force at `index`, which must lie between the snapshot's and the last.
   Membership membership_at(Index index) const;
-  /// False, changing nothing, if it would leave a gap or undo the snapshot.
+  /// Returns false and changes nothing if the update would leave a gap or undo the snapshot.
   bool apply(LogUpdate update);
 
-  REGENT_FIELDS(ballot, snapshot, entries)
+  REGENT_FIELDS(election, snapshot, entries)
 };
 
 }  // namespace regent::quorum

@@ -56,57 +56,56 @@ std::vector<raft_entry> library_entries(std::span<const Entry> entries, void* ba
 raft_message library_message(MemberId from, const RaftMessage& message,
                              std::vector<raft_entry>& entries) {
   raft_message out{};
-  std::visit(
-      Overloaded{
-          [&](const AppendEntries& it) {
-            if (!it.entries.empty()) entries = library_entries(it.entries, raft_malloc(1));
-            out.type = RAFT_APPEND_ENTRIES;
-            out.append_entries = {.term = theirs(it.term),
-                                  .prev_log_index = theirs(it.previous.index),
-                                  .prev_log_term = theirs(it.previous.term),
-                                  .leader_commit = theirs(it.committed),
-                                  .entries = entries.data(),
-                                  .n_entries = static_cast<unsigned>(entries.size())};
-          },
-          [&](const AppendResult& it) {
-            out.type = RAFT_APPEND_ENTRIES_RESULT;
-            out.append_entries_result = {.term = theirs(it.term),
-                                         .rejected = theirs(it.rejected),
-                                         .last_log_index = theirs(it.last_index)};
-          },
-          [&](const RequestVote& it) {
-            out.type = RAFT_REQUEST_VOTE;
-            out.request_vote = {
-                version_with_pre_vote, theirs(it.term),    theirs(from), theirs(it.log.index),
-                theirs(it.log.term),   it.at_leaders_wish, it.pre_vote};
-          },
-          [&](const VoteResult& it) {
-            out.type = RAFT_REQUEST_VOTE_RESULT;
-            out.request_vote_result = {version_with_pre_vote, theirs(it.term), it.granted,
-                                       it.pre_vote};
-          },
-          [&](const InstallSnapshot& it) {
-            const Snapshot& snapshot = it.snapshot;
-            // As with a batch of entries, the library frees this or returns it.
-            void* data = raft_malloc(snapshot.data.size() + 1);
-            REGENT_CHECK(data != nullptr);
-            snapshot.data.copy(static_cast<char*>(data), snapshot.data.size());
-            out.type = RAFT_INSTALL_SNAPSHOT;
-            out.install_snapshot = {.term = theirs(it.term),
-                                    .last_index = theirs(snapshot.index),
-                                    .last_term = theirs(snapshot.term),
-                                    .conf = library_members(snapshot.members),
-                                    .conf_index = theirs(snapshot.members_index),
-                                    .data = {data, snapshot.data.size()}};
-          },
-          [&](const TimeoutNow& it) {
-            out.type = RAFT_TIMEOUT_NOW;
-            out.timeout_now = {.term = theirs(it.term),
-                               .last_log_index = theirs(it.log.index),
-                               .last_log_term = theirs(it.log.term)};
-          },
-      },
-      message);
+  std::visit(Overloaded{
+                 [&](const AppendEntries& it) {
+                   if (!it.entries.empty()) entries = library_entries(it.entries, raft_malloc(1));
+                   out.type = RAFT_APPEND_ENTRIES;
+                   out.append_entries = {.term = theirs(it.term),
+                                         .prev_log_index = theirs(it.previous.index),
+                                         .prev_log_term = theirs(it.previous.term),
+                                         .leader_commit = theirs(it.committed),
+                                         .entries = entries.data(),
+                                         .n_entries = static_cast<unsigned>(entries.size())};
+                 },
+                 [&](const AppendResult& it) {
+                   out.type = RAFT_APPEND_ENTRIES_RESULT;
+                   out.append_entries_result = {.term = theirs(it.term),
+                                                .rejected = theirs(it.rejected),
+                                                .last_log_index = theirs(it.last_index)};
+                 },
+                 [&](const RequestVote& it) {
+                   out.type = RAFT_REQUEST_VOTE;
+                   out.request_vote = {
+                       version_with_pre_vote, theirs(it.term),   theirs(from), theirs(it.log.index),
+                       theirs(it.log.term),   it.disrupt_leader, it.pre_vote};
+                 },
+                 [&](const VoteResult& it) {
+                   out.type = RAFT_REQUEST_VOTE_RESULT;
+                   out.request_vote_result = {version_with_pre_vote, theirs(it.term), it.granted,
+                                              it.pre_vote};
+                 },
+                 [&](const InstallSnapshot& it) {
+                   const Snapshot& snapshot = it.snapshot;
+                   // As with a batch of entries, the library frees this or returns it.
+                   void* data = raft_malloc(snapshot.data.size() + 1);
+                   REGENT_CHECK(data != nullptr);
+                   snapshot.data.copy(static_cast<char*>(data), snapshot.data.size());
+                   out.type = RAFT_INSTALL_SNAPSHOT;
+                   out.install_snapshot = {.term = theirs(it.term),
+                                           .last_index = theirs(snapshot.index),
+                                           .last_term = theirs(snapshot.term),
+                                           .conf = library_members(snapshot.members),
+                                           .conf_index = theirs(snapshot.members_index),
+                                           .data = {data, snapshot.data.size()}};
+                 },
+                 [&](const TimeoutNow& it) {
+                   out.type = RAFT_TIMEOUT_NOW;
+                   out.timeout_now = {.term = theirs(it.term),
+                                      .last_log_index = theirs(it.log.index),
+                                      .last_log_term = theirs(it.log.term)};
+                 },
+             },
+             message);
   return out;
 }
 
@@ -156,7 +155,7 @@ void RaftNode::start() {
       founded ? library_metadata(log_.snapshot) : raft_snapshot_metadata{};
   std::vector<raft_entry> entries = library_entries(log_.entries, nullptr);
   step({.type = RAFT_START,
-        .start = {theirs(log_.ballot.term), theirs(log_.ballot.voted_for),
+        .start = {theirs(log_.election.term), theirs(log_.election.voted_for),
                   founded ? &metadata : nullptr, theirs(log_.snapshot.index + 1), entries.data(),
                   static_cast<unsigned>(entries.size())}});
 }
@@ -196,9 +195,9 @@ void RaftNode::step(raft_event event) {
   const auto has = [&update](unsigned flags) { return (update.flags & flags) != 0; };
   halted_ = halted_ || failure == RAFT_SHUTDOWN;
 
-  const Ballot ballot{ours(raft_current_term(&raft_)),
-                      static_cast<MemberId>(raft_voted_for(&raft_))};
-  if (ballot != log_.ballot) record(ballot);
+  const ElectionState election{ours(raft_current_term(&raft_)),
+                               static_cast<MemberId>(raft_voted_for(&raft_))};
+  if (election != log_.election) record(election);
   if (has(RAFT_UPDATE_ENTRIES)) store_entries(update);
   if (has(RAFT_UPDATE_SNAPSHOT)) store_snapshot(update);
   if (halted_) return;

@@ -23,7 +23,7 @@ Result<StoreState> replay_all(const RaftLog& log) {
   for (const Entry& entry : log.entries) {
     if (entry.changes_members || entry.data.empty()) continue;
     REGENT_ASSIGN(command, decode_command(entry.data));
-    (void)state.apply(std::move(command));  // Fenced here exactly as on every voter.
+    (void)state.apply(std::move(command));  // A fenced command is skipped, as on every voter.
   }
   return std::move(state);
 }
@@ -51,7 +51,7 @@ Result<QuorumReading> read_quorum(Disk& disk, const std::vector<std::string>& fo
   }
 
   const JournalContents& best =
-      *std::ranges::max_element(journals, {}, [](const auto& it) { return it.log.tip(); });
+      *std::ranges::max_element(journals, {}, [](const auto& it) { return it.log.last_entry(); });
   REGENT_ASSIGN(state, replay_all(best.log));
   QuorumReading reading{state.seat.epoch, std::move(state.contents)};
   const Membership latest = best.log.membership_at(best.log.last_index());

@@ -14,8 +14,8 @@ struct QuorumReading {
   BrokerList read;    ///< The voters whose journals were among those read.
 };
 
-/// What an election among these folders would leave. Errors: not_found, in_use, wrong_cluster,
-/// corrupt, newer_format, and the disk's.
+/// Reads the metadata of the journal that would win an election among these. Errors: not_found,
+/// in_use, wrong_cluster, corrupt, newer_format, and the disk's.
 Result<QuorumReading> read_quorum(Disk& disk, const std::vector<std::string>& folders);
 
 /// Leaves metadata in a voter's folder, for the quorum to be founded with. It is already_exists if

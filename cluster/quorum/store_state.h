@@ -26,7 +26,7 @@ struct StoreState {
   Seat seat;
   StoreContents contents;
 
-  /// Every member fences a command alike, whoever led when it was proposed. Errors are `fenced`.
+  /// Fails with `fenced` if the command's epoch is stale. Every member decides that the same way.
   Status apply(Command command);
   REGENT_FIELDS(format, quorum, seat, contents)
 };

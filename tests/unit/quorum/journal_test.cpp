@@ -25,7 +25,7 @@ struct JournalRig {
     RaftLog& log = expected.log;
     const Term term = number + 1;
     const Index first = log.last_index() + (number % 3 == 2 && !log.entries.empty() ? 0 : 1);
-    const std::vector<LogUpdate> updates{Ballot{term, MemberId{number}},
+    const std::vector<LogUpdate> updates{ElectionState{term, MemberId{number}},
                                          Suffix{first, {{term, false, Bytes(700 + number, 'x')}}}};
     for (const LogUpdate& update : updates) REQUIRE(log.apply(update));
     if (number % 5 != 4) return journal->append(updates);

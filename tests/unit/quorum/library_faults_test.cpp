@@ -37,7 +37,7 @@ class Twins {
 
   /// Afterwards both logs end in one entry of the new term.
   void win_election() {
-    const Term term = bare_log.ballot.term + 1;
+    const Term term = bare_log.election.term + 1;
     bare.time_out(2s);
     mended.forget_leader();
     mended.campaign();
@@ -45,12 +45,13 @@ class Twins {
     receive(2, VoteResult{term, true, false});
     REQUIRE(bare.role() == Role::leader);
     REQUIRE(mended.role() == Role::leader);
-    if (bare_log.tip().term != term) bare.submit({term});
-    REQUIRE(bare_log.tip() == mended_log.tip());
+    if (bare_log.last_entry().term != term) bare.submit({term});
+    REQUIRE(bare_log.last_entry() == mended_log.last_entry());
   }
 
   void acknowledge_all(int from) {
-    receive(from, AppendResult{.term = bare_log.ballot.term, .last_index = bare_log.last_index()});
+    receive(from,
+            AppendResult{.term = bare_log.election.term, .last_index = bare_log.last_index()});
   }
 
   void heartbeat() {
@@ -88,7 +89,7 @@ class Twins {
  private:
   Consensus::Host host(std::string& applied) const {
     return {.apply =
-                [&applied](LogTip, ByteView command) {
+                [&applied](EntryId, ByteView command) {
                   applied += command;
                   return true;
                 },
@@ -147,7 +148,7 @@ TEST_CASE("fault D: a lone change of members is undone when it is cut from the l
   twins.receive(3, AppendEntries{3, {1, 1}, 1, {{3, false, "new"}}});
   CHECK(twins.bare.is_voter());
   CHECK(twins.mended.members().size() == 3);
-  CHECK(twins.mended_log.tip() == LogTip{3, 2});
+  CHECK(twins.mended_log.last_entry() == EntryId{3, 2});
   twins.win_election();
 }
 
@@ -223,13 +224,13 @@ TEST_CASE("fault F: a voter that has not heard of its promotion votes, once and 
   const auto [bare, mended] = twins.replies<VoteResult>();
   CHECK_FALSE(bare.granted);
   CHECK(mended.granted);
-  CHECK(twins.mended_log.ballot == Ballot{2, MemberId{2}});
+  CHECK(twins.mended_log.election == ElectionState{2, MemberId{2}});
   CHECK_FALSE(twins.mended.members().front().votes);
 
   twins.receive(3, RequestVote{.term = 2, .log = {1, 2}});
   CHECK_FALSE(twins.replies<VoteResult>(3).second.granted);
   twins.receive(2, AppendEntries{.term = 2, .previous = {1, 2}});
-  CHECK(twins.mended_log.ballot == Ballot{2, MemberId{2}});
+  CHECK(twins.mended_log.election == ElectionState{2, MemberId{2}});
 }
 
 TEST_CASE("fault G: a snapshot replaces a conflicting entry of a later term") {
@@ -245,7 +246,7 @@ TEST_CASE("fault H: a leader that is handing over votes once in a term") {
   twins.win_election();
   twins.bare.transfer(MemberId{2});
   twins.mended.transfer_leadership(MemberId{2});
-  const RequestVote request{.term = 3, .log = {2, 2}, .at_leaders_wish = true};
+  const RequestVote request{.term = 3, .log = {2, 2}, .disrupt_leader = true};
   twins.receive(3, request);
   const auto [bare_first, mended_first] = twins.replies<VoteResult>(3);
   REQUIRE((bare_first.granted && mended_first.granted));
@@ -346,8 +347,8 @@ TEST_CASE("fault L: a snapshot from an earlier term is answered without acknowle
 TEST_CASE("fault M: a late answer to a pre-vote does not raise a follower's term") {
   Twins twins(log_of(2));
   twins.receive(2, VoteResult{.term = 3, .granted = false, .pre_vote = true});
-  CHECK(twins.bare_log.ballot.term == 3);
-  CHECK(twins.mended_log.ballot.term == 2);
+  CHECK(twins.bare_log.election.term == 3);
+  CHECK(twins.mended_log.election.term == 2);
 }
 
 TEST_CASE("fault N: a leader survives a rejection of entries that were acknowledged") {
@@ -402,7 +403,7 @@ TEST_CASE("an entry is applied once, though the library's commit index falls bac
     twins.mended.restart();
     twins.mended.receive(member(3), AppendEntries{3, {1, 1}, 1, {{3, false, "other"}}});
     CHECK(twins.mended.has_halted());
-    CHECK(twins.mended_log.tip() == LogTip{2, 2});
+    CHECK(twins.mended_log.last_entry() == EntryId{2, 2});
     return;
   }
   twins.receive(2, heartbeat);

@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Working, "a broker does not adopt another quorum at its voters
   CHECK_FALSE(broker(4).health().reachable);
 }
 
-TEST_CASE_FIXTURE(Working, "a presence without an id is not taken for a wiped voter's") {
+TEST_CASE_FIXTURE(Working, "a peer without an id is not taken for a wiped voter") {
   Broker& gone = broker(follower(1));
   gone.kill();
   SimLoop loop(scheduler);
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Working, "a presence without an id is not taken for a wiped vo
   std::vector<std::unique_ptr<Connection>> callers;
   const auto on_accept = [&](std::unique_ptr<Connection> caller) {
     caller->start({.on_frame = [](const Bytes&) {}, .on_close = [](CloseReason) {}});
-    caller->send(wire::packed(quorum::FromAcceptor(quorum::Presence{.broker = gone.config.id})));
+    caller->send(wire::packed(quorum::ServerMessage(quorum::PeerState{.broker = gone.config.id})));
     callers.push_back(std::move(caller));
   };
   const std::unique_ptr<Listener> listener = *machine->listen(gone.config.advertised, on_accept);
@@ -158,13 +158,13 @@ TEST_CASE_FIXTURE(Working, "a command that the leader cannot read is refused, no
   const std::unique_ptr<Connection> dialled = machine->connect(broker(leader).config.advertised);
   std::optional<quorum::Answer> answer;
   const auto on_frame = [&](const Bytes& frame) {
-    quorum::FromAcceptor message;
+    quorum::ServerMessage message;
     REQUIRE(wire::unpack(frame, message));
     if (const auto* found = std::get_if<quorum::Answer>(&message)) answer = *found;
   };
   dialled->start({.on_frame = on_frame, .on_close = [](CloseReason) {}});
   dialled->send("hello");
-  dialled->send(wire::packed(quorum::FromDialler(request)));
+  dialled->send(wire::packed(quorum::ClientMessage(request)));
 
   await([&] { return answer.has_value(); });
   REQUIRE(answer->error.has_value());

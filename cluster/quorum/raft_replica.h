@@ -9,7 +9,7 @@ namespace regent::quorum {
 
 /// This broker's Raft, journal and copy of the metadata. Every broker has one, which stays empty
 /// until it is made a voter.
-class Participant {
+class RaftReplica {
  public:
   struct Settings {
     VoterAddress self;
@@ -19,44 +19,45 @@ class Participant {
   struct Handlers {
     std::function<bool(const Member&)> can_reach;
     std::function<void(const Endpoint&, Envelope)> send;
-    /// Something in presence() may have changed.
-    Task on_news;
+    /// Runs when something in state() may have changed.
+    Task on_change;
     Callback<Error> on_unusable;
   };
 
-  Participant(EventLoop& loop, std::unique_ptr<Journal> journal, JournalContents contents,
+  RaftReplica(EventLoop& loop, std::unique_ptr<Journal> journal, JournalContents contents,
               const Settings& settings, Handlers handlers);
 
   MemberId id() const { return contents_.member; }
   const RaftLog& log() const { return contents_.log; }
   const Consensus& consensus() const { return consensus_; }
-  /// All but what takes the other brokers or the configuration to know.
-  Presence presence() const;
+  /// Leaves `offer` and `status` for QuorumView to fill in.
+  PeerState state() const;
   bool is_writing() const { return writer_.writing_for().has_value(); }
 
   /// Every change goes through here, so that it is stored before anyone hears of it. Nothing is
   /// done while the disk is failing.
-  void act(const std::function<void(Consensus&)>& action);
+  void with_consensus(const std::function<void(Consensus&)>& action);
   void receive(Envelope envelope);
   /// `reply` runs once, perhaps inside the call. It must not call back.
   void perform(Request request, Callback<Answer> reply);
-  /// With what was imported, or else empty.
+  /// Founds a quorum with the metadata that was imported into this journal, or with none.
   void found(std::vector<Member> voters);
   void tick(Duration elapsed);
 
   /// While set, a leader refuses requests.
   bool handing_over = false;
+  /// Once set, this voter does not campaign.
   bool retired = false;
 
  private:
   struct Proposal {
     std::int64_t request = 0;
-    Callback<Answer> reply;  ///< Empty for one that only measures.
+    Callback<Answer> reply;  ///< Empty if the proposal only measures the commit latency.
     Instant made;
   };
 
   Consensus::Host host(const Settings& settings);
-  void apply(LogTip at, ByteView bytes);
+  void apply(EntryId at, ByteView bytes);
   void restore(ByteView bytes);
   void abandon_proposals();
   void on_disk_problem_changed();
@@ -70,7 +71,7 @@ class Participant {
   StoreState state_;
   Index applied_ = 0;
   bool unusable_ = false;
-  std::map<LogTip, Proposal> proposals_;
+  std::map<EntryId, Proposal> proposals_;
   std::optional<Duration> latency_;
   Instant measured_;
   JournalWriter writer_;

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "cluster/quorum/outlook.h"
+#include "cluster/quorum/quorum_view.h"
 
 namespace regent::quorum {
 
-/// Turns an outlook into the store's health, and logs what changes.
-class HealthWatch {
+/// Derives the store's health from the view of the quorum, and logs its changes.
+class HealthMonitor {
  public:
-  /// A leader's presence is expected every `beat`.
-  HealthWatch(EventLoop& loop, const Outlook& outlook, const std::vector<VoterAddress>& configured,
-              Duration beat);
+  /// Each voter is expected to report its state every `report_interval`.
+  HealthMonitor(EventLoop& loop, const QuorumView& view,
+                const std::vector<VoterAddress>& configured, Duration report_interval);
 
   /// `obstacle` says why no quorum has been founded, if none has.
   void review(const std::optional<Error>& obstacle);
@@ -20,8 +20,8 @@ class HealthWatch {
   std::string find_problem(const std::optional<Error>& obstacle) const;
 
   EventLoop& loop_;
-  const Outlook& outlook_;
-  const Duration beat_;
+  const QuorumView& view_;
+  const Duration report_interval_;
   StoreHealth health_;
   Duration awake_{};
   Duration leaderless_{};

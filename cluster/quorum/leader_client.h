@@ -2,26 +2,27 @@
 
 #include <map>
 
-#include "cluster/quorum/outlook.h"
+#include "cluster/quorum/quorum_view.h"
 
 namespace regent::quorum {
 
-/// Takes this broker's commands to the leader, wherever that is. They go one at a time, which
-/// keeps their order across a change of leader.
-class Calls {
+/// Sends this broker's commands to the leader, which may be this broker. They go one at a time,
+/// which keeps their order across a change of leader.
+class LeaderClient {
  public:
-  Calls(EventLoop& loop, Participant& participant, const Outlook& outlook, Links& links);
+  LeaderClient(EventLoop& loop, RaftReplica& replica, const QuorumView& view,
+               PeerConnections& peers);
 
   /// `done` runs on a later turn of the loop, with MetadataStore's errors.
   void submit(Command command, Callback<Result<Answer>> done);
-  /// After each Outlook::refresh().
+  /// Call it after each QuorumView::refresh().
   void review();
   void on_answer(Answer answer);
-  void on_link_closed(const Endpoint& endpoint);
-  /// Fails those that have not been sent.
+  void on_peer_closed(const Endpoint& endpoint);
+  /// Fails the commands that have not been sent yet.
   void refuse_waiting(const Error& error);
 
-  /// A claim has yet to be answered.
+  /// True while a claim of the controller's seat has not been answered.
   bool is_claiming() const { return claims_ > 0; }
 
  private:
@@ -30,22 +31,22 @@ class Calls {
     Callback<Result<Answer>> done;
     Timer deadline;
   };
-  /// The first of calls_ is with a leader.
+  /// The oldest call, once it has been sent to a leader.
   struct Sent {
     std::int64_t call = 0;
     std::int64_t request = 0;
-    Outlook::Leader to;
+    QuorumView::Leader to;
   };
 
   void send_first();
-  void lose_track(std::string_view why);
+  void fail_as_unknown(std::string_view why);
   void expire(std::int64_t call);
   void finish(std::int64_t call, Result<Answer> outcome);
 
   EventLoop& loop_;
-  Participant& participant_;
-  const Outlook& outlook_;
-  Links& links_;
+  RaftReplica& replica_;
+  const QuorumView& view_;
+  PeerConnections& peers_;
   std::map<std::int64_t, Call> calls_;
   std::int64_t last_id_ = 0;
   std::optional<Sent> sent_;

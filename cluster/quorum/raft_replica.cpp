@@ -1,4 +1,4 @@
-#include "cluster/quorum/participant.h"
+#include "cluster/quorum/raft_replica.h"
 
 #include "cluster/base/log_sparingly.h"
 
@@ -12,7 +12,7 @@ constexpr Duration remeasure_after = 1s;
 
 }  // namespace
 
-Participant::Participant(EventLoop& loop, std::unique_ptr<Journal> journal,
+RaftReplica::RaftReplica(EventLoop& loop, std::unique_ptr<Journal> journal,
                          JournalContents contents, const Settings& settings, Handlers handlers)
     : loop_(loop),
       handlers_(std::move(handlers)),
@@ -21,9 +21,9 @@ Participant::Participant(EventLoop& loop, std::unique_ptr<Journal> journal,
       writer_(loop, std::move(journal), contents_, [this] { on_disk_problem_changed(); }),
       consensus_(self_, contents_.log, host(settings)) {}
 
-Consensus::Host Participant::host(const Settings& settings) {
+Consensus::Host RaftReplica::host(const Settings& settings) {
   return {.apply =
-              [this](LogTip at, ByteView bytes) {
+              [this](EntryId at, ByteView bytes) {
                 apply(at, bytes);
                 return !unusable_;
               },
@@ -35,24 +35,24 @@ Consensus::Host Participant::host(const Settings& settings) {
           .bytes_between_snapshots = settings.bytes_between_snapshots};
 }
 
-bool Participant::is_serving() const {
+bool RaftReplica::is_serving() const {
   return consensus_.is_established() && !handing_over && !unusable_;
 }
 
-Presence Participant::presence() const {
-  Presence own{.broker = self_.address.broker,
-               .member = id(),
-               .quorum = state_.quorum,
-               .term = log().ballot.term,
-               .role = consensus_.role(),
-               .serving = is_serving(),
-               .writing = writer_.writing_for() >= slow_write,
-               .retired = retired,
-               .problem = writer_.problem(),
-               .log = log().tip(),
-               .members = consensus_.members(),
-               .applied = applied_,
-               .seat = state_.seat};
+PeerState RaftReplica::state() const {
+  PeerState own{.broker = self_.address.broker,
+                .member = id(),
+                .quorum = state_.quorum,
+                .term = log().election.term,
+                .role = consensus_.role(),
+                .serving = is_serving(),
+                .writing = writer_.writing_for() >= slow_write,
+                .retired = retired,
+                .problem = writer_.problem(),
+                .log = log().last_entry(),
+                .members = consensus_.members(),
+                .applied = applied_,
+                .seat = state_.seat};
   if (own.role != Role::leader) return own;
   own.latency = latency_;
   if (!proposals_.empty()) {
@@ -62,7 +62,7 @@ Presence Participant::presence() const {
   return own;
 }
 
-void Participant::act(const std::function<void(Consensus&)>& action) {
+void RaftReplica::with_consensus(const std::function<void(Consensus&)>& action) {
   if (unusable_ || !writer_.problem().empty()) return;
   action(consensus_);
   if (consensus_.has_halted()) {
@@ -82,22 +82,22 @@ void Participant::act(const std::function<void(Consensus&)>& action) {
       }
     });
   }
-  handlers_.on_news();
+  handlers_.on_change();
 }
 
-void Participant::receive(Envelope envelope) {
+void RaftReplica::receive(Envelope envelope) {
   const bool foreign =
       !envelope.quorum.is_zero() && !state_.quorum.is_zero() && envelope.quorum != state_.quorum;
   if (foreign || envelope.to != id()) return;
-  act([&](Consensus& consensus) {
+  with_consensus([&](Consensus& consensus) {
     if (consensus.receive(envelope.from, std::move(envelope.message))) return;
     log_sparingly(fmt::format("dropped a message from broker {} that breaks the rules of Raft",
                               envelope.from.address.broker));
   });
 }
 
-void Participant::perform(Request request, Callback<Answer> reply) {
-  if (!is_serving() || request.term != log().ballot.term) {
+void RaftReplica::perform(Request request, Callback<Answer> reply) {
+  if (!is_serving() || request.term != log().election.term) {
     return reply({.id = request.id, .refused = true});
   }
   // Once committed, a newer format would stop every voter of this version at each start, and an
@@ -109,23 +109,23 @@ void Participant::perform(Request request, Callback<Answer> reply) {
                                 "too old for this request",
                                 self_.address.broker)});
   }
-  act([&](Consensus& consensus) {
+  with_consensus([&](Consensus& consensus) {
     proposals_[consensus.propose(encode(request.command))] = {request.id, std::move(reply),
                                                               loop_.now()};
   });
 }
 
-void Participant::found(std::vector<Member> voters) {
+void RaftReplica::found(std::vector<Member> voters) {
   const Bytes& imported = log().snapshot.data;
   Result<StoreState> state = imported.empty() ? StoreState{} : decode_state(imported);
   if (!state) return give_up(state.error());
   state->quorum = loop_.random_uuid();
-  act([&](Consensus& consensus) { consensus.found(std::move(voters), encode(*state)); });
+  with_consensus([&](Consensus& consensus) { consensus.found(std::move(voters), encode(*state)); });
 }
 
-void Participant::tick(Duration elapsed) {
+void RaftReplica::tick(Duration elapsed) {
   writer_.tick(elapsed);
-  act([&](Consensus& consensus) {
+  with_consensus([&](Consensus& consensus) {
     consensus.tick(elapsed, !retired);
     const bool in_doubt =
         !latency_ || (latency_ >= slow_write && loop_.now() - measured_ >= remeasure_after);
@@ -135,7 +135,7 @@ void Participant::tick(Duration elapsed) {
   });
 }
 
-void Participant::apply(LogTip at, ByteView bytes) {
+void RaftReplica::apply(EntryId at, ByteView bytes) {
   Result<Command> command = bytes.empty() ? Command{} : decode_command(bytes);
   if (!command) give_up(command.error());
   if (unusable_) return;
@@ -155,14 +155,14 @@ void Participant::apply(LogTip at, ByteView bytes) {
                            .contents = loads ? state_.contents : StoreContents{}});
 }
 
-void Participant::restore(ByteView bytes) {
+void RaftReplica::restore(ByteView bytes) {
   Result<StoreState> state = decode_state(bytes);
   if (!state) return give_up(state.error());
   state_ = std::move(*state);
   applied_ = log().snapshot.index;
 }
 
-void Participant::abandon_proposals() {
+void RaftReplica::abandon_proposals() {
   latency_.reset();
   for (const auto& [at, proposal] : std::exchange(proposals_, {})) {
     if (!proposal.reply) continue;
@@ -175,15 +175,15 @@ void Participant::abandon_proposals() {
   }
 }
 
-void Participant::on_disk_problem_changed() {
+void RaftReplica::on_disk_problem_changed() {
   if (!writer_.problem().empty() && consensus_.role() != Role::follower) {
     consensus_.restart();
     abandon_proposals();
   }
-  handlers_.on_news();
+  handlers_.on_change();
 }
 
-void Participant::give_up(const Error& error) {
+void RaftReplica::give_up(const Error& error) {
   if (!std::exchange(unusable_, true)) handlers_.on_unusable(error);
 }
 

@@ -9,12 +9,12 @@
 namespace regent::quorum {
 
 /// The connections that this broker's store has made, and those that others have made to it.
-/// Who is at an address is believed only on a connection made to that address.
-class Links {
+/// A peer's state is trusted only on a connection that this broker made to the peer's address.
+class PeerConnections {
  public:
   struct Handlers {
-    /// A presence has arrived or lapsed.
-    Task on_news;
+    /// A peer's state has arrived or expired.
+    Task on_change;
     /// A connection has ended. `refused` is proof that nothing runs there.
     std::function<void(const Endpoint&, bool refused)> on_closed;
     Callback<Answer> on_answer;
@@ -22,28 +22,29 @@ class Links {
     std::function<void(Request, Callback<Answer> reply)> on_request;
   };
 
-  /// `greeting` opens each connection. A presence lapses after `timeout`.
-  Links(EventLoop& loop, Network& network, Bytes greeting, Duration timeout, Handlers handlers);
+  /// `greeting` opens each connection. A peer's state expires after `timeout`.
+  PeerConnections(EventLoop& loop, Network& network, Bytes greeting, Duration timeout,
+                  Handlers handlers);
 
-  /// Keeps dialling `endpoint` for a few seconds more.
+  /// Keeps a connection to `endpoint` for a few seconds more, reconnecting if it ends.
   void want(const Endpoint& endpoint);
   void accept(std::unique_ptr<Connection> connection);
   void tick(Duration elapsed);
 
-  /// Null unless it has been heard from lately.
-  const Presence* presence(const Endpoint& endpoint) const;
-  std::map<Endpoint, const Presence*> presences() const;
-  /// Since it was last heard from, or first wanted.
+  /// Returns null unless the peer has been heard within the timeout.
+  const PeerState* state(const Endpoint& endpoint) const;
+  std::map<Endpoint, const PeerState*> states() const;
+  /// The time since the peer was last heard, or else since it was first wanted.
   Duration silence(const Endpoint& endpoint) const;
   bool has_room(const Endpoint& endpoint) const;
-  void send(const Endpoint& endpoint, const FromDialler& message);
-  /// To all who have dialled this broker, and later to each who does.
-  void publish(const Presence& presence);
+  void send(const Endpoint& endpoint, const ClientMessage& message);
+  /// Sends this broker's state to every peer that has connected to it, or connects later.
+  void publish(const PeerState& state);
 
  private:
-  struct Link {
+  struct Peer {
     std::unique_ptr<Connection> connection;
-    std::optional<Presence> presence;
+    std::optional<PeerState> state;
     Duration silence{};
     Duration connection_idle{};
     Duration unwanted{};
@@ -54,7 +55,7 @@ class Links {
 
   void dial(const Endpoint& endpoint);
   void on_reply(const Endpoint& endpoint, ByteView frame);
-  void on_link_closed(const Endpoint& endpoint, CloseReason reason);
+  void on_peer_closed(const Endpoint& endpoint, CloseReason reason);
   void on_call(CallerId caller, ByteView frame);
 
   EventLoop& loop_;
@@ -62,7 +63,7 @@ class Links {
   const Bytes greeting_;
   const Duration timeout_;
   Handlers handlers_;
-  std::map<Endpoint, Link> links_;
+  std::map<Endpoint, Peer> peers_;
   std::map<CallerId, std::unique_ptr<Connection>> callers_;
   CallerId last_caller_ = 0;
   Bytes published_;

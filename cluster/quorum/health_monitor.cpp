@@ -1,4 +1,4 @@
-#include "cluster/quorum/health_watch.h"
+#include "cluster/quorum/health_monitor.h"
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
@@ -6,7 +6,7 @@
 namespace regent::quorum {
 namespace {
 
-/// A store that has only just started is not unreachable yet.
+/// A store that has just started gets this long before it reports the quorum as unreachable.
 constexpr Duration first_contact = 1s;
 
 std::string lacking_majority(const QuorumStatus& status) {
@@ -24,30 +24,30 @@ std::string lacking_majority(const QuorumStatus& status) {
 
 }  // namespace
 
-HealthWatch::HealthWatch(EventLoop& loop, const Outlook& outlook,
-                         const std::vector<VoterAddress>& configured, Duration beat)
-    : loop_(loop), outlook_(outlook), beat_(beat) {
+HealthMonitor::HealthMonitor(EventLoop& loop, const QuorumView& view,
+                             const std::vector<VoterAddress>& configured, Duration report_interval)
+    : loop_(loop), view_(view), report_interval_(report_interval) {
   BrokerList ids;
   for (const VoterAddress& voter : configured) ids.push_back(voter.broker);
   health_ = {
       .kind = "quorum", .location = "voters " + to_string(ids), .problem = "not connected yet"};
 }
 
-void HealthWatch::tick(Duration elapsed) {
+void HealthMonitor::tick(Duration elapsed) {
   awake_ += elapsed;
   leaderless_ += elapsed;
 }
 
-std::string HealthWatch::find_problem(const std::optional<Error>& obstacle) const {
+std::string HealthMonitor::find_problem(const std::optional<Error>& obstacle) const {
   if (obstacle) return obstacle->message;
-  if (outlook_.status().spare() < 0) return lacking_majority(outlook_.status());
-  // An election among a majority is no outage: calls wait for it.
+  if (view_.status().spare() < 0) return lacking_majority(view_.status());
+  // An election is not an outage while a majority answers, because calls wait for its result.
   if (has_been_led_ && leaderless_ < MetadataStore::operation_deadline) return {};
   return "a majority of the voters answers, but they have elected no leader";
 }
 
-void HealthWatch::review(const std::optional<Error>& obstacle) {
-  const auto& leader = outlook_.leader();
+void HealthMonitor::review(const std::optional<Error>& obstacle) {
+  const auto& leader = view_.leader();
   if (leader && leader->serving && (has_been_led_ || leader->latency)) {
     has_been_led_ = true;
     leaderless_ = 0ms;
@@ -56,13 +56,14 @@ void HealthWatch::review(const std::optional<Error>& obstacle) {
                leader->term);
     }
   }
-  // Electing again takes its time after an outage, too.
-  if (outlook_.status().spare() < 0) leaderless_ = MetadataStore::operation_deadline;
+  // An outage lasts until a leader is elected, not just until a majority is back.
+  if (view_.status().spare() < 0) leaderless_ = MetadataStore::operation_deadline;
 
-  health_.quorum = outlook_.status();
-  health_.location = "voters " + to_string(outlook_.status().counted());
+  health_.quorum = view_.status();
+  health_.location = "voters " + to_string(view_.status().counted());
   health_.latency_ms = leader ? leader->latency : std::nullopt;
-  if (const Duration overdue = outlook_.majority_silence() - beat_; overdue > beat_) {
+  if (const Duration overdue = view_.majority_silence() - report_interval_;
+      overdue > report_interval_) {
     health_.latency_ms = std::max(health_.latency_ms.value_or(0ms), overdue);
   }
 
