@@ -53,10 +53,11 @@ void Consensus::tick(Duration elapsed, bool may_campaign) {
     reset_election_timer();
     const Duration interval = std::min(host_.election_timeout / 10, longest_heartbeat_interval);
     if (now_ - last_heartbeat_ >= interval) send_heartbeats();
-  } else if (now_ - timer_start_ >= host_.election_timeout) {
-    forget_leader();
-    if (may_campaign && now_ >= campaign_at_) campaign();
+    return;
   }
+  last_heartbeat_ = now_;  // Time as a follower must not count against it once it leads.
+  if (now_ - timer_start_ >= host_.election_timeout) forget_leader();
+  if (may_campaign && now_ >= campaign_at_) campaign();
 }
 
 void Consensus::send_heartbeats() {

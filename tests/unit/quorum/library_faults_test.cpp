@@ -391,6 +391,16 @@ TEST_CASE("fault P: a member that has the whole log already is promoted") {
   CHECK(twins.mended.members().back().votes);
 }
 
+TEST_CASE("a new leader waits an election timeout for its followers' first answers") {
+  Twins twins(log_of(1));
+  twins.mended.tick(60s, false);
+  twins.win_election();
+  for (int unanswered = 0; unanswered < 9; ++unanswered) twins.heartbeat();
+  CHECK(twins.mended.role() == Role::leader);
+  twins.heartbeat();
+  CHECK(twins.mended.role() == Role::follower);
+}
+
 TEST_CASE("an entry is applied once, though the library's commit index falls back") {
   Twins twins(log_of(2, {2}));
   const AppendEntries heartbeat{.term = 2, .previous = {2, 2}, .committed = 2};

@@ -1,9 +1,7 @@
 // Random faults against the quorum. REGENT_QUORUM_SEEDS=FIRST-LAST runs other seeds.
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "cluster/base/text.h"
 #include "tests/unit/quorum/simulated_quorum.h"
 
 namespace regent::sim {
@@ -114,9 +112,8 @@ void run_seed(std::uint64_t seed) {
 }
 
 TEST_CASE("under random faults no commit is lost or made late, and the quorum always recovers") {
-  const char* chosen = std::getenv("REGENT_QUORUM_SEEDS");
-  const std::vector<std::string_view> range = split(chosen != nullptr ? chosen : "1-20", '-');
-  for (auto seed = *parse_integer(range.front()); seed <= *parse_integer(range.back()); ++seed) {
+  const auto [first, last] = chosen_seeds(20);
+  for (std::int64_t seed = first; seed <= last; ++seed) {
     CAPTURE(seed);
     run_seed(seed);
   }

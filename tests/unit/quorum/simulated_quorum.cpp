@@ -1,6 +1,9 @@
 #include "tests/unit/quorum/simulated_quorum.h"
 
 #include <algorithm>
+#include <cstdlib>
+
+#include "cluster/base/text.h"
 
 namespace regent::sim {
 namespace {
@@ -8,6 +11,13 @@ namespace {
 Endpoint address_of(int id) { return {fmt::format("broker{}", id), 9092}; }
 
 }  // namespace
+
+std::pair<std::int64_t, std::int64_t> chosen_seeds(int usual_count) {
+  const char* chosen = std::getenv("REGENT_QUORUM_SEEDS");
+  if (chosen == nullptr) return {1, usual_count};
+  const std::vector<std::string_view> range = split(chosen, '-');
+  return {parse_integer(range.front()).value(), parse_integer(range.back()).value()};
+}
 
 std::string CommitLedger::next_key(ControllerEpoch epoch) {
   std::string key = fmt::format("/regent/jobs/{}", changes_.size());

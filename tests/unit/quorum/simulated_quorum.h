@@ -12,6 +12,9 @@
 
 namespace regent::sim {
 
+/// The first and last seed in REGENT_QUORUM_SEEDS, or else 1 and `usual_count`.
+std::pair<std::int64_t, std::int64_t> chosen_seeds(int usual_count);
+
 /// What every controller was told, checked against every load that a later one makes.
 class CommitLedger {
  public:
