@@ -15,6 +15,7 @@ from pathlib import Path
 from faults.metadata_ledger import MetadataLedger
 from faults.nemesis import schedule
 from faults.voters import ROUNDS, Round, Voters
+from harness import BIN
 
 # History is the ledger, and must not outgrow the 20,000 events that it keeps.
 ROUNDS_PER_CLUSTER = 100
@@ -28,12 +29,18 @@ def parse_arguments():
     parser.add_argument("--voters", type=int, choices=[3, 5], default=3)
     parser.add_argument("--parallel", type=int, default=1, help="clusters at a time")
     parser.add_argument("--dir", type=Path, help="where to make the folder for data and logs")
+    parser.add_argument(
+        "--earlier",
+        type=Path,
+        help="the bin folder of an earlier build of the same feature level, for half of the starts",
+    )
     return parser.parse_args()
 
 
 def run_cluster(folder, options, rounds):
     """`rounds` are (number, name). Returns the ledger."""
-    with contextlib.closing(Voters(folder, options.voters)) as voters:
+    releases = [BIN, options.earlier.resolve()] if options.earlier else [BIN]
+    with contextlib.closing(Voters(folder, options.voters, releases)) as voters:
         voters.start(*voters.servers)
         with MetadataLedger(voters.pick, PAUSE_BETWEEN_WRITES) as ledger:
             for number, name in rounds:

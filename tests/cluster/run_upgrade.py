@@ -7,6 +7,9 @@ from pathlib import Path
 
 from harness import BIN, Cluster, Ledger, programs, wait_until
 
+# `newest_level` in cluster/model/feature_level.h.
+NEWEST_LEVEL = 2
+
 
 class EarlierCluster(Cluster):
     """Its brokers are started by the `regent` in `self.bin`, which runs the broker beside it."""
@@ -32,6 +35,7 @@ class EarlierCluster(Cluster):
 def roll(folder, store, earlier):
     with EarlierCluster(folder, store, earlier) as cluster:
         cluster.create_topic("orders", partitions=6)
+        earlier_level = cluster.level()
         with Ledger(cluster.bootstrap, "orders", partitions=6) as ledger:
             # Until the last broker has changed, one may go back, and either kind may control.
             for release, broker in [(BIN, 1), (BIN, 2), (earlier, 1), (BIN, 3), (earlier, 2)]:
@@ -40,16 +44,20 @@ def roll(folder, store, earlier):
                 cluster.regent("topics", "--delete", "--topic", "passing")
                 cluster.regent("elect", "--all-topic-partitions", "--wait")
                 ledger.wait_for_more()
-                assert cluster.level() == 1
+                assert cluster.level() == earlier_level
             for broker in (1, 2):
                 cluster.restart_with(BIN, broker)
                 ledger.wait_for_more()
-            wait_until(lambda: cluster.level() == 2, "the feature level to rise")
+            wait_until(lambda: cluster.level() == NEWEST_LEVEL, "the newest feature level")
 
-            cluster.stop(3)
-            cluster.bin = earlier
-            refused = cluster.local("start", "--broker", 3, code=1)
-            assert "run the newer release" in refused.stderr, refused.stderr
+            if earlier_level < NEWEST_LEVEL:
+                cluster.stop(3)
+                cluster.bin = earlier
+                refused = cluster.local("start", "--broker", 3, code=1)
+                assert "run the newer release" in refused.stderr, refused.stderr
+            else:
+                cluster.restart_with(earlier, 3)
+                ledger.wait_for_more()
             cluster.restart_with(BIN, 3)
             ledger.wait_for_more()
         ledger.verify()

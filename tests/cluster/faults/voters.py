@@ -4,15 +4,19 @@ import contextlib
 import random
 import time
 
-from harness import BrokerProcess, Ports, wait_until
+from harness import BIN, BrokerProcess, Ports, wait_until
 
 from faults.stores import Quorum
 
 
 class Voters:
-    """Brokers that are all voters. `awake` are those that are neither stopped nor killed."""
+    """Brokers that are all voters. `awake` are those that are neither stopped nor killed.
 
-    def __init__(self, folder, count):
+    Each start runs the broker in one of the folders `releases`, chosen at random.
+    """
+
+    def __init__(self, folder, count, releases=(BIN,)):
+        self._releases = releases
         self._cleanup = contextlib.ExitStack()
         ports = self._cleanup.enter_context(contextlib.closing(Ports()))
         taken = {broker: ports.take(2) for broker in range(1, count + 1)}
@@ -34,6 +38,7 @@ class Voters:
 
     def start(self, *brokers):
         for broker in brokers:
+            self.servers[broker].bin = random.choice(self._releases)
             self.servers[broker].start(wait=False)
         self.awake |= set(brokers)
 

@@ -77,6 +77,7 @@ class BrokerProcess(_Server):
         self.address = f"{host}:{port}"
         self.admin_url = f"http://{host}:{port + 1}"
         self.properties = self.dir / "server.properties"
+        self.bin = programs.BIN
         self._prefix = list(prefix)
         settings = {
             "listeners": f"PLAINTEXT://{self.address}",
@@ -87,7 +88,7 @@ class BrokerProcess(_Server):
         self.properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
 
     def start(self, *words, wait=True):
-        self._launch([*self._prefix, programs.BIN / "regent-broker", self.properties, *words])
+        self._launch([*self._prefix, self.bin / "regent-broker", self.properties, *words])
         return self.wait_until_ready() if wait else self
 
     def wait_until_ready(self):
