@@ -157,10 +157,8 @@ TEST_CASE("fault D: a change that came behind another entry is undone when it is
   const Entry removal = change_of_members(2, {member(2), member(3)});
   twins.receive(2, AppendEntries{2, {1, 1}, 1, {{2, false, "first"}, removal}});
   twins.receive(3, AppendEntries{3, {2, 2}, 1, {{3, false, "new"}}});
-  CHECK_FALSE(twins.bare.is_voter());
-  CHECK(twins.mended.leader() == MemberId{3});
-  twins.mended.forget_leader();
-  twins.mended.campaign();
+  twins.receive(3, TimeoutNow{3, {3, 3}});  // Only a voter obeys it.
+  CHECK(twins.bare.role() == Role::follower);
   CHECK(twins.mended.role() == Role::candidate);
 }
 
@@ -170,9 +168,8 @@ TEST_CASE("fault D: cutting a change does not also undo the committed one before
   const Entry addition = change_of_members(2, {member(2), member(3), member(4, false)});
   twins.receive(2, AppendEntries{2, {2, 2}, 2, {addition}});
   twins.receive(3, AppendEntries{3, {2, 2}, 2, {{3, false, "new"}}});
-  CHECK(twins.bare.is_voter());
-  twins.mended.forget_leader();
-  twins.mended.campaign();
+  twins.receive(3, TimeoutNow{3, {3, 3}});
+  CHECK(twins.bare.role() == Role::candidate);
   CHECK(twins.mended.role() == Role::follower);
   CHECK(twins.mended.members().size() == 2);
 }
@@ -187,8 +184,10 @@ TEST_CASE("fault D: a change that is committed, or replaced by a snapshot, block
   SUBCASE("committed behind another entry") {
     twins.receive(2, AppendEntries{2, {1, 1}, 3, {{2, false, "first"}, addition}});
   }
-  twins.win_election();
-  twins.acknowledge_all(2);
+  // Not win_election(), whose forget_leader() restarts the library and would hide the fault.
+  twins.receive(2, TimeoutNow{2, twins.mended_log.last_entry()});
+  twins.receive(2, VoteResult{.term = 3, .granted = true});
+  twins.receive(2, AppendResult{.term = 3, .last_index = twins.mended_log.last_index()});
   REQUIRE(twins.mended.can_change_members());
   twins.mended.remove(MemberId{4});  // It aborts if the library refuses the change.
   CHECK(twins.mended.members().size() == 3);
@@ -335,13 +334,17 @@ TEST_CASE("fault K: followers that miss one heartbeat are still sent a new entry
   CHECK(twins.mended.role() == Role::follower);
 }
 
-TEST_CASE("fault L: a snapshot from an earlier term is answered without acknowledging anything") {
+TEST_CASE("fault L: the reply to a message from an earlier term acknowledges nothing") {
   Twins twins(log_of(5));
   twins.receive(2, InstallSnapshot{4, {9, 4, twins.bare_log.snapshot.members, 1, "late"}});
   const auto [bare, mended] = twins.replies<AppendResult>();
   // It is a success in the current term, and its last index is whatever was on the stack.
   CHECK((bare.term == 5 && bare.rejected == 0));
   CHECK((mended.term == 5 && mended.last_index == 0));
+
+  twins.receive(2, AppendEntries{.term = 4, .previous = {4, 9}});
+  const AppendResult reply = twins.replies<AppendResult>().second;
+  CHECK((reply.term == 5 && reply.rejected == 0 && reply.last_index == 0));
 }
 
 TEST_CASE("fault M: a late answer to a pre-vote does not raise a follower's term") {
