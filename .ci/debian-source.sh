@@ -3,13 +3,18 @@
 # form. It needs dpkg-dev and fetched package lists, but not root: apt works on lists of its own,
 # and checks each download against the signature of Debian's archive.
 
+# Prints the address of the Debian archive that this machine's apt uses.
+debian_mirror() {
+  # shellcheck disable=SC2016 # These are apt's own placeholders.
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
+}
+
 # enter_private_apt TYPE SUITE: in a subshell, moves to a temporary folder and sets apt_options to
 # use only that suite. TYPE is deb-src, or an architecture.
 enter_private_apt() {
   local mirror type=deb architecture=(-o "APT::Architecture=$1" -o "APT::Architectures=$1")
   [[ $1 != deb-src ]] || { type=deb-src && architecture=(); }
-  # shellcheck disable=SC2016 # These are apt's own placeholders.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+  mirror=$(debian_mirror)
   if [[ -z $mirror ]]; then
     echo "apt knows no Debian mirror. On Debian, run apt-get update first." >&2
     exit 1

@@ -15,7 +15,7 @@ build_openssl() (
   perl "$source/Configure" "linux-$machine" --cross-compile-prefix="$machine-linux-gnu-" \
     --prefix=/usr --libdir=lib --openssldir=/etc/ssl -O2 -ffunction-sections -fdata-sections \
     no-{apps,autoload-config,docs,dso,engine,module,quic,shared,tests} >/dev/null
-  make --silent --jobs "$(parallel_jobs)" build_libs
+  make --jobs "$(parallel_jobs)" build_libs >make.log 2>&1 || { tail make.log >&2 && false; }
   cp libssl.a libcrypto.a "$prefix/lib"
   mkdir -p "$prefix/include/openssl"
   cp "$source"/include/openssl/*.h include/openssl/*.h "$prefix/include/openssl"

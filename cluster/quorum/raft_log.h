@@ -2,6 +2,8 @@
 
 // What Raft keeps on a member's disk. Only append fields and alternatives (see wire/packed.h).
 
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -14,7 +16,7 @@ using Term = std::int64_t;
 using Index = std::int64_t;
 
 /// Raft's name for one journal, drawn at random when the journal is made. A broker that returns
-/// with an empty disk is therefore a stranger, whom nobody asks for a vote or counts. 0 is none.
+/// with an empty disk is therefore a new member, and is not counted as the old. 0 is none.
 enum class MemberId : std::int64_t {};
 
 inline MemberId new_member_id(std::uint64_t random) {
@@ -29,16 +31,29 @@ struct Member {
   REGENT_FIELDS(id, address, votes)
 };
 
+/// The one string that libraft keeps with a member: "ID BROKER PORT HOST".
+std::string format_member(const Member& member);
+std::optional<Member> parse_member(std::string_view text);
+/// Reads the data of an entry that changes the members. Returns none if it is malformed.
+std::optional<std::vector<Member>> decode_members(ByteView data);
+
+/// The members, and the index of the entry that made them so.
+struct Membership {
+  Index index = 0;
+  std::vector<Member> members;
+};
+
 struct Entry {
   Term term = 0;
-  bool changes_members = false;  ///< Then `data` is libraft's own; otherwise a Command, or empty.
-  Bytes data;
+  bool changes_members = false;
+  Bytes data;  ///< The new members if it changes them; otherwise a Command, or empty.
   REGENT_FIELDS(term, changes_members, data)
 };
 
-struct Ballot {
+struct ElectionState {
   Term term = 0;
   MemberId voted_for{};
+  bool operator==(const ElectionState&) const = default;
   REGENT_FIELDS(term, voted_for)
 };
 
@@ -59,30 +74,33 @@ struct Snapshot {
   REGENT_FIELDS(index, term, members, members_index, data)
 };
 
-using LogUpdate = std::variant<Ballot, Suffix, Snapshot>;
+using LogUpdate = std::variant<ElectionState, Suffix, Snapshot>;
 
-/// Of two logs, the greater is the one that an election prefers.
-struct LogTip {
+/// Identifies an entry. An election prefers the log whose last entry compares greater.
+struct EntryId {
   Term term = 0;
   Index index = 0;
-  auto operator<=>(const LogTip&) const = default;
+  auto operator<=>(const EntryId&) const = default;
   REGENT_FIELDS(term, index)
 };
 
 struct RaftLog {
-  Ballot ballot;
+  ElectionState election;
   Snapshot snapshot;
   std::vector<Entry> entries;  ///< Those after the snapshot.
 
   Index last_index() const { return snapshot.index + std::ssize(entries); }
-  LogTip tip() const { return {term_at(last_index()), last_index()}; }
-  /// 0 for an index before the snapshot's or past the end.
+  EntryId last_entry() const { return {term_at(last_index()), last_index()}; }
+  /// Returns 0 for an index before the snapshot's or past the end.
   Term term_at(Index index) const;
-  bool changes_members_after(Index index) const;
-  /// False, changing nothing, if it would leave a gap or undo the snapshot.
+  /// The entries with an index above `index`, which must not be below the snapshot's.
+  std::span<const Entry> entries_after(Index index) const;
+  /// The members in force at `index`, which must lie between the snapshot's and the last.
+  Membership membership_at(Index index) const;
+  /// Returns false and changes nothing if the update would leave a gap or undo the snapshot.
   bool apply(LogUpdate update);
 
-  REGENT_FIELDS(ballot, snapshot, entries)
+  REGENT_FIELDS(election, snapshot, entries)
 };
 
 }  // namespace regent::quorum
