@@ -15,6 +15,7 @@ import sys
 import tempfile
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
+LIBRAFT = ROOT / "build/libraft"  # tests/run builds it there, unless the system has it.
 Mutation = collections.namedtuple("Mutation", "rule path code replacement")
 
 MUTATIONS = [
@@ -62,7 +63,16 @@ def copy_sources(copy):
     for mutation in MUTATIONS:
         (copy / mutation.path).touch()
     subprocess.run(
-        ["cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja"],
+        [
+            "cmake",
+            "-S",
+            copy,
+            "-B",
+            copy / "build",
+            "-G",
+            "Ninja",
+            f"-DCMAKE_PREFIX_PATH={LIBRAFT}",
+        ],
         check=True,
         stdout=subprocess.DEVNULL,
     )
