@@ -48,7 +48,7 @@ void handle(KafkaServices& services, Exchange& exchange,
             const wire::DescribeGroupsRequest& request) {
   wire::DescribeGroupsResponse response;
   for (const std::string& name : without_repeats(request.groups)) {
-    const GroupCoordinator::Home home = services.groups.home_of(name);
+    const GroupCoordinator::ShardLookup home = services.groups.home_of(name);
     const GroupState* state = home.find(name);
     auto& described = response.groups.emplace_back();
     if (state != nullptr) {
@@ -75,7 +75,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteGroup
   auto& answers = deletions->response.groups;
   answers.reserve(request.groups.size());
   for (const std::string& name : without_repeats(request.groups)) {
-    const GroupCoordinator::Home home = services.groups.home_of(name);
+    const GroupCoordinator::ShardLookup home = services.groups.home_of(name);
     auto& answer = answers.emplace_back(wire::DeleteGroupsResponse::Group{name, home.error});
     if (home.shard == nullptr) continue;
     const GroupState* state = home.find(name);

@@ -41,7 +41,7 @@ struct OffsetsToCommit {
 };
 
 wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
-                                            const GroupCoordinator::Home& home,
+                                            const GroupCoordinator::ShardLookup& home,
                                             const wire::OffsetFetchRequest& request) {
   const GroupState* state = home.find(request.group);
   std::map<TopicPartition, const CommittedOffset*> offsets;
@@ -70,7 +70,7 @@ wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommitRequest& request) {
   using wire::KafkaError;
-  const GroupCoordinator::Home home = services.groups.home_of(request.group);
+  const GroupCoordinator::ShardLookup home = services.groups.home_of(request.group);
   auto [shard, refusal] = home;
   const GroupState* state = home.find(request.group);
   OffsetsToCommit commit{.growth = state == nullptr ? memory_of(request.group) : 0};
@@ -111,7 +111,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetCommi
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetFetchRequest& request) {
   const Metadata& metadata = services.context.metadata;
-  const GroupCoordinator::Home home = services.groups.home_of(request.group);
+  const GroupCoordinator::ShardLookup home = services.groups.home_of(request.group);
   const GroupState* state = home.find(request.group);
   if (state == nullptr || state->writes_running == 0) {
     return exchange.respond(committed_offsets(metadata, home, request));
@@ -120,14 +120,14 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetFetch
   const auto answer = [&exchange, &metadata, home, request](wire::KafkaError error) {
     const bool written = error == wire::KafkaError::none;
     exchange.respond(committed_offsets(
-        metadata, written ? home : GroupCoordinator::Home{.error = error}, request));
+        metadata, written ? home : GroupCoordinator::ShardLookup{.error = error}, request));
   };
   home.shard->write(request.group, {}, AwaitingGroup::begin(exchange).guard(answer));
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetDeleteRequest& request) {
   using wire::KafkaError;
-  const GroupCoordinator::Home home = services.groups.home_of(request.group);
+  const GroupCoordinator::ShardLookup home = services.groups.home_of(request.group);
   const GroupState* state = home.find(request.group);
   if (state == nullptr) {
     return exchange.respond(wire::OffsetDeleteResponse{
