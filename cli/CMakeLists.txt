@@ -1,20 +1,9 @@
-find_package(CLI11 REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-
-# The table of commands is made from the file names in commands/.
-file(GLOB command_files CONFIGURE_DEPENDS commands/*.cpp)
-foreach(file IN LISTS command_files)
-  get_filename_component(name ${file} NAME_WE)
-  string(APPEND command_declarations "Command ${name}_command();\n")
-  string(APPEND command_calls "      ${name}_command(),\n")
-endforeach()
-configure_file(framework/all_commands.cpp.in all_commands.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(broker/|main\\.cpp$)")
-add_library(regent_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
-target_link_libraries(regent_cli PUBLIC regent_operations regent_records
-                                 PRIVATE CLI11::CLI11 PkgConfig::RE2)
+add_library(regent_cli STATIC ${sources})
+target_link_libraries(regent_cli PUBLIC regent_operations regent_records PRIVATE PkgConfig::RE2)
 regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.
@@ -22,7 +11,7 @@ set_target_properties(regent_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   get_filename_component(folder ${source} DIRECTORY)
   string(MAKE_C_IDENTIFIER "${folder}" group)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
 endforeach()
 
 add_executable(regent main.cpp)
@@ -30,9 +19,9 @@ target_link_libraries(regent PRIVATE regent_cli)
 set_target_properties(regent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin)
-foreach(twin configs consumer-groups delete-records get-offsets leader-election log-dirs
+foreach(name configs consumer-groups delete-records get-offsets leader-election log-dirs
              preferred-replica-election reassign-partitions server-start server-stop topics)
-  file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${twin}.sh SYMBOLIC)
+  file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${name}.sh SYMBOLIC)
 endforeach()
 
 add_subdirectory(broker)

@@ -1,3 +1,4 @@
+#include "cli/commands.h"
 #include "cli/framework/program.h"
 
 int main(int argc, char** argv) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/configs/entity.h"
+#include "cli/configs/configs.h"
 #include "cli/framework/pricing.h"
 #include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
@@ -31,22 +31,22 @@ Result<std::vector<std::string_view>> split_config_list(std::string_view text) {
   return pieces;
 }
 
-Result<AlterConfigs> requested_config_change(Context& context, const ConfigEntity& entity) {
+Result<AlterConfigs> requested_config_change(Context& context, const ConfigsDialect& dialect,
+                                             const ConfigEntity& entity) {
   const Arguments& args = context.args();
-  // Kafka's script has no such guard, so under its name the controller only warns.
   AlterConfigs request{.scope = entity.scope,
                        .name = *entity.name,
-                       .force = args.has("--force") || context.is_twin(),
+                       .force = dialect.forces(args),
                        .dry_run = context.dry_run()};
-  for (const std::string& list : args.all("--add-config")) {
+  for (const std::string& list : args[config_flags::add_config]) {
     REGENT_TRY(parse_config_list(list, request.set));
   }
-  if (const auto path = args.text("--add-config-file")) {
+  if (const auto path = args[config_flags::add_config_file]) {
     REGENT_ASSIGN(text, read_saved_text(*path));
     REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
     for (const Property& property : properties) request.set[property.key] = property.value;
   }
-  for (const std::string& list : args.all("--delete-config")) {
+  for (const std::string& list : args[config_flags::delete_config]) {
     for (const std::string_view key : split(list, ',')) {
       if (!trim(key).empty()) request.remove.emplace_back(trim(key));
     }
@@ -95,9 +95,9 @@ void print_config_change(Context& context, const AlterConfigs& request, const Co
   context.note("Dry run: nothing was changed.");
 }
 
-/// Empty if nothing has changed that can be put back.
-std::string restoring_command(const Context& context, const AlterConfigs& request,
-                              const std::vector<ConfigEntry>& overrides) {
+/// The command that undoes the request, if it changes anything that can be put back.
+std::optional<std::string> restoring_command(const Context& context, const AlterConfigs& request,
+                                             const std::vector<ConfigEntry>& overrides) {
   std::vector<std::string> set;
   std::vector<std::string> removed;
   for (const ConfigEntry& entry : overrides) {
@@ -112,7 +112,7 @@ std::string restoring_command(const Context& context, const AlterConfigs& reques
   for (const auto& [key, value] : request.set) {
     if (std::ranges::count(overrides, key, &ConfigEntry::key) == 0) removed.push_back(key);
   }
-  if (set.empty() && removed.empty()) return {};
+  if (set.empty() && removed.empty()) return std::nullopt;
   const auto flag = [](std::string_view name, const std::string& value) {
     return value.empty() ? "" : fmt::format(" {} {}", name, shell_word(printable(value)));
   };
@@ -163,11 +163,12 @@ Status parse_config_list(std::string_view text, ConfigMap& configs) {
   return {};
 }
 
-Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& entity) {
+Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& dialect,
+                                      const ConfigEntity& entity) {
   if (!entity.name) {
     return fail(ErrorCode::invalid_usage, "--alter needs --entity-name or --entity-default");
   }
-  REGENT_ASSIGN(request, requested_config_change(context, entity));
+  REGENT_ASSIGN(request, requested_config_change(context, dialect, entity));
   REGENT_ASSIGN(backend, context.backend());
   auto entries = backend->describe_configs(request.scope, request.name);
   if (!entries && entries.error().code == ErrorCode::unknown_topic) {
@@ -189,9 +190,11 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
   if (!done) return asking_for_force(done.error());
   context.warn(done->warnings);
   print_config_change(context, request, before);
-  const std::string restore = restoring_command(context, request, *entries);
-  if (!request.dry_run && !restore.empty() && !(context.is_twin() && price.is_free())) {
-    context.note("To restore the old values: {}", restore);
+  const auto restore = restoring_command(context, request, *entries);
+  if (!request.dry_run && restore) {
+    // After a loss of records even the stand-in says how to go back.
+    const std::string line = "To restore the old values: " + *restore;
+    price.is_free() ? context.explain("{}", line) : context.note("{}", line);
   }
   if (context.json()) {
     Json document = {{"action", "alter"}, {"dry_run", request.dry_run}};
@@ -201,7 +204,7 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
     document["removed"] = request.remove;
     document["overrides_before"] = as_json(before);
     document["price"] = as_json(price);
-    document["restore"] = restore.empty() ? Json() : Json(restore);
+    document["restore"] = as_json(restore);
     document["warnings"] = done->warnings;
     context.print_json(document);
   }

@@ -1,5 +1,5 @@
 #include "admin/rules/rules.h"
-#include "cli/configs/entity.h"
+#include "cli/configs/configs.h"
 #include "cli/framework/format.h"
 #include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
@@ -51,24 +51,19 @@ std::string configs_heading(const Context& context, const DescribedEntity& entit
   if (entity.scope == ConfigScope::cluster) {
     return "Default configs for brokers in the cluster are:\n";
   }
-  return fmt::format("{} configs for {} {} are:\n", context.args().has("--all") ? "All" : "Dynamic",
+  return fmt::format("{} configs for {} {} are:\n",
+                     context.args().has(config_flags::all) ? "All" : "Dynamic",
                      name_of(entity.scope), printable(entity.name));
 }
 
-/// Kafka has no default under these names: it falls back to another key, or to no limit.
-bool is_unknown_to_kafka(const ConfigSynonym& synonym) {
-  return synonym.source == ConfigSource::built_in &&
-         (synonym.key == "log.retention.ms" || synonym.key == "log.roll.ms" ||
-          synonym.key == "log.flush.interval.ms" || synonym.key.ends_with(".throttled.rate"));
-}
-
-void print_entity_configs(Context& context, const DescribedEntity& entity) {
+void print_entity_configs(Context& context, const ConfigsDialect& dialect,
+                          const DescribedEntity& entity) {
   std::string text = configs_heading(context, entity);
   for (const ConfigEntry& entry : entity.configs) {
     std::vector<std::string> synonyms;
     synonyms.reserve(entry.synonyms.size());
     for (const ConfigSynonym& synonym : entry.synonyms) {
-      if (context.is_twin() && is_unknown_to_kafka(synonym)) continue;
+      if (!dialect.shows(synonym)) continue;
       synonyms.push_back(fmt::format("{}:{}={}", kafka_source_name(synonym.source), synonym.key,
                                      synonym.value.value_or("null")));
     }
@@ -93,7 +88,7 @@ Result<std::vector<ConfigEntry>> configs_of(Context& context, const Snapshot& sn
     REGENT_ASSIGN(backend, context.backend());
     return backend->describe_configs(entity.scope, entity.name);
   }
-  if (snapshot.is_kafka() && context.args().has("--all")) {
+  if (snapshot.is_kafka() && context.args().has(config_flags::all)) {
     return fail(ErrorCode::unsupported, "a snapshot of Apache Kafka does not hold its defaults");
   }
   return describe_configs(snapshot.metadata, entity.scope, entity.name, snapshot.answered_by);
@@ -101,21 +96,21 @@ Result<std::vector<ConfigEntry>> configs_of(Context& context, const Snapshot& sn
 
 }  // namespace
 
-Result<ExitCode> describe_entity_configs(Context& context, const ConfigEntity& entity) {
-  // No topic has an empty name, so for brokers the snapshot is small.
+Result<ExitCode> describe_entity_configs(Context& context, const ConfigsDialect& dialect,
+                                         const ConfigEntity& entity) {
   const bool of_topics = entity.scope == ConfigScope::topic;
-  REGENT_ASSIGN(snapshot, context.snapshot({.topic = of_topics ? entity.name : ""}));
+  REGENT_ASSIGN(snapshot, context.snapshot(of_topics ? SnapshotRequest{.topic = entity.name}
+                                                     : without_topics()));
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
-  const bool all = context.args().has("--all");
+  const bool all = context.args().has(config_flags::all);
   std::vector<DescribedEntity> entities = entities_in(snapshot, entity);
   for (DescribedEntity& each : entities) {
     auto configs = configs_of(context, snapshot, each);
     const bool missing = !configs && (configs.error().code == ErrorCode::unknown_topic ||
                                       configs.error().code == ErrorCode::unknown_broker);
-    // Kafka prints the heading before it asks.
-    if (missing && context.is_twin()) context.write(configs_heading(context, each));
+    if (missing) dialect.print_missing(context, configs_heading(context, each));
     if (missing && of_topics) REGENT_TRY(require_topic(context, snapshot, each.name));
     REGENT_TRY(configs);
     each.configs = *std::move(configs);
@@ -126,7 +121,7 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigEntity& e
     document["entities"] = as_json(entities);
     context.print_json(document);
   }
-  for (const DescribedEntity& each : entities) print_entity_configs(context, each);
+  for (const DescribedEntity& each : entities) print_entity_configs(context, dialect, each);
   return ExitCode::ok;
 }
 

@@ -1,46 +1,56 @@
 #pragma once
 
 #include <map>
+#include <variant>
 
-#include "cluster/base/ids.h"
+#include "cli/framework/flags.h"
 #include "cluster/base/result.h"
-#include "cluster/base/time.h"
 
 namespace regent {
 
-/// A parsed command line. Flags are named with their dashes. Every value has been checked against
-/// its FlagType, so a getter gives nullopt only for a flag that was not given.
+using FlagValue =
+    std::variant<std::string, std::int32_t, std::int64_t, Duration, BrokerId, BrokerList>;
+
+/// A parsed command line. Every value has been checked against its flag's type.
 class Arguments {
  public:
-  using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
-  using Names = std::vector<std::string_view>;
+  using Values = std::map<std::string_view, std::vector<FlagValue>>;
 
-  Arguments() = default;
-  Arguments(Values values, std::vector<std::string> operands);
+  Arguments(Values values, std::vector<std::string> operands)
+      : values_(std::move(values)), operands_(std::move(operands)) {}
 
-  bool has(std::string_view flag) const;
-  /// A choice comes in lower case.
-  std::optional<std::string> text(std::string_view flag) const;
-  /// Every value of a repeatable flag, in order.
-  std::vector<std::string> all(std::string_view flag) const;
-  std::optional<std::int32_t> integer(std::string_view flag) const;
-  std::optional<Duration> duration(std::string_view flag) const;
-  std::optional<std::int64_t> rate(std::string_view flag) const;
-  std::optional<BrokerId> broker(std::string_view flag) const;
-  std::optional<BrokerList> brokers(std::string_view flag) const;
+  bool has(const FlagSpec& flag) const { return values_.contains(flag.name); }
+  /// The flag's value, if it was given.
+  template <class Value, FlagType Type>
+  std::optional<Value> operator[](const Flag<Value, Type>& flag) const {
+    if (!has(flag)) return std::nullopt;
+    if constexpr (Type == FlagType::choice && std::is_enum_v<Value>) {
+      return enum_named<Value>(std::get<std::string>(value_of(flag)));
+    } else {
+      return std::get<Value>(value_of(flag));
+    }
+  }
+  template <class Value, FlagType Type>
+  Value operator[](const Flag<Value, Type, Occurs::required>& flag) const {
+    return std::get<Value>(value_of(flag));
+  }
+  /// Every value, in order.
+  std::vector<std::string> operator[](const RepeatedFlag& flag) const;
   const std::vector<std::string>& operands() const { return operands_; }
 
   // Rules between flags. Each fails as invalid_usage.
 
   /// The one of `flags` that was given.
-  Result<std::string> exactly_one_of(const Names& flags) const;
-  Status at_most_one_of(const Names& flags) const;
+  Result<FlagSpec> exactly_one_of(const FlagList& flags) const;
+  Status at_most_one_of(const FlagList& flags) const;
   /// If `flag` was given, all of `others` must be.
-  Status needs(std::string_view flag, const Names& others) const;
-  /// If `flag` was given, none of `others` may be.
-  Status excludes(std::string_view flag, const Names& others) const;
+  Status needs(const FlagSpec& flag, const FlagList& others) const;
+  /// If `flag` was given, none of `others` may be, except those that are also in `allowed`.
+  Status excludes(const FlagSpec& flag, const FlagList& others, const FlagList& allowed = {}) const;
 
  private:
+  const FlagValue& value_of(const FlagSpec& flag) const { return values_.at(flag.name).back(); }
+
   Values values_;
   std::vector<std::string> operands_;
 };

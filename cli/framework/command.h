@@ -1,50 +1,34 @@
 #pragma once
 
-// A command as plain data. cli/commands/NAME.cpp defines `Command NAME_command()`, and the build
-// makes the table from the file names:
+// A command as plain data. Each family's folder defines its own, and cli/commands.cpp lists them:
 //
 //   Command drain_command() {
 //     return {.name = "drain",
 //             .summary = "Move leadership off a broker and keep it off",
 //             .common = {.cluster = true, .dry_run = true},
-//             .flags = {{"--broker", FlagType::broker, "N", "The broker", Occurs::required}},
+//             .flags = {flags::broker},
 //             .examples = {"regent drain --broker 2"},
 //             .run = run_drain};
 //   }
 
-#include <string>
-#include <vector>
-
-#include "cli/framework/exit_code.h"
+#include "cli/framework/flags.h"
 #include "cluster/base/result.h"
 
 namespace regent {
 
 class Context;
 
-/// A value that does not fit its type is refused before the command runs.
-enum class FlagType {
-  toggle,         ///< Takes no value.
-  text,           ///< Anything.
-  optional_text,  ///< Anything, or nothing, which reads as empty.
-  choice,         ///< One of the words of Flag::value, as in "replicas|bytes|none", in any case.
-  integer,        ///< 0 to 2^31-1.
-  positive,       ///< 1 to 2^31-1.
-  duration,       ///< "30s", "10m", "1h30m". In a command that has a twin, also bare milliseconds.
-  rate,           ///< Bytes a second, above zero: "1048576", "10MB", "1.5GiB/s". Or -1 for none.
-  broker,         ///< An id.
-  brokers,        ///< "1,2" or "1, 2"; not empty, and none twice.
+enum class ExitCode {
+  ok = 0,  ///< Done, healthy, or (without --wait) started.
+  failed = 1,
+  usage = 2,       ///< Bad usage or a bad input file; nothing changed.
+  unfinished = 3,  ///< Run it again.
+  problem = 4,     ///< A problem was found, or the action was refused before it began.
+  unreachable = 5,
+  unsupported = 6,
 };
 
-enum class Occurs { optional, required, repeatable };
-
-struct Flag {
-  std::string name;  ///< With its dashes.
-  FlagType type = FlagType::toggle;
-  std::string value;  ///< What help calls the value, as in "FILE".
-  std::string help;
-  Occurs occurs = Occurs::optional;
-};
+ExitCode exit_code_for(ErrorCode code);
 
 /// Which of the options that commands share this one takes. Context acts on them.
 struct CommonOptions {
@@ -60,17 +44,17 @@ struct CommonOptions {
 /// An error is printed by the caller, and decides the exit code.
 using Run = Result<ExitCode> (*)(Context&);
 
-/// A Kafka script that a command stands in for. Called by that name, every exit code but 0 becomes
-/// 1, so the command returns `ok` wherever the script would.
-struct Twin {
+/// A command under the name of one of Kafka's scripts; cli/kafka_scripts defines them all. Every
+/// exit code but 0 becomes 1, so `run` returns `ok` wherever Kafka's script would.
+struct StandIn {
   std::string name;  ///< As in "kafka-topics.sh".
   /// Where the script prints a failure, and behind what. Usage errors always go to stderr.
   bool errors_to_stdout = false;
   std::string error_prefix = "Error: ";
-  std::vector<Flag> flags;  ///< Taken under this name only, beside the command's.
+  FlagList flags;  ///< Taken under this name only, beside the command's.
   /// Parse nothing: every word arrives as an operand. For scripts with a syntax of their own.
   bool raw_arguments = false;
-  Run run = nullptr;  ///< In place of the command's.
+  Run run = nullptr;
 };
 
 struct Command {
@@ -78,17 +62,27 @@ struct Command {
   std::string summary;      ///< One line, without a full stop.
   std::string description;  ///< More for --help; wrap it at 100 columns.
   CommonOptions common;
-  std::vector<Flag> flags;
-  /// What help calls the words that follow the flags or "--". If empty, there may be none.
-  std::string operands;
+  FlagList flags;
+  /// What help calls the words that follow the flags or "--", if the command takes any.
+  std::optional<std::string> operands;
   std::vector<std::string> examples;  ///< Whole command lines.
   /// Each is complete in itself and inherits nothing. A command that has them does not run.
   std::vector<Command> subcommands;
-  std::vector<Twin> twins;  ///< A subcommand may have them too.
+  std::vector<StandIn> stand_ins;
   Run run = nullptr;
 };
 
-/// Every command in cli/commands, by name.
-std::vector<Command> all_commands();
+/// A command under the name it was called by.
+struct Invocation {
+  std::string name;  ///< "regent local up", or "kafka-topics.sh".
+  const Command* command = nullptr;
+  const StandIn* stand_in = nullptr;
+
+  /// The command's flags, then the stand-in's.
+  FlagList own_flags() const;
+  /// The flags of its common options, except those that it lists itself.
+  FlagList common_flags() const;
+  FlagList all_flags() const;
+};
 
 }  // namespace regent

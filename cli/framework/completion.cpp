@@ -1,9 +1,7 @@
-#include "cli/framework/completion.h"
-
 #include <algorithm>
 #include <span>
 
-#include "cli/framework/invocation.h"
+#include "cli/framework/program.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
 
@@ -27,18 +25,17 @@ class Candidates {
 
 Command broker_as_command() {
   return {.common = {.output = false},
-          .flags = {{"--override", FlagType::text, "KEY=VALUE", "Override a line of the file",
-                     Occurs::repeatable}},
+          .flags = {RepeatedFlag{"--override", "KEY=VALUE", "Override a line of the file"}},
           .operands = "FILE"};
 }
 
-std::string complete_value(const Flag& flag, std::string_view typed) {
-  if (flag.value == "FILE") return "files\n";
-  if (flag.value == "DIR") return "folders\n";
+std::string complete_value(const FlagSpec& flag, std::string_view typed) {
+  if (flag.value_name == "FILE") return "files\n";
+  if (flag.value_name == "DIR") return "folders\n";
   Candidates candidates(typed);
-  if (flag.value.find('|') != std::string::npos) {
-    for (const std::string_view choice : split(flag.value, '|')) candidates.offer(choice);
-  } else if (flag.value == "KEY=VALUE") {
+  if (flag.value_name.find('|') != std::string::npos) {
+    for (const std::string_view choice : split(flag.value_name, '|')) candidates.offer(choice);
+  } else if (flag.value_name == "KEY=VALUE") {
     for (const ConfigKey& key : config_keys()) {
       // `topics --config` is the one such flag that does not take a broker's keys.
       const std::string& name = flag.name == "--config" ? key.topic_name : key.name;
@@ -53,22 +50,20 @@ std::string complete_argument(const Command& command, std::span<const std::strin
   const auto is_given = [&](std::string_view word) {
     return std::ranges::find(before, word) != before.end();
   };
-  const bool runs_command = command.operands.starts_with("--");
+  const bool runs_command = command.operands && command.operands->starts_with("--");
   if (is_given("--")) return runs_command && before.back() == "--" ? "commands\n" : "files\n";
 
-  std::vector<Flag> flags = command.flags;
-  for (Flag& flag : Invocation{.command = &command}.common_flags())
-    flags.push_back(std::move(flag));
-  for (const Flag& flag : flags) {
+  const FlagList flags = Invocation{.command = &command}.all_flags();
+  for (const FlagSpec& flag : flags) {
     const bool needs_value = flag.type != FlagType::toggle && flag.type != FlagType::optional_text;
     if (needs_value && !before.empty() && before.back() == flag.name) {
       return complete_value(flag, typed);
     }
   }
-  if (!command.operands.empty() && !runs_command && !typed.starts_with('-')) return "files\n";
+  if (command.operands && !runs_command && !typed.starts_with('-')) return "files\n";
 
   Candidates candidates(typed);
-  for (const Flag& flag : flags) {
+  for (const FlagSpec& flag : flags) {
     if (flag.occurs == Occurs::repeatable || !is_given(flag.name)) {
       candidates.offer(flag.name, flag.help);
     }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "admin/http_backend/connect.h"
+#include "admin/records/inquiry.h"
 #include "cli/framework/units.h"
 #include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
@@ -22,7 +23,7 @@ std::optional<std::string> environment_value(const char* name) {
   return std::string(trim(value));
 }
 
-/// For the addresses in a client's file, when they are not the ones to be used.
+/// How long to try the addresses in a client's file, only to learn which cluster they name.
 constexpr Duration second_source_wait = 2s;
 
 struct ClientConfig {
@@ -34,7 +35,7 @@ struct ClientConfig {
 Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // Kafka's election scripts have their own name for the flag.
   auto path =
-      arguments.text(arguments.has("--admin.config") ? "--admin.config" : "--command-config");
+      arguments[arguments.has(flags::admin_config) ? flags::admin_config : flags::command_config];
   if (!path) path = environment_value("REGENT_COMMAND_CONFIG");
   ClientConfig config;
   if (!path) return config;
@@ -58,8 +59,8 @@ Result<ClientConfig> read_client_config(const Arguments& arguments) {
 Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& arguments,
                                                        const ClientConfig& client_config) {
   const std::pair<const char*, std::optional<std::string>> sources[] = {
-      {"--bootstrap-server", arguments.text("--bootstrap-server")},
-      {"--bootstrap-controller", arguments.text("--bootstrap-controller")},
+      {"--bootstrap-server", arguments[flags::bootstrap_server]},
+      {"--bootstrap-controller", arguments[flags::bootstrap_controller]},
       {"$REGENT_BOOTSTRAP_SERVER", environment_value("REGENT_BOOTSTRAP_SERVER")},
       {"bootstrap.servers", client_config.bootstrap_servers}};
   for (const auto& [source, text] : sources) {
@@ -73,9 +74,9 @@ Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& argument
 
 }  // namespace
 
-std::string expected_cluster_id(const Arguments& arguments) {
-  return arguments.text("--expect-cluster-id")
-      .value_or(environment_value("REGENT_CLUSTER_ID").value_or(""));
+std::optional<std::string> expected_cluster_id(const Arguments& arguments) {
+  const std::optional<std::string> given = arguments[flags::expect_cluster_id];
+  return given ? given : environment_value("REGENT_CLUSTER_ID");
 }
 
 Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
@@ -94,9 +95,10 @@ Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                .credentials = options.credentials};
     if (const auto other = connect_to_cluster(options)) other_id = (*other)->identity().cluster_id;
   }
-  const bool by_flag = arguments.has("--bootstrap-server") || arguments.has("--admin-url") ||
-                       arguments.has("--bootstrap-controller");
-  // A flag is how Kafka's users override an address that is out of date; a variable is forgotten.
+  const bool by_flag = arguments.has(flags::bootstrap_server) || arguments.has(flags::admin_url) ||
+                       arguments.has(flags::bootstrap_controller);
+  // Kafka's users override an outdated address with a flag on purpose. A variable may be a
+  // leftover.
   if (other_id == cluster_id || (other_id.empty() && by_flag)) return {};
   return fail(
       ErrorCode::wrong_cluster,
@@ -110,19 +112,27 @@ Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
 Result<ConnectOptions> connect_options(const Arguments& arguments) {
   REGENT_ASSIGN(client_config, read_client_config(arguments));
   ConnectOptions options{.credentials = client_config.credentials};
-  if (const auto urls = arguments.text("--admin-url")) {
+  if (const auto urls = arguments[flags::admin_url]) {
     for (const std::string_view url : split(*urls, ',')) options.admin_urls.emplace_back(trim(url));
   } else {
     REGENT_ASSIGN(servers, choose_bootstrap_servers(arguments, client_config));
     options.bootstrap_servers = std::move(servers);
   }
-  options.expected_cluster_id = expected_cluster_id(arguments);
-  if (const auto timeout = arguments.duration("--timeout")) {
+  options.expected_cluster_id = expected_cluster_id(arguments).value_or("");
+  if (const auto timeout = arguments[flags::timeout]) {
     const Duration bound = std::max(*timeout, least_request_timeout);
     options.connect_timeout = std::min(options.connect_timeout, bound);
     options.timeout = std::min(options.timeout, bound);
   }
   return options;
+}
+
+Result<Inquiry> inquiry_of(Context& context) {
+  REGENT_ASSIGN(backend, context.backend());
+  REGENT_ASSIGN(client, backend->kafka_client());
+  Inquiry inquiry{*client};
+  inquiry.patience = context.timeout().value_or(inquiry.patience);
+  return inquiry;
 }
 
 }  // namespace regent

@@ -1,19 +1,24 @@
 #pragma once
 
 #include "admin/http_backend/connect.h"
-#include "cli/framework/arguments.h"
+#include "cli/framework/context.h"
 
 namespace regent {
 
-/// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Empty if any cluster will do.
-std::string expected_cluster_id(const Arguments& arguments);
+struct Inquiry;
+
+/// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Without either, any cluster will do.
+std::optional<std::string> expected_cluster_id(const Arguments& arguments);
 
 /// Which cluster the user means. Its address comes from the first of: the flags,
 /// $REGENT_BOOTSTRAP_SERVER, bootstrap.servers in --command-config, and localhost:9092.
 Result<ConnectOptions> connect_options(const Arguments& arguments);
 
-/// Having reached a cluster with `options`: wrong_cluster if the client's file names another.
+/// Fails as wrong_cluster if the client's file names another cluster than `options` has reached.
 Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                            const std::string& cluster_id);
+
+/// Connects to the Kafka ports. --timeout limits the wait for leaders and coordinators that move.
+Result<Inquiry> inquiry_of(Context& context);
 
 }  // namespace regent

@@ -21,8 +21,8 @@ std::string bootstrap_words(const std::vector<Endpoint>& servers) {
 
 }  // namespace
 
-Context::Context(Arguments arguments, const Twin* twin)
-    : arguments_(std::move(arguments)), twin_(twin) {}
+Context::Context(Arguments arguments, const StandIn* stand_in)
+    : arguments_(std::move(arguments)), stand_in_(stand_in) {}
 
 Result<Backend*> Context::backend() {
   if (offline()) {
@@ -43,11 +43,11 @@ Result<Backend*> Context::backend() {
 
 Result<const Snapshot*> Context::saved_snapshot() {
   if (!saved_) {
-    const std::string path = *arguments_.text("--snapshot");
+    const std::string path = *arguments_[flags::snapshot];
     REGENT_ASSIGN(text, read_saved_text(path));
     REGENT_ASSIGN(read, snapshot_from_saved(text, saved_file_name(path)));
     // $REGENT_CLUSTER_ID keeps a script from reaching other clusters, not from reading their files.
-    const auto expected = arguments_.text("--expect-cluster-id");
+    const auto expected = arguments_[flags::expect_cluster_id];
     const std::string& id = read.metadata.cluster.id;
     if (expected && *expected != id) {
       return fail(ErrorCode::wrong_cluster, "{} is a snapshot of {}, not of cluster {}",
@@ -93,7 +93,7 @@ std::string Context::cluster_words() const {
   std::string words = options->admin_urls.empty()
                           ? bootstrap_words(options->bootstrap_servers)
                           : "--admin-url " + shell_word(printable(join(options->admin_urls, ",")));
-  if (const auto file = arguments_.text("--command-config")) {
+  if (const auto file = arguments_[flags::command_config]) {
     words += " --command-config " + shell_word(printable(*file));
   }
   return words;

@@ -14,16 +14,13 @@ using Json = nlohmann::ordered_json;
 /// What a running command has: its arguments, its cluster and its user.
 class Context {
  public:
-  /// `twin` is null under the name regent, and must outlive the context.
-  Context(Arguments arguments, const Twin* twin);
+  /// `stand_in` is null under the name regent, and must outlive the context.
+  Context(Arguments arguments, const StandIn* stand_in);
 
   const Arguments& args() const { return arguments_; }
-  bool dry_run() const { return arguments_.has("--dry-run"); }
+  bool dry_run() const { return arguments_.has(flags::dry_run); }
   /// --timeout, if it was given.
-  std::optional<Duration> timeout() const { return arguments_.duration("--timeout"); }
-  /// Whether it was called by a kafka-*.sh name, and by which (or "").
-  bool is_twin() const { return twin_ != nullptr; }
-  std::string_view twin_name() const { return is_twin() ? twin_->name : std::string_view(); }
+  std::optional<Duration> timeout() const { return arguments_[flags::timeout]; }
 
   // The cluster.
 
@@ -33,14 +30,14 @@ class Context {
   /// Before connecting: give up sooner than usual when no broker answers, unless --timeout is
   /// given.
   void limit_connecting_to(Duration limit) { connect_limit_ = limit; }
-  /// Whether --snapshot stands in for the cluster.
-  bool offline() const { return arguments_.has("--snapshot"); }
+  /// Whether --snapshot takes the place of the cluster.
+  bool offline() const { return arguments_.has(flags::snapshot); }
   /// From the cluster or from --snapshot, narrowed to request.topic either way. It does not
   /// remark on a stale one: see note_if_stale().
   Result<Snapshot> snapshot(const SnapshotRequest& request = {});
   /// Fails as `unsupported`, in words, unless the cluster or --snapshot has the capability.
   Status require(Capability capability);
-  /// The words that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
+  /// The flags that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
   /// a shell. With --snapshot they hold the addresses of its live brokers; empty if it has none.
   std::string cluster_words() const;
 
@@ -61,6 +58,11 @@ class Context {
   void note(fmt::format_string<Args...> format, Args&&... args) {
     write_note(fmt::format(format, std::forward<Args>(args)...) + '\n');
   }
+  /// A note() that only explains. Stand-ins leave it out, as Kafka's scripts print no such thing.
+  template <class... Args>
+  void explain(fmt::format_string<Args...> format, Args&&... args) {
+    if (stand_in_ == nullptr) note(format, std::forward<Args>(args)...);
+  }
   /// Text on stderr as it is, after what stdout has so far.
   void write_note(std::string_view text);
   /// "Warning: ..." on stderr, for each.
@@ -74,21 +76,25 @@ class Context {
   /// --output json, `error` is added to `document`, for a refusal that comes with its evidence.
   ExitCode report(const Error& error, const Json& document);
   ExitCode report(const Error& error);
+  /// Says on stderr what an answer lacks. Gives `problem` if it lacks anything.
+  ExitCode report_gaps(const std::vector<Error>& gaps);
 
   // Guards.
 
-  /// Succeeds with --yes, with --dry-run, or on a "y" at a terminal; otherwise it is
-  /// confirmation_required. `action` is a sentence such as "This deletes 3 topics." Under a twin's
-  /// name it is printed as a warning, and succeeds.
+  /// Whether confirm() needs an answer: not with --yes or --dry-run, and never in a stand-in.
+  bool needs_confirmation() const;
+  /// Succeeds if no answer is needed, or on a "y" at a terminal; otherwise it fails as
+  /// confirmation_required. `action` is a sentence such as "This deletes 3 topics." A stand-in
+  /// prints it as a warning.
   Status confirm(std::string_view action);
-  /// Returns `refusal`; under a twin's name, prints it as a warning and succeeds.
+  /// Returns `refusal`. A stand-in prints it as a warning and succeeds, as Kafka's script goes on.
   Status guard(Error refusal);
 
  private:
   Result<const Snapshot*> saved_snapshot();
 
   Arguments arguments_;
-  const Twin* twin_;
+  const StandIn* stand_in_;
   std::optional<Duration> connect_limit_;
   std::unique_ptr<Backend> backend_;
   std::optional<Snapshot> saved_;

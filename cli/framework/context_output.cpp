@@ -26,7 +26,7 @@ bool user_says_yes() {
 
 }  // namespace
 
-bool Context::json() const { return arguments_.text("--output") == "json"; }
+bool Context::json() const { return arguments_[flags::output] == OutputFormat::json; }
 
 void Context::print_json(const Json& document) {
   write(dump_json(document, stdout_is_terminal() ? 2 : -1) + '\n', true);
@@ -67,10 +67,10 @@ ExitCode Context::report(const Error& error, const Json& document) {
     failure["error"] = as_json(error);
     print_json(failure);
   }
-  const bool as_twin = is_twin() && error.code != ErrorCode::invalid_usage;
+  const bool as_script = stand_in_ != nullptr && error.code != ErrorCode::invalid_usage;
   const std::string line = fmt::format(
-      "{}{}\n", as_twin ? twin_->error_prefix : "Error: ", printable_lines(error.message));
-  if (as_twin && twin_->errors_to_stdout && !json()) {
+      "{}{}\n", as_script ? stand_in_->error_prefix : "Error: ", printable_lines(error.message));
+  if (as_script && stand_in_->errors_to_stdout && !json()) {
     write(line);
   } else {
     write_note(line);
@@ -80,9 +80,18 @@ ExitCode Context::report(const Error& error, const Json& document) {
 
 ExitCode Context::report(const Error& error) { return report(error, Json::object()); }
 
+ExitCode Context::report_gaps(const std::vector<Error>& gaps) {
+  for (const Error& gap : gaps) warn("the answer is incomplete: " + gap.message);
+  return gaps.empty() ? ExitCode::ok : ExitCode::problem;
+}
+
+bool Context::needs_confirmation() const {
+  return stand_in_ == nullptr && !arguments_.has(flags::yes) && !dry_run();
+}
+
 Status Context::confirm(std::string_view action) {
-  if (arguments_.has("--yes") || dry_run()) return {};
-  if (is_twin()) return guard({ErrorCode::confirmation_required, std::string(action)});
+  if (arguments_.has(flags::yes) || dry_run()) return {};
+  if (stand_in_ != nullptr) return guard({ErrorCode::confirmation_required, std::string(action)});
   if (::isatty(STDIN_FILENO) != 1) {
     return fail(ErrorCode::confirmation_required, "{} Nothing was changed; add --yes to go ahead.",
                 action);
@@ -93,7 +102,7 @@ Status Context::confirm(std::string_view action) {
 }
 
 Status Context::guard(Error refusal) {
-  if (!is_twin()) return refusal;
+  if (stand_in_ == nullptr) return refusal;
   warn(refusal.message);
   return {};
 }

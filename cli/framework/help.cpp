@@ -1,6 +1,5 @@
-#include "cli/framework/help.h"
-
-#include "cli/framework/format.h"
+#include "cli/framework/program.h"
+#include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -27,22 +26,22 @@ std::string help_entry(const std::string& label, std::string_view text) {
   return lines;
 }
 
-std::string flags_section(std::string_view title, const std::vector<Flag>& flags) {
+std::string flags_section(std::string_view title, const FlagList& flags) {
   if (flags.empty()) return {};
   std::string text = fmt::format("\n{}:\n", title);
-  for (const Flag& flag : flags) {
+  for (const FlagSpec& flag : flags) {
     const std::string_view remark = flag.occurs == Occurs::required     ? " (required)"
                                     : flag.occurs == Occurs::repeatable ? " (repeatable)"
                                                                         : "";
-    text += help_entry(flag.value.empty() ? flag.name : flag.name + " " + flag.value,
+    text += help_entry(std::string(trim(fmt::format("{} {}", flag.name, flag.value_name))),
                        fmt::format("{}{}", flag.help, remark));
   }
   return text;
 }
 
-void list_twins(const Command& command, std::vector<std::string>& names) {
-  for (const Twin& twin : command.twins) names.push_back(twin.name);
-  for (const Command& subcommand : command.subcommands) list_twins(subcommand, names);
+void list_stand_ins(const Command& command, std::vector<std::string>& names) {
+  for (const StandIn& stand_in : command.stand_ins) names.push_back(stand_in.name);
+  for (const Command& subcommand : command.subcommands) list_stand_ins(subcommand, names);
 }
 
 std::string lines_section(std::string_view title, const std::vector<std::string>& lines) {
@@ -54,9 +53,9 @@ std::string lines_section(std::string_view title, const std::vector<std::string>
 std::string help_text(const Invocation& call) {
   const Command& command = *call.command;
   const bool has_commands = !command.subcommands.empty();
-  std::string text = fmt::format("{}.\n\nUsage: {} {}[OPTION]...{}{}\n", command.summary, call.name,
-                                 has_commands ? "COMMAND " : "",
-                                 command.operands.empty() ? "" : " ", command.operands);
+  std::string text =
+      fmt::format("{}.\n\nUsage: {} {}[OPTION]...{}\n", command.summary, call.name,
+                  has_commands ? "COMMAND " : "", command.operands ? " " + *command.operands : "");
   if (!command.description.empty()) text += fmt::format("\n{}\n", trim(command.description));
   if (has_commands) {
     std::vector<std::vector<std::string>> rows;
@@ -68,9 +67,9 @@ std::string help_text(const Invocation& call) {
     text += flags_section("Common options", call.common_flags());
   }
   text += lines_section("Examples", command.examples);
-  std::vector<std::string> twins;
-  list_twins(command, twins);
-  return text + lines_section("Stands in for", twins);
+  std::vector<std::string> stand_ins;
+  list_stand_ins(command, stand_ins);
+  return text + lines_section("Stands in for", stand_ins);
 }
 
 }  // namespace regent

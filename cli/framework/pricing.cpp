@@ -29,22 +29,22 @@ void note_price(Context& context, const Price& price) {
 
 Status agree_to_price(Context& context, const Snapshot& snapshot,
                       const std::vector<AdminRequest>& requests, Price& price,
-                      std::string_view also) {
+                      const std::optional<std::string>& other_reason) {
   const Result<Backend*> backend = context.backend();
   if (!backend && !context.dry_run()) return backend.error();
   price = price_of(backend ? *backend : nullptr, snapshot, requests);
-  if (price.is_free() && also.empty()) return {};
+  if (price.is_free() && !other_reason) return {};
   // Nobody should be asked to agree to what the cluster would then refuse.
-  const bool will_ask = !context.is_twin() && !context.dry_run() && !context.args().has("--yes");
+  const bool will_ask = context.needs_confirmation();
   for (AdminRequest trial : will_ask ? requests : std::vector<AdminRequest>()) {
     std::visit(Overloaded{[](CopyMetadata&) {}, [](auto& typed) { typed.dry_run = true; }}, trial);
     // A broker is forgotten only after it has been emptied, so a trial now would say nothing.
     if (!std::holds_alternative<ForgetBroker>(trial)) REGENT_TRY((*backend)->submit(trial));
   }
   note_price(context, price);
-  if (context.is_twin() && also.empty()) return {};
-  return context.confirm(fmt::format("{}{}This would happen on cluster {}.", also,
-                                     also.empty() ? "" : " ",
+  if (!will_ask && !other_reason) return {};
+  return context.confirm(fmt::format("{}This would happen on cluster {}.",
+                                     other_reason ? *other_reason + " " : "",
                                      printable(snapshot.metadata.cluster.id)));
 }
 

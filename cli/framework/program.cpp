@@ -5,10 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cli/framework/completion.h"
 #include "cli/framework/context.h"
-#include "cli/framework/help.h"
-#include "cli/framework/parser.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -30,8 +27,8 @@ bool asks_for_json(const Words& words) {
 
 ExitCode refuse_usage(const Invocation& call, const Words& words, const Error& error) {
   Arguments::Values values;
-  if (asks_for_json(words)) values["--output"] = {"json"};
-  Context context(Arguments(std::move(values), {}), call.twin);
+  if (asks_for_json(words)) values[flags::output.name] = {std::string("json")};
+  Context context(Arguments(std::move(values), {}), call.stand_in);
   const ExitCode code = context.report(error);
   context.note("See '{} --help'.", call.name);
   return code;
@@ -44,24 +41,25 @@ ExitCode print_version() {
 
 /// Help that was asked for is a result; Kafka's scripts treat it as a usage error.
 ExitCode print_help(const Invocation& call, bool asked) {
-  const bool is_result = asked && call.twin == nullptr;
+  const bool is_result = asked && call.stand_in == nullptr;
   std::fputs(help_text(call).c_str(), is_result ? stdout : stderr);
   return is_result ? ExitCode::ok : ExitCode::usage;
 }
 
 ExitCode run_parsed(const Invocation& call, Arguments arguments) {
-  Context context(std::move(arguments), call.twin);
-  const bool overridden = call.twin != nullptr && call.twin->run != nullptr;
-  const Result<ExitCode> result = (overridden ? call.twin->run : call.command->run)(context);
+  Context context(std::move(arguments), call.stand_in);
+  const Result<ExitCode> result =
+      (call.stand_in != nullptr ? call.stand_in->run : call.command->run)(context);
   return result ? *result : context.report(result.error());
 }
 
 ExitCode run_leaf(const Invocation& call, const Words& words) {
-  if (call.twin != nullptr && call.twin->raw_arguments) return run_parsed(call, {{}, words});
+  if (call.stand_in != nullptr && call.stand_in->raw_arguments)
+    return run_parsed(call, {{}, words});
   const auto flags_end = std::find(words.begin(), words.end(), "--");
   if (std::any_of(words.begin(), flags_end, asks_for_help)) return print_help(call, true);
   if (std::find(words.begin(), flags_end, "--version") != flags_end) return print_version();
-  if (call.twin != nullptr && words.empty()) return print_help(call, false);
+  if (call.stand_in != nullptr && words.empty()) return print_help(call, false);
   Result<Arguments> arguments = parse_arguments(call, words);
   if (!arguments) return refuse_usage(call, words, arguments.error());
   return run_parsed(call, *std::move(arguments));
@@ -99,12 +97,12 @@ ExitCode run_command(const Invocation& call, Words words) {
   return refuse_usage(call, words, unknown_command(call, words[0]));
 }
 
-std::optional<Invocation> find_twin(const Command& command, std::string_view name) {
-  for (const Twin& twin : command.twins) {
-    if (twin.name == name) return Invocation{twin.name, &command, &twin};
+std::optional<Invocation> find_stand_in(const Command& command, std::string_view name) {
+  for (const StandIn& stand_in : command.stand_ins) {
+    if (stand_in.name == name) return Invocation{stand_in.name, &command, &stand_in};
   }
   for (const Command& subcommand : command.subcommands) {
-    if (auto found = find_twin(subcommand, name)) return found;
+    if (auto found = find_stand_in(subcommand, name)) return found;
   }
   return std::nullopt;
 }
@@ -135,11 +133,11 @@ int run_program(const std::vector<Command>& commands, std::vector<std::string> w
   }
   // Some distributions install Kafka's scripts without the suffix.
   if (!called_as.ends_with(".sh")) called_as += ".sh";
-  const std::optional<Invocation> twin = find_twin(program, called_as);
+  const std::optional<Invocation> stand_in = find_stand_in(program, called_as);
 
-  ExitCode code = twin ? run_leaf(*twin, words) : run_command({"regent", &program}, words);
+  ExitCode code = stand_in ? run_leaf(*stand_in, words) : run_command({"regent", &program}, words);
   if (!stdout_was_written()) code = ExitCode::failed;
-  return static_cast<int>(twin && code != ExitCode::ok ? ExitCode::failed : code);
+  return static_cast<int>(stand_in && code != ExitCode::ok ? ExitCode::failed : code);
 }
 
 }  // namespace regent

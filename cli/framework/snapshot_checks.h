@@ -21,4 +21,7 @@ Status require_metadata(const Snapshot& snapshot);
 /// unless the broker that answers has no metadata at all.
 Result<Snapshot> snapshot_of_named_topic(Context& context, bool statuses = false);
 
+/// Asks for the cluster without its topics, which is a small answer. No topic has an empty name.
+inline SnapshotRequest without_topics() { return {.topic = ""}; }
+
 }  // namespace regent

@@ -1,5 +1,7 @@
 #include "cli/framework/units.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -34,8 +36,8 @@ std::optional<Quantity> take_quantity(std::string_view& text) {
   return quantity;
 }
 
-std::optional<double> worth_of(const std::map<std::string_view, double>& units,
-                               const std::optional<Quantity>& quantity) {
+std::optional<double> in_base_units(const std::map<std::string_view, double>& units,
+                                    const std::optional<Quantity>& quantity) {
   const auto unit = quantity ? units.find(quantity->unit) : units.end();
   return unit == units.end() ? std::nullopt : std::optional(quantity->number * unit->second);
 }
@@ -85,12 +87,12 @@ Result<Duration> parse_duration(std::string_view text, bool bare_milliseconds) {
     total = static_cast<double>(*bare);
   } else {
     do {
-      const auto worth = worth_of(units, take_quantity(rest));
-      if (!worth) {
+      const auto amount = in_base_units(units, take_quantity(rest));
+      if (!amount) {
         return fail(ErrorCode::invalid_usage, "'{}' is not a duration such as 30s, 10m or 1h30m",
                     printable(text));
       }
-      total += *worth;
+      total += *amount;
     } while (!rest.empty());
   }
   if (total > static_cast<double>(longest_duration.count())) {
@@ -105,12 +107,12 @@ Result<std::int64_t> parse_bytes(std::string_view text) {
       {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
   std::string_view rest = trim(text);
   if (const auto bare = parse_integer(rest); bare && *bare >= 0) return *bare;
-  const auto worth = worth_of(units, take_quantity(rest));
-  if (!worth || !rest.empty() || *worth >= 0x1p63) {
+  const auto amount = in_base_units(units, take_quantity(rest));
+  if (!amount || !rest.empty() || *amount >= 0x1p63) {
     return fail(ErrorCode::invalid_usage, "'{}' is not a size such as 1048576, 50MB or 1.5GiB",
                 printable(text));
   }
-  return static_cast<std::int64_t>(std::llround(*worth));
+  return static_cast<std::int64_t>(std::llround(*amount));
 }
 
 Result<std::int64_t> parse_rate(std::string_view text) {
@@ -154,6 +156,47 @@ Result<std::vector<Endpoint>> parse_bootstrap_servers(std::string_view text) {
   }
   if (servers.empty()) return fail(ErrorCode::invalid_usage, "list some brokers as HOST:PORT");
   return servers;
+}
+
+Result<std::vector<PartitionIndex>> parse_partition_numbers(std::string_view flag,
+                                                            std::string_view text) {
+  std::vector<PartitionIndex> numbers;
+  for (const std::string_view piece : split(text, ',')) {
+    const auto number = parse_integer(trim(piece));
+    if (!number || *number < 0 || *number > std::numeric_limits<PartitionIndex>::max()) {
+      return fail(ErrorCode::invalid_usage, "{}: '{}' is not a partition number", flag,
+                  printable(piece));
+    }
+    numbers.push_back(static_cast<PartitionIndex>(*number));
+  }
+  if (numbers.empty()) return fail(ErrorCode::invalid_usage, "{}: no partition is listed", flag);
+  return numbers;
+}
+
+std::optional<WallTime> parse_date_time(std::string_view text) {
+  static const re2::RE2 form(
+      R"((\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(?:Z|([+-])([01]\d)(?::?([0-5]\d))?)?)");
+  std::string date, time, fraction, sign, hours, minutes;
+  if (!re2::RE2::FullMatch(std::string(trim(text)), form, &date, &time, &fraction, &sign, &hours,
+                           &minutes)) {
+    return std::nullopt;
+  }
+  const std::optional<WallTime> local = parse_wall_time(date + "T" + time + fraction + "Z");
+  // A day that its month does not have would roll over into the next.
+  if (!local || !to_string(*local).starts_with(date)) return std::nullopt;
+  const Duration ahead = std::chrono::hours(parse_integer(hours).value_or(0)) +
+                         std::chrono::minutes(parse_integer(minutes).value_or(0));
+  return sign == "-" ? *local + ahead : *local - ahead;
+}
+
+std::optional<Duration> parse_period(std::string_view text) {
+  static const re2::RE2 iso(R"(p(\d+d)?(?:t(\d+h)?(\d+m)?([\d.]+s)?)?)");
+  std::string days, hours, minutes, seconds;
+  const bool is_iso =
+      re2::RE2::FullMatch(lower_case(trim(text)), iso, &days, &hours, &minutes, &seconds);
+  const Result<Duration> period =
+      parse_duration(is_iso ? days + hours + minutes + seconds : std::string(text));
+  return period ? std::optional(*period) : std::nullopt;
 }
 
 }  // namespace regent

@@ -20,4 +20,15 @@ Result<BrokerList> parse_broker_ids(std::string_view text);
 /// "host:9092, [::1]:9093"; a listener's "PLAINTEXT://" may precede each.
 Result<std::vector<Endpoint>> parse_bootstrap_servers(std::string_view text);
 
+/// "0,1, 2". An error names `flag`.
+Result<std::vector<PartitionIndex>> parse_partition_numbers(std::string_view flag,
+                                                            std::string_view text);
+
+/// "2025-01-31T09:14:02", then optionally ".120", then "Z", "+01", "+0100" or "+01:00". Without a
+/// zone it is UTC, as in Kafka.
+std::optional<WallTime> parse_date_time(std::string_view text);
+
+/// ISO 8601's "PT1H30M" or "P2D", or a duration as flags take it: "1h30m".
+std::optional<Duration> parse_period(std::string_view text);
+
 }  // namespace regent

@@ -10,7 +10,7 @@ namespace {
 
 using GroupOutcomes = std::map<std::string, Status>;
 
-/// Regent deletes all of the groups or none. Kafka deletes those that it can.
+/// Fails unless every group exists and is inactive.
 Status check_groups_can_go(const Inquiry& inquiry,
                            const Answers<std::string, ConsumerGroup>& groups) {
   for (const auto& [name, group] : groups) {
@@ -21,7 +21,7 @@ Status check_groups_can_go(const Inquiry& inquiry,
   return {};
 }
 
-/// Gives the offsets that go. One named group that surely has none goes unasked.
+/// Gives the offsets that would be lost. It does not ask about named groups that surely have none.
 Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
                                   const Answers<std::string, ConsumerGroup>& groups) {
   GroupKinds kinds;
@@ -32,7 +32,7 @@ Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
     shown.push_back(printable(name));
   }
   ResetFile lost;
-  bool is_free = !context.args().has("--all-groups") || groups.empty();
+  bool is_free = !context.args().has(group_flags::all_groups) || groups.empty();
   for (const auto& [name, position] : fetch_group_positions(inquiry, kinds)) {
     is_free = is_free && position && position->partitions().empty();
     if (!position) continue;
@@ -49,7 +49,8 @@ Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
   return lost;
 }
 
-void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
+void print_group_outcomes(Context& context, const GroupsDialect& dialect,
+                          const GroupOutcomes& outcomes) {
   std::vector<std::string> deleted;
   std::string failures;
   for (const auto& [name, outcome] : outcomes) {
@@ -57,13 +58,8 @@ void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
       deleted.push_back(printable(name));
       continue;
     }
-    const Error& error = outcome.error();
-    const std::string in_java =
-        error.code == ErrorCode::unsafe
-            ? "org.apache.kafka.common.errors.GroupNotEmptyException: The group is not empty."
-            : as_java_exception(error);
     failures += fmt::format("* Group '{}' could not be deleted due to: {}\n", printable(name),
-                            context.is_twin() ? in_java : error.message);
+                            dialect.why_group_stays(outcome.error()));
   }
   if (failures.empty()) {
     return context.print("Deletion of requested consumer groups ('{}') was successful.",
@@ -78,11 +74,12 @@ void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
 
 }  // namespace
 
-Result<ExitCode> delete_groups(Context& context) {
+Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
   REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(names, groups_to_change(context, inquiry));
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, inquiry));
   const auto described = describe_consumer_groups(inquiry, names);
-  if (!context.is_twin() || context.dry_run()) REGENT_TRY(check_groups_can_go(inquiry, described));
+  if (dialect.all_or_nothing() || context.dry_run())
+    REGENT_TRY(check_groups_can_go(inquiry, described));
   REGENT_ASSIGN(lost, agree_to_delete(context, inquiry, described));
   GroupOutcomes outcomes;
   if (context.dry_run()) {
@@ -93,7 +90,7 @@ Result<ExitCode> delete_groups(Context& context) {
     context.note("Dry run: nothing was changed.");
   } else {
     outcomes = delete_consumer_groups(inquiry, names);
-    print_group_outcomes(context, outcomes);
+    print_group_outcomes(context, dialect, outcomes);
     note_restoring_offsets(context, lost);
   }
   Json groups = Json::array();
@@ -101,7 +98,7 @@ Result<ExitCode> delete_groups(Context& context) {
     groups.push_back({{"name", name}, {"error", outcome ? Json() : as_json(outcome.error())}});
   }
   const Json document = {{"action", "delete"}, {"dry_run", context.dry_run()}, {"groups", groups}};
-  if (const auto failures = failures_in(outcomes); !failures.empty() && !context.is_twin()) {
+  if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, failures.begin()->second.message}, document);
   }
   if (context.json()) context.print_json(document);

@@ -22,7 +22,7 @@ Status require_whole_topics(KafkaClient& client, const std::string& group,
               printable(group));
 }
 
-/// Regent deletes all of the offsets or none. Gives those that there are.
+/// Fails unless all of the offsets can be deleted. Gives those that exist.
 Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const ConsumerGroup& group,
                                           const std::vector<TopicChoice>& topics) {
   REGENT_ASSIGN(partitions, existing_partitions(inquiry.client, topics));
@@ -48,27 +48,7 @@ Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const Consumer
   return offsets;
 }
 
-/// For the stand-in, which goes on whatever cannot be read.
-GroupOffsets offsets_in(const Inquiry& inquiry, const std::string& group,
-                        const std::vector<TopicChoice>& topics) {
-  const auto partitions = existing_partitions(inquiry.client, topics);
-  const auto position = fetch_group_positions(inquiry, {{group, GroupKind::classic}}).at(group);
-  if (!partitions || !position) return {};
-  GroupOffsets offsets = position->offsets;
-  std::erase_if(offsets, [&](const auto& entry) { return !partitions->contains(entry.first); });
-  return offsets;
-}
-
-std::string offset_status_cell(const Context& context, const Status& outcome) {
-  if (outcome) return "Successful";
-  if (!context.is_twin()) return "Error: " + outcome.error().message;
-  if (outcome.error().code != ErrorCode::unsafe)
-    return "Error: " + as_java_exception(outcome.error());
-  return "Error: org.apache.kafka.common.errors.GroupSubscribedToTopicException: Deleting offsets "
-         "of a topic is forbidden while the consumer group is actively subscribed to it.";
-}
-
-void print_offset_outcomes(Context& context, const std::string& group,
+void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const std::string& group,
                            const Result<PartitionOutcomes>& answer,
                            const PartitionOutcomes& outcomes) {
   if (!answer) {
@@ -80,53 +60,55 @@ void print_offset_outcomes(Context& context, const std::string& group,
     print_groups_error(context, "Encounter some partition level error, see the follow-up details:");
   } else {
     context.print("Request succeed for deleting offsets with topic {} group {}",
-                  printable(join(context.args().all("--topic"), ", ")), printable(group));
+                  printable(join(context.args()[group_flags::topic], ", ")), printable(group));
   }
   std::vector<std::vector<std::string>> rows;
   for (const auto& [partition, outcome] : outcomes) {
-    rows.push_back({partition.topic,
-                    partition.partition < 0 ? "Not Provided" : std::to_string(partition.partition),
-                    offset_status_cell(context, outcome)});
+    rows.push_back(
+        {partition.topic,
+         partition.partition == unknown_topic_partition ? "Not Provided"
+                                                        : std::to_string(partition.partition),
+         outcome ? "Successful" : "Error: " + dialect.why_offset_stays(outcome.error())});
   }
   context.write("\n" + kafka_table({{"TOPIC", 30}, {"PARTITION", 15}, {"STATUS", 15}}, rows));
 }
 
-Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const Inquiry& inquiry,
-                                                const std::string& group, GroupKind kind,
+Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const GroupsDialect& dialect,
+                                                const Inquiry& inquiry, const std::string& group,
+                                                GroupKind kind,
                                                 const std::vector<TopicChoice>& topics) {
   REGENT_ASSIGN(outcomes, look_up_partitions(inquiry.client, topics));
   std::set<TopicPartition> partitions = keys_in(outcomes);
-  std::erase_if(partitions, [](const TopicPartition& each) { return each.partition < 0; });
+  std::erase_if(partitions, [](const TopicPartition& each) {
+    return each.partition == unknown_topic_partition;
+  });
   if (context.dry_run()) return std::move(outcomes);
   const Result<PartitionOutcomes> answer = delete_group_offsets(inquiry, group, kind, partitions);
   for (const TopicPartition& partition : partitions) {
     if (!answer) outcomes[partition] = answer.error();
     if (answer && answer->contains(partition)) outcomes[partition] = answer->at(partition);
   }
-  print_offset_outcomes(context, group, answer, outcomes);
+  print_offset_outcomes(context, dialect, group, answer, outcomes);
   return std::move(outcomes);
 }
 
 }  // namespace
 
-Result<ExitCode> delete_offsets_of_group(Context& context) {
-  const std::vector<std::string> named = context.args().all("--group");
+Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& dialect) {
+  const std::vector<std::string> named = context.args()[group_flags::group];
   if (named.size() != 1)
     return fail(ErrorCode::invalid_usage, "--delete-offsets needs one --group");
   const std::string& group = named[0];
   REGENT_ASSIGN(topics, given_topics(context.args()));
   REGENT_ASSIGN(inquiry, inquiry_of(context));
   GroupOffsets before;
-  // Kafka's script sends every group a consumer group's request, which a share group refuses.
+  // An unchecked group gets a consumer group's request, which a share group refuses.
   GroupKind kind = GroupKind::classic;
-  if (!context.is_twin() || context.dry_run()) {
+  if (dialect.all_or_nothing() || context.dry_run()) {
     const Result<ConsumerGroup> described = describe_consumer_groups(inquiry, {group}).at(group);
     if (!described) return with_group_suggestion(inquiry, group, described.error());
     kind = described->kind();
-    if (context.is_twin() && kind == GroupKind::share) {
-      warn_of_foreign_group(context, *described);
-      return fail(ErrorCode::unknown_group, "'{}' is not a consumer group.", printable(group));
-    }
+    REGENT_TRY(dialect.check_offsets_deletable(context, *described));
     REGENT_ASSIGN(present, check_offsets_can_go(inquiry, *described, topics));
     before = std::move(present);
     for (const auto& [partition, committed] : before) {
@@ -138,13 +120,13 @@ Result<ExitCode> delete_offsets_of_group(Context& context) {
   }
   ResetFile lost;
   for (const auto& [partition, committed] :
-       context.is_twin() ? offsets_in(inquiry, group, topics) : before) {
+       dialect.offsets_to_lose(inquiry, group, topics, before)) {
     lost.offsets[group][partition] = committed.offset;
   }
   if (!lost.offsets.empty()) {
     REGENT_TRY(agree_to_lose_offsets(context, inquiry, lost, "This deletes committed offsets."));
   }
-  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, inquiry, group, kind, topics));
+  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, dialect, inquiry, group, kind, topics));
   context.dry_run() ? context.note("Dry run: nothing was changed.")
                     : note_restoring_offsets(context, lost);
 
@@ -159,7 +141,7 @@ Result<ExitCode> delete_offsets_of_group(Context& context) {
   const Json document = {{"action", "delete-offsets"},
                          {"dry_run", context.dry_run()},
                          {"groups", Json::array({entry})}};
-  if (const auto failures = failures_in(outcomes); !failures.empty() && !context.is_twin()) {
+  if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }
   if (context.json()) context.print_json(document);

@@ -8,28 +8,20 @@ namespace regent {
 namespace {
 
 /// Groups that cannot be described are added to `gaps`, but a named one must exist.
-Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Inquiry& inquiry,
+Result<std::vector<ConsumerGroup>> described_groups(Context& context, const GroupsDialect& dialect,
+                                                    const Inquiry& inquiry,
                                                     std::vector<Error>& gaps) {
-  REGENT_ASSIGN(selected, selected_groups(context, inquiry));
+  REGENT_ASSIGN(selected, selected_groups(context, dialect, inquiry));
   gaps = selected.gaps;
   std::vector<ConsumerGroup> groups;
   for (const auto& [name, group] : describe_consumer_groups(inquiry, selected.names())) {
-    if (group && is_foreign_to_twin(context, *group)) {
-      warn_of_foreign_group(context, *group);
-      return fail(ErrorCode::unknown_group,
-                  "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} is not a "
-                  "consumer group.",
-                  printable(name));
-    }
     if (group) {
+      REGENT_TRY(dialect.check_describable(context, *group));
       groups.push_back(*group);
     } else if (group.error().code != ErrorCode::unknown_group) {
       gaps.push_back(group.error());
-    } else if (context.args().has("--group")) {
-      if (!context.is_twin()) return with_group_suggestion(inquiry, name, group.error());
-      return fail(ErrorCode::unknown_group,
-                  "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
-                  printable(name));
+    } else if (context.args().has(group_flags::group)) {
+      return dialect.unknown_group(inquiry, name, group.error());
     }
   }
   return groups;
@@ -49,8 +41,60 @@ void note_group_state(Context& context, const ConsumerGroup& group) {
   }
 }
 
-/// What the table's numbers add up to, and what they hide.
-void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag) {
+Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
+  Json entry = as_json(lag.partition);
+  entry["committed"] = lag.committed ? Json(lag.committed->offset) : Json();
+  entry["leader_epoch"] = lag.committed ? as_json(lag.committed->leader_epoch) : Json();
+  entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
+  entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
+  entry["lag"] = as_json(lag.lag());
+  entry["member"] = lag.readers.empty() ? Json() : Json(group.members[lag.readers[0]].id);
+  entry["members"] = Json::array();
+  for (const std::size_t reader : lag.readers) entry["members"].push_back(group.members[reader].id);
+  entry["error"] = lag.log ? as_json(lag.offset_error) : as_json(lag.log.error());
+  return entry;
+}
+
+/// Gives the groups as JSON.
+Json show_lag(Context& context, const GroupsDialect& dialect, const Inquiry& inquiry,
+              const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
+  const auto lags = measure_lag(inquiry, groups);
+  std::map<TopicPartition, Error> unread;
+  Json entries = Json::array();
+  for (const ConsumerGroup& group : groups) {
+    const Result<GroupLag>& lag = lags.at(group.name);
+    Json entry = as_json(group);
+    entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
+    entry["partitions"] = lag ? Json::array() : Json();
+    if (lag) {
+      std::map<TopicPartition, Error> unreadable;
+      for (const PartitionLag& each : *lag) {
+        if (context.json()) entry["partitions"].push_back(partition_lag_json(group, each));
+        if (!each.log) unread.emplace(each.partition, each.log.error());
+        if (each.log && each.offset_error) unreadable.emplace(each.partition, *each.offset_error);
+      }
+      for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
+      note_group_state(context, group);
+      context.write(lag_table(group, *lag, context.args().has(group_flags::verbose)));
+      dialect.note_lag(context, group, *lag);
+    } else {
+      gaps.push_back(lag.error());
+    }
+    entries.push_back(std::move(entry));
+  }
+  for (Error& cause : by_cause(unread)) gaps.push_back(std::move(cause));
+  return entries;
+}
+
+}  // namespace
+
+Error GroupsDialect::unknown_group(const Inquiry& inquiry, const std::string& name,
+                                   const Error& error) const {
+  return with_group_suggestion(inquiry, name, error);
+}
+
+void GroupsDialect::note_lag(Context& context, const ConsumerGroup& group,
+                             const GroupLag& lag) const {
   std::int64_t known = 0;
   std::int64_t missed = 0;
   std::vector<std::string> unknown, overtaken, ahead;
@@ -90,77 +134,30 @@ void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag)
   }
 }
 
-Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
-  Json entry = as_json(lag.partition);
-  entry["committed"] = lag.committed ? Json(lag.committed->offset) : Json();
-  entry["leader_epoch"] = lag.committed ? as_json(lag.committed->leader_epoch) : Json();
-  entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
-  entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
-  entry["lag"] = as_json(lag.lag());
-  entry["member"] = lag.readers.empty() ? Json() : Json(group.members[lag.readers[0]].id);
-  entry["members"] = Json::array();
-  for (const std::size_t reader : lag.readers) entry["members"].push_back(group.members[reader].id);
-  entry["error"] = lag.log ? as_json(lag.offset_error) : as_json(lag.log.error());
-  return entry;
-}
-
-/// Gives the groups as JSON.
-Json show_lag(Context& context, const Inquiry& inquiry, const std::vector<ConsumerGroup>& groups,
-              std::vector<Error>& gaps) {
-  const auto lags = measure_lag(inquiry, groups);
-  std::map<TopicPartition, Error> unread;
-  Json entries = Json::array();
-  for (const ConsumerGroup& group : groups) {
-    const Result<GroupLag>& lag = lags.at(group.name);
-    Json entry = as_json(group);
-    entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
-    entry["partitions"] = lag ? Json::array() : Json();
-    if (lag) {
-      std::map<TopicPartition, Error> unreadable;
-      for (const PartitionLag& each : *lag) {
-        if (context.json()) entry["partitions"].push_back(partition_lag_json(group, each));
-        if (!each.log) unread.emplace(each.partition, each.log.error());
-        if (each.log && each.offset_error) unreadable.emplace(each.partition, *each.offset_error);
-      }
-      for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
-      note_group_state(context, group);
-      context.write(lag_table(group, *lag, context.args().has("--verbose")));
-      if (!context.is_twin()) note_lag(context, group, *lag);
-    } else {
-      gaps.push_back(lag.error());
-    }
-    entries.push_back(std::move(entry));
-  }
-  for (Error& cause : by_cause(unread)) gaps.push_back(std::move(cause));
-  return entries;
-}
-
-}  // namespace
-
-Result<ExitCode> describe_groups(Context& context) {
+Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect) {
   const Arguments& args = context.args();
-  REGENT_TRY(args.at_most_one_of({"--offsets", "--members", "--state"}));
-  if (!args.text("--state").value_or("").empty()) {
+  REGENT_TRY(args.at_most_one_of({group_flags::offsets, group_flags::members, group_flags::state}));
+  if (!args[group_flags::state].value_or("").empty()) {
     return fail(ErrorCode::invalid_usage, "--state takes a value only with --list");
   }
   REGENT_ASSIGN(inquiry, inquiry_of(context));
   std::vector<Error> gaps;
-  REGENT_ASSIGN(groups, described_groups(context, inquiry, gaps));
+  REGENT_ASSIGN(groups, described_groups(context, dialect, inquiry, gaps));
   Json entries = as_json(groups);
-  if (args.has("--members") || args.has("--state")) {
+  if (args.has(group_flags::members) || args.has(group_flags::state)) {
     for (const ConsumerGroup& group : groups) {
       note_group_state(context, group);
-      context.write(
-          (args.has("--members") ? members_table : state_table)(group, args.has("--verbose")));
+      context.write((args.has(group_flags::members) ? members_table : state_table)(
+          group, args.has(group_flags::verbose)));
     }
   } else {
-    entries = show_lag(context, inquiry, groups, gaps);
+    entries = show_lag(context, dialect, inquiry, groups, gaps);
   }
   if (context.json()) {
     context.print_json(
         {{"action", "describe"}, {"groups", std::move(entries)}, {"gaps", as_json(gaps)}});
   }
-  return report_group_gaps(context, gaps);
+  return dialect.report_gaps(context, gaps);
 }
 
 }  // namespace regent

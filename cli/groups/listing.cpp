@@ -1,5 +1,3 @@
-#include <re2/re2.h>
-
 #include "admin/wording/wording.h"
 #include "cli/groups/selection.h"
 #include "cli/groups/tables.h"
@@ -9,16 +7,16 @@
 namespace regent {
 namespace {
 
-/// The words of a filter's list, in lower case. Empty lets everything pass.
-Result<std::set<std::string>> given_filter(const Arguments& args, std::string_view flag,
+/// The words of a filter's list, in lower case. Without any, every group passes.
+Result<std::set<std::string>> given_filter(const Arguments& args, const OptionalTextFlag& flag,
                                            const std::vector<std::string>& valid) {
-  const std::string list = args.text(flag).value_or("");
+  const std::string list = args[flag].value_or("");
   std::set<std::string> wanted;
   for (const std::string_view piece : split(list, ',')) {
     const std::string word = lower_case(trim(piece));
     if (std::ranges::count(valid, word, lower_case) == 0) {
-      return fail(ErrorCode::invalid_usage, "{}: '{}' is not one of {}", flag, printable(piece),
-                  join(valid, ", "));
+      return fail(ErrorCode::invalid_usage, "{}: '{}' is not one of {}", flag.name,
+                  printable(piece), join(valid, ", "));
     }
     wanted.insert(word);
   }
@@ -35,29 +33,29 @@ std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& 
     rows.push_back(
         {group.name, capitalised(group.type.value_or("unknown")), group.state.value_or("Unknown")});
   }
-  if (!args.has("--type") && !args.has("--state")) return names;
+  if (!args.has(group_flags::type) && !args.has(group_flags::state)) return names;
   return kafka_table({{"GROUP", longest + 10},
-                      {"TYPE", 20, false, args.has("--type")},
-                      {"STATE", 20, false, args.has("--state")}},
+                      {"TYPE", 20, false, args.has(group_flags::type)},
+                      {"STATE", 20, false, args.has(group_flags::state)}},
                      std::move(rows));
 }
 
 }  // namespace
 
-Result<ExitCode> list_groups(Context& context) {
+Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
   const Arguments& args = context.args();
   std::vector<std::string> valid_states = {
       "Stable",      "Empty", "PreparingRebalance", "CompletingRebalance", "Assigning",
       "Reconciling", "Dead"};
   std::vector<std::string> valid_types = {"Classic", "Consumer", "Share"};
-  if (!context.is_twin()) {
+  if (dialect.scope() == GroupScope::readers) {
     valid_states.emplace_back("NotReady");
     valid_types.emplace_back("Streams");
   }
-  REGENT_ASSIGN(states, given_filter(args, "--state", valid_states));
-  REGENT_ASSIGN(types, given_filter(args, "--type", valid_types));
+  REGENT_ASSIGN(states, given_filter(args, group_flags::state, valid_states));
+  REGENT_ASSIGN(types, given_filter(args, group_flags::type, valid_types));
   REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(listing, list_cluster_groups(inquiry, listing_scope(context)));
+  REGENT_ASSIGN(listing, list_cluster_groups(inquiry, dialect.scope()));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
     return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");
@@ -71,15 +69,7 @@ Result<ExitCode> list_groups(Context& context) {
     context.print_json(
         {{"action", "list"}, {"groups", as_json(listing.groups)}, {"gaps", as_json(listing.gaps)}});
   }
-  return report_group_gaps(context, listing.gaps);
-}
-
-Result<ExitCode> validate_subscription_pattern(Context& context) {
-  const std::string pattern = *context.args().text("--validate-regex");
-  const re2::RE2 compiled(pattern, re2::RE2::Quiet);
-  context.print("The regular expression `{}` is {}.", printable(pattern),
-                compiled.ok() ? "valid" : "invalid: " + printable(compiled.error()));
-  return ExitCode::ok;
+  return dialect.report_gaps(context, listing.gaps);
 }
 
 }  // namespace regent

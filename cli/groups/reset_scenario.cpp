@@ -1,65 +1,70 @@
-#include "cli/groups/reset_scenario.h"
+#include "cli/groups/reset.h"
 
 #include "cli/framework/format.h"
-#include "cli/records/times.h"
+#include "cli/framework/units.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
-Result<ResetTarget> given_time_target(Context& context, const std::string& flag) {
-  const std::string text = *context.args().text(flag);
+Result<ResetTarget> given_time_target(Context& context, const TextFlag& flag) {
+  const std::string text = *context.args()[flag];
   std::optional<WallTime> time;
-  if (flag == "--to-datetime") {
+  if (flag == group_flags::to_datetime) {
     time = parse_date_time(text);
   } else if (const auto period = parse_period(text)) {
     time = wall_clock_now() - *period;
   }
   if (!time) {
-    return fail(ErrorCode::invalid_input, "{}: '{}' is not {}", flag, printable(text),
-                flag == "--to-datetime" ? "a time such as 2025-01-31T09:14:02.000+01:00"
-                                        : "a duration such as PT1H30M or 1h30m");
+    return fail(ErrorCode::invalid_input, "{}: '{}' is not {}", flag.name, printable(text),
+                flag == group_flags::to_datetime ? "a time such as 2025-01-31T09:14:02.000+01:00"
+                                                 : "a duration such as PT1H30M or 1h30m");
   }
-  if (!context.is_twin()) {
-    context.note("Going to the first record from {} on ({} in this machine's time zone).",
-                 to_string(*time), format_local_timestamp(*time));
-  }
+  context.explain("Going to the first record from {} on ({} in this machine's time zone).",
+                  to_string(*time), format_local_timestamp(*time));
   return ResetTarget{ResetTarget::Kind::time, time->time_since_epoch().count()};
 }
 
-Result<ResetTarget> given_target(Context& context, const std::string& flag) {
+Result<ResetTarget> given_target(Context& context, const FlagSpec& given) {
+  using namespace group_flags;
   using Kind = ResetTarget::Kind;
-  if (flag == "--to-earliest") return ResetTarget{Kind::earliest};
-  if (flag == "--to-latest") return ResetTarget{Kind::latest};
-  if (flag == "--to-current") return ResetTarget{Kind::current};
-  if (flag == "--to-datetime" || flag == "--by-duration") return given_time_target(context, flag);
-  const std::string text = *context.args().text(flag);
+  if (given == to_earliest) return ResetTarget{Kind::earliest};
+  if (given == to_latest) return ResetTarget{Kind::latest};
+  if (given == to_current) return ResetTarget{Kind::current};
+  if (given == to_datetime) return given_time_target(context, to_datetime);
+  if (given == by_duration) return given_time_target(context, by_duration);
+  const std::string text = *context.args()[given == shift_by ? shift_by : to_offset];
   const auto number = parse_integer(trim(text).substr(trim(text).starts_with('+') ? 1 : 0));
-  if (number) return ResetTarget{flag == "--shift-by" ? Kind::shift : Kind::offset, *number};
-  return fail(ErrorCode::invalid_input, "{}: '{}' is not a whole number", flag, printable(text));
+  if (number) return ResetTarget{given == shift_by ? Kind::shift : Kind::offset, *number};
+  return fail(ErrorCode::invalid_input, "{}: '{}' is not a whole number", given.name,
+              printable(text));
 }
 
 }  // namespace
 
-Result<ResetScenario> given_scenario(Context& context) {
+Status GroupsDialect::choose_topics(const Arguments& args,
+                                    std::vector<TopicChoice>& /*topics*/) const {
+  return args.at_most_one_of({group_flags::topic, group_flags::all_topics});
+}
+
+Result<ResetScenario> given_scenario(Context& context, const GroupsDialect& dialect) {
   const Arguments& args = context.args();
-  REGENT_ASSIGN(
-      flag, args.exactly_one_of({"--to-earliest", "--to-latest", "--to-current", "--to-offset",
-                                 "--shift-by", "--to-datetime", "--by-duration", "--from-file"}));
+  REGENT_ASSIGN(flag, args.exactly_one_of({group_flags::to_earliest, group_flags::to_latest,
+                                           group_flags::to_current, group_flags::to_offset,
+                                           group_flags::shift_by, group_flags::to_datetime,
+                                           group_flags::by_duration, group_flags::from_file}));
   REGENT_ASSIGN(topics, given_topics(args));
-  // Kafka lets --all-topics win over --topic, and a file over both.
-  if (!context.is_twin()) REGENT_TRY(args.at_most_one_of({"--topic", "--all-topics"}));
-  if (context.is_twin() && (args.has("--all-topics") || args.has("--from-file"))) topics.clear();
-  if (flag != "--from-file") {
-    if (topics.empty() && !args.has("--all-topics")) {
-      return fail(ErrorCode::invalid_usage, "{} needs --topic or --all-topics", flag);
+  REGENT_TRY(dialect.choose_topics(args, topics));
+  if (flag != group_flags::from_file) {
+    if (topics.empty() && !args.has(group_flags::all_topics)) {
+      return fail(ErrorCode::invalid_usage, "{} needs --topic or --all-topics", flag.name);
     }
     REGENT_ASSIGN(target, given_target(context, flag));
     return ResetScenario{target, std::move(topics)};
   }
-  REGENT_ASSIGN(source, read_source_text(*args.text(flag)));
+  REGENT_ASSIGN(source, read_source_text(*args[group_flags::from_file]));
   REGENT_ASSIGN(file, parse_reset_file(source));
-  if (!file.names_groups() && args.all("--group").size() != 1) {
+  if (!file.names_groups() && args[group_flags::group].size() != 1) {
     return fail(ErrorCode::invalid_input,
                 "{} names no groups, so it needs exactly one --group; for several, write "
                 "group,topic,partition,offset",

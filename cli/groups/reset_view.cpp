@@ -1,23 +1,14 @@
-#include "cli/groups/reset_view.h"
+#include "cli/groups/reset.h"
 
 #include "admin/input/offset_files.h"
 #include "cli/groups/tables.h"
-#include "cli/records/session.h"
+
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
-
-std::string reset_remark(const OffsetChange& change) {
-  if (change.asked_for) {
-    return fmt::format(
-        "{} is {}", *change.asked_for,
-        *change.asked_for > change.to ? "past the log's end" : "before the log's start");
-  }
-  return change.no_record_since ? "no record is that late, so to the log's end" : "";
-}
 
 std::string reset_summary(const GroupReset& reset) {
   std::int64_t skipped = 0;
@@ -40,28 +31,30 @@ std::string reset_summary(const GroupReset& reset) {
 
 }  // namespace
 
-void note_reset_cost(Context& context, const GroupReset& reset) {
+std::string reset_remark(const OffsetChange& change) {
+  if (change.asked_for) {
+    return fmt::format(
+        "{} is {}", *change.asked_for,
+        *change.asked_for > change.to ? "past the log's end" : "before the log's start");
+  }
+  return change.no_record_since ? "no record is that late, so to the log's end" : "";
+}
+
+void GroupsDialect::note_reset_cost(Context& context, const GroupReset& reset) const {
   std::vector<std::vector<std::string>> rows = {
       {"PARTITION", "FROM", "TO", "SKIPS", "REPLAYS", "NEW LAG", ""}};
   for (const OffsetChange& change : reset.changes) {
-    const std::string name = to_string(change.partition);
-    rows.push_back({name, number_or(change.from), std::to_string(change.to),
-                    number_or(change.skipped()), number_or(change.replayed()),
-                    std::to_string(change.log.end - change.to), reset_remark(change)});
-    if (!context.is_twin()) continue;
-    if (change.asked_for) context.warn(fmt::format("{}: {}", name, reset_remark(change)));
-    if (change.no_record_since) {
-      context.print(
-          "\nWarn: Partition {} from topic {} is empty. Falling back to latest known offset.",
-          change.partition.partition, change.partition.topic);
-    }
+    rows.push_back({to_string(change.partition), number_or_dash(change.from),
+                    std::to_string(change.to), number_or_dash(change.skipped()),
+                    number_or_dash(change.replayed()), std::to_string(change.log.end - change.to),
+                    reset_remark(change)});
   }
-  if (context.is_twin() || reset.changes.empty()) return;
+  if (reset.changes.empty()) return;
   context.write_note(reset_summary(reset) + "\n" + format_table(rows, "  "));
 }
 
 void print_new_offsets(Context& context, const GroupResets& resets) {
-  const bool one_group = context.args().all("--group").size() == 1;
+  const bool one_group = context.args()[group_flags::group].size() == 1;
   ResetFile file;
   std::vector<std::vector<std::string>> rows;
   for (const GroupReset& reset : resets) {
@@ -71,7 +64,7 @@ void print_new_offsets(Context& context, const GroupResets& resets) {
                       std::to_string(change.partition.partition), std::to_string(change.to)});
     }
   }
-  if (context.args().has("--export")) return context.write(file.to_csv() + "\n");
+  if (context.args().has(group_flags::export_csv)) return context.write(file.to_csv() + "\n");
   context.write("\n");
   if (resets.empty()) return;
   context.write(kafka_table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},

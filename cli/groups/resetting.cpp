@@ -1,6 +1,5 @@
 #include "admin/records/group_changes.h"
-#include "cli/groups/reset_scenario.h"
-#include "cli/groups/reset_view.h"
+#include "cli/groups/reset.h"
 #include "cli/groups/restoring.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
@@ -10,128 +9,64 @@
 namespace regent {
 namespace {
 
-/// Works out every group's reset before any is made.
-class ResetPlanner {
- public:
-  ResetPlanner(Context& context, const Inquiry& inquiry, const ResetScenario& scenario)
-      : context_(context), inquiry_(inquiry), scenario_(scenario) {}
-
-  Status plan() {
-    REGENT_ASSIGN(names, groups_to_change(context_, inquiry_));
-    REGENT_ASSIGN(chosen, existing_partitions(inquiry_.client, scenario_.topics));
-    const auto groups = describe_consumer_groups(inquiry_, names);
-    GroupKinds kinds;
-    for (const auto& [name, group] : groups) {
-      if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
-      // Kafka's script sends every group a consumer group's requests, which a share group refuses.
-      kinds[name] = group && !context_.is_twin() ? group->kind() : GroupKind::classic;
-    }
-    const auto positions = fetch_group_positions(inquiry_, kinds);
-    for (const auto& [name, group] : groups) {
-      REGENT_ASSIGN(position, positions.at(name));
-      const ResetTargets targets = targets_of(scenario_, chosen, name, position);
-      std::erase_if(position.unreadable,
-                    [&](const auto& entry) { return !targets.contains(entry.first); });
-      if (!position.unreadable.empty()) return joined_by_cause(position.unreadable);
-      REGENT_ASSIGN(wanted, context_.is_twin() ? vet_as_kafka(name, group, targets)
-                                               : vet(name, group, targets));
-      REGENT_ASSIGN(changes,
-                    plan_reset(inquiry_, wanted ? targets : ResetTargets(), position.offsets));
-      warn_of_finished_records(name, position.offsets, changes);
-      if (wanted || context_.is_twin())
-        resets.push_back({name, std::move(changes), kinds.at(name)});
-    }
-    if (!context_.is_twin()) warn_of_unused_rows(names);
-    return {};
+/// A share group may have finished records beyond its start offsets. A reset forgets which.
+void warn_of_finished_records(Context& context, const std::string& name,
+                              const GroupOffsets& offsets,
+                              const std::vector<OffsetChange>& changes) {
+  std::int64_t finished = 0;
+  for (const OffsetChange& change : changes) {
+    if (!change.from) continue;
+    const std::int64_t beyond = change.log.end - *change.from;
+    finished += beyond - offsets.at(change.partition).most_unread(beyond);
   }
+  if (finished == 0) return;
+  context.warn(fmt::format(
+      "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
+      "unread. A reset forgets that, so those from the new offsets on are delivered again",
+      printable(name), counted(finished, "record")));
+}
 
+struct ResetPlan {
   GroupResets resets;
   std::vector<std::string> refusals;  ///< One for each group that is active.
-
- private:
-  bool from_file() const { return std::holds_alternative<ResetFile>(scenario_.destination); }
-
-  /// Whether to plan for the group. An active one is planned for too, to show what would happen.
-  Result<bool> vet(const std::string& name, const Result<ConsumerGroup>& group,
-                   const ResetTargets& targets) {
-    if (targets.empty()) {
-      if (context_.args().has("--all-groups")) return false;
-      if (!group) return with_group_suggestion(inquiry_, name, group.error());
-      if (group->kind() == GroupKind::share && !from_file()) {
-        return fail(ErrorCode::invalid_input,
-                    "there is nothing to reset for share group '{}': it has no start offsets "
-                    "there, so name the topics with --topic, and a destination other than "
-                    "--to-current",
-                    printable(name));
-      }
-      return fail(ErrorCode::invalid_input, "there is nothing to reset for group '{}': {}",
-                  printable(name),
-                  from_file() ? "the file has no offsets for it"
-                              : "it has no committed offsets, so name the topics with --topic");
-    }
-    if (!group) {
-      const Error unknown =
-          fail(ErrorCode::unknown_group, "there is no group '{}', so the reset creates it",
-               printable(name));
-      context_.warn(with_group_suggestion(inquiry_, name, unknown).message);
-    } else if (const Status inactive = require_inactive(*group); !inactive) {
-      refusals.push_back(inactive.error().message);
-    }
-    return true;
-  }
-
-  Result<bool> vet_as_kafka(const std::string& name, const Result<ConsumerGroup>& group,
-                            const ResetTargets& targets) {
-    if (group && is_foreign_to_twin(context_, *group)) {
-      // Kafka's script does not see these members, and leaves it to the coordinator to refuse.
-      warn_of_foreign_group(context_, *group);
-      if (const Status inactive = require_inactive(*group); !inactive) {
-        context_.warn(inactive.error().message);
-      }
-    } else if (group && group->is_active()) {
-      print_groups_error(context_, fmt::format("Assignments can only be reset if the group '{}' is "
-                                               "inactive, but the current state is {}.",
-                                               printable(name), printable(group->state)));
-      return false;
-    }
-    if (targets.empty() && from_file()) {
-      print_groups_error(context_,
-                         fmt::format("No reset plan for group {} found", printable(name)));
-    }
-    return true;
-  }
-
-  /// Only a share group has any, and no reset or rollback keeps track of them.
-  void warn_of_finished_records(const std::string& name, const GroupOffsets& offsets,
-                                const std::vector<OffsetChange>& changes) {
-    std::int64_t finished = 0;
-    for (const OffsetChange& change : changes) {
-      if (!change.from) continue;
-      const std::int64_t beyond = change.log.end - *change.from;
-      finished += beyond - offsets.at(change.partition).most_unread(beyond);
-    }
-    if (finished == 0) return;
-    context_.warn(fmt::format(
-        "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
-        "unread. A reset forgets that, so those from the new offsets on are delivered again",
-        printable(name), counted(finished, "record")));
-  }
-
-  void warn_of_unused_rows(const GroupNames& names) {
-    if (!from_file()) return;
-    std::vector<std::string> unused;
-    for (const auto& [group, rows] : std::get<ResetFile>(scenario_.destination).offsets) {
-      if (!group.empty() && !names.contains(group)) unused.push_back(group);
-    }
-    if (unused.empty()) return;
-    context_.warn("the file's offsets for these groups are not used, unless --group names them: " +
-                  join_some(unused));
-  }
-
-  Context& context_;
-  const Inquiry& inquiry_;
-  const ResetScenario& scenario_;
 };
+
+/// Works out every group's reset before any is made.
+Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
+                              const Inquiry& inquiry, const ResetScenario& scenario) {
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, inquiry));
+  REGENT_ASSIGN(chosen, existing_partitions(inquiry.client, scenario.topics));
+  const auto groups = describe_consumer_groups(inquiry, names);
+  GroupKinds kinds;
+  for (const auto& [name, group] : groups) {
+    if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
+    kinds[name] = group ? dialect.request_kind(*group) : GroupKind::classic;
+  }
+  const auto positions = fetch_group_positions(inquiry, kinds);
+  const auto* file = std::get_if<ResetFile>(&scenario.destination);
+  ResetPlan plan;
+  for (const auto& [name, group] : groups) {
+    REGENT_ASSIGN(position, positions.at(name));
+    ResetCandidate candidate{name, group, targets_of(scenario, chosen, name, position),
+                             file != nullptr};
+    std::erase_if(position.unreadable,
+                  [&](const auto& entry) { return !candidate.targets.contains(entry.first); });
+    if (!position.unreadable.empty()) return joined_by_cause(position.unreadable);
+    REGENT_ASSIGN(admitted, dialect.admit(context, inquiry, candidate));
+    if (!admitted) continue;
+    if (candidate.refusal) plan.refusals.push_back(*candidate.refusal);
+    REGENT_ASSIGN(changes, plan_reset(inquiry, candidate.targets, position.offsets));
+    warn_of_finished_records(context, name, position.offsets, changes);
+    plan.resets.push_back({name, std::move(changes), kinds.at(name)});
+  }
+  if (file == nullptr) return plan;
+  std::vector<std::string> unused;
+  for (const auto& [group, rows] : file->offsets) {
+    if (!group.empty() && !names.contains(group)) unused.push_back(group);
+  }
+  if (!unused.empty()) dialect.warn_of_unused_rows(context, unused);
+  return plan;
+}
 
 Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
   std::vector<std::string> done;
@@ -151,7 +86,7 @@ Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
 }
 
 Status save_reset_rollback(Context& context, const GroupResets& resets) {
-  const auto path = context.args().text("--save-rollback");
+  const auto path = context.args()[group_flags::save_rollback];
   if (!path) return {};
   const std::string csv = old_offsets(resets).to_csv();
   REGENT_TRY(save_file(*path, csv));
@@ -174,43 +109,82 @@ Status save_reset_rollback(Context& context, const GroupResets& resets) {
 
 }  // namespace
 
-Result<ExitCode> reset_group_offsets(Context& context) {
+/// An active group is admitted too, with a refusal, to show what would happen.
+Result<bool> GroupsDialect::admit(Context& context, const Inquiry& inquiry,
+                                  ResetCandidate& candidate) const {
+  auto& [name, group, targets, from_file, refusal] = candidate;
+  if (targets.empty()) {
+    if (context.args().has(group_flags::all_groups)) return false;
+    if (!group) return with_group_suggestion(inquiry, name, group.error());
+    if (group->kind() == GroupKind::share && !from_file) {
+      return fail(ErrorCode::invalid_input,
+                  "there is nothing to reset for share group '{}': it has no start offsets "
+                  "there, so name the topics with --topic, and a destination other than "
+                  "--to-current",
+                  printable(name));
+    }
+    return fail(ErrorCode::invalid_input, "there is nothing to reset for group '{}': {}",
+                printable(name),
+                from_file ? "the file has no offsets for it"
+                          : "it has no committed offsets, so name the topics with --topic");
+  }
+  if (!group) {
+    const Error unknown = fail(ErrorCode::unknown_group,
+                               "there is no group '{}', so the reset creates it", printable(name));
+    context.warn(with_group_suggestion(inquiry, name, unknown).message);
+  } else if (const Status inactive = require_inactive(*group); !inactive) {
+    refusal = inactive.error().message;
+  }
+  return true;
+}
+
+void GroupsDialect::warn_of_unused_rows(Context& context,
+                                        const std::vector<std::string>& groups) const {
+  context.warn("the file's offsets for these groups are not used, unless --group names them: " +
+               join_some(groups));
+}
+
+void GroupsDialect::note_reset_done(Context& context, const GroupResets& resets) const {
+  context.note("Reset {}.", counted(std::ssize(resets), "group"));
+  if (context.args().has(group_flags::save_rollback)) return;
+  note_restoring_offsets(context, old_offsets(resets));
+}
+
+Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dialect) {
   const Arguments& args = context.args();
-  REGENT_TRY(args.at_most_one_of({"--dry-run", "--execute"}));
-  if (context.json() && args.has("--export")) {
+  REGENT_TRY(args.at_most_one_of({flags::dry_run, group_flags::execute}));
+  if (context.json() && args.has(group_flags::export_csv)) {
     return fail(ErrorCode::invalid_usage, "--export prints CSV, so it excludes --output json");
   }
-  const bool dry_run = !args.has("--execute");
-  REGENT_ASSIGN(scenario, given_scenario(context));
+  const bool dry_run = !args.has(group_flags::execute);
+  REGENT_ASSIGN(scenario, given_scenario(context, dialect));
   REGENT_ASSIGN(inquiry, inquiry_of(context));
-  ResetPlanner planner(context, inquiry, scenario);
-  if (const Status planned = planner.plan(); !planned) {
-    if (context.is_twin()) return planned.error();
+  Result<ResetPlan> planned = plan_resets(context, dialect, inquiry, scenario);
+  if (!planned) {
+    if (!dialect.all_or_nothing()) return planned.error();
     return fail(planned.error().code, "{}\nNothing was changed.", planned.error().message);
   }
-  GroupResets& resets = planner.resets;
-  for (const GroupReset& reset : resets) note_reset_cost(context, reset);
+  GroupResets& resets = planned->resets;
+  for (const GroupReset& reset : resets) dialect.note_reset_cost(context, reset);
 
-  if (!planner.refusals.empty()) {
+  if (!planned->refusals.empty()) {
     if (dry_run) print_new_offsets(context, resets);
     const Error refusal =
-        fail(ErrorCode::unsafe, "{}.\nNothing was changed.", join(planner.refusals, ".\n"));
+        fail(ErrorCode::unsafe, "{}.\nNothing was changed.", join(planned->refusals, ".\n"));
     return context.report(refusal, resets_json(resets, dry_run));
   }
   if (!dry_run) {
     REGENT_TRY(save_reset_rollback(context, resets));
     if (const Status applied = apply_resets(inquiry, resets); !applied) {
-      if (context.is_twin()) return applied.error();
-      return context.report(applied.error(), resets_json(resets, dry_run));
+      return dialect.report_failed_reset(context, applied.error(), resets_json(resets, dry_run));
     }
   }
   print_new_offsets(context, resets);
   if (context.json()) context.print_json(resets_json(resets, dry_run));
   if (dry_run) {
     context.note("Dry run: nothing was changed. --execute makes the change.");
-  } else if (!context.is_twin()) {
-    context.note("Reset {}.", counted(std::ssize(resets), "group"));
-    if (!args.has("--save-rollback")) note_restoring_offsets(context, old_offsets(resets));
+  } else {
+    dialect.note_reset_done(context, resets);
   }
   return ExitCode::ok;
 }

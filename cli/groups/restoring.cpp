@@ -22,7 +22,7 @@ Status agree_to_lose_offsets(Context& context, const Inquiry& inquiry, const Res
                  counted(std::ssize(offsets), "partition"),
                  unread ? counted(*unread, "record") : "an unknown number of records");
   }
-  return context.is_twin() ? Status() : context.confirm(action);
+  return context.needs_confirmation() ? context.confirm(action) : Status();
 }
 
 void note_restoring_offsets(Context& context, const ResetFile& offsets) {
@@ -35,9 +35,8 @@ void note_restoring_offsets(Context& context, const ResetFile& offsets) {
   for (const auto& entry : offsets.offsets)
     groups += " --group " + shell_word(printable(entry.first));
   context.note(
-      "To restore the old offsets: printf '%s\\n'{} | regent groups --reset-offsets{} --from-file "
-      "- "
-      "--execute {}",
+      "To restore the old offsets: printf '%s\\n'{} | regent groups --reset-offsets{} "
+      "--from-file - --execute {}",
       rows, groups, context.cluster_words());
 }
 

@@ -1,42 +1,30 @@
 #include "cli/groups/selection.h"
 
 #include "admin/records/topic_directory.h"
-#include "cli/records/partition_selection.h"
+#include "cli/framework/units.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 
-GroupScope listing_scope(const Context& context) {
-  return context.is_twin() ? GroupScope::consumers : GroupScope::readers;
-}
-
-bool is_foreign_to_twin(const Context& context, const ConsumerGroup& group) {
-  return context.is_twin() && group.kind() != GroupKind::classic &&
-         group.kind() != GroupKind::consumer;
-}
-
-void warn_of_foreign_group(Context& context, const ConsumerGroup& group) {
-  context.warn(fmt::format("'{}' is a {} group, not a consumer group; regent groups manages it",
-                           printable(group.name), group.type));
-}
-
-Result<GroupListing> selected_groups(Context& context, const Inquiry& inquiry) {
-  if (context.args().has("--all-groups"))
-    return list_cluster_groups(inquiry, listing_scope(context));
+Result<GroupListing> selected_groups(Context& context, const GroupsDialect& dialect,
+                                     const Inquiry& inquiry) {
+  if (context.args().has(group_flags::all_groups))
+    return list_cluster_groups(inquiry, dialect.scope());
   GroupListing named;
-  for (const std::string& name : context.args().all("--group")) named.groups.push_back({name});
+  for (const std::string& name : context.args()[group_flags::group]) named.groups.push_back({name});
   return named;
 }
 
-Result<GroupNames> groups_to_change(Context& context, const Inquiry& inquiry) {
-  REGENT_ASSIGN(selected, selected_groups(context, inquiry));
+Result<GroupNames> groups_to_change(Context& context, const GroupsDialect& dialect,
+                                    const Inquiry& inquiry) {
+  REGENT_ASSIGN(selected, selected_groups(context, dialect, inquiry));
   if (selected.gaps.empty()) return selected.names();
   return fail(selected.gaps[0].code, "{}\nNothing was changed.", selected.gaps[0].message);
 }
 
 Result<std::vector<TopicChoice>> given_topics(const Arguments& args) {
   std::vector<TopicChoice> topics;
-  for (const std::string& text : args.all("--topic")) {
+  for (const std::string& text : args[group_flags::topic]) {
     const std::size_t colon = text.find(':');
     topics.push_back({std::string(trim(text.substr(0, colon)))});
     if (colon == std::string::npos) continue;
@@ -59,7 +47,7 @@ Result<std::map<TopicPartition, Status>> look_up_partitions(
     if (const auto all = directory.partitions_of(topic)) {
       for (const TopicPartition& partition : *all) found[partition] = {};
     } else {
-      found[{topic, -1}] = all.error();
+      found[{topic, unknown_topic_partition}] = all.error();
     }
   }
   return found;

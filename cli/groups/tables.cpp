@@ -1,6 +1,5 @@
 #include "cli/groups/tables.h"
 
-#include "cli/records/session.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -51,9 +50,9 @@ std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verb
       return cells.empty() ? "-" : join(cells, ",");
     };
     rows.push_back({group.name, each.partition.topic, std::to_string(each.partition.partition),
-                    each.committed ? number_or(each.committed->leader_epoch) : "-",
+                    each.committed ? number_or_dash(each.committed->leader_epoch) : "-",
                     each.committed ? std::to_string(each.committed->offset) : "-",
-                    each.log ? std::to_string(each.log->end) : "-", number_or(each.lag()),
+                    each.log ? std::to_string(each.log->end) : "-", number_or_dash(each.lag()),
                     of_readers(&GroupMember::id), of_readers(&GroupMember::host),
                     of_readers(&GroupMember::client_id)});
   }
@@ -80,9 +79,9 @@ std::string members_table(const ConsumerGroup& group, bool verbose) {
     if (member.upgraded) protocols.insert(*member.upgraded);
     rows.push_back({group.name, member.id, member.instance_id.value_or(""), member.host,
                     member.client_id, std::to_string(member.assignment.size()),
-                    number_or(member.epoch), assignment_cell(member.assignment),
-                    number_or(group.target_epoch), assignment_cell(member.target),
-                    number_or(member.upgraded)});
+                    number_or_dash(member.epoch), assignment_cell(member.assignment),
+                    number_or_dash(group.target_epoch), assignment_cell(member.target),
+                    number_or_dash(member.upgraded)});
   }
   return "\n" + kafka_table({{"GROUP", 15, true},
                              {"CONSUMER-ID", 15, true},
@@ -105,8 +104,8 @@ std::string state_table(const ConsumerGroup& group, bool verbose) {
       fmt::format("{}:{}  ({})", address.host, address.port, group.coordinator),
       group.assignor.empty() ? "-" : group.assignor,
       group.state,
-      number_or(group.epoch),
-      number_or(group.target_epoch),
+      number_or_dash(group.epoch),
+      number_or_dash(group.target_epoch),
       std::to_string(group.members.size())};
   return "\n" + kafka_table({{"GROUP", 15, true},
                              {"COORDINATOR (ID)", 25, true},

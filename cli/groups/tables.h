@@ -1,6 +1,6 @@
 #pragma once
 
-// The tables of kafka-consumer-groups.sh, blank for blank: scripts cut them by column.
+// The tables of kafka-consumer-groups.sh, with the same spacing: scripts cut them by column.
 
 #include "admin/records/group_lag.h"
 
@@ -21,5 +21,11 @@ std::string kafka_table(std::vector<KafkaColumn> columns,
 std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose);
 std::string members_table(const ConsumerGroup& group, bool verbose);
 std::string state_table(const ConsumerGroup& group, bool verbose);
+
+/// The number, or a dash if there is none.
+template <class Number>
+std::string number_or_dash(const std::optional<Number>& number) {
+  return number ? fmt::format("{}", *number) : "-";
+}
 
 }  // namespace regent

@@ -7,6 +7,25 @@
 
 namespace regent {
 
+namespace local_flags {
+constexpr RequiredTextFlag dir{"--dir", "DIR", "The cluster's folder"};
+constexpr TextFlag rack{"--rack", "RACK", "Set the broker's rack"};
+constexpr RepeatedFlag set{"--set", "KEY=VALUE", "Put a line in the broker's server.properties"};
+constexpr PositiveFlag brokers{"--brokers", "N", "How many (default 3)"};
+constexpr PositiveFlag base_port{
+    "--base-port", "PORT", "The first broker's Kafka port; the others follow it (default 9092)"};
+constexpr ChoiceFlag<std::string> metadata{
+    "--metadata", "embedded|zookeeper|quorum",
+    "The metadata store (default embedded). Brokers 1 to 3 found a quorum"};
+constexpr TextFlag racks{"--racks", "A,B,C", "Racks, dealt to the brokers in turn"};
+constexpr TextFlag from_snapshot{
+    "--from-snapshot", "FILE",
+    "Start a rehearsal: a copy of the snapshot's cluster, with empty logs"};
+constexpr Toggle unconfined{"--unconfined", "Let the command reach the whole network"};
+}  // namespace local_flags
+
+Command local_command();
+
 Result<ExitCode> run_local_up(Context& context);
 Result<ExitCode> run_local_status(Context& context);
 Result<ExitCode> run_local_down(Context& context);
@@ -15,9 +34,6 @@ Result<ExitCode> run_local_stop(Context& context);
 Result<ExitCode> run_local_restart(Context& context);
 Result<ExitCode> run_local_kill(Context& context);
 Result<ExitCode> run_local_run(Context& context);
-
-Result<ExitCode> run_kafka_server_start(Context& context);
-Result<ExitCode> run_kafka_server_stop(Context& context);
 
 /// How long starting or stopping may take when --timeout is not given.
 inline constexpr Duration local_default_timeout = 60s;

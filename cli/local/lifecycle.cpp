@@ -24,7 +24,7 @@ ExitCode finish_local_action(Context& context, const LocalCluster& cluster) {
 }
 
 Result<BrokerId> existing_local_broker(const Context& context, const LocalCluster& cluster) {
-  const BrokerId id = *context.args().broker("--broker");
+  const BrokerId id = context.args()[flags::broker];
   if (contains(cluster.brokers(), id) || cluster.processes().contains(id)) return id;
   return fail(ErrorCode::unknown_broker, "the cluster in {} has no broker {}; it has {}",
               cluster.shown_dir(), id, to_string(cluster.brokers()));
@@ -52,7 +52,7 @@ Result<ExitCode> signal_local_broker(Context& context, int signal, std::string_v
 
 Result<ConfigMap> settings_of_one_broker(Context& context) {
   REGENT_ASSIGN(settings, local_settings(context));
-  if (const auto rack = context.args().text("--rack")) settings["broker.rack"] = *rack;
+  if (const auto rack = context.args()[local_flags::rack]) settings["broker.rack"] = *rack;
   return std::move(settings);
 }
 
@@ -103,7 +103,7 @@ Result<bool> start_local_broker(Context& context, LocalCluster& cluster, BrokerI
 Result<ExitCode> run_local_start(Context& context) {
   REGENT_ASSIGN(cluster, open_local_cluster(context));
   REGENT_ASSIGN(settings, settings_of_one_broker(context));
-  const BrokerId id = *context.args().broker("--broker");
+  const BrokerId id = context.args()[flags::broker];
   const bool is_new = !contains(cluster.brokers(), id);
   REGENT_ASSIGN(launched, start_local_broker(context, cluster, id, settings));
   REGENT_ASSIGN(config, cluster.config(id));
@@ -137,13 +137,13 @@ Result<ExitCode> run_local_kill(Context& context) {
 }
 
 Result<ExitCode> run_local_down(Context& context) {
-  REGENT_ASSIGN(cluster, LocalCluster::at(*context.args().text("--dir")));
+  REGENT_ASSIGN(cluster, LocalCluster::at(context.args()[local_flags::dir]));
   // Whatever became of the folder, its processes can be stopped.
   const Result<FolderLock> lock = cluster.lock();
   const bool was_up = !cluster.processes().empty() || zookeeper_process(cluster);
   const Status known = cluster.read_record();
   if (!was_up) REGENT_TRY(known);
-  if (context.args().has("--expect-cluster-id")) REGENT_TRY(open_local_cluster(context));
+  if (context.args().has(flags::expect_cluster_id)) REGENT_TRY(open_local_cluster(context));
 
   if (!stop_local_cluster(cluster, SIGTERM, local_timeout(context))) {
     context.warn(fmt::format("what had not stopped within {} was killed",
@@ -176,7 +176,7 @@ Result<ExitCode> run_local_run(Context& context) {
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   // It holds another cluster's login, which a rehearsal must not have and could not use.
   ::unsetenv("REGENT_COMMAND_CONFIG");
-  if (!context.args().has("--unconfined")) REGENT_TRY(confine_to(cluster));
+  if (!context.args().has(local_flags::unconfined)) REGENT_TRY(confine_to(cluster));
   return Error{ErrorCode::invalid_usage, become_program(context.args().operands()).message};
 }
 

@@ -25,14 +25,14 @@ constexpr std::array<std::string_view, 11> keys_local_sets{"broker.id",
 }  // namespace
 
 Result<LocalCluster> open_local_cluster(const Context& context) {
-  REGENT_ASSIGN(cluster, LocalCluster::at(*context.args().text("--dir")));
+  REGENT_ASSIGN(cluster, LocalCluster::at(context.args()[local_flags::dir]));
   REGENT_TRY(cluster.read_record());
   if (cluster.record.cluster_id.empty()) {
     return fail(ErrorCode::not_found,
                 "the cluster in {} has not finished starting; wait, or run regent local up again",
                 cluster.shown_dir());
   }
-  const std::optional<std::string> expected = context.args().text("--expect-cluster-id");
+  const std::optional<std::string> expected = context.args()[flags::expect_cluster_id];
   if (expected && *expected != cluster.record.cluster_id) {
     return fail(ErrorCode::wrong_cluster, "the cluster in {} is {}, not {}", cluster.shown_dir(),
                 printable(cluster.record.cluster_id), printable(*expected));
@@ -42,7 +42,7 @@ Result<LocalCluster> open_local_cluster(const Context& context) {
 
 Result<ConfigMap> local_settings(Context& context) {
   ConfigMap settings;
-  for (const std::string& item : context.args().all("--set")) {
+  for (const std::string& item : context.args()[local_flags::set]) {
     const std::size_t equals = item.find('=');
     const std::string name(trim(std::string_view(item).substr(0, equals)));
     if (equals == std::string::npos || name.empty()) {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/framework/exit_code.h"
+#include "cli/framework/command.h"
 #include "cluster/store/descriptor.h"
 
 namespace regent {

@@ -19,13 +19,13 @@ Status check_same_cluster(const Arguments& args, const UpRequest& request,
   if (request.rehearsal && request.rehearsal->checksum() != record.snapshot_checksum) {
     return differs("that was not made from this snapshot");
   }
-  if (args.text("--metadata").value_or(record.metadata) != record.metadata) {
+  if (args[local_flags::metadata].value_or(record.metadata) != record.metadata) {
     return differs(fmt::format("on the {} store", record.metadata));
   }
-  if (args.integer("--base-port").value_or(record.base_port) != record.base_port) {
+  if (args[local_flags::base_port].value_or(record.base_port) != record.base_port) {
     return differs(fmt::format("with base port {}", record.base_port));
   }
-  const auto count = args.integer("--brokers").value_or(record.first_broker_count);
+  const auto count = args[local_flags::brokers].value_or(record.first_broker_count);
   if (count != record.first_broker_count && count != std::ssize(cluster.brokers())) {
     return differs("of " + counted(std::ssize(cluster.brokers()), "broker"),
                    "to add one, give regent local start a new id");

@@ -21,7 +21,7 @@ constexpr std::int32_t most_local_brokers = 500;
 Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
                                                    const UpRequest& request) {
   if (request.rehearsal) return request.rehearsal->broker_files();
-  const std::int32_t count = args.integer("--brokers").value_or(default_local_brokers);
+  const std::int32_t count = args[local_flags::brokers].value_or(default_local_brokers);
   std::map<BrokerId, ConfigMap> brokers;
   for (std::int32_t at = 0; at < std::min(count, most_local_brokers + 1); ++at) {
     ConfigMap& file = brokers[BrokerId{at + 1}];
@@ -51,14 +51,14 @@ Status check_kafka_ports(std::int64_t base, std::int64_t count) {
 
 Status write_new_cluster(const Arguments& args, const UpRequest& request, LocalCluster& cluster) {
   REGENT_ASSIGN(brokers, plan_brokers(args, request));
-  const std::int32_t base_port = args.integer("--base-port").value_or(default_base_port);
+  const std::int32_t base_port = args[local_flags::base_port].value_or(default_base_port);
   REGENT_TRY(check_kafka_ports(base_port, std::ssize(brokers)));
   for (auto& [id, file] : brokers) {
     for (const auto& [key, value] : request.settings) file[key] = value;
   }
   LocalRecord& record = cluster.record;
   record = {.dir = cluster.dir(),
-            .metadata = args.text("--metadata").value_or("embedded"),
+            .metadata = args[local_flags::metadata].value_or("embedded"),
             .base_port = static_cast<std::uint16_t>(base_port),
             .first_broker_count = static_cast<std::int32_t>(brokers.size()),
             .settings = brokers.begin()->second};
@@ -160,12 +160,12 @@ Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluste
 
 Result<UpRequest> read_up_request(Context& context) {
   const Arguments& args = context.args();
-  REGENT_TRY(args.excludes("--from-snapshot", {"--brokers", "--racks"}));
-  if (args.text("--metadata") == "quorum") {
-    if (args.has("--from-snapshot")) {
+  REGENT_TRY(args.excludes(local_flags::from_snapshot, {local_flags::brokers, local_flags::racks}));
+  if (args[local_flags::metadata] == "quorum") {
+    if (args.has(local_flags::from_snapshot)) {
       return fail(ErrorCode::invalid_usage, "a rehearsal runs on the embedded or ZooKeeper store");
     }
-    if (args.integer("--brokers").value_or(default_local_brokers) < local_voters) {
+    if (args[local_flags::brokers].value_or(default_local_brokers) < local_voters) {
       return fail(ErrorCode::invalid_usage, "--metadata quorum takes at least {} brokers",
                   local_voters);
     }
@@ -175,7 +175,7 @@ Result<UpRequest> read_up_request(Context& context) {
     return fail(ErrorCode::invalid_usage, "brokers cannot share one advertised.listeners");
   }
   UpRequest request{settings, {}, context.timeout().value_or(local_default_timeout)};
-  if (const auto file = args.text("--from-snapshot")) {
+  if (const auto file = args[local_flags::from_snapshot]) {
     REGENT_ASSIGN(rehearsal, Rehearsal::read(*file));
     request.rehearsal = std::move(rehearsal);
   }
@@ -185,7 +185,7 @@ Result<UpRequest> read_up_request(Context& context) {
 }  // namespace
 
 std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t position) {
-  const std::string list = args.text("--racks").value_or("");
+  const std::string list = args[local_flags::racks].value_or("");
   const std::vector<std::string_view> racks = split(list, ',');
   if (racks.empty()) return std::nullopt;
   return std::string(trim(racks[position % racks.size()]));
@@ -193,7 +193,7 @@ std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t positi
 
 Result<ExitCode> run_local_up(Context& context) {
   REGENT_ASSIGN(request, read_up_request(context));
-  REGENT_ASSIGN(cluster, LocalCluster::at(*context.args().text("--dir")));
+  REGENT_ASSIGN(cluster, LocalCluster::at(context.args()[local_flags::dir]));
   std::error_code error;
   const bool folder_is_new = std::filesystem::create_directories(cluster.dir(), error);
   if (error) {

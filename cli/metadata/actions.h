@@ -6,6 +6,15 @@
 
 namespace regent {
 
+namespace metadata_flags {
+constexpr RequiredTextFlag file{"--file", "FILE", "Where to write it"};
+constexpr RepeatedFlag config{"--config", "FILE", "A stopped broker's server.properties"};
+constexpr RepeatedFlag quorum_dir{"--quorum-dir", "DIR",
+                                  "A stopped voter's regent-quorum folder, or a copy"};
+constexpr Toggle outdated{"--outdated", "The cluster has run since the export, on other machines"};
+}  // namespace metadata_flags
+
+Command metadata_command();
 Result<ExitCode> run_metadata_export(Context& context);
 Result<ExitCode> run_metadata_import(Context& context);
 

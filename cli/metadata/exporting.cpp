@@ -21,7 +21,7 @@ Result<MetadataExport> copy_running_cluster(Context& context) {
 
 Result<MetadataExport> read_stopped_cluster(Context& context) {
   REGENT_ASSIGN(configs, named_broker_configs(context));
-  std::vector<std::string> folders = context.args().all("--quorum-dir");
+  std::vector<std::string> folders = context.args()[metadata_flags::quorum_dir];
   const bool shared = !configs.empty() && configs.front().quorum_voters.empty();
   if (shared && !folders.empty()) {
     return fail(ErrorCode::invalid_usage, "--quorum-dir is for a quorum, but --config names {}",
@@ -36,7 +36,7 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
                 reading.error().message);
   }
   REGENT_TRY(reading);
-  if (!reading->is_complete() && !context.args().has("--force")) {
+  if (!reading->is_complete() && !context.args().has(flags::force)) {
     return fail(ErrorCode::unsafe,
                 "the latest changes are sure to be only among a majority of the voters ({}), and "
                 "this reads {}. Add their files with --config, or copies of their regent-quorum "
@@ -68,9 +68,9 @@ Status check_none_runs(Context& context, const Metadata& metadata) {
 
 Result<ExitCode> run_metadata_export(Context& context) {
   const Arguments& args = context.args();
-  const bool stopped = args.has("--config") || args.has("--quorum-dir");
-  for (const std::string_view flag : {"--config", "--quorum-dir"}) {
-    REGENT_TRY(args.excludes(flag, {"--bootstrap-server", "--admin-url"}));
+  const bool stopped = args.has(metadata_flags::config) || args.has(metadata_flags::quorum_dir);
+  for (const FlagSpec& flag : {metadata_flags::config, metadata_flags::quorum_dir}) {
+    REGENT_TRY(args.excludes(flag, {flags::bootstrap_server, flags::admin_url}));
   }
   REGENT_ASSIGN(exported, stopped ? read_stopped_cluster(context) : copy_running_cluster(context));
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));
@@ -82,7 +82,7 @@ Result<ExitCode> run_metadata_export(Context& context) {
   exported.cluster_id = metadata.cluster.id;
   exported.taken_at = wall_clock_now();
 
-  const std::string file = *args.text("--file");
+  const std::string file = args[metadata_flags::file];
   REGENT_ASSIGN(text, encode_export(exported));
   REGENT_TRY(save_file(file, text));
   if (context.json()) context.print_json(transfer_document(exported, metadata));

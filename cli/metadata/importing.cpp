@@ -29,7 +29,7 @@ Result<Staleness> judge_staleness(const Context& context, const MetadataExport& 
                                   const std::vector<BrokerConfig>& configs) {
   Staleness staleness;
   std::vector<std::string> deleted;
-  if (context.args().has("--outdated")) staleness.reason = "--outdated says so";
+  if (context.args().has(metadata_flags::outdated)) staleness.reason = "--outdated says so";
   if (!exported.final) staleness.reason = "it was taken from " + printable(exported.source);
   for (const BrokerConfig& config : configs) {
     REGENT_ASSIGN(check, check_disks_against(metadata, config));
@@ -81,7 +81,7 @@ Result<ExitCode> run_metadata_import(Context& context) {
     return fail(ErrorCode::invalid_usage,
                 "--config is required: a server.properties that names the new store");
   }
-  REGENT_ASSIGN(exported, read_export(*context.args().text("--file")));
+  REGENT_ASSIGN(exported, read_export(context.args()[metadata_flags::file]));
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));
   const Metadata& metadata = stored.metadata;
   if (metadata.cluster.id.empty())

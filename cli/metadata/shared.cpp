@@ -21,7 +21,7 @@ std::int64_t partitions_in(const Metadata& metadata) {
 Result<std::vector<BrokerConfig>> named_broker_configs(const Context& context) {
   std::vector<BrokerConfig> configs;
   std::error_code ignored;
-  for (const std::string& path : context.args().all("--config")) {
+  for (const std::string& path : context.args()[metadata_flags::config]) {
     REGENT_ASSIGN(text, read_saved_text(path));
     REGENT_ASSIGN(loaded, load_broker_config(
                               {path, std::move(text), {}, std::filesystem::current_path(ignored)}));
@@ -40,10 +40,10 @@ Result<std::vector<BrokerConfig>> named_broker_configs(const Context& context) {
 }
 
 Status check_expected_cluster(const Context& context, const Metadata& metadata) {
-  const std::string expected = expected_cluster_id(context.args());
-  if (expected.empty() || expected == metadata.cluster.id) return {};
+  const std::optional<std::string> expected = expected_cluster_id(context.args());
+  if (!expected || expected == metadata.cluster.id) return {};
   return fail(ErrorCode::wrong_cluster, "this is the metadata of cluster {}, not {}",
-              printable(metadata.cluster.id), printable(expected));
+              printable(metadata.cluster.id), printable(*expected));
 }
 
 Duration store_timeout(const Context& context) { return context.timeout().value_or(10s); }

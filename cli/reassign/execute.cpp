@@ -4,7 +4,7 @@
 #include "admin/wording/wording.h"
 #include "cli/framework/format.h"
 #include "cli/framework/pricing.h"
-#include "cli/reassign/actions.h"
+#include "cli/reassign/reassign.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -27,65 +27,48 @@ std::vector<std::string> moved_since(const NamedPlan& plan) {
 Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
   const Arguments& args = context.args();
   const bool job_running = plan.job && plan.job->state == JobState::running;
-  if (args.has("--job") && !job_running) {
+  if (args.has(reassign_flags::job) && !job_running) {
     return fail(ErrorCode::not_found, "job {} has ended ({}), so it has no limits to change",
                 plan.job->id, name_of(plan.job->state));
   }
-  if (args.has("--disallow-replication-factor-change")) {
+  if (args.has(reassign_flags::disallow_replication_factor_change)) {
     const auto changes = factor_changes(plan.snapshot.metadata, plan.partitions, true);
     if (!changes.empty()) {
       return fail(ErrorCode::invalid_replication_factor,
                   "the plan changes the replication factor of {}", join_some(changes));
     }
   }
-  if (args.has("--rollback")) {
+  if (args.has(reassign_flags::rollback)) {
     if (const auto moved = moved_since(plan); !moved.empty()) {
       context.warn(fmt::format("this also undoes what later jobs did to {}", join_some(moved)));
     }
   }
-  if (args.has("--max-concurrent") && !args.has("--wait")) {
+  if (args.has(reassign_flags::max_concurrent) && !args.has(flags::wait)) {
     REGENT_TRY(context.require(Capability::jobs));
   }
-  return StartReassignment{
-      .partitions = plan.partitions,
-      .throttle = args.rate("--throttle"),
-      .max_concurrent = args.integer("--max-concurrent"),
-      // Rolling back a running job retargets its moves.
-      .additional = args.has("--additional") || (args.has("--rollback") && job_running),
-      .dry_run = context.dry_run()};
+  return StartReassignment{.partitions = plan.partitions,
+                           .throttle = args[flags::throttle],
+                           .max_concurrent = args[reassign_flags::max_concurrent],
+                           // Rolling back a running job retargets its moves.
+                           .additional = args.has(reassign_flags::additional) ||
+                                         (args.has(reassign_flags::rollback) && job_running),
+                           .dry_run = context.dry_run()};
 }
 
-Result<JobStarted> start_or_rehearse(Context& context, const Snapshot& snapshot,
+Result<JobStarted> start_or_simulate(Context& context, const Snapshot& snapshot,
                                      const StartReassignment& request) {
   if (context.offline() && request.dry_run) return rules_of(snapshot)->foresee(request);
   REGENT_ASSIGN(backend, context.backend());
-  return start_reassignment(*backend, request, context.args().text("--save-rollback"),
-                            context.args().has("--wait"));
-}
-
-void print_started_lines(Context& context, const StartReassignment& request, bool without_jobs) {
-  if (request.throttle.value_or(-1) > 0) {
-    if (context.is_twin() || without_jobs) {
-      context.print(
-          "Warning: You must run --verify periodically, until the reassignment completes, to "
-          "ensure the throttle is removed.");
-    }
-    context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
-  }
-  const auto directory_throttle = context.args().rate("--replica-alter-log-dirs-throttle");
-  if (context.is_twin() && !without_jobs && directory_throttle.value_or(-1) > 0) {
-    context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
-  }
-  context.print("Successfully started partition reassignment{} for {}",
-                plural_s(request.partitions.size()),
-                partition_names(partitions_of(request.partitions)));
+  return start_reassignment(*backend, request, context.args()[reassign_flags::save_rollback],
+                            context.args().has(flags::wait));
 }
 
 void explain_moves_on_kafka(Context& context, const StartReassignment& request,
                             const JobStarted& started) {
   if (started.reattached) context.note("Some of the plan's moves were running already.");
-  if (context.args().has("--wait")) return;
-  const std::string file = shell_word(printable(*context.args().text("--reassignment-json-file")));
+  if (context.args().has(flags::wait)) return;
+  const std::string file =
+      shell_word(printable(*context.args()[reassign_flags::reassignment_json_file]));
   context.note("Kafka runs every move at once{}; with --wait, Regent would run them in batches.",
                request.throttle > 0 ? ", and keeps the throttle until --verify removes it" : "");
   context.note("  Follow it:  regent reassign --verify --reassignment-json-file {} --wait {}", file,
@@ -93,7 +76,7 @@ void explain_moves_on_kafka(Context& context, const StartReassignment& request,
 }
 
 /// The brokers that are down, and without which some partition of the plan would have no copy.
-BrokerList awaited_by(const Metadata& metadata, const std::vector<Assignment>& plan) {
+BrokerList down_brokers_needed_by(const Metadata& metadata, const std::vector<Assignment>& plan) {
   const BrokerList live = metadata.live_brokers();
   BrokerList awaited;
   for (const Assignment& line : plan) {
@@ -111,7 +94,7 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
                                      : "is partly under way");
     return;
   }
-  if (const auto file = context.args().text("--save-rollback")) {
+  if (const auto file = context.args()[reassign_flags::save_rollback]) {
     context.note("The rollback plan is in {}.", printable(*file));
   }
   if (!started.job_id) return explain_moves_on_kafka(context, request, started);
@@ -126,52 +109,62 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
                  request.throttle.value_or(-1) > 0 ? ", and its throttle ends with it" : "");
   }
   const std::string cluster = context.cluster_words();
-  if (!context.args().has("--wait")) {
+  if (!context.args().has(flags::wait)) {
     context.note("  Follow it:  regent reassign --verify --job {} --wait {}", *started.job_id,
                  cluster);
   }
   context.note("  Undo it:    regent reassign --rollback {} {}", *started.job_id, cluster);
 }
 
-void show_start(Context& context, const StartReassignment& request, const JobStarted& started,
-                const PlanSummary& summary, const Snapshot& snapshot) {
+void show_start(Context& context, const ReassignDialect& dialect, const StartReassignment& request,
+                const JobStarted& started, const PlanSummary& summary, const Snapshot& snapshot) {
   const bool without_jobs = !snapshot.can(Capability::jobs);
   context.print(
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
       plan_to_json(started.current));
-  const bool starts_later = without_jobs && context.args().has("--wait");
-  if (!request.dry_run && !starts_later) print_started_lines(context, request, without_jobs);
+  const bool starts_later = without_jobs && context.args().has(flags::wait);
+  if (!request.dry_run && !starts_later) {
+    dialect.print_throttles(context, request, !without_jobs);
+    context.print("Successfully started partition reassignment{} for {}",
+                  plural_s(request.partitions.size()),
+                  partition_names(partitions_of(request.partitions)));
+  }
   if (context.json()) return;
   if (!started.reattached) show_plan_summary(context, summary);
-  explain_job(context, request, started, awaited_by(snapshot.metadata, request.partitions));
+  explain_job(context, request, started,
+              down_brokers_needed_by(snapshot.metadata, request.partitions));
 }
 
 }  // namespace
 
-Result<ExitCode> execute_reassignment(Context& context) {
+void ReassignDialect::print_throttles(Context& context, const StartReassignment& request,
+                                      bool has_jobs) const {
+  if (request.throttle.value_or(-1) <= 0) return;
+  if (!has_jobs) {
+    context.print(
+        "Warning: You must run --verify periodically, until the reassignment completes, to "
+        "ensure the throttle is removed.");
+  }
+  context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
+}
+
+Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(plan, load_named_plan(context));
   REGENT_ASSIGN(request, request_for(context, plan));
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
   if (!plan.snapshot.can(Capability::jobs) && context.json() && request.throttle > 0 &&
-      !context.args().has("--wait")) {
+      !context.args().has(flags::wait)) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
   }
   Price price;
   if (const Status agreed = agree_to_price(context, plan.snapshot, {request}, price); !agreed) {
     return refuse_at_price(context, agreed.error(), price);
   }
-  const Result<JobStarted> started = start_or_rehearse(context, plan.snapshot, request);
-  if (!started) {
-    if (context.is_twin() && started.error().code == ErrorCode::reassignment_in_progress) {
-      context.print("Cannot execute because there is an existing partition assignment.  {}",
-                    started.error().message);
-      if (!context.json()) return ExitCode::problem;
-    }
-    return started.error();
-  }
-  show_start(context, request, *started, summary, plan.snapshot);
+  const Result<JobStarted> started = start_or_simulate(context, plan.snapshot, request);
+  if (!started) return dialect.refuse_start(context, started.error());
+  show_start(context, dialect, request, *started, summary, plan.snapshot);
   context.warn(warnings);
 
   Json document{{"summary", as_json(summary)},
@@ -181,11 +174,11 @@ Result<ExitCode> execute_reassignment(Context& context) {
                 {"reattached", started->reattached}};
   if (started->job_id) document["job_id"] = as_json(*started->job_id);
   ExitCode code = ExitCode::ok;
-  if (context.args().has("--wait") && !request.dry_run) {
-    const Result<Progress> progress = see_through_showing_progress(context, request);
+  if (context.args().has(flags::wait) && !request.dry_run) {
+    const Result<Progress> progress = drive_showing_progress(context, request);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));
-    code = conclude_wait(context, *progress);
+    code = finish_wait(context, *progress);
   }
   if (context.json()) print_plans_json(context, started->current, plan.partitions, document);
   return code;

@@ -1,10 +1,8 @@
 // --verify, --list and --cancel.
 
-#include <set>
-
 #include "admin/operations/reassignment.h"
 #include "admin/plan/summary.h"
-#include "cli/reassign/actions.h"
+#include "cli/reassign/reassign.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
@@ -16,38 +14,16 @@ std::string name_of_move(const MoveProgress& move) {
   return printable(to_string(TopicPartition{move.topic, move.partition}));
 }
 
-/// Under the script's name only, for runbooks that look for these lines whether or not there was a
-/// throttle.
-void print_clearing_lines(Context& context, const NamedPlan& plan) {
-  if (!context.is_twin() || context.args().has("--preserve-throttles")) return;
-  const BrokerList live = plan.snapshot.metadata.live_brokers();
-  std::set<BrokerId> brokers(live.begin(), live.end());
-  std::set<std::string> topics;
-  for (const Assignment& line : plan.partitions) {
-    brokers.insert(line.replicas.begin(), line.replicas.end());
-    topics.insert(printable(line.topic));
-  }
-  context.print("Clearing broker-level throttles on broker{} {}", plural_s(brokers.size()),
-                to_string(BrokerList(brokers.begin(), brokers.end())));
-  context.print("Clearing topic-level throttles on topic{} {}", plural_s(topics.size()),
-                join({topics.begin(), topics.end()}, ","));
-}
-
 /// On Apache Kafka, takes off the throttles of those of `partitions` that are not moving.
-Status clear_throttles(Context& context, const std::vector<TopicPartition>& partitions) {
-  if (context.offline() || context.dry_run() || context.args().has("--preserve-throttles")) {
+Status clear_throttles(Context& context, const ReassignDialect& dialect,
+                       const std::vector<TopicPartition>& partitions) {
+  if (context.offline() || context.dry_run() ||
+      context.args().has(reassign_flags::preserve_throttles)) {
     return {};
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(released, backend->release_throttles(partitions));
-  if (!released.brokers.empty() && !context.is_twin()) {
-    context.print("Clearing broker-level throttles on broker{} {}",
-                  plural_s(released.brokers.size()), to_string(released.brokers));
-  }
-  if (!released.topics.empty() && !context.is_twin()) {
-    context.print("Clearing topic-level throttles on topic{} {}", plural_s(released.topics.size()),
-                  printable(join(released.topics, ",")));
-  }
+  dialect.print_released(context, released);
   return {};
 }
 
@@ -80,19 +56,20 @@ Result<Progress> present_progress(Context& context, const NamedPlan& plan) {
   return check_reassignment(*backend, plan.snapshot, plan.partitions);
 }
 
-/// Ends --verify or --list. Kafka's script exits 0 however far the moves have come.
-ExitCode conclude_reading(Context& context, const Progress& progress, bool stale) {
+/// Ends --verify or --list.
+ExitCode finish_status(Context& context, const ReassignDialect& dialect, const Progress& progress,
+                       bool stale) {
   if (context.json()) {
     Json document = as_json(progress);
     document["stale"] = stale;
     context.print_json(document);
   }
-  if (context.args().has("--wait")) return conclude_wait(context, progress);
+  if (context.args().has(flags::wait)) return finish_wait(context, progress);
   if (!context.json()) {
     show_progress(context, progress);
-    if (progress.state == MoveState::mismatch) conclude_wait(context, progress);
+    if (progress.state == MoveState::mismatch) finish_wait(context, progress);
   }
-  return context.is_twin() ? ExitCode::ok : exit_code_for(progress.state);
+  return dialect.exit_code(progress.state);
 }
 
 std::vector<Assignment> targets_of(const Progress& progress) {
@@ -109,13 +86,14 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
   std::vector<TopicPartition> names = partitions_of(plan.partitions);
   std::erase_if(names, [&](const TopicPartition& name) {
     const PartitionState* state = plan.snapshot.metadata.partition(name);
-    return state == nullptr || (context.args().has("--job") && state->last_job != plan.job->id);
+    return state == nullptr ||
+           (context.args().has(reassign_flags::job) && state->last_job != plan.job->id);
   });
   return names;
 }
 
-void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPlan& plan,
-                     bool without_jobs) {
+void print_cancelled(Context& context, const ReassignDialect& dialect, const Cancelled& cancelled,
+                     const NamedPlan& plan, bool without_jobs) {
   if (cancelled.partitions.empty() && cancelled.pending.empty()) {
     context.print("None of the specified partition reassignments are active.");
   } else if (!cancelled.partitions.empty()) {
@@ -123,10 +101,7 @@ void print_cancelled(Context& context, const Cancelled& cancelled, const NamedPl
                   context.dry_run() ? "Would cancel" : "Successfully cancelled",
                   plural_s(cancelled.partitions.size()), partition_names(cancelled.partitions));
   }
-  if (context.is_twin() && !context.dry_run()) {
-    context.write("None of the specified partition moves are active.");
-    print_clearing_lines(context, plan);
-  }
+  dialect.print_cancelled(context, plan);
   if (cancelled.pending.empty()) return;
   if (without_jobs) {
     context.note(
@@ -154,9 +129,24 @@ Result<Progress> wait_for_originals(Context& context, const Cancelled& cancelled
 
 }  // namespace
 
-Result<ExitCode> verify_reassignment(Context& context) {
+void print_clearing_line(Context& context, std::string_view level, std::size_t count,
+                         std::string_view names) {
+  context.print("Clearing {0}-level throttles on {0}{1} {2}", level, plural_s(count),
+                printable(names));
+}
+
+void ReassignDialect::print_released(Context& context, const ReleasedThrottles& released) const {
+  const BrokerList& brokers = released.brokers;
+  const std::vector<std::string>& topics = released.topics;
+  if (!brokers.empty()) print_clearing_line(context, "broker", brokers.size(), to_string(brokers));
+  if (!topics.empty()) print_clearing_line(context, "topic", topics.size(), join(topics, ","));
+}
+
+ExitCode ReassignDialect::exit_code(MoveState state) const { return exit_code_for(state); }
+
+Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(plan, load_named_plan(context));
-  const bool wait = context.args().has("--wait");
+  const bool wait = context.args().has(flags::wait);
   if (!wait) context.note_if_stale(plan.snapshot);
   REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
                                : present_progress(context, plan));
@@ -165,49 +155,50 @@ Result<ExitCode> verify_reassignment(Context& context) {
     print_verdict(context, move);
   }
   context.print("");
-  REGENT_TRY(clear_throttles(context, partitions_of(plan.partitions)));
+  REGENT_TRY(clear_throttles(context, dialect, partitions_of(plan.partitions)));
   const bool under_way =
       progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0;
   if (wait ? !under_way : moves_in_progress(plan.snapshot).partitions.empty()) {
-    print_clearing_lines(context, plan);
+    dialect.print_verified(context, plan);
   }
-  return conclude_reading(context, progress, !wait && plan.snapshot.stale);
+  return finish_status(context, dialect, progress, !wait && plan.snapshot.stale);
 }
 
-Result<ExitCode> list_reassignments(Context& context) {
+Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
   context.note_if_stale(snapshot);
   const Progress progress = moves_in_progress(snapshot);
   context.print("{}", progress.partitions.empty() ? "No partition reassignments found."
                                                   : "Current partition reassignments:");
   for (const MoveProgress& move : progress.partitions) print_listed(context, move);
-  if (!context.args().has("--wait")) return conclude_reading(context, progress, snapshot.stale);
+  if (!context.args().has(flags::wait))
+    return finish_status(context, dialect, progress, snapshot.stale);
   REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress)));
-  return conclude_reading(context, ended, false);
+  return finish_status(context, dialect, ended, false);
 }
 
-Result<ExitCode> cancel_reassignment(Context& context) {
+Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect) {
   NamedPlan plan;
   CancelReassignment request{.dry_run = context.dry_run()};
-  if (!context.args().has("--all")) {
+  if (!context.args().has(reassign_flags::all)) {
     REGENT_ASSIGN(named, load_named_plan(context));
     plan = std::move(named);
     request.partitions = partitions_to_cancel(context, plan);
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(cancelled, backend->ask(request));
-  print_cancelled(context, cancelled, plan, !backend->can(Capability::jobs));
-  REGENT_TRY(clear_throttles(context, request.partitions.value_or(cancelled.partitions)));
+  print_cancelled(context, dialect, cancelled, plan, !backend->can(Capability::jobs));
+  REGENT_TRY(clear_throttles(context, dialect, request.partitions.value_or(cancelled.partitions)));
 
   Json document{{"cancelled", as_json(cancelled.partitions)},
                 {"pending", as_json(cancelled.pending)},
                 {"dry_run", request.dry_run}};
   ExitCode code = ExitCode::ok;
-  if (context.args().has("--wait") && !request.dry_run) {
+  if (context.args().has(flags::wait) && !request.dry_run) {
     const Result<Progress> progress = wait_for_originals(context, cancelled);
     if (!progress) return context.report(progress.error(), document);
     document.update(as_json(*progress));
-    code = conclude_wait(context, *progress);
+    code = finish_wait(context, *progress);
   }
   if (!backend->can(Capability::jobs) && !cancelled.pending.empty()) code = ExitCode::unfinished;
   if (context.json()) context.print_json(document);

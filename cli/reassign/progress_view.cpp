@@ -2,6 +2,7 @@
 
 #include "admin/operations/reassignment.h"
 #include "cli/framework/format.h"
+#include "cli/reassign/reassign.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/bytes.h"
 #include "cluster/base/text.h"
@@ -48,7 +49,7 @@ std::string progress_line(const Progress& progress) {
 }
 
 std::string ways_out(const Context& context, const Blockage& blockage, std::optional<JobId> job) {
-  const auto file = context.args().text("--reassignment-json-file");
+  const auto file = context.args()[reassign_flags::reassignment_json_file];
   const std::string moves = job ? fmt::format("--job {}", *job)
                             : file && file != "-"
                                 ? "--reassignment-json-file " + shell_word(printable(*file))
@@ -74,7 +75,7 @@ std::string ways_out(const Context& context, const Blockage& blockage, std::opti
   }
 }
 
-/// The moves that one cause blocks, so that a dead broker is told of once.
+/// The moves that one cause blocks, so that a dead broker is reported once.
 struct BlockedMoves {
   const MoveProgress* example = nullptr;
   std::vector<std::string> names;
@@ -103,12 +104,12 @@ void ProgressDisplay::update(const Progress& progress) {
   std::set<BlockageKey> blockages;
   for (const auto& [key, group] : group_blocked(progress)) {
     blockages.insert(key);
-    if (told_.contains(key)) continue;
+    if (reported_.contains(key)) continue;
     end_bar();
     show_blocked(context_, group);
   }
-  const bool news = blockages != told_;
-  told_ = std::move(blockages);
+  const bool news = blockages != reported_;
+  reported_ = std::move(blockages);
 
   const int percent = percent_done(progress);
   if (Context::stderr_is_terminal()) {
@@ -159,7 +160,7 @@ Result<Progress> wait_showing_progress(Context& context, const std::vector<Assig
   return ended;
 }
 
-Result<Progress> see_through_showing_progress(Context& context, const StartReassignment& request) {
+Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request) {
   REGENT_ASSIGN(backend, context.backend());
   note_if_foreground(context, *backend);
   ProgressDisplay display(context);

@@ -19,18 +19,18 @@ void show_progress(Context& context, const Progress& progress);
 
 using BlockageKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
 
-/// A bar on a terminal, and plain lines in a log. Each blockage is told once.
+/// A bar on a terminal, and plain lines in a log. Each blockage is reported once.
 class ProgressDisplay {
  public:
   explicit ProgressDisplay(Context& context) : context_(context) {}
 
   void update(const Progress& progress);
-  /// Before anything else is printed.
+  /// Ends the bar's line. Call it before printing anything else.
   void end_bar();
 
  private:
   Context& context_;
-  std::set<BlockageKey> told_;
+  std::set<BlockageKey> reported_;
   bool bar_drawn_ = false;
   int logged_tenth_ = -1;
   Instant logged_at_;
@@ -42,10 +42,10 @@ void note_if_foreground(Context& context, const Backend& backend);
 /// wait_for_reassignment() up to --timeout, with a ProgressDisplay.
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
 
-/// Likewise for see_reassignment_through().
-Result<Progress> see_through_showing_progress(Context& context, const StartReassignment& request);
+/// see_reassignment_through() up to --timeout, with a ProgressDisplay.
+Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request);
 
-/// "####......". Anything above nothing shows, and only the whole fills it.
+/// "####......". Any part above zero gets one mark, and only the whole fills the bar.
 std::string draw_bar(std::int64_t part, std::int64_t whole, int width);
 
 /// ok when done, unfinished when running or blocked, problem on a mismatch.

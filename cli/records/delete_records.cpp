@@ -1,13 +1,18 @@
 #include "admin/input/offset_files.h"
 #include "admin/records/record_deletion.h"
-#include "cli/records/actions.h"
-#include "cli/records/session.h"
+#include "cli/framework/connection.h"
+#include "cli/records/records.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
+
+namespace deletion_flags {
+constexpr RequiredTextFlag offset_json_file{
+    "--offset-json-file", "FILE", "The first offset to keep in each partition; - is stdin"};
+}  // namespace deletion_flags
 
 using NewStarts = Answers<TopicPartition, Offset>;
 
@@ -20,7 +25,7 @@ void note_deletion_cost(Context& context, const RecordDeletions& deletions,
                     std::to_string(deletion.before), std::to_string(deletion.count()),
                     std::to_string(deletion.log.end - deletion.before)});
   }
-  if (!context.is_twin()) context.write_note(format_table(rows));
+  context.explain("{}", trim(format_table(rows)));
   for (const auto& [group, count] : unread.totals()) {
     context.warn(fmt::format("group '{}' has not yet read {}{} of these records", printable(group),
                              unread.upper_bounds.contains(group) ? "up to " : "", count));
@@ -53,32 +58,28 @@ Json deletion_json(const Context& context, const RecordDeletions& deletions,
           {"gaps", as_json(unread.gaps())}};
 }
 
-void print_new_starts(Context& context, const NewStarts& starts) {
+void print_new_starts(Context& context, const DeleteRecordsDialect& dialect,
+                      const NewStarts& starts) {
   std::string lines = "Executing records delete operation\nRecords delete operation completed:\n";
   for (const auto& [partition, start] : starts) {
     lines += fmt::format("partition: {}\t", printable(to_string(partition)));
-    if (start) {
-      lines += fmt::format("low_watermark: {}\n", *start);
-    } else {
-      const Error& error = start.error();
-      lines +=
-          fmt::format("error: {}\n", context.is_twin() ? as_java_exception(error) : error.message);
-    }
+    lines += start ? fmt::format("low_watermark: {}\n", *start)
+                   : fmt::format("error: {}\n", dialect.describe(start.error()));
   }
   context.write(lines);
 }
 
 }  // namespace
 
-Result<ExitCode> delete_listed_records(Context& context) {
-  REGENT_ASSIGN(source, read_source_text(*context.args().text("--offset-json-file")));
+Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect& dialect) {
+  REGENT_ASSIGN(source, read_source_text(context.args()[deletion_flags::offset_json_file]));
   REGENT_ASSIGN(file, parse_deletion_file(std::move(source)));
   for (const std::string& repair : file.notes) context.note("{}", repair);
   REGENT_ASSIGN(inquiry, inquiry_of(context));
 
   const auto plan = plan_record_deletion(inquiry, file.before);
   const std::map<TopicPartition, Error> impossible = failures_in(plan);
-  if (!impossible.empty() && !context.is_twin()) {
+  if (!impossible.empty() && dialect.all_or_nothing()) {
     Error error = joined_by_cause(impossible);
     if (error.code == ErrorCode::offset_out_of_range) error.code = ErrorCode::invalid_input;
     return fail(error.code, "{}\nNothing was deleted.", error.message);
@@ -105,14 +106,30 @@ Result<ExitCode> delete_listed_records(Context& context) {
   } else {
     starts = delete_records(inquiry, deletions);
     starts.insert(impossible.begin(), impossible.end());
-    print_new_starts(context, starts);
+    print_new_starts(context, dialect, starts);
   }
   const Json document = deletion_json(context, deletions, unread, starts);
-  if (const auto failures = failures_in(starts); !failures.empty() && !context.is_twin()) {
+  if (const auto failures = failures_in(starts); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }
   if (context.json()) context.print_json(document);
   return ExitCode::ok;
+}
+
+Command delete_records_command() {
+  using namespace deletion_flags;
+  return {
+      .name = "delete-records",
+      .summary = "Delete partitions' records before an offset",
+      .description =
+          "It shows how many records would go, and which groups have not read them yet, and then\n"
+          "needs --yes. An offset of -1 stands for all. The file looks like this:\n"
+          R"(  {"partitions": [{"topic": "orders", "partition": 0, "offset": 100}]})",
+      .common = {.cluster = true, .dry_run = true, .yes = true},
+      .flags = {offset_json_file},
+      .examples = {"regent delete-records --offset-json-file offsets.json --dry-run",
+                   "regent delete-records --offset-json-file offsets.json --yes"},
+      .run = [](Context& context) { return run_delete_records(context, {}); }};
 }
 
 }  // namespace regent

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cli/framework/units.h"
-#include "cli/topics/actions.h"
 #include "cli/topics/pattern.h"
+#include "cli/topics/topics.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
@@ -12,7 +12,7 @@ namespace {
 
 /// "1:2,2:3": commas part the partitions and colons their replicas.
 Result<std::vector<BrokerList>> given_assignment(const Arguments& args) {
-  const std::string text = args.text("--replica-assignment").value_or("");
+  const std::string text = args[topic_flags::replica_assignment].value_or("");
   std::vector<BrokerList> assignment;
   for (const std::string_view partition : split(text, ',')) {
     std::string list(partition);
@@ -36,7 +36,7 @@ Result<std::vector<BrokerList>> given_assignment(const Arguments& args) {
 
 Result<ConfigMap> given_topic_configs(const Arguments& args) {
   ConfigMap configs;
-  for (const std::string& setting : args.all("--config")) {
+  for (const std::string& setting : args[topic_flags::config]) {
     const std::vector<std::string_view> parts = split(setting, '=');
     if (parts.size() != 2 || trim(parts[0]).empty() || trim(parts[1]).empty()) {
       return fail(ErrorCode::invalid_config,
@@ -61,17 +61,8 @@ void print_planned_partitions(Context& context, const TopicLayout& layout, std::
 }
 
 /// As in Kafka, the assignment lists every partition, and those that exist are skipped.
-Result<AddPartitions> growth_of(const Context& context, const Topic& topic, std::int32_t total,
+Result<AddPartitions> growth_of(const Topic& topic, std::int32_t total,
                                 const std::vector<BrokerList>& assignment) {
-  if (const std::int64_t count = std::ssize(topic.partitions);
-      context.is_twin() && total <= count) {
-    // Word for word, as runbooks that are run twice look for it.
-    return total == count
-               ? fail(ErrorCode::invalid_partitions, "Topic already has {} partition(s).", count)
-               : fail(ErrorCode::invalid_partitions,
-                      "The topic {} currently has {} partition(s); {} would not be an increase.",
-                      topic.name, count, total);
-  }
   AddPartitions request{.topic = topic.name, .partitions = total};
   if (assignment.empty() || total <= std::ssize(topic.partitions)) return request;
   if (std::ssize(assignment) != total) {
@@ -85,36 +76,38 @@ Result<AddPartitions> growth_of(const Context& context, const Topic& topic, std:
 }
 
 /// What to change is chosen from a snapshot, so that has to be current.
-Result<SelectedTopics> select_topics_to_change(Context& context) {
+Result<SelectedTopics> select_topics_to_change(Context& context, const TopicsDialect& dialect) {
   REGENT_TRY(context.backend());
-  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists"), true));
+  REGENT_ASSIGN(selected,
+                select_topics(context, dialect, !context.args().has(topic_flags::if_exists), true));
   if (selected.names.empty() && selected.snapshot.stale) {
     return fail(ErrorCode::no_controller,
                 "without a controller it is not known which topics exist");
   }
-  if (selected.names.empty() && !context.is_twin())
-    context.note("No topic matches; nothing to do.");
+  if (selected.names.empty()) context.explain("No topic matches; nothing to do.");
   return std::move(selected);
 }
 
 /// A sentence if --topic has matched more than the names that it spells out.
-Result<std::string> reach_of_pattern(const Context& context, const std::vector<std::string>& names,
-                                     std::string_view verb) {
-  const std::string text = *context.args().text("--topic");
+Result<std::optional<std::string>> warning_about_pattern(const Context& context,
+                                                         const std::vector<std::string>& names,
+                                                         std::string_view verb) {
+  const std::string text = *context.args()[flags::topic];
   REGENT_ASSIGN(pattern, TopicPattern::parse(text));
   if (std::ranges::all_of(names, [&](const std::string& name) { return pattern.names(name); })) {
-    return std::string();
+    return std::optional<std::string>();
   }
   constexpr std::size_t names_shown = 20;
-  return fmt::format("As a pattern, '{}' {} {}: {}.", printable(text), verb,
-                     counted(std::ssize(names), "topic"), join_some(names, names_shown));
+  return std::optional(fmt::format("As a pattern, '{}' {} {}: {}.", printable(text), verb,
+                                   counted(std::ssize(names), "topic"),
+                                   join_some(names, names_shown)));
 }
 
-void note_way_back(Context& context, const Snapshot& snapshot, const Topic& topic) {
+void explain_how_to_restore(Context& context, const Snapshot& snapshot, const Topic& topic) {
   const Duration grace = deleted_topic_grace(agreed_cleanup_keys(snapshot.metadata));
   if (snapshot.can(Capability::undelete) && snapshot.metadata.cluster.has_safeguards() &&
       grace > 0ms) {
-    return context.note(
+    return context.explain(
         "  To bring it back within {}: regent topics --undelete --topic {} --topic-id={} {}",
         format_duration(grace), topic.name, to_string(topic.id), context.cluster_words());
   }
@@ -122,7 +115,7 @@ void note_way_back(Context& context, const Snapshot& snapshot, const Topic& topi
   for (const auto& [key, value] : topic.overrides.values) {
     if (!value.empty()) configs += " --config " + shell_word(printable(key + "=" + value));
   }
-  context.note(
+  context.explain(
       "  To create it again, empty: regent topics --create --topic {} --partitions {} "
       "--replication-factor {}{} {}",
       shell_word(printable(topic.name)), topic.partitions.size(),
@@ -151,11 +144,11 @@ Json topic_layout_json(const TopicLayout& layout) {
   return topic;
 }
 
-Result<ExitCode> create_topic(Context& context) {
+Result<ExitCode> create_topic(Context& context, const TopicsDialect& /*dialect*/) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(assignment, given_assignment(args));
   REGENT_ASSIGN(configs, given_topic_configs(args));
-  const std::string name = *args.text("--topic");
+  const std::string name = *args[flags::topic];
   REGENT_ASSIGN(backend, context.backend());
   if (name.find_first_of("._") != std::string::npos) {
     context.print(
@@ -163,10 +156,11 @@ Result<ExitCode> create_topic(Context& context) {
         "('_') could collide. To avoid issues it is best to use either, but not both.");
   }
   const Result<TopicLayout> layout = backend->ask(
-      CreateTopic{name, args.integer("--partitions"), args.integer("--replication-factor"),
+      CreateTopic{name, args[topic_flags::partitions], args[topic_flags::replication_factor],
                   assignment, configs, context.dry_run()});
-  if (!layout && layout.error().code == ErrorCode::topic_exists && args.has("--if-not-exists")) {
-    if (!context.is_twin()) context.note("Topic {} exists already, and is left as it is.", name);
+  if (!layout && layout.error().code == ErrorCode::topic_exists &&
+      args.has(topic_flags::if_not_exists)) {
+    context.explain("Topic {} exists already, and is left as it is.", name);
     return report_topic_change(context, "create", Json::array());
   }
   REGENT_TRY(layout);
@@ -176,26 +170,27 @@ Result<ExitCode> create_topic(Context& context) {
   return report_topic_change(context, "create", Json::array({topic_layout_json(*layout)}));
 }
 
-Result<ExitCode> alter_topics(Context& context) {
+Result<ExitCode> alter_topics(Context& context, const TopicsDialect& dialect) {
   REGENT_ASSIGN(assignment, given_assignment(context.args()));
-  REGENT_ASSIGN(selected, select_topics_to_change(context));
+  REGENT_ASSIGN(selected, select_topics_to_change(context, dialect));
   REGENT_ASSIGN(backend, context.backend());
   const Metadata& metadata = selected.snapshot.metadata;
-  const std::int32_t total = *context.args().integer("--partitions");
+  const std::int32_t total = *context.args()[topic_flags::partitions];
 
   // Partitions cannot be taken away again, so all are checked before the first is added.
   std::vector<AddPartitions> requests;
   for (const std::string& name : selected.names) {
-    REGENT_ASSIGN(request, growth_of(context, *metadata.topic(name), total, assignment));
+    REGENT_TRY(dialect.check_growth(*metadata.topic(name), total));
+    REGENT_ASSIGN(request, growth_of(*metadata.topic(name), total, assignment));
     request.dry_run = true;
     if (selected.names.size() > 1) REGENT_TRY(backend->ask(request));
     request.dry_run = context.dry_run();
     requests.push_back(std::move(request));
   }
-  REGENT_ASSIGN(reach, reach_of_pattern(context, selected.names, "grows"));
+  REGENT_ASSIGN(warning, warning_about_pattern(context, selected.names, "grows"));
   Price price;
   if (const Status agreed = agree_to_price(context, selected.snapshot,
-                                           {requests.begin(), requests.end()}, price, reach);
+                                           {requests.begin(), requests.end()}, price, warning);
       !agreed) {
     return refuse_at_price(context, agreed.error(), price);
   }
@@ -207,23 +202,23 @@ Result<ExitCode> alter_topics(Context& context) {
     if (context.dry_run()) {
       context.print("Would grow topic {} from {} to {} partitions.", request.topic, before, total);
       print_planned_partitions(context, layout, before);
-    } else if (!context.is_twin()) {
-      context.note("Topic {} grew from {} to {} partitions.", request.topic, before, total);
+    } else {
+      context.explain("Topic {} grew from {} to {} partitions.", request.topic, before, total);
     }
     topics.push_back(topic_layout_json(layout));
   }
   return report_topic_change(context, "alter", std::move(topics), price);
 }
 
-Result<ExitCode> delete_topics(Context& context) {
-  REGENT_ASSIGN(selected, select_topics_to_change(context));
+Result<ExitCode> delete_topics(Context& context, const TopicsDialect& dialect) {
+  REGENT_ASSIGN(selected, select_topics_to_change(context, dialect));
   REGENT_ASSIGN(backend, context.backend());
   const std::vector<std::string>& names = selected.names;
-  REGENT_ASSIGN(reach, reach_of_pattern(context, names, "deletes"));
+  REGENT_ASSIGN(warning, warning_about_pattern(context, names, "deletes"));
   Price price;
   if (!names.empty()) {
     const DeleteTopics request{names, context.dry_run()};
-    const Status agreed = agree_to_price(context, selected.snapshot, {request}, price, reach);
+    const Status agreed = agree_to_price(context, selected.snapshot, {request}, price, warning);
     if (!agreed) return refuse_at_price(context, agreed.error(), price);
     REGENT_ASSIGN(done, backend->ask(request));
     context.warn(done.warnings);
@@ -232,9 +227,9 @@ Result<ExitCode> delete_topics(Context& context) {
   for (const std::string& name : names) {
     if (context.dry_run()) {
       context.print("Would delete topic {}.", name);
-    } else if (!context.is_twin()) {
-      context.note("Deleted topic {}.", name);
-      note_way_back(context, selected.snapshot, *selected.snapshot.metadata.topic(name));
+    } else {
+      context.explain("Deleted topic {}.", name);
+      explain_how_to_restore(context, selected.snapshot, *selected.snapshot.metadata.topic(name));
     }
     topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
   }

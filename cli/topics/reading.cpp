@@ -2,8 +2,8 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "cli/framework/snapshot_checks.h"
-#include "cli/topics/actions.h"
 #include "cli/topics/pattern.h"
+#include "cli/topics/topics.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
@@ -11,24 +11,14 @@
 namespace regent {
 namespace {
 
-Error no_topic_matches(Context& context, const std::string& text) {
-  if (context.is_twin()) {
-    // Word for word, as runbooks look for it.
-    return fail(ErrorCode::unknown_topic, "Topic 'Optional[{}]' does not exist as expected",
-                printable(text));
-  }
-  return fail(ErrorCode::unknown_topic, "no topic matches '{}'{}", printable(text),
-              topic_suggestion(context, text));
-}
-
-/// The filters of --describe, which add up.
+/// The filters of --describe, of which a partition must pass any one.
 class PartitionFilter {
  public:
   explicit PartitionFilter(const Arguments& args)
-      : under_replicated_(args.has("--under-replicated-partitions")),
-        unavailable_(args.has("--unavailable-partitions")),
-        under_min_isr_(args.has("--under-min-isr-partitions")),
-        at_min_isr_(args.has("--at-min-isr-partitions")) {}
+      : under_replicated_(args.has(topic_flags::under_replicated_partitions)),
+        unavailable_(args.has(topic_flags::unavailable_partitions)),
+        under_min_isr_(args.has(topic_flags::under_min_isr_partitions)),
+        at_min_isr_(args.has(topic_flags::at_min_isr_partitions)) {}
 
   bool any() const { return under_replicated_ || unavailable_ || under_min_isr_ || at_min_isr_; }
 
@@ -56,9 +46,9 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
                                                         const SelectedTopics& selected) {
   const Metadata& metadata = selected.snapshot.metadata;
   const PartitionFilter filter(args);
-  const bool headers_only = args.has("--topics-with-overrides");
-  if (headers_only || args.has("--under-min-isr-partitions") ||
-      args.has("--at-min-isr-partitions")) {
+  const bool headers_only = args.has(topic_flags::topics_with_overrides);
+  if (headers_only || args.has(topic_flags::under_min_isr_partitions) ||
+      args.has(topic_flags::at_min_isr_partitions)) {
     REGENT_TRY(require_known(selected.snapshot, Withheld::topic_configs));
   }
   std::vector<TopicDescription> described;
@@ -128,9 +118,15 @@ Json topic_description_json(const TopicDescription& description) {
 
 }  // namespace
 
+Error TopicsDialect::no_topic_matches(Context& context, const std::string& pattern) const {
+  return fail(ErrorCode::unknown_topic, "no topic matches '{}'{}", printable(pattern),
+              topic_suggestion(context, pattern));
+}
+
 Result<std::optional<TopicId>> wanted_topic_id(const Arguments& args) {
-  const auto text = args.text("--topic-id");
-  if (!text || !(args.has("--describe") || args.has("--undelete"))) return std::optional<TopicId>();
+  const auto text = args[topic_flags::topic_id];
+  if (!text || !(args.has(topic_flags::describe) || args.has(topic_flags::undelete)))
+    return std::optional<TopicId>();
   const auto bits = parse_uuid(trim(*text));
   if (!bits) {
     return fail(ErrorCode::invalid_input, "--topic-id '{}' is not a 22-character topic id",
@@ -147,39 +143,39 @@ Json topic_summary_json(const Topic& topic) {
           {"replication_factor", topic.partitions.front().replication_factor()}};
 }
 
-Result<SelectedTopics> select_topics(Context& context, bool must_match, bool with_sizes) {
+Result<SelectedTopics> select_topics(Context& context, const TopicsDialect& dialect,
+                                     bool must_match, bool with_sizes) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(id, wanted_topic_id(args));
-  const std::optional<std::string> text = id ? std::nullopt : args.text("--topic");
+  const std::optional<std::string> text = id ? std::nullopt : args[flags::topic];
   REGENT_ASSIGN(pattern, TopicPattern::parse(text.value_or(".*")));
   REGENT_ASSIGN(snapshot,
                 context.snapshot({.statuses = with_sizes, .topic = pattern.only_topic()}));
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
-  // Kafka's script takes the dot in "app.logs" for any letter, and so does its stand-in.
   const Metadata& metadata = snapshot.metadata;
   REGENT_ASSIGN(exact, pattern.preferring([&](std::string_view name) {
-    return !context.is_twin() && metadata.topic(name) != nullptr;
+    return dialect.prefers_exact_names() && metadata.topic(name) != nullptr;
   }));
   std::vector<std::string> names;
   for (auto& [name, topic] : snapshot.metadata.topics) {
-    // As Kafka's tools show a topic from before there were ids.
+    // Kafka's tools show a zero id for a topic that is older than topic ids.
     if (snapshot.is_kafka() && !has_own_id(topic)) topic.id = {};
-    if (args.has("--exclude-internal") && is_internal_topic(name)) continue;
+    if (args.has(topic_flags::exclude_internal) && is_internal_topic(name)) continue;
     if (id ? topic.id == *id : exact.matches(name)) names.push_back(name);
   }
   if (names.empty() && must_match && id) {
     return fail(ErrorCode::unknown_topic, "TopicId '{}' does not exist as expected",
                 to_string(*id));
   }
-  if (names.empty() && must_match && text) return no_topic_matches(context, *text);
+  if (names.empty() && must_match && text) return dialect.no_topic_matches(context, *text);
   return SelectedTopics{std::move(snapshot), std::move(names)};
 }
 
-Result<ExitCode> list_topics(Context& context) {
-  if (context.args().has("--deleted")) return list_deleted_topics(context);
-  REGENT_ASSIGN(selected, select_topics(context, false));
+Result<ExitCode> list_topics(Context& context, const TopicsDialect& dialect) {
+  if (context.args().has(topic_flags::deleted)) return list_deleted_topics(context);
+  REGENT_ASSIGN(selected, select_topics(context, dialect, false));
   if (context.json()) {
     Json document = {{"action", "list"}, {"stale", selected.snapshot.stale}};
     Json& topics = document["topics"] = Json::array();
@@ -194,8 +190,9 @@ Result<ExitCode> list_topics(Context& context) {
   return ExitCode::ok;
 }
 
-Result<ExitCode> describe_topics(Context& context) {
-  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
+Result<ExitCode> describe_topics(Context& context, const TopicsDialect& dialect) {
+  REGENT_ASSIGN(selected,
+                select_topics(context, dialect, !context.args().has(topic_flags::if_exists)));
   if (PartitionFilter(context.args()).any())
     REGENT_TRY(rules_of(selected.snapshot)->require_understood());
   REGENT_ASSIGN(described, describe_selected(context.args(), selected));

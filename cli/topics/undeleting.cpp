@@ -4,8 +4,8 @@
 
 #include "cli/framework/format.h"
 #include "cli/framework/snapshot_checks.h"
-#include "cli/topics/actions.h"
 #include "cli/topics/pattern.h"
+#include "cli/topics/topics.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
@@ -13,7 +13,7 @@ namespace regent {
 
 Result<ExitCode> list_deleted_topics(Context& context) {
   REGENT_TRY(context.require(Capability::undelete));
-  REGENT_ASSIGN(pattern, TopicPattern::parse(context.args().text("--topic").value_or(".*")));
+  REGENT_ASSIGN(pattern, TopicPattern::parse(context.args()[flags::topic].value_or(".*")));
   REGENT_ASSIGN(snapshot, context.snapshot());
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
@@ -46,17 +46,17 @@ Result<ExitCode> list_deleted_topics(Context& context) {
   return ExitCode::ok;
 }
 
-Result<ExitCode> undelete_topic(Context& context) {
+Result<ExitCode> undelete_topic(Context& context, const TopicsDialect& /*dialect*/) {
   REGENT_TRY(context.require(Capability::undelete));
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(id, wanted_topic_id(context.args()));
-  UndeleteTopic request{*context.args().text("--topic"), id, std::nullopt, context.dry_run()};
+  UndeleteTopic request{*context.args()[flags::topic], id, std::nullopt, context.dry_run()};
   REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .topic = request.topic}));
 
   // A producer that was still running has usually had the topic created anew.
   Price price;
-  if (const Topic* namesake = snapshot.metadata.topic(request.topic)) {
-    request.replaces = namesake->id;
+  if (const Topic* recreated = snapshot.metadata.topic(request.topic)) {
+    request.replaces = recreated->id;
     const Status agreed = agree_to_price(
         context, snapshot, {request}, price,
         fmt::format("There is a new topic {}, which would be deleted to make way.", request.topic));

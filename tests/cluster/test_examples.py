@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import ROOT, regent, wait_until
+from harness.programs import commands
 from staging import strand_records
 
 COMMAND = re.compile(r"(?:    |\$ |    \$ )?((?:regent|echo '\{|curl -s) ?.*|url=.*)")
@@ -38,8 +39,7 @@ def written_pages():
 
 def help_pages():
     pages = {}
-    for source in sorted(ROOT.glob("cli/commands/*.cpp")):
-        command = source.stem.replace("_", "-")
+    for command in commands():
         examples = regent(command, "--help").stdout.partition("\nExamples:\n")[2].split("\n\n")[0]
         pages[f"{command} --help"] = commands_in("```\n" + re.sub(r"(?m)^  ", "", examples))
     return pages

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from harness import BIN, KAFKA_BIN, ROOT, regent, run, twin
-from harness.programs import BUILD
+from harness.programs import BUILD, commands
 
 FLAG = r"(?<![\w-])--[a-z][a-z.-]*[a-z]"
 
@@ -26,10 +26,6 @@ def help_texts(*words):
     for name in section(text, "Stands in for").split():
         texts[name] = twin(name, "--help", code=1).stderr
     return texts
-
-
-def commands():
-    return [source.stem.replace("_", "-") for source in (ROOT / "cli/commands").glob("*.cpp")]
 
 
 @functools.cache

@@ -55,6 +55,13 @@ def regent(*words, **options):
     return run(BIN / "regent", *words, **options)
 
 
+def commands():
+    """The names of regent's commands."""
+    listed = regent("--help").stdout.partition("\nCommands:\n")[2].split("\n\n")[0]
+    assert listed
+    return [line.split()[0] for line in listed.splitlines()]
+
+
 def twin(name, *words, **options):
     """Runs a kafka-*.sh script."""
     return run(KAFKA_BIN / name, *words, **options)

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/framework/help.h"
-#include "cli/framework/parser.h"
+#include "cli/commands.h"
+#include "cli/framework/program.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -21,23 +21,28 @@ void for_each_leaf(const std::vector<Command>& commands, const std::string& pref
   }
 }
 
-Result<Arguments> parse_sample(const CommandWords& words, const std::string& operands = "") {
-  const Command command{.common = {.cluster = true, .snapshot = true, .dry_run = true},
-                        .flags = {{"--topic", FlagType::text, "NAME"},
-                                  {"--set", FlagType::text, "K=V", "", Occurs::repeatable},
-                                  {"--count", FlagType::positive, "N"},
-                                  {"--throttle", FlagType::rate, "RATE"},
-                                  {"--bootstrap-controller", FlagType::text, "HOST:PORT"},
-                                  {"--admin.config", FlagType::text, "FILE"}},
-                        .operands = operands};
+namespace sample {
+constexpr TextFlag topic{"--topic", "NAME", ""};
+constexpr RepeatedFlag set{"--set", "K=V", ""};
+constexpr PositiveFlag count{"--count", "N", ""};
+constexpr OptionalTextFlag state{"--state", "[STATE]", ""};
+}  // namespace sample
+
+Result<Arguments> parse_sample(const CommandWords& words,
+                               const std::optional<std::string>& operands = {}) {
+  const Command command{
+      .common = {.cluster = true, .snapshot = true, .dry_run = true},
+      .flags = {sample::topic, sample::set, sample::count, sample::state, flags::throttle,
+                flags::bootstrap_controller, flags::admin_config},
+      .operands = operands};
   return parse_arguments({"sample", &command}, words);
 }
 
-TEST_CASE("the links in kafka-bin are the twins that commands declare") {
+TEST_CASE("the links in kafka-bin are the stand-ins that commands declare") {
   std::set<std::string> declared;
   const std::function<void(const std::vector<Command>&)> collect = [&](const auto& commands) {
     for (const Command& command : commands) {
-      for (const Twin& twin : command.twins) CHECK(declared.insert(twin.name).second);
+      for (const StandIn& each : command.stand_ins) CHECK(declared.insert(each.name).second);
       collect(command.subcommands);
     }
   };
@@ -56,11 +61,11 @@ TEST_CASE("every command has help with examples, and flags that do not clash") {
     CHECK(!call.command->summary.empty());
     CHECK(!call.command->examples.empty());
     std::set<std::string> names;
-    for (const Flag& flag : call.own_flags()) {
-      CAPTURE(flag.name);
-      CHECK(names.insert(flag.name).second);
+    for (const FlagSpec& flag : call.own_flags()) {
+      CAPTURE(std::string(flag.name));
+      CHECK(names.emplace(flag.name).second);
       CHECK(!flag.help.empty());
-      CHECK(flag.value.empty() == (flag.type == FlagType::toggle));
+      CHECK(flag.value_name.empty() == (flag.type == FlagType::toggle));
       CHECK(help_text(call).find(flag.name) != std::string::npos);
     }
   });
@@ -78,15 +83,29 @@ TEST_CASE("flags take values either way, as they are") {
       *parse_sample({"--topic=a=b", "--set", "[x,y]", "--set", "k=v", "--throttle", "-1", "--count",
                      "3", "--output", "JSON", "--admin.config", "-", "--", "sh", "--dry-run"},
                     "COMMAND");
-  CHECK(args.text("--topic") == "a=b");
-  CHECK(args.all("--set") == CommandWords{"[x,y]", "k=v"});
-  CHECK(args.rate("--throttle") == -1);
-  CHECK(args.integer("--count") == 3);
-  CHECK(args.text("--output") == "json");
-  CHECK(args.text("--admin.config") == "-");
+  CHECK(args[sample::topic] == "a=b");
+  CHECK(args[sample::set] == CommandWords{"[x,y]", "k=v"});
+  CHECK(args[flags::throttle] == -1);
+  CHECK(args[sample::count] == 3);
+  CHECK(args[flags::output] == OutputFormat::json);
+  CHECK(args[flags::admin_config] == "-");
   CHECK(args.operands() == CommandWords{"sh", "--dry-run"});
-  CHECK(!args.has("--dry-run"));
+  CHECK(!args.has(flags::dry_run));
 }
+
+TEST_CASE("a value that may be left out never swallows a flag") {
+  CHECK((*parse_sample({"--state", "Stable"}))[sample::state] == "Stable");
+  CHECK((*parse_sample({"--state=Stable"}))[sample::state] == "Stable");
+  CHECK((*parse_sample({"--state"}))[sample::state] == "");
+  const Arguments args = *parse_sample({"--state", "--dry-run"});
+  CHECK(args[sample::state] == "");
+  CHECK(args.has(flags::dry_run));
+  CHECK(!parse_sample({"--state", "--dryrun"}).ok());
+}
+
+template <class Read>
+constexpr bool has_a_value = requires(const Arguments& args, const Read& flag) { args[flag]; };
+static_assert(has_a_value<TextFlag> && !has_a_value<Toggle> && !has_a_value<const char*>);
 
 TEST_CASE("a wrong command line is refused with the cause") {
   const std::pair<CommandWords, std::string> cases[] = {

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "cli/configs/entity.h"
+#include "cli/configs/configs.h"
 #include "cli/topics/pattern.h"
 #include "cluster/base/readable.h"
 

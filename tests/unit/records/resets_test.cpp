@@ -2,7 +2,7 @@
 
 #include "admin/input/offset_files.h"
 #include "admin/records/offset_reset.h"
-#include "cli/records/times.h"
+#include "cli/framework/units.h"
 
 namespace regent {
 namespace {

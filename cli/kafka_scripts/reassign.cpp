@@ -1,0 +1,83 @@
+// kafka-reassign-partitions.sh.
+
+#include <set>
+
+#include "cli/kafka_scripts/scripts.h"
+#include "cli/reassign/reassign.h"
+#include "cluster/base/text.h"
+
+namespace regent {
+namespace {
+
+struct ReassignScript : ReassignDialect {
+  /// Kafka's script plans without the listed brokers that are not live, and has no other guard.
+  Result<Plan> make_plan(Context& context, const Snapshot& snapshot,
+                         const Goal& given) const override {
+    Goal goal = given;
+    const BrokerList live = among(goal.brokers, snapshot.metadata.live_brokers());
+    if (!live.empty() && live != goal.brokers) {
+      context.warn(fmt::format("planning without the brokers that are not live: {}",
+                               to_string(without(goal.brokers, live))));
+      goal.brokers = live;
+    }
+    auto made = plan(snapshot, goal);
+    if (made || made.error().code != ErrorCode::unsafe) return made;
+    context.warn(made.error().message);
+    goal.allow_decrease = true;
+    return plan(snapshot, goal);
+  }
+
+  Result<ExitCode> refuse_start(Context& context, const Error& error) const override {
+    if (error.code != ErrorCode::reassignment_in_progress || context.json()) return error;
+    context.print("Cannot execute because there is an existing partition assignment.  {}",
+                  error.message);
+    return ExitCode::problem;
+  }
+
+  /// It prints Kafka's warning to run --verify even where a job will end the throttle.
+  void print_throttles(Context& context, const StartReassignment& request,
+                       bool has_jobs) const override {
+    ReassignDialect::print_throttles(context, request, /*has_jobs=*/false);
+    const auto directory_throttle = context.args()[reassign_flags::replica_alter_log_dirs_throttle];
+    if (has_jobs && directory_throttle > 0) {
+      context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
+    }
+  }
+
+  /// print_verified() prints these lines instead, for the whole plan.
+  void print_released(Context& /*context*/, const ReleasedThrottles& /*released*/) const override {}
+
+  /// Runbooks look for these lines whether or not there was a throttle.
+  void print_verified(Context& context, const NamedPlan& plan) const override {
+    if (context.args().has(reassign_flags::preserve_throttles)) return;
+    const BrokerList live = plan.snapshot.metadata.live_brokers();
+    std::set<BrokerId> brokers(live.begin(), live.end());
+    std::set<std::string> topics;
+    for (const Assignment& line : plan.partitions) {
+      brokers.insert(line.replicas.begin(), line.replicas.end());
+      topics.insert(line.topic);
+    }
+    print_clearing_line(context, "broker", brokers.size(),
+                        to_string(BrokerList(brokers.begin(), brokers.end())));
+    print_clearing_line(context, "topic", topics.size(), join({topics.begin(), topics.end()}, ","));
+  }
+
+  void print_cancelled(Context& context, const NamedPlan& plan) const override {
+    if (context.dry_run()) return;
+    context.write("None of the specified partition moves are active.");
+    print_verified(context, plan);
+  }
+
+  /// Kafka's script exits 0 however far the moves have come.
+  ExitCode exit_code(MoveState /*state*/) const override { return ExitCode::ok; }
+};
+
+}  // namespace
+
+StandIn kafka_reassign_partitions() {
+  return {.name = "kafka-reassign-partitions.sh",
+          .errors_to_stdout = true,
+          .run = [](Context& context) { return run_reassign(context, ReassignScript()); }};
+}
+
+}  // namespace regent

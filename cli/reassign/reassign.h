@@ -1,0 +1,111 @@
+#pragma once
+
+#include "admin/plan/plan.h"
+#include "admin/plan/progress.h"
+#include "cli/framework/context.h"
+
+namespace regent {
+
+namespace reassign_flags {
+constexpr Toggle generate{"--generate", "Propose a plan, and show what it costs"};
+constexpr Toggle execute{"--execute",
+                         "Run a plan as a job; run again, reattach and set new limits"};
+constexpr Toggle verify{"--verify", "Show how far a plan has come"};
+constexpr Toggle list{"--list", "Show every move in progress"};
+constexpr Toggle cancel{"--cancel", "Give unfinished moves their original replicas back"};
+constexpr PositiveFlag rollback{"--rollback", "JOB", "Run the plan that undoes a job"};
+constexpr TextFlag topics_to_move_json_file{"--topics-to-move-json-file", "FILE",
+                                            "The topics to plan for; - reads stdin"};
+constexpr RepeatedFlag topic{"--topic", "TOPIC", "A topic to plan for"};
+constexpr Toggle all_topics{"--all-topics", "Plan for every topic, internal ones too"};
+constexpr BrokersFlag broker_list{"--broker-list", "IDS",
+                                  "The brokers that are to hold the replicas"};
+constexpr ChoiceFlag<Balance> balance{
+    "--balance", "replicas|bytes|leaders|none",
+    "What to even out (default: replicas, or none with --replication-factor)"};
+constexpr PositiveFlag replication_factor{"--replication-factor", "N",
+                                          "Give every partition this many replicas"};
+constexpr Toggle allow_decrease{"--allow-decrease", "Let --replication-factor drop copies"};
+constexpr Toggle disable_rack_aware{"--disable-rack-aware", "Ignore racks"};
+constexpr TextFlag save_plan{"--save-plan", "FILE", "Write the proposed plan there"};
+constexpr TextFlag reassignment_json_file{"--reassignment-json-file", "FILE",
+                                          "The plan; - reads stdin"};
+constexpr PositiveFlag job{"--job", "JOB", "A job's plan, in place of a file"};
+constexpr Toggle all{"--all", "Cancel every move"};
+constexpr PositiveFlag max_concurrent{"--max-concurrent", "N",
+                                      "The most copies into a broker at a time (default: 5)"};
+constexpr Toggle additional{"--additional", "Run beside other jobs, or retarget their moves"};
+constexpr TextFlag save_rollback{"--save-rollback", "FILE",
+                                 "Write the rollback plan there before anything moves"};
+constexpr Toggle disallow_replication_factor_change{"--disallow-replication-factor-change",
+                                                    "Refuse a plan that changes a factor"};
+constexpr Toggle preserve_throttles{"--preserve-throttles",
+                                    "On Apache Kafka: --verify and --cancel leave throttles"};
+constexpr RateFlag replica_alter_log_dirs_throttle{
+    "--replica-alter-log-dirs-throttle", "RATE",
+    "No effect: replicas do not move between directories"};
+}  // namespace reassign_flags
+
+/// The plan that --reassignment-json-file, --job or --rollback names, and the cluster beside it.
+struct NamedPlan {
+  std::vector<Assignment> partitions;  ///< By topic and partition.
+  std::optional<JobRecord> job;        ///< The one that --job or --rollback names.
+  Snapshot snapshot;
+};
+
+/// Where `regent reassign` and kafka-reassign-partitions.sh differ. The defaults are Regent's.
+struct ReassignDialect {
+  virtual ~ReassignDialect() = default;
+  virtual Result<Plan> make_plan(Context& context, const Snapshot& snapshot,
+                                 const Goal& goal) const;
+  /// Ends an --execute that the cluster has refused.
+  virtual Result<ExitCode> refuse_start(Context& /*context*/, const Error& error) const {
+    return error;
+  }
+  /// Prints the limits under which the moves have started.
+  virtual void print_throttles(Context& context, const StartReassignment& request,
+                               bool has_jobs) const;
+  /// Prints the throttles that --verify or --cancel has just taken off an Apache Kafka cluster.
+  virtual void print_released(Context& context, const ReleasedThrottles& released) const;
+  /// Called when --verify finds that nothing is moving any more.
+  virtual void print_verified(Context& /*context*/, const NamedPlan& /*plan*/) const {}
+  /// Called after the moves that --cancel has cancelled have been listed.
+  virtual void print_cancelled(Context& /*context*/, const NamedPlan& /*plan*/) const {}
+  /// The exit code of --verify and --list when they do not wait.
+  virtual ExitCode exit_code(MoveState state) const;
+};
+
+Command reassign_command();
+Command decommission_command();
+Result<ExitCode> run_reassign(Context& context, const ReassignDialect& dialect);
+
+// The actions. Their flags have been checked against each other.
+Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& dialect);
+Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& dialect);
+Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& dialect);
+Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dialect);
+Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect);
+
+Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job = {});
+
+/// Reads a file before it asks the cluster anything.
+Result<NamedPlan> load_named_plan(Context& context);
+
+/// "t-0,t-1"
+std::string partition_names(const std::vector<TopicPartition>& partitions);
+std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan);
+/// As in Kafka's "reassignment(s)".
+inline std::string_view plural_s(std::size_t count) { return count == 1 ? "" : "s"; }
+
+/// Prints `rest`, which must not be empty, with `current` and `proposed` as its first keys.
+void print_plans_json(Context& context, const std::vector<Assignment>& current,
+                      const std::vector<Assignment>& proposed, const Json& rest);
+
+/// Prints Kafka's line about clearing throttles. `level` is "broker" or "topic".
+void print_clearing_line(Context& context, std::string_view level, std::size_t count,
+                         std::string_view names);
+
+/// Says on stderr how a wait ended, and gives the exit code.
+ExitCode finish_wait(Context& context, const Progress& progress);
+
+}  // namespace regent
