@@ -5,9 +5,9 @@
 #include "admin/backend/clock.h"
 #include "admin/snapshot/reports.h"
 #include "cluster/base/result.h"
+#include "cluster/config/settings.h"
 #include "cluster/model/admin_requests.h"
 #include "cluster/model/history.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 

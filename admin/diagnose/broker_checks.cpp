@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t flapping_stops = 3;
 constexpr Duration flapping_window = 15min;
 
-struct Holdings {
+struct HostedPartitions {
   std::vector<TopicPartition> led;
   std::vector<TopicPartition> held;
   Shortfall shortfall;
@@ -23,8 +23,8 @@ struct Holdings {
   bool has_offline = false;
 };
 
-std::map<BrokerId, Holdings> holdings_of_absent_brokers(const Examination& exam) {
-  std::map<BrokerId, Holdings> absent;
+std::map<BrokerId, HostedPartitions> holdings_of_absent_brokers(const Examination& exam) {
+  std::map<BrokerId, HostedPartitions> absent;
   for (const auto& [id, record] : exam.metadata.brokers) {
     if (!exam.answers(id) || record.liveness == Liveness::stopping) absent[id];
   }
@@ -34,7 +34,7 @@ std::map<BrokerId, Holdings> holdings_of_absent_brokers(const Examination& exam)
         for (const BrokerId id : state.replicas) {
           const auto found = absent.find(id);
           if (found == absent.end()) continue;
-          Holdings& holdings = found->second;
+          HostedPartitions& holdings = found->second;
           const TopicPartition name{topic.name, index};
           holdings.held.push_back(name);
           holdings.widest = std::max(holdings.widest, state.replication_factor());
@@ -46,7 +46,7 @@ std::map<BrokerId, Holdings> holdings_of_absent_brokers(const Examination& exam)
   return absent;
 }
 
-void offer_replacement(const Examination& exam, BrokerId id, const Holdings& holdings,
+void offer_replacement(const Examination& exam, BrokerId id, const HostedPartitions& holdings,
                        Finding& finding) {
   if (holdings.has_offline) return;
   if (std::ssize(exam.targets()) < holdings.widest) {
@@ -81,7 +81,8 @@ void offer_replacement(const Examination& exam, BrokerId id, const Holdings& hol
        .command = exam.commands.regent(words + " --wait")});
 }
 
-Finding down_broker(const Examination& exam, const BrokerRecord& record, const Holdings& holdings) {
+Finding down_broker(const Examination& exam, const BrokerRecord& record,
+                    const HostedPartitions& holdings) {
   const BrokerId id = record.id;
   Finding finding{.code = FindingCode::broker_down,
                   .severity = holdings.held.empty() ? Severity::note : Severity::warning,
@@ -106,7 +107,7 @@ Finding down_broker(const Examination& exam, const BrokerRecord& record, const H
   return finding;
 }
 
-Finding stopping_broker(const BrokerRecord& record, const Holdings& holdings) {
+Finding stopping_broker(const BrokerRecord& record, const HostedPartitions& holdings) {
   Finding finding{.code = FindingCode::broker_down,
                   .summary = fmt::format("Broker {} is shutting down", record.id),
                   .since = if_known(record.since),
@@ -117,7 +118,7 @@ Finding stopping_broker(const BrokerRecord& record, const Holdings& holdings) {
   return finding;
 }
 
-Finding broker_without_listener(BrokerId id, const Holdings& holdings) {
+Finding broker_without_listener(BrokerId id, const HostedPartitions& holdings) {
   return {
       .code = FindingCode::broker_unreachable,
       .summary = fmt::format(
@@ -137,7 +138,7 @@ Finding broker_without_listener(BrokerId id, const Holdings& holdings) {
 
 /// The controller has it as up, yet it was asked for its status and gave none.
 Finding silent_broker(const Examination& exam, const BrokerRecord& record,
-                      const Holdings& holdings) {
+                      const HostedPartitions& holdings) {
   const BrokerId id = record.id;
   if (contains(exam.snapshot.without_listener, id)) return broker_without_listener(id, holdings);
   const bool supervised = exam.supervised;

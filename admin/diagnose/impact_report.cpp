@@ -6,7 +6,7 @@
 #include "admin/diagnose/topic_remedies.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/text.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {

@@ -10,7 +10,7 @@
 namespace regent {
 namespace {
 
-void offer_ways_past(const Examination& exam, const Blockage& blockage, Finding& finding) {
+void offer_ways_past(const Examination& exam, const MoveObstacle& blockage, Finding& finding) {
   if (blockage.cause == MoveBlocker::target_down) {
     for (const BrokerId id : finding.brokers) {
       if (!exam.metadata.is_up(id)) finding.options.push_back(exam.restart(id, "loses nothing"));
@@ -72,7 +72,7 @@ void check_stopped_writes(Examination& exam) {
 }
 
 void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& moves) {
-  const Blockage* worst = &*moves.front()->blocked_by;
+  const MoveObstacle* worst = &*moves.front()->blocked_by;
   Finding finding{.code = FindingCode::move_blocked};
   std::set<JobId> jobs;
   for (const MoveProgress* move : moves) {

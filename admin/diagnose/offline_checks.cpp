@@ -4,7 +4,7 @@
 
 #include "admin/diagnose/examination.h"
 #include "cluster/base/text.h"
-#include "cluster/model/group_settings.h"
+#include "cluster/config/group_settings.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {

@@ -5,7 +5,7 @@
 #include "admin/diagnose/examination.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "admin/rules/rules.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
+#include "cluster/config/config_layers.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 // Where unclean election is on, why, and what switches it off.
 
 #include "admin/snapshot/snapshot.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 

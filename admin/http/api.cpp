@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "cluster/base/json.h"
 #include "cluster/base/json_text.h"
-#include "cluster/base/request_json.h"
 #include "cluster/base/text.h"
 
 namespace regent {

@@ -4,9 +4,9 @@
 
 #include "admin/http/exchange.h"
 #include "admin/snapshot/reports.h"
+#include "cluster/config/settings.h"
 #include "cluster/model/admin_requests.h"
 #include "cluster/model/history.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 

@@ -17,7 +17,7 @@ Result<Credentials> Credentials::load(ClientSecurity security) {
 }
 
 Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,
-                                 const Patience& patience) const {
+                                 const Deadline& patience) const {
   REGENT_ASSIGN(socket, Socket::connect(endpoint, patience));
   if (!tls) return std::move(socket);
   REGENT_ASSIGN(context, tls_ ? Result(*tls_) : TlsContext::load(security_.tls));
@@ -26,11 +26,11 @@ Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,
 }
 
 Result<Socket> Credentials::dial_kafka_port(const Endpoint& endpoint,
-                                            const Patience& patience) const {
+                                            const Deadline& patience) const {
   return dial(endpoint, security_.uses_tls, patience);
 }
 
-Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Patience& patience) const {
+Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Deadline& patience) const {
   if (!url.secure && security_.uses_tls) {
     return fail(ErrorCode::not_authorized,
                 "it is plain HTTP, and security.protocol asks for TLS; nothing was sent to it");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/http/exchange.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 
 namespace regent {
 
@@ -18,14 +18,14 @@ class Credentials {
   bool uses_tls() const { return security_.uses_tls; }
 
   /// With TLS if security.protocol asks for it. The login is the caller's to do.
-  Result<Socket> dial_kafka_port(const Endpoint& endpoint, const Patience& patience) const;
+  Result<Socket> dial_kafka_port(const Endpoint& endpoint, const Deadline& patience) const;
   /// Refuses, as not_authorized, a URL that is less protected than the Kafka port.
-  Result<Socket> dial_admin_api(const HttpUrl& url, const Patience& patience) const;
+  Result<Socket> dial_admin_api(const HttpUrl& url, const Deadline& patience) const;
   /// For a request on a socket from dial_admin_api().
   void sign(HttpRequest& request) const;
 
  private:
-  Result<Socket> dial(const Endpoint& endpoint, bool tls, const Patience& patience) const;
+  Result<Socket> dial(const Endpoint& endpoint, bool tls, const Deadline& patience) const;
 
   ClientSecurity security_;
   std::shared_ptr<const TlsContext> tls_;

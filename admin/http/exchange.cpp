@@ -17,12 +17,12 @@ constexpr Duration closing_time = 1s;
 /// A socket as httplib reads and writes it: buffered, since httplib reads headers byte by byte.
 class BoundedStream : public httplib::Stream {
  public:
-  BoundedStream(const Socket& socket, Patience patience, std::size_t readable)
+  BoundedStream(const Socket& socket, Deadline patience, std::size_t readable)
       : socket_(socket), patience_(patience), readable_(readable) {}
 
   /// Starts a new allowance of time and of bytes to read.
   void allow(Duration time, std::size_t readable) {
-    patience_ = Patience::of(time, patience_.interrupt);
+    patience_ = Deadline::of(time, patience_.interrupt);
     readable_ = readable;
   }
   const std::optional<Error>& failure() const { return failure_; }
@@ -59,7 +59,7 @@ class BoundedStream : public httplib::Stream {
   }
 
   const Socket& socket_;
-  Patience patience_;
+  Deadline patience_;
   std::size_t readable_;
   Bytes buffer_ = Bytes(64 * kibibyte, '\0');
   ByteView unread_;
@@ -76,7 +76,7 @@ struct OneRequestClient : httplib::ClientImpl {
 class OneRequestServer : httplib::Server {
  public:
   OneRequestServer(const Socket& socket, const HttpService& service, const Interrupt& stop)
-      : service_(service), stream_(socket, Patience::of(http_head_time, &stop), max_head_bytes) {
+      : service_(service), stream_(socket, Deadline::of(http_head_time, &stop), max_head_bytes) {
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       fill(response, answer(request));
       return HandlerResponse::Handled;
@@ -154,7 +154,7 @@ std::string HttpRequest::header(std::string_view name) const {
 }
 
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
-                               const HttpRequest& request, const Patience& patience) {
+                               const HttpRequest& request, const Deadline& patience) {
   httplib::Request sent;
   sent.method = request.method;
   sent.path = request.path;
@@ -185,7 +185,7 @@ Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
 
 void serve_http(const Socket& socket, const HttpService& service, const Interrupt& stop) {
   OneRequestServer(socket, service, stop).serve();
-  socket.finish(Patience::of(closing_time, &stop));
+  socket.finish(Deadline::of(closing_time, &stop));
 }
 
 }  // namespace regent

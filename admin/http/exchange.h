@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "admin/http/socket.h"
-#include "cluster/model/listeners.h"
+#include "cluster/config/files/listeners.h"
+#include "cluster/sys/socket.h"
 
 namespace regent {
 
@@ -38,7 +38,7 @@ struct HttpResponse {
 /// It follows no redirect. Errors are those of Socket, and the server may have acted on the request
 /// all the same.
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
-                               const HttpRequest& request, const Patience& patience);
+                               const HttpRequest& request, const Deadline& patience);
 
 struct HttpService {
   /// Gets the head and the length that it declares. A response ends the exchange there.

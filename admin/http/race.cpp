@@ -37,20 +37,20 @@ Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Du
                                    const AddressTrial& trial) {
   REGENT_CHECK(!addresses.empty());
   const Interrupt give_up;
-  const Patience patience = Patience::of(timeout, &give_up);
+  const Deadline patience = Deadline::of(timeout, &give_up);
   std::mutex mutex;
   std::condition_variable changed;
-  std::optional<Merit> best;
+  std::optional<AnswerRank> best;
   std::size_t winner = 0;
   std::vector<Error> failures(addresses.size());
   std::size_t ended = 0;
   const auto run = [&](std::size_t at) {
-    const Result<Merit> merit = trial(at, patience);
+    const Result<AnswerRank> rank = trial(at, patience);
     const std::lock_guard lock(mutex);
-    if (!merit) {
-      failures[at] = merit.error();
-    } else if (!best || *merit > *best) {
-      best = *merit;
+    if (!rank) {
+      failures[at] = rank.error();
+    } else if (!best || *rank > *best) {
+      best = *rank;
       winner = at;
     }
     ++ended;
@@ -60,8 +60,8 @@ Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Du
     const Duration stagger = std::min(head_start, all_asked_within / std::ssize(addresses));
     std::vector<std::jthread> runners;  // Joined after the lock is released.
     std::unique_lock lock(mutex);
-    const auto settled = [&] { return best == Merit::full || ended == runners.size(); };
-    for (std::size_t at = 0; at < addresses.size() && best != Merit::full; ++at) {
+    const auto settled = [&] { return best == AnswerRank::full || ended == runners.size(); };
+    for (std::size_t at = 0; at < addresses.size() && best != AnswerRank::full; ++at) {
       runners.emplace_back(run, at);
       changed.wait_for(lock, stagger, settled);
     }

@@ -6,16 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "admin/http/socket.h"
+#include "cluster/sys/socket.h"
 
 namespace regent {
 
 /// What an answer is worth. A `full` one wins at once, and a lesser one only if no better comes
 /// soon after.
-enum class Merit { least, partial, full };
+enum class AnswerRank { least, partial, full };
 
 /// Tries the address with this index. Each call is on a thread of its own.
-using AddressTrial = std::function<Result<Merit>(std::size_t at, const Patience& patience)>;
+using AddressTrial = std::function<Result<AnswerRank>(std::size_t at, const Deadline& patience)>;
 
 /// Tries the addresses in order, without waiting long for one before adding the next, and gives
 /// the winner's index. Every trial has ended by then. The addresses are printable, for the error.

@@ -1,4 +1,4 @@
-#include "admin/http/socket.h"
+#include "cluster/sys/socket.h"
 
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -45,7 +45,7 @@ Result<Addresses> look_up(const Endpoint& endpoint, int flags) {
 }
 
 /// A name server cannot be given a deadline, so it is asked from a thread that can be left behind.
-Result<Addresses> resolve(const Endpoint& endpoint, const Patience& patience) {
+Result<Addresses> resolve(const Endpoint& endpoint, const Deadline& patience) {
   if (Result<Addresses> numeric = look_up(endpoint, AI_NUMERICHOST)) return numeric;
   std::packaged_task<Result<Addresses>()> lookup([endpoint] { return look_up(endpoint, 0); });
   auto answer = lookup.get_future();
@@ -79,7 +79,7 @@ bool Interrupt::wait(Duration longest) const {
   return ::poll(&raised, 1, static_cast<int>(longest.count())) == 1;
 }
 
-Status Socket::wait_for(short events, const Patience& patience) const {
+Status Socket::wait_for(short events, const Deadline& patience) const {
   const int interrupt = patience.interrupt != nullptr ? patience.interrupt->descriptor() : -1;
   while (true) {
     const Duration left = std::chrono::ceil<Duration>(patience.deadline - SocketClock::now());
@@ -93,12 +93,12 @@ Status Socket::wait_for(short events, const Patience& patience) const {
   }
 }
 
-Result<Socket> Socket::connect(const Endpoint& endpoint, const Patience& patience) {
+Result<Socket> Socket::connect(const Endpoint& endpoint, const Deadline& patience) {
   REGENT_ASSIGN(addresses, resolve(endpoint, patience));
   std::optional<Error> failure;
   for (const addrinfo* each = addresses.get(); each != nullptr; each = each->ai_next) {
     // An address that swallows packets must leave time for the name's others.
-    Patience share = patience;
+    Deadline share = patience;
     if (each->ai_next != nullptr) share.deadline -= (patience.deadline - SocketClock::now()) / 2;
     Socket socket(::socket(each->ai_family, socket_kind, 0));
     const int number = socket.descriptor_.number();
@@ -138,7 +138,7 @@ Result<Socket> Socket::listen(const Endpoint& endpoint) {
   return socket;
 }
 
-Result<Socket> Socket::accept(const Patience& patience) const {
+Result<Socket> Socket::accept(const Deadline& patience) const {
   REGENT_TRY(wait_for(POLLIN, patience));
   const int number =
       ::accept4(descriptor_.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -147,7 +147,7 @@ Result<Socket> Socket::accept(const Patience& patience) const {
   return Socket(number);
 }
 
-Result<std::size_t> Socket::receive(char* into, std::size_t most, const Patience& patience) const {
+Result<std::size_t> Socket::receive(char* into, std::size_t most, const Deadline& patience) const {
   while (true) {
     REGENT_TRY(wait_for(POLLIN, patience));
     const ssize_t count = ::recv(descriptor_.number(), into, most, 0);
@@ -156,7 +156,7 @@ Result<std::size_t> Socket::receive(char* into, std::size_t most, const Patience
   }
 }
 
-Result<Bytes> Socket::read_exactly(std::size_t count, const Patience& patience) const {
+Result<Bytes> Socket::read_exactly(std::size_t count, const Deadline& patience) const {
   Bytes bytes;
   while (bytes.size() < count) {
     const std::size_t have = bytes.size();
@@ -168,7 +168,7 @@ Result<Bytes> Socket::read_exactly(std::size_t count, const Patience& patience) 
   return bytes;
 }
 
-Status Socket::send(ByteView bytes, const Patience& patience) const {
+Status Socket::send(ByteView bytes, const Deadline& patience) const {
   while (!bytes.empty()) {
     const ssize_t count = ::send(descriptor_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count >= 0) {
@@ -182,7 +182,7 @@ Status Socket::send(ByteView bytes, const Patience& patience) const {
   return {};
 }
 
-void Socket::drain(const Patience& patience) const {
+void Socket::drain(const Deadline& patience) const {
   ::shutdown(descriptor_.number(), SHUT_WR);
   std::array<char, 4096> discarded{};
   while (true) {

@@ -9,7 +9,7 @@
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 
@@ -24,14 +24,14 @@ class Interrupt {
   int descriptor() const { return event_.number(); }
 
  private:
-  Doorbell event_;
+  WakeupEvent event_;
 };
 
-struct Patience {
+struct Deadline {
   Instant deadline = Instant::max();
   const Interrupt* interrupt = nullptr;
 
-  static Patience of(Duration length, const Interrupt* interrupt = nullptr) {
+  static Deadline of(Duration length, const Interrupt* interrupt = nullptr) {
     return {std::chrono::steady_clock::now() + length, interrupt};
   }
 };
@@ -40,36 +40,36 @@ struct Patience {
 /// for a refused certificate, which is not_authorized.
 class Socket {
  public:
-  static Result<Socket> connect(const Endpoint& endpoint, const Patience& patience);
+  static Result<Socket> connect(const Endpoint& endpoint, const Deadline& patience);
   /// A port that is taken is `in_use`; any other failure is io_error.
   static Result<Socket> listen(const Endpoint& endpoint);
 
-  Result<Socket> accept(const Patience& patience) const;
+  Result<Socket> accept(const Deadline& patience) const;
   /// Shakes hands. From then on it reads and writes through the session.
-  Status secure(TlsSession session, const Patience& patience);
+  Status secure(TlsSession session, const Deadline& patience);
   /// The subject of the other side's verified certificate.
   std::optional<std::string> certified_name() const;
 
   /// At least one byte, or 0 at the end of the stream.
-  Result<std::size_t> read_some(char* into, std::size_t most, const Patience& patience) const;
+  Result<std::size_t> read_some(char* into, std::size_t most, const Deadline& patience) const;
   /// Memory grows only as the bytes arrive.
-  Result<Bytes> read_exactly(std::size_t count, const Patience& patience) const;
-  Status write_all(ByteView bytes, const Patience& patience) const;
+  Result<Bytes> read_exactly(std::size_t count, const Deadline& patience) const;
+  Status write_all(ByteView bytes, const Deadline& patience) const;
   /// Ends the output, then discards input until the peer closes. Closing with input unread would
   /// reset the connection, and the peer could lose what was written last.
-  void finish(const Patience& patience) const;
+  void finish(const Deadline& patience) const;
 
   Endpoint local() const;
   Endpoint peer() const;
 
  private:
   explicit Socket(int number) : descriptor_(number) {}
-  Status wait_for(short events, const Patience& patience) const;
-  Result<std::size_t> receive(char* into, std::size_t most, const Patience& patience) const;
-  Status send(ByteView bytes, const Patience& patience) const;
-  void drain(const Patience& patience) const;
+  Status wait_for(short events, const Deadline& patience) const;
+  Result<std::size_t> receive(char* into, std::size_t most, const Deadline& patience) const;
+  Status send(ByteView bytes, const Deadline& patience) const;
+  void drain(const Deadline& patience) const;
   /// False at the end of the stream.
-  Result<bool> feed_tls(const Patience& patience) const;
+  Result<bool> feed_tls(const Deadline& patience) const;
 
   Descriptor descriptor_;
   std::shared_ptr<TlsSession> tls_;

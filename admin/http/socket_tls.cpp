@@ -2,19 +2,19 @@
 
 #include <array>
 
-#include "admin/http/socket.h"
 #include "cluster/security/tls.h"
+#include "cluster/sys/socket.h"
 
 namespace regent {
 
-Result<bool> Socket::feed_tls(const Patience& patience) const {
+Result<bool> Socket::feed_tls(const Deadline& patience) const {
   std::array<char, 32 * kibibyte> received;
   REGENT_ASSIGN(count, receive(received.data(), received.size(), patience));
   if (count > 0) tls_->feed({received.data(), count});
   return count > 0;
 }
 
-Status Socket::secure(TlsSession session, const Patience& patience) {
+Status Socket::secure(TlsSession session, const Deadline& patience) {
   tls_ = std::make_shared<TlsSession>(std::move(session));
   while (true) {
     const Result<bool> shaken = tls_->shake_hands();
@@ -35,7 +35,7 @@ std::optional<std::string> Socket::certified_name() const {
 }
 
 Result<std::size_t> Socket::read_some(char* into, std::size_t most,
-                                      const Patience& patience) const {
+                                      const Deadline& patience) const {
   if (!tls_) return receive(into, most, patience);
   while (true) {
     REGENT_ASSIGN(count, tls_->read({into, most}));
@@ -45,7 +45,7 @@ Result<std::size_t> Socket::read_some(char* into, std::size_t most,
   }
 }
 
-Status Socket::write_all(ByteView bytes, const Patience& patience) const {
+Status Socket::write_all(ByteView bytes, const Deadline& patience) const {
   constexpr std::size_t piece_bytes = 64 * kibibyte;
   if (!tls_) return send(bytes, patience);
   for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
@@ -55,7 +55,7 @@ Status Socket::write_all(ByteView bytes, const Patience& patience) const {
   return {};
 }
 
-void Socket::finish(const Patience& patience) const {
+void Socket::finish(const Deadline& patience) const {
   if (tls_) {
     tls_->say_goodbye();
     std::ignore = send(tls_->take_output(), patience);

@@ -1,4 +1,4 @@
-#include "admin/http_backend/admin_client.h"
+#include "admin/backend/regent/admin_client.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "admin/http_backend/discovery.h"
+#include "admin/backend/regent/discovery.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -84,7 +84,7 @@ Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest re
   const auto silence = [&](const Error& error) {
     return fail(ErrorCode::unreachable, "{}: {}", printable(url), error.message);
   };
-  const Patience patience = Patience::of(timeout);
+  const Deadline patience = Deadline::of(timeout);
   const Result<HttpUrl> address = parse_admin_url(url);
   if (!address) return silence(address.error());
   const Result<Socket> socket = options_.credentials.dial_admin_api(*address, patience);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/backend/connect_options.h"
-#include "admin/http_backend/broker_search.h"
+#include "admin/backend/regent/broker_search.h"
 
 namespace regent {
 

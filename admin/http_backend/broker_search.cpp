@@ -1,7 +1,7 @@
-#include "admin/http_backend/broker_search.h"
+#include "admin/backend/regent/broker_search.h"
 
+#include "admin/backend/regent/discovery.h"
 #include "admin/http/race.h"
-#include "admin/http_backend/discovery.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
@@ -9,7 +9,7 @@ namespace regent {
 namespace {
 
 Result<FoundBroker> greet(const std::string& url, const Credentials& credentials,
-                          const Patience& patience) {
+                          const Deadline& patience) {
   REGENT_ASSIGN(address, parse_admin_url(url));
   REGENT_ASSIGN(socket, credentials.dial_admin_api(address, patience));
   HttpRequest request{.path = "/v1/cluster"};
@@ -25,7 +25,7 @@ Result<FoundBroker> greet(const std::string& url, const Credentials& credentials
 /// An admin URL is on loopback unless configured otherwise, so from another machine, or through a
 /// tunnel, it leads nowhere or to a different cluster.
 Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Credentials& credentials,
-                                  const Patience& patience) {
+                                  const Deadline& patience) {
   // Twice, since the two can also differ if the broker joins its cluster between their answers.
   for (bool last_try = false;; last_try = true) {
     REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, credentials, patience));
@@ -51,7 +51,7 @@ Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Credentials&
 }
 
 Result<FoundBroker> reach(const BrokerAddress& address, const Credentials& credentials,
-                          const Patience& patience) {
+                          const Deadline& patience) {
   const auto* url = std::get_if<std::string>(&address);
   return url != nullptr ? greet(*url, credentials, patience)
                         : greet_through(std::get<Endpoint>(address), credentials, patience);
@@ -62,15 +62,15 @@ std::string address_text(const BrokerAddress& address) {
   return printable(url != nullptr ? *url : to_string(std::get<Endpoint>(address)));
 }
 
-Result<Merit> merit_of(const ClusterReply& reply, const std::string& expected_id) {
+Result<AnswerRank> rank_of(const ClusterReply& reply, const std::string& expected_id) {
   const std::string& id = reply.cluster_id;
   if (!id.empty() && !expected_id.empty() && id != expected_id) {
     return fail(ErrorCode::wrong_cluster,
                 "it is cluster {}, not the expected {}; nothing was changed", printable(id),
                 printable(expected_id));
   }
-  if (reply.ready) return Merit::full;
-  return id.empty() ? Merit::least : Merit::partial;
+  if (reply.ready) return AnswerRank::full;
+  return id.empty() ? AnswerRank::least : AnswerRank::partial;
 }
 
 }  // namespace
@@ -82,10 +82,10 @@ Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
   names.reserve(addresses.size());
   for (const BrokerAddress& address : addresses) names.push_back(address_text(address));
   std::vector<FoundBroker> answers(addresses.size());
-  const auto trial = [&](std::size_t at, const Patience& patience) -> Result<Merit> {
+  const auto trial = [&](std::size_t at, const Deadline& patience) -> Result<AnswerRank> {
     REGENT_ASSIGN(found, reach(addresses[at], credentials, patience));
     answers[at] = std::move(found);
-    return merit_of(answers[at].reply, cluster_id);
+    return rank_of(answers[at].reply, cluster_id);
   };
   REGENT_ASSIGN(winner, race_addresses(names, timeout, trial));
   return std::move(answers[winner]);

@@ -1,9 +1,9 @@
-#include "admin/http_backend/discovery.h"
+#include "admin/backend/regent/discovery.h"
 
 #include "admin/kafka/connection.h"
 #include "cluster/base/text.h"
-#include "cluster/model/listeners.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/files/listeners.h"
+#include "cluster/config/settings.h"
 #include "cluster/wire/describe_configs.h"
 #include "cluster/wire/metadata.h"
 
@@ -11,7 +11,7 @@ namespace regent {
 namespace {
 
 /// A broker that has not joined a cluster hangs up rather than answer.
-std::string ask_cluster_id(KafkaConnection& connection, const Patience& patience) {
+std::string ask_cluster_id(KafkaConnection& connection, const Deadline& patience) {
   wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
   no_topics.topics.emplace();
   const auto response = connection.ask(no_topics, patience);
@@ -21,7 +21,7 @@ std::string ask_cluster_id(KafkaConnection& connection, const Patience& patience
 }  // namespace
 
 Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credentials& credentials,
-                                      const Patience& patience) {
+                                      const Deadline& patience) {
   const wire::DescribeConfigsRequest request{
       .resources = {
           {.type = wire::ResourceType::broker, .keys = std::vector{std::string(admin_url_key)}}}};

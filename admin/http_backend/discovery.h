@@ -11,7 +11,7 @@ struct Discovered {
 
 /// Asks a Kafka port for its broker's admin URL.
 Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credentials& credentials,
-                                      const Patience& patience);
+                                      const Deadline& patience);
 
 /// The address in "http://host:port" or "https://host:port". Errors are invalid_usage.
 Result<HttpUrl> parse_admin_url(std::string_view url);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

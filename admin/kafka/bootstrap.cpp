@@ -6,7 +6,7 @@
 namespace regent {
 
 Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
-                                       const std::string& cluster_id, const Patience& patience) {
+                                       const std::string& cluster_id, const Deadline& patience) {
   REGENT_ASSIGN(connection, KafkaConnection::open(endpoint, credentials, patience));
   wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
   no_topics.topics.emplace();
@@ -30,10 +30,10 @@ Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoint
   names.reserve(endpoints.size());
   for (const Endpoint& endpoint : endpoints) names.push_back(printable(to_string(endpoint)));
   std::vector<std::optional<GreetedBroker>> answers(endpoints.size());
-  const auto trial = [&](std::size_t at, const Patience& patience) -> Result<Merit> {
+  const auto trial = [&](std::size_t at, const Deadline& patience) -> Result<AnswerRank> {
     REGENT_ASSIGN(greeted, greet_kafka_port(endpoints[at], credentials, cluster_id, patience));
     answers[at].emplace(std::move(greeted));
-    return Merit::full;
+    return AnswerRank::full;
   };
   REGENT_ASSIGN(winner, race_addresses(names, timeout, trial));
   return *std::move(answers[winner]);

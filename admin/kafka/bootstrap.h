@@ -13,7 +13,7 @@ struct GreetedBroker {
 /// Opens a connection and asks which cluster it leads to. If `cluster_id` is set, any other is
 /// wrong_cluster.
 Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
-                                       const std::string& cluster_id, const Patience& patience);
+                                       const std::string& cluster_id, const Deadline& patience);
 
 /// The first to answer in a race_addresses().
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,

@@ -83,7 +83,7 @@ Result<wire::MetadataResponse> KafkaClient::metadata(
 }
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
-  const Patience patience = Patience::of(std::min(greeting_wait, options_.connect_timeout));
+  const Deadline patience = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
   REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), patience));
   return std::move(greeted.connection);
 }
@@ -124,7 +124,7 @@ Status KafkaClient::check_link(Link& link, Duration wait) const {
   if (!link) return {};
   REGENT_TRY(wait_until_unmuted(*link));
   if (KafkaClock::now() - link->last_answer() <= link_trusted_for) return {};
-  if (!link->ping(Patience::of(std::min(greeting_wait, wait)))) link.reset();
+  if (!link->ping(Deadline::of(std::min(greeting_wait, wait)))) link.reset();
   return {};
 }
 
@@ -134,7 +134,7 @@ Status KafkaClient::send(Link& link, const KafkaCall& call, Duration wait) const
                 call.api.name);
   }
   REGENT_TRY(wait_until_unmuted(*link));
-  Status sent = link->exchange(call, Patience::of(wait));
+  Status sent = link->exchange(call, Deadline::of(wait));
   if (sent || sent.error().code != ErrorCode::unreachable) return sent;
   link.reset();
   if (!call.changes) return sent;
@@ -161,7 +161,7 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
   if (link && link->endpoint() != endpoint) link.reset();
   if (link) REGENT_TRY(wait_until_unmuted(*link));
   // Trying the old connection and making a new one share one wait.
-  const Patience greeting = Patience::of(std::min(greeting_wait, wait));
+  const Deadline greeting = Deadline::of(std::min(greeting_wait, wait));
   REGENT_TRY(check_link(link, wait));
   if (!link) {
     Result<GreetedBroker> greeted =

@@ -30,7 +30,7 @@ Bytes with_size(ByteView frame) {
 
 Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
                                               const Credentials& credentials,
-                                              const Patience& patience) {
+                                              const Deadline& patience) {
   REGENT_ASSIGN(socket, credentials.dial_kafka_port(endpoint, patience));
   KafkaConnection connection(std::move(socket), endpoint);
   if (Status greeted = connection.ping(patience); !greeted) {
@@ -45,7 +45,7 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
   return connection;
 }
 
-Status KafkaConnection::log_in(const Patience& patience) {
+Status KafkaConnection::log_in(const Deadline& patience) {
   SaslClient client(*login_);
   Instant last_sent;
   for (std::optional<Bytes> request = client.first_request(); request;) {
@@ -63,7 +63,7 @@ Status KafkaConnection::log_in(const Patience& patience) {
 
 /// Kafka closes a connection only when an expired session sends something other than a login. So an
 /// idle connection needs no timer, and can be renewed however late.
-Status KafkaConnection::renew_session(const Patience& patience) {
+Status KafkaConnection::renew_session(const Deadline& patience) {
   if (renewal_failed_) return Error{ErrorCode::unreachable, "its login could not be renewed"};
   if (std::chrono::steady_clock::now() < renew_at_) return {};
   std::this_thread::sleep_until(std::min(renewable_from_, patience.deadline));
@@ -78,7 +78,7 @@ Status KafkaConnection::renew_session(const Patience& patience) {
 }
 
 Result<Bytes> KafkaConnection::round_trip(ByteView frame, std::int32_t most_bytes,
-                                          const Patience& patience) {
+                                          const Deadline& patience) {
   REGENT_TRY(socket_.write_all(with_size(frame), patience));
   REGENT_ASSIGN(prefix, socket_.read_exactly(sizeof(std::int32_t), patience));
   const auto size = load_big_endian<std::int32_t>(prefix.data());
@@ -87,7 +87,7 @@ Result<Bytes> KafkaConnection::round_trip(ByteView frame, std::int32_t most_byte
   return fail(ErrorCode::unreachable, "its reply claims to be {} bytes", size);
 }
 
-Status KafkaConnection::ping(const Patience& patience) {
+Status KafkaConnection::ping(const Deadline& patience) {
   // Every Kafka serves version 0, and later ones add nothing that is used here.
   const wire::ApiVersionsRequest request;
   wire::ApiVersionsResponse response;
@@ -97,7 +97,7 @@ Status KafkaConnection::ping(const Patience& patience) {
   return {};
 }
 
-bool KafkaConnection::is_closed(const Patience& patience) {
+bool KafkaConnection::is_closed(const Deadline& patience) {
   // A machine that has rebooted owns up to it only when it is sent something.
   Status alive = socket_.write_all(
       with_size(wire::encode_request(wire::ApiVersionsRequest{}, 0, 0, "regent")), patience);
@@ -127,13 +127,13 @@ Result<wire::Version> KafkaConnection::version_for(const wire::Api& api,
               theirs.max_version < least ? "the broker" : "this Regent");
 }
 
-Status KafkaConnection::exchange(const KafkaCall& call, const Patience& patience) {
+Status KafkaConnection::exchange(const KafkaCall& call, const Deadline& patience) {
   REGENT_ASSIGN(version, version_for(call.api, call.options.least_version));
   return exchange_as(call, version, patience);
 }
 
 Status KafkaConnection::exchange_as(const KafkaCall& call, wire::Version version,
-                                    const Patience& patience) {
+                                    const Deadline& patience) {
   if (Status renewed = renew_session(patience); !renewed) {
     // For a change, `unreachable` would mean that it may have been made.
     if (!call.changes || renewed.error().code != ErrorCode::unreachable) return renewed;

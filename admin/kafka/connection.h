@@ -15,7 +15,7 @@ class KafkaConnection {
   /// Connects, learns which versions are served and logs in. Errors are `unreachable`, in a few
   /// words, or not_authorized.
   static Result<KafkaConnection> open(const Endpoint& endpoint, const Credentials& credentials,
-                                      const Patience& patience);
+                                      const Deadline& patience);
 
   /// The highest version that both sides have, or `unsupported`.
   Result<wire::Version> version_for(const wire::Api& api, wire::Version least = 0) const;
@@ -23,18 +23,18 @@ class KafkaConnection {
 
   /// First logs in again if the SASL session is near its end. If that gets no answer, a change is
   /// not sent and fails as broker_down. After that or `unreachable` the connection is of no use.
-  Status exchange(const KafkaCall& call, const Patience& patience);
+  Status exchange(const KafkaCall& call, const Deadline& patience);
   template <class Request>
-  Result<typename Request::Response> ask(const Request& request, const Patience& patience) {
+  Result<typename Request::Response> ask(const Request& request, const Deadline& patience) {
     typename Request::Response response;
     REGENT_TRY(exchange(call_for(request, response, {}), patience));
     return response;
   }
   /// A round trip that asks for nothing.
-  Status ping(const Patience& patience);
+  Status ping(const Deadline& patience);
   /// Whether the other end has gone, as opposed to being slow. After this, it is all that the
   /// connection is good for.
-  bool is_closed(const Patience& patience);
+  bool is_closed(const Deadline& patience);
 
   const Endpoint& endpoint() const { return endpoint_; }
   Instant last_answer() const { return last_answer_; }
@@ -44,10 +44,10 @@ class KafkaConnection {
  private:
   KafkaConnection(Socket socket, Endpoint endpoint)
       : socket_(std::move(socket)), endpoint_(std::move(endpoint)) {}
-  Status log_in(const Patience& patience);
-  Status renew_session(const Patience& patience);
-  Result<Bytes> round_trip(ByteView frame, std::int32_t most_bytes, const Patience& patience);
-  Status exchange_as(const KafkaCall& call, wire::Version version, const Patience& patience);
+  Status log_in(const Deadline& patience);
+  Status renew_session(const Deadline& patience);
+  Result<Bytes> round_trip(ByteView frame, std::int32_t most_bytes, const Deadline& patience);
+  Status exchange_as(const KafkaCall& call, wire::Version version, const Deadline& patience);
 
   Socket socket_;
   Endpoint endpoint_;

@@ -8,7 +8,7 @@
 namespace regent {
 namespace {
 
-struct Meaning {
+struct ErrorTranslation {
   wire::KafkaError error;
   ErrorCode code;
   std::string_view words;
@@ -18,7 +18,7 @@ struct Meaning {
 using Code = ErrorCode;
 using Kafka = wire::KafkaError;
 
-constexpr Meaning meanings[] = {
+constexpr ErrorTranslation meanings[] = {
     {Kafka::topic_authorization_failed, Code::not_authorized,
      "permission denied by the topic's ACLs"},
     {Kafka::group_authorization_failed, Code::not_authorized,
@@ -71,8 +71,8 @@ constexpr Meaning meanings[] = {
     {Kafka::coordinator_load_in_progress, Code::failed, "the coordinator is still loading", true},
     {Kafka::unknown_server_error, Code::failed, "the broker failed, and its log says why"}};
 
-const Meaning* meaning_of(wire::KafkaError error) {
-  const auto* found = std::ranges::find(meanings, error, &Meaning::error);
+const ErrorTranslation* meaning_of(wire::KafkaError error) {
+  const auto* found = std::ranges::find(meanings, error, &ErrorTranslation::error);
   return found == std::end(meanings) ? nullptr : found;
 }
 
@@ -80,7 +80,7 @@ const Meaning* meaning_of(wire::KafkaError error) {
 
 Error kafka_failure(wire::KafkaError error, std::string_view action,
                     const std::optional<std::string>& detail) {
-  const Meaning* meaning = meaning_of(error);
+  const ErrorTranslation* meaning = meaning_of(error);
   const std::string words = meaning != nullptr ? std::string(meaning->words)
                                                : fmt::format("Kafka's error {}", raw(error));
   const std::string_view said = detail ? trim(*detail) : "";
@@ -94,7 +94,7 @@ Status kafka_status(wire::KafkaError error, std::string_view action,
 }
 
 bool is_retriable(wire::KafkaError error) {
-  const Meaning* meaning = meaning_of(error);
+  const ErrorTranslation* meaning = meaning_of(error);
   return meaning != nullptr && meaning->retriable;
 }
 

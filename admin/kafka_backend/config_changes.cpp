@@ -1,8 +1,8 @@
-#include "admin/kafka_backend/config_requests.h"
+#include "admin/backend/kafka/config_requests.h"
 #include "admin/rules/kafka_config_keys.h"
 #include "cluster/base/text.h"
+#include "cluster/config/config_keys.h"
 #include "cluster/controller/lookup.h"
-#include "cluster/model/config_keys.h"
 
 namespace regent {
 namespace {

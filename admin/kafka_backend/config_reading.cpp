@@ -1,9 +1,9 @@
 // The configs that go into a snapshot, and those that `configs --describe` shows.
 
-#include "admin/kafka_backend/config_requests.h"
-#include "admin/kafka_backend/throttles.h"
+#include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/throttles.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 
 namespace regent {
 namespace {

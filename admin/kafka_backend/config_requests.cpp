@@ -1,6 +1,6 @@
-#include "admin/kafka_backend/config_requests.h"
+#include "admin/backend/kafka/config_requests.h"
 
-#include "admin/kafka_backend/propagation.h"
+#include "admin/backend/kafka/propagation.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/incremental_alter_configs.h"
 

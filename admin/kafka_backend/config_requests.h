@@ -2,7 +2,7 @@
 
 // Reading and writing the configs of several topics or brokers at once.
 
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 #include "cluster/wire/describe_configs.h"
 
 namespace regent {

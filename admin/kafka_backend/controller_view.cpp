@@ -1,4 +1,4 @@
-#include "admin/kafka_backend/controller_view.h"
+#include "admin/backend/kafka/controller_view.h"
 
 #include "cluster/wire/describe_quorum.h"
 #include "cluster/wire/list_partition_reassignments.h"

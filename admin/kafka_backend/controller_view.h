@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 
 namespace regent {
 

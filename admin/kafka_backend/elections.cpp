@@ -1,5 +1,5 @@
-#include "admin/kafka_backend/propagation.h"
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/propagation.h"
+#include "admin/backend/kafka/session.h"
 #include "cluster/wire/elect_leaders.h"
 
 namespace regent {

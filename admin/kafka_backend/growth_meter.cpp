@@ -1,4 +1,4 @@
-#include "admin/kafka_backend/growth_meter.h"
+#include "admin/backend/kafka/growth_meter.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Which release of Kafka a cluster is, or which one a rehearsal stands for.
 
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 #include "cluster/base/json.h"
 #include "cluster/wire/elect_leaders.h"
 #include "cluster/wire/produce.h"

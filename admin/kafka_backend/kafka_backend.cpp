@@ -1,8 +1,8 @@
-#include "admin/kafka_backend/kafka_backend.h"
+#include "admin/backend/kafka/kafka_backend.h"
 
-#include "admin/kafka_backend/config_requests.h"
-#include "admin/kafka_backend/propagation.h"
-#include "admin/kafka_backend/throttles.h"
+#include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/propagation.h"
+#include "admin/backend/kafka/throttles.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/describe_cluster.h"

@@ -1,7 +1,7 @@
 // Sizes, log ends and disks, from each broker.
 
 #include "admin/backend/clock.h"
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 #include "admin/snapshot/views.h"
 #include "cluster/wire/describe_log_dirs.h"
 #include "cluster/wire/list_offsets.h"

@@ -1,7 +1,7 @@
 // Starting and cancelling moves. Kafka has no jobs: it runs every move at once, and forgets it.
 
-#include "admin/kafka_backend/propagation.h"
-#include "admin/kafka_backend/throttles.h"
+#include "admin/backend/kafka/propagation.h"
+#include "admin/backend/kafka/throttles.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/alter_partition_reassignments.h"
 

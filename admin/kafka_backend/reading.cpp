@@ -1,6 +1,6 @@
 // An Apache Kafka cluster as a snapshot.
 
-#include "admin/kafka_backend/controller_view.h"
+#include "admin/backend/kafka/controller_view.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "cluster/base/text.h"

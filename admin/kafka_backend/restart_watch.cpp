@@ -3,7 +3,7 @@
 // happens to a frozen broker too. So a run has ended only when both its process and the cluster
 // show it.
 
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -29,7 +29,7 @@ class KafkaRunWatch final : public RunWatch {
   /// Its connection closed, and then no new one could be made.
   bool has_stopped_listening() {
     if (!connection_) return true;
-    if (!connection_->is_closed(Patience::of(50ms))) return false;
+    if (!connection_->is_closed(Deadline::of(50ms))) return false;
     Result<KafkaConnection> again = client_.open(connection_->endpoint());
     if (again) {
       connection_.emplace(*std::move(again));

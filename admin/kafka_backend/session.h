@@ -3,8 +3,8 @@
 // What the parts of the Apache Kafka backend share. Not for use outside this folder.
 
 #include "admin/backend/backend.h"
+#include "admin/backend/kafka/growth_meter.h"
 #include "admin/kafka/client.h"
-#include "admin/kafka_backend/growth_meter.h"
 #include "admin/rules/kafka_rules.h"
 
 namespace regent {

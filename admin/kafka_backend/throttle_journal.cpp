@@ -1,13 +1,13 @@
-#include "admin/kafka_backend/throttle_journal.h"
+#include "admin/backend/kafka/throttle_journal.h"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "cluster/base/json.h"
-#include "cluster/base/save_file.h"
-#include "cluster/base/saved_text.h"
-#include "cluster/base/state_path.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
+#include "cluster/sys/saved_text.h"
+#include "cluster/sys/state_path.h"
 
 namespace regent {
 namespace {

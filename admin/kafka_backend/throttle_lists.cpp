@@ -1,4 +1,4 @@
-#include "admin/kafka_backend/throttle_lists.h"
+#include "admin/backend/kafka/throttle_lists.h"
 
 #include "cluster/base/text.h"
 

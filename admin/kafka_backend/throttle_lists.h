@@ -1,7 +1,7 @@
 #pragma once
 
-#include "admin/kafka_backend/config_requests.h"
-#include "admin/kafka_backend/throttles.h"
+#include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/throttles.h"
 
 namespace regent {
 

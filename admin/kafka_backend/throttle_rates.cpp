@@ -1,4 +1,4 @@
-#include "admin/kafka_backend/throttle_rates.h"
+#include "admin/backend/kafka/throttle_rates.h"
 
 #include "cluster/base/text.h"
 

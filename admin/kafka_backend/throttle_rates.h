@@ -1,7 +1,7 @@
 #pragma once
 
-#include "admin/kafka_backend/throttle_journal.h"
-#include "admin/kafka_backend/throttle_lists.h"
+#include "admin/backend/kafka/throttle_journal.h"
+#include "admin/backend/kafka/throttle_lists.h"
 
 namespace regent {
 

@@ -1,6 +1,6 @@
-#include "admin/kafka_backend/throttles.h"
+#include "admin/backend/kafka/throttles.h"
 
-#include "admin/kafka_backend/throttle_rates.h"
+#include "admin/backend/kafka/throttle_rates.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
 

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "admin/kafka_backend/session.h"
+#include "admin/backend/kafka/session.h"
 
 namespace regent {
 

@@ -1,5 +1,5 @@
-#include "admin/kafka_backend/config_requests.h"
-#include "admin/kafka_backend/propagation.h"
+#include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/propagation.h"
 #include "admin/snapshot/views.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/create_partitions.h"

@@ -6,10 +6,10 @@
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
 #include "admin/rules/rules.h"
-#include "cluster/base/save_file.h"
-#include "cluster/base/state_path.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
+#include "cluster/sys/save_file.h"
+#include "cluster/sys/state_path.h"
 
 namespace regent {
 namespace {

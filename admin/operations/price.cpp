@@ -93,7 +93,7 @@ class Pricing {
   Pricing(Backend* backend, const Snapshot& snapshot) : snapshot_(snapshot) {
     if (backend == nullptr) return;
     const Result<KafkaClient*> client = backend->kafka_client();
-    if (client) inquiry_.emplace(Inquiry{**client});
+    if (client) kafka_.emplace(RetryingClient{**client});
     if (!client) price_.gaps.push_back(client.error().message);
   }
 
@@ -125,14 +125,14 @@ class Pricing {
         if (stake.lowered && stake.lowered->age) by_age[*stake.lowered->age].insert(name);
       }
     }
-    if (!inquiry_ || names.empty()) return;
-    logs_ = find_ranges(*inquiry_, names);
+    if (!kafka_ || names.empty()) return;
+    logs_ = find_ranges(*kafka_, names);
     note_gaps(by_cause(failures_in(logs_)));
     const auto now = snapshot_.taken_at.value_or(
         std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()));
     for (const auto& [age, partitions] : by_age) {
       const Duration cutoff = std::max((now + expiry_horizon - age).time_since_epoch(), 0ms);
-      first_kept_.merge(find_offsets(*inquiry_, partitions, cutoff.count()));
+      first_kept_.merge(find_offsets(*kafka_, partitions, cutoff.count()));
     }
   }
 
@@ -181,8 +181,8 @@ class Pricing {
   }
 
   void add_unread(const std::vector<Stake>& stakes, const Ranges& doomed) {
-    if (!inquiry_) return;
-    const UnreadRecords unread = find_unread(*inquiry_, doomed);
+    if (!kafka_) return;
+    const UnreadRecords unread = find_unread(*kafka_, doomed);
     note_gaps(unread.gaps());
     std::map<std::string, std::map<std::string, std::int64_t>> by_topic;
     for (const auto& [group, counts] : unread.by_group) {
@@ -215,7 +215,7 @@ class Pricing {
   }
 
   const Snapshot& snapshot_;
-  std::optional<Inquiry> inquiry_;
+  std::optional<RetryingClient> kafka_;
   Answers<TopicPartition, LogRange> logs_;
   Answers<TopicPartition, std::optional<Offset>> first_kept_;
   std::vector<PriceItem> items_;  ///< One for each stake.

@@ -9,8 +9,8 @@
 #include "admin/plan/plan_json.h"
 #include "admin/plan/plan_warnings.h"
 #include "cluster/base/readable.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {

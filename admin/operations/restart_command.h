@@ -5,7 +5,7 @@
 
 #include "cluster/base/result.h"
 #include "cluster/model/metadata.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

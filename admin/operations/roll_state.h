@@ -2,7 +2,7 @@
 
 #include "admin/backend/backend.h"
 #include "admin/operations/restart_command.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 
@@ -22,7 +22,7 @@ struct BegunRestart {
 };
 
 /// The user may have named only the broker that the roll then leaves down, so the others are kept.
-struct WayBack {
+struct SavedAddresses {
   std::string named;  ///< How the user named the cluster.
   std::vector<Endpoint> bootstrap_servers;
   std::vector<std::string> admin_urls;
@@ -35,7 +35,7 @@ struct RollState {
   WallTime started;
   BrokerList done;  ///< Restarted and in sync again, in order.
   std::vector<BegunRestart> restarting;
-  WayBack way_back;
+  SavedAddresses way_back;
   REGENT_FIELDS(roll_state_version, cluster_id, started, done, restarting, way_back)
 
   bool has_begun() const { return !done.empty() || !restarting.empty(); }

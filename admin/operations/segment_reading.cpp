@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

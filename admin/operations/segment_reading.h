@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 

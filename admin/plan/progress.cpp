@@ -158,11 +158,11 @@ class ProgressReader {
     }
   }
 
-  std::optional<Blockage> blockage_of(const TopicPartition& name,
-                                      const PartitionState& state) const {
+  std::optional<MoveObstacle> blockage_of(const TopicPartition& name,
+                                          const PartitionState& state) const {
     if (!state.leader) {
-      return Blockage{.cause = MoveBlocker::no_leader,
-                      .message = "it has no leader, so there is nothing to copy from"};
+      return MoveObstacle{.cause = MoveBlocker::no_leader,
+                          .message = "it has no leader, so there is nothing to copy from"};
     }
     const Reassignment& move = *state.reassignment;
     BrokerList down;
@@ -189,8 +189,8 @@ class ProgressReader {
     return move.queued ? std::nullopt : throttle_blockage(name, state);
   }
 
-  static Blockage targets_blockage(MoveBlocker cause, const BrokerList& brokers,
-                                   std::string_view what) {
+  static MoveObstacle targets_blockage(MoveBlocker cause, const BrokerList& brokers,
+                                       std::string_view what) {
     const bool one = brokers.size() == 1;
     return {.cause = cause,
             .brokers = brokers,
@@ -198,13 +198,13 @@ class ProgressReader {
                                    to_string(brokers), one ? "is" : "are", what)};
   }
 
-  std::optional<Blockage> throttle_blockage(const TopicPartition& name,
-                                            const PartitionState& state) const {
+  std::optional<MoveObstacle> throttle_blockage(const TopicPartition& name,
+                                                const PartitionState& state) const {
     for (const BrokerId copy : without(copies_of(*state.reassignment), state.isr)) {
       for (const LaneKey& key : lanes_of(name, state, copy)) {
         const std::int64_t written = lanes_.at(key).write_rate;
         if (!key.throttle || written == 0 || written < *key.throttle) continue;
-        return Blockage{
+        return MoveObstacle{
             .cause = MoveBlocker::throttle_too_low,
             .brokers = {key.broker},
             .write_rate = written,

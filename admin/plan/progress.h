@@ -18,7 +18,7 @@ REGENT_ENUM(MoveBlocker,
   target_log_dir_failed)
 // clang-format on
 
-struct Blockage {
+struct MoveObstacle {
   MoveBlocker cause = MoveBlocker::target_down;
   BrokerList brokers;  ///< Those that are down, full, or held back by the throttle.
   /// For throttle_too_low: the bytes a second that the throttle must exceed.
@@ -39,7 +39,7 @@ struct MoveProgress {
   BrokerList removing;
   std::optional<std::int64_t> bytes_total;  ///< Over all its new copies. None when unknown.
   std::optional<std::int64_t> bytes_done;
-  std::optional<Blockage> blocked_by;
+  std::optional<MoveObstacle> blocked_by;
   REGENT_FIELDS(topic, partition, state, job_id, queued, replicas, target, adding, removing,
                 bytes_total, bytes_done, blocked_by)
 };

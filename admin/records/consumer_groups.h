@@ -35,7 +35,7 @@ enum class GroupScope {
   all,        ///< Also classic groups that only coordinate, such as Kafka Connect's workers.
 };
 
-Result<GroupListing> list_cluster_groups(const Inquiry& inquiry, GroupScope scope);
+Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope scope);
 
 struct GroupMember {
   std::string id;
@@ -71,10 +71,10 @@ struct ConsumerGroup {
 
 /// A group that does not exist is unknown_group. One that exists, but is of a kind that cannot be
 /// described, is `unsupported`.
-Answers<std::string, ConsumerGroup> describe_consumer_groups(const Inquiry& inquiry,
+Answers<std::string, ConsumerGroup> describe_consumer_groups(const RetryingClient& kafka,
                                                              const GroupNames& groups);
 
 /// Adds the group that was probably meant to an unknown_group error. Others pass unchanged.
-Error with_group_suggestion(const Inquiry& inquiry, const std::string& group, Error error);
+Error with_group_suggestion(const RetryingClient& kafka, const std::string& group, Error error);
 
 }  // namespace regent

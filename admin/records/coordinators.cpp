@@ -2,7 +2,7 @@
 
 #include "admin/records/topic_directory.h"
 #include "cluster/base/text.h"
-#include "cluster/model/group_settings.h"
+#include "cluster/config/group_settings.h"
 #include "cluster/model/topic_name.h"
 #include "cluster/wire/find_coordinator.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/records/inquiry.h"
+#include "admin/records/retrying_client.h"
 
 namespace regent {
 

@@ -194,12 +194,12 @@ Status describe_at(KafkaClient& client, BrokerId broker, std::vector<std::string
 
 }  // namespace
 
-Answers<std::string, ConsumerGroup> describe_consumer_groups(const Inquiry& inquiry,
+Answers<std::string, ConsumerGroup> describe_consumer_groups(const RetryingClient& kafka,
                                                              const GroupNames& groups) {
-  DescriptionTally tally(groups, inquiry.patience);
-  return ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist,
+  DescriptionTally tally(groups, kafka.patience);
+  return ask_coordinators(kafka.client, tally, OffsetsTopic::must_exist,
                           [&](BrokerId broker, const std::vector<std::string>& its_groups) {
-                            return describe_at(inquiry.client, broker, its_groups, tally);
+                            return describe_at(kafka.client, broker, its_groups, tally);
                           });
 }
 

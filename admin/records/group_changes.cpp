@@ -14,11 +14,11 @@ constexpr Duration least_commit_patience = 20s;
 
 /// Sends one group's request, which is safe to repeat, until no part of it is worth repeating.
 template <class Request>
-Result<PartitionOutcomes> change_partitions(const Inquiry& inquiry, const Request& request,
+Result<PartitionOutcomes> change_partitions(const RetryingClient& kafka, const Request& request,
                                             OffsetsTopic topic, const std::string& action) {
-  Tally<std::string, PartitionOutcomes> tally({request.group}, inquiry.patience);
+  Tally<std::string, PartitionOutcomes> tally({request.group}, kafka.patience);
   const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
-    REGENT_ASSIGN(response, inquiry.client.ask(broker, request));
+    REGENT_ASSIGN(response, kafka.client.ask(broker, request));
     wire::KafkaError whole = wire::KafkaError::none;
     if constexpr (requires { response.error; }) whole = response.error;
     PartitionOutcomes outcomes;
@@ -29,10 +29,10 @@ Result<PartitionOutcomes> change_partitions(const Inquiry& inquiry, const Reques
     tally.answered(request.group, whole, action, std::move(outcomes));
     return {};
   };
-  return ask_coordinators(inquiry.client, tally, topic, send).at(request.group);
+  return ask_coordinators(kafka.client, tally, topic, send).at(request.group);
 }
 
-Result<PartitionOutcomes> store_offsets(const Inquiry& inquiry, const std::string& group,
+Result<PartitionOutcomes> store_offsets(const RetryingClient& kafka, const std::string& group,
                                         GroupKind kind,
                                         const std::map<TopicPartition, Offset>& offsets) {
   const std::string action = fmt::format("reset group '{}'", printable(group));
@@ -41,17 +41,18 @@ Result<PartitionOutcomes> store_offsets(const Inquiry& inquiry, const std::strin
     for (const auto& [partition, offset] : offsets) {
       add_by_topic(request.topics, partition.topic, {partition.partition, offset});
     }
-    return change_partitions(inquiry, request, OffsetsTopic::must_exist, action);
+    return change_partitions(kafka, request, OffsetsTopic::must_exist, action);
   }
   wire::OffsetCommitRequest request{group};
   for (const auto& [partition, offset] : offsets) {
     add_by_topic(request.topics, partition.topic,
                  wire::OffsetCommitRequest::Partition{partition.partition, offset, {}, ""});
   }
-  return change_partitions(inquiry, request, OffsetsTopic::may_be_created, action);
+  return change_partitions(kafka, request, OffsetsTopic::may_be_created, action);
 }
 
-Result<PartitionOutcomes> delete_start_offsets(const Inquiry& inquiry, const std::string& group,
+Result<PartitionOutcomes> delete_start_offsets(const RetryingClient& kafka,
+                                               const std::string& group,
                                                const std::set<TopicPartition>& partitions,
                                                const std::string& action) {
   wire::DeleteShareGroupOffsetsRequest request{group};
@@ -60,9 +61,9 @@ Result<PartitionOutcomes> delete_start_offsets(const Inquiry& inquiry, const std
       request.topics.push_back({topic});
     }
   }
-  Tally<std::string, PartitionOutcomes> tally({group}, inquiry.patience);
+  Tally<std::string, PartitionOutcomes> tally({group}, kafka.patience);
   const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
-    REGENT_ASSIGN(response, inquiry.client.ask(broker, request));
+    REGENT_ASSIGN(response, kafka.client.ask(broker, request));
     wire::KafkaError whole = response.error;
     std::map<std::string, Status> by_topic;
     for (const auto& topic : response.topics) {
@@ -76,7 +77,7 @@ Result<PartitionOutcomes> delete_start_offsets(const Inquiry& inquiry, const std
     tally.answered(group, whole, action, std::move(outcomes));
     return {};
   };
-  return ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist, send).at(group);
+  return ask_coordinators(kafka.client, tally, OffsetsTopic::must_exist, send).at(group);
 }
 
 }  // namespace
@@ -97,10 +98,10 @@ Status require_inactive(const ConsumerGroup& group) {
               members.empty() ? "" : ": ", join_some(members));
 }
 
-Status commit_group_offsets(const Inquiry& inquiry, const std::string& group, GroupKind kind,
+Status commit_group_offsets(const RetryingClient& kafka, const std::string& group, GroupKind kind,
                             const std::map<TopicPartition, Offset>& offsets) {
   if (offsets.empty()) return {};
-  const Inquiry patient{inquiry.client, std::max(inquiry.patience, least_commit_patience)};
+  const RetryingClient patient{kafka.client, std::max(kafka.patience, least_commit_patience)};
   REGENT_ASSIGN(outcomes, store_offsets(patient, group, kind, offsets));
   const std::map<TopicPartition, Error> failures = failures_in(outcomes);
   if (failures.empty()) return {};
@@ -111,21 +112,21 @@ Status commit_group_offsets(const Inquiry& inquiry, const std::string& group, Gr
       counted(std::ssize(offsets) - std::ssize(failures), "partition was", "partitions were"));
 }
 
-Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
-                                               GroupKind kind,
+Result<PartitionOutcomes> delete_group_offsets(const RetryingClient& kafka,
+                                               const std::string& group, GroupKind kind,
                                                const std::set<TopicPartition>& partitions) {
   const std::string action = fmt::format("delete offsets of group '{}'", printable(group));
-  if (kind == GroupKind::share) return delete_start_offsets(inquiry, group, partitions, action);
+  if (kind == GroupKind::share) return delete_start_offsets(kafka, group, partitions, action);
   wire::OffsetDeleteRequest request{group};
   for (const auto& [topic, index] : partitions) add_by_topic(request.topics, topic, index);
-  return change_partitions(inquiry, request, OffsetsTopic::must_exist, action);
+  return change_partitions(kafka, request, OffsetsTopic::must_exist, action);
 }
 
-std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,
+std::map<std::string, Status> delete_consumer_groups(const RetryingClient& kafka,
                                                      const GroupNames& groups) {
-  Tally<std::string, bool> tally(groups, inquiry.patience);
+  Tally<std::string, bool> tally(groups, kafka.patience);
   const auto send = [&](BrokerId broker, const std::vector<std::string>& its_groups) -> Status {
-    REGENT_ASSIGN(response, inquiry.client.ask(broker, wire::DeleteGroupsRequest{its_groups}));
+    REGENT_ASSIGN(response, kafka.client.ask(broker, wire::DeleteGroupsRequest{its_groups}));
     for (const auto& answer : response.groups) {
       tally.answered(answer.name, answer.error,
                      fmt::format("delete group '{}'", printable(answer.name)), true);
@@ -134,7 +135,7 @@ std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,
   };
   std::map<std::string, Status> outcomes;
   for (const auto& [group, deleted] :
-       ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist, send)) {
+       ask_coordinators(kafka.client, tally, OffsetsTopic::must_exist, send)) {
     outcomes[group] = deleted ? Status() : deleted.error();
   }
   return outcomes;

@@ -14,15 +14,15 @@ Status require_inactive(const ConsumerGroup& group);
 using PartitionOutcomes = std::map<TopicPartition, Status>;
 
 /// Creates the group if need be. An error says how many of the offsets were stored.
-Status commit_group_offsets(const Inquiry& inquiry, const std::string& group, GroupKind kind,
+Status commit_group_offsets(const RetryingClient& kafka, const std::string& group, GroupKind kind,
                             const std::map<TopicPartition, Offset>& offsets);
 
 /// A share group loses its offsets in the whole of each topic that is among the partitions.
-Result<PartitionOutcomes> delete_group_offsets(const Inquiry& inquiry, const std::string& group,
-                                               GroupKind kind,
+Result<PartitionOutcomes> delete_group_offsets(const RetryingClient& kafka,
+                                               const std::string& group, GroupKind kind,
                                                const std::set<TopicPartition>& partitions);
 
-std::map<std::string, Status> delete_consumer_groups(const Inquiry& inquiry,
+std::map<std::string, Status> delete_consumer_groups(const RetryingClient& kafka,
                                                      const GroupNames& groups);
 
 }  // namespace regent

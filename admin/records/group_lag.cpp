@@ -19,18 +19,18 @@ PartitionReaders readers_in(const ConsumerGroup& group, const GroupPosition& pos
 
 }  // namespace
 
-Answers<std::string, GroupLag> measure_lag(const Inquiry& inquiry,
+Answers<std::string, GroupLag> measure_lag(const RetryingClient& kafka,
                                            const std::vector<ConsumerGroup>& groups) {
   GroupKinds kinds;
   for (const ConsumerGroup& group : groups) kinds[group.name] = group.kind();
   // Commits are read before the logs' ends, so that a busy group never seems to be ahead of them.
-  const auto positions = fetch_group_positions(inquiry, kinds);
+  const auto positions = fetch_group_positions(kafka, kinds);
   std::set<TopicPartition> partitions;
   for (const ConsumerGroup& group : groups) {
     if (const auto& own = positions.at(group.name))
       partitions.merge(keys_in(readers_in(group, *own)));
   }
-  const auto ranges = find_ranges(inquiry, partitions);
+  const auto ranges = find_ranges(kafka, partitions);
 
   Answers<std::string, GroupLag> lags;
   for (const ConsumerGroup& group : groups) {

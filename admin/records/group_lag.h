@@ -29,7 +29,7 @@ struct PartitionLag {
 /// In order, every partition that the group has committed in or is assigned.
 using GroupLag = std::vector<PartitionLag>;
 
-Answers<std::string, GroupLag> measure_lag(const Inquiry& inquiry,
+Answers<std::string, GroupLag> measure_lag(const RetryingClient& kafka,
                                            const std::vector<ConsumerGroup>& groups);
 
 /// None unless the lag of every partition is known.

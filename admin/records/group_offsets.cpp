@@ -32,12 +32,12 @@ Status fetch_commits_at(KafkaClient& client, BrokerId broker, const std::string&
   return {};
 }
 
-Status fetch_start_offsets_at(const Inquiry& inquiry, BrokerId broker,
+Status fetch_start_offsets_at(const RetryingClient& kafka, BrokerId broker,
                               const std::vector<std::string>& groups, PositionTally& tally) {
   wire::DescribeShareGroupOffsetsRequest request;
   for (const std::string& group : groups) request.groups.push_back({group});
-  const auto response = inquiry.client.ask(
-      broker, request, {.wait = std::max(inquiry.patience, least_share_offsets_wait)});
+  const auto response = kafka.client.ask(
+      broker, request, {.wait = std::max(kafka.patience, least_share_offsets_wait)});
   if (!response && response.error().code == ErrorCode::broker_down) {
     return fail(ErrorCode::broker_down,
                 "{}, as also happens while a partition of __share_group_state has no leader",
@@ -71,9 +71,9 @@ std::set<TopicPartition> GroupPosition::partitions() const {
   return all;
 }
 
-Answers<std::string, GroupPosition> fetch_group_positions(const Inquiry& inquiry,
+Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& kafka,
                                                           const GroupKinds& groups) {
-  PositionTally tally(keys_in(groups), inquiry.patience);
+  PositionTally tally(keys_in(groups), kafka.patience);
   for (const auto& [group, kind] : groups) {
     if (kind != GroupKind::unknown) continue;
     tally.settle(group,
@@ -95,14 +95,14 @@ Answers<std::string, GroupPosition> fetch_group_positions(const Inquiry& inquiry
     }
     Status asked;
     for (const std::string& group : committing) {
-      if (asked) asked = fetch_commits_at(inquiry.client, broker, group, tally);
+      if (asked) asked = fetch_commits_at(kafka.client, broker, group, tally);
     }
     note_failure(committing, asked);
     if (!sharing.empty())
-      note_failure(sharing, fetch_start_offsets_at(inquiry, broker, sharing, tally));
+      note_failure(sharing, fetch_start_offsets_at(kafka, broker, sharing, tally));
     return {};
   };
-  auto answers = ask_coordinators(inquiry.client, tally, OffsetsTopic::must_exist, ask);
+  auto answers = ask_coordinators(kafka.client, tally, OffsetsTopic::must_exist, ask);
   for (auto& [group, position] : answers) {
     if (!position && position.error().code == ErrorCode::unknown_group) position = GroupPosition();
   }

@@ -38,7 +38,7 @@ using GroupKinds = std::map<std::string, GroupKind>;
 
 /// The kind must be right, since Kafka tells of no offsets when asked in the way of another kind. A
 /// group that does not exist has none, and one of an unknown kind is `unsupported`.
-Answers<std::string, GroupPosition> fetch_group_positions(const Inquiry& inquiry,
+Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& kafka,
                                                           const GroupKinds& groups);
 
 }  // namespace regent

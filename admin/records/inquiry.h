@@ -11,7 +11,7 @@
 namespace regent {
 
 /// A cluster's Kafka ports, and how long to keep trying while leaders and coordinators move.
-struct Inquiry {
+struct RetryingClient {
   KafkaClient& client;
   /// Enough for a failover on Regent, and short enough that an outage is reported promptly.
   Duration patience = 3s;
@@ -39,7 +39,7 @@ class Rounds {
 template <class Key, class Value>
 using Answers = std::map<Key, Result<Value>>;
 
-/// Keeps the answers of an inquiry that takes several rounds:
+/// Keeps the answers of an kafka that takes several rounds:
 ///
 ///   Tally<Key, Value> tally(keys, patience);
 ///   while (tally.next_round()) { ...ask about tally.open(), and note each outcome... }

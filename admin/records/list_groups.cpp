@@ -91,21 +91,21 @@ GroupNames GroupListing::names() const {
   return names;
 }
 
-Result<GroupListing> list_cluster_groups(const Inquiry& inquiry, GroupScope scope) {
+Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope scope) {
   // All brokers are asked again, since the groups of one that failed move to the others.
   GroupListing listing;
-  for (Rounds rounds(inquiry.patience); rounds.next();) {
-    REGENT_ASSIGN(attempt, attempt_listing(inquiry.client, scope));
+  for (Rounds rounds(kafka.patience); rounds.next();) {
+    REGENT_ASSIGN(attempt, attempt_listing(kafka.client, scope));
     listing = std::move(attempt.listing);
     if (!attempt.may_improve) break;
   }
   return listing;
 }
 
-Error with_group_suggestion(const Inquiry& inquiry, const std::string& group, Error error) {
+Error with_group_suggestion(const RetryingClient& kafka, const std::string& group, Error error) {
   if (error.code != ErrorCode::unknown_group) return error;
   const Result<GroupListing> listing =
-      list_cluster_groups({inquiry.client, 0ms}, GroupScope::readers);
+      list_cluster_groups({kafka.client, 0ms}, GroupScope::readers);
   const GroupNames names = listing ? listing->names() : GroupNames();
   const auto meant = nearest(group, {names.begin(), names.end()});
   if (meant) error.message += fmt::format("; did you mean '{}'?", printable(*meant));

@@ -6,15 +6,16 @@
 namespace regent {
 
 Answers<TopicPartition, std::optional<Offset>> find_offsets(
-    const Inquiry& inquiry, const std::set<TopicPartition>& partitions, std::int64_t timestamp) {
+    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
+    std::int64_t timestamp) {
   using Request = wire::ListOffsetsRequest;
   constexpr wire::Version knows_max_timestamp = 7;
   AskOptions options;
   if (timestamp == wire::max_timestamp) options.least_version = knows_max_timestamp;
-  Tally<TopicPartition, std::optional<Offset>> tally(partitions, inquiry.patience);
+  Tally<TopicPartition, std::optional<Offset>> tally(partitions, kafka.patience);
   while (tally.next_round()) {
     ask_leaders<Request>(
-        inquiry.client, tally, options,
+        kafka.client, tally, options,
         [&](Request& request, const TopicPartition& partition) {
           add_by_topic(request.topics, partition.topic,
                        Request::Partition{.index = partition.partition, .timestamp = timestamp});
@@ -27,10 +28,10 @@ Answers<TopicPartition, std::optional<Offset>> find_offsets(
   return tally.take();
 }
 
-Answers<TopicPartition, LogRange> find_ranges(const Inquiry& inquiry,
+Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,
                                               const std::set<TopicPartition>& partitions) {
   // The start is read first, so that it cannot have passed the end.
-  const auto starts = find_offsets(inquiry, partitions, wire::earliest_timestamp);
+  const auto starts = find_offsets(kafka, partitions, wire::earliest_timestamp);
   Answers<TopicPartition, LogRange> ranges;
   std::set<TopicPartition> answering;
   for (const auto& [partition, start] : starts) {
@@ -40,7 +41,7 @@ Answers<TopicPartition, LogRange> find_ranges(const Inquiry& inquiry,
       ranges.emplace(partition, start.error());
     }
   }
-  for (const auto& [partition, end] : find_offsets(inquiry, answering, wire::latest_timestamp)) {
+  for (const auto& [partition, end] : find_offsets(kafka, answering, wire::latest_timestamp)) {
     const std::optional<Offset> start = *starts.at(partition);
     if (end && *end && start) {
       ranges.emplace(partition, LogRange{std::min(*start, **end), **end});

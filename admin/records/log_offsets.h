@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/records/inquiry.h"
+#include "admin/records/retrying_client.h"
 #include "cluster/wire/list_offsets.h"
 
 namespace regent {
@@ -8,7 +8,8 @@ namespace regent {
 /// For each partition, the first offset at or after a time in milliseconds, or none if no record
 /// is that late. `timestamp` may also be one of the special ones in wire/list_offsets.h.
 Answers<TopicPartition, std::optional<Offset>> find_offsets(
-    const Inquiry& inquiry, const std::set<TopicPartition>& partitions, std::int64_t timestamp);
+    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
+    std::int64_t timestamp);
 
 /// What a consumer can read of a partition: from `start` up to, but not including, `end`.
 struct LogRange {
@@ -18,7 +19,7 @@ struct LogRange {
   Offset nearest_to(Offset offset) const { return std::clamp(offset, start, end); }
 };
 
-Answers<TopicPartition, LogRange> find_ranges(const Inquiry& inquiry,
+Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,
                                               const std::set<TopicPartition>& partitions);
 
 /// One error for each cause, which names the partitions: "orders-0, orders-1: no leader; ...".

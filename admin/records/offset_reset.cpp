@@ -12,7 +12,7 @@ Offset shifted(Offset offset, std::int64_t shift) {
   return offset + std::min(shift, std::numeric_limits<Offset>::max() - offset);
 }
 
-Answers<TopicPartition, std::optional<Offset>> find_target_times(const Inquiry& inquiry,
+Answers<TopicPartition, std::optional<Offset>> find_target_times(const RetryingClient& kafka,
                                                                  const ResetTargets& targets) {
   std::map<std::int64_t, std::set<TopicPartition>> by_time;
   for (const auto& [partition, target] : targets) {
@@ -21,7 +21,7 @@ Answers<TopicPartition, std::optional<Offset>> find_target_times(const Inquiry& 
   Answers<TopicPartition, std::optional<Offset>> found;
   for (const auto& [time, partitions] : by_time) {
     // Negative times have meanings of their own on the wire.
-    found.merge(find_offsets(inquiry, partitions, std::max<std::int64_t>(time, 0)));
+    found.merge(find_offsets(kafka, partitions, std::max<std::int64_t>(time, 0)));
   }
   return found;
 }
@@ -73,12 +73,13 @@ Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget t
   return change;
 }
 
-Result<std::vector<OffsetChange>> plan_reset(const Inquiry& inquiry, const ResetTargets& targets,
+Result<std::vector<OffsetChange>> plan_reset(const RetryingClient& kafka,
+                                             const ResetTargets& targets,
                                              const GroupOffsets& committed) {
   // The ends are read first: a record that arrives between the two searches is then not skipped.
-  const auto ranges = find_ranges(inquiry, keys_in(targets));
+  const auto ranges = find_ranges(kafka, keys_in(targets));
   if (const auto unread = failures_in(ranges); !unread.empty()) return joined_by_cause(unread);
-  const auto at_times = find_target_times(inquiry, targets);
+  const auto at_times = find_target_times(kafka, targets);
   if (const auto unread = failures_in(at_times); !unread.empty()) return joined_by_cause(unread);
 
   std::vector<OffsetChange> changes;

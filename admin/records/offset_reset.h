@@ -38,7 +38,8 @@ Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget t
 using ResetTargets = std::map<TopicPartition, ResetTarget>;
 
 /// Changes nothing. Fails if any of the partitions cannot be read, and names them.
-Result<std::vector<OffsetChange>> plan_reset(const Inquiry& inquiry, const ResetTargets& targets,
+Result<std::vector<OffsetChange>> plan_reset(const RetryingClient& kafka,
+                                             const ResetTargets& targets,
                                              const GroupOffsets& committed);
 
 }  // namespace regent

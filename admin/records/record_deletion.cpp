@@ -18,31 +18,31 @@ Result<RecordDeletion> deletion_within(const Result<LogRange>& log, Offset befor
 }  // namespace
 
 Answers<TopicPartition, RecordDeletion> plan_record_deletion(
-    const Inquiry& inquiry, const std::map<TopicPartition, Offset>& before) {
+    const RetryingClient& kafka, const std::map<TopicPartition, Offset>& before) {
   Answers<TopicPartition, RecordDeletion> plan;
-  for (const auto& [partition, log] : find_ranges(inquiry, keys_in(before))) {
+  for (const auto& [partition, log] : find_ranges(kafka, keys_in(before))) {
     plan.emplace(partition, deletion_within(log, before.at(partition)));
   }
   return plan;
 }
 
-UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions) {
+UnreadRecords count_unread(const RetryingClient& kafka, const RecordDeletions& deletions) {
   std::map<TopicPartition, LogRange> ranges;
   for (const auto& [partition, deletion] : deletions) {
     ranges[partition] = {deletion.log.start, deletion.before};
   }
-  return find_unread(inquiry, ranges);
+  return find_unread(kafka, ranges);
 }
 
-Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,
+Answers<TopicPartition, Offset> delete_records(const RetryingClient& kafka,
                                                const RecordDeletions& deletions) {
   using Request = wire::DeleteRecordsRequest;
-  Tally<TopicPartition, Offset> tally(keys_in(deletions), inquiry.patience);
+  Tally<TopicPartition, Offset> tally(keys_in(deletions), kafka.patience);
   while (tally.next_round()) {
     ask_leaders<Request>(
-        inquiry.client, tally, {},
+        kafka.client, tally, {},
         [&](Request& request, const TopicPartition& partition) {
-          request.timeout_ms = inquiry.client.timeout_ms();
+          request.timeout_ms = kafka.client.timeout_ms();
           add_by_topic(request.topics, partition.topic,
                        Request::Partition{partition.partition, deletions.at(partition).before});
         },

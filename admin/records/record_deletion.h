@@ -14,15 +14,15 @@ struct RecordDeletion {
 /// Changes nothing. An offset of -1 becomes the log's present end, so that no more is deleted than
 /// was shown. One past the end is offset_out_of_range.
 Answers<TopicPartition, RecordDeletion> plan_record_deletion(
-    const Inquiry& inquiry, const std::map<TopicPartition, Offset>& before);
+    const RetryingClient& kafka, const std::map<TopicPartition, Offset>& before);
 
 using RecordDeletions = std::map<TopicPartition, RecordDeletion>;
 
 /// find_unread(), for the records to be deleted.
-UnreadRecords count_unread(const Inquiry& inquiry, const RecordDeletions& deletions);
+UnreadRecords count_unread(const RetryingClient& kafka, const RecordDeletions& deletions);
 
 /// Gives each partition's new start offset.
-Answers<TopicPartition, Offset> delete_records(const Inquiry& inquiry,
+Answers<TopicPartition, Offset> delete_records(const RetryingClient& kafka,
                                                const RecordDeletions& deletions);
 
 }  // namespace regent

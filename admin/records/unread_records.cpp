@@ -57,22 +57,22 @@ std::vector<Error> UnreadRecords::gaps() const {
   return all;
 }
 
-UnreadRecords find_unread(const Inquiry& inquiry,
+UnreadRecords find_unread(const RetryingClient& kafka,
                           const std::map<TopicPartition, LogRange>& ranges) {
   std::map<TopicPartition, LogRange> with_records = ranges;
   std::erase_if(with_records,
                 [](const auto& entry) { return entry.second.start >= entry.second.end; });
   if (with_records.empty()) return {};
 
-  const Result<GroupListing> listing = list_cluster_groups(inquiry, GroupScope::all);
+  const Result<GroupListing> listing = list_cluster_groups(kafka, GroupScope::all);
   if (!listing) return {.listing_gaps = {listing.error()}};
   UnreadRecords unread{.listing_gaps = listing->gaps};
-  if (const Status shown = check_no_group_is_hidden(inquiry.client); !shown) {
+  if (const Status shown = check_no_group_is_hidden(kafka.client); !shown) {
     unread.listing_gaps.push_back(shown.error());
   }
   GroupKinds kinds;
   for (const ListedGroup& group : listing->groups) kinds[group.name] = group.kind();
-  for (const auto& [group, position] : fetch_group_positions(inquiry, kinds)) {
+  for (const auto& [group, position] : fetch_group_positions(kafka, kinds)) {
     if (position) {
       add_unread(unread, group, *position, with_records);
       if (kinds.at(group) == GroupKind::share && unread.by_group.contains(group)) {

@@ -25,6 +25,7 @@ struct UnreadRecords {
 
 /// Which groups, of every kind, have not read these offsets, and which could not be asked. Each
 /// range must lie within its log. A group with no offset in a partition is no reader of it.
-UnreadRecords find_unread(const Inquiry& inquiry, const std::map<TopicPartition, LogRange>& ranges);
+UnreadRecords find_unread(const RetryingClient& kafka,
+                          const std::map<TopicPartition, LogRange>& ranges);
 
 }  // namespace regent

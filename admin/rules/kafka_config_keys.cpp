@@ -5,7 +5,7 @@
 
 #include "admin/rules/kafka_releases.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
+#include "cluster/config/config_layers.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 // What changed in which release of Apache Kafka. Each names the class that shows it.
 
 #include "admin/snapshot/snapshot.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 

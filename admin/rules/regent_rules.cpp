@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "admin/rules/controller_dry_run.h"
+#include "cluster/config/config_layers.h"
 #include "cluster/controller/impact.h"
-#include "cluster/model/config_layers.h"
 
 namespace regent {
 namespace {

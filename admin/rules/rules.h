@@ -4,7 +4,7 @@
 
 #include "admin/snapshot/snapshot.h"
 #include "cluster/base/result.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 

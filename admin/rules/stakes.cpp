@@ -6,7 +6,7 @@
 #include "admin/rules/rules.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
-#include "cluster/model/group_settings.h"
+#include "cluster/config/group_settings.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 // What a request would destroy or make irreversible, as far as a snapshot can tell.
 
 #include "admin/snapshot/snapshot.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 

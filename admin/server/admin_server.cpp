@@ -7,7 +7,7 @@
 
 #include "admin/server/routes.h"
 #include "admin/snapshot/capabilities.h"
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/security/tls.h"
 
 namespace regent {
@@ -97,7 +97,7 @@ class ThreadedAdminServer final : public AdminServer {
     const Endpoint peer = socket.peer();
     if (tls_ != nullptr) {
       const Status secured =
-          socket.secure(tls_->accept(certificates_), Patience::of(http_head_time, &visit.ended));
+          socket.secure(tls_->accept(certificates_), Deadline::of(http_head_time, &visit.ended));
       if (!secured) {
         return log_sparingly(
             fmt::format("closing the connection from {} to the admin API, which "

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "admin/snapshot/reports.h"
-#include "cluster/base/event_loop.h"
 #include "cluster/broker/admin_port.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
+#include "cluster/loop/event_loop.h"
 
 namespace regent {
 

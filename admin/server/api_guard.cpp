@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "admin/http/api.h"
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/model/listeners.h"
+#include "cluster/config/files/listeners.h"
 
 namespace regent {
 namespace {

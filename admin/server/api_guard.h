@@ -1,8 +1,8 @@
 #pragma once
 
 #include "admin/http/exchange.h"
+#include "cluster/config/files/broker_config.h"
 #include "cluster/model/admin_requests.h"
-#include "cluster/model/broker_config.h"
 #include "cluster/security/accounts.h"
 
 namespace regent {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "cluster/base/event_loop.h"
 #include "cluster/broker/admin_port.h"
+#include "cluster/loop/event_loop.h"
 
 namespace regent {
 

@@ -7,7 +7,7 @@
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 #include "cluster/base/text_decoding.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {

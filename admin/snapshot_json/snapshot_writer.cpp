@@ -6,7 +6,7 @@
 #include "admin/snapshot_json/document.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json_text.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {

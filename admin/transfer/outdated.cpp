@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "admin/http_backend/connect.h"
+#include "admin/backend/connect.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
-#include "cluster/log/directory_identity.h"
-#include "cluster/log/files.h"
-#include "cluster/log/log_folder.h"
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/directory/directory_identity.h"
+#include "cluster/log/directory/log_folder.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/disk/posix_disk.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 // Restoring an export that the cluster may have moved on from.
 
 #include "admin/transfer/export_file.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 #include "cluster/model/metadata.h"
 
 namespace regent {

@@ -8,7 +8,7 @@
 
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_keys.h"
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/disk/posix_disk.h"
 #include "cluster/quorum/stopped_quorum.h"
 #include "cluster/store/embedded_store.h"
 #include "cluster/store/store_rules.h"

@@ -3,7 +3,7 @@
 // The store of a cluster whose brokers are not running. Calls block.
 
 #include "admin/transfer/export_file.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 
 namespace regent {
 

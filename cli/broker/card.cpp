@@ -1,4 +1,4 @@
-#include "cli/broker/card.h"
+#include "cli/broker_process/card.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
-#include "cli/broker/command_line.h"
+#include "cli/broker_process/command_line.h"
 
 #include <filesystem>
 
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/server_properties.h"
 
 namespace regent {
 

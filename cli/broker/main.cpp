@@ -7,14 +7,14 @@
 #include <filesystem>
 
 #include "cli/broker/broker_log.h"
-#include "cli/broker/card.h"
-#include "cli/broker/command_line.h"
 #include "cli/broker/serve.h"
+#include "cli/broker_process/card.h"
+#include "cli/broker_process/command_line.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/settings.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

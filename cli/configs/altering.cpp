@@ -5,10 +5,10 @@
 #include "cli/framework/snapshot_checks.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/properties.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/framework/program.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 
 namespace regent {
 namespace {

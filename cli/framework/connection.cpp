@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "admin/http_backend/connect.h"
-#include "admin/records/inquiry.h"
+#include "admin/backend/connect.h"
+#include "admin/records/retrying_client.h"
 #include "cli/framework/units.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/properties.h"
-#include "cluster/model/security_keys.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/config/files/security_keys.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {
@@ -127,12 +127,12 @@ Result<ConnectOptions> connect_options(const Arguments& arguments) {
   return options;
 }
 
-Result<Inquiry> inquiry_of(Context& context) {
+Result<RetryingClient> kafka_of(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(client, backend->kafka_client());
-  Inquiry inquiry{*client};
-  inquiry.patience = context.timeout().value_or(inquiry.patience);
-  return inquiry;
+  RetryingClient kafka{*client};
+  kafka.patience = context.timeout().value_or(kafka.patience);
+  return kafka;
 }
 
 }  // namespace regent

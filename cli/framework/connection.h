@@ -1,11 +1,11 @@
 #pragma once
 
-#include "admin/http_backend/connect.h"
+#include "admin/backend/connect.h"
 #include "cli/framework/context.h"
 
 namespace regent {
 
-struct Inquiry;
+struct RetryingClient;
 
 /// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Without either, any cluster will do.
 std::optional<std::string> expected_cluster_id(const Arguments& arguments);
@@ -19,6 +19,6 @@ Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                            const std::string& cluster_id);
 
 /// Connects to the Kafka ports. --timeout limits the wait for leaders and coordinators that move.
-Result<Inquiry> inquiry_of(Context& context);
+Result<RetryingClient> kafka_of(Context& context);
 
 }  // namespace regent

@@ -6,8 +6,8 @@
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/connection.h"
 #include "cli/framework/format.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "cluster/base/text.h"
-#include "cluster/model/listeners.h"
+#include "cluster/config/files/listeners.h"
 
 namespace regent {
 namespace {

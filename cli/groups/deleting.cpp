@@ -11,18 +11,18 @@ namespace {
 using GroupOutcomes = std::map<std::string, Status>;
 
 /// Fails unless every group exists and is inactive.
-Status check_groups_can_go(const Inquiry& inquiry,
+Status check_groups_can_go(const RetryingClient& kafka,
                            const Answers<std::string, ConsumerGroup>& groups) {
   for (const auto& [name, group] : groups) {
     const Status free =
-        group ? require_inactive(*group) : with_group_suggestion(inquiry, name, group.error());
+        group ? require_inactive(*group) : with_group_suggestion(kafka, name, group.error());
     if (!free) return fail(free.error().code, "{}\nNothing was changed.", free.error().message);
   }
   return {};
 }
 
 /// Gives the offsets that would be lost. It does not ask about named groups that surely have none.
-Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
+Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
                                   const Answers<std::string, ConsumerGroup>& groups) {
   GroupKinds kinds;
   std::vector<std::string> shown;
@@ -33,7 +33,7 @@ Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
   }
   ResetFile lost;
   bool is_free = !context.args().has(group_flags::all_groups) || groups.empty();
-  for (const auto& [name, position] : fetch_group_positions(inquiry, kinds)) {
+  for (const auto& [name, position] : fetch_group_positions(kafka, kinds)) {
     is_free = is_free && position && position->partitions().empty();
     if (!position) continue;
     for (const auto& [partition, committed] : position->offsets) {
@@ -43,7 +43,7 @@ Result<ResetFile> agree_to_delete(Context& context, const Inquiry& inquiry,
   if (is_free) return lost;
   constexpr std::size_t names_shown = 20;
   REGENT_TRY(agree_to_lose_offsets(
-      context, inquiry, lost,
+      context, kafka, lost,
       fmt::format("This deletes the committed offsets of {}: {}.",
                   counted(std::ssize(shown), "group"), join_some(shown, names_shown))));
   return lost;
@@ -75,12 +75,12 @@ void print_group_outcomes(Context& context, const GroupsDialect& dialect,
 }  // namespace
 
 Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(names, groups_to_change(context, dialect, inquiry));
-  const auto described = describe_consumer_groups(inquiry, names);
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
+  const auto described = describe_consumer_groups(kafka, names);
   if (dialect.all_or_nothing() || context.dry_run())
-    REGENT_TRY(check_groups_can_go(inquiry, described));
-  REGENT_ASSIGN(lost, agree_to_delete(context, inquiry, described));
+    REGENT_TRY(check_groups_can_go(kafka, described));
+  REGENT_ASSIGN(lost, agree_to_delete(context, kafka, described));
   GroupOutcomes outcomes;
   if (context.dry_run()) {
     for (const std::string& name : names) {
@@ -89,7 +89,7 @@ Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
     }
     context.note("Dry run: nothing was changed.");
   } else {
-    outcomes = delete_consumer_groups(inquiry, names);
+    outcomes = delete_consumer_groups(kafka, names);
     print_group_outcomes(context, dialect, outcomes);
     note_restoring_offsets(context, lost);
   }

@@ -23,11 +23,11 @@ Status require_whole_topics(KafkaClient& client, const std::string& group,
 }
 
 /// Fails unless all of the offsets can be deleted. Gives those that exist.
-Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const ConsumerGroup& group,
+Result<GroupOffsets> check_offsets_can_go(const RetryingClient& kafka, const ConsumerGroup& group,
                                           const std::vector<TopicChoice>& topics) {
-  REGENT_ASSIGN(partitions, existing_partitions(inquiry.client, topics));
+  REGENT_ASSIGN(partitions, existing_partitions(kafka.client, topics));
   if (group.kind() == GroupKind::share) {
-    REGENT_TRY(require_whole_topics(inquiry.client, group.name, topics, partitions));
+    REGENT_TRY(require_whole_topics(kafka.client, group.name, topics, partitions));
     if (const Status inactive = require_inactive(group); !inactive) {
       return fail(ErrorCode::unsafe, "{}.\nNothing was changed.", inactive.error().message);
     }
@@ -41,7 +41,7 @@ Result<GroupOffsets> check_offsets_can_go(const Inquiry& inquiry, const Consumer
                   inactive.error().message);
     }
   }
-  const auto positions = fetch_group_positions(inquiry, {{group.name, group.kind()}});
+  const auto positions = fetch_group_positions(kafka, {{group.name, group.kind()}});
   REGENT_TRY(positions.at(group.name));
   GroupOffsets offsets = positions.at(group.name)->offsets;
   std::erase_if(offsets, [&](const auto& entry) { return !partitions.contains(entry.first); });
@@ -74,16 +74,16 @@ void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const
 }
 
 Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const GroupsDialect& dialect,
-                                                const Inquiry& inquiry, const std::string& group,
-                                                GroupKind kind,
+                                                const RetryingClient& kafka,
+                                                const std::string& group, GroupKind kind,
                                                 const std::vector<TopicChoice>& topics) {
-  REGENT_ASSIGN(outcomes, look_up_partitions(inquiry.client, topics));
+  REGENT_ASSIGN(outcomes, look_up_partitions(kafka.client, topics));
   std::set<TopicPartition> partitions = keys_in(outcomes);
   std::erase_if(partitions, [](const TopicPartition& each) {
     return each.partition == unknown_topic_partition;
   });
   if (context.dry_run()) return std::move(outcomes);
-  const Result<PartitionOutcomes> answer = delete_group_offsets(inquiry, group, kind, partitions);
+  const Result<PartitionOutcomes> answer = delete_group_offsets(kafka, group, kind, partitions);
   for (const TopicPartition& partition : partitions) {
     if (!answer) outcomes[partition] = answer.error();
     if (answer && answer->contains(partition)) outcomes[partition] = answer->at(partition);
@@ -100,16 +100,16 @@ Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& 
     return fail(ErrorCode::invalid_usage, "--delete-offsets needs one --group");
   const std::string& group = named[0];
   REGENT_ASSIGN(topics, given_topics(context.args()));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(kafka, kafka_of(context));
   GroupOffsets before;
   // An unchecked group gets a consumer group's request, which a share group refuses.
   GroupKind kind = GroupKind::classic;
   if (dialect.all_or_nothing() || context.dry_run()) {
-    const Result<ConsumerGroup> described = describe_consumer_groups(inquiry, {group}).at(group);
-    if (!described) return with_group_suggestion(inquiry, group, described.error());
+    const Result<ConsumerGroup> described = describe_consumer_groups(kafka, {group}).at(group);
+    if (!described) return with_group_suggestion(kafka, group, described.error());
     kind = described->kind();
     REGENT_TRY(dialect.check_offsets_deletable(context, *described));
-    REGENT_ASSIGN(present, check_offsets_can_go(inquiry, *described, topics));
+    REGENT_ASSIGN(present, check_offsets_can_go(kafka, *described, topics));
     before = std::move(present);
     for (const auto& [partition, committed] : before) {
       context.note("{} the offset in {}, which is {}.",
@@ -119,14 +119,13 @@ Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& 
     if (before.empty()) context.note("The group has no offsets there.");
   }
   ResetFile lost;
-  for (const auto& [partition, committed] :
-       dialect.offsets_to_lose(inquiry, group, topics, before)) {
+  for (const auto& [partition, committed] : dialect.offsets_to_lose(kafka, group, topics, before)) {
     lost.offsets[group][partition] = committed.offset;
   }
   if (!lost.offsets.empty()) {
-    REGENT_TRY(agree_to_lose_offsets(context, inquiry, lost, "This deletes committed offsets."));
+    REGENT_TRY(agree_to_lose_offsets(context, kafka, lost, "This deletes committed offsets."));
   }
-  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, dialect, inquiry, group, kind, topics));
+  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, dialect, kafka, group, kind, topics));
   context.dry_run() ? context.note("Dry run: nothing was changed.")
                     : note_restoring_offsets(context, lost);
 

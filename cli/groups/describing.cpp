@@ -9,19 +9,19 @@ namespace {
 
 /// Groups that cannot be described are added to `gaps`, but a named one must exist.
 Result<std::vector<ConsumerGroup>> described_groups(Context& context, const GroupsDialect& dialect,
-                                                    const Inquiry& inquiry,
+                                                    const RetryingClient& kafka,
                                                     std::vector<Error>& gaps) {
-  REGENT_ASSIGN(selected, selected_groups(context, dialect, inquiry));
+  REGENT_ASSIGN(selected, selected_groups(context, dialect, kafka));
   gaps = selected.gaps;
   std::vector<ConsumerGroup> groups;
-  for (const auto& [name, group] : describe_consumer_groups(inquiry, selected.names())) {
+  for (const auto& [name, group] : describe_consumer_groups(kafka, selected.names())) {
     if (group) {
       REGENT_TRY(dialect.check_describable(context, *group));
       groups.push_back(*group);
     } else if (group.error().code != ErrorCode::unknown_group) {
       gaps.push_back(group.error());
     } else if (context.args().has(group_flags::group)) {
-      return dialect.unknown_group(inquiry, name, group.error());
+      return dialect.unknown_group(kafka, name, group.error());
     }
   }
   return groups;
@@ -56,9 +56,9 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
 }
 
 /// Gives the groups as JSON.
-Json show_lag(Context& context, const GroupsDialect& dialect, const Inquiry& inquiry,
+Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClient& kafka,
               const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
-  const auto lags = measure_lag(inquiry, groups);
+  const auto lags = measure_lag(kafka, groups);
   std::map<TopicPartition, Error> unread;
   Json entries = Json::array();
   for (const ConsumerGroup& group : groups) {
@@ -88,9 +88,9 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const Inquiry& inq
 
 }  // namespace
 
-Error GroupsDialect::unknown_group(const Inquiry& inquiry, const std::string& name,
+Error GroupsDialect::unknown_group(const RetryingClient& kafka, const std::string& name,
                                    const Error& error) const {
-  return with_group_suggestion(inquiry, name, error);
+  return with_group_suggestion(kafka, name, error);
 }
 
 void GroupsDialect::note_lag(Context& context, const ConsumerGroup& group,
@@ -140,9 +140,9 @@ Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect)
   if (!args[group_flags::state].value_or("").empty()) {
     return fail(ErrorCode::invalid_usage, "--state takes a value only with --list");
   }
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(kafka, kafka_of(context));
   std::vector<Error> gaps;
-  REGENT_ASSIGN(groups, described_groups(context, dialect, inquiry, gaps));
+  REGENT_ASSIGN(groups, described_groups(context, dialect, kafka, gaps));
   Json entries = as_json(groups);
   if (args.has(group_flags::members) || args.has(group_flags::state)) {
     for (const ConsumerGroup& group : groups) {
@@ -151,7 +151,7 @@ Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect)
           group, args.has(group_flags::verbose)));
     }
   } else {
-    entries = show_lag(context, dialect, inquiry, groups, gaps);
+    entries = show_lag(context, dialect, kafka, groups, gaps);
   }
   if (context.json()) {
     context.print_json(

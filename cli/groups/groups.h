@@ -87,7 +87,7 @@ struct GroupsDialect {
   virtual Status check_describable(Context& /*context*/, const ConsumerGroup& /*group*/) const {
     return {};
   }
-  virtual Error unknown_group(const Inquiry& inquiry, const std::string& name,
+  virtual Error unknown_group(const RetryingClient& kafka, const std::string& name,
                               const Error& error) const;
   /// Says what the table's numbers add up to, and what they hide.
   virtual void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag) const;
@@ -100,7 +100,8 @@ struct GroupsDialect {
     return {};
   }
   /// The offsets that --delete-offsets would lose. `checked` is what its check found, if it ran.
-  virtual GroupOffsets offsets_to_lose(const Inquiry& /*inquiry*/, const std::string& /*group*/,
+  virtual GroupOffsets offsets_to_lose(const RetryingClient& /*kafka*/,
+                                       const std::string& /*group*/,
                                        const std::vector<TopicChoice>& /*topics*/,
                                        const GroupOffsets& checked) const {
     return checked;
@@ -112,7 +113,7 @@ struct GroupsDialect {
   /// The kind of group whose requests read and reset this group's offsets.
   virtual GroupKind request_kind(const ConsumerGroup& group) const { return group.kind(); }
   /// Whether the group has a place in the reset. It may clear the targets, or set a refusal.
-  virtual Result<bool> admit(Context& context, const Inquiry& inquiry,
+  virtual Result<bool> admit(Context& context, const RetryingClient& kafka,
                              ResetCandidate& candidate) const;
   /// `groups` have offsets in the file, but are not being reset.
   virtual void warn_of_unused_rows(Context& context, const std::vector<std::string>& groups) const;

@@ -54,8 +54,8 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
   }
   REGENT_ASSIGN(states, given_filter(args, group_flags::state, valid_states));
   REGENT_ASSIGN(types, given_filter(args, group_flags::type, valid_types));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(listing, list_cluster_groups(inquiry, dialect.scope()));
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(listing, list_cluster_groups(kafka, dialect.scope()));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
     return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");

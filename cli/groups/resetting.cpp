@@ -3,8 +3,8 @@
 #include "cli/groups/restoring.h"
 #include "cluster/base/json.h"
 #include "cluster/base/readable.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {
@@ -33,16 +33,16 @@ struct ResetPlan {
 
 /// Works out every group's reset before any is made.
 Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
-                              const Inquiry& inquiry, const ResetScenario& scenario) {
-  REGENT_ASSIGN(names, groups_to_change(context, dialect, inquiry));
-  REGENT_ASSIGN(chosen, existing_partitions(inquiry.client, scenario.topics));
-  const auto groups = describe_consumer_groups(inquiry, names);
+                              const RetryingClient& kafka, const ResetScenario& scenario) {
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
+  REGENT_ASSIGN(chosen, existing_partitions(kafka.client, scenario.topics));
+  const auto groups = describe_consumer_groups(kafka, names);
   GroupKinds kinds;
   for (const auto& [name, group] : groups) {
     if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
     kinds[name] = group ? dialect.request_kind(*group) : GroupKind::classic;
   }
-  const auto positions = fetch_group_positions(inquiry, kinds);
+  const auto positions = fetch_group_positions(kafka, kinds);
   const auto* file = std::get_if<ResetFile>(&scenario.destination);
   ResetPlan plan;
   for (const auto& [name, group] : groups) {
@@ -52,10 +52,10 @@ Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
     std::erase_if(position.unreadable,
                   [&](const auto& entry) { return !candidate.targets.contains(entry.first); });
     if (!position.unreadable.empty()) return joined_by_cause(position.unreadable);
-    REGENT_ASSIGN(admitted, dialect.admit(context, inquiry, candidate));
+    REGENT_ASSIGN(admitted, dialect.admit(context, kafka, candidate));
     if (!admitted) continue;
     if (candidate.refusal) plan.refusals.push_back(*candidate.refusal);
-    REGENT_ASSIGN(changes, plan_reset(inquiry, candidate.targets, position.offsets));
+    REGENT_ASSIGN(changes, plan_reset(kafka, candidate.targets, position.offsets));
     warn_of_finished_records(context, name, position.offsets, changes);
     plan.resets.push_back({name, std::move(changes), kinds.at(name)});
   }
@@ -68,12 +68,12 @@ Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
   return plan;
 }
 
-Status apply_resets(const Inquiry& inquiry, GroupResets& resets) {
+Status apply_resets(const RetryingClient& kafka, GroupResets& resets) {
   std::vector<std::string> done;
   for (GroupReset& reset : resets) {
     std::map<TopicPartition, Offset> offsets;
     for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
-    Status committed = commit_group_offsets(inquiry, reset.group, reset.kind, offsets);
+    Status committed = commit_group_offsets(kafka, reset.group, reset.kind, offsets);
     if (!committed) {
       if (done.empty()) return committed;
       return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",
@@ -110,12 +110,12 @@ Status save_reset_rollback(Context& context, const GroupResets& resets) {
 }  // namespace
 
 /// An active group is admitted too, with a refusal, to show what would happen.
-Result<bool> GroupsDialect::admit(Context& context, const Inquiry& inquiry,
+Result<bool> GroupsDialect::admit(Context& context, const RetryingClient& kafka,
                                   ResetCandidate& candidate) const {
   auto& [name, group, targets, from_file, refusal] = candidate;
   if (targets.empty()) {
     if (context.args().has(group_flags::all_groups)) return false;
-    if (!group) return with_group_suggestion(inquiry, name, group.error());
+    if (!group) return with_group_suggestion(kafka, name, group.error());
     if (group->kind() == GroupKind::share && !from_file) {
       return fail(ErrorCode::invalid_input,
                   "there is nothing to reset for share group '{}': it has no start offsets "
@@ -131,7 +131,7 @@ Result<bool> GroupsDialect::admit(Context& context, const Inquiry& inquiry,
   if (!group) {
     const Error unknown = fail(ErrorCode::unknown_group,
                                "there is no group '{}', so the reset creates it", printable(name));
-    context.warn(with_group_suggestion(inquiry, name, unknown).message);
+    context.warn(with_group_suggestion(kafka, name, unknown).message);
   } else if (const Status inactive = require_inactive(*group); !inactive) {
     refusal = inactive.error().message;
   }
@@ -158,8 +158,8 @@ Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dial
   }
   const bool dry_run = !args.has(group_flags::execute);
   REGENT_ASSIGN(scenario, given_scenario(context, dialect));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  Result<ResetPlan> planned = plan_resets(context, dialect, inquiry, scenario);
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  Result<ResetPlan> planned = plan_resets(context, dialect, kafka, scenario);
   if (!planned) {
     if (!dialect.all_or_nothing()) return planned.error();
     return fail(planned.error().code, "{}\nNothing was changed.", planned.error().message);
@@ -175,7 +175,7 @@ Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dial
   }
   if (!dry_run) {
     REGENT_TRY(save_reset_rollback(context, resets));
-    if (const Status applied = apply_resets(inquiry, resets); !applied) {
+    if (const Status applied = apply_resets(kafka, resets); !applied) {
       return dialect.report_failed_reset(context, applied.error(), resets_json(resets, dry_run));
     }
   }

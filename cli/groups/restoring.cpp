@@ -6,11 +6,11 @@
 
 namespace regent {
 
-Status agree_to_lose_offsets(Context& context, const Inquiry& inquiry, const ResetFile& lost,
+Status agree_to_lose_offsets(Context& context, const RetryingClient& kafka, const ResetFile& lost,
                              std::string_view action) {
   std::set<TopicPartition> partitions;
   for (const auto& [group, offsets] : lost.offsets) partitions.merge(keys_in(offsets));
-  const Answers<TopicPartition, LogRange> logs = find_ranges(inquiry, partitions);
+  const Answers<TopicPartition, LogRange> logs = find_ranges(kafka, partitions);
   for (const auto& [group, offsets] : lost.offsets) {
     std::optional<std::int64_t> unread = 0;
     for (const auto& [partition, offset] : offsets) {

@@ -8,7 +8,7 @@ namespace regent {
 
 /// Says how many offsets each group loses and how much it has yet to read, and asks for a yes.
 /// `action` is a sentence.
-Status agree_to_lose_offsets(Context& context, const Inquiry& inquiry, const ResetFile& lost,
+Status agree_to_lose_offsets(Context& context, const RetryingClient& kafka, const ResetFile& lost,
                              std::string_view action);
 
 /// Prints a command that commits these offsets again.

@@ -7,17 +7,17 @@
 namespace regent {
 
 Result<GroupListing> selected_groups(Context& context, const GroupsDialect& dialect,
-                                     const Inquiry& inquiry) {
+                                     const RetryingClient& kafka) {
   if (context.args().has(group_flags::all_groups))
-    return list_cluster_groups(inquiry, dialect.scope());
+    return list_cluster_groups(kafka, dialect.scope());
   GroupListing named;
   for (const std::string& name : context.args()[group_flags::group]) named.groups.push_back({name});
   return named;
 }
 
 Result<GroupNames> groups_to_change(Context& context, const GroupsDialect& dialect,
-                                    const Inquiry& inquiry) {
-  REGENT_ASSIGN(selected, selected_groups(context, dialect, inquiry));
+                                    const RetryingClient& kafka) {
+  REGENT_ASSIGN(selected, selected_groups(context, dialect, kafka));
   if (selected.gaps.empty()) return selected.names();
   return fail(selected.gaps[0].code, "{}\nNothing was changed.", selected.gaps[0].message);
 }

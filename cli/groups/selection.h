@@ -6,11 +6,11 @@ namespace regent {
 
 /// The groups of --group, or with --all-groups all that can be listed.
 Result<GroupListing> selected_groups(Context& context, const GroupsDialect& dialect,
-                                     const Inquiry& inquiry);
+                                     const RetryingClient& kafka);
 
 /// As selected_groups(), but it fails if some could not be listed.
 Result<GroupNames> groups_to_change(Context& context, const GroupsDialect& dialect,
-                                    const Inquiry& inquiry);
+                                    const RetryingClient& kafka);
 
 Result<std::vector<TopicChoice>> given_topics(const Arguments& args);
 

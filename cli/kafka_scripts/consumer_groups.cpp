@@ -45,7 +45,7 @@ struct ConsumerGroupsScript : GroupsDialect {
                 printable(group.name));
   }
 
-  Error unknown_group(const Inquiry& /*inquiry*/, const std::string& name,
+  Error unknown_group(const RetryingClient& /*kafka*/, const std::string& name,
                       const Error& /*error*/) const override {
     return fail(ErrorCode::unknown_group,
                 "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
@@ -70,11 +70,11 @@ struct ConsumerGroupsScript : GroupsDialect {
   }
 
   /// Kafka's script goes on even if the offsets cannot be read.
-  GroupOffsets offsets_to_lose(const Inquiry& inquiry, const std::string& group,
+  GroupOffsets offsets_to_lose(const RetryingClient& kafka, const std::string& group,
                                const std::vector<TopicChoice>& topics,
                                const GroupOffsets& /*checked*/) const override {
-    const auto partitions = existing_partitions(inquiry.client, topics);
-    const auto position = fetch_group_positions(inquiry, {{group, GroupKind::classic}}).at(group);
+    const auto partitions = existing_partitions(kafka.client, topics);
+    const auto position = fetch_group_positions(kafka, {{group, GroupKind::classic}}).at(group);
     if (!partitions || !position) return {};
     GroupOffsets offsets = position->offsets;
     std::erase_if(offsets, [&](const auto& entry) { return !partitions->contains(entry.first); });
@@ -92,7 +92,7 @@ struct ConsumerGroupsScript : GroupsDialect {
     return GroupKind::classic;
   }
 
-  Result<bool> admit(Context& context, const Inquiry& /*inquiry*/,
+  Result<bool> admit(Context& context, const RetryingClient& /*kafka*/,
                      ResetCandidate& candidate) const override {
     auto& [name, group, targets, from_file, refusal] = candidate;
     if (group && !is_consumer_group(*group)) {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "cli/broker/command_line.h"
+#include "cli/broker_process/command_line.h"
 #include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/kafka_scripts/scripts.h"

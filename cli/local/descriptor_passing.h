@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

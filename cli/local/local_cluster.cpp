@@ -11,11 +11,11 @@
 #include "cli/framework/units.h"
 #include "cli/local/ports.h"
 #include "cluster/base/json.h"
-#include "cluster/base/save_file.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/properties.h"
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/config/files/server_properties.h"
+#include "cluster/sys/save_file.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

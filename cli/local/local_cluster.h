@@ -10,7 +10,7 @@
 #include <memory>
 
 #include "cli/local/process.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 
 namespace regent {
 

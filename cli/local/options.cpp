@@ -3,8 +3,8 @@
 
 #include "cli/local/actions.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/security_keys.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/files/security_keys.h"
 
 namespace regent {
 namespace {

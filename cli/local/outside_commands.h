@@ -8,7 +8,7 @@
 #include <string>
 
 #include "cli/framework/command.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

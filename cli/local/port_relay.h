@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

@@ -79,7 +79,7 @@ Result<std::uint16_t> PortPicker::pick() {
 }
 
 bool broker_is_ready(const BrokerConfig& config) {
-  const Patience patience = Patience::of(probe_wait);
+  const Deadline patience = Deadline::of(probe_wait);
   const HttpUrl url{config.admin_listener, config.security.admin_uses_tls()};
   ClientSecurity security{.tls = config.security.own.tls};
   // The listener may be 0.0.0.0, and nothing secret is sent.
@@ -92,7 +92,7 @@ bool broker_is_ready(const BrokerConfig& config) {
 }
 
 bool zookeeper_is_ready(std::uint16_t port) {
-  const Patience patience = Patience::of(probe_wait);
+  const Deadline patience = Deadline::of(probe_wait);
   const Result<Socket> socket = Socket::connect({local_host, port}, patience);
   if (!socket || !socket->write_all("srvr", patience)) return false;
   std::string answer;

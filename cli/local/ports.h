@@ -4,7 +4,7 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 
 namespace regent {
 

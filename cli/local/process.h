@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "cli/broker/card.h"
+#include "cli/broker_process/card.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
 

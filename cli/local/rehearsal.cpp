@@ -8,11 +8,11 @@
 #include "cli/framework/format.h"
 #include "cli/local/store_editor.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/config/config_keys.h"
 #include "cluster/controller/moves.h"
-#include "cluster/model/config_keys.h"
 #include "cluster/model/topic_name.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

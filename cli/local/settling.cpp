@@ -1,7 +1,7 @@
 #include "cli/local/settling.h"
 
+#include "admin/backend/connect.h"
 #include "admin/backend/polling.h"
-#include "admin/http_backend/connect.h"
 #include "admin/operations/elections.h"
 
 namespace regent {

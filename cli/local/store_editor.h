@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/base/result.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 
 namespace regent {
 

@@ -28,8 +28,8 @@ constexpr Toggle skip_down{"--skip-down", "Leave out brokers that are down"};
 }  // namespace roll_flags
 
 /// Every broker's address, so that a resumed roll can connect while the given one is down.
-WayBack fallback_addresses(const Context& context, const Metadata& metadata) {
-  WayBack way{.named = context.cluster_words()};
+SavedAddresses fallback_addresses(const Context& context, const Metadata& metadata) {
+  SavedAddresses way{.named = context.cluster_words()};
   for (const auto& [id, broker] : metadata.brokers) {
     if (context.args().has(flags::admin_url)) {
       way.admin_urls.push_back(broker.admin_url);

@@ -2,7 +2,7 @@
 
 #include "admin/transfer/export_file.h"
 #include "cli/framework/context.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
 
 namespace regent {
 

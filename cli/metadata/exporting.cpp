@@ -3,9 +3,9 @@
 #include "cli/framework/format.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {

@@ -5,9 +5,9 @@
 #include "cli/framework/format.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

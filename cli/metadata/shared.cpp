@@ -3,9 +3,9 @@
 #include "cli/framework/connection.h"
 #include "cli/metadata/actions.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/server_properties.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

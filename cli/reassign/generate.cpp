@@ -4,8 +4,8 @@
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/save_file.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {

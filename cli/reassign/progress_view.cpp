@@ -48,7 +48,8 @@ std::string progress_line(const Progress& progress) {
   return join(parts, ", ");
 }
 
-std::string ways_out(const Context& context, const Blockage& blockage, std::optional<JobId> job) {
+std::string ways_out(const Context& context, const MoveObstacle& blockage,
+                     std::optional<JobId> job) {
   const auto file = context.args()[reassign_flags::reassignment_json_file];
   const std::string moves = job ? fmt::format("--job {}", *job)
                             : file && file != "-"
@@ -81,8 +82,8 @@ struct BlockedMoves {
   std::vector<std::string> names;
 };
 
-std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
-  std::map<BlockageKey, BlockedMoves> groups;
+std::map<ObstacleKey, BlockedMoves> group_blocked(const Progress& progress) {
+  std::map<ObstacleKey, BlockedMoves> groups;
   for (const MoveProgress& move : progress.partitions) {
     if (!move.blocked_by) continue;
     BlockedMoves& group = groups[{move.job_id, move.blocked_by->cause, move.blocked_by->brokers}];
@@ -93,7 +94,7 @@ std::map<BlockageKey, BlockedMoves> group_blocked(const Progress& progress) {
 }
 
 void show_blocked(Context& context, const BlockedMoves& group) {
-  const Blockage& blockage = *group.example->blocked_by;
+  const MoveObstacle& blockage = *group.example->blocked_by;
   context.note("Blocked: {}: {}.\n  {}", join_some(group.names), blockage.message,
                ways_out(context, blockage, group.example->job_id));
 }
@@ -101,7 +102,7 @@ void show_blocked(Context& context, const BlockedMoves& group) {
 }  // namespace
 
 void ProgressDisplay::update(const Progress& progress) {
-  std::set<BlockageKey> blockages;
+  std::set<ObstacleKey> blockages;
   for (const auto& [key, group] : group_blocked(progress)) {
     blockages.insert(key);
     if (reported_.contains(key)) continue;

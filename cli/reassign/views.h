@@ -17,7 +17,7 @@ void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_o
 /// Bytes done, time left, the jobs' limits, and what blocks any move with the ways out.
 void show_progress(Context& context, const Progress& progress);
 
-using BlockageKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
+using ObstacleKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
 
 /// A bar on a terminal, and plain lines in a log. Each blockage is reported once.
 class ProgressDisplay {
@@ -30,7 +30,7 @@ class ProgressDisplay {
 
  private:
   Context& context_;
-  std::set<BlockageKey> reported_;
+  std::set<ObstacleKey> reported_;
   bool bar_drawn_ = false;
   int logged_tenth_ = -1;
   Instant logged_at_;

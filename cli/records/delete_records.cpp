@@ -75,9 +75,9 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
   REGENT_ASSIGN(source, read_source_text(context.args()[deletion_flags::offset_json_file]));
   REGENT_ASSIGN(file, parse_deletion_file(std::move(source)));
   for (const std::string& repair : file.notes) context.note("{}", repair);
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
+  REGENT_ASSIGN(kafka, kafka_of(context));
 
-  const auto plan = plan_record_deletion(inquiry, file.before);
+  const auto plan = plan_record_deletion(kafka, file.before);
   const std::map<TopicPartition, Error> impossible = failures_in(plan);
   if (!impossible.empty() && dialect.all_or_nothing()) {
     Error error = joined_by_cause(impossible);
@@ -89,7 +89,7 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
   for (const auto& [partition, deletion] : plan) {
     if (deletion) total += deletions.emplace(partition, *deletion).first->second.count();
   }
-  const UnreadRecords unread = count_unread(inquiry, deletions);
+  const UnreadRecords unread = count_unread(kafka, deletions);
   note_deletion_cost(context, deletions, unread);
   if (total > 0) {
     const Status confirmed =
@@ -104,7 +104,7 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
     context.print("Would delete {}.", counted(total, "record"));
     context.note("Dry run: nothing was changed.");
   } else {
-    starts = delete_records(inquiry, deletions);
+    starts = delete_records(kafka, deletions);
     starts.insert(impossible.begin(), impossible.end());
     print_new_starts(context, dialect, starts);
   }

@@ -98,8 +98,8 @@ void note_disk_table(Context& context, const BrokerDirectories& answers) {
 }  // namespace
 
 Result<LogDirsOutcome> run_log_dirs(Context& context, ListableBrokers listable) {
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  KafkaClient& client = inquiry.client;
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  KafkaClient& client = kafka.client;
   REGENT_ASSIGN(directory, TopicDirectory::read(client));
   REGENT_ASSIGN(topics, listed_topics(context, client, directory));
   REGENT_ASSIGN(brokers, brokers_to_ask(context, client, directory, listable));

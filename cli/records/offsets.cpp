@@ -157,16 +157,16 @@ Result<std::set<TopicPartition>> matching_partitions(Context& context, KafkaClie
               "Could not match any topic-partitions with the specified filters");
 }
 
-Result<FoundOffsets> offsets_at(Context& context, const Inquiry& inquiry,
+Result<FoundOffsets> offsets_at(Context& context, const RetryingClient& kafka,
                                 const std::set<TopicPartition>& partitions,
                                 std::int64_t timestamp) {
-  if (timestamp > earliest_local_timestamp) return find_offsets(inquiry, partitions, timestamp);
+  if (timestamp > earliest_local_timestamp) return find_offsets(kafka, partitions, timestamp);
   REGENT_ASSIGN(backend, context.backend());
   if (backend->identity().kind == ClusterKind::apache_kafka) {
     return fail(ErrorCode::unsupported, "the tools cannot ask Apache Kafka about tiered storage");
   }
   // On Regent all of a log is local.
-  FoundOffsets found = find_offsets(inquiry, partitions, wire::earliest_timestamp);
+  FoundOffsets found = find_offsets(kafka, partitions, wire::earliest_timestamp);
   for (auto& [partition, offset] : found) {
     if (offset && timestamp != earliest_local_timestamp) offset->reset();
   }
@@ -207,9 +207,9 @@ Json offsets_json(const FoundOffsets& found) {
 Result<ExitCode> run_offsets(Context& context, PartitionOrder order) {
   REGENT_ASSIGN(filter, PartitionSelection::parse(context.args()));
   REGENT_ASSIGN(timestamp, given_timestamp(context.args()));
-  REGENT_ASSIGN(inquiry, inquiry_of(context));
-  REGENT_ASSIGN(partitions, matching_partitions(context, inquiry.client, filter));
-  REGENT_ASSIGN(found, offsets_at(context, inquiry, partitions, timestamp));
+  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(partitions, matching_partitions(context, kafka.client, filter));
+  REGENT_ASSIGN(found, offsets_at(context, kafka, partitions, timestamp));
   const std::vector<Error> gaps = by_cause(failures_in(found));
   print_offset_lines(context, found, order);
   if (context.json()) {

@@ -1,4 +1,4 @@
-#include "cluster/base/grow_bytes.h"
+#include "cluster/base/bytes.h"
 
 namespace regent {
 

@@ -1,6 +1,6 @@
 #include "cluster/base/json.h"
 
-#include "cluster/base/request_json.h"
+#include "cluster/base/json.h"
 #include "cluster/base/text.h"
 
 namespace regent {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <utility>
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/base/time.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cluster/base/event_loop.h"
+#include "cluster/loop/event_loop.h"
 
 namespace regent {
 

@@ -1,4 +1,4 @@
-#include "cluster/base/save_file.h"
+#include "cluster/sys/save_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

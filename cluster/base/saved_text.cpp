@@ -1,4 +1,4 @@
-#include "cluster/base/saved_text.h"
+#include "cluster/sys/saved_text.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "cluster/base/state_path.h"
+#include "cluster/sys/state_path.h"
 
 #include <fmt/core.h>
 

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
 #include "cluster/broker/admin_port.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
 #include "cluster/store/metadata_store.h"
 
 namespace regent {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
-#include "cluster/base/pacing.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
+#include "cluster/config/settings.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
+#include "cluster/loop/pacing.h"
 #include "cluster/model/counters.h"
-#include "cluster/model/settings.h"
 #include "cluster/replica/leader_state.h"
 #include "cluster/store/metadata_store.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/broker/front_door.h"
+#include "cluster/broker/kafka_listener.h"
 
 #include <algorithm>
 
@@ -6,12 +6,12 @@
 
 namespace regent {
 
-FrontDoor::FrontDoor(KafkaServices services, PeerHandler on_peer)
+KafkaListener::KafkaListener(KafkaServices services, PeerHandler on_peer)
     : services_(services), limits_(services.context.config.limits), on_peer_(std::move(on_peer)) {
   services_.memory.limit = limits_.memory_bytes;
 }
 
-void FrontDoor::admit(std::unique_ptr<Connection> connection) {
+void KafkaListener::admit(std::unique_ptr<Connection> connection) {
   // A broker must get in however many clients there are, and however many strangers say nothing.
   if (visitors_.size() >= limits_.clients + ConnectionLimits::spare_connections) {
     expel(*newcomers_.begin(), "it has yet to say who it is, and others are waiting");
@@ -27,7 +27,7 @@ void FrontDoor::admit(std::unique_ptr<Connection> connection) {
                                           [this] { shed_memory(); }, [this, id] { forget(id); }});
 }
 
-void FrontDoor::admit_own(std::unique_ptr<Connection> connection) {
+void KafkaListener::admit_own(std::unique_ptr<Connection> connection) {
   const ConnectionId id = ++last_id_;
   const auto on_hello = [this, id](const Bytes& frame) {
     on_peer_(peer::decode_hello(frame).value(), std::move(in_passing_.extract(id).mapped()));
@@ -36,7 +36,7 @@ void FrontDoor::admit_own(std::unique_ptr<Connection> connection) {
   in_passing_[id] = std::move(connection);
 }
 
-std::optional<std::string> FrontDoor::admit_client(ConnectionId id) {
+std::optional<std::string> KafkaListener::admit_client(ConnectionId id) {
   if (visitors_.size() - newcomers_.size() >= limits_.clients) {
     return fmt::format("there are {} clients already, which is max.connections", limits_.clients);
   }
@@ -49,19 +49,19 @@ std::optional<std::string> FrontDoor::admit_client(ConnectionId id) {
   return std::nullopt;
 }
 
-void FrontDoor::expel(ConnectionId id, std::string_view why) {
+void KafkaListener::expel(ConnectionId id, std::string_view why) {
   visitors_.at(id).expel(why);
   forget(id);
 }
 
-void FrontDoor::forget(ConnectionId id) {
+void KafkaListener::forget(ConnectionId id) {
   const auto gone = visitors_.extract(id);
   if (newcomers_.erase(id) > 0) return;
   const std::string& host = gone.mapped().host();
   if (--clients_by_host_[host] == 0) clients_by_host_.erase(host);
 }
 
-void FrontDoor::shed_memory() {
+void KafkaListener::shed_memory() {
   while (services_.memory.held > services_.memory.limit) {
     const auto largest = std::ranges::max_element(
         visitors_, {}, [](const auto& entry) { return entry.second.held_bytes(); });
@@ -72,7 +72,7 @@ void FrontDoor::shed_memory() {
   }
 }
 
-void FrontDoor::tick() {
+void KafkaListener::tick() {
   if (services_.context.awake % 1s != 0ms) return;
   for (auto entry = visitors_.begin(); entry != visitors_.end();) {
     auto& [id, visitor] = *entry++;
@@ -80,7 +80,7 @@ void FrontDoor::tick() {
   }
 }
 
-void FrontDoor::send_and_close(std::unique_ptr<Connection> connection, Bytes frame) {
+void KafkaListener::send_and_close(std::unique_ptr<Connection> connection, Bytes frame) {
   connection->send(std::move(frame));
   if (connection->unsent_bytes() == 0) return;
   const ConnectionId id = ++last_id_;

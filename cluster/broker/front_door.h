@@ -1,16 +1,16 @@
 #pragma once
 
-#include "cluster/broker/visitor.h"
+#include "cluster/broker/incoming_connection.h"
 
 namespace regent {
 
 /// Takes the connections to the Kafka port, and holds them to the broker's limits until they turn
 /// out to be other brokers'.
-class FrontDoor {
+class KafkaListener {
  public:
   using PeerHandler = std::function<void(peer::Hello, std::unique_ptr<Connection>)>;
 
-  FrontDoor(KafkaServices services, PeerHandler on_peer);
+  KafkaListener(KafkaServices services, PeerHandler on_peer);
 
   void admit(std::unique_ptr<Connection> connection);
   /// For this broker's own connection to its controller, which needs no login.

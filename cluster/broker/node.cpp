@@ -16,12 +16,12 @@ Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
       groups_(context, replication_.table(), link_),
       measurer_(context, replication_.table(), link_, logs, groups_),
-      front_door_({context, replication_.table(), link_, logs, groups_},
-                  [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
-                    on_peer(std::move(hello), std::move(connection));
-                  }) {}
+      kafka_listener_({context, replication_.table(), link_, logs, groups_},
+                      [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
+                        on_peer(std::move(hello), std::move(connection));
+                      }) {}
 
-SeatKeeper::Handlers Node::seat_handlers() {
+ControllerElection::Handlers Node::seat_handlers() {
   return {.on_seat = [this](const Seat& seat) { link_.follow(seat); },
           .cluster_id = [this] { return logs_.identity().cluster_id; },
           .revision = [this] { return logs_.identity().revision; },
@@ -34,7 +34,7 @@ ControllerLink::Handlers Node::link_handlers() {
           .connect_locally =
               [this] {
                 auto [ours, theirs] = make_local_pipe(context_.loop);
-                front_door_.admit_own(std::move(theirs));
+                kafka_listener_.admit_own(std::move(theirs));
                 return std::move(ours);
               },
           .on_metadata = [this](const peer::MetadataUpdate& update) { on_metadata(update); },
@@ -46,7 +46,7 @@ ControllerLink::Handlers Node::link_handlers() {
 Status Node::start() {
   REGENT_ASSIGN(listener, context_.network.listen(context_.config.listener,
                                                   [this](std::unique_ptr<Connection> connection) {
-                                                    front_door_.admit(std::move(connection));
+                                                    kafka_listener_.admit(std::move(connection));
                                                   }));
   listener_ = std::move(listener);
   context_.store.start({.on_seat = lifetime_.guard([this](const Seat& seat) { seat_.learn(seat); }),
@@ -139,24 +139,24 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
         joining->controller == context_.self()) {
       return controller->accept(std::move(joining->registration), std::move(connection));
     }
-    front_door_.send_and_close(
+    kafka_listener_.send_and_close(
         std::move(connection),
         peer::encode(peer::FromController{peer::SeatNotice{cluster_id, seat_.seat()}}));
   } else if (const auto* follow = std::get_if<peer::Follow>(&hello)) {
     replication_.accept_follower(*follow, std::move(connection));
   } else if (const auto* query = std::get_if<peer::StatusQuery>(&hello)) {
     if (query->cluster_id != cluster_id) return;
-    front_door_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
+    kafka_listener_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
   } else if (const auto* poll = std::get_if<peer::WatermarkQuery>(&hello)) {
     if (poll->cluster_id != cluster_id) return;
-    front_door_.send_and_close(std::move(connection),
-                               peer::encode(own_watermarks(replication_.table())));
+    kafka_listener_.send_and_close(std::move(connection),
+                                   peer::encode(own_watermarks(replication_.table())));
   } else if (const auto* notice = std::get_if<peer::SeatNotice>(&hello)) {
     on_seat_notice(*notice);
   } else if (const auto* age = std::get_if<peer::StoreAgeQuery>(&hello)) {
     if (age->cluster_id != cluster_id || context_.own_record() == nullptr) return;
     const ClusterRecord& cluster = context_.metadata.cluster;
-    front_door_.send_and_close(
+    kafka_listener_.send_and_close(
         std::move(connection),
         peer::encode(peer::StoreAge{cluster.id, context_.self(), cluster.imported_at}));
   } else if (QuorumControl* quorum = context_.store.quorum()) {
@@ -186,7 +186,7 @@ void Node::tick() {
   seat_.tick();
   replication_.tick();
   groups_.tick();
-  front_door_.tick();
+  kafka_listener_.tick();
   tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
 }
 

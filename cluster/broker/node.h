@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cluster/broker/front_door.h"
 #include "cluster/broker/groups/coordinator.h"
+#include "cluster/broker/kafka_listener.h"
 #include "cluster/broker/measuring/measurer.h"
 #include "cluster/broker/replication/replication.h"
 #include "cluster/broker/shutdown.h"
-#include "cluster/broker/survey.h"
+#include "cluster/broker/view_query.h"
 
 namespace regent {
 
@@ -34,7 +34,7 @@ class Node {
   const std::deque<HistoryEvent>& history() const { return history_; }
 
  private:
-  SeatKeeper::Handlers seat_handlers();
+  ControllerElection::Handlers seat_handlers();
   ControllerLink::Handlers link_handlers();
   Registration registration() const;
   BrokerStatus status(std::optional<TopicId> topic);
@@ -51,12 +51,12 @@ class Node {
   std::deque<HistoryEvent> history_;
   bool disk_stalled_ = false;
 
-  SeatKeeper seat_;
+  ControllerElection seat_;
   ControllerLink link_;
   Replication replication_;
   GroupCoordinator groups_;
   Measurer measurer_;
-  FrontDoor front_door_;
+  KafkaListener kafka_listener_;
   std::map<std::int64_t, Survey> surveys_;
   std::int64_t last_survey_ = 0;
   std::optional<Shutdown> shutdown_;

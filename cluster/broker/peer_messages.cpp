@@ -41,10 +41,10 @@ std::optional<Hello> decode_hello(ByteView frame) {
   return is_hello(frame) ? decode<Hello>(frame.substr(hello_prefix.size())) : std::nullopt;
 }
 
-Bytes encode_trailer(const std::vector<Parcel>& parcels) {
+Bytes encode_trailer(const std::vector<PartitionData>& entries) {
   std::uint32_t record_bytes = 0;
-  for (const Parcel& parcel : parcels) record_bytes += parcel.record_bytes;
-  Bytes trailer = encode(parcels);
+  for (const PartitionData& parcel : entries) record_bytes += parcel.record_bytes;
+  Bytes trailer = encode(entries);
   append_big_endian(trailer, record_bytes);
   return trailer;
 }
@@ -54,12 +54,12 @@ std::optional<Delivery> decode_delivery(ByteView frame) {
   const ByteView body = frame.substr(0, frame.size() - sizeof(std::uint32_t));
   const auto record_bytes = load_big_endian<std::uint32_t>(&frame[body.size()]);
   if (record_bytes > body.size()) return std::nullopt;
-  auto parcels = decode<std::vector<Parcel>>(body.substr(record_bytes));
-  if (!parcels) return std::nullopt;
+  auto entries = decode<std::vector<PartitionData>>(body.substr(record_bytes));
+  if (!entries) return std::nullopt;
   std::uint64_t claimed = 0;
-  for (const Parcel& parcel : *parcels) claimed += parcel.record_bytes;
+  for (const PartitionData& parcel : *entries) claimed += parcel.record_bytes;
   if (claimed != record_bytes) return std::nullopt;
-  return Delivery{std::move(*parcels), body.substr(0, record_bytes)};
+  return Delivery{std::move(*entries), body.substr(0, record_bytes)};
 }
 
 }  // namespace regent::peer

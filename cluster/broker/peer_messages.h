@@ -169,13 +169,13 @@ struct Positions {
 /// All but a watermark use up the position that they answer. A restart answers one that the leader
 /// has deleted, and has a Log::summary_below in place of records. `epoch_ended` says that the
 /// sender has stopped leading in the position's epoch, and has nothing more to give.
-REGENT_ENUM(ParcelKind, records, watermark, diverged, restart, epoch_ended)
+REGENT_ENUM(PartitionDataKind, records, watermark, diverged, restart, epoch_ended)
 
-struct Parcel {
+struct PartitionData {
   PartitionKey partition;
   LeaderEpoch epoch{};
   Offset position = 0;
-  ParcelKind kind = ParcelKind::records;
+  PartitionDataKind kind = PartitionDataKind::records;
   /// The leader's log; if diverged, its part that ends with an epoch no later than the follower's.
   LogEnd log;
   Offset high_watermark = 0;
@@ -187,7 +187,7 @@ struct Parcel {
 };
 
 struct Delivery {
-  std::vector<Parcel> parcels;
+  std::vector<PartitionData> entries;
   ByteView records;  ///< Those of each parcel, end to end; points into the frame.
 };
 
@@ -201,8 +201,8 @@ bool is_hello(ByteView frame);
 Bytes encode_hello(const Hello& hello);
 std::optional<Hello> decode_hello(ByteView frame);
 
-/// What follows the parcels' records in a delivery's frame.
-Bytes encode_trailer(const std::vector<Parcel>& parcels);
+/// What follows the entries' records in a delivery's frame.
+Bytes encode_trailer(const std::vector<PartitionData>& entries);
 std::optional<Delivery> decode_delivery(ByteView frame);
 
 }  // namespace regent::peer

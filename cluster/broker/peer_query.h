@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/base/network.h"
 #include "cluster/broker/peer_messages.h"
+#include "cluster/loop/network.h"
 
 namespace regent::peer {
 

@@ -26,7 +26,7 @@ bool can_hand_over_more(const Metadata& metadata, BrokerId self) {
 
 }  // namespace
 
-Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat,
+Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, ControllerElection& seat,
                    const Handovers& handovers, Task on_finished)
     : context_(context),
       link_(link),

@@ -10,7 +10,7 @@ namespace regent {
 class Shutdown {
  public:
   /// Begins at once. `on_finished` runs once, and never from inside the constructor.
-  Shutdown(BrokerContext& context, ControllerLink& link, SeatKeeper& seat,
+  Shutdown(BrokerContext& context, ControllerLink& link, ControllerElection& seat,
            const Handovers& handovers, Task on_finished);
 
  private:
@@ -23,7 +23,7 @@ class Shutdown {
 
   BrokerContext& context_;
   ControllerLink& link_;
-  SeatKeeper& seat_;
+  ControllerElection& seat_;
   const Handovers& handovers_;
   Task on_finished_;
   Timer next_step_;

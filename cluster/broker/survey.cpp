@@ -1,4 +1,4 @@
-#include "cluster/broker/survey.h"
+#include "cluster/broker/view_query.h"
 
 #include "cluster/broker/peer_query.h"
 

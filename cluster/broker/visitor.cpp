@@ -1,6 +1,6 @@
-#include "cluster/broker/visitor.h"
+#include "cluster/broker/incoming_connection.h"
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/base/readable.h"
 #include "cluster/wire/sasl.h"
 

@@ -23,7 +23,7 @@ Status check_feature_level(const Metadata& metadata, const BrokerRecord& newcome
 }
 
 Admission judge_admission(const Metadata& metadata, const Registration& newcomer,
-                          std::optional<SittingBroker> sitting) {
+                          std::optional<RegisteredBroker> sitting) {
   const BrokerRecord* known = metadata.broker(newcomer.broker.id);
   if (known == nullptr || !known->is_up() || known->run == newcomer.broker.run) {
     return Admission::admit;

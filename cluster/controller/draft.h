@@ -4,10 +4,10 @@
 #include <vector>
 
 #include <set>
+#include "cluster/config/settings.h"
 #include "cluster/controller/reports.h"
 #include "cluster/model/change.h"
 #include "cluster/model/history.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 

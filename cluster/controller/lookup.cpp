@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include "cluster/base/text.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {

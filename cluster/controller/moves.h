@@ -3,8 +3,8 @@
 // The life of one partition's move: claimed by a job, started, and finished in one write.
 // Cancelling is a move back to the original replicas.
 
+#include "cluster/config/settings.h"
 #include "cluster/controller/leadership.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 

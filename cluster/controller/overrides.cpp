@@ -1,6 +1,6 @@
 #include "cluster/controller/overrides.h"
 
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 
 namespace regent {
 namespace {

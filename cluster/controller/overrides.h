@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cluster/base/result.h"
+#include "cluster/config/settings.h"
 #include "cluster/model/admin_requests.h"
-#include "cluster/model/settings.h"
 
 namespace regent {
 

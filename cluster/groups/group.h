@@ -35,7 +35,7 @@ class Group {
   /// The leader is sent all its members' metadata in one reply.
   static constexpr std::int64_t most_bytes = 32 * mebibyte;
 
-  struct Joiner {
+  struct PendingJoin {
     wire::Version version = 0;
     std::string fresh_member_id;  ///< Used if it has none yet.
     std::string client_id;
@@ -51,7 +51,8 @@ class Group {
   std::optional<StoredGroup> take_unstored();
   void on_stored(std::int32_t generation, wire::KafkaError error, Time now);
 
-  void join(const wire::JoinGroupRequest& request, const Joiner& joiner, Time now, JoinReply reply);
+  void join(const wire::JoinGroupRequest& request, const PendingJoin& joiner, Time now,
+            JoinReply reply);
   void sync(const wire::SyncGroupRequest& request, Time now, SyncReply reply,
             std::int64_t spare_bytes = most_bytes);
   wire::KafkaError heartbeat(const MemberClaim& claim, Time now);
@@ -109,14 +110,14 @@ class Group {
 
   // rebalance.cpp
   bool accepts(const wire::JoinGroupRequest& request) const;
-  bool has_room_for(const wire::JoinGroupRequest& request, const Joiner& joiner);
+  bool has_room_for(const wire::JoinGroupRequest& request, const PendingJoin& joiner);
   bool all_support(std::string_view protocol) const;
   std::string vote_on_protocol() const;
   /// True if its protocols differ from what they were.
-  bool enrol(const std::string& id, const wire::JoinGroupRequest& request, const Joiner& joiner,
-             Time now, JoinReply reply);
+  bool enrol(const std::string& id, const wire::JoinGroupRequest& request,
+             const PendingJoin& joiner, Time now, JoinReply reply);
   void replace_static(Members::iterator old, const wire::JoinGroupRequest& request,
-                      const Joiner& joiner, Time now, JoinReply reply);
+                      const PendingJoin& joiner, Time now, JoinReply reply);
   wire::JoinGroupResponse join_answer(const std::string& id) const;
   Duration rebalance_timeout() const;
   void begin_rebalance(Time now);

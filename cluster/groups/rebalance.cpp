@@ -28,7 +28,7 @@ bool Group::accepts(const wire::JoinGroupRequest& request) const {
                      [&](const auto& protocol) { return all_support(protocol.name); });
 }
 
-bool Group::has_room_for(const wire::JoinGroupRequest& request, const Joiner& joiner) {
+bool Group::has_room_for(const wire::JoinGroupRequest& request, const PendingJoin& joiner) {
   std::int64_t growth = bytes_per_member + std::ssize(joiner.client_id) +
                         (request.instance_id ? std::ssize(*request.instance_id) : 0);
   for (const auto& [name, metadata] : request.protocols) {
@@ -64,7 +64,7 @@ std::string Group::vote_on_protocol() const {
   return std::string(winner->first);
 }
 
-void Group::join(const wire::JoinGroupRequest& request, const Joiner& joiner, Time now,
+void Group::join(const wire::JoinGroupRequest& request, const PendingJoin& joiner, Time now,
                  JoinReply reply) {
   const auto refuse = [&](KafkaError error, const std::string& id) {
     reply({.error = error, .member_id = id});
@@ -103,7 +103,7 @@ void Group::join(const wire::JoinGroupRequest& request, const Joiner& joiner, Ti
 }
 
 bool Group::enrol(const std::string& id, const wire::JoinGroupRequest& request,
-                  const Joiner& joiner, Time now, JoinReply reply) {
+                  const PendingJoin& joiner, Time now, JoinReply reply) {
   protocol_type_ = request.protocol_type;
   Member& member = members_[id];
   if (member.joining) member.joining({.error = KafkaError::rebalance_in_progress, .member_id = id});
@@ -125,7 +125,7 @@ bool Group::enrol(const std::string& id, const wire::JoinGroupRequest& request,
 }
 
 void Group::replace_static(Members::iterator old, const wire::JoinGroupRequest& request,
-                           const Joiner& joiner, Time now, JoinReply reply) {
+                           const PendingJoin& joiner, Time now, JoinReply reply) {
   const std::string& id = joiner.fresh_member_id;
   const std::string old_id = old->first;
   members_[id].assignment = old->second.assignment;

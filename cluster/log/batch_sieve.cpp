@@ -1,4 +1,4 @@
-#include "cluster/log/batch_sieve.h"
+#include "cluster/log/cleanup/batch_filter.h"
 
 #include <algorithm>
 
@@ -31,14 +31,14 @@ bool KeyOffsets::has_later(ByteView key, Offset offset) const {
 }
 
 /// What is to stay of a batch.
-struct BatchSieve::Survey {
+struct BatchFilter::Survey {
   std::int32_t records = 0;
   std::int64_t max_timestamp = no_timestamp;
   /// Set when its tombstones are first met. As in Kafka, it takes the base timestamp's place.
   std::optional<std::int64_t> new_horizon;
 };
 
-bool BatchSieve::keeps(const BatchView& batch, const Record& record) const {
+bool BatchFilter::keeps(const BatchView& batch, const Record& record) const {
   if (!record.key) return true;
   if (rules_.latest.has_later(*record.key, record.offset)) return false;
   const std::optional<WallTime> horizon = batch.delete_horizon();
@@ -46,7 +46,7 @@ bool BatchSieve::keeps(const BatchView& batch, const Record& record) const {
   return record.value || !horizon || *horizon > rules_.now || record.offset >= rules_.held_by_all;
 }
 
-std::optional<BatchSieve::Survey> BatchSieve::survey(const BatchView& batch) {
+std::optional<BatchFilter::Survey> BatchFilter::survey(const BatchView& batch) {
   const WallTime horizon = batch.delete_horizon().value_or(rules_.new_horizon);
   const std::int64_t horizon_ms = horizon.time_since_epoch().count();
   Survey found;
@@ -71,13 +71,13 @@ std::optional<BatchSieve::Survey> BatchSieve::survey(const BatchView& batch) {
   return found;
 }
 
-ProducerStamp BatchSieve::stamp_for(const BatchView& batch) const {
+ProducerStamp BatchFilter::stamp_for(const BatchView& batch) const {
   const ProducerStamp stamp = batch.producer();
   // Once its later batches may be gone, a producer's sequence would mislead a new replica.
   return rules_.producers.producers.contains(stamp.id) ? stamp : ProducerStamp{.id = stamp.id};
 }
 
-void BatchSieve::take(const BatchView& batch, Bytes& out) {
+void BatchFilter::take(const BatchView& batch, Bytes& out) {
   const auto found = batch.end_offset() <= rules_.below ? survey(batch) : std::nullopt;
   const ProducerStamp stamp = found ? stamp_for(batch) : batch.producer();
   const bool same_records =
@@ -99,7 +99,7 @@ void BatchSieve::take(const BatchView& batch, Bytes& out) {
   if (!same_stamp) restamp_producer(std::span(out).subspan(position), stamp);
 }
 
-void BatchSieve::widen_gap(const BatchView& batch, ProducerStamp stamp, Bytes& out) {
+void BatchFilter::widen_gap(const BatchView& batch, ProducerStamp stamp, Bytes& out) {
   if (gap_ && gap_->epoch != batch.epoch()) finish(out);
   if (gap_) {
     changed_ = true;
@@ -112,13 +112,13 @@ void BatchSieve::widen_gap(const BatchView& batch, ProducerStamp stamp, Bytes& o
   }
 }
 
-void BatchSieve::finish(Bytes& out) {
+void BatchFilter::finish(Bytes& out) {
   if (const std::optional<Gap> gap = std::exchange(gap_, std::nullopt)) {
     out += empty_batch(gap->from, gap->to, gap->epoch, {.id = gap->forgotten_producer});
   }
 }
 
-Bytes BatchSieve::rebuild(const BatchView& batch, const Survey& found) const {
+Bytes BatchFilter::rebuild(const BatchView& batch, const Survey& found) const {
   const std::int64_t base_timestamp = found.new_horizon.value_or(batch.base_timestamp());
   Bytes records;
   std::ignore = for_each_record(batch, [&](const Record& record) {

@@ -5,8 +5,8 @@
 
 #include <unordered_map>
 
-#include "cluster/log/producer_table.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/log/segment/producer_table.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 
@@ -27,7 +27,7 @@ class KeyOffsets {
 };
 
 /// When the tombstones that were kept call for another pass.
-struct TombstoneOutlook {
+struct TombstoneExpiry {
   std::optional<WallTime> next_expiry;
   /// The first that has expired, but that some replica may not have seen.
   std::optional<Offset> first_withheld;
@@ -38,7 +38,7 @@ struct TombstoneOutlook {
   }
 };
 
-struct SieveRules {
+struct FilterRules {
   KeyOffsets latest;
   Offset below = 0;  ///< Later batches pass untouched: their keys are not in `latest`.
   Offset held_by_all = 0;
@@ -49,9 +49,9 @@ struct SieveRules {
 };
 
 /// Turns a run of batches into the compacted run that spans the same offsets.
-class BatchSieve {
+class BatchFilter {
  public:
-  BatchSieve(const SieveRules& rules, TombstoneOutlook& outlook)
+  BatchFilter(const FilterRules& rules, TombstoneExpiry& outlook)
       : rules_(rules), outlook_(outlook) {}
 
   void take(const BatchView& batch, Bytes& out);
@@ -74,8 +74,8 @@ class BatchSieve {
   void widen_gap(const BatchView& batch, ProducerStamp stamp, Bytes& out);
   Bytes rebuild(const BatchView& batch, const Survey& found) const;
 
-  const SieveRules& rules_;
-  TombstoneOutlook& outlook_;
+  const FilterRules& rules_;
+  TombstoneExpiry& outlook_;
   std::optional<Gap> gap_;
   bool changed_ = false;
 };

@@ -1,8 +1,8 @@
-#include "cluster/log/checkpoint.h"
+#include "cluster/log/segment/checkpoint.h"
 
 #include <algorithm>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

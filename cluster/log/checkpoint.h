@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cluster/log/epoch_history.h"
-#include "cluster/log/producer_table.h"
-#include "cluster/log/segment.h"
+#include "cluster/log/segment/epoch_history.h"
+#include "cluster/log/segment/producer_table.h"
+#include "cluster/log/segment/segment.h"
 
 namespace regent {
 

@@ -1,7 +1,7 @@
-#include "cluster/log/compaction_pass.h"
+#include "cluster/log/cleanup/compaction_pass.h"
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 namespace {
@@ -124,7 +124,7 @@ Result<std::optional<Segment>> CompactionPass::rewrite_next() {
   // Half of what is free, so that producers are not the ones to find the disk full.
   SegmentOutput output(*file, segment, options_.index_interval_bytes,
                        std::min(space.free_bytes / 2, Segment::max_span));
-  BatchSieve sieve(rules_, outlook_);
+  BatchFilter sieve(rules_, outlook_);
   const auto sift = [&](const BatchView& batch) -> Result<bool> {
     sieve.take(batch, output.pending);
     REGENT_TRY(output.write_if_large());

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "cluster/log/batch_sieve.h"
+#include "cluster/log/cleanup/batch_filter.h"
 #include "cluster/log/log_state.h"
 
 namespace regent {
@@ -29,7 +29,7 @@ class CompactionPass {
   /// How far the log is compacted once all is rewritten.
   Offset below() const { return rules_.below; }
   Offset reached() const { return reached_; }
-  const TombstoneOutlook& outlook() const { return outlook_; }
+  const TombstoneExpiry& outlook() const { return outlook_; }
 
  private:
   struct Source {
@@ -49,8 +49,8 @@ class CompactionPass {
   const std::int64_t key_memory_bytes_;
   std::vector<Source> sources_;
   std::size_t next_ = 0;
-  SieveRules rules_;
-  TombstoneOutlook outlook_;
+  FilterRules rules_;
+  TombstoneExpiry outlook_;
   Offset reached_ = 0;
   std::atomic<bool> cancelled_ = false;
 };

@@ -1,4 +1,4 @@
-#include "cluster/log/compression.h"
+#include "cluster/records/compression.h"
 
 #define ZLIB_CONST
 #include <lz4frame.h>

@@ -1,9 +1,9 @@
-#include "cluster/log/directory_identity.h"
+#include "cluster/log/directory/directory_identity.h"
 
 #include <map>
 
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

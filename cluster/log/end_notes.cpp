@@ -1,8 +1,8 @@
-#include "cluster/log/end_notes.h"
+#include "cluster/log/directory/end_notes.h"
 
 #include <atomic>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

@@ -1,4 +1,4 @@
-#include "cluster/log/epoch_history.h"
+#include "cluster/log/segment/epoch_history.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "cluster/log/file_cache.h"
+#include "cluster/log/disk/file_cache.h"
 
 #include <algorithm>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 

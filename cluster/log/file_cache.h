@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
+#include "cluster/loop/event_loop.h"
 
 namespace regent {
 

@@ -1,4 +1,4 @@
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 #include "cluster/base/text.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cluster/base/ids.h"
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 
 namespace regent {
 

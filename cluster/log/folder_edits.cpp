@@ -1,6 +1,6 @@
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/directory/folder_edits.h"
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 

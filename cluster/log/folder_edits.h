@@ -2,7 +2,7 @@
 
 // Changes to the names in a log's folder. None is synced, and each range leaves out its end.
 
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"
 
 namespace regent {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/log_compactor.h"
+#include "cluster/log/cleanup/log_compactor.h"
+#include "cluster/log/cleanup/retention.h"
 #include "cluster/log/log_reader.h"
 #include "cluster/log/log_syncer.h"
 #include "cluster/log/log_writer.h"
 #include "cluster/log/produced_batch.h"
-#include "cluster/log/retention.h"
-#include "cluster/log/truncation.h"
+#include "cluster/log/recovery/truncation.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 

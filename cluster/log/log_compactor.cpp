@@ -1,12 +1,12 @@
-#include "cluster/log/log_compactor.h"
+#include "cluster/log/cleanup/log_compactor.h"
 
 #include <algorithm>
 
 #include "cluster/base/logging.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/cleanup/segment_swap.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
-#include "cluster/log/segment_swap.h"
 
 namespace regent {
 
@@ -57,7 +57,7 @@ bool LogCompactor::start_if_due(const Compaction& policy, Offset held_by_all, co
   // A pass dates tombstones, which a clock that is behind would make expire at once.
   if (!log_.context.knows_the_time()) return false;
   if (!outlook_) {
-    outlook_ = TombstoneOutlook{};
+    outlook_ = TombstoneExpiry{};
     if (log_.compacted_below > 0)
       outlook_->next_expiry = log_.context.dating_time() + policy.tombstone_retention;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/log/compaction_pass.h"
+#include "cluster/log/cleanup/compaction_pass.h"
 
 namespace regent {
 
@@ -30,7 +30,7 @@ class LogCompactor {
   LogState& log_;
   std::shared_ptr<CompactionPass> pass_;
   std::int64_t freed_bytes_ = 0;
-  std::optional<TombstoneOutlook> outlook_;  ///< Unknown until this run first looks.
+  std::optional<TombstoneExpiry> outlook_;  ///< Unknown until this run first looks.
 };
 
 }  // namespace regent

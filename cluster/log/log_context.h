@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/log/file_cache.h"
-#include "cluster/log/log_directory.h"
+#include "cluster/log/directory/log_directory.h"
+#include "cluster/log/disk/file_cache.h"
 
 namespace regent {
 

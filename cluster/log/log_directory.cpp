@@ -1,11 +1,11 @@
-#include "cluster/log/log_directory.h"
+#include "cluster/log/directory/log_directory.h"
 
 #include <algorithm>
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

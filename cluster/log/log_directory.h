@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/log/directory_identity.h"
-#include "cluster/log/end_notes.h"
+#include "cluster/log/directory/directory_identity.h"
+#include "cluster/log/directory/end_notes.h"
+#include "cluster/loop/event_loop.h"
 
 namespace regent {
 

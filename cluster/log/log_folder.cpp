@@ -1,9 +1,9 @@
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
 
 #include <limits>
 
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "cluster/base/ids.h"
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 
 namespace regent {
 

@@ -1,10 +1,10 @@
-#include "cluster/log/log_front.h"
+#include "cluster/log/recovery/unfinished_cleanup.h"
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
-#include "cluster/log/retention.h"
-#include "cluster/log/segment_swap.h"
+#include "cluster/log/cleanup/retention.h"
+#include "cluster/log/cleanup/segment_swap.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 namespace {

@@ -2,7 +2,7 @@
 
 // At startup: tidying up after the retention or compaction that the last run was in the middle of.
 
-#include "cluster/log/replay.h"
+#include "cluster/log/recovery/replay.h"
 
 namespace regent {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {
@@ -26,7 +26,7 @@ Status LogReader::read_cached(const std::string& path, std::int64_t position,
   if (file->read_cached_at(position, into)) return {};
   const std::int64_t end = position + std::ssize(into);
   const Instant now = log_.context.loop.now();
-  if (std::ranges::any_of(warmed_, [&](const Warmed& stretch) {
+  if (std::ranges::any_of(warmed_, [&](const CachedRange& stretch) {
         return stretch.path == path && stretch.from <= position && end <= stretch.to &&
                now <= stretch.until;
       })) {
@@ -38,7 +38,7 @@ Status LogReader::read_cached(const std::string& path, std::int64_t position,
   return try_again_later();
 }
 
-void LogReader::warm(const Warmed& stretch) {
+void LogReader::warm(const CachedRange& stretch) {
   if (std::exchange(warming_, true)) return;
   log_.context.loop.offload(
       [&disk = log_.context.disk, stretch] {

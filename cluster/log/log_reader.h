@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cluster/log/log_state.h"
-#include "cluster/log/segment_cursor.h"
-#include "cluster/log/segment_verifier.h"
+#include "cluster/log/segment/segment_cursor.h"
+#include "cluster/log/segment/segment_verifier.h"
 
 namespace regent {
 
@@ -24,7 +24,7 @@ class LogReader {
 
  private:
   /// A stretch of a file that has lately been brought into the cache.
-  struct Warmed {
+  struct CachedRange {
     std::string path;
     std::int64_t from = 0;
     std::int64_t to = 0;
@@ -36,7 +36,7 @@ class LogReader {
   Result<SegmentMark> read_segment(const Segment& segment, Offset from, Offset limit,
                                    std::size_t max_bytes, bool at_least_one, Bytes& out);
   Status read_cached(const std::string& path, std::int64_t position, std::span<char> into);
-  void warm(const Warmed& stretch);
+  void warm(const CachedRange& stretch);
   /// Turns an error from the above into what the caller is told.
   Result<Readiness> explain(Segment& segment, const Error& error);
 
@@ -47,7 +47,7 @@ class LogReader {
   /// Where the latest reads ended, which is where the next will start: these need no index.
   std::vector<SegmentMark> bookmarks_;
   std::uint64_t bookmarks_generation_ = 0;
-  std::vector<Warmed> warmed_;
+  std::vector<CachedRange> warmed_;
   bool warming_ = false;
 };
 

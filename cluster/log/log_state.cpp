@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cluster/base/logging.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 

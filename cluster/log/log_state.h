@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "cluster/log/epoch_history.h"
 #include "cluster/log/log_context.h"
-#include "cluster/log/producer_table.h"
-#include "cluster/log/segment.h"
+#include "cluster/log/segment/epoch_history.h"
+#include "cluster/log/segment/producer_table.h"
+#include "cluster/log/segment/segment.h"
 
 namespace regent {
 

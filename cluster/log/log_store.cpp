@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cluster/base/text.h"
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/directory/folder_edits.h"
 #include "cluster/log/log_syncer.h"
-#include "cluster/log/startup.h"
+#include "cluster/log/recovery/startup.h"
 
 namespace regent {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/base/event_loop.h"
 #include "cluster/log/log.h"
+#include "cluster/loop/event_loop.h"
 #include "cluster/model/status.h"
 
 namespace regent {

@@ -1,6 +1,6 @@
 #include "cluster/log/log_syncer.h"
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
 
 namespace regent {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 namespace {

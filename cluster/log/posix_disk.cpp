@@ -1,4 +1,4 @@
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/disk/posix_disk.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 
 namespace regent {
 

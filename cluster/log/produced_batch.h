@@ -3,7 +3,7 @@
 #include <span>
 
 #include "cluster/log/log.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 

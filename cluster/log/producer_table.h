@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/log/log.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 

@@ -1,4 +1,4 @@
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 #include <algorithm>
 #include <limits>

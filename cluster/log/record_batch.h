@@ -11,7 +11,7 @@
 #include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
-#include "cluster/log/compression.h"
+#include "cluster/records/compression.h"
 
 namespace regent {
 

@@ -1,10 +1,10 @@
-#include "cluster/log/replay.h"
+#include "cluster/log/recovery/replay.h"
 
 #include <algorithm>
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <optional>
 
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"
 
 namespace regent {

@@ -1,10 +1,10 @@
-#include "cluster/log/retention.h"
+#include "cluster/log/cleanup/retention.h"
 
 #include <algorithm>
 
 #include "cluster/base/logging.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
 
 namespace regent {

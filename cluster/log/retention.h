@@ -2,7 +2,7 @@
 
 // How a log loses its oldest records: its start moves, and later the files below that go.
 
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"
 
 namespace regent {

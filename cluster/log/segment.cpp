@@ -1,8 +1,8 @@
-#include "cluster/log/segment.h"
+#include "cluster/log/segment/segment.h"
 
 #include <algorithm>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "cluster/base/time.h"
-#include "cluster/log/disk.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/log/disk/disk.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 

@@ -1,10 +1,10 @@
-#include "cluster/log/segment_cursor.h"
+#include "cluster/log/segment/segment_cursor.h"
 
 #include <algorithm>
 #include <array>
 
-#include "cluster/base/grow_bytes.h"
-#include "cluster/log/files.h"
+#include "cluster/base/bytes.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

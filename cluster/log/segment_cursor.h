@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "cluster/log/epoch_history.h"
-#include "cluster/log/segment.h"
+#include "cluster/log/segment/epoch_history.h"
+#include "cluster/log/segment/segment.h"
 
 namespace regent {
 

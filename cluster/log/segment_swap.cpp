@@ -1,9 +1,9 @@
-#include "cluster/log/segment_swap.h"
+#include "cluster/log/cleanup/segment_swap.h"
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
+#include "cluster/log/segment/checkpoint.h"
 
 namespace regent {
 namespace {

@@ -1,8 +1,8 @@
-#include "cluster/log/set_aside.h"
+#include "cluster/log/recovery/set_aside.h"
 
 #include <algorithm>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 
 namespace regent {
 namespace {

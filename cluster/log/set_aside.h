@@ -2,7 +2,7 @@
 
 // Keeping what is cut from a log, in a folder that nothing ever deletes.
 
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
 #include "cluster/log/log_state.h"
 
 namespace regent {

@@ -1,11 +1,11 @@
-#include "cluster/log/startup.h"
+#include "cluster/log/recovery/startup.h"
 
 #include <algorithm>
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
-#include "cluster/log/truncation.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/recovery/truncation.h"
 #include "cluster/model/status.h"
 
 namespace regent {

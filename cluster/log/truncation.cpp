@@ -1,13 +1,13 @@
-#include "cluster/log/truncation.h"
+#include "cluster/log/recovery/truncation.h"
 
 #include <algorithm>
 
 #include "cluster/base/logging.h"
-#include "cluster/log/files.h"
-#include "cluster/log/folder_edits.h"
-#include "cluster/log/log_front.h"
+#include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_writer.h"
-#include "cluster/log/set_aside.h"
+#include "cluster/log/recovery/set_aside.h"
+#include "cluster/log/recovery/unfinished_cleanup.h"
 
 namespace regent {
 namespace {

@@ -2,7 +2,7 @@
 
 // How a log shrinks: on request, and at startup when its files are torn or damaged.
 
-#include "cluster/log/replay.h"
+#include "cluster/log/recovery/replay.h"
 
 namespace regent {
 

@@ -5,8 +5,8 @@
 
 #include "cluster/base/bytes.h"
 #include "cluster/base/ids.h"
+#include "cluster/config/files/security.h"
 #include "cluster/model/metadata.h"
-#include "cluster/model/security.h"
 
 namespace regent {
 

@@ -1,4 +1,4 @@
-#include "cluster/model/broker_security.h"
+#include "cluster/config/files/broker_security.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "cluster/model/setting_reader.h"
+#include "cluster/config/setting_reader.h"
 
 namespace regent {
 namespace {

@@ -1,5 +1,5 @@
 #include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
+#include "cluster/config/config_layers.h"
 
 namespace regent {
 namespace {

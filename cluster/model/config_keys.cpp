@@ -1,4 +1,4 @@
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 
 #include <limits>
 #include <map>

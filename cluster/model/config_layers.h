@@ -2,8 +2,8 @@
 
 // How a key's value is found. settings.h is what the rest of the code uses.
 
-#include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {

@@ -1,9 +1,9 @@
-#include "cluster/model/file_settings.h"
+#include "cluster/config/files/file_settings.h"
 
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/properties.h"
-#include "cluster/model/unhonoured_keys.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/config/files/unhonoured_keys.h"
 
 namespace regent {
 namespace {

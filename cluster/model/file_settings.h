@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "cluster/model/security_keys.h"
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/security_keys.h"
+#include "cluster/config/files/server_properties.h"
 
 namespace regent {
 

@@ -1,4 +1,4 @@
-#include "cluster/model/group_settings.h"
+#include "cluster/config/group_settings.h"
 
 #include <algorithm>
 #include <bit>

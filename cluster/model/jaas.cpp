@@ -1,4 +1,4 @@
-#include "cluster/model/jaas.h"
+#include "cluster/config/files/jaas.h"
 
 #include "cluster/base/text.h"
 

@@ -1,11 +1,11 @@
-#include "cluster/model/listeners.h"
+#include "cluster/config/files/listeners.h"
 
 #include <algorithm>
 #include <cctype>
 #include <limits>
 
 #include "cluster/base/text.h"
-#include "cluster/model/broker_security.h"
+#include "cluster/config/files/broker_security.h"
 
 namespace regent {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/model/file_settings.h"
+#include "cluster/config/files/file_settings.h"
 
 namespace regent {
 

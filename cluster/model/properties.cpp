@@ -1,4 +1,4 @@
-#include "cluster/model/properties.h"
+#include "cluster/config/files/properties.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 
 #include <array>
 

@@ -1,4 +1,4 @@
-#include "cluster/model/security_keys.h"
+#include "cluster/config/files/security_keys.h"
 
 #include <algorithm>
 #include <array>

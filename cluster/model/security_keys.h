@@ -2,8 +2,8 @@
 
 // Reading Kafka's ssl.* and sasl.* keys, which a client's file and a broker's share.
 
-#include "cluster/model/jaas.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/jaas.h"
+#include "cluster/config/files/security.h"
 
 namespace regent {
 

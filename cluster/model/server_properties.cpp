@@ -1,13 +1,13 @@
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/server_properties.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "cluster/base/text.h"
-#include "cluster/model/file_settings.h"
-#include "cluster/model/listeners.h"
-#include "cluster/model/zookeeper_address.h"
+#include "cluster/config/files/file_settings.h"
+#include "cluster/config/files/listeners.h"
+#include "cluster/config/files/zookeeper_address.h"
 
 namespace regent {
 namespace {

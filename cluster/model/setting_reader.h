@@ -3,7 +3,7 @@
 // Not for use outside this folder: settings.h has the values in force.
 
 #include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
+#include "cluster/config/config_layers.h"
 
 namespace regent {
 

@@ -1,9 +1,9 @@
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 #include <algorithm>
 
-#include "cluster/model/group_settings.h"
-#include "cluster/model/setting_reader.h"
+#include "cluster/config/group_settings.h"
+#include "cluster/config/setting_reader.h"
 
 namespace regent {
 

@@ -1,9 +1,9 @@
-#include "cluster/model/unhonoured_keys.h"
+#include "cluster/config/files/unhonoured_keys.h"
 
 #include <algorithm>
 
 #include "cluster/base/text.h"
-#include "cluster/model/config_layers.h"
+#include "cluster/config/config_layers.h"
 
 namespace regent {
 namespace {

@@ -1,9 +1,9 @@
-#include "cluster/model/zookeeper_address.h"
+#include "cluster/config/files/zookeeper_address.h"
 
 #include <algorithm>
 
 #include "cluster/base/text.h"
-#include "cluster/model/listeners.h"
+#include "cluster/config/files/listeners.h"
 #include "cluster/model/store_write.h"
 
 namespace regent {

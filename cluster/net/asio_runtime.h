@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
 
 namespace regent {
 

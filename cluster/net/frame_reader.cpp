@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cluster/base/bytes.h"
 #include "cluster/base/check.h"
-#include "cluster/base/grow_bytes.h"
 
 namespace regent {
 

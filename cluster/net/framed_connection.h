@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
 #include "cluster/net/stream.h"
 
 namespace regent {

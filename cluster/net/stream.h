@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "cluster/base/network.h"
+#include "cluster/loop/network.h"
 
 namespace regent {
 

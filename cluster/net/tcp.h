@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cluster/base/network.h"
+#include "cluster/loop/network.h"
 #include "cluster/net/stream.h"
 
 namespace boost::asio {

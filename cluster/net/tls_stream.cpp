@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 
 namespace regent {
 namespace {
@@ -12,8 +12,8 @@ constexpr std::size_t tls_read_bytes = 32 * kibibyte;
 constexpr std::size_t tls_write_bytes = 64 * kibibyte;
 
 /// Bytes on their way out. The writes share it, so that a goodbye can outlive its stream.
-struct Outflow : std::enable_shared_from_this<Outflow> {
-  explicit Outflow(std::unique_ptr<Stream> under) : stream(std::move(under)) {}
+struct TlsOutput : std::enable_shared_from_this<TlsOutput> {
+  explicit TlsOutput(std::unique_ptr<Stream> under) : stream(std::move(under)) {}
 
   void send(Bytes bytes, const Callback<bool>& done) {
     held = std::move(bytes);
@@ -39,7 +39,7 @@ class TlsStream final : public Stream {
  public:
   TlsStream(EventLoop& loop, std::unique_ptr<Stream> inner, TlsSession session)
       : loop_(loop),
-        out_(std::make_shared<Outflow>(std::move(inner))),
+        out_(std::make_shared<TlsOutput>(std::move(inner))),
         session_(std::move(session)) {}
 
   void open(Callback<std::optional<CloseReason>> done) override {
@@ -119,7 +119,7 @@ class TlsStream final : public Stream {
   }
 
   EventLoop& loop_;
-  std::shared_ptr<Outflow> out_;
+  std::shared_ptr<TlsOutput> out_;
   TlsSession session_;
   std::unique_ptr<char[]> incoming_ = std::make_unique_for_overwrite<char[]>(tls_read_bytes);
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/base/event_loop.h"
+#include "cluster/loop/event_loop.h"
 #include "cluster/net/stream.h"
 #include "cluster/security/tls.h"
 

@@ -4,7 +4,7 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/wire/packed.h"
 
 namespace regent::quorum {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 #include "cluster/quorum/raft_log.h"
 
 namespace regent::quorum {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/base/event_loop.h"
+#include "cluster/loop/event_loop.h"
 #include "cluster/quorum/journal.h"
 
 namespace regent::quorum {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "cluster/base/network.h"
-#include "cluster/base/pacing.h"
+#include "cluster/loop/network.h"
+#include "cluster/loop/pacing.h"
 #include "cluster/quorum/messages.h"
 
 namespace regent::quorum {

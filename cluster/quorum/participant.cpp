@@ -1,6 +1,6 @@
 #include "cluster/quorum/participant.h"
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 
 namespace regent::quorum {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/settings.h"
 #include "cluster/quorum/quorum_node.h"
 #include "cluster/store/quorum_control.h"
 #include "cluster/store/store_rules.h"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
-#include "cluster/log/disk.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
+#include "cluster/log/disk/disk.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
 #include "cluster/store/metadata_store.h"
 
 namespace regent {

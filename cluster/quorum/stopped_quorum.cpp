@@ -4,7 +4,7 @@
 #include <random>
 
 #include "cluster/base/text.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/quorum/consensus.h"
 #include "cluster/quorum/store_state.h"
 

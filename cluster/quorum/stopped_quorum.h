@@ -2,7 +2,7 @@
 
 // Reading and filling the folders of voters that are not running.
 
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 #include "cluster/store/metadata_store.h"
 
 namespace regent {

@@ -3,7 +3,7 @@
 #include <openssl/types.h>
 
 #include "cluster/base/result.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 
 #include <memory>
 

@@ -3,7 +3,7 @@
 #include "cluster/base/bytes.h"
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 
 namespace regent {
 

@@ -1,6 +1,6 @@
-#include "cluster/security/sasl_network.h"
+#include "cluster/net/sasl_network.h"
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/security/sasl_client.h"
 #include "cluster/wire/sasl.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/base/network.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
+#include "cluster/loop/network.h"
 
 namespace regent {
 

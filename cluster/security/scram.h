@@ -3,7 +3,7 @@
 // What the two sides of SCRAM (RFC 5802) share. As in Kafka, names and passwords are taken as
 // UTF-8 without normalising.
 
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 #include "cluster/security/crypto.h"
 
 namespace regent::scram {

@@ -5,7 +5,7 @@
 
 #include "cluster/base/bytes.h"
 #include "cluster/base/result.h"
-#include "cluster/model/security.h"
+#include "cluster/config/files/security.h"
 
 struct ssl_ctx_st;
 struct ssl_st;

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "cluster/base/text.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 namespace {

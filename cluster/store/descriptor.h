@@ -35,9 +35,9 @@ class Descriptor {
 };
 
 /// Lets any thread wake one that waits in poll().
-class Doorbell : public Descriptor {
+class WakeupEvent : public Descriptor {
  public:
-  Doorbell() : Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
+  WakeupEvent() : Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
   void ring() const { ::eventfd_write(number(), 1); }
 };
 

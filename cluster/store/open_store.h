@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/model/broker_config.h"
+#include "cluster/config/files/broker_config.h"
+#include "cluster/loop/event_loop.h"
 #include "cluster/store/metadata_store.h"
 
 namespace regent {

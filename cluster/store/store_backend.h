@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "cluster/base/event_loop.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/loop/event_loop.h"
 #include "cluster/store/metadata_store.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

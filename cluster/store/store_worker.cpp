@@ -47,14 +47,14 @@ bool StoreWorker::stop(Duration patience) {
   std::unique_lock lock(mutex_);
   report_ = nullptr;
   backend_->interrupt();
-  doorbell_.ring();
+  wakeup_.ring();
   return ended_.wait_for(lock, patience, [this] { return finished_; });
 }
 
 void StoreWorker::submit(Operation operation) {
   const std::lock_guard lock(mutex_);
   queue_.push_back(std::move(operation));
-  doorbell_.ring();
+  wakeup_.ring();
 }
 
 StoreWorker::Stage StoreWorker::withdraw(std::uint64_t id) {
@@ -70,7 +70,7 @@ StoreWorker::Stage StoreWorker::withdraw(std::uint64_t id) {
 void StoreWorker::announce(const SeatHolder& broker) {
   const std::lock_guard lock(mutex_);
   to_announce_ = broker;
-  doorbell_.ring();
+  wakeup_.ring();
 }
 
 StoreHealth StoreWorker::health() const {
@@ -140,7 +140,7 @@ void StoreWorker::refresh() {
 }
 
 void StoreWorker::wait(Duration limit) {
-  std::array<pollfd, 2> sources{pollfd{doorbell_.number(), POLLIN},
+  std::array<pollfd, 2> sources{pollfd{wakeup_.number(), POLLIN},
                                 pollfd{backend_->news().number(), POLLIN}};
   {
     // An earlier wait may have drained the ring for what is pending now.
@@ -148,7 +148,7 @@ void StoreWorker::wait(Duration limit) {
     if (!report_ || to_announce_ || !queue_.empty()) limit = 0ms;
   }
   ::poll(sources.data(), sources.size(), static_cast<int>(std::max(limit, 0ms).count()));
-  if (sources[0].revents != 0) doorbell_.drain();
+  if (sources[0].revents != 0) wakeup_.drain();
   if (sources[1].revents != 0) {
     backend_->news().drain();
     refresh_due_ = {};

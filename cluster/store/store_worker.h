@@ -67,7 +67,7 @@ class StoreWorker {
   std::optional<Seat> published_;
   std::optional<Error> unusable_;
 
-  Doorbell doorbell_;
+  WakeupEvent wakeup_;
   mutable std::mutex mutex_;
   std::condition_variable ended_;
   Callback<Event> report_;  ///< Empty once stopped.

@@ -15,7 +15,7 @@ namespace regent {
 /// What the library's completion thread touches. Everything but the handle is under the mutex.
 struct ZooClient::Shared {
   zhandle_t* handle = nullptr;
-  Doorbell doorbell;
+  WakeupEvent wakeup;
   std::mutex mutex;
   std::condition_variable changed;
   std::optional<Instant> disconnected_since;
@@ -144,7 +144,7 @@ void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void
   }
   shared.has_news = true;
   shared.changed.notify_all();
-  shared.doorbell.ring();
+  shared.wakeup.ring();
 }
 
 /// The library refuses the whole list if one name in it does not resolve.
@@ -203,7 +203,7 @@ ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, st
 
 ZooClient::~ZooClient() { close(); }
 
-const Descriptor& ZooClient::news() const { return shared_->doorbell; }
+const Descriptor& ZooClient::news() const { return shared_->wakeup; }
 
 bool ZooClient::take_news() {
   const std::lock_guard lock(shared_->mutex);

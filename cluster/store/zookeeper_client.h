@@ -6,8 +6,8 @@
 
 #include "cluster/base/result.h"
 #include "cluster/base/time.h"
-#include "cluster/model/zookeeper_address.h"
-#include "cluster/store/descriptor.h"
+#include "cluster/config/files/zookeeper_address.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/model/zookeeper_address.h"
+#include "cluster/config/files/zookeeper_address.h"
 #include "cluster/store/store_backend.h"
 
 namespace regent {

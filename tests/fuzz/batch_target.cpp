@@ -1,7 +1,7 @@
 // A record batch, as a producer sends it and as compaction then sieves it. The first byte says how
 // much of the framing to repair, without which few mutations would get past the checksum.
 
-#include "cluster/log/batch_sieve.h"
+#include "cluster/log/cleanup/batch_filter.h"
 #include "cluster/log/produced_batch.h"
 #include "tests/fuzz/targets.h"
 
@@ -37,9 +37,9 @@ Bytes records_of(const BatchView& batch, const std::function<bool(const Record&)
   return records;
 }
 
-Bytes sieved(const BatchView& batch, const SieveRules& rules) {
-  TombstoneOutlook outlook;
-  BatchSieve sieve(rules, outlook);
+Bytes sieved(const BatchView& batch, const FilterRules& rules) {
+  TombstoneExpiry outlook;
+  BatchFilter sieve(rules, outlook);
   Bytes out;
   sieve.take(batch, out);
   sieve.finish(out);
@@ -52,10 +52,10 @@ Bytes sieved(const BatchView& batch, const SieveRules& rules) {
 
 /// The first pass keeps exactly the latest record of each key, and a later one all its values.
 void check_compaction(const BatchView& batch, bool remembers_producer) {
-  SieveRules rules{.below = batch.end_offset(),
-                   .held_by_all = batch.end_offset(),
-                   .now = sieve_time,
-                   .new_horizon = sieve_time + 1h};
+  FilterRules rules{.below = batch.end_offset(),
+                    .held_by_all = batch.end_offset(),
+                    .now = sieve_time,
+                    .new_horizon = sieve_time + 1h};
   if (remembers_producer) rules.producers.note_batch(batch, sieve_time);
   REGENT_CHECK(for_each_record(batch, [&](const Record& record) {
                  if (record.key) rules.latest.note(*record.key, record.offset);

@@ -3,8 +3,8 @@
 // A log directory as one string that is easy to mutate: for each file a marker, its name, a newline
 // and its contents, without the padding of the identity and the notes.
 
-#include "cluster/log/files.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/records/record_batch.h"
 #include "tests/fuzz/targets.h"
 #include "tests/sim/world/sim_disk.h"
 

@@ -1,8 +1,8 @@
 // A .properties file, and the same bytes as a broker's server.properties.
 
-#include "cluster/model/config_keys.h"
-#include "cluster/model/properties.h"
-#include "cluster/model/server_properties.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/files/properties.h"
+#include "cluster/config/files/server_properties.h"
 #include "tests/fuzz/targets.h"
 
 namespace regent::fuzz {

@@ -74,10 +74,10 @@ MessageKind delivery_kind() {
           [](ByteView frame, wire::Version) -> std::optional<Bytes> {
             const auto delivery = peer::decode_delivery(frame);
             if (!delivery) return std::nullopt;
-            return Bytes(delivery->records) + peer::encode_trailer(delivery->parcels);
+            return Bytes(delivery->records) + peer::encode_trailer(delivery->entries);
           },
           [](Filler& filler, wire::Version) {
-            auto parcel = sample_of<peer::Parcel>(filler);
+            auto parcel = sample_of<peer::PartitionData>(filler);
             parcel.record_bytes = 3;
             return "onetwo" + peer::encode_trailer({parcel, parcel});
           }};

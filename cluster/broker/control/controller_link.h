@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/broker/control/seat_keeper.h"
+#include "cluster/broker/control/controller_election.h"
 #include "cluster/broker/peer_messages.h"
 
 namespace regent {

@@ -109,7 +109,7 @@ std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting(
       refused[id] = allowed.error();
       continue;
     }
-    std::optional<SittingBroker> sitting;
+    std::optional<RegisteredBroker> sitting;
     if (const auto other = session_of(newcomer.broker.id)) {
       const Session& rival = sessions_.at(*other);
       sitting = {rival.registration.starts, rival.last_heard > session.opened + tick_interval};

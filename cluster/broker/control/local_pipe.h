@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/base/event_loop.h"
-#include "cluster/base/network.h"
+#include "cluster/loop/event_loop.h"
+#include "cluster/loop/network.h"
 
 namespace regent {
 

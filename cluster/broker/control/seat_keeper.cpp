@@ -1,4 +1,4 @@
-#include "cluster/broker/control/seat_keeper.h"
+#include "cluster/broker/control/controller_election.h"
 
 #include "cluster/base/logging.h"
 #include "cluster/store/quorum_control.h"
@@ -13,10 +13,10 @@ constexpr Duration reluctance = 200ms;
 
 }  // namespace
 
-SeatKeeper::SeatKeeper(BrokerContext& context, Handlers handlers)
+ControllerElection::ControllerElection(BrokerContext& context, Handlers handlers)
     : context_(context), handlers_(std::move(handlers)) {}
 
-void SeatKeeper::learn(const Seat& seat) {
+void ControllerElection::learn(const Seat& seat) {
   if (seat_is_known_ && seat.epoch < seat_.epoch) return;
   const Seat before = std::exchange(seat_, seat);
   const bool was_known = std::exchange(seat_is_known_, true);
@@ -41,7 +41,7 @@ void SeatKeeper::learn(const Seat& seat) {
   claim_if_due();
 }
 
-void SeatKeeper::claim_if_due() {
+void ControllerElection::claim_if_due() {
   if (!seat_is_known_ || controller_ != nullptr || rest_timer_ != nullptr) return;
   if (const QuorumControl* quorum = context_.store.quorum()) {
     if (quorum->leads()) claim(Reason::quorum_election, last_holder_is_silent());
@@ -53,13 +53,13 @@ void SeatKeeper::claim_if_due() {
   claim(Reason::seat_empty, false);
 }
 
-bool SeatKeeper::last_holder_is_silent() const {
+bool ControllerElection::last_holder_is_silent() const {
   const std::optional<QuorumStatus> quorum = context_.store.health().quorum;
   const VoterStatus* voter = quorum && last_holder_ ? quorum->voter(*last_holder_) : nullptr;
   return voter != nullptr && voter->silent_ms >= context_.settings.session_timeout / 2;
 }
 
-void SeatKeeper::claim(Reason reason, bool previous_was_silent) {
+void ControllerElection::claim(Reason reason, bool previous_was_silent) {
   if (retired_ || std::exchange(claiming_, true)) return;
   Takeover takeover{{}, reason, last_holder_, previous_was_silent, handlers_.cluster_id()};
   context_.store.claim(seat_.epoch, self(),
@@ -75,7 +75,7 @@ void SeatKeeper::claim(Reason reason, bool previous_was_silent) {
                        }));
 }
 
-void SeatKeeper::take_seat(Takeover takeover) {
+void ControllerElection::take_seat(Takeover takeover) {
   const Seat won = takeover.seat;
   if (retired_) return context_.store.resign(won.epoch, [](const Status&) {});
   if (seat_.epoch > won.epoch || (seat_.epoch == won.epoch && !seat_.holder)) return;
@@ -93,7 +93,7 @@ void SeatKeeper::take_seat(Takeover takeover) {
   handlers_.on_seat(seat_);  // Even if the store told us first: only now is there one to dial.
 }
 
-void SeatKeeper::suspect(Suspicion suspicion) {
+void ControllerElection::suspect(Suspicion suspicion) {
   if (!seat_.holder || seat_.holder == self() || retired_ || claiming_) return;
   if (context_.store.quorum() != nullptr) return;
   if (rest_timer_ != nullptr || std::exchange(challenging_, true)) return;
@@ -107,7 +107,8 @@ void SeatKeeper::suspect(Suspicion suspicion) {
       }));
 }
 
-void SeatKeeper::await_answer(ControllerEpoch epoch, std::int64_t challenge, Suspicion suspicion) {
+void ControllerElection::await_answer(ControllerEpoch epoch, std::int64_t challenge,
+                                      Suspicion suspicion) {
   const Duration patience = context_.settings.session_timeout * 2 / 3;
   const Duration wait = suspicion == Suspicion::refused ? wait_after_refusal : patience;
   challenge_timer_ = context_.loop.after(wait, [=, this] {
@@ -120,7 +121,7 @@ void SeatKeeper::await_answer(ControllerEpoch epoch, std::int64_t challenge, Sus
   });
 }
 
-void SeatKeeper::answer_challenges() {
+void ControllerElection::answer_challenges() {
   if (controller_ == nullptr || seat_.answered >= seat_.challenged) return;
   // Answering would keep the seat from brokers that can reach each other.
   if (controller_->seems_cut_off()) return;
@@ -133,16 +134,16 @@ void SeatKeeper::answer_challenges() {
                         }));
 }
 
-void SeatKeeper::step_down(std::string_view why) {
+void ControllerElection::step_down(std::string_view why) {
   log_warning("this broker is no longer the controller: {}", why);
   controller_.reset();
 }
 
-void SeatKeeper::rest(Duration pause) {
+void ControllerElection::rest(Duration pause) {
   rest_timer_ = context_.loop.after(pause, [this] { rest_timer_.reset(); });
 }
 
-void SeatKeeper::retire(Task done) {
+void ControllerElection::retire(Task done) {
   retired_ = true;
   if (QuorumControl* quorum = context_.store.quorum()) {
     quorum->retire();
@@ -156,7 +157,7 @@ void SeatKeeper::retire(Task done) {
                         lifetime_.guard([done = std::move(done)](const Status&) { done(); }));
 }
 
-void SeatKeeper::tick() {
+void ControllerElection::tick() {
   if (controller_ != nullptr) controller_->tick();
   answer_challenges();
   claim_if_due();

@@ -10,7 +10,7 @@ enum class Suspicion { refused, silent };
 /// This broker's part in choosing the controller: it claims an empty seat, challenges a holder that
 /// seems gone, answers challenges, and runs the controller while it has the seat. On the quorum
 /// store nobody challenges: whoever Raft elects claims the seat.
-class SeatKeeper {
+class ControllerElection {
  public:
   struct Handlers {
     Callback<Seat> on_seat;  ///< The epoch or its holder has changed.
@@ -21,7 +21,7 @@ class SeatKeeper {
     Callback<Error> on_fatal;
   };
 
-  SeatKeeper(BrokerContext& context, Handlers handlers);
+  ControllerElection(BrokerContext& context, Handlers handlers);
 
   /// Null unless this broker is the controller.
   ActiveController* controller() { return controller_.get(); }

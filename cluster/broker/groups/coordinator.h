@@ -4,7 +4,7 @@
 
 #include "cluster/broker/control/controller_link.h"
 #include "cluster/broker/groups/shard.h"
-#include "cluster/model/group_settings.h"
+#include "cluster/config/group_settings.h"
 
 namespace regent {
 

@@ -1,7 +1,7 @@
 #include "cluster/broker/groups/shard.h"
 
 #include "cluster/base/logging.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 namespace {

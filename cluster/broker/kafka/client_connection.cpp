@@ -1,6 +1,6 @@
 #include "cluster/broker/kafka/client_connection.h"
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/broker/kafka/dispatch.h"
 
 namespace regent {

@@ -3,7 +3,7 @@
 // Our terms for configs, and the Kafka protocol's.
 
 #include "cluster/base/text.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 #include "cluster/wire/describe_configs.h"
 
 namespace regent {

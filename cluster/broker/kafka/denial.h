@@ -20,9 +20,9 @@ inline bool has_right(Role role, Right right) {
 }
 
 /// Builds the response that gives one error for the request and for everything that it names.
-class Denial {
+class ErrorReply {
  public:
-  Denial(wire::KafkaError error, std::string message)
+  ErrorReply(wire::KafkaError error, std::string message)
       : error_(error), message_(std::move(message)) {}
 
   template <class Request>

@@ -1,8 +1,8 @@
 #include "cluster/broker/kafka/dispatch.h"
 
-#include "cluster/base/log_sparingly.h"
+#include "cluster/base/logging.h"
 #include "cluster/broker/kafka/admin_handlers.h"
-#include "cluster/broker/kafka/denial.h"
+#include "cluster/broker/kafka/error_reply.h"
 #include "cluster/broker/kafka/group_handlers.h"
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/wire/api_versions.h"
@@ -48,7 +48,7 @@ void deny(Exchange& exchange, const Request& request, Right right, wire::KafkaEr
   if constexpr (requires { request.acks; }) {
     if (request.acks == 0) return exchange.hang_up();
   }
-  exchange.respond(Denial(error, why).answer(request));
+  exchange.respond(ErrorReply(error, why).answer(request));
 }
 
 template <class Request, Right Needed, wire::KafkaError Refusal = on_cluster>

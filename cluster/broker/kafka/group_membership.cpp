@@ -46,7 +46,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::JoinGroupRe
   const Duration session{request.session_timeout_ms};
   const std::string client_id = exchange.header.client_id.value_or("");
   constexpr std::size_t longest_id_prefix = 255;
-  Group::Joiner joiner{
+  Group::PendingJoin joiner{
       exchange.header.version,
       fmt::format("{}-{}", request.instance_id.value_or(client_id).substr(0, longest_id_prefix),
                   to_string(services.context.loop.random_uuid())),

@@ -2,8 +2,8 @@
 
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/broker/kafka/repeats.h"
-#include "cluster/log/compression.h"
 #include "cluster/model/topic_name.h"
+#include "cluster/records/compression.h"
 
 namespace regent {
 namespace {

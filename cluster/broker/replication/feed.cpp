@@ -1,6 +1,6 @@
-#include "cluster/broker/replication/feed.h"
+#include "cluster/broker/replication/follower_session.h"
 
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 
 namespace regent {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 /// A frame is closed at this size, and no more is read while as much is still unsent.
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
 /// And at this many partitions, for each of which the follower may have to make a folder.
-constexpr std::size_t delivery_parcels = 128;
+constexpr std::size_t delivery_entries = 128;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
 
@@ -92,7 +92,7 @@ Partition* Feed::led_partition(const Entry& entry) const {
 }
 
 void Feed::deliver() {
-  while (!queue_.empty() && parcels_.size() < delivery_parcels &&
+  while (!queue_.empty() && entries_.size() < delivery_entries &&
          record_bytes_ + connection_->unsent_bytes() < delivery_bytes) {
     const auto found = entries_.find(queue_.front());
     queue_.pop_front();
@@ -105,7 +105,7 @@ void Feed::deliver() {
       tell_if_epoch_ended(entry);
     }
   }
-  send_parcels();
+  send_entries();
   if (!queue_.empty() && connection_->unsent_bytes() == 0) delivery_.schedule();
 }
 
@@ -118,15 +118,15 @@ void Feed::tell_if_epoch_ended(Entry& entry) {
       !context_.metadata.cluster.has_safeguards() || std::exchange(entry.told_of_end, true)) {
     return;
   }
-  parcels_.push_back({.partition = position.partition,
+  entries_.push_back({.partition = position.partition,
                       .epoch = position.epoch,
-                      .kind = peer::ParcelKind::epoch_ended});
+                      .kind = peer::PartitionDataKind::epoch_ended});
 }
 
 void Feed::check(Entry& entry, Partition& partition) {
   if (entry.checked || entry.used) return;
   if (const auto divergence = follower_divergence(partition, entry.position.log)) {
-    add_parcel(entry, partition, peer::ParcelKind::diverged).log = *divergence;
+    add_parcel(entry, partition, peer::PartitionDataKind::diverged).log = *divergence;
     return;
   }
   entry.checked = true;
@@ -149,7 +149,7 @@ void Feed::serve(Entry& entry, Partition& partition) {
 
 void Feed::serve_records(Entry& entry, Partition& partition) {
   if (entry.position.max_bytes <= 0) {
-    add_parcel(entry, partition, peer::ParcelKind::records);
+    add_parcel(entry, partition, peer::PartitionDataKind::records);
     return;
   }
   const auto quota =
@@ -172,7 +172,8 @@ void Feed::serve_records(Entry& entry, Partition& partition) {
   const bool is_deleted = position < available_from;
   if (is_deleted) records = log.summary_below(available_from);
   quota.charge(std::ssize(records));
-  add_parcel(entry, partition, is_deleted ? peer::ParcelKind::restart : peer::ParcelKind::records)
+  add_parcel(entry, partition,
+             is_deleted ? peer::PartitionDataKind::restart : peer::PartitionDataKind::records)
       .record_bytes = static_cast<std::uint32_t>(records.size());
   record_bytes_ += records.size();
   records_.push_back(std::move(records));
@@ -198,22 +199,23 @@ bool Feed::has_news(const Entry& entry, const Partition& partition) {
          log.start_offset() > entry.start_sent || partition.held_by_all() > entry.held_sent;
 }
 
-peer::Parcel& Feed::add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind) {
+peer::PartitionData& Feed::add_parcel(Entry& entry, Partition& partition,
+                                      peer::PartitionDataKind kind) {
   const Log& log = partition.log();
-  if (kind != peer::ParcelKind::watermark) entry.used = true;
-  if (kind != peer::ParcelKind::diverged) {
+  if (kind != peer::PartitionDataKind::watermark) entry.used = true;
+  if (kind != peer::PartitionDataKind::diverged) {
     entry.watermark_sent = log.high_watermark();
     entry.start_sent = log.start_offset();
     entry.held_sent = partition.held_by_all();
   }
-  return parcels_.emplace_back(peer::Parcel{.partition = partition.key(),
-                                            .epoch = entry.position.epoch,
-                                            .position = entry.position.log.end_offset,
-                                            .kind = kind,
-                                            .log = {log.last_epoch(), log.end_offset()},
-                                            .high_watermark = log.high_watermark(),
-                                            .start_offset = log.start_offset(),
-                                            .held_by_all = partition.held_by_all()});
+  return entries_.emplace_back(peer::PartitionData{.partition = partition.key(),
+                                                   .epoch = entry.position.epoch,
+                                                   .position = entry.position.log.end_offset,
+                                                   .kind = kind,
+                                                   .log = {log.last_epoch(), log.end_offset()},
+                                                   .high_watermark = log.high_watermark(),
+                                                   .start_offset = log.start_offset(),
+                                                   .held_by_all = partition.held_by_all()});
 }
 
 void Feed::send_watermarks() {
@@ -223,20 +225,20 @@ void Feed::send_watermarks() {
     Entry& entry = found->second;
     Partition* partition = led_partition(entry);
     if (partition != nullptr && has_news(entry, *partition)) {
-      add_parcel(entry, *partition, peer::ParcelKind::watermark);
+      add_parcel(entry, *partition, peer::PartitionDataKind::watermark);
     }
   }
-  send_parcels();
+  send_entries();
   watermark_timer_.reset();
 }
 
-void Feed::send_parcels() {
-  if (parcels_.empty()) return;
+void Feed::send_entries() {
+  if (entries_.empty()) return;
   context_.counters.replication_sent_bytes += static_cast<std::int64_t>(record_bytes_);
-  records_.push_back(peer::encode_trailer(parcels_));
+  records_.push_back(peer::encode_trailer(entries_));
   connection_->send_pieces(std::exchange(records_, {}));
   record_bytes_ = 0;
-  parcels_.clear();
+  entries_.clear();
 }
 
 }  // namespace regent

@@ -44,10 +44,10 @@ class Feed {
   void serve_records(Entry& entry, Partition& partition);
   /// Whether the follower has yet to hear of one of the offsets that a parcel carries.
   static bool has_news(const Entry& entry, const Partition& partition);
-  peer::Parcel& add_parcel(Entry& entry, Partition& partition, peer::ParcelKind kind);
+  peer::PartitionData& add_parcel(Entry& entry, Partition& partition, peer::PartitionDataKind kind);
   void wait_for_quota(const PartitionKey& key);
   void send_watermarks();
-  void send_parcels();
+  void send_entries();
 
   BrokerContext& context_;
   PartitionTable& table_;
@@ -62,7 +62,7 @@ class Feed {
   std::set<PartitionKey> stale_watermarks_;
   std::vector<Bytes> records_;
   std::size_t record_bytes_ = 0;
-  std::vector<peer::Parcel> parcels_;
+  std::vector<peer::PartitionData> entries_;
 
   Deferred delivery_;
   Timer throttle_timer_;

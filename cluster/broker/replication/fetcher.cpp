@@ -1,7 +1,7 @@
 #include "cluster/broker/replication/fetcher.h"
 
 #include "cluster/base/logging.h"
-#include "cluster/broker/replication/feed.h"
+#include "cluster/broker/replication/follower_session.h"
 
 namespace regent {
 
@@ -150,37 +150,37 @@ void Fetcher::on_frame(ByteView frame) {
   if (!std::exchange(is_answered_, true)) ask_for_all();
   ByteView records = delivery->records;
   context_.counters.replication_received_bytes += std::ssize(records);
-  for (const peer::Parcel& parcel : delivery->parcels) {
+  for (const peer::PartitionData& parcel : delivery->entries) {
     take(parcel, records.substr(0, parcel.record_bytes));
     records.remove_prefix(parcel.record_bytes);
   }
   send_positions();
 }
 
-void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
+void Fetcher::take(const peer::PartitionData& parcel, ByteView records) {
   const auto found = entries_.find(parcel.partition);
   if (found == entries_.end() || found->second.epoch != parcel.epoch) return;
   Entry& entry = found->second;
   Partition* partition = followed(parcel.partition, entry);
   if (partition == nullptr) return;
-  if (parcel.kind == peer::ParcelKind::epoch_ended) return partition->on_leader_left();
+  if (parcel.kind == peer::PartitionDataKind::epoch_ended) return partition->on_leader_left();
   entry.is_heard = true;
   const auto follow_marks = [&] {
     partition->follow_marks(parcel.high_watermark, parcel.start_offset, parcel.held_by_all);
     tell_start(*partition, entry);
   };
-  if (parcel.kind == peer::ParcelKind::watermark) return follow_marks();
+  if (parcel.kind == peer::PartitionDataKind::watermark) return follow_marks();
   if (!entry.asked || parcel.position != partition->log().end_offset()) return;
   entry.asked = false;
   table_.throttles.quota(Throttles::Direction::inbound, *partition, context_.self())
       .charge(std::ssize(records) - std::exchange(entry.prepaid, 0));
 
   Status outcome;
-  if (parcel.kind == peer::ParcelKind::diverged) {
+  if (parcel.kind == peer::PartitionDataKind::diverged) {
     outcome = partition->cut_to(parcel.log);
   } else {
     entry.leader_end = parcel.log.end_offset;
-    if (parcel.kind == peer::ParcelKind::restart) {
+    if (parcel.kind == peer::PartitionDataKind::restart) {
       outcome = partition->restart_after(records);
     } else if (!records.empty()) {
       outcome = partition->append_replicated(records);
@@ -188,7 +188,7 @@ void Fetcher::take(const peer::Parcel& parcel, ByteView records) {
     follow_marks();
   }
   // The marks keep coming unasked, and follow() is called once there is space.
-  if (context_.disk_full && (parcel.kind != peer::ParcelKind::diverged || !outcome)) return;
+  if (context_.disk_full && (parcel.kind != peer::PartitionDataKind::diverged || !outcome)) return;
   if (outcome) return ask(parcel.partition, entry);
   log_warning("{}: cannot take what broker {} sent: {}", to_string(partition->name()), leader_,
               outcome.error().message);

@@ -34,7 +34,7 @@ class Fetcher {
   void ask_for_all();
   void disconnect();
   void on_frame(ByteView frame);
-  void take(const peer::Parcel& parcel, ByteView records);
+  void take(const peer::PartitionData& parcel, ByteView records);
   /// The partition, if it still follows this leader in the entry's epoch.
   Partition* followed(const PartitionKey& key, const Entry& entry) const;
   void ask(const PartitionKey& key, Entry& entry);

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "cluster/broker/replication/cleaner.h"
-#include "cluster/broker/replication/feed.h"
 #include "cluster/broker/replication/fetcher.h"
+#include "cluster/broker/replication/follower_session.h"
 #include "cluster/broker/replication/handovers.h"
 #include "cluster/broker/replication/unassigned_logs.h"
 #include "cluster/log/log_store.h"

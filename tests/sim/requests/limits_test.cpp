@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cluster/base/text.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 #include "tests/fuzz/all_requests.h"
 #include "tests/sim/requests/lone_broker.h"
 

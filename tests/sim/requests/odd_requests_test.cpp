@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "cluster/base/text.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 #include "tests/fuzz/all_requests.h"
 #include "tests/fuzz/filler.h"
 #include "tests/sim/requests/lone_broker.h"

@@ -1,7 +1,7 @@
 #include "tests/sim/seeds/administrator.h"
 
 #include "cluster/base/logging.h"
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 namespace regent::sim {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/log/disk.h"
+#include "cluster/log/disk/disk.h"
 
 namespace regent::sim {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/base/event_loop.h"
+#include "cluster/loop/event_loop.h"
 #include "tests/sim/world/scheduler.h"
 
 namespace regent::sim {

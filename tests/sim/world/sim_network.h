@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/base/network.h"
+#include "cluster/loop/network.h"
 #include "tests/sim/world/sim_loop.h"
 
 namespace regent::sim {

@@ -9,10 +9,10 @@ namespace {
 
 /// Trials go by the address: one that is not named here refuses the connection.
 Result<std::size_t> race_of(const std::vector<std::string>& addresses) {
-  const auto trial = [&](std::size_t at, const Patience& /*patience*/) -> Result<Merit> {
-    if (addresses[at] == "ready") return Merit::full;
-    if (addresses[at] == "cut-off") return Merit::partial;
-    if (addresses[at] == "new") return Merit::least;
+  const auto trial = [&](std::size_t at, const Deadline& /*patience*/) -> Result<AnswerRank> {
+    if (addresses[at] == "ready") return AnswerRank::full;
+    if (addresses[at] == "cut-off") return AnswerRank::partial;
+    if (addresses[at] == "new") return AnswerRank::least;
     if (addresses[at] == "locked") return Error{ErrorCode::not_authorized, "wrong password"};
     return Error{ErrorCode::unreachable, "connection refused"};
   };
@@ -37,8 +37,8 @@ TEST_CASE("a race that nobody wins names a refusal, or else all that was tried")
 
 TEST_CASE("a frozen address is given up once another has won") {
   std::atomic<bool> cut_short = false;
-  const auto trial = [&](std::size_t at, const Patience& patience) -> Result<Merit> {
-    if (at == 1) return Merit::full;
+  const auto trial = [&](std::size_t at, const Deadline& patience) -> Result<AnswerRank> {
+    if (at == 1) return AnswerRank::full;
     cut_short = patience.interrupt->wait(1min);
     return Error{ErrorCode::unreachable, "no answer"};
   };

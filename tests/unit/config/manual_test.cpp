@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
 #include "admin/snapshot/capabilities.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {

@@ -1,4 +1,4 @@
-#include "cluster/model/server_properties.h"
+#include "cluster/config/files/server_properties.h"
 
 #include <doctest/doctest.h>
 

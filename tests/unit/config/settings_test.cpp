@@ -1,10 +1,10 @@
-#include "cluster/model/settings.h"
+#include "cluster/config/settings.h"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 
-#include "cluster/model/config_keys.h"
+#include "cluster/config/config_keys.h"
 
 namespace regent {
 namespace {

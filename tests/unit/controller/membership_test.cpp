@@ -59,11 +59,13 @@ TEST_CASE("a restart supersedes at once; a second process with the id is refused
   const ControllerRig rig(1);
   Registration newcomer{.broker = *rig.metadata().broker(BrokerId{1}), .starts = 2};
   newcomer.broker.run = {{9, 9}};
-  CHECK(judge_admission(rig.metadata(), newcomer, SittingBroker{1, true}) == Admission::admit);
-  CHECK(judge_admission(rig.metadata(), newcomer, SittingBroker{3, true}) == Admission::id_in_use);
+  CHECK(judge_admission(rig.metadata(), newcomer, RegisteredBroker{1, true}) == Admission::admit);
+  CHECK(judge_admission(rig.metadata(), newcomer, RegisteredBroker{3, true}) ==
+        Admission::id_in_use);
   newcomer.broker.disk = {{9, 9}};
-  CHECK(judge_admission(rig.metadata(), newcomer, SittingBroker{1, false}) == Admission::wait);
-  CHECK(judge_admission(rig.metadata(), newcomer, SittingBroker{1, true}) == Admission::id_in_use);
+  CHECK(judge_admission(rig.metadata(), newcomer, RegisteredBroker{1, false}) == Admission::wait);
+  CHECK(judge_admission(rig.metadata(), newcomer, RegisteredBroker{1, true}) ==
+        Admission::id_in_use);
   CHECK(judge_admission(rig.metadata(), newcomer, std::nullopt) == Admission::admit);
   newcomer.broker.endpoint.port = 1;
   CHECK(judge_admission(rig.metadata(), newcomer, std::nullopt) == Admission::wait);

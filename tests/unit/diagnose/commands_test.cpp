@@ -3,8 +3,8 @@
 #include "admin/operations/broker_logs.h"
 #include "admin/operations/unclean_switch.h"
 #include "cluster/base/json.h"
-#include "cluster/base/saved_text.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/saved_text.h"
 #include "tests/unit/diagnose/scene.h"
 
 namespace regent {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "cluster/config/group_settings.h"
 #include "cluster/groups/group_records.h"
-#include "cluster/model/group_settings.h"
 
 using namespace regent;
 

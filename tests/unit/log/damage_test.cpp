@@ -1,4 +1,4 @@
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

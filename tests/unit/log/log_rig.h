@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/log/log_store.h"
-#include "cluster/log/record_batch.h"
+#include "cluster/records/record_batch.h"
 #include "tests/sim/world/sim_disk.h"
 #include "tests/sim/world/sim_loop.h"
 

@@ -1,5 +1,5 @@
-#include "cluster/log/files.h"
-#include "cluster/log/log_folder.h"
+#include "cluster/log/directory/log_folder.h"
+#include "cluster/log/disk/files.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

@@ -1,5 +1,5 @@
-#include "cluster/log/file_cache.h"
-#include "cluster/log/files.h"
+#include "cluster/log/disk/file_cache.h"
+#include "cluster/log/disk/files.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

@@ -1,8 +1,8 @@
 // Stored bytes that no checksum rejects, and that no broker writes.
 
-#include "cluster/log/checkpoint.h"
-#include "cluster/log/directory_identity.h"
-#include "cluster/log/files.h"
+#include "cluster/log/directory/directory_identity.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/segment/checkpoint.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

@@ -1,11 +1,11 @@
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/disk/posix_disk.h"
 
 #include <sys/resource.h>
 
 #include <csignal>
 #include <filesystem>
 
-#include "cluster/log/files.h"
+#include "cluster/log/disk/files.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

@@ -1,4 +1,4 @@
-#include "cluster/log/producer_table.h"
+#include "cluster/log/segment/producer_table.h"
 #include "tests/unit/log/log_rig.h"
 
 namespace regent {

@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "cluster/log/files.h"
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/disk/files.h"
+#include "cluster/log/disk/posix_disk.h"
 #include "cluster/quorum/stopped_quorum.h"
 #include "cluster/wire/packed.h"
 #include "tests/sim/world/sim_disk.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/store/quorum_site.h"
 
-#include "cluster/log/posix_disk.h"
+#include "cluster/log/disk/posix_disk.h"
 #include "cluster/quorum/quorum_store.h"
 #include "cluster/store/quorum_control.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/model/zookeeper_address.h"
+#include "cluster/config/files/zookeeper_address.h"
 #include "tests/unit/store/zookeeper_site.h"
 
 namespace regent::test {
