@@ -1,9 +1,10 @@
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(broker/|main\\.cpp$)")
+list(FILTER sources EXCLUDE REGEX "^(broker/|broker_process/|main\\.cpp$)")
 add_library(regent_cli STATIC ${sources})
-target_link_libraries(regent_cli PUBLIC regent_operations regent_records PRIVATE PkgConfig::RE2)
+target_link_libraries(regent_cli PUBLIC regent_operations regent_records
+                                 PRIVATE regent_broker_process regent_transfer PkgConfig::RE2)
 regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.
@@ -24,5 +25,8 @@ foreach(name configs consumer-groups delete-records get-offsets leader-election 
   file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${name}.sh SYMBOLIC)
 endforeach()
 
-add_subdirectory(broker)
+add_subdirectory(broker_process)
+if(REGENT_BROKER)
+  add_subdirectory(broker)
+endif()
 add_subdirectory(packaging)

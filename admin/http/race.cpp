@@ -37,7 +37,7 @@ Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Du
                                    const AddressTrial& trial) {
   REGENT_CHECK(!addresses.empty());
   const Interrupt give_up;
-  const Deadline patience = Deadline::of(timeout, &give_up);
+  const Deadline deadline = Deadline::of(timeout, &give_up);
   std::mutex mutex;
   std::condition_variable changed;
   std::optional<AnswerRank> best;
@@ -45,7 +45,7 @@ Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Du
   std::vector<Error> failures(addresses.size());
   std::size_t ended = 0;
   const auto run = [&](std::size_t at) {
-    const Result<AnswerRank> rank = trial(at, patience);
+    const Result<AnswerRank> rank = trial(at, deadline);
     const std::lock_guard lock(mutex);
     if (!rank) {
       failures[at] = rank.error();

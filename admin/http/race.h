@@ -15,7 +15,7 @@ namespace regent {
 enum class AnswerRank { least, partial, full };
 
 /// Tries the address with this index. Each call is on a thread of its own.
-using AddressTrial = std::function<Result<AnswerRank>(std::size_t at, const Deadline& patience)>;
+using AddressTrial = std::function<Result<AnswerRank>(std::size_t at, const Deadline& deadline)>;
 
 /// Tries the addresses in order, without waiting long for one before adding the next, and gives
 /// the winner's index. Every trial has ended by then. The addresses are printable, for the error.

@@ -83,8 +83,8 @@ Result<wire::MetadataResponse> KafkaClient::metadata(
 }
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
-  const Deadline patience = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
-  REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), patience));
+  const Deadline deadline = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
+  REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), deadline));
   return std::move(greeted.connection);
 }
 

@@ -196,7 +196,7 @@ Status describe_at(KafkaClient& client, BrokerId broker, std::vector<std::string
 
 Answers<std::string, ConsumerGroup> describe_consumer_groups(const RetryingClient& kafka,
                                                              const GroupNames& groups) {
-  DescriptionTally tally(groups, kafka.patience);
+  DescriptionTally tally(groups, kafka.retry_time);
   return ask_coordinators(kafka.client, tally, OffsetsTopic::must_exist,
                           [&](BrokerId broker, const std::vector<std::string>& its_groups) {
                             return describe_at(kafka.client, broker, its_groups, tally);

@@ -10,13 +10,13 @@ namespace regent {
 namespace {
 
 /// The first commit on a cluster waits for the offsets topic to be created.
-constexpr Duration least_commit_patience = 20s;
+constexpr Duration least_commit_retry_time = 20s;
 
 /// Sends one group's request, which is safe to repeat, until no part of it is worth repeating.
 template <class Request>
 Result<PartitionOutcomes> change_partitions(const RetryingClient& kafka, const Request& request,
                                             OffsetsTopic topic, const std::string& action) {
-  Tally<std::string, PartitionOutcomes> tally({request.group}, kafka.patience);
+  Tally<std::string, PartitionOutcomes> tally({request.group}, kafka.retry_time);
   const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
     REGENT_ASSIGN(response, kafka.client.ask(broker, request));
     wire::KafkaError whole = wire::KafkaError::none;
@@ -61,7 +61,7 @@ Result<PartitionOutcomes> delete_start_offsets(const RetryingClient& kafka,
       request.topics.push_back({topic});
     }
   }
-  Tally<std::string, PartitionOutcomes> tally({group}, kafka.patience);
+  Tally<std::string, PartitionOutcomes> tally({group}, kafka.retry_time);
   const auto send = [&](BrokerId broker, const auto& /*groups*/) -> Status {
     REGENT_ASSIGN(response, kafka.client.ask(broker, request));
     wire::KafkaError whole = response.error;
@@ -101,7 +101,7 @@ Status require_inactive(const ConsumerGroup& group) {
 Status commit_group_offsets(const RetryingClient& kafka, const std::string& group, GroupKind kind,
                             const std::map<TopicPartition, Offset>& offsets) {
   if (offsets.empty()) return {};
-  const RetryingClient patient{kafka.client, std::max(kafka.patience, least_commit_patience)};
+  const RetryingClient patient{kafka.client, std::max(kafka.retry_time, least_commit_retry_time)};
   REGENT_ASSIGN(outcomes, store_offsets(patient, group, kind, offsets));
   const std::map<TopicPartition, Error> failures = failures_in(outcomes);
   if (failures.empty()) return {};
@@ -124,7 +124,7 @@ Result<PartitionOutcomes> delete_group_offsets(const RetryingClient& kafka,
 
 std::map<std::string, Status> delete_consumer_groups(const RetryingClient& kafka,
                                                      const GroupNames& groups) {
-  Tally<std::string, bool> tally(groups, kafka.patience);
+  Tally<std::string, bool> tally(groups, kafka.retry_time);
   const auto send = [&](BrokerId broker, const std::vector<std::string>& its_groups) -> Status {
     REGENT_ASSIGN(response, kafka.client.ask(broker, wire::DeleteGroupsRequest{its_groups}));
     for (const auto& answer : response.groups) {

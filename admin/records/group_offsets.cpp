@@ -37,7 +37,7 @@ Status fetch_start_offsets_at(const RetryingClient& kafka, BrokerId broker,
   wire::DescribeShareGroupOffsetsRequest request;
   for (const std::string& group : groups) request.groups.push_back({group});
   const auto response = kafka.client.ask(
-      broker, request, {.wait = std::max(kafka.patience, least_share_offsets_wait)});
+      broker, request, {.wait = std::max(kafka.retry_time, least_share_offsets_wait)});
   if (!response && response.error().code == ErrorCode::broker_down) {
     return fail(ErrorCode::broker_down,
                 "{}, as also happens while a partition of __share_group_state has no leader",
@@ -73,7 +73,7 @@ std::set<TopicPartition> GroupPosition::partitions() const {
 
 Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& kafka,
                                                           const GroupKinds& groups) {
-  PositionTally tally(keys_in(groups), kafka.patience);
+  PositionTally tally(keys_in(groups), kafka.retry_time);
   for (const auto& [group, kind] : groups) {
     if (kind != GroupKind::unknown) continue;
     tally.settle(group,

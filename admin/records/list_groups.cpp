@@ -94,7 +94,7 @@ GroupNames GroupListing::names() const {
 Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope scope) {
   // All brokers are asked again, since the groups of one that failed move to the others.
   GroupListing listing;
-  for (Rounds rounds(kafka.patience); rounds.next();) {
+  for (Rounds rounds(kafka.retry_time); rounds.next();) {
     REGENT_ASSIGN(attempt, attempt_listing(kafka.client, scope));
     listing = std::move(attempt.listing);
     if (!attempt.may_improve) break;

@@ -12,7 +12,7 @@ Answers<TopicPartition, std::optional<Offset>> find_offsets(
   constexpr wire::Version knows_max_timestamp = 7;
   AskOptions options;
   if (timestamp == wire::max_timestamp) options.least_version = knows_max_timestamp;
-  Tally<TopicPartition, std::optional<Offset>> tally(partitions, kafka.patience);
+  Tally<TopicPartition, std::optional<Offset>> tally(partitions, kafka.retry_time);
   while (tally.next_round()) {
     ask_leaders<Request>(
         kafka.client, tally, options,

@@ -37,7 +37,7 @@ UnreadRecords count_unread(const RetryingClient& kafka, const RecordDeletions& d
 Answers<TopicPartition, Offset> delete_records(const RetryingClient& kafka,
                                                const RecordDeletions& deletions) {
   using Request = wire::DeleteRecordsRequest;
-  Tally<TopicPartition, Offset> tally(keys_in(deletions), kafka.patience);
+  Tally<TopicPartition, Offset> tally(keys_in(deletions), kafka.retry_time);
   while (tally.next_round()) {
     ask_leaders<Request>(
         kafka.client, tally, {},

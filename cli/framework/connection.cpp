@@ -131,7 +131,7 @@ Result<RetryingClient> kafka_of(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(client, backend->kafka_client());
   RetryingClient kafka{*client};
-  kafka.patience = context.timeout().value_or(kafka.patience);
+  kafka.retry_time = context.timeout().value_or(kafka.retry_time);
   return kafka;
 }
 

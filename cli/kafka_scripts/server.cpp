@@ -151,7 +151,8 @@ Result<ExitCode> run_kafka_server_start(Context& context) {
   if (starts_a_local_broker(words)) {
     if (const auto outside = run_outside_if_confined(words.front())) return *outside;
   }
-  words.insert(words.begin(), program_folder() / "regent-broker");
+  REGENT_ASSIGN(program, broker_program());
+  words.insert(words.begin(), program);
   return daemon ? start_daemon(context, words) : become_program(words);
 }
 

@@ -169,12 +169,12 @@ void Node::on_seat_notice(const peer::SeatNotice& notice) {
   if (ours && notice.seat.epoch > seat_.seat().epoch) seat_.learn(notice.seat);
 }
 
-void Node::survey(const ViewRequest& request, Callback<ClusterView> done) {
-  const std::int64_t id = ++last_survey_;
-  surveys_.try_emplace(
+void Node::view_query(const ViewRequest& request, Callback<ClusterView> done) {
+  const std::int64_t id = ++last_view_query_;
+  view_queries_.try_emplace(
       id, context_, link_, request, [this](std::optional<TopicId> topic) { return status(topic); },
       [this, id, done = std::move(done)](ClusterView view) {
-        surveys_.erase(id);
+        view_queries_.erase(id);
         done(std::move(view));
       });
 }

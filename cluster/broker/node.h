@@ -29,7 +29,7 @@ class Node {
   bool is_ready() const { return link_.controller() && !shutdown_; }
   bool is_caught_up() const;
   ControllerLink& link() { return link_; }
-  void survey(const ViewRequest& request, Callback<ClusterView> done);
+  void view_query(const ViewRequest& request, Callback<ClusterView> done);
   void measure(Callback<Measurements> done) { measurer_.measure(is_ready(), std::move(done)); }
   const std::deque<HistoryEvent>& history() const { return history_; }
 
@@ -57,8 +57,8 @@ class Node {
   GroupCoordinator groups_;
   Measurer measurer_;
   KafkaListener kafka_listener_;
-  std::map<std::int64_t, Survey> surveys_;
-  std::int64_t last_survey_ = 0;
+  std::map<std::int64_t, ViewQuery> view_queries_;
+  std::int64_t last_view_query_ = 0;
   std::optional<Shutdown> shutdown_;
   std::unique_ptr<Listener> listener_;
   Timer tick_timer_;

@@ -43,7 +43,7 @@ std::optional<Hello> decode_hello(ByteView frame) {
 
 Bytes encode_trailer(const std::vector<PartitionData>& entries) {
   std::uint32_t record_bytes = 0;
-  for (const PartitionData& parcel : entries) record_bytes += parcel.record_bytes;
+  for (const PartitionData& data : entries) record_bytes += data.record_bytes;
   Bytes trailer = encode(entries);
   append_big_endian(trailer, record_bytes);
   return trailer;
@@ -57,7 +57,7 @@ std::optional<Delivery> decode_delivery(ByteView frame) {
   auto entries = decode<std::vector<PartitionData>>(body.substr(record_bytes));
   if (!entries) return std::nullopt;
   std::uint64_t claimed = 0;
-  for (const PartitionData& parcel : *entries) claimed += parcel.record_bytes;
+  for (const PartitionData& data : *entries) claimed += data.record_bytes;
   if (claimed != record_bytes) return std::nullopt;
   return Delivery{std::move(*entries), body.substr(0, record_bytes)};
 }

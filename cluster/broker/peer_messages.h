@@ -188,7 +188,7 @@ struct PartitionData {
 
 struct Delivery {
   std::vector<PartitionData> entries;
-  ByteView records;  ///< Those of each parcel, end to end; points into the frame.
+  ByteView records;  ///< Those of each entry, end to end; points into the frame.
 };
 
 /// For ToController, FromController, Positions and BrokerStatus.

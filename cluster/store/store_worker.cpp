@@ -43,18 +43,18 @@ void StoreWorker::run() {
   ended_.notify_all();
 }
 
-bool StoreWorker::stop(Duration patience) {
+bool StoreWorker::stop(Duration timeout) {
   std::unique_lock lock(mutex_);
   report_ = nullptr;
   backend_->interrupt();
-  wakeup_.ring();
-  return ended_.wait_for(lock, patience, [this] { return finished_; });
+  wakeup_.signal();
+  return ended_.wait_for(lock, timeout, [this] { return finished_; });
 }
 
 void StoreWorker::submit(Operation operation) {
   const std::lock_guard lock(mutex_);
   queue_.push_back(std::move(operation));
-  wakeup_.ring();
+  wakeup_.signal();
 }
 
 StoreWorker::Stage StoreWorker::withdraw(std::uint64_t id) {
@@ -70,7 +70,7 @@ StoreWorker::Stage StoreWorker::withdraw(std::uint64_t id) {
 void StoreWorker::announce(const SeatHolder& broker) {
   const std::lock_guard lock(mutex_);
   to_announce_ = broker;
-  wakeup_.ring();
+  wakeup_.signal();
 }
 
 StoreHealth StoreWorker::health() const {

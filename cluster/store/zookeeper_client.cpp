@@ -1,6 +1,5 @@
 #include "cluster/store/zookeeper_client.h"
 
-#include <netdb.h>
 #include <zookeeper/zookeeper.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/tcp.h"
 
 namespace regent {
 
@@ -144,16 +144,11 @@ void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void
   }
   shared.has_news = true;
   shared.changed.notify_all();
-  shared.wakeup.ring();
+  shared.wakeup.signal();
 }
 
 /// The library refuses the whole list if one name in it does not resolve.
-bool resolves(const std::string& host) {
-  addrinfo* found = nullptr;
-  if (::getaddrinfo(host.c_str(), nullptr, nullptr, &found) != 0) return false;
-  ::freeaddrinfo(found);
-  return true;
-}
+bool resolves(const std::string& host) { return resolve({host}, Lookup::name_server).ok(); }
 
 bool is_lost_connection(int code) {
   return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZCLOSING ||

@@ -61,7 +61,7 @@ class Replication : private PartitionHost {
   ConfigMap cleanup_keys_;
   std::set<PartitionKey> ticking_;
 
-  std::map<BrokerId, Feed> feeds_;
+  std::map<BrokerId, FollowerSession> feeds_;
   std::map<BrokerId, Fetcher> fetchers_;
   ByPartition<BrokerId> fetched_from_;
   std::set<PartitionKey> to_refresh_;

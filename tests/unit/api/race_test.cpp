@@ -9,7 +9,7 @@ namespace {
 
 /// Trials go by the address: one that is not named here refuses the connection.
 Result<std::size_t> race_of(const std::vector<std::string>& addresses) {
-  const auto trial = [&](std::size_t at, const Deadline& /*patience*/) -> Result<AnswerRank> {
+  const auto trial = [&](std::size_t at, const Deadline& /*deadline*/) -> Result<AnswerRank> {
     if (addresses[at] == "ready") return AnswerRank::full;
     if (addresses[at] == "cut-off") return AnswerRank::partial;
     if (addresses[at] == "new") return AnswerRank::least;
@@ -37,9 +37,9 @@ TEST_CASE("a race that nobody wins names a refusal, or else all that was tried")
 
 TEST_CASE("a frozen address is given up once another has won") {
   std::atomic<bool> cut_short = false;
-  const auto trial = [&](std::size_t at, const Deadline& patience) -> Result<AnswerRank> {
+  const auto trial = [&](std::size_t at, const Deadline& deadline) -> Result<AnswerRank> {
     if (at == 1) return AnswerRank::full;
-    cut_short = patience.interrupt->wait(1min);
+    cut_short = deadline.interrupt->wait(1min);
     return Error{ErrorCode::unreachable, "no answer"};
   };
   CHECK(*race_addresses({"frozen", "ready"}, 1min, trial) == 1U);
