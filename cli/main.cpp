@@ -1,4 +1,3 @@
-#include "cli/commands.h"
 #include "cli/framework/program.h"
 
 int main(int argc, char** argv) {

@@ -1,11 +1,8 @@
 #include <algorithm>
 
 #include "cli/configs/configs.h"
-#include "cli/framework/pricing.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/sys/saved_text.h"
@@ -52,8 +49,7 @@ Result<AlterConfigs> requested_config_change(Context& context, const ConfigsDial
     }
   }
   if (!request.set.empty() || !request.remove.empty()) return request;
-  return fail(ErrorCode::invalid_usage,
-              "--alter needs a key in --add-config, --add-config-file or --delete-config");
+  return usage_error("--alter needs a key in --add-config, --add-config-file or --delete-config");
 }
 
 /// Deleting a key that is not set succeeds, so that a script can run twice; a misspelt one fails,
@@ -121,16 +117,17 @@ std::optional<std::string> restoring_command(const Context& context, const Alter
                          ? " --broker-defaults"
                          : flag(fmt::format("--{}", name_of(request.scope)), request.name),
                      flag("--add-config", join(set, ",")),
-                     flag("--delete-config", join(removed, ",")), context.cluster_words());
+                     flag("--delete-config", join(removed, ",")), context.connection_flags());
 }
 
-Status agree_to_config_price(Context& context, const AlterConfigs& request, Price& price) {
-  if (!may_have_stakes(request)) return {};
+Result<Price> agree_to_config_price(Context& context, const AlterConfigs& request) {
+  if (!may_have_stakes(request)) return Price();
   SnapshotRequest wanted{.statuses = true};
   if (request.scope == ConfigScope::topic) wanted.topic = request.name;
   const Result<Snapshot> snapshot = context.snapshot(wanted);
-  if (!snapshot) return context.guard(snapshot.error());
-  return agree_to_price(context, *snapshot, {request}, price);
+  if (snapshot) return agree_to_price(context, *snapshot, {request});
+  REGENT_TRY(context.guard(snapshot.error()));
+  return Price();
 }
 
 Error asking_for_force(const Error& error) {
@@ -165,9 +162,7 @@ Status parse_config_list(std::string_view text, ConfigMap& configs) {
 
 Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& dialect,
                                       const ConfigEntity& entity) {
-  if (!entity.name) {
-    return fail(ErrorCode::invalid_usage, "--alter needs --entity-name or --entity-default");
-  }
+  if (!entity.name) return usage_error("--alter needs --entity-name or --entity-default");
   REGENT_ASSIGN(request, requested_config_change(context, dialect, entity));
   REGENT_ASSIGN(backend, context.backend());
   auto entries = backend->describe_configs(request.scope, request.name);
@@ -182,10 +177,8 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& di
   for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("(hidden)");
   REGENT_TRY(check_config_removals(context, request, before, all));
 
-  Price price;
-  if (const Status agreed = agree_to_config_price(context, request, price); !agreed) {
-    return refuse_at_price(context, asking_for_force(agreed.error()), price);
-  }
+  const Result<Price> price = agree_to_config_price(context, request);
+  if (!price) return asking_for_force(price.error());
   const Result<Done> done = backend->ask(request);
   if (!done) return asking_for_force(done.error());
   context.warn(done->warnings);
@@ -194,21 +187,18 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& di
   if (!request.dry_run && restore) {
     // After a loss of records even the stand-in says how to go back.
     const std::string line = "To restore the old values: " + *restore;
-    price.is_free() ? context.explain("{}", line) : context.note("{}", line);
+    price->is_free() ? context.explain("{}", line) : context.note("{}", line);
   }
-  if (context.json()) {
-    Json document = {{"action", "alter"}, {"dry_run", request.dry_run}};
-    document["scope"] = as_json(request.scope);
-    document["name"] = request.name;
-    document["set"] = as_json(request.set);
-    document["removed"] = request.remove;
-    document["overrides_before"] = as_json(before);
-    document["price"] = as_json(price);
-    document["restore"] = as_json(restore);
-    document["warnings"] = done->warnings;
-    context.print_json(document);
-  }
-  return ExitCode::ok;
+  return context.succeed({{"action", "alter"},
+                          {"dry_run", request.dry_run},
+                          {"scope", as_json(request.scope)},
+                          {"name", request.name},
+                          {"set", as_json(request.set)},
+                          {"removed", request.remove},
+                          {"overrides_before", as_json(before)},
+                          {"price", as_json(*price)},
+                          {"restore", as_json(restore)},
+                          {"warnings", done->warnings}});
 }
 
 }  // namespace regent

@@ -1,6 +1,5 @@
 #include "cli/configs/configs.h"
 #include "cli/framework/units.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -15,49 +14,45 @@ Result<ConfigScope> scope_of_entity_type(const std::string& given) {
     if (type != only_in_kafka) continue;
     return fail(ErrorCode::unsupported, "only topics and brokers have configs here, not {}", type);
   }
-  return fail(ErrorCode::invalid_usage, "--entity-type: '{}' is not one of topics, brokers",
-              printable(given));
+  return usage_error("--entity-type: '{}' is not one of topics, brokers", printable(given));
 }
 
 ConfigEntity entity_of(BrokerId id) { return {ConfigScope::broker, std::to_string(raw(id))}; }
 
 Result<ConfigEntity> config_entity(const Arguments& args) {
+  using namespace config_flags;
   const ConfigEntity whole_cluster{ConfigScope::cluster, ""};
-  REGENT_ASSIGN(
-      style, args.exactly_one_of({flags::topic, config_flags::broker, config_flags::broker_defaults,
-                                  config_flags::entity_type}));
-  REGENT_TRY(args.needs(config_flags::entity_name, {config_flags::entity_type}));
-  REGENT_TRY(args.needs(config_flags::entity_default, {config_flags::entity_type}));
-  REGENT_TRY(args.at_most_one_of({config_flags::entity_name, config_flags::entity_default}));
+  REGENT_ASSIGN(style, args.exactly_one_of({flags::topic, broker, broker_defaults, entity_type}));
+  REGENT_TRY(args.needs(entity_name, {entity_type}));
+  REGENT_TRY(args.needs(entity_default, {entity_type}));
+  REGENT_TRY(args.at_most_one_of({entity_name, entity_default}));
   if (style == flags::topic) return ConfigEntity{ConfigScope::topic, args[flags::topic]};
-  if (style == config_flags::broker_defaults) return whole_cluster;
-  if (const auto broker = args[config_flags::broker]) return entity_of(*broker);
+  if (style == broker_defaults) return whole_cluster;
+  if (const auto id = args[broker]) return entity_of(*id);
 
-  REGENT_ASSIGN(scope, scope_of_entity_type(*args[config_flags::entity_type]));
-  if (args.has(config_flags::entity_default)) {
+  REGENT_ASSIGN(scope, scope_of_entity_type(*args[entity_type]));
+  if (args.has(entity_default)) {
     if (scope == ConfigScope::broker) return whole_cluster;
-    return fail(ErrorCode::invalid_usage,
-                "topics take their defaults from the brokers: use --broker-defaults");
+    return usage_error("topics take their defaults from the brokers: use --broker-defaults");
   }
-  const auto name = args[config_flags::entity_name];
+  const auto name = args[entity_name];
   if (scope == ConfigScope::topic || !name) return ConfigEntity{scope, name};
-  REGENT_ASSIGN(broker, parse_broker_id(*name));
-  return entity_of(broker);
+  REGENT_ASSIGN(id, parse_broker_id(*name));
+  return entity_of(id);
 }
 
 }  // namespace
 
 Result<ExitCode> run_configs(Context& context, const ConfigsDialect& dialect) {
+  using namespace config_flags;
   const Arguments& args = context.args();
-  REGENT_ASSIGN(action, args.exactly_one_of({config_flags::describe, config_flags::alter}));
-  REGENT_TRY(args.excludes(
-      config_flags::describe,
-      {config_flags::add_config, config_flags::add_config_file, config_flags::delete_config}));
-  REGENT_TRY(args.excludes(config_flags::alter, {config_flags::all, flags::snapshot}));
-  REGENT_TRY(args.at_most_one_of({config_flags::add_config, config_flags::add_config_file}));
+  REGENT_ASSIGN(action, args.exactly_one_of({describe, alter}));
+  REGENT_TRY(args.excludes(describe, {add_config, add_config_file, delete_config}));
+  REGENT_TRY(args.excludes(alter, {all, flags::snapshot}));
+  REGENT_TRY(args.at_most_one_of({add_config, add_config_file}));
   REGENT_ASSIGN(entity, config_entity(args));
-  return action == config_flags::alter ? alter_entity_configs(context, dialect, entity)
-                                       : describe_entity_configs(context, dialect, entity);
+  return action == alter ? alter_entity_configs(context, dialect, entity)
+                         : describe_entity_configs(context, dialect, entity);
 }
 
 Command configs_command() {
@@ -70,11 +65,12 @@ Command configs_command() {
           "A min.insync.replicas above a topic's replication factor or present ISR needs --force.\n"
           "A change that would delete records shows them first, and needs --yes.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
-      .flags = {describe, all, alter, flags::topic.with_help("Of this topic", "NAME"), broker,
-                broker_defaults, entity_type, entity_name, entity_default, add_config,
-                add_config_file, delete_config,
-                flags::force.with_help("Make a change that stops writes or cannot be honoured"),
-                flags::bootstrap_controller},
+      .flags =
+          list_of(describe, all, alter, flags::topic.with_help("Of this topic", "NAME"), broker,
+                  broker_defaults, entity_type, entity_name, entity_default, add_config,
+                  add_config_file, delete_config,
+                  flags::force.with_help("Make a change that stops writes or cannot be honoured"),
+                  flags::bootstrap_controller),
       .examples = {"regent configs --describe --topic orders --all",
                    "regent configs --alter --topic orders --add-config min.insync.replicas=2",
                    "regent configs --alter --broker-defaults --delete-config num.partitions"},

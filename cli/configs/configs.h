@@ -27,9 +27,9 @@ struct ConfigsDialect {
   virtual ~ConfigsDialect() = default;
   /// Whether to make a change that the controller finds unsafe.
   virtual bool forces(const Arguments& args) const { return args.has(flags::force); }
-  virtual bool shows(const ConfigSynonym& /*synonym*/) const { return true; }
+  virtual bool shows(const ConfigSynonym&) const { return true; }
   /// Called before --describe fails on a topic or broker that does not exist.
-  virtual void print_missing(Context& /*context*/, std::string_view /*heading*/) const {}
+  virtual void print_missing(Context&, std::string_view /*heading*/) const {}
 };
 
 Command configs_command();

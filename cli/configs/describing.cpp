@@ -1,9 +1,7 @@
 #include "admin/rules/rules.h"
 #include "cli/configs/configs.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -16,19 +14,10 @@ struct DescribedEntity {
 };
 
 std::string_view kafka_source_name(ConfigSource source) {
-  switch (source) {
-    case ConfigSource::topic:
-      return "DYNAMIC_TOPIC_CONFIG";
-    case ConfigSource::broker:
-      return "DYNAMIC_BROKER_CONFIG";
-    case ConfigSource::cluster:
-      return "DYNAMIC_DEFAULT_BROKER_CONFIG";
-    case ConfigSource::file:
-      return "STATIC_BROKER_CONFIG";
-    case ConfigSource::built_in:
-      break;
-  }
-  return "DEFAULT_CONFIG";
+  if (source == ConfigSource::topic) return "DYNAMIC_TOPIC_CONFIG";
+  if (source == ConfigSource::broker) return "DYNAMIC_BROKER_CONFIG";
+  if (source == ConfigSource::cluster) return "DYNAMIC_DEFAULT_BROKER_CONFIG";
+  return source == ConfigSource::file ? "STATIC_BROKER_CONFIG" : "DEFAULT_CONFIG";
 }
 
 std::vector<DescribedEntity> entities_in(const Snapshot& snapshot, const ConfigEntity& wanted) {
@@ -52,8 +41,8 @@ std::string configs_heading(const Context& context, const DescribedEntity& entit
     return "Default configs for brokers in the cluster are:\n";
   }
   return fmt::format("{} configs for {} {} are:\n",
-                     context.args().has(config_flags::all) ? "All" : "Dynamic",
-                     name_of(entity.scope), printable(entity.name));
+                     context.has(config_flags::all) ? "All" : "Dynamic", name_of(entity.scope),
+                     printable(entity.name));
 }
 
 void print_entity_configs(Context& context, const ConfigsDialect& dialect,
@@ -67,7 +56,7 @@ void print_entity_configs(Context& context, const ConfigsDialect& dialect,
       synonyms.push_back(fmt::format("{}:{}={}", kafka_source_name(synonym.source), synonym.key,
                                      synonym.value.value_or("null")));
     }
-    // Only a secret is set and yet has no value.
+    // A key that is set but has no value is a secret, which the broker withholds.
     const bool sensitive = !entry.value && entry.source != ConfigSource::built_in;
     text += printable(fmt::format("  {}={} sensitive={} synonyms={{{}}}", entry.key,
                                   entry.value.value_or("null"), sensitive, join(synonyms, ", ")));
@@ -88,7 +77,7 @@ Result<std::vector<ConfigEntry>> configs_of(Context& context, const Snapshot& sn
     REGENT_ASSIGN(backend, context.backend());
     return backend->describe_configs(entity.scope, entity.name);
   }
-  if (snapshot.is_kafka() && context.args().has(config_flags::all)) {
+  if (snapshot.is_kafka() && context.has(config_flags::all)) {
     return fail(ErrorCode::unsupported, "a snapshot of Apache Kafka does not hold its defaults");
   }
   return describe_configs(snapshot.metadata, entity.scope, entity.name, snapshot.answered_by);
@@ -104,7 +93,7 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigsDialect&
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
-  const bool all = context.args().has(config_flags::all);
+  const bool all = context.has(config_flags::all);
   std::vector<DescribedEntity> entities = entities_in(snapshot, entity);
   for (DescribedEntity& each : entities) {
     auto configs = configs_of(context, snapshot, each);
@@ -117,9 +106,8 @@ Result<ExitCode> describe_entity_configs(Context& context, const ConfigsDialect&
     if (!all) keep_overrides_only(each.configs, each.scope);
   }
   if (context.json()) {
-    Json document = {{"action", "describe"}, {"stale", snapshot.stale}};
-    document["entities"] = as_json(entities);
-    context.print_json(document);
+    context.print_json(
+        {{"action", "describe"}, {"stale", snapshot.stale}, {"entities", as_json(entities)}});
   }
   for (const DescribedEntity& each : entities) print_entity_configs(context, dialect, each);
   return ExitCode::ok;

@@ -6,10 +6,8 @@
 #include "admin/rules/rules.h"
 #include "admin/snapshot_json/document.h"
 #include "cli/diagnosis/diagnosis.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -58,7 +56,7 @@ std::string option_lines(const std::vector<WayOut>& options) {
   std::size_t shown = 0;
   bool lossy_shown = false;
   for (const WayOut& way : options) {
-    // However many brokers could be restarted, the last resort is still named.
+    // The first option that loses data is always shown, however many come before it.
     if (shown >= most_options_shown && (way.lossless || lossy_shown)) continue;
     lossy_shown = lossy_shown || !way.lossless;
     text += fmt::format("  {}. {}: {}{}\n", ++shown, printable(way.description),
@@ -124,7 +122,7 @@ std::string doctor_text(const DoctorReport& report) {
   for (const Finding& finding : report.findings) {
     text += finding_text(finding, report.snapshot.taken_at);
   }
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const ChecklistItem& item : checklist(report.snapshot, format_local_time)) {
     rows.push_back({item.subject, item.state});
   }
@@ -160,7 +158,7 @@ Json doctor_json(const DoctorReport& report) {
 /// It lets doctor answer within 3 s even when every broker is frozen.
 constexpr Duration doctor_connect_limit = 2500ms;
 
-Result<std::set<FindingCode>> doctor_ignored_codes(const Arguments& args) {
+Result<std::set<FindingCode>> ignored_codes(const Arguments& args) {
   std::set<FindingCode> codes;
   for (const std::string& list : args[doctor_flags::ignore]) {
     for (const std::string_view word : split(list, ',')) {
@@ -168,27 +166,27 @@ Result<std::set<FindingCode>> doctor_ignored_codes(const Arguments& args) {
         codes.insert(*code);
         continue;
       }
-      return fail(ErrorCode::invalid_usage, "--ignore: '{}' is not a finding code. They are: {}",
-                  printable(word), enum_names(FindingCode{}));
+      return usage_error("--ignore: '{}' is not a finding code. They are: {}", printable(word),
+                         enum_names(FindingCode{}));
     }
   }
   return codes;
 }
 
-Result<DoctorReport> doctor_examine(Context& context, const std::set<FindingCode>& ignored) {
+Result<DoctorReport> examine_cluster(Context& context, const std::set<FindingCode>& ignored) {
   REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context, true));
   REGENT_TRY(rules_of(snapshot)->require_understood());
   DoctorReport report{std::move(snapshot)};
-  report.findings = diagnose(
-      report.snapshot, {context.cluster_words(), context.args()[flags::topic], format_local_time});
+  report.findings = diagnose(report.snapshot, {context.connection_flags(),
+                                               context.args()[flags::topic], format_local_time});
   report.ignored = static_cast<std::int64_t>(std::erase_if(
       report.findings, [&](const Finding& finding) { return ignored.contains(finding.code); }));
   return report;
 }
 
 /// Applies the remedies, and reports on the cluster as it is afterwards.
-Result<DoctorReport> doctor_fix(Context& context, const std::set<FindingCode>& ignored,
-                                DoctorReport before) {
+Result<DoctorReport> fix_cluster(Context& context, const std::set<FindingCode>& ignored,
+                                 DoctorReport before) {
   if (context.dry_run()) {
     before.remedies = apply_remedies(nullptr, before.findings);
     return before;
@@ -200,18 +198,18 @@ Result<DoctorReport> doctor_fix(Context& context, const std::set<FindingCode>& i
   }
   before.remedies = apply_remedies(backend, before.findings);
   if (before.remedies->empty()) return before;
-  REGENT_ASSIGN(after, doctor_examine(context, ignored));
+  REGENT_ASSIGN(after, examine_cluster(context, ignored));
   after.remedies = std::move(before.remedies);
   return std::move(after);
 }
 
 Result<ExitCode> run_doctor(Context& context) {
   const Arguments& args = context.args();
-  REGENT_ASSIGN(ignored, doctor_ignored_codes(args));
+  REGENT_ASSIGN(ignored, ignored_codes(args));
   context.limit_connecting_to(doctor_connect_limit);
-  REGENT_ASSIGN(report, doctor_examine(context, ignored));
+  REGENT_ASSIGN(report, examine_cluster(context, ignored));
   if (args.has(doctor_flags::fix)) {
-    REGENT_ASSIGN(fixed, doctor_fix(context, ignored, std::move(report)));
+    REGENT_ASSIGN(fixed, fix_cluster(context, ignored, std::move(report)));
     report = std::move(fixed);
   }
   if (context.json()) {

@@ -4,9 +4,7 @@
 #include "admin/snapshot_json/document.h"
 #include "admin/wording/wording.h"
 #include "cli/diagnosis/diagnosis.h"
-#include "cli/framework/format.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -28,7 +26,7 @@ bool changes_a_list(EventKind kind) {
   return kind == EventKind::isr || kind == EventKind::replicas;
 }
 
-/// For these the detail is a few words, and is the change itself.
+/// For these kinds the short detail goes in the CHANGE column.
 bool detail_is_the_change(EventKind kind) {
   return kind == EventKind::broker || kind == EventKind::topic;
 }
@@ -56,12 +54,10 @@ std::string event_change(const HistoryEvent& event) {
   return detail_is_the_change(event.kind) ? event.detail : std::string(name_of(event.kind));
 }
 
-/// Whatever is of unbounded length goes here, in the last column.
+/// The last column, which takes every text that may be long.
 std::string event_reason(const HistoryEvent& event) {
   std::string text = spoken(event.reason);
-  if (event.broker && event.topic) {
-    text += fmt::format(" (broker {})", *event.broker);
-  }
+  if (event.broker && event.topic) text += fmt::format(" (broker {})", *event.broker);
   if (!event.requested_by.empty()) text += ", asked by " + event.requested_by;
   if (event.possible_loss) {
     text += event.records ? "; lost at least " + counted(*event.records, "record")
@@ -102,7 +98,7 @@ Result<HistoryFilter> read_history_filter(const Arguments& args) {
 }
 
 std::string history_text(const std::vector<HistoryEvent>& events) {
-  std::vector<std::vector<std::string>> rows{{"TIME", "WHAT", "CHANGE", "WHY"}};
+  Rows rows{{"TIME", "WHAT", "CHANGE", "WHY"}};
   for (const HistoryEvent& event : events) {
     rows.push_back({format_local_timestamp(event.time), event_subject(event), event_change(event),
                     event_reason(event)});
@@ -155,7 +151,7 @@ Result<ExitCode> run_logs(Context& context) {
   context.write(text);
   if (logs.lines.empty()) context.note("No line matches.");
   if (!logs.unreachable.empty()) {
-    context.warn(fmt::format("{} could not be asked", name_brokers(logs.unreachable)));
+    context.warn("{} could not be asked", name_brokers(logs.unreachable));
   }
   return ExitCode::ok;
 }

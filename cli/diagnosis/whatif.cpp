@@ -5,9 +5,8 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
 #include "cli/diagnosis/diagnosis.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
 
 namespace regent {
@@ -18,7 +17,7 @@ constexpr BrokersFlag lose_brokers{"--lose-brokers", "1,2", "These brokers fail 
 constexpr TextFlag lose_rack{"--lose-rack", "R", "Every broker of this rack fails"};
 }  // namespace whatif_flags
 
-Result<BrokerList> whatif_rack_members(const Metadata& metadata, const std::string& rack) {
+Result<BrokerList> brokers_in_rack(const Metadata& metadata, const std::string& rack) {
   BrokerList members;
   std::set<std::string> racks;
   for (const auto& [id, broker] : metadata.brokers) {
@@ -26,13 +25,13 @@ Result<BrokerList> whatif_rack_members(const Metadata& metadata, const std::stri
     if (broker.rack) racks.insert(printable(*broker.rack));
   }
   if (!members.empty()) return members;
-  return fail(ErrorCode::invalid_usage, "No broker is in rack '{}'; {}.", printable(rack),
-              racks.empty() ? "none has a broker.rack"
-                            : "the racks are " + in_words({racks.begin(), racks.end()}, 20));
+  return usage_error("No broker is in rack '{}'; {}.", printable(rack),
+                     racks.empty() ? "none has a broker.rack"
+                                   : "the racks are " + in_words({racks.begin(), racks.end()}, 20));
 }
 
-Result<BrokerList> whatif_lost_brokers(const Arguments& args, const Metadata& metadata) {
-  if (const auto rack = args[whatif_flags::lose_rack]) return whatif_rack_members(metadata, *rack);
+Result<BrokerList> lost_brokers(const Arguments& args, const Metadata& metadata) {
+  if (const auto rack = args[whatif_flags::lose_rack]) return brokers_in_rack(metadata, *rack);
   BrokerList lost = *args[whatif_flags::lose_brokers];
   for (const BrokerId id : lost) REGENT_TRY(find_broker(metadata, id));
   std::ranges::sort(lost);
@@ -40,7 +39,7 @@ Result<BrokerList> whatif_lost_brokers(const Arguments& args, const Metadata& me
 }
 
 /// Notes what the report leaves out that could surprise an administrator.
-void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactReport& report) {
+void note_side_effects(Context& context, const Snapshot& snapshot, const ImpactReport& report) {
   const Metadata& metadata = snapshot.metadata;
   std::vector<TopicPartition> offline_now;
   metadata.for_each_partition([&](const Topic& topic, PartitionIndex index, const auto& state) {
@@ -63,9 +62,8 @@ void whatif_remark(Context& context, const Snapshot& snapshot, const ImpactRepor
     }
   }
   for (const auto& [is_known, partitions] : unclean) {
-    context.warn(
-        fmt::format("unclean election {} on for {}, which would come back with records lost",
-                    is_known ? "is" : "may be", printable(list_partitions(partitions))));
+    context.warn("unclean election {} on for {}, which would come back with records lost",
+                 is_known ? "is" : "may be", printable(list_partitions(partitions)));
   }
   if (snapshot.answered_by && snapshot.controller && !snapshot.kraft &&
       contains(report.brokers, *snapshot.controller)) {
@@ -82,15 +80,15 @@ Result<ExitCode> run_whatif(Context& context) {
   REGENT_ASSIGN(snapshot, context.snapshot({.probe_brokers = true}));
   const Metadata& metadata = snapshot.metadata;
   REGENT_TRY(require_metadata(snapshot));
-  REGENT_ASSIGN(lost, whatif_lost_brokers(context.args(), metadata));
+  REGENT_ASSIGN(lost, lost_brokers(context.args(), metadata));
   const ImpactReport report = report_impact(metadata, lost, foresee_loss(snapshot, lost));
   context.write(
-      describe_impact(report, snapshot, CommandWriter(snapshot, context.cluster_words())));
+      describe_impact(report, snapshot, CommandWriter(snapshot, context.connection_flags())));
   if (const Status known = require_known(snapshot, Withheld::topic_configs); !known) {
     return context.report(known.error(), as_json(report));
   }
   if (context.json()) context.print_json(as_json(report));
-  whatif_remark(context, snapshot, report);
+  note_side_effects(context, snapshot, report);
   return report.safe ? ExitCode::ok : ExitCode::problem;
 }
 

@@ -3,17 +3,16 @@
 #include "admin/input/input_files.h"
 #include "admin/operations/elections.h"
 #include "cli/elections/elections.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
 
 namespace regent {
 namespace {
 
-constexpr Duration elect_default_wait = 60s;
+constexpr Duration default_election_wait = 60s;
 
-Result<std::vector<TopicPartition>> elect_parse_partitions(std::string_view list) {
+Result<std::vector<TopicPartition>> parse_partitions(std::string_view list) {
   std::set<TopicPartition> names;
   for (const std::string_view piece : split(list, ',')) {
     const std::string_view word = trim(piece);
@@ -21,17 +20,17 @@ Result<std::vector<TopicPartition>> elect_parse_partitions(std::string_view list
     const auto index =
         dash == std::string_view::npos ? std::nullopt : parse_integer(word.substr(dash + 1));
     if (!index || *index != static_cast<PartitionIndex>(*index)) {
-      return fail(ErrorCode::invalid_usage,
-                  "--partitions: '{}' is not a partition such as orders-0", printable(word));
+      return usage_error("--partitions: '{}' is not a partition such as orders-0", printable(word));
     }
     names.insert({std::string(word.substr(0, dash)), static_cast<PartitionIndex>(*index)});
   }
-  if (names.empty()) return fail(ErrorCode::invalid_usage, "--partitions names no partition");
+  if (names.empty()) return usage_error("--partitions names no partition");
   return std::vector(names.begin(), names.end());
 }
 
-Result<std::vector<TopicPartition>> elect_read_file(Context& context, const ElectDialect& dialect,
-                                                    const std::string& path) {
+Result<std::vector<TopicPartition>> partitions_in_file(Context& context,
+                                                       const ElectDialect& dialect,
+                                                       const std::string& path) {
   REGENT_ASSIGN(file, read_election_file(path));
   for (const std::string& note : file.notes) context.note("{}", note);
   if (dialect.refuses_unknown_partitions()) {
@@ -41,14 +40,14 @@ Result<std::vector<TopicPartition>> elect_read_file(Context& context, const Elec
   return std::move(file.partitions);
 }
 
-Result<std::vector<TopicPartition>> elect_named_partitions(Context& context,
-                                                           const ElectDialect& dialect) {
+Result<std::vector<TopicPartition>> named_partitions(Context& context,
+                                                     const ElectDialect& dialect) {
   const Arguments& args = context.args();
   if (const auto path = args[elect_flags::path_to_json_file])
-    return elect_read_file(context, dialect, *path);
+    return partitions_in_file(context, dialect, *path);
   std::vector<TopicPartition> names;
   if (args.has(elect_flags::partitions)) {
-    REGENT_ASSIGN(parsed, elect_parse_partitions(join(args[elect_flags::partitions], ",")));
+    REGENT_ASSIGN(parsed, parse_partitions(join(args[elect_flags::partitions], ",")));
     names = std::move(parsed);
   } else if (const auto index = args[elect_flags::partition]) {
     names = {{*args[flags::topic], *index}};
@@ -64,25 +63,23 @@ Result<std::vector<TopicPartition>> elect_named_partitions(Context& context,
   return names;
 }
 
-Result<ElectLeaders> elect_read_request(Context& context, const ElectDialect& dialect) {
+Result<ElectLeaders> election_request(Context& context, const ElectDialect& dialect) {
+  using namespace elect_flags;
   const Arguments& args = context.args();
-  REGENT_TRY(args.needs(elect_flags::partition, {flags::topic}));
-  REGENT_TRY(args.needs(elect_flags::reset_empty, {flags::topic, elect_flags::partition}));
+  REGENT_TRY(args.needs(partition, {flags::topic}));
+  REGENT_TRY(args.needs(reset_empty, {flags::topic, partition}));
   REGENT_TRY(dialect.check_selection(
-      args, {flags::topic, elect_flags::partitions, elect_flags::all_topic_partitions,
-             elect_flags::path_to_json_file}));
-  ElectLeaders request{.broker = args[elect_flags::broker],
-                       .reset_empty = args.has(elect_flags::reset_empty),
-                       .dry_run = context.dry_run()};
-  request.type = args[elect_flags::election_type].value_or(
-      request.reset_empty ? ElectionType::unclean : ElectionType::preferred);
+      args, {flags::topic, partitions, all_topic_partitions, path_to_json_file}));
+  ElectLeaders request{
+      .broker = args[broker], .reset_empty = args.has(reset_empty), .dry_run = context.dry_run()};
+  request.type = args[election_type].value_or(request.reset_empty ? ElectionType::unclean
+                                                                  : ElectionType::preferred);
   if (request.type == ElectionType::preferred && (request.broker || request.reset_empty)) {
-    return fail(ErrorCode::invalid_usage, "{} needs --election-type unclean",
-                request.broker ? "--broker" : "--reset-empty");
+    return usage_error("{} needs --election-type unclean",
+                       request.broker ? "--broker" : "--reset-empty");
   }
-  if (args.has(flags::topic) || args.has(elect_flags::partitions) ||
-      args.has(elect_flags::path_to_json_file)) {
-    REGENT_ASSIGN(names, elect_named_partitions(context, dialect));
+  if (args.has(flags::topic) || args.has(partitions) || args.has(path_to_json_file)) {
+    REGENT_ASSIGN(names, named_partitions(context, dialect));
     request.partitions = std::move(names);
   }
   if (request.broker) REGENT_TRY(context.require(Capability::choose_unclean_winner));
@@ -91,15 +88,13 @@ Result<ElectLeaders> elect_read_request(Context& context, const ElectDialect& di
 }
 
 Json elect_document(const Elections& elections, const ElectLeaders& request, bool held) {
-  Json document = Json::object();
-  document["type"] = as_json(request.type);
-  document["dry_run"] = !held;
-  document["partitions"] = elections_json(elections, request, held);
-  return document;
+  return {{"type", as_json(request.type)},
+          {"dry_run", !held},
+          {"partitions", elections_json(elections, request, held)}};
 }
 
-ExitCode elect_finish(Context& context, const ElectDialect& dialect, const Elections& elections,
-                      const ElectLeaders& request) {
+ExitCode show_elections(Context& context, const ElectDialect& dialect, const Elections& elections,
+                        const ElectLeaders& request) {
   if (context.json()) context.print_json(elect_document(elections, request, !request.dry_run));
   context.write(request.dry_run ? election_preview(elections, request)
                                 : election_lines(elections, request.type, dialect));
@@ -108,7 +103,7 @@ ExitCode elect_finish(Context& context, const ElectDialect& dialect, const Elect
   if (failed == 0) return ExitCode::ok;
   context.note("{} {} be elected; regent doctor gives the ways out.", counted(failed, "partition"),
                request.dry_run ? "cannot" : "could not");
-  const bool waited = context.args().has(flags::wait) && !request.dry_run;
+  const bool waited = context.has(flags::wait) && !request.dry_run;
   return waited && request.type == ElectionType::preferred ? ExitCode::unfinished
                                                            : ExitCode::failed;
 }
@@ -117,18 +112,16 @@ Result<ExitCode> elect_uncleanly(Context& context, const ElectDialect& dialect, 
                                  const ElectLeaders& request) {
   REGENT_ASSIGN(priced, price_unclean_election(backend, request));
   const std::optional<std::string> price = loss_sentence(priced, request);
-  if (request.dry_run || !price) return elect_finish(context, dialect, priced, request);
+  if (request.dry_run || !price) return show_elections(context, dialect, priced, request);
   context.write_note(election_preview(priced, request));
-  if (const Status agreed = context.confirm(*price); !agreed) {
-    return context.report(agreed.error(), elect_document(priced, request, false));
-  }
+  REGENT_TRY(context.confirm(*price, elect_document(priced, request, false)));
   REGENT_ASSIGN(held, elect_as_priced(backend, request, std::move(priced)));
-  if (context.args().has(flags::wait)) {
+  if (context.has(flags::wait)) {
     const Status led =
-        wait_for_leaders(backend, held, context.timeout().value_or(elect_default_wait));
+        wait_for_leaders(backend, held, context.timeout().value_or(default_election_wait));
     if (!led) return context.report(led.error(), elect_document(held, request, true));
   }
-  return elect_finish(context, dialect, held, request);
+  return show_elections(context, dialect, held, request);
 }
 
 }  // namespace
@@ -139,17 +132,17 @@ Status ElectDialect::check_selection(const Arguments& args, const FlagList& sele
 }
 
 Result<ExitCode> run_elect(Context& context, const ElectDialect& dialect) {
-  REGENT_ASSIGN(request, elect_read_request(context, dialect));
+  REGENT_ASSIGN(request, election_request(context, dialect));
   dialect.print_banner(context);
   REGENT_ASSIGN(backend, context.backend());
   if (request.type == ElectionType::unclean)
     return elect_uncleanly(context, dialect, *backend, request);
-  const Duration timeout = context.timeout().value_or(elect_default_wait);
-  REGENT_ASSIGN(elections, context.args().has(flags::wait) && !request.dry_run
+  const Duration timeout = context.timeout().value_or(default_election_wait);
+  REGENT_ASSIGN(elections, context.has(flags::wait) && !request.dry_run
                                ? elect_preferred_when_ready(*backend, request, timeout)
                                : backend->ask(request));
   explain_copies_under_way(*backend, elections);
-  return elect_finish(context, dialect, elections, request);
+  return show_elections(context, dialect, elections, request);
 }
 
 Command elect_command() {
@@ -162,13 +155,13 @@ Command elect_command() {
           "leader, picks the most complete surviving log, shows the loss and needs --yes. Apache\n"
           "Kafka picks the first replica that is up instead.",
       .common = {.cluster = true, .dry_run = true, .yes = true},
-      .flags =
-          {election_type, flags::topic.with_help("This topic: all of it, or one --partition"),
-           partition, partitions, all_topic_partitions, path_to_json_file, broker, reset_empty,
-           flags::wait.with_help(
-               "Wait, up to --timeout (default 60s), for preferred replicas to catch up, or for "
-               "new leaders to answer"),
-           flags::admin_config},
+      .flags = list_of(
+          election_type, flags::topic.with_help("This topic: all of it, or one --partition"),
+          partition, partitions, all_topic_partitions, path_to_json_file, broker, reset_empty,
+          flags::wait.with_help(
+              "Wait, up to --timeout (default 60s), for preferred replicas to catch up, or for "
+              "new leaders to answer"),
+          flags::admin_config),
       .examples = {"regent elect --all-topic-partitions --wait",
                    "regent elect --election-type unclean --topic orders --partition 0 --dry-run",
                    "regent elect --reset-empty --topic orders --partition 0 --yes"},

@@ -27,7 +27,7 @@ struct ElectDialect {
   /// Whether a partition that does not exist stops the command before any election.
   virtual bool refuses_unknown_partitions() const { return true; }
   /// Called once the flags have been accepted.
-  virtual void print_banner(Context& /*context*/) const {}
+  virtual void print_banner(Context&) const {}
 
   // The words that vary in election_lines().
   virtual std::string_view election_name(ElectionType type) const {

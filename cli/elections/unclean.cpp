@@ -6,10 +6,8 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
 #include "cli/elections/elections.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -21,11 +19,9 @@ constexpr Toggle forever{"--forever", "Stay on until switched off"};
 }  // namespace unclean_flags
 
 Json unclean_document(const Snapshot& snapshot) {
-  Json document = Json::object();
-  document["default"] = as_json(unclean_setting(snapshot, std::nullopt));
-  document["default"].erase("topic");
-  document["topics"] = as_json(unclean_settings(snapshot));
-  return document;
+  Json fallback = as_json(unclean_setting(snapshot, std::nullopt));
+  fallback.erase("topic");
+  return {{"default", std::move(fallback)}, {"topics", as_json(unclean_settings(snapshot))}};
 }
 
 std::string unclean_scope(const Arguments& args) {
@@ -40,10 +36,10 @@ Result<ExitCode> run_unclean_status(Context& context) {
   context.note_if_stale(snapshot);
   if (context.json()) context.print_json(unclean_document(snapshot));
   std::vector<UncleanSetting> settings = unclean_settings(snapshot);
-  if (!context.args().has(flags::topic)) {
+  if (!context.has(flags::topic)) {
     settings.insert(settings.begin(), unclean_setting(snapshot, std::nullopt));
   }
-  std::vector<std::vector<std::string>> rows{{"TOPIC", "UNCLEAN", "FROM", "ENDS"}};
+  Rows rows{{"TOPIC", "UNCLEAN", "FROM", "ENDS"}};
   for (const UncleanSetting& setting : settings) {
     std::string until = setting.enabled == true ? "never" : "-";
     if (setting.expires) until = format_local_time(*setting.expires);
@@ -67,8 +63,8 @@ Result<ExitCode> run_unclean_status(Context& context) {
   return ExitCode::problem;
 }
 
-/// What is to be changed must be judged on current metadata.
-Result<Snapshot> unclean_current_snapshot(Context& context) {
+/// Refuses a stale snapshot, since the changes are worked out from it.
+Result<Snapshot> fresh_snapshot(Context& context) {
   REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context));
   REGENT_TRY(require_known(snapshot, Withheld::topic_configs));
   if (!snapshot.stale) return std::move(snapshot);
@@ -77,7 +73,7 @@ Result<Snapshot> unclean_current_snapshot(Context& context) {
 }
 
 /// Sends the requests, and gives the cluster as it is afterwards.
-Result<Snapshot> unclean_apply(Context& context, std::vector<AlterConfigs> requests) {
+Result<Snapshot> apply_configs(Context& context, std::vector<AlterConfigs> requests) {
   REGENT_ASSIGN(backend, context.backend());
   for (AlterConfigs& request : requests) {
     request.dry_run = context.dry_run();
@@ -86,7 +82,7 @@ Result<Snapshot> unclean_apply(Context& context, std::vector<AlterConfigs> reque
   return snapshot_of_named_topic(context);
 }
 
-void unclean_note_exceptions(Context& context, const Snapshot& snapshot) {
+void note_exempt_topics(Context& context, const Snapshot& snapshot) {
   std::vector<std::string> exempt;
   for (const UncleanSetting& setting : unclean_overrides(snapshot)) {
     if (setting.topic && !setting.is_asked_for) exempt.push_back(printable(*setting.topic));
@@ -101,9 +97,9 @@ Result<ExitCode> run_unclean_on(Context& context) {
   REGENT_TRY(args.exactly_one_of({unclean_flags::period, unclean_flags::forever}));
   const auto topic = args[flags::topic];
   const auto period = args[unclean_flags::period];
-  if (period == 0ms) return fail(ErrorCode::invalid_usage, "--for must be longer than 0");
+  if (period == 0ms) return usage_error("--for must be longer than 0");
   if (period) REGENT_TRY(context.require(Capability::timed_configs));
-  REGENT_ASSIGN(snapshot, unclean_current_snapshot(context));
+  REGENT_ASSIGN(snapshot, fresh_snapshot(context));
   REGENT_ASSIGN(backend, context.backend());
 
   const ElectLeaders election{.type = ElectionType::unclean};
@@ -112,19 +108,19 @@ Result<ExitCode> run_unclean_on(Context& context) {
                                 ? "It would elect nothing now: no partition is without a leader.\n"
                                 : election_preview(preview, election);
   context.dry_run() && !context.json() ? context.write(shown) : context.write_note(shown);
-  if (!topic) unclean_note_exceptions(context, snapshot);
+  if (!topic) note_exempt_topics(context, snapshot);
   const auto document = [&](const Snapshot& seen) {
     Json made = unclean_document(seen);
     made["would_elect"] = elections_json(preview, election, false);
     return made;
   };
   const std::optional<std::string> price = loss_sentence(preview, election);
-  const Status agreed = context.confirm(
+  REGENT_TRY(context.confirm(
       fmt::format("{}While it is on, a failure of the in-sync replicas loses records unasked.",
-                  price ? *price + " " : ""));
-  if (!agreed) return context.report(agreed.error(), document(snapshot));
+                  price ? *price + " " : ""),
+      document(snapshot)));
 
-  REGENT_ASSIGN(after, unclean_apply(context, plan_unclean_on(snapshot, topic, period)));
+  REGENT_ASSIGN(after, apply_configs(context, plan_unclean_on(snapshot, topic, period)));
   if (context.json()) context.print_json(document(after));
   const auto expires = unclean_setting(after, topic).expires;
   std::string until = "until it is switched off";
@@ -144,9 +140,9 @@ Result<ExitCode> run_unclean_on(Context& context) {
 Result<ExitCode> run_unclean_off(Context& context) {
   const Arguments& args = context.args();
   REGENT_TRY(args.at_most_one_of({flags::topic, unclean_flags::all_topics}));
-  REGENT_ASSIGN(snapshot, unclean_current_snapshot(context));
+  REGENT_ASSIGN(snapshot, fresh_snapshot(context));
   const auto requests = plan_unclean_off(snapshot, args[flags::topic]);
-  REGENT_ASSIGN(after, unclean_apply(context, requests));
+  REGENT_ASSIGN(after, apply_configs(context, requests));
   if (context.json()) context.print_json(unclean_document(after));
   context.print("Unclean election {} off for {}.",
                 requests.empty()    ? "was already"

@@ -5,9 +5,7 @@
 #include "admin/operations/elections.h"
 #include "admin/snapshot_json/document.h"
 #include "admin/wording/wording.h"
-#include "cli/framework/format.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {

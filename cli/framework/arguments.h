@@ -4,7 +4,6 @@
 #include <variant>
 
 #include "cli/framework/flags.h"
-#include "cluster/base/result.h"
 
 namespace regent {
 

@@ -12,7 +12,6 @@
 //   }
 
 #include "cli/framework/flags.h"
-#include "cluster/base/result.h"
 
 namespace regent {
 
@@ -84,5 +83,8 @@ struct Invocation {
   FlagList common_flags() const;
   FlagList all_flags() const;
 };
+
+/// Those of the command and of all its subcommands.
+std::vector<Invocation> stand_ins_under(const Command& command);
 
 }  // namespace regent

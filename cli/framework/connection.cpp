@@ -6,7 +6,6 @@
 #include "admin/backend/connect.h"
 #include "admin/records/retrying_client.h"
 #include "cli/framework/units.h"
-#include "cluster/base/text.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/security_keys.h"
 #include "cluster/sys/saved_text.h"
@@ -67,7 +66,7 @@ Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& argument
     if (!text) continue;
     Result<std::vector<Endpoint>> servers = parse_bootstrap_servers(*text);
     if (servers) return servers;
-    return fail(ErrorCode::invalid_usage, "{}: {}", source, servers.error().message);
+    return usage_error("{}: {}", source, servers.error().message);
   }
   return parse_bootstrap_servers("localhost:9092");
 }
@@ -97,8 +96,7 @@ Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
   }
   const bool by_flag = arguments.has(flags::bootstrap_server) || arguments.has(flags::admin_url) ||
                        arguments.has(flags::bootstrap_controller);
-  // Kafka's users override an outdated address with a flag on purpose. A variable may be a
-  // leftover.
+  // A flag overrides an outdated address on purpose, but a variable may have been forgotten.
   if (other_id == cluster_id || (other_id.empty() && by_flag)) return {};
   return fail(
       ErrorCode::wrong_cluster,
@@ -127,7 +125,7 @@ Result<ConnectOptions> connect_options(const Arguments& arguments) {
   return options;
 }
 
-Result<RetryingClient> kafka_of(Context& context) {
+Result<RetryingClient> kafka_client_of(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(client, backend->kafka_client());
   RetryingClient kafka{*client};

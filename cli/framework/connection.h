@@ -19,6 +19,6 @@ Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                            const std::string& cluster_id);
 
 /// Connects to the Kafka ports. --timeout limits the wait for leaders and coordinators that move.
-Result<RetryingClient> kafka_of(Context& context);
+Result<RetryingClient> kafka_client_of(Context& context);
 
 }  // namespace regent

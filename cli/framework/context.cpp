@@ -1,22 +1,36 @@
 #include "cli/framework/context.h"
 
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/connection.h"
-#include "cli/framework/format.h"
-#include "cluster/base/text.h"
+#include "cluster/base/json.h"
 #include "cluster/sys/saved_text.h"
 
 namespace regent {
 namespace {
 
-std::string bootstrap_words(const std::vector<Endpoint>& servers) {
-  std::vector<std::string> addresses;
-  addresses.reserve(servers.size());
-  for (const Endpoint& server : servers) addresses.push_back(printable(to_string(server)));
+std::string bootstrap_flag(const std::vector<Endpoint>& servers) {
+  const auto addresses = texts_of(servers, [](auto& it) { return printable(to_string(it)); });
   return servers.empty() ? "" : "--bootstrap-server " + shell_word(join(addresses, ","));
+}
+
+/// Messages may hold a server's or a file's text; only their own line breaks are kept.
+std::string printable_lines(std::string_view text) {
+  return join(texts_of(split(text, '\n'), printable), "\n");
+}
+
+bool user_says_yes() {
+  std::array<char, 64> line{};
+  if (std::fgets(line.data(), line.size(), stdin) == nullptr) return false;
+  const std::string answer = lower_case(trim(line.data()));
+  return answer == "y" || answer == "yes";
 }
 
 }  // namespace
@@ -26,8 +40,7 @@ Context::Context(Arguments arguments, const StandIn* stand_in)
 
 Result<Backend*> Context::backend() {
   if (offline()) {
-    return fail(ErrorCode::invalid_usage,
-                "this needs a live cluster: --snapshot is only for reading and planning");
+    return usage_error("this needs a live cluster: --snapshot is only for reading and planning");
   }
   if (backend_ == nullptr) {
     REGENT_ASSIGN(options, connect_options(arguments_));
@@ -79,24 +92,117 @@ Status Context::require(Capability capability) {
   return cluster->can(capability) ? Status() : lacking(capability);
 }
 
-std::string Context::cluster_words() const {
+std::string Context::connection_flags() const {
   if (offline()) {
     if (!saved_) return {};
     std::vector<Endpoint> servers;
     for (const auto& [id, broker] : saved_->metadata.brokers) {
       if (broker.is_up() && broker.endpoint.port != 0) servers.push_back(broker.endpoint);
     }
-    return bootstrap_words(servers);
+    return bootstrap_flag(servers);
   }
   const Result<ConnectOptions> options = connect_options(arguments_);
   if (!options) return {};
   std::string words = options->admin_urls.empty()
-                          ? bootstrap_words(options->bootstrap_servers)
+                          ? bootstrap_flag(options->bootstrap_servers)
                           : "--admin-url " + shell_word(printable(join(options->admin_urls, ",")));
   if (const auto file = arguments_[flags::command_config]) {
     words += " --command-config " + shell_word(printable(*file));
   }
   return words;
+}
+
+bool Context::json() const { return arguments_[flags::output] == OutputFormat::json; }
+
+void Context::print_json(const Json& document) {
+  write(dump_json(document, stdout_is_terminal() ? 2 : -1) + '\n', true);
+  printed_json_ = true;
+}
+
+ExitCode Context::succeed(const Json& document) {
+  if (json()) print_json(document);
+  return ExitCode::ok;
+}
+
+void Context::write(std::string_view text, bool always) {
+  if (!always && json()) return;
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  // A command may print and then wait for an hour; whoever reads its log should see the line.
+  std::fflush(stdout);
+}
+
+void Context::write_note(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void Context::warn(std::string_view message) { note("Warning: {}", printable_lines(message)); }
+
+void Context::warn(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) warn(message);
+}
+
+void Context::note_if_stale(const Snapshot& snapshot) {
+  if (!snapshot.stale) return;
+  warn("no controller {}, so this is what {} last heard; see regent doctor",
+       offline() ? "was answering" : "is answering",
+       snapshot.answered_by ? fmt::format("broker {}", *snapshot.answered_by) : "one broker");
+}
+
+bool Context::stdout_is_terminal() { return ::isatty(STDOUT_FILENO) == 1; }
+bool Context::stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
+
+ExitCode Context::report(const Error& error, const Json& document) {
+  if (json() && !printed_json_) {
+    Json failure = document;
+    failure["error"] = as_json(error);
+    print_json(failure);
+  }
+  const bool as_script = stand_in_ != nullptr && error.code != ErrorCode::invalid_usage;
+  const std::string line = fmt::format(
+      "{}{}\n", as_script ? stand_in_->error_prefix : "Error: ", printable_lines(error.message));
+  if (as_script && stand_in_->errors_to_stdout && !json()) {
+    write(line);
+  } else {
+    write_note(line);
+  }
+  return exit_code_for(error.code);
+}
+
+ExitCode Context::report(const Error& error) {
+  return report(error, refused_ ? *refused_ : Json::object());
+}
+
+ExitCode Context::report_gaps(const std::vector<Error>& gaps) {
+  for (const Error& gap : gaps) warn("the answer is incomplete: " + gap.message);
+  return gaps.empty() ? ExitCode::ok : ExitCode::problem;
+}
+
+bool Context::needs_confirmation() const {
+  return stand_in_ == nullptr && !arguments_.has(flags::yes) && !dry_run();
+}
+
+Status Context::confirm(std::string_view action) {
+  if (arguments_.has(flags::yes) || dry_run()) return {};
+  if (stand_in_ != nullptr) return guard({ErrorCode::confirmation_required, std::string(action)});
+  if (::isatty(STDIN_FILENO) != 1) {
+    return fail(ErrorCode::confirmation_required, "{} Nothing was changed; add --yes to go ahead.",
+                action);
+  }
+  write_note(fmt::format("{} Go ahead? [y/N] ", printable_lines(action)));
+  if (user_says_yes()) return {};
+  return fail(ErrorCode::confirmation_required, "not confirmed; nothing was changed");
+}
+
+Status Context::confirm(std::string_view action, const Json& document) {
+  Status agreed = confirm(action);
+  if (!agreed) refused_ = std::make_shared<Json>(document);
+  return agreed;
+}
+
+Status Context::guard(Error refusal) {
+  if (stand_in_ == nullptr) return refusal;
+  warn(refusal.message);
+  return {};
 }
 
 }  // namespace regent

@@ -6,6 +6,7 @@
 #include "admin/backend/backend.h"
 #include "cli/framework/arguments.h"
 #include "cli/framework/command.h"
+#include "cli/framework/format.h"
 
 namespace regent {
 
@@ -18,7 +19,8 @@ class Context {
   Context(Arguments arguments, const StandIn* stand_in);
 
   const Arguments& args() const { return arguments_; }
-  bool dry_run() const { return arguments_.has(flags::dry_run); }
+  bool has(const FlagSpec& flag) const { return arguments_.has(flag); }
+  bool dry_run() const { return has(flags::dry_run); }
   /// --timeout, if it was given.
   std::optional<Duration> timeout() const { return arguments_[flags::timeout]; }
 
@@ -27,8 +29,7 @@ class Context {
   /// Connects on first use, checking --expect-cluster-id. Never null. With --snapshot it is
   /// invalid_usage: a file cannot be changed.
   Result<Backend*> backend();
-  /// Before connecting: give up sooner than usual when no broker answers, unless --timeout is
-  /// given.
+  /// Makes backend() give up sooner when no broker answers, unless --timeout is given.
   void limit_connecting_to(Duration limit) { connect_limit_ = limit; }
   /// Whether --snapshot takes the place of the cluster.
   bool offline() const { return arguments_.has(flags::snapshot); }
@@ -39,13 +40,15 @@ class Context {
   Status require(Capability capability);
   /// The flags that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
   /// a shell. With --snapshot they hold the addresses of its live brokers; empty if it has none.
-  std::string cluster_words() const;
+  std::string connection_flags() const;
 
   // Output. Results go to stdout and all else to stderr. Pass users' text through printable().
 
   /// Whether --output json was given. Then stdout is for one print_json() and nothing else.
   bool json() const;
   void print_json(const Json& document);
+  /// Ends a command that has succeeded: prints `document` if JSON was asked for.
+  ExitCode succeed(const Json& document);
   /// One line on stdout; dropped under --output json.
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
@@ -68,6 +71,11 @@ class Context {
   /// "Warning: ..." on stderr, for each.
   void warn(std::string_view message);
   void warn(const std::vector<std::string>& messages);
+  template <class... Args>
+    requires(sizeof...(Args) > 0)
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    warn(fmt::format(format, std::forward<Args>(args)...));
+  }
   void note_if_stale(const Snapshot& snapshot);
   static bool stdout_is_terminal();
   static bool stderr_is_terminal();
@@ -76,6 +84,7 @@ class Context {
   /// --output json, `error` is added to `document`, for a refusal that comes with its evidence.
   ExitCode report(const Error& error, const Json& document);
   ExitCode report(const Error& error);
+
   /// Says on stderr what an answer lacks. Gives `problem` if it lacks anything.
   ExitCode report_gaps(const std::vector<Error>& gaps);
 
@@ -87,6 +96,8 @@ class Context {
   /// confirmation_required. `action` is a sentence such as "This deletes 3 topics." A stand-in
   /// prints it as a warning.
   Status confirm(std::string_view action);
+  /// The same, with the JSON `document` to go with a refusal.
+  Status confirm(std::string_view action, const Json& document);
   /// Returns `refusal`. A stand-in prints it as a warning and succeeds, as Kafka's script goes on.
   Status guard(Error refusal);
 
@@ -98,6 +109,7 @@ class Context {
   std::optional<Duration> connect_limit_;
   std::unique_ptr<Backend> backend_;
   std::optional<Snapshot> saved_;
+  std::shared_ptr<const Json> refused_;  ///< What was not confirmed, for report().
   bool printed_json_ = false;
 };
 

@@ -7,13 +7,16 @@
 //   Command{.flags = {partitions, flags::wait.with_help("Wait for leaders")}}
 //   const std::optional<std::int32_t> count = args[partitions];
 
-#include <string>
-#include <vector>
-
 #include "cluster/base/ids.h"
+#include "cluster/base/result.h"
 #include "cluster/base/time.h"
 
 namespace regent {
+
+template <class... Args>
+Error usage_error(fmt::format_string<Args...> format, Args&&... args) {
+  return fail(ErrorCode::invalid_usage, format, std::forward<Args>(args)...);
+}
 
 /// A value that does not fit its type is refused before the command runs.
 enum class FlagType {
@@ -48,6 +51,9 @@ struct FlagSpec {
 };
 
 using FlagList = std::vector<FlagSpec>;
+
+/// The same as a braced list, which clang-format would spread over a line for each flag.
+FlagList list_of(const auto&... flags) { return {flags...}; }
 
 struct Toggle : FlagSpec {
   constexpr Toggle(std::string_view flag, std::string_view text)

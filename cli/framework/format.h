@@ -1,8 +1,9 @@
 #pragma once
 
-// Times as the user reads them, beside the formats that need no clock or time zone.
+// What views share, beside the text helpers and formats that need no clock or time zone.
 
 #include "cluster/base/readable.h"
+#include "cluster/base/text.h"
 
 namespace regent {
 
@@ -11,5 +12,16 @@ WallTime wall_clock_now();
 std::string format_local_time(WallTime time);
 /// In the user's time zone: "2025-01-31 09:14:02.120".
 std::string format_local_timestamp(WallTime time);
+
+using Rows = std::vector<std::vector<std::string>>;  ///< For format_table().
+
+/// `text_of(item)` for each item, ready to be joined.
+template <class Items, class TextOf>
+std::vector<std::string> texts_of(const Items& items, const TextOf& text_of) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.emplace_back(text_of(item));
+  return texts;
+}
 
 }  // namespace regent

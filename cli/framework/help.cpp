@@ -1,6 +1,12 @@
+// What the program says of its commands: --help, and completion for the shells.
+
+#include <algorithm>
+#include <span>
+
+#include "cli/framework/format.h"
 #include "cli/framework/program.h"
-#include "cluster/base/readable.h"
 #include "cluster/base/text.h"
+#include "cluster/config/config_keys.h"
 
 namespace regent {
 namespace {
@@ -39,13 +45,91 @@ std::string flags_section(std::string_view title, const FlagList& flags) {
   return text;
 }
 
-void list_stand_ins(const Command& command, std::vector<std::string>& names) {
-  for (const StandIn& stand_in : command.stand_ins) names.push_back(stand_in.name);
-  for (const Command& subcommand : command.subcommands) list_stand_ins(subcommand, names);
-}
-
 std::string lines_section(std::string_view title, const std::vector<std::string>& lines) {
   return lines.empty() ? "" : fmt::format("\n{}:\n  {}\n", title, join(lines, "\n  "));
+}
+
+/// The candidates that begin with what has been typed.
+class Candidates {
+ public:
+  explicit Candidates(std::string_view typed) : typed_(typed) {}
+
+  void offer(std::string_view word, std::string_view meaning = {}) {
+    if (word.starts_with(typed_)) text_ += fmt::format("{}\t{}\n", word, meaning);
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string_view typed_;
+  std::string text_ = "words\n";
+};
+
+Command broker_as_command() {
+  return {.common = {.output = false},
+          .flags = {RepeatedFlag{"--override", "KEY=VALUE", "Override a line of the file"}},
+          .operands = "FILE"};
+}
+
+std::string complete_value(const FlagSpec& flag, std::string_view typed) {
+  if (flag.value_name == "FILE") return "files\n";
+  if (flag.value_name == "DIR") return "folders\n";
+  Candidates candidates(typed);
+  if (flag.value_name.find('|') != std::string::npos) {
+    for (const std::string_view choice : split(flag.value_name, '|')) candidates.offer(choice);
+  } else if (flag.value_name == "KEY=VALUE") {
+    for (const ConfigKey& key : config_keys()) {
+      // `topics --config` is the one such flag that does not take a broker's keys.
+      const std::string& name = flag.name == "--config" ? key.topic_name : key.name;
+      if (key.effective && !name.empty()) candidates.offer(name + "=", key.help);
+    }
+  }
+  return candidates.text();
+}
+
+std::string complete_argument(const Command& command, std::span<const std::string> before,
+                              std::string_view typed) {
+  const auto is_given = [&](std::string_view word) {
+    return std::ranges::find(before, word) != before.end();
+  };
+  const bool runs_command = command.operands && command.operands->starts_with("--");
+  if (is_given("--")) return runs_command && before.back() == "--" ? "commands\n" : "files\n";
+
+  const FlagList flags = Invocation{.command = &command}.all_flags();
+  for (const FlagSpec& flag : flags) {
+    const bool needs_value = flag.type != FlagType::toggle && flag.type != FlagType::optional_text;
+    if (needs_value && !before.empty() && before.back() == flag.name) {
+      return complete_value(flag, typed);
+    }
+  }
+  if (command.operands && !runs_command && !typed.starts_with('-')) return "files\n";
+
+  Candidates candidates(typed);
+  for (const FlagSpec& flag : flags) {
+    if (flag.occurs == Occurs::repeatable || !is_given(flag.name)) {
+      candidates.offer(flag.name, flag.help);
+    }
+  }
+  candidates.offer("--help", "Show the options, with examples");
+  return candidates.text();
+}
+
+std::string complete_in(const Command& command, std::span<const std::string> before,
+                        std::string_view typed) {
+  if (command.subcommands.empty()) return complete_argument(command, before, typed);
+  if (!before.empty() && before.front() == "help") before = before.subspan(1);
+  Candidates candidates(typed);
+  for (const Command& each : command.subcommands) {
+    if (before.empty()) {
+      candidates.offer(each.name, each.summary);
+    } else if (before.front() == each.name) {
+      return complete_in(each, before.subspan(1), typed);
+    }
+  }
+  if (before.empty() && typed.starts_with('-')) {
+    candidates.offer("--help", "List the commands");
+    candidates.offer("--version", "Show the version");
+  }
+  return candidates.text();
 }
 
 }  // namespace
@@ -58,7 +142,7 @@ std::string help_text(const Invocation& call) {
                   has_commands ? "COMMAND " : "", command.operands ? " " + *command.operands : "");
   if (!command.description.empty()) text += fmt::format("\n{}\n", trim(command.description));
   if (has_commands) {
-    std::vector<std::vector<std::string>> rows;
+    Rows rows;
     rows.reserve(command.subcommands.size());
     for (const Command& each : command.subcommands) rows.push_back({each.name, each.summary});
     text += "\nCommands:\n" + format_table(rows, "  ");
@@ -67,9 +151,17 @@ std::string help_text(const Invocation& call) {
     text += flags_section("Common options", call.common_flags());
   }
   text += lines_section("Examples", command.examples);
-  std::vector<std::string> stand_ins;
-  list_stand_ins(command, stand_ins);
+  const auto stand_ins = texts_of(stand_ins_under(command), [](auto& it) { return it.name; });
   return text + lines_section("Stands in for", stand_ins);
+}
+
+std::string completions(const Command& program, const std::vector<std::string>& words) {
+  if (words.size() < 2) return Candidates("").text();
+  const std::span before(words.begin() + 1, words.end() - 1);
+  if (words.front().ends_with("regent-broker")) {
+    return complete_in(broker_as_command(), before, words.back());
+  }
+  return complete_in(program, before, words.back());
 }
 
 }  // namespace regent

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "cli/framework/context.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -66,16 +65,14 @@ ExitCode run_leaf(const Invocation& call, const Words& words) {
 }
 
 Error unknown_command(const Invocation& call, const std::string& word) {
-  Words names;
-  for (const Command& command : call.command->subcommands) names.push_back(command.name);
+  const Words names = texts_of(call.command->subcommands, [](auto& it) { return it.name; });
   if (word.starts_with('-')) {
-    return fail(ErrorCode::invalid_usage, "a command comes before any option: one of {}",
-                join(names, ", "));
+    return usage_error("a command comes before any option: one of {}", join(names, ", "));
   }
   const auto meant = nearest(word, names);
-  return fail(ErrorCode::invalid_usage, "'{}' is not a command of {}; {}", printable(word),
-              call.name,
-              meant ? fmt::format("did you mean {}?", *meant) : "there are " + join(names, ", "));
+  return usage_error(
+      "'{}' is not a command of {}; {}", printable(word), call.name,
+      meant ? fmt::format("did you mean {}?", *meant) : "there are " + join(names, ", "));
 }
 
 ExitCode run_command(const Invocation& call, Words words) {
@@ -97,16 +94,6 @@ ExitCode run_command(const Invocation& call, Words words) {
   return refuse_usage(call, words, unknown_command(call, words[0]));
 }
 
-std::optional<Invocation> find_stand_in(const Command& command, std::string_view name) {
-  for (const StandIn& stand_in : command.stand_ins) {
-    if (stand_in.name == name) return Invocation{stand_in.name, &command, &stand_in};
-  }
-  for (const Command& subcommand : command.subcommands) {
-    if (auto found = find_stand_in(subcommand, name)) return found;
-  }
-  return std::nullopt;
-}
-
 /// A plan or snapshot cut short by a full disk must not pass for a whole one.
 bool stdout_was_written() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return true;
@@ -115,6 +102,59 @@ bool stdout_was_written() {
 }
 
 }  // namespace
+
+ExitCode exit_code_for(ErrorCode code) {
+  using enum ErrorCode;
+  const auto is_one_of = [&](auto... codes) { return ((code == codes) || ...); };
+  if (is_one_of(invalid_usage, invalid_input, invalid_config, invalid_topic, invalid_partitions,
+                invalid_replication_factor, invalid_assignment, unknown_topic, unknown_partition,
+                unknown_broker, unknown_job, unknown_group, not_found, topic_exists,
+                already_exists)) {
+    return ExitCode::usage;
+  }
+  if (is_one_of(unsafe, confirmation_required, not_authorized, wrong_cluster, broker_down,
+                reassignment_in_progress)) {
+    return ExitCode::problem;
+  }
+  if (code == timed_out) return ExitCode::unfinished;
+  if (code == unreachable) return ExitCode::unreachable;
+  return code == unsupported ? ExitCode::unsupported : ExitCode::failed;
+}
+
+FlagList Invocation::own_flags() const {
+  FlagList own = command->flags;
+  if (stand_in != nullptr) own.insert(own.end(), stand_in->flags.begin(), stand_in->flags.end());
+  return own;
+}
+
+FlagList Invocation::common_flags() const {
+  using namespace flags;
+  const CommonOptions& options = command->common;
+  FlagList common;
+  if (options.cluster) common = {bootstrap_server, admin_url, command_config, expect_cluster_id};
+  if (options.snapshot) common.push_back(snapshot);
+  if (options.dry_run) common.push_back(dry_run);
+  if (options.yes) common.push_back(yes);
+  if (options.cluster || options.timeout) common.push_back(timeout);
+  if (options.output) common.push_back(output);
+  for (const FlagSpec& own : own_flags()) std::erase(common, own);
+  return common;
+}
+
+FlagList Invocation::all_flags() const {
+  FlagList all = own_flags();
+  std::ranges::copy(common_flags(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Invocation> stand_ins_under(const Command& command) {
+  std::vector<Invocation> all;
+  all.reserve(command.stand_ins.size());
+  for (const StandIn& each : command.stand_ins) all.push_back({each.name, &command, &each});
+  for (const Command& each : command.subcommands)
+    std::ranges::move(stand_ins_under(each), std::back_inserter(all));
+  return all;
+}
 
 int run_program(const std::vector<Command>& commands, std::vector<std::string> words) {
   const Command program{
@@ -133,9 +173,11 @@ int run_program(const std::vector<Command>& commands, std::vector<std::string> w
   }
   // Some distributions install Kafka's scripts without the suffix.
   if (!called_as.ends_with(".sh")) called_as += ".sh";
-  const std::optional<Invocation> stand_in = find_stand_in(program, called_as);
+  const std::vector<Invocation> scripts = stand_ins_under(program);
+  const auto script = std::ranges::find(scripts, called_as, &Invocation::name);
+  const bool stand_in = script != scripts.end();
 
-  ExitCode code = stand_in ? run_leaf(*stand_in, words) : run_command({"regent", &program}, words);
+  ExitCode code = stand_in ? run_leaf(*script, words) : run_command({"regent", &program}, words);
   if (!stdout_was_written()) code = ExitCode::failed;
   return static_cast<int>(stand_in && code != ExitCode::ok ? ExitCode::failed : code);
 }

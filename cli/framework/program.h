@@ -7,6 +7,9 @@
 
 namespace regent {
 
+/// Every command with its stand-ins, in the order of the help. cli/commands.cpp defines it.
+std::vector<Command> all_commands();
+
 /// Runs the command that `words` names, the program's own name first, and gives the exit status.
 int run_program(const std::vector<Command>& commands, std::vector<std::string> words);
 

@@ -46,16 +46,12 @@ Result<Endpoint> parse_bootstrap_server(std::string_view text) {
   std::string_view address = text;
   if (const std::size_t scheme = text.find("://"); scheme != std::string_view::npos) {
     if (lower_case(text).starts_with("http")) {
-      return fail(ErrorCode::invalid_usage, "'{}' is a URL: give it as --admin-url",
-                  printable(text));
+      return usage_error("'{}' is a URL: give it as --admin-url", printable(text));
     }
     address.remove_prefix(scheme + 3);
   }
   std::optional<Endpoint> server = parse_listen_address(address);
-  if (!server) {
-    return fail(ErrorCode::invalid_usage, "'{}' is not HOST:PORT, as in localhost:9092",
-                printable(text));
-  }
+  if (!server) return usage_error("'{}' is not HOST:PORT, as in localhost:9092", printable(text));
   if (server->host.empty()) server->host = "localhost";
   return *server;
 }
@@ -81,22 +77,20 @@ Result<Duration> parse_duration(std::string_view text, bool bare_milliseconds) {
   double total = 0;
   if (const auto bare = parse_integer(rest); bare && *bare >= 0) {
     if (*bare != 0 && !bare_milliseconds) {
-      return fail(ErrorCode::invalid_usage, "'{0}' needs a unit, as in {0}ms, {0}s, {0}m or {0}h",
-                  *bare);
+      return usage_error("'{0}' needs a unit, as in {0}ms, {0}s, {0}m or {0}h", *bare);
     }
     total = static_cast<double>(*bare);
   } else {
     do {
       const auto amount = in_base_units(units, take_quantity(rest));
       if (!amount) {
-        return fail(ErrorCode::invalid_usage, "'{}' is not a duration such as 30s, 10m or 1h30m",
-                    printable(text));
+        return usage_error("'{}' is not a duration such as 30s, 10m or 1h30m", printable(text));
       }
       total += *amount;
     } while (!rest.empty());
   }
   if (total > static_cast<double>(longest_duration.count())) {
-    return fail(ErrorCode::invalid_usage, "'{}' is longer than a hundred years", printable(text));
+    return usage_error("'{}' is longer than a hundred years", printable(text));
   }
   return Duration(std::llround(total));
 }
@@ -109,8 +103,7 @@ Result<std::int64_t> parse_bytes(std::string_view text) {
   if (const auto bare = parse_integer(rest); bare && *bare >= 0) return *bare;
   const auto amount = in_base_units(units, take_quantity(rest));
   if (!amount || !rest.empty() || *amount >= 0x1p63) {
-    return fail(ErrorCode::invalid_usage, "'{}' is not a size such as 1048576, 50MB or 1.5GiB",
-                printable(text));
+    return usage_error("'{}' is not a size such as 1048576, 50MB or 1.5GiB", printable(text));
   }
   return static_cast<std::int64_t>(std::llround(*amount));
 }
@@ -121,16 +114,15 @@ Result<std::int64_t> parse_rate(std::string_view text) {
   if (size.ends_with("/s")) size.remove_suffix(2);
   Result<std::int64_t> bytes = parse_bytes(size);
   if (bytes && *bytes > 0) return bytes;
-  return fail(ErrorCode::invalid_usage,
-              "'{}' is not a rate above zero, such as 1048576, 50MB/s or 10MiB/s (-1 is no limit)",
-              printable(text));
+  return usage_error(
+      "'{}' is not a rate above zero, such as 1048576, 50MB/s or 10MiB/s (-1 is no limit)",
+      printable(text));
 }
 
 Result<BrokerId> parse_broker_id(std::string_view text) {
   const auto number = parse_integer(trim(text));
   if (!number || *number < 0 || *number > std::numeric_limits<std::int32_t>::max()) {
-    return fail(ErrorCode::invalid_usage, "'{}' is not a broker id, which is a number such as 1",
-                printable(text));
+    return usage_error("'{}' is not a broker id, which is a number such as 1", printable(text));
   }
   return static_cast<BrokerId>(*number);
 }
@@ -139,12 +131,10 @@ Result<BrokerList> parse_broker_ids(std::string_view text) {
   BrokerList brokers;
   for (const std::string_view item : list_items(text)) {
     REGENT_ASSIGN(broker, parse_broker_id(item));
-    if (contains(brokers, broker)) {
-      return fail(ErrorCode::invalid_usage, "broker {} is listed twice", broker);
-    }
+    if (contains(brokers, broker)) return usage_error("broker {} is listed twice", broker);
     brokers.push_back(broker);
   }
-  if (brokers.empty()) return fail(ErrorCode::invalid_usage, "list some broker ids, as in 1,2,3");
+  if (brokers.empty()) return usage_error("list some broker ids, as in 1,2,3");
   return brokers;
 }
 
@@ -154,7 +144,7 @@ Result<std::vector<Endpoint>> parse_bootstrap_servers(std::string_view text) {
     REGENT_ASSIGN(server, parse_bootstrap_server(item));
     servers.push_back(std::move(server));
   }
-  if (servers.empty()) return fail(ErrorCode::invalid_usage, "list some brokers as HOST:PORT");
+  if (servers.empty()) return usage_error("list some brokers as HOST:PORT");
   return servers;
 }
 
@@ -164,12 +154,11 @@ Result<std::vector<PartitionIndex>> parse_partition_numbers(std::string_view fla
   for (const std::string_view piece : split(text, ',')) {
     const auto number = parse_integer(trim(piece));
     if (!number || *number < 0 || *number > std::numeric_limits<PartitionIndex>::max()) {
-      return fail(ErrorCode::invalid_usage, "{}: '{}' is not a partition number", flag,
-                  printable(piece));
+      return usage_error("{}: '{}' is not a partition number", flag, printable(piece));
     }
     numbers.push_back(static_cast<PartitionIndex>(*number));
   }
-  if (numbers.empty()) return fail(ErrorCode::invalid_usage, "{}: no partition is listed", flag);
+  if (numbers.empty()) return usage_error("{}: no partition is listed", flag);
   return numbers;
 }
 

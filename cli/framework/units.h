@@ -2,9 +2,7 @@
 
 // Values as people type them. Errors are invalid_usage, and show a form that would do.
 
-#include "cluster/base/ids.h"
-#include "cluster/base/result.h"
-#include "cluster/base/time.h"
+#include "cli/framework/flags.h"
 
 namespace regent {
 

@@ -1,9 +1,7 @@
 #include "admin/records/group_changes.h"
 #include "admin/records/log_offsets.h"
-#include "cli/groups/restoring.h"
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -32,7 +30,7 @@ Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
     shown.push_back(printable(name));
   }
   ResetFile lost;
-  bool is_free = !context.args().has(group_flags::all_groups) || groups.empty();
+  bool is_free = !context.has(group_flags::all_groups) || groups.empty();
   for (const auto& [name, position] : fetch_group_positions(kafka, kinds)) {
     is_free = is_free && position && position->partitions().empty();
     if (!position) continue;
@@ -75,7 +73,7 @@ void print_group_outcomes(Context& context, const GroupsDialect& dialect,
 }  // namespace
 
 Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
   const auto described = describe_consumer_groups(kafka, names);
   if (dialect.all_or_nothing() || context.dry_run())
@@ -101,8 +99,7 @@ Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
   if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, failures.begin()->second.message}, document);
   }
-  if (context.json()) context.print_json(document);
-  return ExitCode::ok;
+  return context.succeed(document);
 }
 
 }  // namespace regent

@@ -1,11 +1,9 @@
 #include "admin/records/group_changes.h"
 #include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
-#include "cli/groups/restoring.h"
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -16,10 +14,10 @@ Status require_whole_topics(KafkaClient& client, const std::string& group,
   for (TopicChoice& choice : topics) choice.partitions.clear();
   REGENT_ASSIGN(all, existing_partitions(client, topics));
   if (all == chosen) return {};
-  return fail(ErrorCode::invalid_usage,
-              "'{}' is a share group, whose offsets Kafka deletes only for whole topics; give "
-              "--topic without partitions.\nNothing was changed.",
-              printable(group));
+  return usage_error(
+      "'{}' is a share group, whose offsets Kafka deletes only for whole topics; give "
+      "--topic without partitions.\nNothing was changed.",
+      printable(group));
 }
 
 /// Fails unless all of the offsets can be deleted. Gives those that exist.
@@ -62,7 +60,7 @@ void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const
     context.print("Request succeed for deleting offsets with topic {} group {}",
                   printable(join(context.args()[group_flags::topic], ", ")), printable(group));
   }
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const auto& [partition, outcome] : outcomes) {
     rows.push_back(
         {partition.topic,
@@ -96,11 +94,10 @@ Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const GroupsDi
 
 Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& dialect) {
   const std::vector<std::string> named = context.args()[group_flags::group];
-  if (named.size() != 1)
-    return fail(ErrorCode::invalid_usage, "--delete-offsets needs one --group");
+  if (named.size() != 1) return usage_error("--delete-offsets needs one --group");
   const std::string& group = named[0];
   REGENT_ASSIGN(topics, given_topics(context.args()));
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   GroupOffsets before;
   // An unchecked group gets a consumer group's request, which a share group refuses.
   GroupKind kind = GroupKind::classic;
@@ -143,8 +140,7 @@ Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& 
   if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }
-  if (context.json()) context.print_json(document);
-  return ExitCode::ok;
+  return context.succeed(document);
 }
 
 }  // namespace regent

@@ -1,8 +1,7 @@
 #include "admin/wording/wording.h"
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -20,7 +19,7 @@ Result<std::vector<ConsumerGroup>> described_groups(Context& context, const Grou
       groups.push_back(*group);
     } else if (group.error().code != ErrorCode::unknown_group) {
       gaps.push_back(group.error());
-    } else if (context.args().has(group_flags::group)) {
+    } else if (context.has(group_flags::group)) {
       return dialect.unknown_group(kafka, name, group.error());
     }
   }
@@ -75,7 +74,7 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
       }
       for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
       note_group_state(context, group);
-      context.write(lag_table(group, *lag, context.args().has(group_flags::verbose)));
+      context.write(lag_table(group, *lag, context.has(group_flags::verbose)));
       dialect.note_lag(context, group, *lag);
     } else {
       gaps.push_back(lag.error());
@@ -121,16 +120,15 @@ void GroupsDialect::note_lag(Context& context, const ConsumerGroup& group,
         "beyond it that are finished.");
   }
   if (missed > 0) {
-    context.warn(fmt::format("{}{} deleted before '{}' read them, in {}; they count in its lag",
-                             group.kind() == GroupKind::share ? "up to " : "",
-                             counted(missed, "record was", "records were"), name,
-                             join_some(overtaken)));
+    context.warn("{}{} deleted before '{}' read them, in {}; they count in its lag",
+                 group.kind() == GroupKind::share ? "up to " : "",
+                 counted(missed, "record was", "records were"), name, join_some(overtaken));
   }
   if (!ahead.empty()) {
-    context.warn(fmt::format(
+    context.warn(
         "'{}' has committed past the log's end in {}, as happens when a log loses records; it "
         "may skip new ones until it is reset",
-        name, join_some(ahead)));
+        name, join_some(ahead));
   }
 }
 
@@ -138,9 +136,9 @@ Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect)
   const Arguments& args = context.args();
   REGENT_TRY(args.at_most_one_of({group_flags::offsets, group_flags::members, group_flags::state}));
   if (!args[group_flags::state].value_or("").empty()) {
-    return fail(ErrorCode::invalid_usage, "--state takes a value only with --list");
+    return usage_error("--state takes a value only with --list");
   }
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   std::vector<Error> gaps;
   REGENT_ASSIGN(groups, described_groups(context, dialect, kafka, gaps));
   Json entries = as_json(groups);

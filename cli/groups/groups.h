@@ -84,9 +84,7 @@ struct GroupsDialect {
   }
 
   // --describe
-  virtual Status check_describable(Context& /*context*/, const ConsumerGroup& /*group*/) const {
-    return {};
-  }
+  virtual Status check_describable(Context&, const ConsumerGroup&) const { return {}; }
   virtual Error unknown_group(const RetryingClient& kafka, const std::string& name,
                               const Error& error) const;
   /// Says what the table's numbers add up to, and what they hide.
@@ -95,14 +93,10 @@ struct GroupsDialect {
   // --delete and --delete-offsets
   virtual std::string why_group_stays(const Error& error) const { return error.message; }
   virtual std::string why_offset_stays(const Error& error) const { return error.message; }
-  virtual Status check_offsets_deletable(Context& /*context*/,
-                                         const ConsumerGroup& /*group*/) const {
-    return {};
-  }
+  virtual Status check_offsets_deletable(Context&, const ConsumerGroup&) const { return {}; }
   /// The offsets that --delete-offsets would lose. `checked` is what its check found, if it ran.
-  virtual GroupOffsets offsets_to_lose(const RetryingClient& /*kafka*/,
-                                       const std::string& /*group*/,
-                                       const std::vector<TopicChoice>& /*topics*/,
+  virtual GroupOffsets offsets_to_lose(const RetryingClient&, const std::string&,
+                                       const std::vector<TopicChoice>&,
                                        const GroupOffsets& checked) const {
     return checked;
   }

@@ -1,8 +1,7 @@
 #include "admin/wording/wording.h"
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -15,8 +14,8 @@ Result<std::set<std::string>> given_filter(const Arguments& args, const Optional
   for (const std::string_view piece : split(list, ',')) {
     const std::string word = lower_case(trim(piece));
     if (std::ranges::count(valid, word, lower_case) == 0) {
-      return fail(ErrorCode::invalid_usage, "{}: '{}' is not one of {}", flag.name,
-                  printable(piece), join(valid, ", "));
+      return usage_error("{}: '{}' is not one of {}", flag.name, printable(piece),
+                         join(valid, ", "));
     }
     wanted.insert(word);
   }
@@ -26,7 +25,7 @@ Result<std::set<std::string>> given_filter(const Arguments& args, const Optional
 std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& groups) {
   std::string names;
   std::size_t longest = 15;
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const ListedGroup& group : groups) {
     names += printable(group.name) + "\n";
     longest = std::max(longest, printable(group.name).size());
@@ -54,7 +53,7 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
   }
   REGENT_ASSIGN(states, given_filter(args, group_flags::state, valid_states));
   REGENT_ASSIGN(types, given_filter(args, group_flags::type, valid_types));
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   REGENT_ASSIGN(listing, list_cluster_groups(kafka, dialect.scope()));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {

@@ -1,8 +1,6 @@
-#include "cli/groups/reset.h"
+#include "cli/groups/common.h"
 
-#include "cli/framework/format.h"
 #include "cli/framework/units.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -42,29 +40,27 @@ Result<ResetTarget> given_target(Context& context, const FlagSpec& given) {
 
 }  // namespace
 
-Status GroupsDialect::choose_topics(const Arguments& args,
-                                    std::vector<TopicChoice>& /*topics*/) const {
+Status GroupsDialect::choose_topics(const Arguments& args, std::vector<TopicChoice>&) const {
   return args.at_most_one_of({group_flags::topic, group_flags::all_topics});
 }
 
 Result<ResetScenario> given_scenario(Context& context, const GroupsDialect& dialect) {
+  using namespace group_flags;
   const Arguments& args = context.args();
-  REGENT_ASSIGN(flag, args.exactly_one_of({group_flags::to_earliest, group_flags::to_latest,
-                                           group_flags::to_current, group_flags::to_offset,
-                                           group_flags::shift_by, group_flags::to_datetime,
-                                           group_flags::by_duration, group_flags::from_file}));
+  REGENT_ASSIGN(flag, args.exactly_one_of({to_earliest, to_latest, to_current, to_offset, shift_by,
+                                           to_datetime, by_duration, from_file}));
   REGENT_ASSIGN(topics, given_topics(args));
   REGENT_TRY(dialect.choose_topics(args, topics));
-  if (flag != group_flags::from_file) {
-    if (topics.empty() && !args.has(group_flags::all_topics)) {
-      return fail(ErrorCode::invalid_usage, "{} needs --topic or --all-topics", flag.name);
+  if (flag != from_file) {
+    if (topics.empty() && !args.has(all_topics)) {
+      return usage_error("{} needs --topic or --all-topics", flag.name);
     }
     REGENT_ASSIGN(target, given_target(context, flag));
     return ResetScenario{target, std::move(topics)};
   }
-  REGENT_ASSIGN(source, read_source_text(*args[group_flags::from_file]));
+  REGENT_ASSIGN(source, read_source_text(*args[from_file]));
   REGENT_ASSIGN(file, parse_reset_file(source));
-  if (!file.names_groups() && args[group_flags::group].size() != 1) {
+  if (!file.names_groups() && args[group].size() != 1) {
     return fail(ErrorCode::invalid_input,
                 "{} names no groups, so it needs exactly one --group; for several, write "
                 "group,topic,partition,offset",
@@ -78,7 +74,7 @@ ResetTargets targets_of(const ResetScenario& scenario, const std::set<TopicParti
   ResetTargets targets;
   if (const auto* target = std::get_if<ResetTarget>(&scenario.destination)) {
     for (const auto& partition : scenario.topics.empty() ? position.partitions() : chosen) {
-      // The offset that Kafka does not show may exist, so staying put must not overwrite it.
+      // Kafka may hold an offset here that it does not show, and --to-current must keep it.
       if (target->kind == ResetTarget::Kind::current &&
           position.without_offset.contains(partition)) {
         continue;

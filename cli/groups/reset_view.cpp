@@ -1,11 +1,9 @@
-#include "cli/groups/reset.h"
+#include "cli/groups/common.h"
 
 #include "admin/input/offset_files.h"
 #include "cli/groups/tables.h"
 
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -41,8 +39,7 @@ std::string reset_remark(const OffsetChange& change) {
 }
 
 void GroupsDialect::note_reset_cost(Context& context, const GroupReset& reset) const {
-  std::vector<std::vector<std::string>> rows = {
-      {"PARTITION", "FROM", "TO", "SKIPS", "REPLAYS", "NEW LAG", ""}};
+  Rows rows = {{"PARTITION", "FROM", "TO", "SKIPS", "REPLAYS", "NEW LAG", ""}};
   for (const OffsetChange& change : reset.changes) {
     rows.push_back({to_string(change.partition), number_or_dash(change.from),
                     std::to_string(change.to), number_or_dash(change.skipped()),
@@ -56,7 +53,7 @@ void GroupsDialect::note_reset_cost(Context& context, const GroupReset& reset) c
 void print_new_offsets(Context& context, const GroupResets& resets) {
   const bool one_group = context.args()[group_flags::group].size() == 1;
   ResetFile file;
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const GroupReset& reset : resets) {
     for (const OffsetChange& change : reset.changes) {
       file.offsets[one_group ? "" : reset.group][change.partition] = change.to;
@@ -64,7 +61,7 @@ void print_new_offsets(Context& context, const GroupResets& resets) {
                       std::to_string(change.partition.partition), std::to_string(change.to)});
     }
   }
-  if (context.args().has(group_flags::export_csv)) return context.write(file.to_csv() + "\n");
+  if (context.has(group_flags::export_csv)) return context.write(file.to_csv() + "\n");
   context.write("\n");
   if (resets.empty()) return;
   context.write(kafka_table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},

@@ -1,9 +1,6 @@
 #include "admin/records/group_changes.h"
-#include "cli/groups/reset.h"
-#include "cli/groups/restoring.h"
+#include "cli/groups/common.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 #include "cluster/sys/save_file.h"
 
 namespace regent {
@@ -20,10 +17,10 @@ void warn_of_finished_records(Context& context, const std::string& name,
     finished += beyond - offsets.at(change.partition).most_unread(beyond);
   }
   if (finished == 0) return;
-  context.warn(fmt::format(
+  context.warn(
       "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
       "unread. A reset forgets that, so those from the new offsets on are delivered again",
-      printable(name), counted(finished, "record")));
+      printable(name), counted(finished, "record"));
 }
 
 struct ResetPlan {
@@ -96,14 +93,14 @@ Status save_reset_rollback(Context& context, const GroupResets& resets) {
       if (!change.from) uncommitted.push_back(to_string(change.partition));
     }
     if (uncommitted.empty()) continue;
-    context.warn(fmt::format(
+    context.warn(
         "group '{}' has no offset to save in {}; --delete-offsets undoes the reset there{}",
         reset.group, join_some(uncommitted),
-        reset.kind == GroupKind::share ? ", but only for a whole topic" : ""));
+        reset.kind == GroupKind::share ? ", but only for a whole topic" : "");
   }
   if (csv.empty()) return {};
   context.note("To go back: regent groups {} --reset-offsets --all-groups --from-file {} --execute",
-               context.cluster_words(), shell_word(printable(*path)));
+               context.connection_flags(), shell_word(printable(*path)));
   return {};
 }
 
@@ -114,7 +111,7 @@ Result<bool> GroupsDialect::admit(Context& context, const RetryingClient& kafka,
                                   ResetCandidate& candidate) const {
   auto& [name, group, targets, from_file, refusal] = candidate;
   if (targets.empty()) {
-    if (context.args().has(group_flags::all_groups)) return false;
+    if (context.has(group_flags::all_groups)) return false;
     if (!group) return with_group_suggestion(kafka, name, group.error());
     if (group->kind() == GroupKind::share && !from_file) {
       return fail(ErrorCode::invalid_input,
@@ -146,7 +143,7 @@ void GroupsDialect::warn_of_unused_rows(Context& context,
 
 void GroupsDialect::note_reset_done(Context& context, const GroupResets& resets) const {
   context.note("Reset {}.", counted(std::ssize(resets), "group"));
-  if (context.args().has(group_flags::save_rollback)) return;
+  if (context.has(group_flags::save_rollback)) return;
   note_restoring_offsets(context, old_offsets(resets));
 }
 
@@ -154,11 +151,11 @@ Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dial
   const Arguments& args = context.args();
   REGENT_TRY(args.at_most_one_of({flags::dry_run, group_flags::execute}));
   if (context.json() && args.has(group_flags::export_csv)) {
-    return fail(ErrorCode::invalid_usage, "--export prints CSV, so it excludes --output json");
+    return usage_error("--export prints CSV, so it excludes --output json");
   }
   const bool dry_run = !args.has(group_flags::execute);
   REGENT_ASSIGN(scenario, given_scenario(context, dialect));
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   Result<ResetPlan> planned = plan_resets(context, dialect, kafka, scenario);
   if (!planned) {
     if (!dialect.all_or_nothing()) return planned.error();

@@ -1,7 +1,5 @@
 #include "cli/groups/tables.h"
 
-#include "cluster/base/text.h"
-
 namespace regent {
 namespace {
 
@@ -9,17 +7,14 @@ namespace {
 std::string assignment_cell(const std::vector<TopicPartition>& assignment) {
   std::map<std::string, std::set<std::string>> numbers;
   for (const auto& [topic, index] : assignment) numbers[topic + ":"].insert(std::to_string(index));
-  std::vector<std::string> topics;
-  topics.reserve(numbers.size());
-  for (const auto& [topic, own] : numbers)
-    topics.push_back(topic + join({own.begin(), own.end()}, ","));
+  const auto topics = texts_of(
+      numbers, [](auto& it) { return it.first + join({it.second.begin(), it.second.end()}, ","); });
   return topics.empty() ? "-" : join(topics, ";");
 }
 
 }  // namespace
 
-std::string kafka_table(std::vector<KafkaColumn> columns,
-                        std::vector<std::vector<std::string>> rows, std::string_view line_end) {
+std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows, std::string_view line_end) {
   std::vector<std::string> headings;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     headings.push_back(columns[at].heading);
@@ -41,12 +36,10 @@ std::string kafka_table(std::vector<KafkaColumn> columns,
 }
 
 std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose) {
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const PartitionLag& each : lag) {
     const auto of_readers = [&](std::string GroupMember::* field) {
-      std::vector<std::string> cells;
-      cells.reserve(each.readers.size());
-      for (const std::size_t reader : each.readers) cells.push_back(group.members[reader].*field);
+      const auto cells = texts_of(each.readers, [&](auto at) { return group.members[at].*field; });
       return cells.empty() ? "-" : join(cells, ",");
     };
     rows.push_back({group.name, each.partition.topic, std::to_string(each.partition.partition),
@@ -73,7 +66,7 @@ std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verb
 std::string members_table(const ConsumerGroup& group, bool verbose) {
   bool any_static = false;
   std::set<bool> protocols;
-  std::vector<std::vector<std::string>> rows;
+  Rows rows;
   for (const GroupMember& member : group.members) {
     any_static |= member.instance_id.has_value();
     if (member.upgraded) protocols.insert(*member.upgraded);

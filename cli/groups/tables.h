@@ -3,6 +3,7 @@
 // The tables of kafka-consumer-groups.sh, with the same spacing: scripts cut them by column.
 
 #include "admin/records/group_lag.h"
+#include "cli/framework/format.h"
 
 namespace regent {
 
@@ -14,8 +15,7 @@ struct KafkaColumn {
 };
 
 /// Cells are made printable. Every line ends in `line_end`.
-std::string kafka_table(std::vector<KafkaColumn> columns,
-                        std::vector<std::vector<std::string>> rows,
+std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows,
                         std::string_view line_end = "\n");
 
 std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose);

@@ -4,15 +4,11 @@
 
 #include "admin/records/group_changes.h"
 #include "admin/records/group_offsets.h"
-#include "cli/groups/reset.h"
+#include "cli/groups/common.h"
 #include "cli/kafka_scripts/scripts.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
-
-constexpr TextFlag validate_regex{"--validate-regex", "REGEX",
-                                  "Say whether a subscription pattern is valid"};
 
 /// Kafka has other scripts for streams and share groups.
 bool is_consumer_group(const ConsumerGroup& group) {
@@ -20,8 +16,8 @@ bool is_consumer_group(const ConsumerGroup& group) {
 }
 
 void warn_of_other_kind(Context& context, const ConsumerGroup& group) {
-  context.warn(fmt::format("'{}' is a {} group, not a consumer group; regent groups manages it",
-                           printable(group.name), group.type));
+  context.warn("'{}' is a {} group, not a consumer group; regent groups manages it",
+               printable(group.name), group.type);
 }
 
 struct ConsumerGroupsScript : GroupsDialect {
@@ -45,8 +41,7 @@ struct ConsumerGroupsScript : GroupsDialect {
                 printable(group.name));
   }
 
-  Error unknown_group(const RetryingClient& /*kafka*/, const std::string& name,
-                      const Error& /*error*/) const override {
+  Error unknown_group(const RetryingClient&, const std::string& name, const Error&) const override {
     return fail(ErrorCode::unknown_group,
                 "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
                 printable(name));
@@ -88,11 +83,9 @@ struct ConsumerGroupsScript : GroupsDialect {
   }
 
   /// Kafka's script sends every group a consumer group's requests, which a share group refuses.
-  GroupKind request_kind(const ConsumerGroup& /*group*/) const override {
-    return GroupKind::classic;
-  }
+  GroupKind request_kind(const ConsumerGroup&) const override { return GroupKind::classic; }
 
-  Result<bool> admit(Context& context, const RetryingClient& /*kafka*/,
+  Result<bool> admit(Context& context, const RetryingClient&,
                      ResetCandidate& candidate) const override {
     auto& [name, group, targets, from_file, refusal] = candidate;
     if (group && !is_consumer_group(*group)) {
@@ -117,7 +110,7 @@ struct ConsumerGroupsScript : GroupsDialect {
   void note_reset_cost(Context& context, const GroupReset& reset) const override {
     for (const OffsetChange& change : reset.changes) {
       if (change.asked_for) {
-        context.warn(fmt::format("{}: {}", to_string(change.partition), reset_remark(change)));
+        context.warn("{}: {}", to_string(change.partition), reset_remark(change));
       }
       if (change.no_record_since) {
         context.print(
@@ -127,8 +120,7 @@ struct ConsumerGroupsScript : GroupsDialect {
     }
   }
 
-  Result<ExitCode> report_failed_reset(Context& /*context*/, const Error& error,
-                                       const Json& /*document*/) const override {
+  Result<ExitCode> report_failed_reset(Context&, const Error& error, const Json&) const override {
     return error;
   }
 
@@ -139,19 +131,21 @@ struct ConsumerGroupsScript : GroupsDialect {
 };
 
 Result<ExitCode> validate_subscription_pattern(Context& context) {
-  const std::string pattern = *context.args()[validate_regex];
+  const std::string pattern = *context.args()[script_flags::validate_regex];
   const re2::RE2 compiled(pattern, re2::RE2::Quiet);
   context.print("The regular expression `{}` is {}.", printable(pattern),
                 compiled.ok() ? "valid" : "invalid: " + printable(compiled.error()));
   return ExitCode::ok;
 }
 
+}  // namespace
+
 /// Kafka's script prints a failure on stdout and exits 0, unless the command line was wrong.
-Result<ExitCode> run_consumer_groups_script(Context& context) {
+Result<ExitCode> run_kafka_consumer_groups(Context& context) {
   FlagList actions = groups_action_flags();
-  actions.push_back(validate_regex);
+  actions.push_back(script_flags::validate_regex);
   REGENT_ASSIGN(action, context.args().exactly_one_of(actions));
-  if (action == validate_regex) return validate_subscription_pattern(context);
+  if (action == script_flags::validate_regex) return validate_subscription_pattern(context);
   Result<ExitCode> done = run_groups(context, ConsumerGroupsScript());
   if (done || context.json()) return done;
   Error error = done.error();
@@ -162,14 +156,6 @@ Result<ExitCode> run_consumer_groups_script(Context& context) {
   }
   print_groups_error(context, "Executing consumer group command failed due to " + error.message);
   return ExitCode::ok;
-}
-
-}  // namespace
-
-StandIn kafka_consumer_groups() {
-  return {.name = "kafka-consumer-groups.sh",
-          .flags = {validate_regex},
-          .run = run_consumer_groups_script};
 }
 
 }  // namespace regent

@@ -38,31 +38,21 @@ struct PreferredElectionScript : LeaderElectionScript {
         "KAFKA-8405");
   }
 
-  std::string_view election_name(ElectionType /*type*/) const override {
+  std::string_view election_name(ElectionType) const override {
     return "preferred leader election";
   }
   std::string_view replica_adjective() const override { return "Preferred"; }
 };
 
-constexpr TextFlag zookeeper_flag{"--zookeeper", "CONNECT",
-                                  "Not supported; use --bootstrap-server"};
-
-Result<ExitCode> run_preferred_election_script(Context& context) {
-  if (!context.args().has(zookeeper_flag)) return run_elect(context, PreferredElectionScript());
-  return fail(ErrorCode::invalid_usage, "--zookeeper is not supported; use --bootstrap-server");
-}
-
 }  // namespace
 
-StandIn kafka_leader_election() {
-  return {.name = "kafka-leader-election.sh",
-          .run = [](Context& context) { return run_elect(context, LeaderElectionScript()); }};
+Result<ExitCode> run_kafka_leader_election(Context& context) {
+  return run_elect(context, LeaderElectionScript());
 }
 
-StandIn kafka_preferred_replica_election() {
-  return {.name = "kafka-preferred-replica-election.sh",
-          .flags = {zookeeper_flag},
-          .run = run_preferred_election_script};
+Result<ExitCode> run_kafka_preferred_replica_election(Context& context) {
+  if (!context.has(script_flags::zookeeper)) return run_elect(context, PreferredElectionScript());
+  return usage_error("--zookeeper is not supported; use --bootstrap-server");
 }
 
 }  // namespace regent

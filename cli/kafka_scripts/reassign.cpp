@@ -4,7 +4,6 @@
 
 #include "cli/kafka_scripts/scripts.h"
 #include "cli/reassign/reassign.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -16,8 +15,8 @@ struct ReassignScript : ReassignDialect {
     Goal goal = given;
     const BrokerList live = among(goal.brokers, snapshot.metadata.live_brokers());
     if (!live.empty() && live != goal.brokers) {
-      context.warn(fmt::format("planning without the brokers that are not live: {}",
-                               to_string(without(goal.brokers, live))));
+      context.warn("planning without the brokers that are not live: {}",
+                   to_string(without(goal.brokers, live)));
       goal.brokers = live;
     }
     auto made = plan(snapshot, goal);
@@ -45,11 +44,11 @@ struct ReassignScript : ReassignDialect {
   }
 
   /// print_verified() prints these lines instead, for the whole plan.
-  void print_released(Context& /*context*/, const ReleasedThrottles& /*released*/) const override {}
+  void print_released(Context&, const ReleasedThrottles&) const override {}
 
   /// Runbooks look for these lines whether or not there was a throttle.
   void print_verified(Context& context, const NamedPlan& plan) const override {
-    if (context.args().has(reassign_flags::preserve_throttles)) return;
+    if (context.has(reassign_flags::preserve_throttles)) return;
     const BrokerList live = plan.snapshot.metadata.live_brokers();
     std::set<BrokerId> brokers(live.begin(), live.end());
     std::set<std::string> topics;
@@ -69,15 +68,13 @@ struct ReassignScript : ReassignDialect {
   }
 
   /// Kafka's script exits 0 however far the moves have come.
-  ExitCode exit_code(MoveState /*state*/) const override { return ExitCode::ok; }
+  ExitCode exit_code(MoveState) const override { return ExitCode::ok; }
 };
 
 }  // namespace
 
-StandIn kafka_reassign_partitions() {
-  return {.name = "kafka-reassign-partitions.sh",
-          .errors_to_stdout = true,
-          .run = [](Context& context) { return run_reassign(context, ReassignScript()); }};
+Result<ExitCode> run_kafka_reassign_partitions(Context& context) {
+  return run_reassign(context, ReassignScript());
 }
 
 }  // namespace regent

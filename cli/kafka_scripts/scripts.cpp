@@ -14,18 +14,36 @@ Command& command_named(std::vector<Command>& commands, std::string_view name) {
 }  // namespace
 
 void add_stand_ins(std::vector<Command>& commands) {
-  command_named(commands, "configs").stand_ins = {kafka_configs()};
-  command_named(commands, "delete-records").stand_ins = {kafka_delete_records()};
-  command_named(commands, "elect").stand_ins = {kafka_leader_election(),
-                                                kafka_preferred_replica_election()};
-  command_named(commands, "groups").stand_ins = {kafka_consumer_groups()};
-  command_named(commands, "log-dirs").stand_ins = {kafka_log_dirs()};
-  command_named(commands, "offsets").stand_ins = {kafka_get_offsets()};
-  command_named(commands, "reassign").stand_ins = {kafka_reassign_partitions()};
-  command_named(commands, "topics").stand_ins = {kafka_topics()};
-  std::vector<Command>& local = command_named(commands, "local").subcommands;
-  command_named(local, "start").stand_ins = {kafka_server_start()};
-  command_named(local, "down").stand_ins = {kafka_server_stop()};
+  using namespace script_flags;
+  const auto of = [&](std::string_view name) -> auto& { return command_named(commands, name); };
+  of("configs").stand_ins = {
+      {.name = "kafka-configs.sh", .error_prefix = "", .run = run_kafka_configs}};
+  of("delete-records").stand_ins = {
+      {.name = "kafka-delete-records.sh", .run = run_kafka_delete_records}};
+  of("elect").stand_ins = {{.name = "kafka-leader-election.sh", .run = run_kafka_leader_election},
+                           {.name = "kafka-preferred-replica-election.sh",
+                            .flags = {zookeeper},
+                            .run = run_kafka_preferred_replica_election}};
+  of("groups").stand_ins = {{.name = "kafka-consumer-groups.sh",
+                             .flags = {validate_regex},
+                             .run = run_kafka_consumer_groups}};
+  of("log-dirs").stand_ins = {{.name = "kafka-log-dirs.sh", .run = run_kafka_log_dirs}};
+  of("offsets").stand_ins = {{.name = "kafka-get-offsets.sh",
+                              .error_prefix = "Error occurred: ",
+                              .run = run_kafka_get_offsets}};
+  of("reassign").stand_ins = {{.name = "kafka-reassign-partitions.sh",
+                               .errors_to_stdout = true,
+                               .run = run_kafka_reassign_partitions}};
+  of("topics").stand_ins = {{.name = "kafka-topics.sh",
+                             .errors_to_stdout = true,
+                             .error_prefix = "Error while executing topic command : ",
+                             .flags = {delete_config},
+                             .run = run_kafka_topics}};
+  std::vector<Command>& local = of("local").subcommands;
+  command_named(local, "start").stand_ins = {
+      {.name = "kafka-server-start.sh", .raw_arguments = true, .run = run_kafka_server_start}};
+  command_named(local, "down").stand_ins = {
+      {.name = "kafka-server-stop.sh", .raw_arguments = true, .run = run_kafka_server_stop}};
 }
 
 std::string as_java_exception(const Error& error) {

@@ -10,17 +10,24 @@ namespace regent {
 /// Gives the commands their stand-ins. cli/CMakeLists.txt makes a link for each name.
 void add_stand_ins(std::vector<Command>& commands);
 
-StandIn kafka_configs();
-StandIn kafka_consumer_groups();
-StandIn kafka_delete_records();
-StandIn kafka_get_offsets();
-StandIn kafka_leader_election();
-StandIn kafka_log_dirs();
-StandIn kafka_preferred_replica_election();
-StandIn kafka_reassign_partitions();
-StandIn kafka_server_start();
-StandIn kafka_server_stop();
-StandIn kafka_topics();
+namespace script_flags {
+constexpr TextFlag validate_regex{"--validate-regex", "REGEX",
+                                  "Say whether a subscription pattern is valid"};
+constexpr TextFlag zookeeper{"--zookeeper", "CONNECT", "Not supported; use --bootstrap-server"};
+constexpr RepeatedFlag delete_config{"--delete-config", "KEY", "Has no effect, as in Kafka"};
+}  // namespace script_flags
+
+Result<ExitCode> run_kafka_configs(Context& context);
+Result<ExitCode> run_kafka_consumer_groups(Context& context);
+Result<ExitCode> run_kafka_delete_records(Context& context);
+Result<ExitCode> run_kafka_get_offsets(Context& context);
+Result<ExitCode> run_kafka_leader_election(Context& context);
+Result<ExitCode> run_kafka_log_dirs(Context& context);
+Result<ExitCode> run_kafka_preferred_replica_election(Context& context);
+Result<ExitCode> run_kafka_reassign_partitions(Context& context);
+Result<ExitCode> run_kafka_server_start(Context& context);
+Result<ExitCode> run_kafka_server_stop(Context& context);
+Result<ExitCode> run_kafka_topics(Context& context);
 
 /// A failure as Kafka's tools name it, "org.apache.kafka.common.errors.XException: ...", where
 /// scripts are known to look for that. Otherwise its own message.

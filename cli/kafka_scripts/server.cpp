@@ -6,12 +6,10 @@
 #include <cstring>
 
 #include "cli/broker_process/command_line.h"
-#include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/kafka_scripts/scripts.h"
-#include "cli/local/outside_commands.h"
+#include "cli/local/confinement.h"
 #include "cli/local/servers.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -50,7 +48,7 @@ Result<ExitCode> start_daemon(Context& context, const std::vector<std::string>& 
   const std::filesystem::path logs = here / script_variable("LOG_DIR").value_or("logs");
   std::filesystem::create_directories(logs, error);
 
-  // Something else that answers there is no sign of our broker, which is about to fail.
+  // If a broker answers there already, ours will fail, and that answer must not count as ready.
   const BrokerConfig& config = loaded.config;
   const bool clash = broker_is_ready(config);
   REGENT_ASSIGN(server, launch_server(fmt::format("broker {}", loaded.config.id), words, here,
@@ -64,7 +62,7 @@ Result<ExitCode> start_daemon(Context& context, const std::vector<std::string>& 
   return ExitCode::ok;
 }
 
-/// Any other file or store could lead a broker that runs outside to another cluster.
+/// Only such a broker may run outside the confinement: another file could name another cluster.
 bool starts_a_local_broker(const std::vector<std::string>& words) {
   std::error_code ignored;
   const auto file =
@@ -93,8 +91,7 @@ Result<StopFilter> read_stop_filter(const std::vector<std::string>& words) {
     const std::string flag = word->substr(0, word->find('='));
     const bool joined = flag != *word;
     if ((flag != "--node-id" && flag != "--process-role") || (!joined && word + 1 == words.end())) {
-      return fail(ErrorCode::invalid_usage, "cannot use '{}'\n{}", printable(*word),
-                  stop_script_usage);
+      return usage_error("cannot use '{}'\n{}", printable(*word), stop_script_usage);
     }
     const std::string value = joined ? word->substr(flag.size() + 1) : *++word;
     if (flag == "--node-id") {
@@ -118,15 +115,15 @@ Result<int> stop_signal() {
       return number;
     }
   }
-  return fail(ErrorCode::invalid_usage, "$SIGNAL is '{}', which is not a signal", printable(given));
+  return usage_error("$SIGNAL is '{}', which is not a signal", printable(given));
 }
 
 Result<std::vector<RunningBroker>> stoppable_brokers() {
   std::vector<RunningBroker> brokers = running_brokers();
   const std::optional<std::string> under = script_variable("REGENT_STOP_UNDER");
   if (!under) return brokers;
-  // Likely a variable that a script forgot to set, and no reason to stop everything.
-  if (under->empty()) return fail(ErrorCode::invalid_usage, "$REGENT_STOP_UNDER is set but empty");
+  // An empty value is probably a script's mistake, and must not stop every broker.
+  if (under->empty()) return usage_error("$REGENT_STOP_UNDER is set but empty");
   const auto inside = [top = resolved_folder(*under)](const std::string& folder) {
     return resolved_folder(folder).starts_with(top);
   };
@@ -135,6 +132,8 @@ Result<std::vector<RunningBroker>> stoppable_brokers() {
   });
   return brokers;
 }
+
+}  // namespace
 
 Result<ExitCode> run_kafka_server_start(Context& context) {
   std::vector<std::string> words = context.args().operands();
@@ -181,19 +180,9 @@ Result<ExitCode> run_kafka_server_stop(Context& context) {
   if (signalled.empty()) context.warn("no broker matches, so none was stopped");
   const bool ends = signal == SIGTERM || signal == SIGINT || signal == SIGKILL;
   if (ends && !wait_until_ended(signalled, script_timeout)) {
-    context.warn(fmt::format("not all have ended within {}", format_duration(script_timeout)));
+    context.warn("not all have ended within {}", format_duration(script_timeout));
   }
   return ExitCode::ok;
-}
-
-}  // namespace
-
-StandIn kafka_server_start() {
-  return {.name = "kafka-server-start.sh", .raw_arguments = true, .run = run_kafka_server_start};
-}
-
-StandIn kafka_server_stop() {
-  return {.name = "kafka-server-stop.sh", .raw_arguments = true, .run = run_kafka_server_stop};
 }
 
 }  // namespace regent

@@ -1,12 +1,30 @@
-#include "cli/local/actions.h"
-#include "cli/local/outside_commands.h"
+#include <algorithm>
+#include <array>
+
+#include "cli/local/confinement.h"
+#include "cli/local/local.h"
+#include "cluster/config/config_keys.h"
+#include "cluster/config/files/security_keys.h"
 
 namespace regent {
 namespace {
 
+/// They keep a local cluster on loopback and inside its folder.
+constexpr std::array<std::string_view, 11> keys_local_sets{"broker.id",
+                                                           "listeners",
+                                                           "log.dirs",
+                                                           "zookeeper.connect",
+                                                           "regent.admin.url",
+                                                           "regent.admin.listener",
+                                                           "regent.metadata.dir",
+                                                           "regent.local.dir",
+                                                           "regent.rehearsal.dir",
+                                                           "controller.quorum.voters",
+                                                           "metadata.log.dir"};
+
 /// For the actions that start, signal or look for the brokers' processes.
 template <Run Action>
-Result<ExitCode> beside_brokers(Context& context) {
+Result<ExitCode> unconfined_run(Context& context) {
   if (const auto outside = run_outside_if_confined(context.args()[local_flags::dir]))
     return *outside;
   return Action(context);
@@ -49,7 +67,7 @@ Command local_up_command() {
                 set.with_help("Put a line in every broker's server.properties"), from_snapshot},
       .examples = {"regent local up --dir ./cluster",
                    "regent local up --dir ./rehearsal --base-port 19092 --from-snapshot prod.json"},
-      .run = beside_brokers<run_local_up>};
+      .run = unconfined_run<run_local_up>};
 }
 
 Command local_run_command() {
@@ -68,9 +86,52 @@ Command local_run_command() {
 
 }  // namespace
 
+Result<LocalCluster> open_local_cluster(const Context& context) {
+  REGENT_ASSIGN(cluster, LocalCluster::at(context.args()[local_flags::dir]));
+  REGENT_TRY(cluster.read_record());
+  if (cluster.record.cluster_id.empty()) {
+    return fail(ErrorCode::not_found,
+                "the cluster in {} has not finished starting; wait, or run regent local up again",
+                cluster.shown_dir());
+  }
+  const std::optional<std::string> expected = context.args()[flags::expect_cluster_id];
+  if (expected && *expected != cluster.record.cluster_id) {
+    return fail(ErrorCode::wrong_cluster, "the cluster in {} is {}, not {}", cluster.shown_dir(),
+                printable(cluster.record.cluster_id), printable(*expected));
+  }
+  return std::move(cluster);
+}
+
+Result<ConfigMap> local_settings(Context& context) {
+  ConfigMap settings;
+  for (const std::string& item : context.args()[local_flags::set]) {
+    const std::size_t equals = item.find('=');
+    const std::string name(trim(std::string_view(item).substr(0, equals)));
+    if (equals == std::string::npos || name.empty()) {
+      return usage_error("--set takes key=value, not '{}'", printable(item));
+    }
+    REGENT_TRY(check_not_secret("--set", name));
+    const std::string value = item.substr(equals + 1);
+    settings[name] = value;
+    const ConfigKey* key = find_broker_key(name);
+    if (key == nullptr || !key->effective) {
+      const auto likely = key == nullptr ? likely_key(name, false) : std::nullopt;
+      context.warn("{} has no effect in Regent{}", printable(name),
+                   likely ? fmt::format("; did you mean {}?", *likely) : "");
+    }
+    if (key == nullptr) continue;
+    if (std::ranges::count(keys_local_sets, key->name) > 0) {
+      return usage_error("--set cannot change {}: regent local chooses it", name);
+    }
+    REGENT_ASSIGN(canonical, canonical_value(*key, name, value));
+    settings[name] = canonical;
+  }
+  return settings;
+}
+
 Command local_command() {
   Command status = local_action("status", "Show the brokers and their processes",
-                                beside_brokers<run_local_status>);
+                                unconfined_run<run_local_status>);
   status.common = {};
   return {
       .name = "local",
@@ -81,16 +142,16 @@ Command local_command() {
       .subcommands = {
           local_up_command(), status,
           local_action("down", "Stop the cluster and keep its data",
-                       beside_brokers<run_local_down>),
+                       unconfined_run<run_local_down>),
           with_broker_settings(local_broker_action(
               "start", "Start a broker, or add one, and wait until it is registered",
-              beside_brokers<run_local_start>)),
+              unconfined_run<run_local_start>)),
           local_broker_action("stop", "Stop a broker with SIGTERM, and wait",
-                              beside_brokers<run_local_stop>),
+                              unconfined_run<run_local_stop>),
           with_broker_settings(local_broker_action("restart",
                                                    "Stop a broker if it is running, then start it",
-                                                   beside_brokers<run_local_restart>)),
-          local_broker_action("kill", "Kill a broker with SIGKILL", beside_brokers<run_local_kill>),
+                                                   unconfined_run<run_local_restart>)),
+          local_broker_action("kill", "Kill a broker with SIGKILL", unconfined_run<run_local_kill>),
           local_run_command()}};
 }
 

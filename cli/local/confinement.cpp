@@ -13,20 +13,17 @@
 #include <mutex>
 #include <thread>
 
-#include "cli/local/descriptor_passing.h"
-#include "cli/local/outside_commands.h"
-#include "cli/local/port_relay.h"
 #include "cli/local/servers.h"
 
 namespace regent {
 namespace {
 
 /// Sockets can be made only inside, so there are some to spare for brokers that are added later.
-constexpr std::size_t brokers_to_come = 64;
+constexpr std::size_t spare_brokers = 64;
 constexpr int helper_poll_ms = 50;
 constexpr int polls_between_readings = 20;
 
-/// The process that stays outside.
+/// The process that stays outside the namespace, relaying ports and running commands.
 class ConfinementHelper {
  public:
   ConfinementHelper(const LocalCluster& cluster, Descriptor commands,
@@ -35,7 +32,7 @@ class ConfinementHelper {
 
   void refresh(bool open_ones_too) {
     const std::lock_guard lock(mutex_);
-    // Only those of its own processes: another cluster may have the ports of one that is down.
+    // Only running servers' ports are relayed, as another cluster may have taken a stopped one's.
     std::set<std::uint16_t> ports;
     if (zookeeper_process(cluster_)) ports.insert(cluster_.record.zookeeper_port);
     for (const auto& [id, process] : cluster_.processes()) {
@@ -105,7 +102,7 @@ bool write_own_setting(const char* name, const std::string& text) {
   return static_cast<bool>(file << text << std::flush);
 }
 
-/// An ordinary user needs a user namespace for it, in which they stay who they are.
+/// An ordinary user also needs a user namespace, in which they keep their user and group ids.
 bool enter_network_namespace() {
   const std::string user = fmt::format("{0} {0} 1", ::geteuid());
   const std::string group = fmt::format("{0} {0} 1", ::getegid());
@@ -147,7 +144,7 @@ Status confine_to(const LocalCluster& cluster) {
     return cannot_confine();
   }
   const Descriptor link(ends[0]);
-  // Through a process that exits at once, so that the script has no child that it did not start.
+  // It forks twice, so that the script has no child that it did not start.
   const pid_t between = ::fork();
   if (between == 0) {
     if (::fork() == 0) become_helper(cluster, script, ends[1]);
@@ -155,7 +152,7 @@ Status confine_to(const LocalCluster& cluster) {
   }
   ::close(ends[1]);
   if (between > 0) ::waitpid(between, nullptr, 0);
-  const std::size_t ports = 2 * (cluster.brokers().size() + brokers_to_come) + 1;
+  const std::size_t ports = 2 * (cluster.brokers().size() + spare_brokers) + 1;
   if (enter_network_namespace() && hand_sockets_over(link.number(), ports)) return {};
   return cannot_confine();
 }

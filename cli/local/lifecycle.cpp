@@ -4,11 +4,9 @@
 #include <cstdlib>
 #include <limits>
 
-#include "cli/framework/format.h"
-#include "cli/local/actions.h"
 #include "cli/local/confinement.h"
+#include "cli/local/local.h"
 #include "cli/local/servers.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -17,7 +15,7 @@ Duration local_timeout(const Context& context) {
   return context.timeout().value_or(local_default_timeout);
 }
 
-/// Text has had its one line; JSON gets the cluster as it now is.
+/// Under --output json it prints the cluster as it now is. The text has been printed already.
 ExitCode finish_local_action(Context& context, const LocalCluster& cluster) {
   if (context.json()) show_local_cluster(context, cluster);
   return ExitCode::ok;
@@ -56,7 +54,7 @@ Result<ConfigMap> settings_of_one_broker(Context& context) {
   return std::move(settings);
 }
 
-/// On the port after the highest in use.
+/// The new broker gets the port after the highest in use.
 Status add_local_broker(const LocalCluster& cluster, BrokerId id, ConfigMap settings) {
   int port = cluster.record.base_port;
   for (const BrokerId other : cluster.brokers()) {
@@ -145,11 +143,11 @@ Result<ExitCode> run_local_down(Context& context) {
   const bool was_up = !cluster.processes().empty() || zookeeper_process(cluster);
   const Status known = cluster.read_record();
   if (!was_up) REGENT_TRY(known);
-  if (context.args().has(flags::expect_cluster_id)) REGENT_TRY(open_local_cluster(context));
+  if (context.has(flags::expect_cluster_id)) REGENT_TRY(open_local_cluster(context));
 
   if (!stop_local_cluster(cluster, SIGTERM, local_timeout(context))) {
-    context.warn(fmt::format("what had not stopped within {} was killed",
-                             format_duration(local_timeout(context))));
+    context.warn("what had not stopped within {} was killed",
+                 format_duration(local_timeout(context)));
   }
   context.print("The cluster in {} {}{}.", cluster.shown_dir(),
                 was_up ? "is down" : "was down already", known ? "; its data is kept" : "");
@@ -157,13 +155,11 @@ Result<ExitCode> run_local_down(Context& context) {
 }
 
 Result<ExitCode> run_local_run(Context& context) {
-  if (context.args().operands().empty()) {
-    return fail(ErrorCode::invalid_usage, "name a command to run, after --");
-  }
+  if (context.args().operands().empty()) return usage_error("name a command to run, after --");
   REGENT_ASSIGN(cluster, open_local_cluster(context));
   if (cluster.processes().empty()) {
-    context.warn(fmt::format("no broker is running; start them with: regent local up --dir {}",
-                             cluster.shown_dir()));
+    context.warn("no broker is running; start them with: regent local up --dir {}",
+                 cluster.shown_dir());
   }
   // Kafka's own scripts would ignore the cluster id, so ours come first.
   const char* inherited = std::getenv("PATH");
@@ -178,7 +174,7 @@ Result<ExitCode> run_local_run(Context& context) {
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   // It holds another cluster's login, which a rehearsal must not have and could not use.
   ::unsetenv("REGENT_COMMAND_CONFIG");
-  if (!context.args().has(local_flags::unconfined)) REGENT_TRY(confine_to(cluster));
+  if (!context.has(local_flags::unconfined)) REGENT_TRY(confine_to(cluster));
   return Error{ErrorCode::invalid_usage, become_program(context.args().operands()).message};
 }
 

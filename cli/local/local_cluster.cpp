@@ -11,7 +11,6 @@
 #include "cli/framework/units.h"
 #include "cli/local/ports.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/server_properties.h"
 #include "cluster/sys/save_file.h"
@@ -60,14 +59,14 @@ Status write_local_file(const fs::path& path, std::string_view text) {
 }
 
 Result<LocalCluster> LocalCluster::at(const std::string& dir) {
-  if (dir.empty()) return fail(ErrorCode::invalid_usage, "--dir is empty");
+  if (dir.empty()) return usage_error("--dir is empty");
   std::error_code error;
   fs::path path = fs::weakly_canonical(fs::absolute(dir, error), error);
   if (error) return folder_error("find", dir, error.message());
   if (!path.has_filename()) path = path.parent_path();
   if (path.string().find(',') != std::string::npos) {
-    return fail(ErrorCode::invalid_usage, "{} has a comma in it, which log.dirs cannot hold",
-                printable(path.string()));
+    return usage_error("{} has a comma in it, which log.dirs cannot hold",
+                       printable(path.string()));
   }
   return LocalCluster(std::move(path));
 }

@@ -14,7 +14,7 @@
 
 namespace regent {
 
-/// The first brokers of a local cluster that found its quorum.
+/// How many of a local cluster's first brokers are the initial voters of its quorum.
 inline constexpr std::int32_t local_voters = 3;
 
 struct LocalRecord {
@@ -45,7 +45,7 @@ class LocalCluster {
 
   const std::filesystem::path& dir() const { return dir_; }
   std::string shown_dir() const;  ///< As a word of a command to paste.
-  /// Waits for its turn.
+  /// Waits while another command holds the lock.
   Result<FolderLock> lock() const;
 
   std::filesystem::path record_file() const { return dir_ / "local.json"; }
@@ -57,7 +57,7 @@ class LocalCluster {
   bool uses_zookeeper() const { return record.metadata == "zookeeper"; }
   bool uses_quorum() const { return record.metadata == "quorum"; }
 
-  /// What a cluster would own in this folder, of what is there.
+  /// The files and folders here whose names are those of a local cluster.
   std::vector<std::filesystem::path> own_entries() const;
   std::filesystem::path zookeeper_folder() const { return dir_ / "zookeeper"; }
   std::filesystem::path broker_folder(BrokerId id) const;
@@ -66,7 +66,7 @@ class LocalCluster {
 
   BrokerList brokers() const;
   Result<BrokerConfig> config(BrokerId id) const;
-  /// Found even if the folder has been deleted.
+  /// The running brokers, which are found even if the folder has been deleted.
   std::map<BrokerId, LocalProcess> processes() const;
   std::string bootstrap_servers() const;
 

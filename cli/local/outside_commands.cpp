@@ -1,5 +1,3 @@
-#include "cli/local/outside_commands.h"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -7,19 +5,25 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <csignal>
+#include <cstring>
 
-#include "cli/local/descriptor_passing.h"
+#include "cli/local/confinement.h"
 #include "cli/local/process.h"
 #include "cluster/wire/packed.h"
 
 namespace regent {
 namespace {
 
+struct alignas(cmsghdr) Attachment {
+  std::array<char, CMSG_SPACE(PassedMessage::most_descriptors * sizeof(int))> bytes{};
+};
+
 constexpr sockaddr_un command_address{AF_UNIX, "\0regent-local-run"};
 constexpr int standard_streams = 3;
 
-/// It comes with the standard streams and the working directory.
+/// The message also carries the caller's standard streams and working directory.
 struct OutsideCommand {
   std::vector<std::string> words;
   std::vector<std::string> environment;
@@ -50,6 +54,41 @@ std::optional<pid_t> spawn_self(OutsideCommand command, const std::vector<Descri
 
 }  // namespace
 
+bool pass_message(int socket, std::string text, const std::vector<int>& descriptors) {
+  iovec body{text.data(), text.size()};
+  msghdr message{.msg_iov = &body, .msg_iovlen = 1};
+  Attachment attachment;
+  if (const std::size_t bytes = descriptors.size() * sizeof(int); bytes > 0) {
+    message.msg_control = attachment.bytes.data();
+    message.msg_controllen = CMSG_SPACE(bytes);
+    const cmsghdr header{CMSG_LEN(bytes), SOL_SOCKET, SCM_RIGHTS};
+    std::memcpy(attachment.bytes.data(), &header, sizeof header);
+    std::memcpy(attachment.bytes.data() + CMSG_LEN(0), descriptors.data(), bytes);
+  }
+  return ::sendmsg(socket, &message, MSG_NOSIGNAL) > 0;
+}
+
+std::optional<PassedMessage> receive_message(int socket) {
+  const ssize_t size = ::recv(socket, nullptr, 0, MSG_PEEK | MSG_TRUNC);
+  if (size <= 0) return std::nullopt;
+  PassedMessage received{std::string(size, '\0')};
+  iovec body{received.text.data(), received.text.size()};
+  Attachment attachment;
+  msghdr message{.msg_iov = &body,
+                 .msg_iovlen = 1,
+                 .msg_control = attachment.bytes.data(),
+                 .msg_controllen = attachment.bytes.size()};
+  if (::recvmsg(socket, &message, MSG_CMSG_CLOEXEC) != size) return std::nullopt;
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
+    for (std::size_t at = CMSG_LEN(0); at < header->cmsg_len; at += sizeof(int)) {
+      int number = -1;
+      std::memcpy(&number, attachment.bytes.data() + at, sizeof number);
+      received.descriptors.emplace_back(number);
+    }
+  }
+  return received;
+}
+
 std::string resolved_folder(const std::string& folder) {
   std::error_code error;
   const auto absolute = std::filesystem::absolute(folder, error);
@@ -79,7 +118,7 @@ void serve_command(const Descriptor& connection, const std::function<void()>& be
       command ? spawn_self(*command, message->descriptors) : std::nullopt;
   message.reset();
   if (!pid) return;
-  // A caller that is ended, such as a broker's start script in the foreground, takes it along.
+  // If the caller is killed, as a start script in the foreground may be, the command ends too.
   pollfd hangup{connection.number(), POLLIN, 0};
   int status = 0;
   while (::waitpid(*pid, &status, WNOHANG) == 0) {

@@ -1,29 +1,24 @@
-#include "cli/local/port_relay.h"
+#include "cli/local/confinement.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/socket.h>
 
 #include <memory>
 #include <thread>
 
+#include "cli/local/ports.h"
+#include "cluster/sys/tcp.h"
+
 namespace regent {
 namespace {
-
-sockaddr_in loopback_address(std::uint16_t port) {
-  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-}
 
 /// A frozen broker's queue of connections fills up, and must not hold up the other ports.
 Descriptor connect_outside(std::uint16_t port) {
   Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   timeval limit{.tv_usec = 200'000};
   ::setsockopt(socket.number(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-  const sockaddr_in address = loopback_address(port);
-  if (::connect(socket.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) !=
-      0) {
-    return Descriptor();
-  }
+  SocketAddress address = resolve({local_host, port}, Lookup::numeric)->front();
+  if (::connect(socket.number(), address.data(), address.length) != 0) return Descriptor();
   limit = {};
   ::setsockopt(socket.number(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
   return socket;
@@ -44,11 +39,8 @@ void copy_stream(const std::shared_ptr<Descriptor>& from, const std::shared_ptr<
 
 void PortRelay::add(std::uint16_t port) {
   if (ports_.contains(port) || spare_.empty()) return;
-  const int on = 1;
-  const int socket = spare_.back().number();
-  ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  const sockaddr_in address = loopback_address(port);
-  if (::bind(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return;
+  allow_address_reuse(spare_.back());
+  if (!bind_to_loopback(spare_.back(), port)) return;
   ports_[port].socket = std::move(spare_.back());
   spare_.pop_back();
 }

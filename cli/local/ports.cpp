@@ -1,16 +1,10 @@
 #include "cli/local/ports.h"
 
-#include <arpa/inet.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <array>
-#include <list>
-#include <memory>
 #include <random>
 
 #include "admin/http/credentials.h"
+#include "cluster/sys/tcp.h"
 
 namespace regent {
 namespace {
@@ -23,47 +17,35 @@ constexpr int last_picked_port = 32'767;
 constexpr int room_for_kafka_ports = 1000;
 constexpr int pick_attempts = 1000;
 
-class ProbeSocket {
- public:
-  explicit ProbeSocket(int family) : descriptor_(::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0)) {}
-  ProbeSocket(const ProbeSocket&) = delete;
-  ProbeSocket& operator=(const ProbeSocket&) = delete;
-  ~ProbeSocket() { ::close(descriptor_); }
-
-  int descriptor() const { return descriptor_; }
-  void set(int option, const auto& value) const {
-    ::setsockopt(descriptor_, SOL_SOCKET, option, &value, sizeof value);
-  }
-
- private:
-  int descriptor_;
-};
-
-bool binds_to(const ProbeSocket& socket, std::uint16_t port) {
-  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
-  return ::bind(socket.descriptor(), generic, sizeof address) == 0;
-}
-
 /// Holds a port until this process ends, since its server takes a while to start. Bound without
 /// SO_REUSEADDR, it fails if anyone else holds the port; with it set afterwards, a server can
 /// listen.
 bool reserve_port(std::uint16_t port) {
-  static std::list<ProbeSocket> reserved;
-  if (binds_to(reserved.emplace_back(AF_INET), port)) {
-    reserved.back().set(SO_REUSEADDR, 1);
-    return true;
-  }
-  reserved.pop_back();
-  return false;
+  static std::vector<Descriptor> reserved;
+  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!bind_to_loopback(socket, port)) return false;
+  allow_address_reuse(socket);
+  reserved.push_back(std::move(socket));
+  return true;
 }
 
 }  // namespace
 
+void allow_address_reuse(const Descriptor& socket) {
+  const int on = 1;
+  ::setsockopt(socket.number(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+}
+
+bool bind_to_loopback(const Descriptor& socket, std::uint16_t port) {
+  SocketAddress address = resolve({local_host, port}, Lookup::numeric)->front();
+  return ::bind(socket.number(), address.data(), address.length) == 0;
+}
+
+// It does not listen, as that could fail a server that is starting on the port.
 bool port_is_free(std::uint16_t port) {
-  const ProbeSocket socket(AF_INET);
-  socket.set(SO_REUSEADDR, 1);
-  return binds_to(socket, port);
+  const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  allow_address_reuse(socket);
+  return bind_to_loopback(socket, port);
 }
 
 Result<std::uint16_t> PortPicker::pick() {

@@ -2,14 +2,16 @@
 
 #include <set>
 
-#include "cluster/base/ids.h"
 #include "cluster/base/result.h"
 #include "cluster/config/files/broker_config.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 
 inline constexpr const char* local_host = "127.0.0.1";
 
+void allow_address_reuse(const Descriptor& socket);
+bool bind_to_loopback(const Descriptor& socket, std::uint16_t port);
 /// Whether a server could listen on this port of local_host.
 bool port_is_free(std::uint16_t port);
 
@@ -19,8 +21,7 @@ class PortPicker {
   explicit PortPicker(std::uint16_t base_port) : base_port_(base_port) {}
 
   void avoid(std::uint16_t port) { taken_.insert(port); }
-  /// Free, given to no other picker meanwhile, and clear of the Kafka ports that later brokers will
-  /// take.
+  /// A free port that no other picker has, away from the Kafka ports of brokers added later.
   Result<std::uint16_t> pick();
 
  private:

@@ -14,6 +14,7 @@
 
 #include "admin/backend/polling.h"
 #include "cluster/base/text.h"
+#include "cluster/sys/descriptor.h"
 
 namespace regent {
 namespace {
@@ -50,7 +51,7 @@ std::optional<LocalProcess> LocalProcess::find(pid_t pid) {
   return started ? std::optional(LocalProcess(pid, std::move(*started))) : std::nullopt;
 }
 
-Result<LocalProcess> LocalProcess::spawn(const std::vector<std::string>& words,
+Result<LocalProcess> LocalProcess::spawn(std::vector<std::string> words,
                                          const std::filesystem::path& working_directory,
                                          const std::filesystem::path& log) {
   if (!std::ofstream(log, std::ios::app)) {
@@ -75,8 +76,7 @@ Result<LocalProcess> LocalProcess::spawn(const std::vector<std::string>& words,
   ::sigfillset(&signals);
   ::posix_spawnattr_setsigdefault(&attributes, &signals);
 
-  std::vector<std::string> owned = words;
-  const std::vector<char*> arguments = argument_vector(owned);
+  const std::vector<char*> arguments = argument_vector(words);
   pid_t pid = 0;
   const int error =
       ::posix_spawnp(&pid, arguments.front(), &files, &attributes, arguments.data(), environ);
@@ -90,12 +90,10 @@ bool LocalProcess::running() const { return start_time_of(pid_) == started_; }
 
 void LocalProcess::signal(int number) const {
   // The descriptor pins the process, so the pid cannot be reused between the check and the signal.
-  const int pinned = static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0));
-  if (running()) {
-    const bool sent = pinned >= 0 && ::syscall(SYS_pidfd_send_signal, pinned, number, 0, 0) == 0;
-    if (!sent && errno != ESRCH) ::kill(pid_, number);  // Before Linux 5.3.
-  }
-  if (pinned >= 0) ::close(pinned);
+  const Descriptor pinned(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
+  if (!running()) return;
+  const bool sent = pinned && ::syscall(SYS_pidfd_send_signal, pinned.number(), number, 0, 0) == 0;
+  if (!sent && errno != ESRCH) ::kill(pid_, number);  // Before Linux 5.3.
 }
 
 std::vector<std::string> LocalProcess::command_line() const {
@@ -150,9 +148,8 @@ std::vector<char*> argument_vector(std::vector<std::string>& words) {
   return pointers;
 }
 
-Error become_program(const std::vector<std::string>& words) {
-  std::vector<std::string> owned = words;
-  const std::vector<char*> arguments = argument_vector(owned);
+Error become_program(std::vector<std::string> words) {
+  const std::vector<char*> arguments = argument_vector(words);
   std::fflush(nullptr);
   // Ignoring it is inherited, and would break the program's pipelines.
   std::signal(SIGPIPE, SIG_DFL);

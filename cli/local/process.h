@@ -19,7 +19,7 @@ class LocalProcess {
   static std::optional<LocalProcess> find(pid_t pid);
   /// Starts a program in a session of its own, appending its output to `log`. It inherits no
   /// terminal, pipe or other open file, so nobody ends up waiting for it.
-  static Result<LocalProcess> spawn(const std::vector<std::string>& words,
+  static Result<LocalProcess> spawn(std::vector<std::string> words,
                                     const std::filesystem::path& working_directory,
                                     const std::filesystem::path& log);
 
@@ -44,7 +44,7 @@ struct RunningBroker {
   LocalProcess process;
   BrokerCard card;
 };
-/// This user's, however they were started.
+/// This user's brokers, however they were started.
 std::vector<RunningBroker> running_brokers();
 
 /// Whether all of them ended in time.
@@ -53,9 +53,9 @@ bool wait_until_ended(const std::vector<LocalProcess>& processes, Duration timeo
 bool end_processes(const std::vector<LocalProcess>& processes, int signal, Duration timeout);
 
 /// Replaces this process with a program, looked up on the PATH. Returns only what went wrong.
-Error become_program(const std::vector<std::string>& words);
+Error become_program(std::vector<std::string> words);
 
-/// As exec wants it. It points into `words`.
+/// The argv that exec takes. It points into `words`.
 std::vector<char*> argument_vector(std::vector<std::string>& words);
 
 }  // namespace regent

@@ -8,7 +8,6 @@
 #include "admin/transfer/offline_store.h"
 #include "cli/framework/format.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/model/topic_name.h"
 #include "cluster/sys/saved_text.h"
@@ -50,21 +49,18 @@ Result<Rehearsal> Rehearsal::read(const std::string& path) {
 }
 
 std::map<BrokerId, ConfigMap> Rehearsal::broker_files() const {
-  std::vector<std::string> capabilities;
-  capabilities.reserve(snapshot_.capabilities.size());
-  for (const Capability each : snapshot_.capabilities) capabilities.emplace_back(name_of(each));
+  const auto capabilities = texts_of(snapshot_.capabilities, [](auto it) { return name_of(it); });
   std::map<BrokerId, ConfigMap> files;
   const auto& brokers = snapshot_.metadata.brokers;
-  const auto told = std::ranges::find_if(brokers, [&](const auto& entry) {
+  const auto reference = std::ranges::find_if(brokers, [&](const auto& entry) {
     return !entry.second.file_configs.empty() && !contains(snapshot_.unreachable, entry.first);
   });
   for (const auto& [id, broker] : brokers) {
     ConfigMap& file = files[id];
-    // Kafka tells nothing of a broker that is down or silent, which is likely to be like the
-    // others.
-    const bool is_unknown = snapshot_.is_kafka() && told != brokers.end() &&
+    // Kafka gives no configs for a broker that is down or silent, so it gets another broker's.
+    const bool is_unknown = snapshot_.is_kafka() && reference != brokers.end() &&
                             (!broker.is_up() || contains(snapshot_.unreachable, id));
-    for (const auto& [name, value] : (is_unknown ? told->second : broker).file_configs) {
+    for (const auto& [name, value] : (is_unknown ? reference->second : broker).file_configs) {
       const ConfigKey* key = find_broker_key(name);
       if (key != nullptr && key->dynamic && name != cordon_key) file[name] = value;
     }

@@ -7,7 +7,6 @@
 
 #include "admin/backend/polling.h"
 #include "cli/framework/format.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -16,9 +15,8 @@ namespace {
 constexpr Duration kill_timeout = 30s;
 /// Longer than a broker's controlled shutdown takes by default.
 constexpr Duration undo_timeout = 10s;
-/// Not the user's timeout, however short: failing here ends the brokers, and a slow one should go
-/// on.
-constexpr Duration card_timeout = 60s;
+/// A short --timeout does not apply here, since failing would stop brokers that are only slow.
+constexpr Duration process_start_timeout = 60s;
 constexpr std::size_t log_lines_quoted = 5;
 
 std::string end_of_log(const StartingServer& server) {
@@ -43,6 +41,21 @@ bool end_or_kill(const std::vector<LocalProcess>& processes, int signal, Duratio
 
 std::function<bool()> readiness_of(const BrokerConfig& config) {
   return [config] { return broker_is_ready(config); };
+}
+
+constexpr const char* zookeeper_jar = "/usr/share/java/zookeeper.jar";
+/// Without it ZooKeeper logs nothing.
+constexpr const char* zookeeper_logging_jar = "/usr/share/java/slf4j-simple.jar";
+
+std::string zookeeper_config_file(const LocalCluster& cluster) {
+  return cluster.zookeeper_folder() / "zoo.cfg";
+}
+
+Error zookeeper_missing(std::string_view problem) {
+  return fail(
+      ErrorCode::failed,
+      "{}; a private ZooKeeper needs: apt-get install libzookeeper-java default-jre-headless",
+      problem);
 }
 
 }  // namespace
@@ -96,8 +109,8 @@ Status Launch::start(const BrokerList& brokers) {
     }
     if (found == running.end() || !found->second.running()) REGENT_TRY(start_broker(id, ports));
   }
-  // Until a broker shows its card, another command would take it for down and start it again.
-  return poll_until(real_clock(), {card_timeout, "the brokers to start", 10ms},
+  // Until a broker has published its id, another command would take it for down and start it again.
+  return poll_until(real_clock(), {process_start_timeout, "the brokers to start", 10ms},
                     [&]() -> Result<bool> {
                       return std::ranges::all_of(brokers_, [](const StartingServer& broker) {
                         return read_card(broker.process.pid()) || !broker.process.running();
@@ -167,9 +180,45 @@ PortPicker port_picker_for(const LocalCluster& cluster) {
 bool stop_local_cluster(const LocalCluster& cluster, int signal, Duration timeout) {
   std::vector<LocalProcess> brokers;
   for (const auto& entry : cluster.processes()) brokers.push_back(entry.second);
-  const bool willing = end_or_kill(brokers, signal, timeout);
+  const bool graceful = end_or_kill(brokers, signal, timeout);
   const std::optional<LocalProcess> zookeeper = zookeeper_process(cluster);
-  return (!zookeeper || end_or_kill({*zookeeper}, signal, timeout)) && willing;
+  return (!zookeeper || end_or_kill({*zookeeper}, signal, timeout)) && graceful;
+}
+
+std::optional<LocalProcess> zookeeper_process(const LocalCluster& cluster) {
+  for (const LocalProcess& process : processes_named("java")) {
+    const std::vector<std::string> words = process.command_line();
+    if (!words.empty() && words.back() == zookeeper_config_file(cluster)) return process;
+  }
+  return std::nullopt;
+}
+
+Result<StartingServer> launch_zookeeper(const LocalCluster& cluster) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(zookeeper_jar, ignored)) {
+    return zookeeper_missing(fmt::format("{} is missing", zookeeper_jar));
+  }
+  const std::uint16_t port = cluster.record.zookeeper_port;
+  // A short tick makes sessions expire on time; their length is then capped unless it is raised.
+  REGENT_TRY(write_local_file(zookeeper_config_file(cluster),
+                              fmt::format("dataDir=./data\nclientPortAddress={}\nclientPort={}\n"
+                                          "admin.enableServer=false\ntickTime=100\n"
+                                          "maxSessionTimeout=60000\nmaxClientCnxns=0\n",
+                                          local_host, port)));
+  const std::vector<std::string> words{"java",
+                                       "-Xmx512m",
+                                       "-XX:+UseSerialGC",
+                                       "-XX:TieredStopAtLevel=1",
+                                       "-XX:-UsePerfData",
+                                       "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+                                       "-cp",
+                                       fmt::format("{}:{}", zookeeper_jar, zookeeper_logging_jar),
+                                       "org.apache.zookeeper.server.ZooKeeperServerMain",
+                                       zookeeper_config_file(cluster)};
+  Result<StartingServer> server = launch_server("ZooKeeper", words, cluster.zookeeper_folder(),
+                                                cluster.zookeeper_folder() / "zookeeper.log",
+                                                [port] { return zookeeper_is_ready(port); });
+  return server ? std::move(server) : zookeeper_missing(server.error().message);
 }
 
 }  // namespace regent

@@ -24,8 +24,7 @@ Result<StartingServer> launch_server(std::string name, const std::vector<std::st
 /// Fails, quoting the end of its log, when one exits or (as timed_out) is not ready in time.
 Status wait_until_ready(std::vector<StartingServer> servers, Duration timeout);
 
-/// Servers that are starting together. Unless keep() is called, those it launched are stopped
-/// again.
+/// Servers that start together. Unless keep() is called, it stops those that it launched.
 class Launch {
  public:
   /// The caller holds the cluster's lock for every call but wait().
@@ -37,7 +36,7 @@ class Launch {
   /// Starts the private ZooKeeper if there is one and it is down, then those of `brokers` that are
   /// down. A port that was picked, and has been taken since, is picked again.
   Status start(const BrokerList& brokers);
-  /// Until every broker given to start() is registered.
+  /// Waits until every broker given to start() is registered.
   Status wait() const { return wait_until_ready(brokers_, timeout_); }
   void keep() { launched_.clear(); }
   bool launched_any() const { return !launched_.empty(); }
@@ -52,15 +51,15 @@ class Launch {
   std::vector<LocalProcess> launched_;
 };
 
-/// For brokers that are running already.
+/// Waits for brokers that are running already.
 Status wait_until_registered(const LocalCluster& cluster, const BrokerList& brokers,
                              Duration timeout);
 
-/// Knows the ports that the cluster's files name.
+/// A picker that avoids the ports that the cluster's files name.
 PortPicker port_picker_for(const LocalCluster& cluster);
 
 std::optional<LocalProcess> zookeeper_process(const LocalCluster& cluster);
-/// On record.zookeeper_port.
+/// Starts the private ZooKeeper on record.zookeeper_port.
 Result<StartingServer> launch_zookeeper(const LocalCluster& cluster);
 
 /// Stops the brokers and then ZooKeeper with `signal`, killing what has not ended within `timeout`.

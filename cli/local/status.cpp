@@ -1,8 +1,6 @@
-#include "cli/framework/format.h"
-#include "cli/local/actions.h"
+#include "cli/local/local.h"
 #include "cli/local/servers.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -72,14 +70,11 @@ std::string pid_or_down(std::optional<std::int32_t> pid) {
 
 void show_local_cluster(Context& context, const LocalCluster& cluster) {
   const LocalClusterView view = view_of(context, cluster);
-  if (context.json()) {
-    context.print_json(as_json(view));
-    return;
-  }
+  if (context.json()) return context.print_json(as_json(view));
   context.print("{} {} in {}, on the {} store", view.rehearsal ? "Rehearsal" : "Cluster",
                 printable(view.cluster_id), cluster.shown_dir(),
                 view.zookeeper ? "ZooKeeper" : printable(view.metadata));
-  std::vector<std::vector<std::string>> rows{{"BROKER", "PID", "ADDRESS", "ADMIN API", "RACK"}};
+  Rows rows{{"BROKER", "PID", "ADDRESS", "ADMIN API", "RACK"}};
   for (const LocalBrokerView& broker : view.brokers) {
     rows.push_back({std::to_string(raw(broker.id)), pid_or_down(broker.pid),
                     broker.address.value_or("?"), broker.admin_url.value_or("?"),

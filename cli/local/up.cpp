@@ -1,20 +1,17 @@
-#include "cli/local/up.h"
+#include "cli/local/local.h"
 
 #include <algorithm>
 #include <csignal>
 #include <limits>
 
-#include "cli/local/actions.h"
 #include "cli/local/servers.h"
-#include "cli/local/settling.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
 constexpr std::int32_t default_local_brokers = 3;
 constexpr std::int32_t default_base_port = 9092;
-/// More is likelier a slip of the finger than a wish; each broker is a process with its threads.
+/// Each broker is a process with several threads, so a larger count is probably a typing error.
 constexpr std::int32_t most_local_brokers = 500;
 
 /// Each broker's own settings.
@@ -26,19 +23,18 @@ Result<std::map<BrokerId, ConfigMap>> plan_brokers(const Arguments& args,
   for (std::int32_t at = 0; at < std::min(count, most_local_brokers + 1); ++at) {
     ConfigMap& file = brokers[BrokerId{at + 1}];
     if (count >= 3) file = {{"default.replication.factor", "3"}, {"min.insync.replicas", "2"}};
-    if (const auto rack = dealt_rack(args, at)) file["broker.rack"] = *rack;
+    if (const auto rack = rack_at(args, at)) file["broker.rack"] = *rack;
   }
   return brokers;
 }
 
 Status check_kafka_ports(std::int64_t base, std::int64_t count) {
   if (count > most_local_brokers) {
-    return fail(ErrorCode::invalid_usage, "a local cluster has at most {} brokers",
-                most_local_brokers);
+    return usage_error("a local cluster has at most {} brokers", most_local_brokers);
   }
   if (base + count - 1 > std::numeric_limits<std::uint16_t>::max()) {
-    return fail(ErrorCode::invalid_usage, "--base-port {} leaves no room for {} below port 65536",
-                base, counted(count, "broker"));
+    return usage_error("--base-port {} leaves no room for {} below port 65536", base,
+                       counted(count, "broker"));
   }
   for (std::int64_t port = base; port < base + count; ++port) {
     if (port_is_free(static_cast<std::uint16_t>(port))) continue;
@@ -72,7 +68,7 @@ Status write_new_cluster(const Arguments& args, const UpRequest& request, LocalC
     REGENT_ASSIGN(port, ports.pick());
     record.zookeeper_port = port;
   }
-  // First, so that if this is interrupted the next `up` knows that the rest is ours to remove.
+  // The record comes first, so that after an interruption the next `up` may remove the rest.
   REGENT_TRY(cluster.write_record());
   std::uint16_t port = record.base_port;
   for (const auto& [id, file] : brokers) {
@@ -115,7 +111,7 @@ Status create_cluster(const Arguments& args, const UpRequest& request, LocalClus
 }
 
 /// If the first `up` was interrupted, brokers may still have started and been written to. A
-/// rehearsal's data is worth less than its being a whole copy.
+/// half-made rehearsal is discarded anyway, as it would not be a whole copy.
 bool may_hold_data(const LocalCluster& cluster) {
   if (!cluster.record.cluster_id.empty()) return true;
   const auto has_run = [&](BrokerId id) {
@@ -125,7 +121,7 @@ bool may_hold_data(const LocalCluster& cluster) {
   return !cluster.is_rehearsal() && std::ranges::any_of(cluster.brokers(), has_run);
 }
 
-/// For a cluster that never finished starting.
+/// Kills and removes a cluster that never finished starting.
 void discard_cluster(const LocalCluster& cluster) {
   stop_local_cluster(cluster, SIGKILL, local_default_timeout);
   std::error_code ignored;
@@ -144,8 +140,8 @@ Status bring_up(Context& context, const UpRequest& request, LocalCluster& cluste
     discard_cluster(cluster);
   }
   if (const auto entries = cluster.own_entries(); !entries.empty()) {
-    return fail(ErrorCode::invalid_usage, "{} is in the way of a new cluster; use another --dir",
-                printable(entries.front().string()));
+    return usage_error("{} is in the way of a new cluster; use another --dir",
+                       printable(entries.front().string()));
   }
   if (!cluster.processes().empty() || zookeeper_process(cluster)) {
     return fail(
@@ -163,16 +159,15 @@ Result<UpRequest> read_up_request(Context& context) {
   REGENT_TRY(args.excludes(local_flags::from_snapshot, {local_flags::brokers, local_flags::racks}));
   if (args[local_flags::metadata] == "quorum") {
     if (args.has(local_flags::from_snapshot)) {
-      return fail(ErrorCode::invalid_usage, "a rehearsal runs on the embedded or ZooKeeper store");
+      return usage_error("a rehearsal runs on the embedded or ZooKeeper store");
     }
     if (args[local_flags::brokers].value_or(default_local_brokers) < local_voters) {
-      return fail(ErrorCode::invalid_usage, "--metadata quorum takes at least {} brokers",
-                  local_voters);
+      return usage_error("--metadata quorum takes at least {} brokers", local_voters);
     }
   }
   REGENT_ASSIGN(settings, local_settings(context));
   if (settings.contains("advertised.listeners")) {
-    return fail(ErrorCode::invalid_usage, "brokers cannot share one advertised.listeners");
+    return usage_error("brokers cannot share one advertised.listeners");
   }
   UpRequest request{settings, {}, context.timeout().value_or(local_default_timeout)};
   if (const auto file = args[local_flags::from_snapshot]) {
@@ -184,7 +179,7 @@ Result<UpRequest> read_up_request(Context& context) {
 
 }  // namespace
 
-std::optional<std::string> dealt_rack(const Arguments& args, std::int32_t position) {
+std::optional<std::string> rack_at(const Arguments& args, std::int32_t position) {
   const std::string list = args[local_flags::racks].value_or("");
   const std::vector<std::string_view> racks = split(list, ',');
   if (racks.empty()) return std::nullopt;

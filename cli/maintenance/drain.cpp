@@ -2,7 +2,6 @@
 #include "admin/wording/wording.h"
 #include "cli/maintenance/maintenance.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
 
 namespace regent {

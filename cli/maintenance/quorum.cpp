@@ -1,10 +1,8 @@
 #include "admin/backend/polling.h"
 #include "admin/wording/wording.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cli/maintenance/maintenance.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -35,7 +33,7 @@ void show_quorum(Context& context, const QuorumStatus& quorum) {
     document["spare"] = quorum.spare();
     return context.print_json(document);
   }
-  std::vector<std::vector<std::string>> rows{{"VOTER", "ADDRESS", "STATE", "LAG", "NOTE"}};
+  Rows rows{{"VOTER", "ADDRESS", "STATE", "LAG", "NOTE"}};
   for (const VoterStatus& voter : quorum.voters) {
     rows.push_back({std::to_string(raw(voter.broker)), to_string(voter.endpoint),
                     std::string(name_of(voter.state)), voter.lag ? std::to_string(*voter.lag) : "?",
@@ -58,10 +56,10 @@ Result<ExitCode> run_quorum_status(Context& context) {
   REGENT_ASSIGN(quorum, quorum_of(snapshot));
   show_quorum(context, quorum);
   if (snapshot.store->reachable) return ExitCode::ok;
-  context.warn(fmt::format(
+  context.warn(
       "the quorum does not work{}: {}",
       snapshot.answered_by ? fmt::format(", as broker {} sees it", *snapshot.answered_by) : "",
-      printable(snapshot.store->problem)));
+      printable(snapshot.store->problem));
   return ExitCode::problem;
 }
 

@@ -6,13 +6,11 @@
 #include "admin/operations/roll_order.h"
 #include "admin/operations/roll_state.h"
 #include "admin/wording/wording.h"
+#include "cli/framework/checks.h"
 #include "cli/framework/connection.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
 #include "cli/local/process.h"
 #include "cli/maintenance/maintenance.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -29,9 +27,9 @@ constexpr Toggle skip_down{"--skip-down", "Leave out brokers that are down"};
 
 /// Every broker's address, so that a resumed roll can connect while the given one is down.
 SavedAddresses fallback_addresses(const Context& context, const Metadata& metadata) {
-  SavedAddresses way{.named = context.cluster_words()};
+  SavedAddresses way{.named = context.connection_flags()};
   for (const auto& [id, broker] : metadata.brokers) {
-    if (context.args().has(flags::admin_url)) {
+    if (context.has(flags::admin_url)) {
       way.admin_urls.push_back(broker.admin_url);
     } else if (broker.endpoint.port != 0) {
       way.bootstrap_servers.push_back(broker.endpoint);
@@ -52,7 +50,7 @@ Result<std::unique_ptr<Backend>> connect_for_roll(Context& context) {
   }
   if (direct || direct.error().code != ErrorCode::unreachable) return direct;
   const auto earlier =
-      find_interrupted_roll(context.args()[roll_flags::state], context.cluster_words());
+      find_interrupted_roll(context.args()[roll_flags::state], context.connection_flags());
   if (!earlier) return direct;
   if (!options.expected_cluster_id.empty() && options.expected_cluster_id != earlier->cluster_id) {
     return direct;
@@ -95,9 +93,9 @@ CommandFor local_restart_command(const std::string& directory, const std::string
 Result<CommandFor> choose_restart_command(Context& context, const Metadata& metadata) {
   const std::string pattern = context.args()[roll_flags::restart_command].value_or("");
   if (trim(pattern).empty() && !context.dry_run()) {
-    return fail(ErrorCode::invalid_usage,
-                "--restart-command is required, as in 'ssh {{host}} sudo systemctl restart "
-                "regent-broker'");
+    return usage_error(
+        "--restart-command is required, as in 'ssh {{host}} sudo systemctl restart "
+        "regent-broker'");
   }
   const auto mentions = [&](const char* word) { return pattern.find(word) != std::string::npos; };
   if (!pattern.empty() && !mentions("{id}") && !mentions("{host}") && !mentions("REGENT_BROKER_")) {
@@ -117,7 +115,7 @@ Result<RollOptions> roll_options(Context& context, const Metadata& metadata) {
   const Arguments& args = context.args();
   const auto has_rack = [](const auto& entry) { return entry.second.rack.has_value(); };
   if (args.has(roll_flags::by_rack) && std::ranges::none_of(metadata.brokers, has_rack)) {
-    return fail(ErrorCode::invalid_usage, "--by-rack needs racks, and no broker sets broker.rack");
+    return usage_error("--by-rack needs racks, and no broker sets broker.rack");
   }
   REGENT_ASSIGN(command_for, choose_restart_command(context, metadata));
   return RollOptions{
@@ -149,9 +147,8 @@ Json roll_document(const Roll& roll, RollOutcome outcome, const std::string& sta
 
 void print_roll_plan(Context& context, const Roll& roll, const CommandFor& command_for) {
   const Snapshot& snapshot = roll.snapshot();
-  const bool has_command = context.args().has(roll_flags::restart_command);
-  std::vector<std::vector<std::string>> rows = {
-      {"STEP", "BROKER", "RACK", has_command ? "COMMAND" : ""}};
+  const bool has_command = context.has(roll_flags::restart_command);
+  Rows rows = {{"STEP", "BROKER", "RACK", has_command ? "COMMAND" : ""}};
   int number = 0;
   for (const BrokerList& step : roll.steps()) {
     ++number;
@@ -169,7 +166,7 @@ ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& er
                              const std::string& state_path) {
   for (const ImpactReport& refusal : roll.refusals()) {
     context.write_note(describe_impact(refusal, roll.snapshot(),
-                                       CommandWriter(roll.snapshot(), context.cluster_words())));
+                                       CommandWriter(roll.snapshot(), context.connection_flags())));
   }
   const bool partway = !context.dry_run() && (roll.has_begun() || roll_interrupted != 0 ||
                                               error.code == ErrorCode::timed_out);
@@ -186,8 +183,7 @@ ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& er
 Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot snapshot,
                                  const std::string& path, const RollStateFile* file) {
   const std::string& cluster_id = snapshot.metadata.cluster.id;
-  REGENT_ASSIGN(state,
-                load_roll_state(path, cluster_id, context.args().has(roll_flags::start_over)));
+  REGENT_ASSIGN(state, load_roll_state(path, cluster_id, context.has(roll_flags::start_over)));
   REGENT_ASSIGN(options, roll_options(context, snapshot.metadata));
   state.way_back = fallback_addresses(context, snapshot.metadata);
   if (state.has_begun()) {
@@ -199,9 +195,7 @@ Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot sn
                  agreeing(state.done, "it", "them"));
   }
   Roll roll(options, std::move(state), std::move(snapshot));
-  if (!roll.skipped().empty()) {
-    context.warn(fmt::format("leaving out {} (down)", name_brokers(roll.skipped())));
-  }
+  if (!roll.skipped().empty()) context.warn("leaving out {} (down)", name_brokers(roll.skipped()));
   if (file != nullptr) catch_roll_interruptions();
   const Status ended = file == nullptr ? roll.check_ahead() : roll.run(*backend, *file);
   if (!ended) return report_stopped_roll(context, roll, ended.error(), path);
@@ -212,15 +206,13 @@ Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot sn
                   counted(std::ssize(roll.done()), "broker"), to_string(roll.done()));
   }
   const RollOutcome outcome = file == nullptr ? RollOutcome::planned : RollOutcome::done;
-  if (context.json()) context.print_json(roll_document(roll, outcome, path));
-  return ExitCode::ok;
+  return context.succeed(roll_document(roll, outcome, path));
 }
 
 Result<std::string> roll_state_path(const Context& context, const std::string& cluster_id) {
   const std::optional<std::string> path = context.args()[roll_flags::state];
   if (!path) return default_roll_state_path(cluster_id);
-  if (path->empty() || *path == "-")
-    return fail(ErrorCode::invalid_usage, "--state needs a file name");
+  if (path->empty() || *path == "-") return usage_error("--state needs a file name");
   return *path;
 }
 

@@ -3,8 +3,7 @@
 #include "admin/backend/polling.h"
 #include "admin/diagnose/impact_report.h"
 #include "admin/snapshot/capabilities.h"
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cli/maintenance/maintenance.h"
 #include "cluster/base/json.h"
 #include "cluster/controller/lookup.h"
@@ -90,11 +89,12 @@ class ShutdownRun {
         document(ShutdownState::refused));
   }
 
-  bool forced() const { return context_.args().has(flags::force); }
+  bool forced() const { return context_.has(flags::force); }
   ImpactReport report() const { return report_impact(snapshot_.metadata, {broker_}, verdict_); }
 
   std::string description() const {
-    return describe_impact(report(), snapshot_, CommandWriter(snapshot_, context_.cluster_words()));
+    return describe_impact(report(), snapshot_,
+                           CommandWriter(snapshot_, context_.connection_flags()));
   }
 
   Json document(ShutdownState state) const {
@@ -103,10 +103,7 @@ class ShutdownRun {
     return json;
   }
 
-  ExitCode succeed(ShutdownState state) {
-    if (context_.json()) context_.print_json(document(state));
-    return ExitCode::ok;
-  }
+  ExitCode succeed(ShutdownState state) { return context_.succeed(document(state)); }
 
   Context& context_;
   Snapshot snapshot_;

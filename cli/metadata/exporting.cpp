@@ -1,9 +1,7 @@
 #include "admin/transfer/offline_store.h"
 #include "admin/transfer/outdated.h"
-#include "cli/framework/format.h"
-#include "cli/metadata/actions.h"
+#include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/sys/save_file.h"
 
@@ -24,8 +22,8 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
   std::vector<std::string> folders = context.args()[metadata_flags::quorum_dir];
   const bool shared = !configs.empty() && configs.front().quorum_voters.empty();
   if (shared && !folders.empty()) {
-    return fail(ErrorCode::invalid_usage, "--quorum-dir is for a quorum, but --config names {}",
-                StoreLocation::of(configs.front()).describe());
+    return usage_error("--quorum-dir is for a quorum, but --config names {}",
+                       StoreLocation::of(configs.front()).describe());
   }
   for (const BrokerConfig& config : configs) folders.push_back(config.metadata_dir);
   Result<StoreReading> reading =
@@ -44,7 +42,7 @@ Result<MetadataExport> read_stopped_cluster(Context& context) {
                 reading.error().message);
   }
   REGENT_TRY(reading);
-  if (!reading->is_complete() && !context.args().has(flags::force)) {
+  if (!reading->is_complete() && !context.has(flags::force)) {
     return fail(ErrorCode::unsafe,
                 "the latest changes are sure to be only among a majority of the voters ({}), and "
                 "this reads {}. Add their files with --config, or copies of their regent-quorum "

@@ -2,10 +2,8 @@
 
 #include "admin/transfer/offline_store.h"
 #include "admin/transfer/outdated.h"
-#include "cli/framework/format.h"
-#include "cli/metadata/actions.h"
+#include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/sys/saved_text.h"
 
@@ -20,7 +18,7 @@ Result<MetadataExport> read_export(const std::string& path) {
 }
 
 struct Staleness {
-  std::string reason;  ///< Empty if the export is the cluster as it stopped.
+  std::optional<std::string> reason;  ///< None if the export is the cluster as it stopped.
   std::vector<std::string> doomed_folders;
 };
 
@@ -28,19 +26,17 @@ Result<Staleness> judge_staleness(const Context& context, const MetadataExport& 
                                   const std::vector<BrokerConfig>& configs) {
   Staleness staleness;
   std::vector<std::string> deleted;
-  if (context.args().has(metadata_flags::outdated)) staleness.reason = "--outdated says so";
+  if (context.has(metadata_flags::outdated)) staleness.reason = "--outdated says so";
   if (!exported.final) staleness.reason = "it was taken from " + printable(exported.source);
   for (const BrokerConfig& config : configs) {
     REGENT_ASSIGN(check, ask_offline(CheckDisks{config.id, config.log_dirs, exported.contents}));
-    if (check.ran_since && staleness.reason.empty()) {
+    if (check.ran_since && !staleness.reason) {
       staleness.reason = fmt::format("broker {} has run since it was taken", config.id);
     }
     std::ranges::move(check.doomed_folders, std::back_inserter(staleness.doomed_folders));
     std::ranges::move(check.deleted_folders, std::back_inserter(deleted));
   }
-  if (!staleness.reason.empty()) {
-    std::ranges::move(deleted, std::back_inserter(staleness.doomed_folders));
-  }
+  if (staleness.reason) std::ranges::move(deleted, std::back_inserter(staleness.doomed_folders));
   return staleness;
 }
 
@@ -51,7 +47,7 @@ void explain_restore(Context& context, const MetadataExport& exported, const Sta
       "  export does not give it, such as one created or moved since; --dry-run on each machine\n"
       "  lists them.\n"
       "  Every partition stays offline until all its replicas are back, then elects the best log.",
-      format_local_time(exported.taken_at), staleness.reason);
+      format_local_time(exported.taken_at), *staleness.reason);
   if (staleness.doomed_folders.empty()) return;
   context.note("On this machine that is the following.");
   for (const std::string& folder : staleness.doomed_folders)
@@ -77,8 +73,7 @@ Status check_target(const Context& context, const BrokerConfig& target) {
 Result<ExitCode> run_metadata_import(Context& context) {
   REGENT_ASSIGN(configs, named_broker_configs(context));
   if (configs.empty()) {
-    return fail(ErrorCode::invalid_usage,
-                "--config is required: a server.properties that names the new store");
+    return usage_error("--config is required: a server.properties that names the new store");
   }
   REGENT_ASSIGN(exported, read_export(context.args()[metadata_flags::file]));
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));
@@ -100,14 +95,13 @@ Result<ExitCode> run_metadata_import(Context& context) {
                 *running);
   }
 
-  const bool outdated = !staleness.reason.empty();
+  const bool outdated = staleness.reason.has_value();
   Json document = transfer_document(exported, metadata);
   document["outdated"] = outdated;
   document["deletes"] = staleness.doomed_folders;
   if (outdated) {
     explain_restore(context, exported, staleness);
-    const Status agreed = context.confirm("This restores metadata that may be out of date.");
-    if (!agreed) return context.report(agreed.error(), document);
+    REGENT_TRY(context.confirm("This restores metadata that may be out of date.", document));
     REGENT_ASSIGN(restored, as_outdated(std::move(exported), wall_clock_now()));
     exported = std::move(restored);
   } else if (!staleness.doomed_folders.empty()) {
@@ -116,10 +110,10 @@ Result<ExitCode> run_metadata_import(Context& context) {
         "aside:");
     for (const std::string& folder : staleness.doomed_folders)
       context.note("  {}", printable(folder));
-    const Status agreed = context.confirm(
+    REGENT_TRY(context.confirm(
         "That is right if they were deleted or moved away. If they are newer than the export, add "
-        "--outdated.");
-    if (!agreed) return context.report(agreed.error(), document);
+        "--outdated.",
+        document));
   }
   REGENT_TRY(retire_earlier_stores(exported, wall_clock_now()));
   if (!context.dry_run()) {

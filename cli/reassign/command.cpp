@@ -44,8 +44,8 @@ Status check_reassign_flags(const Arguments& args, const ReassignAction& chosen)
       for (const FlagSpec& flag : *listed) {
         if (args.has(flag) && std::ranges::count(chosen.sources, flag) == 0 &&
             std::ranges::count(chosen.options, flag) == 0) {
-          return fail(ErrorCode::invalid_usage, "{} does not go with {}; it belongs to {}",
-                      flag.name, chosen.flag.name, other.flag.name);
+          return usage_error("{} does not go with {}; it belongs to {}", flag.name,
+                             chosen.flag.name, other.flag.name);
         }
       }
     }
@@ -84,35 +84,16 @@ Command reassign_command() {
           "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs;\n"
           "without --wait every move starts at once, and --verify removes the throttle.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
-      .flags = {generate,
-                execute,
-                verify,
-                list,
-                cancel,
-                rollback,
-                topics_to_move_json_file,
-                topic,
-                all_topics,
-                broker_list,
-                balance,
-                replication_factor,
-                allow_decrease,
-                disable_rack_aware,
-                save_plan,
-                reassignment_json_file,
-                job,
-                all,
-                flags::throttle.with_help(
-                    "Copy at most this fast into, and out of, a broker; -1 lifts it"),
-                max_concurrent,
-                additional,
-                save_rollback,
-                disallow_replication_factor_change,
-                flags::wait.with_help("Show progress until the moves end, or until --timeout"),
-                flags::bootstrap_controller.with_help("The same as --bootstrap-server",
-                                                      "HOST:PORT"),
-                preserve_throttles,
-                replica_alter_log_dirs_throttle},
+      .flags = list_of(
+          generate, execute, verify, list, cancel, rollback, topics_to_move_json_file, topic,
+          all_topics, broker_list, balance, replication_factor, allow_decrease, disable_rack_aware,
+          save_plan, reassignment_json_file, job, all,
+          flags::throttle.with_help(
+              "Copy at most this fast into, and out of, a broker; -1 lifts it"),
+          max_concurrent, additional, save_rollback, disallow_replication_factor_change,
+          flags::wait.with_help("Show progress until the moves end, or until --timeout"),
+          flags::bootstrap_controller.with_help("The same as --bootstrap-server", "HOST:PORT"),
+          preserve_throttles, replica_alter_log_dirs_throttle),
       .examples =
           {"regent reassign --generate --all-topics --broker-list 1,2,3,4 --save-plan plan.json",
            "regent reassign --execute --reassignment-json-file plan.json --throttle 50MiB --wait",

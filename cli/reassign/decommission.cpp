@@ -1,20 +1,16 @@
 #include "admin/operations/decommission.h"
 
 #include "admin/backend/polling.h"
-#include "cli/framework/pricing.h"
+#include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
-#include "cli/reassign/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
 
 namespace regent {
 namespace {
 
-namespace decommission_flags {
-constexpr BrokersFlag to{"--to", "IDS",
-                         "Where its replicas go (default: any live broker that is not drained)"};
-}  // namespace decommission_flags
+constexpr BrokersFlag to_flag{
+    "--to", "IDS", "Where its replicas go (default: any live broker that is not drained)"};
 
 void show_evacuation(Context& context, const Evacuation& evacuation) {
   if (!evacuation.plan.changes().empty()) show_plan_summary(context, evacuation.plan.summary);
@@ -79,7 +75,7 @@ Status carry_out_decommission(Context& context, Backend& backend,
             context.note(
                 "Broker {0} is cordoned, so it gets no new replicas. To keep it after all: regent "
                 "configs --alter --broker {0} --delete-config {1} {2}",
-                options.broker, cordon_key, context.cluster_words());
+                options.broker, cordon_key, context.connection_flags());
           },
       .started =
           [&] {
@@ -99,12 +95,10 @@ Status carry_out_decommission(Context& context, Backend& backend,
 Result<ExitCode> run_decommission(Context& context) {
   const Arguments& args = context.args();
   REGENT_TRY(args.needs(flags::snapshot, {flags::dry_run}));
-  const DecommissionOptions options{args[flags::broker], args[decommission_flags::to],
-                                    args[flags::throttle], args.has(flags::wait),
-                                    context.timeout()};
+  const DecommissionOptions options{args[flags::broker], args[to_flag], args[flags::throttle],
+                                    args.has(flags::wait), context.timeout()};
   if (contains(options.targets.value_or(BrokerList()), options.broker)) {
-    return fail(ErrorCode::invalid_usage, "--to includes broker {}, which is the one to remove",
-                options.broker);
+    return usage_error("--to includes broker {}, which is the one to remove", options.broker);
   }
   Backend* backend = nullptr;
   if (!context.offline()) {
@@ -113,9 +107,7 @@ Result<ExitCode> run_decommission(Context& context) {
   }
   // Without a snapshot the decommission below fails too, and its error says more.
   if (const auto before = context.snapshot({.statuses = true})) {
-    Price price;
-    const Status agreed = agree_to_price(context, *before, {ForgetBroker{options.broker}}, price);
-    if (!agreed) return refuse_at_price(context, agreed.error(), price);
+    REGENT_TRY(agree_to_price(context, *before, {ForgetBroker{options.broker}}));
   }
   DecommissionReport report{options.broker};
   Status ended;
@@ -133,14 +125,12 @@ Result<ExitCode> run_decommission(Context& context) {
     ended = carry_out_decommission(context, *backend, options, report);
   }
   if (!ended) return context.report(ended.error(), as_json(report));
-  if (context.json()) context.print_json(as_json(report));
-  return ExitCode::ok;
+  return context.succeed(as_json(report));
 }
 
 }  // namespace
 
 Command decommission_command() {
-  using namespace decommission_flags;
   return {
       .name = "decommission",
       .summary = "Move a broker's replicas off, then stop and forget it",
@@ -150,7 +140,7 @@ Command decommission_command() {
           "Without --wait it only starts the moves; running it again carries on from there.\n"
           "On Apache Kafka a broker that is alive is only emptied: stop it, and run this again.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
-      .flags = {flags::broker.with_help("The broker to remove"), to, flags::throttle,
+      .flags = {flags::broker.with_help("The broker to remove"), to_flag, flags::throttle,
                 flags::wait.with_help("Wait for the moves, and finish the job")},
       .examples = {"regent decommission --broker 3 --dry-run",
                    "regent decommission --broker 3 --to 4,5 --throttle 50MB --wait"},

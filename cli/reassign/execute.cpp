@@ -2,12 +2,9 @@
 #include "admin/plan/plan_json.h"
 #include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
-#include "cli/framework/format.h"
-#include "cli/framework/pricing.h"
+#include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
-#include "cli/reassign/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -25,34 +22,35 @@ std::vector<std::string> moved_since(const NamedPlan& plan) {
 }
 
 Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
+  using namespace reassign_flags;
   const Arguments& args = context.args();
   const bool job_running = plan.job && plan.job->state == JobState::running;
-  if (args.has(reassign_flags::job) && !job_running) {
+  if (args.has(job) && !job_running) {
     return fail(ErrorCode::not_found, "job {} has ended ({}), so it has no limits to change",
                 plan.job->id, name_of(plan.job->state));
   }
-  if (args.has(reassign_flags::disallow_replication_factor_change)) {
+  if (args.has(disallow_replication_factor_change)) {
     const auto changes = factor_changes(plan.snapshot.metadata, plan.partitions, true);
     if (!changes.empty()) {
       return fail(ErrorCode::invalid_replication_factor,
                   "the plan changes the replication factor of {}", join_some(changes));
     }
   }
-  if (args.has(reassign_flags::rollback)) {
+  if (args.has(rollback)) {
     if (const auto moved = moved_since(plan); !moved.empty()) {
-      context.warn(fmt::format("this also undoes what later jobs did to {}", join_some(moved)));
+      context.warn("this also undoes what later jobs did to {}", join_some(moved));
     }
   }
-  if (args.has(reassign_flags::max_concurrent) && !args.has(flags::wait)) {
+  if (args.has(max_concurrent) && !args.has(flags::wait)) {
     REGENT_TRY(context.require(Capability::jobs));
   }
-  return StartReassignment{.partitions = plan.partitions,
-                           .throttle = args[flags::throttle],
-                           .max_concurrent = args[reassign_flags::max_concurrent],
-                           // Rolling back a running job retargets its moves.
-                           .additional = args.has(reassign_flags::additional) ||
-                                         (args.has(reassign_flags::rollback) && job_running),
-                           .dry_run = context.dry_run()};
+  return StartReassignment{
+      .partitions = plan.partitions,
+      .throttle = args[flags::throttle],
+      .max_concurrent = args[max_concurrent],
+      // Rolling back a running job retargets its moves.
+      .additional = args.has(additional) || (args.has(rollback) && job_running),
+      .dry_run = context.dry_run()};
 }
 
 Result<JobStarted> start_or_simulate(Context& context, const Snapshot& snapshot,
@@ -60,19 +58,19 @@ Result<JobStarted> start_or_simulate(Context& context, const Snapshot& snapshot,
   if (context.offline() && request.dry_run) return rules_of(snapshot)->foresee(request);
   REGENT_ASSIGN(backend, context.backend());
   return start_reassignment(*backend, request, context.args()[reassign_flags::save_rollback],
-                            context.args().has(flags::wait));
+                            context.has(flags::wait));
 }
 
 void explain_moves_on_kafka(Context& context, const StartReassignment& request,
                             const JobStarted& started) {
   if (started.reattached) context.note("Some of the plan's moves were running already.");
-  if (context.args().has(flags::wait)) return;
+  if (context.has(flags::wait)) return;
   const std::string file =
       shell_word(printable(*context.args()[reassign_flags::reassignment_json_file]));
   context.note("Kafka runs every move at once{}; with --wait, Regent would run them in batches.",
                request.throttle > 0 ? ", and keeps the throttle until --verify removes it" : "");
   context.note("  Follow it:  regent reassign --verify --reassignment-json-file {} --wait {}", file,
-               context.cluster_words());
+               context.connection_flags());
 }
 
 /// The brokers that are down, and without which some partition of the plan would have no copy.
@@ -108,8 +106,8 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
     context.note("Started job {}. It finishes by itself{}.", *started.job_id,
                  request.throttle.value_or(-1) > 0 ? ", and its throttle ends with it" : "");
   }
-  const std::string cluster = context.cluster_words();
-  if (!context.args().has(flags::wait)) {
+  const std::string cluster = context.connection_flags();
+  if (!context.has(flags::wait)) {
     context.note("  Follow it:  regent reassign --verify --job {} --wait {}", *started.job_id,
                  cluster);
   }
@@ -123,7 +121,7 @@ void show_start(Context& context, const ReassignDialect& dialect, const StartRea
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
       plan_to_json(started.current));
-  const bool starts_later = without_jobs && context.args().has(flags::wait);
+  const bool starts_later = without_jobs && context.has(flags::wait);
   if (!request.dry_run && !starts_later) {
     dialect.print_throttles(context, request, !without_jobs);
     context.print("Successfully started partition reassignment{} for {}",
@@ -155,13 +153,10 @@ Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& d
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
   if (!plan.snapshot.can(Capability::jobs) && context.json() && request.throttle > 0 &&
-      !context.args().has(flags::wait)) {
+      !context.has(flags::wait)) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
   }
-  Price price;
-  if (const Status agreed = agree_to_price(context, plan.snapshot, {request}, price); !agreed) {
-    return refuse_at_price(context, agreed.error(), price);
-  }
+  REGENT_ASSIGN(price, agree_to_price(context, plan.snapshot, {request}));
   const Result<JobStarted> started = start_or_simulate(context, plan.snapshot, request);
   if (!started) return dialect.refuse_start(context, started.error());
   show_start(context, dialect, request, *started, summary, plan.snapshot);
@@ -174,7 +169,7 @@ Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& d
                 {"reattached", started->reattached}};
   if (started->job_id) document["job_id"] = as_json(*started->job_id);
   ExitCode code = ExitCode::ok;
-  if (context.args().has(flags::wait) && !request.dry_run) {
+  if (context.has(flags::wait) && !request.dry_run) {
     const Result<Progress> progress = drive_showing_progress(context, request);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));

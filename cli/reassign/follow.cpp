@@ -3,22 +3,15 @@
 #include "admin/operations/reassignment.h"
 #include "admin/plan/summary.h"
 #include "cli/reassign/reassign.h"
-#include "cli/reassign/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
-std::string name_of_move(const MoveProgress& move) {
-  return printable(to_string(TopicPartition{move.topic, move.partition}));
-}
-
 /// On Apache Kafka, takes off the throttles of those of `partitions` that are not moving.
 Status clear_throttles(Context& context, const ReassignDialect& dialect,
                        const std::vector<TopicPartition>& partitions) {
-  if (context.offline() || context.dry_run() ||
-      context.args().has(reassign_flags::preserve_throttles)) {
+  if (context.offline() || context.dry_run() || context.has(reassign_flags::preserve_throttles)) {
     return {};
   }
   REGENT_ASSIGN(backend, context.backend());
@@ -64,7 +57,7 @@ ExitCode finish_status(Context& context, const ReassignDialect& dialect, const P
     document["stale"] = stale;
     context.print_json(document);
   }
-  if (context.args().has(flags::wait)) return finish_wait(context, progress);
+  if (context.has(flags::wait)) return finish_wait(context, progress);
   if (!context.json()) {
     show_progress(context, progress);
     if (progress.state == MoveState::mismatch) finish_wait(context, progress);
@@ -87,7 +80,7 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
   std::erase_if(names, [&](const TopicPartition& name) {
     const PartitionState* state = plan.snapshot.metadata.partition(name);
     return state == nullptr ||
-           (context.args().has(reassign_flags::job) && state->last_job != plan.job->id);
+           (context.has(reassign_flags::job) && state->last_job != plan.job->id);
   });
   return names;
 }
@@ -142,18 +135,14 @@ void ReassignDialect::print_released(Context& context, const ReleasedThrottles& 
   if (!topics.empty()) print_clearing_line(context, "topic", topics.size(), join(topics, ","));
 }
 
-ExitCode ReassignDialect::exit_code(MoveState state) const { return exit_code_for(state); }
-
 Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(plan, load_named_plan(context));
-  const bool wait = context.args().has(flags::wait);
+  const bool wait = context.has(flags::wait);
   if (!wait) context.note_if_stale(plan.snapshot);
   REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
                                : present_progress(context, plan));
   context.print("Status of partition reassignment:");
-  for (const MoveProgress& move : progress.partitions) {
-    print_verdict(context, move);
-  }
+  for (const MoveProgress& move : progress.partitions) print_verdict(context, move);
   context.print("");
   REGENT_TRY(clear_throttles(context, dialect, partitions_of(plan.partitions)));
   const bool under_way =
@@ -171,8 +160,7 @@ Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dia
   context.print("{}", progress.partitions.empty() ? "No partition reassignments found."
                                                   : "Current partition reassignments:");
   for (const MoveProgress& move : progress.partitions) print_listed(context, move);
-  if (!context.args().has(flags::wait))
-    return finish_status(context, dialect, progress, snapshot.stale);
+  if (!context.has(flags::wait)) return finish_status(context, dialect, progress, snapshot.stale);
   REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress)));
   return finish_status(context, dialect, ended, false);
 }
@@ -180,7 +168,7 @@ Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dia
 Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect) {
   NamedPlan plan;
   CancelReassignment request{.dry_run = context.dry_run()};
-  if (!context.args().has(reassign_flags::all)) {
+  if (!context.has(reassign_flags::all)) {
     REGENT_ASSIGN(named, load_named_plan(context));
     plan = std::move(named);
     request.partitions = partitions_to_cancel(context, plan);
@@ -194,7 +182,7 @@ Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& di
                 {"pending", as_json(cancelled.pending)},
                 {"dry_run", request.dry_run}};
   ExitCode code = ExitCode::ok;
-  if (context.args().has(flags::wait) && !request.dry_run) {
+  if (context.has(flags::wait) && !request.dry_run) {
     const Result<Progress> progress = wait_for_originals(context, cancelled);
     if (!progress) return context.report(progress.error(), document);
     document.update(as_json(*progress));

@@ -1,18 +1,32 @@
+// --generate, and the reading and printing of plans that the other actions share.
+
 #include <algorithm>
 
 #include "admin/input/input_files.h"
 #include "admin/operations/reassignment.h"
+#include "admin/plan/plan.h"
 #include "admin/plan/plan_json.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
-#include "cli/reassign/views.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
+#include "cluster/sys/save_file.h"
 
 namespace regent {
 namespace {
+
+Goal goal_from(const Arguments& args) {
+  Goal goal{.brokers = *args[reassign_flags::broker_list],
+            .replication_factor = args[reassign_flags::replication_factor],
+            .allow_decrease = args.has(reassign_flags::allow_decrease),
+            .rack_aware = !args.has(reassign_flags::disable_rack_aware),
+            .throttle = args[flags::throttle]};
+  if (args.has(reassign_flags::topic)) goal.topics = args[reassign_flags::topic];
+  if (goal.replication_factor) goal.balance = Balance::none;
+  goal.balance = args[reassign_flags::balance].value_or(goal.balance);
+  return goal;
+}
 
 Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* side) {
   REGENT_TRY(context.require(Capability::jobs));
@@ -23,6 +37,36 @@ Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* 
 }
 
 }  // namespace
+
+Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& dialect) {
+  const Arguments& args = context.args();
+  Goal goal = goal_from(args);
+  std::optional<TopicsFile> topics;
+  if (const auto path = args[reassign_flags::topics_to_move_json_file]) {
+    REGENT_ASSIGN(file, read_topics_file(*path));
+    for (const std::string& note : file.notes) context.note("{}", note);
+    goal.topics = file.topics;
+    topics = std::move(file);
+  }
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
+  context.note_if_stale(snapshot);
+  if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));
+  REGENT_ASSIGN(made, dialect.make_plan(context, snapshot, goal));
+  const auto plan_file = args[reassign_flags::save_plan];
+  if (plan_file) REGENT_TRY(save_file(*plan_file, plan_to_json(made.proposed) + '\n'));
+
+  if (context.json()) {
+    print_plans_json(context, made.current, made.proposed,
+                     {{"summary", as_json(made.summary)}, {"warnings", as_json(made.warnings)}});
+  } else {
+    context.print("Current partition replica assignment\n{}\n", plan_to_json(made.current));
+    context.print("Proposed partition reassignment configuration\n{}", plan_to_json(made.proposed));
+    show_plan_summary(context, made.summary, goal.balance == Balance::bytes);
+    if (plan_file) context.note("Saved the proposed plan as {}.", printable(*plan_file));
+  }
+  context.warn(made.warnings);
+  return ExitCode::ok;
+}
 
 Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job) {
   REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .job = job}));
@@ -57,11 +101,12 @@ Result<NamedPlan> load_named_plan(Context& context) {
   return NamedPlan{std::move(file.partitions), std::nullopt, std::move(snapshot)};
 }
 
+std::string name_of_move(const MoveProgress& move) {
+  return printable(to_string(TopicPartition{move.topic, move.partition}));
+}
+
 std::string partition_names(const std::vector<TopicPartition>& partitions) {
-  std::vector<std::string> names;
-  names.reserve(partitions.size());
-  for (const TopicPartition& each : partitions) names.push_back(printable(to_string(each)));
-  return join(names, ",");
+  return join(texts_of(partitions, [](auto& it) { return printable(to_string(it)); }), ",");
 }
 
 std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan) {
@@ -85,8 +130,7 @@ ExitCode finish_wait(Context& context, const Progress& progress) {
   } else if (progress.state == MoveState::mismatch) {
     std::vector<std::string> names;
     for (const MoveProgress& move : progress.partitions) {
-      if (move.state != MoveState::mismatch) continue;
-      names.push_back(printable(to_string(TopicPartition{move.topic, move.partition})));
+      if (move.state == MoveState::mismatch) names.push_back(name_of_move(move));
     }
     context.note("Not where the plan says, nor on the way there: {}.", join_some(names));
   } else if (std::ranges::any_of(progress.partitions,

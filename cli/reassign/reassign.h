@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "admin/plan/plan.h"
 #include "admin/plan/progress.h"
+#include "admin/plan/summary.h"
 #include "cli/framework/context.h"
 
 namespace regent {
@@ -53,26 +56,30 @@ struct NamedPlan {
   Snapshot snapshot;
 };
 
+inline ExitCode exit_code_for(MoveState state) {
+  if (state == MoveState::done) return ExitCode::ok;
+  return state == MoveState::mismatch ? ExitCode::problem : ExitCode::unfinished;
+}
+
 /// Where `regent reassign` and kafka-reassign-partitions.sh differ. The defaults are Regent's.
 struct ReassignDialect {
   virtual ~ReassignDialect() = default;
-  virtual Result<Plan> make_plan(Context& context, const Snapshot& snapshot,
-                                 const Goal& goal) const;
-  /// Ends an --execute that the cluster has refused.
-  virtual Result<ExitCode> refuse_start(Context& /*context*/, const Error& error) const {
-    return error;
+  virtual Result<Plan> make_plan(Context&, const Snapshot& snapshot, const Goal& goal) const {
+    return plan(snapshot, goal);
   }
+  /// Ends an --execute that the cluster has refused.
+  virtual Result<ExitCode> refuse_start(Context&, const Error& error) const { return error; }
   /// Prints the limits under which the moves have started.
   virtual void print_throttles(Context& context, const StartReassignment& request,
                                bool has_jobs) const;
   /// Prints the throttles that --verify or --cancel has just taken off an Apache Kafka cluster.
   virtual void print_released(Context& context, const ReleasedThrottles& released) const;
   /// Called when --verify finds that nothing is moving any more.
-  virtual void print_verified(Context& /*context*/, const NamedPlan& /*plan*/) const {}
+  virtual void print_verified(Context&, const NamedPlan&) const {}
   /// Called after the moves that --cancel has cancelled have been listed.
-  virtual void print_cancelled(Context& /*context*/, const NamedPlan& /*plan*/) const {}
+  virtual void print_cancelled(Context&, const NamedPlan&) const {}
   /// The exit code of --verify and --list when they do not wait.
-  virtual ExitCode exit_code(MoveState state) const;
+  virtual ExitCode exit_code(MoveState state) const { return exit_code_for(state); }
 };
 
 Command reassign_command();
@@ -91,6 +98,7 @@ Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job 
 /// Reads a file before it asks the cluster anything.
 Result<NamedPlan> load_named_plan(Context& context);
 
+std::string name_of_move(const MoveProgress& move);
 /// "t-0,t-1"
 std::string partition_names(const std::vector<TopicPartition>& partitions);
 std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan);
@@ -107,5 +115,43 @@ void print_clearing_line(Context& context, std::string_view level, std::size_t c
 
 /// Says on stderr how a wait ended, and gives the exit code.
 ExitCode finish_wait(Context& context, const Progress& progress);
+
+// Plans and their progress as people see them. All of it goes to stderr.
+
+/// Copies, bytes, the time at the throttle, and a before-and-after bar for each broker. The bars
+/// are of replicas, or else of bytes.
+void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_of_bytes = false);
+
+/// Bytes done, time left, the jobs' limits, and what blocks any move with the ways out.
+void show_progress(Context& context, const Progress& progress);
+
+using ObstacleKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
+
+/// A bar on a terminal, and plain lines in a log. Each blockage is reported once.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(Context& context) : context_(context) {}
+  ~ProgressDisplay() { end_bar(); }
+
+  void update(const Progress& progress);
+  /// Ends the bar's line. Call it before printing anything else.
+  void end_bar();
+
+ private:
+  Context& context_;
+  std::set<ObstacleKey> reported_;
+  bool bar_drawn_ = false;
+  int logged_tenth_ = -1;
+  Instant logged_at_;
+};
+
+/// Says that the moves depend on this command, where the cluster has no jobs.
+void note_if_foreground(Context& context, const Backend& backend);
+
+/// wait_for_reassignment() up to --timeout, with a ProgressDisplay.
+Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
+
+/// see_reassignment_through() up to --timeout, with a ProgressDisplay.
+Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request);
 
 }  // namespace regent

@@ -3,23 +3,18 @@
 #include "cli/framework/connection.h"
 #include "cli/records/records.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
-namespace deletion_flags {
-constexpr RequiredTextFlag offset_json_file{
+constexpr RequiredTextFlag offset_json_file_flag{
     "--offset-json-file", "FILE", "The first offset to keep in each partition; - is stdin"};
-}  // namespace deletion_flags
 
 using NewStarts = Answers<TopicPartition, Offset>;
 
 void note_deletion_cost(Context& context, const RecordDeletions& deletions,
                         const UnreadRecords& unread) {
-  std::vector<std::vector<std::string>> rows = {
-      {"PARTITION", "START", "NEW START", "DELETES", "KEEPS"}};
+  Rows rows = {{"PARTITION", "START", "NEW START", "DELETES", "KEEPS"}};
   for (const auto& [partition, deletion] : deletions) {
     rows.push_back({to_string(partition), std::to_string(deletion.log.start),
                     std::to_string(deletion.before), std::to_string(deletion.count()),
@@ -27,8 +22,8 @@ void note_deletion_cost(Context& context, const RecordDeletions& deletions,
   }
   context.explain("{}", trim(format_table(rows)));
   for (const auto& [group, count] : unread.totals()) {
-    context.warn(fmt::format("group '{}' has not yet read {}{} of these records", printable(group),
-                             unread.upper_bounds.contains(group) ? "up to " : "", count));
+    context.warn("group '{}' has not yet read {}{} of these records", printable(group),
+                 unread.upper_bounds.contains(group) ? "up to " : "", count);
   }
   for (const Error& gap : unread.gaps()) {
     context.warn("not every group's position is known: " + gap.message);
@@ -72,10 +67,10 @@ void print_new_starts(Context& context, const DeleteRecordsDialect& dialect,
 }  // namespace
 
 Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect& dialect) {
-  REGENT_ASSIGN(source, read_source_text(context.args()[deletion_flags::offset_json_file]));
+  REGENT_ASSIGN(source, read_source_text(context.args()[offset_json_file_flag]));
   REGENT_ASSIGN(file, parse_deletion_file(std::move(source)));
   for (const std::string& repair : file.notes) context.note("{}", repair);
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
 
   const auto plan = plan_record_deletion(kafka, file.before);
   const std::map<TopicPartition, Error> impossible = failures_in(plan);
@@ -92,11 +87,8 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
   const UnreadRecords unread = count_unread(kafka, deletions);
   note_deletion_cost(context, deletions, unread);
   if (total > 0) {
-    const Status confirmed =
-        context.confirm(fmt::format("This deletes {} for good.", counted(total, "record")));
-    if (!confirmed) {
-      return context.report(confirmed.error(), deletion_json(context, deletions, unread, {}));
-    }
+    REGENT_TRY(context.confirm(fmt::format("This deletes {} for good.", counted(total, "record")),
+                               deletion_json(context, deletions, unread, {})));
   }
 
   NewStarts starts;
@@ -112,12 +104,10 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
   if (const auto failures = failures_in(starts); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }
-  if (context.json()) context.print_json(document);
-  return ExitCode::ok;
+  return context.succeed(document);
 }
 
 Command delete_records_command() {
-  using namespace deletion_flags;
   return {
       .name = "delete-records",
       .summary = "Delete partitions' records before an offset",
@@ -126,7 +116,7 @@ Command delete_records_command() {
           "needs --yes. An offset of -1 stands for all. The file looks like this:\n"
           R"(  {"partitions": [{"topic": "orders", "partition": 0, "offset": 100}]})",
       .common = {.cluster = true, .dry_run = true, .yes = true},
-      .flags = {offset_json_file},
+      .flags = {offset_json_file_flag},
       .examples = {"regent delete-records --offset-json-file offsets.json --dry-run",
                    "regent delete-records --offset-json-file offsets.json --yes"},
       .run = [](Context& context) { return run_delete_records(context, {}); }};

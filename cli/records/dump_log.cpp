@@ -2,14 +2,11 @@
 
 #include "admin/operations/segment_reading.h"
 #include "cli/records/records.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
-namespace dump_flags {
-constexpr Toggle values{"--values", "Only the values; unescaped, unless stdout is a terminal"};
-}  // namespace dump_flags
+constexpr Toggle values_flag{"--values", "Only the values; unescaped, unless stdout is a terminal"};
 
 std::string dump_log_field(const std::optional<ByteView>& bytes) {
   return bytes ? printable(*bytes) : "(null)";
@@ -29,9 +26,9 @@ std::string dump_log_line(const Record& record) {
 Result<ExitCode> run_dump_log(Context& context) {
   const Arguments& args = context.args();
   if (args.operands().size() != 1) {
-    return fail(ErrorCode::invalid_usage, "name one segment file, or one folder of them");
+    return usage_error("name one segment file, or one folder of them");
   }
-  const bool values = args.has(dump_flags::values);
+  const bool values = args.has(values_flag);
   const bool raw_bytes = values && !Context::stdout_is_terminal();
   std::string pending;
   const Status read = read_segments(args.operands().front(), [&](const Record& record) {
@@ -48,7 +45,6 @@ Result<ExitCode> run_dump_log(Context& context) {
 }  // namespace
 
 Command dump_log_command() {
-  using namespace dump_flags;
   return {
       .name = "dump-log",
       .summary = "Print the records in a segment file or folder, such as those set aside",
@@ -56,7 +52,7 @@ Command dump_log_command() {
           "One line a record, with tabs between offset, time, key, value and headers. It reads\n"
           "files on this machine, and needs no running broker.",
       .common = {.output = false},
-      .flags = {values},
+      .flags = {values_flag},
       .operands = "PATH",
       .examples = {"regent dump-log /data/orders-0/00000000000000000000.log",
                    "regent dump-log --values /data/regent-set-aside/orders-0.*"},

@@ -3,8 +3,6 @@
 #include "cli/framework/connection.h"
 #include "cli/records/records.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -76,8 +74,7 @@ void print_kafka_report(Context& context, const BrokerDirectories& answers) {
 void note_disk_table(Context& context, const BrokerDirectories& answers) {
   const std::string unknown = "unknown";
   const auto size = [&](auto bytes) { return bytes ? format_bytes(*bytes) : unknown; };
-  std::vector<std::vector<std::string>> rows = {
-      {"BROKER", "REPLICAS", "SIZE", "DISK FREE", "DISK TOTAL", "DIRECTORY"}};
+  Rows rows = {{"BROKER", "REPLICAS", "SIZE", "DISK FREE", "DISK TOTAL", "DIRECTORY"}};
   for (const auto& [broker, directories] : answers) {
     const std::string id = std::to_string(raw(broker));
     if (!directories) {
@@ -98,7 +95,7 @@ void note_disk_table(Context& context, const BrokerDirectories& answers) {
 }  // namespace
 
 Result<LogDirsOutcome> run_log_dirs(Context& context, ListableBrokers listable) {
-  REGENT_ASSIGN(kafka, kafka_of(context));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
   KafkaClient& client = kafka.client;
   REGENT_ASSIGN(directory, TopicDirectory::read(client));
   REGENT_ASSIGN(topics, listed_topics(context, client, directory));

@@ -10,7 +10,6 @@
 #include "cli/records/records.h"
 #include "cli/topics/pattern.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
@@ -29,83 +28,48 @@ constexpr TextFlag time{
     "on: 2025-01-31T09:14:02Z, or milliseconds since 1970"};
 }  // namespace offset_flags
 
-/// The partitions that the flags select.
-class PartitionSelection {
- public:
-  /// From --topic-partitions, or --topic and --partitions, and --exclude-internal-topics.
-  static Result<PartitionSelection> parse(const Arguments& args);
+struct PartitionRange {
+  TopicPattern topics;
+  std::int64_t first = 0;
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();  ///< Not included.
 
-  bool matches(const TopicPartition& partition) const;
-  /// The topics that are spelt out with no pattern, so that a misspelt one can be noticed.
-  std::vector<std::string> named_topics() const;
-
- private:
-  struct Rule {
-    TopicPattern topics;
-    std::int64_t first = 0;
-    std::int64_t end = std::numeric_limits<std::int64_t>::max();  ///< Not included.
-  };
-
-  static Result<Rule> parse_rule(std::string_view text);
-
-  std::vector<Rule> rules_;
-  bool exclude_internal_ = false;
+  bool holds(const TopicPartition& name) const {
+    return first <= name.partition && name.partition < end && topics.matches(name.topic);
+  }
 };
 
-Result<PartitionSelection::Rule> PartitionSelection::parse_rule(std::string_view text) {
+Result<PartitionRange> parse_range(std::string_view text) {
   static const re2::RE2 form(R"(([^:]*)(?::(\d{0,10})(-?)(\d{0,10}))?)");
   std::string topics, first, dash, end;
   if (!re2::RE2::FullMatch(std::string(trim(text)), form, &topics, &first, &dash, &end) ||
       (dash.empty() && !end.empty())) {
-    return fail(ErrorCode::invalid_usage,
-                "--topic-partitions: '{}' is not TOPIC, TOPIC:N or TOPIC:FIRST-END",
-                printable(text));
+    return usage_error("--topic-partitions: '{}' is not TOPIC, TOPIC:N or TOPIC:FIRST-END",
+                       printable(text));
   }
   REGENT_ASSIGN(pattern, TopicPattern::parse(topics.empty() ? ".*" : topics));
-  Rule rule{pattern, parse_integer(first).value_or(0)};
-  rule.end =
-      dash.empty() && !first.empty() ? rule.first + 1 : parse_integer(end).value_or(rule.end);
-  return rule;
+  PartitionRange range{pattern, parse_integer(first).value_or(0)};
+  range.end =
+      dash.empty() && !first.empty() ? range.first + 1 : parse_integer(end).value_or(range.end);
+  return range;
 }
 
-Result<PartitionSelection> PartitionSelection::parse(const Arguments& args) {
-  REGENT_TRY(
-      args.excludes(offset_flags::topic_partitions, {flags::topic, offset_flags::partitions}));
-  PartitionSelection filter;
-  filter.exclude_internal_ = args.has(offset_flags::exclude_internal_topics);
-  if (const auto rules = args[offset_flags::topic_partitions]) {
-    for (const std::string_view text : split(*rules, ',')) {
+Result<std::vector<PartitionRange>> given_ranges(const Arguments& args) {
+  using namespace offset_flags;
+  REGENT_TRY(args.excludes(topic_partitions, {flags::topic, partitions}));
+  std::vector<PartitionRange> ranges;
+  if (const auto listed = args[topic_partitions]) {
+    for (const std::string_view text : split(*listed, ',')) {
       if (trim(text).empty()) continue;
-      REGENT_ASSIGN(rule, parse_rule(text));
-      filter.rules_.push_back(std::move(rule));
+      REGENT_ASSIGN(range, parse_range(text));
+      ranges.push_back(std::move(range));
     }
-    return filter;
+    return ranges;
   }
   REGENT_ASSIGN(pattern, TopicPattern::parse(args[flags::topic].value_or(".*")));
-  if (const auto listed = args[offset_flags::partitions]) {
-    REGENT_ASSIGN(numbers, parse_partition_numbers("--partitions", *listed));
-    for (const std::int64_t number : numbers)
-      filter.rules_.push_back({pattern, number, number + 1});
-  } else {
-    filter.rules_.push_back({pattern});
-  }
-  return filter;
-}
-
-bool PartitionSelection::matches(const TopicPartition& partition) const {
-  if (exclude_internal_ && is_internal_topic(partition.topic)) return false;
-  return std::ranges::any_of(rules_, [&](const Rule& rule) {
-    return rule.first <= partition.partition && partition.partition < rule.end &&
-           rule.topics.matches(partition.topic);
-  });
-}
-
-std::vector<std::string> PartitionSelection::named_topics() const {
-  std::vector<std::string> names;
-  for (const Rule& rule : rules_) {
-    if (const auto name = rule.topics.only_topic()) names.push_back(*name);
-  }
-  return names;
+  if (!args.has(partitions)) return std::vector{PartitionRange{pattern}};
+  REGENT_ASSIGN(numbers, parse_partition_numbers(partitions.name, *args[partitions]));
+  for (const std::int64_t number : numbers) ranges.push_back({pattern, number, number + 1});
+  return ranges;
 }
 
 using FoundOffsets = Answers<TopicPartition, std::optional<Offset>>;
@@ -131,25 +95,30 @@ Result<std::int64_t> given_timestamp(const Arguments& args) {
   if (const auto time = parse_date_time(text)) {
     return std::max<std::int64_t>(time->time_since_epoch().count(), 0);
   }
-  return fail(ErrorCode::invalid_usage,
-              "--time: '{}' is not latest, earliest, max-timestamp, milliseconds since 1970, or a "
-              "time such as 2025-01-31T09:14:02Z",
-              printable(text));
+  return usage_error(
+      "--time: '{}' is not latest, earliest, max-timestamp, milliseconds since 1970, or a "
+      "time such as 2025-01-31T09:14:02Z",
+      printable(text));
 }
 
 Result<std::set<TopicPartition>> matching_partitions(Context& context, KafkaClient& client,
-                                                     const PartitionSelection& filter) {
+                                                     const std::vector<PartitionRange>& ranges) {
   REGENT_ASSIGN(directory, TopicDirectory::read(client));
-  for (const std::string& topic : filter.named_topics()) {
-    const auto partitions = directory.partitions_of(topic);
-    if (partitions) continue;
-    REGENT_TRY(context.guard(with_topic_suggestion(client, topic, partitions.error())));
+  for (const PartitionRange& range : ranges) {
+    // A name without a pattern that matches nothing is probably misspelt.
+    const std::optional<std::string> topic = range.topics.only_topic();
+    if (!topic) continue;
+    const auto known = directory.partitions_of(*topic);
+    if (!known) REGENT_TRY(context.guard(with_topic_suggestion(client, *topic, known.error())));
   }
+  const bool skips_internal = context.has(offset_flags::exclude_internal_topics);
   std::set<TopicPartition> matching;
   for (const std::string& topic : directory.topics()) {
     REGENT_ASSIGN(partitions, directory.partitions_of(topic));
+    if (skips_internal && is_internal_topic(topic)) continue;
     for (const TopicPartition& partition : partitions) {
-      if (filter.matches(partition)) matching.insert(partition);
+      const auto holds_it = [&](const PartitionRange& range) { return range.holds(partition); };
+      if (std::ranges::any_of(ranges, holds_it)) matching.insert(partition);
     }
   }
   if (!matching.empty()) return matching;
@@ -205,10 +174,10 @@ Json offsets_json(const FoundOffsets& found) {
 }  // namespace
 
 Result<ExitCode> run_offsets(Context& context, PartitionOrder order) {
-  REGENT_ASSIGN(filter, PartitionSelection::parse(context.args()));
+  REGENT_ASSIGN(ranges, given_ranges(context.args()));
   REGENT_ASSIGN(timestamp, given_timestamp(context.args()));
-  REGENT_ASSIGN(kafka, kafka_of(context));
-  REGENT_ASSIGN(partitions, matching_partitions(context, kafka.client, filter));
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
+  REGENT_ASSIGN(partitions, matching_partitions(context, kafka.client, ranges));
   REGENT_ASSIGN(found, offsets_at(context, kafka, partitions, timestamp));
   const std::vector<Error> gaps = by_cause(failures_in(found));
   print_offset_lines(context, found, order);

@@ -4,8 +4,6 @@
 #include "cli/topics/pattern.h"
 #include "cli/topics/topics.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -79,7 +77,7 @@ Result<AddPartitions> growth_of(const Topic& topic, std::int32_t total,
 Result<SelectedTopics> select_topics_to_change(Context& context, const TopicsDialect& dialect) {
   REGENT_TRY(context.backend());
   REGENT_ASSIGN(selected,
-                select_topics(context, dialect, !context.args().has(topic_flags::if_exists), true));
+                select_topics(context, dialect, !context.has(topic_flags::if_exists), true));
   if (selected.names.empty() && selected.snapshot.stale) {
     return fail(ErrorCode::no_controller,
                 "without a controller it is not known which topics exist");
@@ -109,7 +107,7 @@ void explain_how_to_restore(Context& context, const Snapshot& snapshot, const To
       grace > 0ms) {
     return context.explain(
         "  To bring it back within {}: regent topics --undelete --topic {} --topic-id={} {}",
-        format_duration(grace), topic.name, to_string(topic.id), context.cluster_words());
+        format_duration(grace), topic.name, to_string(topic.id), context.connection_flags());
   }
   std::string configs;
   for (const auto& [key, value] : topic.overrides.values) {
@@ -119,7 +117,7 @@ void explain_how_to_restore(Context& context, const Snapshot& snapshot, const To
       "  To create it again, empty: regent topics --create --topic {} --partitions {} "
       "--replication-factor {}{} {}",
       shell_word(printable(topic.name)), topic.partitions.size(),
-      topic.partitions.front().replication_factor(), configs, context.cluster_words());
+      topic.partitions.front().replication_factor(), configs, context.connection_flags());
 }
 
 }  // namespace
@@ -127,10 +125,10 @@ void explain_how_to_restore(Context& context, const Snapshot& snapshot, const To
 ExitCode report_topic_change(Context& context, const char* action, Json topics,
                              const Price& price) {
   if (context.json()) {
-    Json document = {{"action", action}, {"dry_run", context.dry_run()}};
-    document["topics"] = std::move(topics);
-    document["price"] = as_json(price);
-    context.print_json(document);
+    context.print_json({{"action", action},
+                        {"dry_run", context.dry_run()},
+                        {"topics", std::move(topics)},
+                        {"price", as_json(price)}});
   }
   if (context.dry_run()) context.note("Dry run: nothing was changed.");
   return ExitCode::ok;
@@ -144,7 +142,7 @@ Json topic_layout_json(const TopicLayout& layout) {
   return topic;
 }
 
-Result<ExitCode> create_topic(Context& context, const TopicsDialect& /*dialect*/) {
+Result<ExitCode> create_topic(Context& context, const TopicsDialect&) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(assignment, given_assignment(args));
   REGENT_ASSIGN(configs, given_topic_configs(args));
@@ -188,12 +186,8 @@ Result<ExitCode> alter_topics(Context& context, const TopicsDialect& dialect) {
     requests.push_back(std::move(request));
   }
   REGENT_ASSIGN(warning, warning_about_pattern(context, selected.names, "grows"));
-  Price price;
-  if (const Status agreed = agree_to_price(context, selected.snapshot,
-                                           {requests.begin(), requests.end()}, price, warning);
-      !agreed) {
-    return refuse_at_price(context, agreed.error(), price);
-  }
+  REGENT_ASSIGN(price, agree_to_price(context, selected.snapshot,
+                                      {requests.begin(), requests.end()}, warning));
   Json topics = Json::array();
   for (const AddPartitions& request : requests) {
     REGENT_ASSIGN(layout, backend->ask(request));
@@ -218,8 +212,8 @@ Result<ExitCode> delete_topics(Context& context, const TopicsDialect& dialect) {
   Price price;
   if (!names.empty()) {
     const DeleteTopics request{names, context.dry_run()};
-    const Status agreed = agree_to_price(context, selected.snapshot, {request}, price, warning);
-    if (!agreed) return refuse_at_price(context, agreed.error(), price);
+    REGENT_ASSIGN(agreed, agree_to_price(context, selected.snapshot, {request}, warning));
+    price = std::move(agreed);
     REGENT_ASSIGN(done, backend->ask(request));
     context.warn(done.warnings);
   }

@@ -12,12 +12,6 @@ struct TopicsAction {
   FlagList optional;
 };
 
-FlagList partition_filters() {
-  using namespace topic_flags;
-  return {under_replicated_partitions, unavailable_partitions, under_min_isr_partitions,
-          at_min_isr_partitions};
-}
-
 std::vector<TopicsAction> topics_actions() {
   using namespace topic_flags;
   using flags::topic, flags::snapshot;
@@ -39,9 +33,9 @@ Status check_topics_flags(const Arguments& args, const TopicsAction& chosen) {
   using namespace topic_flags;
   if (chosen.flag == alter && args.has(config)) return configs_are_altered_elsewhere();
   if (chosen.flag == alter && args.has(replication_factor)) {
-    return fail(ErrorCode::invalid_usage,
-                "a replication factor is changed with a plan from: regent reassign --generate "
-                "--topic NAME --replication-factor N");
+    return usage_error(
+        "a replication factor is changed with a plan from: regent reassign --generate "
+        "--topic NAME --replication-factor N");
   }
   FlagList taken = chosen.required;
   taken.insert(taken.end(), chosen.optional.begin(), chosen.optional.end());
@@ -57,10 +51,16 @@ Status check_topics_flags(const Arguments& args, const TopicsAction& chosen) {
 
 }  // namespace
 
+FlagList partition_filters() {
+  using namespace topic_flags;
+  return {under_replicated_partitions, unavailable_partitions, under_min_isr_partitions,
+          at_min_isr_partitions};
+}
+
 Error configs_are_altered_elsewhere() {
-  return fail(ErrorCode::invalid_usage,
-              "a topic's configs are changed with: regent configs --alter --topic NAME "
-              "--add-config KEY=VALUE (or --delete-config KEY)");
+  return usage_error(
+      "a topic's configs are changed with: regent configs --alter --topic NAME "
+      "--add-config KEY=VALUE (or --delete-config KEY)");
 }
 
 /// Kafka ignores --topic-id with other actions, which could pass for deleting by id.
@@ -90,31 +90,15 @@ Command topics_command() {
           "--yes\n"
           "if the topic has held records, or a pattern matches more than the names it spells out.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
-      .flags =
-          {list,
-           describe,
-           create,
-           alter,
-           remove,
-           undelete,
-           deleted,
-           flags::topic.with_help(
-               "A name; except with --create and --undelete, also a list or a regular expression",
-               "NAME"),
-           topic_id,
-           partitions,
-           replication_factor,
-           replica_assignment,
-           config,
-           if_not_exists,
-           if_exists,
-           exclude_internal,
-           topics_with_overrides,
-           under_replicated_partitions,
-           unavailable_partitions,
-           under_min_isr_partitions,
-           at_min_isr_partitions,
-           partition_size_limit_per_response},
+      .flags = list_of(
+          list, describe, create, alter, remove, undelete, deleted,
+          flags::topic.with_help(
+              "A name; except with --create and --undelete, also a list or a regular expression",
+              "NAME"),
+          topic_id, partitions, replication_factor, replica_assignment, config, if_not_exists,
+          if_exists, exclude_internal, topics_with_overrides, under_replicated_partitions,
+          unavailable_partitions, under_min_isr_partitions, at_min_isr_partitions,
+          partition_size_limit_per_response),
       .examples = {"regent topics --create --topic orders --partitions 6 --replication-factor 3",
                    "regent topics --describe --under-replicated-partitions",
                    "regent topics --delete --topic 'test-.*' --dry-run"},

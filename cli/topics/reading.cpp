@@ -1,40 +1,30 @@
+#include <algorithm>
+
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cli/topics/pattern.h"
 #include "cli/topics/topics.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
 
-/// The filters of --describe, of which a partition must pass any one.
-class PartitionFilter {
- public:
-  explicit PartitionFilter(const Arguments& args)
-      : under_replicated_(args.has(topic_flags::under_replicated_partitions)),
-        unavailable_(args.has(topic_flags::unavailable_partitions)),
-        under_min_isr_(args.has(topic_flags::under_min_isr_partitions)),
-        at_min_isr_(args.has(topic_flags::at_min_isr_partitions)) {}
+bool has_filter(const Arguments& args) {
+  return std::ranges::any_of(partition_filters(), [&](auto& flag) { return args.has(flag); });
+}
 
-  bool any() const { return under_replicated_ || unavailable_ || under_min_isr_ || at_min_isr_; }
-
-  bool passes(const Metadata& metadata, const PartitionState& state) const {
-    const bool led = state.leader && metadata.is_up(*state.leader);
-    return !any() || (under_replicated_ && state.under_replicated()) || (unavailable_ && !led) ||
-           (under_min_isr_ && (!led || state.under_min_isr())) ||
-           (at_min_isr_ && std::ssize(state.isr) == state.min_isr);
-  }
-
- private:
-  bool under_replicated_;
-  bool unavailable_;
-  bool under_min_isr_;
-  bool at_min_isr_;
-};
+/// A partition is shown if it passes any of the filters that were given.
+bool passes_filters(const Arguments& args, const Metadata& metadata, const PartitionState& state) {
+  using namespace topic_flags;
+  const bool led = state.leader && metadata.is_up(*state.leader);
+  return (state.under_replicated() && args.has(under_replicated_partitions)) ||
+         (!led && args.has(unavailable_partitions)) ||
+         ((!led || state.under_min_isr()) && args.has(under_min_isr_partitions)) ||
+         (std::ssize(state.isr) == state.min_isr && args.has(at_min_isr_partitions));
+}
 
 struct TopicDescription {
   const Topic* topic = nullptr;
@@ -45,7 +35,7 @@ struct TopicDescription {
 Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
                                                         const SelectedTopics& selected) {
   const Metadata& metadata = selected.snapshot.metadata;
-  const PartitionFilter filter(args);
+  const bool filtered = has_filter(args);
   const bool headers_only = args.has(topic_flags::topics_with_overrides);
   if (headers_only || args.has(topic_flags::under_min_isr_partitions) ||
       args.has(topic_flags::at_min_isr_partitions)) {
@@ -56,9 +46,10 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
     TopicDescription description{metadata.topic(name)};
     const std::vector<PartitionState>& partitions = description.topic->partitions;
     for (PartitionIndex index = 0; !headers_only && index < std::ssize(partitions); ++index) {
-      if (filter.passes(metadata, partitions[index])) description.shown.push_back(index);
+      if (filtered && !passes_filters(args, metadata, partitions[index])) continue;
+      description.shown.push_back(index);
     }
-    if (filter.any() && description.shown.empty()) continue;
+    if (filtered && description.shown.empty()) continue;
     REGENT_ASSIGN(entries, describe_configs(metadata, ConfigScope::topic, name,
                                             selected.snapshot.answered_by));
     for (const ConfigEntry& entry : entries) {
@@ -71,9 +62,8 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
 
 std::string topic_header_line(const TopicDescription& description) {
   const Topic& topic = *description.topic;
-  std::vector<std::string> configs;
-  configs.reserve(description.configs.size());
-  for (const auto& [key, value] : description.configs) configs.push_back(key + '=' + value);
+  const auto configs =
+      texts_of(description.configs, [](auto& it) { return it.first + '=' + it.second; });
   return fmt::format(
       "Topic: {}\tTopicId: {}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}\n",
       printable(topic.name), to_string(topic.id), topic.partitions.size(),
@@ -174,7 +164,7 @@ Result<SelectedTopics> select_topics(Context& context, const TopicsDialect& dial
 }
 
 Result<ExitCode> list_topics(Context& context, const TopicsDialect& dialect) {
-  if (context.args().has(topic_flags::deleted)) return list_deleted_topics(context);
+  if (context.has(topic_flags::deleted)) return list_deleted_topics(context);
   REGENT_ASSIGN(selected, select_topics(context, dialect, false));
   if (context.json()) {
     Json document = {{"action", "list"}, {"stale", selected.snapshot.stale}};
@@ -182,31 +172,26 @@ Result<ExitCode> list_topics(Context& context, const TopicsDialect& dialect) {
     for (const std::string& name : selected.names) {
       topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
     }
-    context.print_json(document);
-    return ExitCode::ok;
+    return context.succeed(document);
   }
-  for (std::string& name : selected.names) name = printable(name);
-  context.print("{}", join(selected.names, "\n"));
+  context.print("{}", join(texts_of(selected.names, printable), "\n"));
   return ExitCode::ok;
 }
 
 Result<ExitCode> describe_topics(Context& context, const TopicsDialect& dialect) {
-  REGENT_ASSIGN(selected,
-                select_topics(context, dialect, !context.args().has(topic_flags::if_exists)));
-  if (PartitionFilter(context.args()).any())
-    REGENT_TRY(rules_of(selected.snapshot)->require_understood());
+  REGENT_ASSIGN(selected, select_topics(context, dialect, !context.has(topic_flags::if_exists)));
+  const bool filtered = has_filter(context.args());
+  if (filtered) REGENT_TRY(rules_of(selected.snapshot)->require_understood());
   REGENT_ASSIGN(described, describe_selected(context.args(), selected));
   if (context.json()) {
     Json document = {{"action", "describe"}, {"stale", selected.snapshot.stale}};
     Json& topics = document["topics"] = Json::array();
     for (const TopicDescription& each : described) topics.push_back(topic_description_json(each));
-    context.print_json(document);
-    return ExitCode::ok;
+    return context.succeed(document);
   }
-  const bool with_headers = !PartitionFilter(context.args()).any();
   std::string text;
   for (const TopicDescription& each : described) {
-    if (with_headers) text += topic_header_line(each);
+    if (!filtered) text += topic_header_line(each);
     for (const PartitionIndex index : each.shown) text += topic_partition_line(*each.topic, index);
   }
   context.write(text);

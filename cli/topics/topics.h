@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/framework/pricing.h"
+#include "cli/framework/checks.h"
 
 namespace regent {
 
@@ -47,11 +47,13 @@ struct TopicsDialect {
   virtual bool prefers_exact_names() const { return true; }
   virtual Error no_topic_matches(Context& context, const std::string& pattern) const;
   /// Called before the cluster is asked to grow a topic to `total` partitions.
-  virtual Status check_growth(const Topic& /*topic*/, std::int32_t /*total*/) const { return {}; }
+  virtual Status check_growth(const Topic&, std::int32_t /*total*/) const { return {}; }
 };
 
 Command topics_command();
 Result<ExitCode> run_topics(Context& context, const TopicsDialect& dialect);
+/// The flags that narrow --describe to some partitions.
+FlagList partition_filters();
 /// The refusal of --alter with a config, which points to `regent configs`.
 Error configs_are_altered_elsewhere();
 

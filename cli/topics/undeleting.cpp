@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/framework/format.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/framework/checks.h"
 #include "cli/topics/pattern.h"
 #include "cli/topics/topics.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 
@@ -25,8 +23,7 @@ Result<ExitCode> list_deleted_topics(Context& context) {
 
   const Duration grace = deleted_topic_grace(agreed_cleanup_keys(snapshot.metadata));
   Json topics = Json::array();
-  std::vector<std::vector<std::string>> rows{
-      {"TOPIC", "ID", "PARTITIONS", "DELETED", "BY", "KEPT UNTIL"}};
+  Rows rows{{"TOPIC", "ID", "PARTITIONS", "DELETED", "BY", "KEPT UNTIL"}};
   for (const DeletionRecord& record : records) {
     topics.push_back({{"name", record.name},
                       {"id", as_json(record.id)},
@@ -46,7 +43,7 @@ Result<ExitCode> list_deleted_topics(Context& context) {
   return ExitCode::ok;
 }
 
-Result<ExitCode> undelete_topic(Context& context, const TopicsDialect& /*dialect*/) {
+Result<ExitCode> undelete_topic(Context& context, const TopicsDialect&) {
   REGENT_TRY(context.require(Capability::undelete));
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(id, wanted_topic_id(context.args()));
@@ -57,10 +54,10 @@ Result<ExitCode> undelete_topic(Context& context, const TopicsDialect& /*dialect
   Price price;
   if (const Topic* recreated = snapshot.metadata.topic(request.topic)) {
     request.replaces = recreated->id;
-    const Status agreed = agree_to_price(
-        context, snapshot, {request}, price,
-        fmt::format("There is a new topic {}, which would be deleted to make way.", request.topic));
-    if (!agreed) return refuse_at_price(context, agreed.error(), price);
+    const std::string reason =
+        fmt::format("There is a new topic {}, which would be deleted to make way.", request.topic);
+    REGENT_ASSIGN(agreed, agree_to_price(context, snapshot, {request}, reason));
+    price = std::move(agreed);
   }
   REGENT_ASSIGN(layout, backend->ask(request));
   context.warn(layout.warnings);

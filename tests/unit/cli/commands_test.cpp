@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/commands.h"
 #include "cli/framework/program.h"
 #include "cluster/base/text.h"
 

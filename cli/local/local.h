@@ -2,8 +2,10 @@
 
 // The subcommands of `regent local`, and what they share.
 
+#include "admin/backend/backend.h"
 #include "cli/framework/context.h"
 #include "cli/local/local_cluster.h"
+#include "cli/local/rehearsal.h"
 
 namespace regent {
 
@@ -44,5 +46,26 @@ Result<LocalCluster> open_local_cluster(const Context& context);
 Result<ConfigMap> local_settings(Context& context);
 /// The document of schemas/local.schema.json under --output json, and a table otherwise.
 void show_local_cluster(Context& context, const LocalCluster& cluster);
+
+struct UpRequest {
+  ConfigMap settings;
+  std::optional<Rehearsal> rehearsal;
+  Duration timeout;
+};
+
+/// What --racks gives the broker at this position, counted from 0; none without the flag.
+std::optional<std::string> rack_at(const Arguments& args, std::int32_t position);
+
+/// Starts what is down, and waits until the cluster takes writes. The caller holds the lock,
+/// and has read the record.
+Status reopen_cluster(Context& context, const UpRequest& request, LocalCluster& cluster);
+
+Result<std::unique_ptr<Backend>> connect_to_local(const LocalCluster& cluster,
+                                                  const BrokerList& brokers);
+
+/// Waits until `brokers` are live, every partition that they can bring back by themselves takes
+/// acks=all writes, and `also` holds.
+Result<Snapshot> wait_for_writes(Backend& backend, const BrokerList& brokers, Duration timeout,
+                                 const std::function<bool(const Metadata&)>& also = {});
 
 }  // namespace regent

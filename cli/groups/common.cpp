@@ -1,15 +1,14 @@
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 
+#include "admin/records/log_offsets.h"
 #include "admin/records/topic_directory.h"
 #include "cli/framework/units.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 
 Result<GroupListing> selected_groups(Context& context, const GroupsDialect& dialect,
                                      const RetryingClient& kafka) {
-  if (context.args().has(group_flags::all_groups))
-    return list_cluster_groups(kafka, dialect.scope());
+  if (context.has(group_flags::all_groups)) return list_cluster_groups(kafka, dialect.scope());
   GroupListing named;
   for (const std::string& name : context.args()[group_flags::group]) named.groups.push_back({name});
   return named;
@@ -60,6 +59,40 @@ Result<std::set<TopicPartition>> existing_partitions(KafkaClient& client,
     if (!exists) return with_topic_suggestion(client, partition.topic, exists.error());
   }
   return keys_in(found);
+}
+
+Status agree_to_lose_offsets(Context& context, const RetryingClient& kafka, const ResetFile& lost,
+                             std::string_view action) {
+  std::set<TopicPartition> partitions;
+  for (const auto& [group, offsets] : lost.offsets) partitions.merge(keys_in(offsets));
+  const Answers<TopicPartition, LogRange> logs = find_ranges(kafka, partitions);
+  for (const auto& [group, offsets] : lost.offsets) {
+    std::optional<std::int64_t> unread = 0;
+    for (const auto& [partition, offset] : offsets) {
+      const Result<LogRange>& log = logs.at(partition);
+      if (!log) unread.reset();
+      if (unread) *unread += log->end - log->nearest_to(offset);
+    }
+    context.note("Group '{}' loses its place in {}, with {} yet to read.", printable(group),
+                 counted(std::ssize(offsets), "partition"),
+                 unread ? counted(*unread, "record") : "an unknown number of records");
+  }
+  return context.needs_confirmation() ? context.confirm(action) : Status();
+}
+
+void note_restoring_offsets(Context& context, const ResetFile& offsets) {
+  if (offsets.offsets.empty()) return;
+  std::string rows;
+  const std::string csv = offsets.to_csv();
+  for (const std::string_view row : split(trim(csv), '\n'))
+    rows += ' ' + shell_word(printable(row));
+  std::string groups;
+  for (const auto& entry : offsets.offsets)
+    groups += " --group " + shell_word(printable(entry.first));
+  context.note(
+      "To restore the old offsets: printf '%s\\n'{} | regent groups --reset-offsets{} "
+      "--from-file - --execute {}",
+      rows, groups, context.connection_flags());
 }
 
 }  // namespace regent

@@ -1,7 +1,9 @@
 #pragma once
 
-// Whether a snapshot can answer for the cluster, and for the topic that the user named.
+// What a command checks before it answers or acts: that the snapshot can answer for the cluster and
+// the named topic, and that the user accepts what a change would destroy.
 
+#include "admin/operations/price.h"
 #include "cli/framework/context.h"
 
 namespace regent {
@@ -23,5 +25,12 @@ Result<Snapshot> snapshot_of_named_topic(Context& context, bool statuses = false
 
 /// Asks for the cluster without its topics, which is a small answer. No topic has an empty name.
 inline SnapshotRequest without_topics() { return {.topic = ""}; }
+
+/// Shows on stderr what the requests would destroy and, unless that is nothing, asks for a yes.
+/// A request that the cluster would refuse is refused first. `other_reason` is a sentence that
+/// makes it ask in any case. `snapshot` should have statuses, or the bytes stay unknown.
+Result<Price> agree_to_price(Context& context, const Snapshot& snapshot,
+                             const std::vector<AdminRequest>& requests,
+                             const std::optional<std::string>& other_reason = {});
 
 }  // namespace regent

@@ -1,14 +1,78 @@
+#include "cli/reassign/reassign.h"
+
 #include <algorithm>
 
 #include "admin/operations/reassignment.h"
-#include "cli/framework/format.h"
-#include "cli/reassign/reassign.h"
-#include "cli/reassign/views.h"
 #include "cluster/base/bytes.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
+
+constexpr int summary_bar_width = 12;
+
+/// "####......". Any part above zero gets one mark, and only the whole fills the bar.
+std::string draw_bar(std::int64_t part, std::int64_t whole, int width) {
+  int filled = 0;
+  if (part >= whole && whole > 0) {
+    filled = width;
+  } else if (part > 0 && whole > 0) {
+    const double exact = static_cast<double>(part) / static_cast<double>(whole) * width;
+    filled = std::max(1, static_cast<int>(exact));
+  }
+  return std::string(filled, '#') + std::string(width - filled, '.');
+}
+
+std::string before_and_after(const std::string& before, const std::string& after) {
+  return before == after ? before : before + " -> " + after;
+}
+
+std::string describe_cost(const PlanSummary& summary) {
+  if (summary.partitions_changed == 0) {
+    return fmt::format("Nothing to move: no change to {}.",
+                       counted(summary.partitions, "partition"));
+  }
+  std::string copies = counted(summary.copies, "copy", "copies");
+  if (summary.copies > 0) {
+    copies += fmt::format(" ({})", summary.bytes ? format_bytes(*summary.bytes) : "size unknown");
+  }
+  std::string text = fmt::format("Changes {} of {}: {}, {}, {}.", summary.partitions_changed,
+                                 counted(summary.partitions, "partition"), copies,
+                                 counted(summary.removals, "removal"),
+                                 counted(summary.leader_changes, "new preferred leader"));
+  if (summary.copies == 0 || summary.bytes.value_or(0) == 0) return text;
+  if (!summary.duration_ms) return text + "\nWithout --throttle, copies run at full speed.";
+  return text + fmt::format("\nTime at {} per broker: about {}, and longer under writes.",
+                            format_rate(*summary.throttle), format_duration(*summary.duration_ms));
+}
+
+std::string broker_table(const PlanSummary& summary, bool bars_of_bytes) {
+  const auto measure = [&](const BrokerLoad& load) {
+    return bars_of_bytes ? load.bytes.value_or(0) : load.replicas;
+  };
+  const auto size = [](const BrokerLoad& load) {
+    return load.bytes ? format_bytes(*load.bytes) : "unknown";
+  };
+  std::int64_t fullest = 0;
+  for (const BrokerChange& broker : summary.brokers) {
+    fullest = std::max({fullest, measure(broker.before), measure(broker.after)});
+  }
+  const bool racks = std::ranges::any_of(summary.brokers, [](auto& each) { return !!each.rack; });
+
+  Rows rows{{"BROKER", "BEFORE", "AFTER", "REPLICAS", "LEADERS", "SIZE"}};
+  if (racks) rows[0].insert(rows[0].begin() + 1, "RACK");
+  for (const auto& [id, rack, before, after, bytes_in, bytes_out] : summary.brokers) {
+    std::vector<std::string> row{
+        fmt::format("{}", id),
+        draw_bar(measure(before), fullest, summary_bar_width),
+        draw_bar(measure(after), fullest, summary_bar_width),
+        before_and_after(std::to_string(before.replicas), std::to_string(after.replicas)),
+        before_and_after(std::to_string(before.leaders), std::to_string(after.leaders)),
+        before_and_after(size(before), size(after))};
+    if (racks) row.insert(row.begin() + 1, rack.value_or("-"));
+    rows.push_back(std::move(row));
+  }
+  return format_table(rows, "  ");
+}
 
 using ProgressClock = std::chrono::steady_clock;
 
@@ -48,8 +112,8 @@ std::string progress_line(const Progress& progress) {
   return join(parts, ", ");
 }
 
-std::string ways_out(const Context& context, const MoveObstacle& blockage,
-                     std::optional<JobId> job) {
+std::string advice_for(const Context& context, const MoveObstacle& blockage,
+                       std::optional<JobId> job) {
   const auto file = context.args()[reassign_flags::reassignment_json_file];
   const std::string moves = job ? fmt::format("--job {}", *job)
                             : file && file != "-"
@@ -57,7 +121,7 @@ std::string ways_out(const Context& context, const MoveObstacle& blockage,
                                 : "--all";
   const auto command = [&](std::string_view words) {
     return std::string(
-        trim(fmt::format("regent reassign {} {} {}", words, moves, context.cluster_words())));
+        trim(fmt::format("regent reassign {} {} {}", words, moves, context.connection_flags())));
   };
   switch (blockage.cause) {
     case MoveBlocker::throttle_too_low:
@@ -65,7 +129,7 @@ std::string ways_out(const Context& context, const MoveObstacle& blockage,
                                                 2 * *blockage.write_rate / mebibyte + 1));
     case MoveBlocker::no_leader:
       return fmt::format("For the cause and the ways out: regent doctor {}",
-                         context.cluster_words());
+                         context.connection_flags());
     default:
       return fmt::format("{}, execute another plan with --additional, or cancel: {}",
                          blockage.cause == MoveBlocker::target_down ? "Start it"
@@ -88,7 +152,7 @@ std::map<ObstacleKey, BlockedMoves> group_blocked(const Progress& progress) {
     if (!move.blocked_by) continue;
     BlockedMoves& group = groups[{move.job_id, move.blocked_by->cause, move.blocked_by->brokers}];
     group.example = &move;
-    group.names.push_back(printable(to_string(TopicPartition{move.topic, move.partition})));
+    group.names.push_back(name_of_move(move));
   }
   return groups;
 }
@@ -96,10 +160,14 @@ std::map<ObstacleKey, BlockedMoves> group_blocked(const Progress& progress) {
 void show_blocked(Context& context, const BlockedMoves& group) {
   const MoveObstacle& blockage = *group.example->blocked_by;
   context.note("Blocked: {}: {}.\n  {}", join_some(group.names), blockage.message,
-               ways_out(context, blockage, group.example->job_id));
+               advice_for(context, blockage, group.example->job_id));
 }
 
 }  // namespace
+
+void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_of_bytes) {
+  context.note("\n{}\n\n{}", describe_cost(summary), broker_table(summary, bars_of_bytes));
+}
 
 void ProgressDisplay::update(const Progress& progress) {
   std::set<ObstacleKey> blockages;
@@ -155,26 +223,16 @@ void show_progress(Context& context, const Progress& progress) {
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan) {
   REGENT_ASSIGN(backend, context.backend());
   ProgressDisplay display(context);
-  auto ended = wait_for_reassignment(*backend, plan, context.timeout(),
-                                     [&](const Progress& progress) { display.update(progress); });
-  display.end_bar();
-  return ended;
+  return wait_for_reassignment(*backend, plan, context.timeout(),
+                               [&](const Progress& progress) { display.update(progress); });
 }
 
 Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request) {
   REGENT_ASSIGN(backend, context.backend());
   note_if_foreground(context, *backend);
   ProgressDisplay display(context);
-  auto ended =
-      see_reassignment_through(*backend, request, context.timeout(),
-                               [&](const Progress& progress) { display.update(progress); });
-  display.end_bar();
-  return ended;
-}
-
-ExitCode exit_code_for(MoveState state) {
-  if (state == MoveState::done) return ExitCode::ok;
-  return state == MoveState::mismatch ? ExitCode::problem : ExitCode::unfinished;
+  return see_reassignment_through(*backend, request, context.timeout(),
+                                  [&](const Progress& progress) { display.update(progress); });
 }
 
 }  // namespace regent
