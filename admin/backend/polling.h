@@ -26,13 +26,13 @@ Result<Snapshot> wait_for_snapshot(Backend& backend, const SnapshotRequest& requ
                                    const Polling& polling,
                                    const std::function<Result<bool>(const Snapshot&)>& reached);
 
-/// A snapshot that a controller stands behind, riding out a controller change.
+/// Takes a snapshot that is not stale, retrying through a controller change.
 Result<Snapshot> current_snapshot(Backend& backend, const SnapshotRequest& request = {});
 
 /// Backend::ask(), repeated through a controller change. Only for a request that does no harm if
 /// it is carried out twice.
 template <class Request>
-Result<typename Request::Reply> ask_patiently(Backend& backend, const Request& request) {
+Result<typename Request::Reply> ask_with_retry(Backend& backend, const Request& request) {
   typename Request::Reply reply;
   REGENT_TRY(poll_until(backend.clock(), {.waiting_for = "the controller's answer"},
                         [&]() -> Result<bool> {

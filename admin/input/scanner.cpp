@@ -22,8 +22,8 @@ std::size_t unicode_blank_length(std::string_view text) {
   return 0;
 }
 
-/// Any mark closes a string that a mark of its own family opened.
-enum class QuoteFamily { twin, single, escaped, html };
+/// A string may be closed by any quote mark of the same family as the one that opened it.
+enum class QuoteFamily { double_quote, single, escaped, html };
 
 struct QuoteMark {
   std::string_view mark;
@@ -33,16 +33,16 @@ struct QuoteMark {
 
 constexpr std::string_view typographic_repair = "read typographic quotes as plain ones";
 constexpr auto quote_marks = std::to_array<QuoteMark>({
-    {"\"", QuoteFamily::twin, ""},
+    {"\"", QuoteFamily::double_quote, ""},
     {"'", QuoteFamily::single, "read single quotes as double ones"},
     {"\\\"", QuoteFamily::escaped, "read \\\" as a plain quote"},
     {"&quot;", QuoteFamily::html, "read &quot; as a plain quote"},
-    {"\u201c", QuoteFamily::twin, typographic_repair},
-    {"\u201d", QuoteFamily::twin, typographic_repair},
-    {"\u201e", QuoteFamily::twin, typographic_repair},
-    {"\u00ab", QuoteFamily::twin, typographic_repair},
-    {"\u00bb", QuoteFamily::twin, typographic_repair},
-    {"\uff02", QuoteFamily::twin, typographic_repair},
+    {"\u201c", QuoteFamily::double_quote, typographic_repair},
+    {"\u201d", QuoteFamily::double_quote, typographic_repair},
+    {"\u201e", QuoteFamily::double_quote, typographic_repair},
+    {"\u00ab", QuoteFamily::double_quote, typographic_repair},
+    {"\u00bb", QuoteFamily::double_quote, typographic_repair},
+    {"\uff02", QuoteFamily::double_quote, typographic_repair},
     {"\u2018", QuoteFamily::single, typographic_repair},
     {"\u2019", QuoteFamily::single, typographic_repair},
 });
@@ -60,8 +60,8 @@ const QuoteMark* quote_mark_starting(std::string_view text) {
   return nullptr;
 }
 
-/// Whether the string whose text starts at `text` ends, as JSON has it, where a value may end.
-/// If so, typographic quotes inside it are only text. The source ends with a zero.
+/// Whether the string starting at `text` closes with a plain quote where a JSON value may end. If
+/// so, typographic quotes inside it are only text. The source must be NUL-terminated.
 bool closes_with_plain_quote(const char* text) {
   for (; *text != '"'; ++text) {
     if (*text == '\\') ++text;

@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-/// For the TLS handshake and the login together.
+/// The time allowed for the TLS handshake and the login together.
 constexpr Duration longest_login = 10s;
 /// Kafka's connection.failed.authentication.delay.ms, which slows guessing.
 constexpr Duration failed_login_delay = 100ms;
@@ -110,7 +110,7 @@ bool IncomingConnection::is_unknown() const {
   return services_.context.config.security.turns_strangers_away() && !connection_->certified_name();
 }
 
-std::optional<std::string> IncomingConnection::overstay() {
+std::optional<std::string> IncomingConnection::close_reason() {
   const AwakeTime now = services_.context.awake;
   if (!client_ && now - arrived_ > longest_login && is_unknown()) {
     return fmt::format("it has not logged in within {}", format_duration(longest_login));

@@ -117,7 +117,7 @@ class DialledStream final : public TcpStream {
 
   asio::io_context& context_;
   OffloadPool& resolver_;
-  std::vector<SocketAddress> addresses_;  ///< The resolver's until it posts to the loop.
+  std::vector<SocketAddress> addresses_;  ///< Owned by the resolver until it posts to the loop.
   std::size_t tried_ = 0;
   CloseReason failure_ = CloseReason::unreachable;
   std::atomic<bool> closed_ = false;
@@ -159,7 +159,7 @@ class Acceptor : public std::enable_shared_from_this<Acceptor> {
 
   void back_off(int problem) {
     if (!std::exchange(failing_, true)) {
-      log_warning("cannot accept connections for now: {}", socket_error(problem).message);
+      log_warning("cannot accept connections for now: {}", std::strerror(problem));
     }
     retry_.expires_after(accept_retry);
     retry_.async_wait([self = shared_from_this()](const error_code&) { self->accept_some(); });
@@ -183,7 +183,8 @@ class TcpListener final : public Listener {
 };
 
 Error cannot_listen(const Endpoint& endpoint, const Error& why) {
-  return fail(why.code, "cannot listen on {}: {}", printable(to_string(endpoint)), why.message);
+  return fail(why.code, "cannot listen on {}: {}", printable(to_string(endpoint)),
+              why.code == ErrorCode::in_use ? "another process is using that port" : why.message);
 }
 
 }  // namespace

@@ -21,9 +21,9 @@ struct ZooClient::Shared {
   std::optional<Instant> disconnected_since;
   std::int64_t session = 0;
   Duration granted_timeout{};
-  std::string pending_digest;  ///< Until the library has taken it.
+  std::string pending_digest;  ///< Cleared once the library has accepted it.
   bool expired = false;
-  bool has_news = false;
+  bool has_unsent_offsets = false;
   bool interrupted = false;
 };
 
@@ -142,7 +142,7 @@ void on_event(zhandle_t* handle, int type, int state, const char* /*path*/, void
     if (!shared.disconnected_since) shared.disconnected_since = ZooClock::now();
     shared.expired |= state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;
   }
-  shared.has_news = true;
+  shared.has_unsent_offsets = true;
   shared.changed.notify_all();
   shared.wakeup.signal();
 }
@@ -191,18 +191,18 @@ ZooClient::ZooClient(std::vector<Endpoint> servers, Duration session_timeout, st
   names.reserve(servers_.size());
   for (const Endpoint& server : servers_) names.push_back(to_string(server));
   name_ = "ZooKeeper at " + join(names, ",");
-  // It would print a line for every attempt to connect. The store logs the changes of state.
+  // The library would print every attempt to connect. The store logs changes of state itself.
   static std::once_flag silenced;
   std::call_once(silenced, [] { zoo_set_debug_level(ZooLogLevel{}); });
 }
 
 ZooClient::~ZooClient() { close(); }
 
-const Descriptor& ZooClient::news() const { return shared_->wakeup; }
+const Descriptor& ZooClient::change_event() const { return shared_->wakeup; }
 
 bool ZooClient::take_news() {
   const std::lock_guard lock(shared_->mutex);
-  return std::exchange(shared_->has_news, false);
+  return std::exchange(shared_->has_unsent_offsets, false);
 }
 
 void ZooClient::interrupt() {

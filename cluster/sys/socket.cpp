@@ -58,7 +58,7 @@ Result<Socket> Socket::connect(const Endpoint& endpoint, const Deadline& deadlin
   REGENT_ASSIGN(addresses, resolve_by(endpoint, deadline));
   std::optional<Error> failure;
   for (const SocketAddress& address : addresses) {
-    // An address that swallows packets must leave time for the name's others.
+    // An address that drops packets gets half the time left, so that the others can be tried.
     Deadline share = deadline;
     if (&address != &addresses.back()) share.at -= (deadline.at - SocketClock::now()) / 2;
     Socket socket(begin_connecting(address));
@@ -172,7 +172,7 @@ Status Socket::write_all(ByteView bytes, const Deadline& deadline) const {
 
 void Socket::finish(const Deadline& deadline) const {
   if (tls_) {
-    tls_->say_goodbye();
+    tls_->send_close_notify();
     std::ignore = send(tls_->take_output(), deadline);
   }
   ::shutdown(descriptor_.number(), SHUT_WR);

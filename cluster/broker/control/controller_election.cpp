@@ -21,7 +21,7 @@ void ControllerElection::learn(const Seat& seat) {
   const Seat before = std::exchange(seat_, seat);
   const bool was_known = std::exchange(seat_is_known_, true);
   if (was_known && seat.epoch == before.epoch) {
-    // Within an epoch things only move one way, and second-hand news may be old.
+    // Within an epoch the seat only moves forward, and another broker's report may be stale.
     if (!before.holder) seat_.holder.reset();
     seat_.challenged = std::max(seat.challenged, before.challenged);
     seat_.answered = std::max(seat.answered, before.answered);
@@ -47,7 +47,7 @@ void ControllerElection::claim_if_due() {
     if (quorum->leads()) claim(Reason::quorum_election, last_holder_is_silent());
     return;
   }
-  // We hold that address, so a seat in our name is left from an earlier run or a failed commit.
+  // A seat in our own name is left from an earlier run or a failed commit, so it can be claimed.
   if (seat_.holder && seat_.holder != self()) return;
   if (reluctant_ && context_.awake - seat_changed_ < reluctance) return;
   claim(Reason::seat_empty, false);
@@ -90,10 +90,10 @@ void ControllerElection::take_seat(Takeover takeover) {
   controller_ = std::make_unique<ActiveController>(context_, std::move(takeover),
                                                    ActiveController::Handlers{on_lost, on_fatal});
   learn(won);
-  handlers_.on_seat(seat_);  // Even if the store told us first: only now is there one to dial.
+  handlers_.on_seat(seat_);  // Even if the store told us first: the controller exists only now.
 }
 
-void ControllerElection::suspect(Suspicion suspicion) {
+void ControllerElection::suspect(ChallengeCause suspicion) {
   if (!seat_.holder || seat_.holder == self() || retired_ || claiming_) return;
   if (context_.store.quorum() != nullptr) return;
   if (rest_timer_ != nullptr || std::exchange(challenging_, true)) return;
@@ -108,16 +108,16 @@ void ControllerElection::suspect(Suspicion suspicion) {
 }
 
 void ControllerElection::await_answer(ControllerEpoch epoch, std::int64_t challenge,
-                                      Suspicion suspicion) {
+                                      ChallengeCause suspicion) {
   const Duration timeout = context_.settings.session_timeout * 2 / 3;
-  const Duration wait = suspicion == Suspicion::refused ? wait_after_refusal : timeout;
+  const Duration wait = suspicion == ChallengeCause::refused ? wait_after_refusal : timeout;
   challenge_timer_ = context_.loop.after(wait, [=, this] {
     challenging_ = false;
     if (epoch != seat_.epoch || !seat_.holder || handlers_.controller_is_heard()) return;
     if (seat_.answered >= challenge) return rest(timeout - std::min(wait, timeout));
     log_warning("controller {} {} and did not answer a challenge", seat_.holder->broker,
-                suspicion == Suspicion::refused ? "refuses connections" : "is silent");
-    claim(Reason::challenge_unanswered, suspicion == Suspicion::silent);
+                suspicion == ChallengeCause::refused ? "refuses connections" : "is silent");
+    claim(Reason::challenge_unanswered, suspicion == ChallengeCause::silent);
   });
 }
 

@@ -7,14 +7,14 @@ namespace {
 
 /// A frame is closed at this size, and no more is read while as much is still unsent.
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
-/// And at this many partitions, for each of which the follower may have to make a folder.
+/// A frame also closes at this many partitions, as the follower may have to make a folder for each.
 constexpr std::size_t delivery_partitions = 128;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
 
 std::optional<LogEnd> follower_divergence(const Partition& partition, const LogEnd& theirs) {
   const Log& log = partition.log();
-  // An empty log that has lost its epochs cannot show that it ends where a batch of ours does.
+  // A follower with no epochs cannot prove that its log ends on one of our batch boundaries.
   const bool is_adrift = !theirs.last_epoch && (theirs.end_offset > log.end_offset() ||
                                                 log.epoch_at(theirs.end_offset - 1));
   return is_adrift ? LogEnd{} : partition.divergence(theirs);
@@ -61,7 +61,7 @@ void FollowerSession::on_frame(ByteView frame) {
     }
     entry.position = position;
     entry.checked = entry.used = entry.told_of_end = false;
-    // At once, so that producers are acknowledged even while the connection is backed up.
+    // Check at once, so that producers are acknowledged even while the connection is backed up.
     if (Partition* partition = led_partition(entry)) check(entry, *partition);
     enqueue(position.partition);
   }
@@ -140,7 +140,7 @@ void FollowerSession::serve(Entry& entry, Partition& partition) {
   if (!entry.used && partition.log().end_offset() > entry.position.log.end_offset) {
     serve_records(entry, partition);
   }
-  if (!has_news(entry, partition)) return;
+  if (!has_unsent_offsets(entry, partition)) return;
   stale_watermarks_.insert(partition.key());
   if (watermark_timer_ == nullptr) {
     watermark_timer_ = context_.loop.after(watermark_linger, [this] { send_watermarks(); });
@@ -193,7 +193,7 @@ void FollowerSession::wait_for_quota(const PartitionKey& key) {
   });
 }
 
-bool FollowerSession::has_news(const Entry& entry, const Partition& partition) {
+bool FollowerSession::has_unsent_offsets(const Entry& entry, const Partition& partition) {
   const Log& log = partition.log();
   return log.high_watermark() > std::max<Offset>(entry.watermark_sent, 0) ||
          log.start_offset() > entry.start_sent || partition.held_by_all() > entry.held_sent;
@@ -224,7 +224,7 @@ void FollowerSession::send_watermarks() {
     if (found == entries_.end() || !found->second.checked) continue;
     Entry& entry = found->second;
     Partition* partition = led_partition(entry);
-    if (partition != nullptr && has_news(entry, *partition)) {
+    if (partition != nullptr && has_unsent_offsets(entry, *partition)) {
       add_outgoing(entry, *partition, peer::PartitionDataKind::watermark);
     }
   }
