@@ -1,11 +1,8 @@
 #include <algorithm>
 
-#include "cli/configs/entity.h"
-#include "cli/framework/pricing.h"
-#include "cli/framework/snapshot_checks.h"
+#include "cli/configs/configs.h"
+#include "cli/framework/checks.h"
 #include "cluster/base/json.h"
-#include "cluster/base/readable.h"
-#include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/sys/saved_text.h"
@@ -31,29 +28,28 @@ Result<std::vector<std::string_view>> split_config_list(std::string_view text) {
   return pieces;
 }
 
-Result<AlterConfigs> requested_config_change(Context& context, const ConfigEntity& entity) {
+Result<AlterConfigs> requested_config_change(Context& context, const ConfigsDialect& dialect,
+                                             const ConfigEntity& entity) {
   const Arguments& args = context.args();
-  // Kafka's script has no such guard, so under its name the controller only warns.
   AlterConfigs request{.scope = entity.scope,
                        .name = *entity.name,
-                       .force = args.has("--force") || context.is_twin(),
+                       .force = dialect.forces(args),
                        .dry_run = context.dry_run()};
-  for (const std::string& list : args.all("--add-config")) {
+  for (const std::string& list : args[config_flags::add_config]) {
     REGENT_TRY(parse_config_list(list, request.set));
   }
-  if (const auto path = args.text("--add-config-file")) {
+  if (const auto path = args[config_flags::add_config_file]) {
     REGENT_ASSIGN(text, read_saved_text(*path));
     REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
     for (const Property& property : properties) request.set[property.key] = property.value;
   }
-  for (const std::string& list : args.all("--delete-config")) {
+  for (const std::string& list : args[config_flags::delete_config]) {
     for (const std::string_view key : split(list, ',')) {
       if (!trim(key).empty()) request.remove.emplace_back(trim(key));
     }
   }
   if (!request.set.empty() || !request.remove.empty()) return request;
-  return fail(ErrorCode::invalid_usage,
-              "--alter needs a key in --add-config, --add-config-file or --delete-config");
+  return usage_error("--alter needs a key in --add-config, --add-config-file or --delete-config");
 }
 
 /// Deleting a key that is not set succeeds, so that a script can run twice; a misspelt one fails,
@@ -95,9 +91,9 @@ void print_config_change(Context& context, const AlterConfigs& request, const Co
   context.note("Dry run: nothing was changed.");
 }
 
-/// Empty if nothing has changed that can be put back.
-std::string restoring_command(const Context& context, const AlterConfigs& request,
-                              const std::vector<ConfigEntry>& overrides) {
+/// The command that undoes the request, if it changes anything that can be put back.
+std::optional<std::string> restoring_command(const Context& context, const AlterConfigs& request,
+                                             const std::vector<ConfigEntry>& overrides) {
   std::vector<std::string> set;
   std::vector<std::string> removed;
   for (const ConfigEntry& entry : overrides) {
@@ -112,7 +108,7 @@ std::string restoring_command(const Context& context, const AlterConfigs& reques
   for (const auto& [key, value] : request.set) {
     if (std::ranges::count(overrides, key, &ConfigEntry::key) == 0) removed.push_back(key);
   }
-  if (set.empty() && removed.empty()) return {};
+  if (set.empty() && removed.empty()) return std::nullopt;
   const auto flag = [](std::string_view name, const std::string& value) {
     return value.empty() ? "" : fmt::format(" {} {}", name, shell_word(printable(value)));
   };
@@ -121,16 +117,17 @@ std::string restoring_command(const Context& context, const AlterConfigs& reques
                          ? " --broker-defaults"
                          : flag(fmt::format("--{}", name_of(request.scope)), request.name),
                      flag("--add-config", join(set, ",")),
-                     flag("--delete-config", join(removed, ",")), context.cluster_words());
+                     flag("--delete-config", join(removed, ",")), context.connection_flags());
 }
 
-Status agree_to_config_price(Context& context, const AlterConfigs& request, Price& price) {
-  if (!may_have_stakes(request)) return {};
+Result<Price> agree_to_config_price(Context& context, const AlterConfigs& request) {
+  if (!may_have_stakes(request)) return Price();
   SnapshotRequest wanted{.statuses = true};
   if (request.scope == ConfigScope::topic) wanted.topic = request.name;
   const Result<Snapshot> snapshot = context.snapshot(wanted);
-  if (!snapshot) return context.guard(snapshot.error());
-  return agree_to_price(context, *snapshot, {request}, price);
+  if (snapshot) return agree_to_price(context, *snapshot, {request});
+  REGENT_TRY(context.guard(snapshot.error()));
+  return Price();
 }
 
 Error asking_for_force(const Error& error) {
@@ -163,11 +160,10 @@ Status parse_config_list(std::string_view text, ConfigMap& configs) {
   return {};
 }
 
-Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& entity) {
-  if (!entity.name) {
-    return fail(ErrorCode::invalid_usage, "--alter needs --entity-name or --entity-default");
-  }
-  REGENT_ASSIGN(request, requested_config_change(context, entity));
+Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& dialect,
+                                      const ConfigEntity& entity) {
+  if (!entity.name) return usage_error("--alter needs --entity-name or --entity-default");
+  REGENT_ASSIGN(request, requested_config_change(context, dialect, entity));
   REGENT_ASSIGN(backend, context.backend());
   auto entries = backend->describe_configs(request.scope, request.name);
   if (!entries && entries.error().code == ErrorCode::unknown_topic) {
@@ -181,31 +177,28 @@ Result<ExitCode> alter_entity_configs(Context& context, const ConfigEntity& enti
   for (const ConfigEntry& entry : *entries) before[entry.key] = entry.value.value_or("(hidden)");
   REGENT_TRY(check_config_removals(context, request, before, all));
 
-  Price price;
-  if (const Status agreed = agree_to_config_price(context, request, price); !agreed) {
-    return refuse_at_price(context, asking_for_force(agreed.error()), price);
-  }
+  const Result<Price> price = agree_to_config_price(context, request);
+  if (!price) return asking_for_force(price.error());
   const Result<Done> done = backend->ask(request);
   if (!done) return asking_for_force(done.error());
   context.warn(done->warnings);
   print_config_change(context, request, before);
-  const std::string restore = restoring_command(context, request, *entries);
-  if (!request.dry_run && !restore.empty() && !(context.is_twin() && price.is_free())) {
-    context.note("To restore the old values: {}", restore);
+  const auto restore = restoring_command(context, request, *entries);
+  if (!request.dry_run && restore) {
+    // After a loss of records even the stand-in says how to go back.
+    const std::string line = "To restore the old values: " + *restore;
+    price->is_free() ? context.explain("{}", line) : context.note("{}", line);
   }
-  if (context.json()) {
-    Json document = {{"action", "alter"}, {"dry_run", request.dry_run}};
-    document["scope"] = as_json(request.scope);
-    document["name"] = request.name;
-    document["set"] = as_json(request.set);
-    document["removed"] = request.remove;
-    document["overrides_before"] = as_json(before);
-    document["price"] = as_json(price);
-    document["restore"] = restore.empty() ? Json() : Json(restore);
-    document["warnings"] = done->warnings;
-    context.print_json(document);
-  }
-  return ExitCode::ok;
+  return context.succeed({{"action", "alter"},
+                          {"dry_run", request.dry_run},
+                          {"scope", as_json(request.scope)},
+                          {"name", request.name},
+                          {"set", as_json(request.set)},
+                          {"removed", request.remove},
+                          {"overrides_before", as_json(before)},
+                          {"price", as_json(*price)},
+                          {"restore", as_json(restore)},
+                          {"warnings", done->warnings}});
 }
 
 }  // namespace regent

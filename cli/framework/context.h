@@ -6,6 +6,7 @@
 #include "admin/backend/backend.h"
 #include "cli/framework/arguments.h"
 #include "cli/framework/command.h"
+#include "cli/framework/format.h"
 
 namespace regent {
 
@@ -14,41 +15,40 @@ using Json = nlohmann::ordered_json;
 /// What a running command has: its arguments, its cluster and its user.
 class Context {
  public:
-  /// `twin` is null under the name regent, and must outlive the context.
-  Context(Arguments arguments, const Twin* twin);
+  /// `stand_in` is null under the name regent, and must outlive the context.
+  Context(Arguments arguments, const StandIn* stand_in);
 
   const Arguments& args() const { return arguments_; }
-  bool dry_run() const { return arguments_.has("--dry-run"); }
+  bool has(const FlagSpec& flag) const { return arguments_.has(flag); }
+  bool dry_run() const { return has(flags::dry_run); }
   /// --timeout, if it was given.
-  std::optional<Duration> timeout() const { return arguments_.duration("--timeout"); }
-  /// Whether it was called by a kafka-*.sh name, and by which (or "").
-  bool is_twin() const { return twin_ != nullptr; }
-  std::string_view twin_name() const { return is_twin() ? twin_->name : std::string_view(); }
+  std::optional<Duration> timeout() const { return arguments_[flags::timeout]; }
 
   // The cluster.
 
   /// Connects on first use, checking --expect-cluster-id. Never null. With --snapshot it is
   /// invalid_usage: a file cannot be changed.
   Result<Backend*> backend();
-  /// Before connecting: give up sooner than usual when no broker answers, unless --timeout is
-  /// given.
+  /// Makes backend() give up sooner when no broker answers, unless --timeout is given.
   void limit_connecting_to(Duration limit) { connect_limit_ = limit; }
-  /// Whether --snapshot stands in for the cluster.
-  bool offline() const { return arguments_.has("--snapshot"); }
+  /// Whether --snapshot takes the place of the cluster.
+  bool offline() const { return arguments_.has(flags::snapshot); }
   /// From the cluster or from --snapshot, narrowed to request.topic either way. It does not
   /// remark on a stale one: see note_if_stale().
   Result<Snapshot> snapshot(const SnapshotRequest& request = {});
   /// Fails as `unsupported`, in words, unless the cluster or --snapshot has the capability.
   Status require(Capability capability);
-  /// The words that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
+  /// The flags that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
   /// a shell. With --snapshot they hold the addresses of its live brokers; empty if it has none.
-  std::string cluster_words() const;
+  std::string connection_flags() const;
 
   // Output. Results go to stdout and all else to stderr. Pass users' text through printable().
 
   /// Whether --output json was given. Then stdout is for one print_json() and nothing else.
   bool json() const;
   void print_json(const Json& document);
+  /// Ends a command that has succeeded: prints `document` if JSON was asked for.
+  ExitCode succeed(const Json& document);
   /// One line on stdout; dropped under --output json.
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
@@ -61,11 +61,21 @@ class Context {
   void note(fmt::format_string<Args...> format, Args&&... args) {
     write_note(fmt::format(format, std::forward<Args>(args)...) + '\n');
   }
+  /// A note() that only explains. Stand-ins leave it out, as Kafka's scripts print no such thing.
+  template <class... Args>
+  void explain(fmt::format_string<Args...> format, Args&&... args) {
+    if (stand_in_ == nullptr) note(format, std::forward<Args>(args)...);
+  }
   /// Text on stderr as it is, after what stdout has so far.
   void write_note(std::string_view text);
   /// "Warning: ..." on stderr, for each.
   void warn(std::string_view message);
   void warn(const std::vector<std::string>& messages);
+  template <class... Args>
+    requires(sizeof...(Args) > 0)
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    warn(fmt::format(format, std::forward<Args>(args)...));
+  }
   void note_if_stale(const Snapshot& snapshot);
   static bool stdout_is_terminal();
   static bool stderr_is_terminal();
@@ -75,23 +85,31 @@ class Context {
   ExitCode report(const Error& error, const Json& document);
   ExitCode report(const Error& error);
 
+  /// Says on stderr what an answer lacks. Gives `problem` if it lacks anything.
+  ExitCode report_gaps(const std::vector<Error>& gaps);
+
   // Guards.
 
-  /// Succeeds with --yes, with --dry-run, or on a "y" at a terminal; otherwise it is
-  /// confirmation_required. `action` is a sentence such as "This deletes 3 topics." Under a twin's
-  /// name it is printed as a warning, and succeeds.
+  /// Whether confirm() needs an answer: not with --yes or --dry-run, and never in a stand-in.
+  bool needs_confirmation() const;
+  /// Succeeds if no answer is needed, or on a "y" at a terminal; otherwise it fails as
+  /// confirmation_required. `action` is a sentence such as "This deletes 3 topics." A stand-in
+  /// prints it as a warning.
   Status confirm(std::string_view action);
-  /// Returns `refusal`; under a twin's name, prints it as a warning and succeeds.
+  /// The same, with the JSON `document` to go with a refusal.
+  Status confirm(std::string_view action, const Json& document);
+  /// Returns `refusal`. A stand-in prints it as a warning and succeeds, as Kafka's script goes on.
   Status guard(Error refusal);
 
  private:
   Result<const Snapshot*> saved_snapshot();
 
   Arguments arguments_;
-  const Twin* twin_;
+  const StandIn* stand_in_;
   std::optional<Duration> connect_limit_;
   std::unique_ptr<Backend> backend_;
   std::optional<Snapshot> saved_;
+  std::shared_ptr<const Json> refused_;  ///< What was not confirmed, for report().
   bool printed_json_ = false;
 };
 

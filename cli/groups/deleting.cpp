@@ -1,16 +1,14 @@
 #include "admin/records/group_changes.h"
 #include "admin/records/log_offsets.h"
-#include "cli/groups/restoring.h"
-#include "cli/groups/selection.h"
+#include "cli/groups/common.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
 
 using GroupOutcomes = std::map<std::string, Status>;
 
-/// Regent deletes all of the groups or none. Kafka deletes those that it can.
+/// Fails unless every group exists and is inactive.
 Status check_groups_can_go(const RetryingClient& kafka,
                            const Answers<std::string, ConsumerGroup>& groups) {
   for (const auto& [name, group] : groups) {
@@ -21,7 +19,7 @@ Status check_groups_can_go(const RetryingClient& kafka,
   return {};
 }
 
-/// Gives the offsets that go. One named group that surely has none goes unasked.
+/// Gives the offsets that would be lost. It does not ask about named groups that surely have none.
 Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
                                   const Answers<std::string, ConsumerGroup>& groups) {
   GroupKinds kinds;
@@ -32,7 +30,7 @@ Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
     shown.push_back(printable(name));
   }
   ResetFile lost;
-  bool is_free = !context.args().has("--all-groups") || groups.empty();
+  bool is_free = !context.has(group_flags::all_groups) || groups.empty();
   for (const auto& [name, position] : fetch_group_positions(kafka, kinds)) {
     is_free = is_free && position && position->partitions().empty();
     if (!position) continue;
@@ -49,7 +47,8 @@ Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
   return lost;
 }
 
-void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
+void print_group_outcomes(Context& context, const GroupsDialect& dialect,
+                          const GroupOutcomes& outcomes) {
   std::vector<std::string> deleted;
   std::string failures;
   for (const auto& [name, outcome] : outcomes) {
@@ -57,13 +56,8 @@ void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
       deleted.push_back(printable(name));
       continue;
     }
-    const Error& error = outcome.error();
-    const std::string in_java =
-        error.code == ErrorCode::unsafe
-            ? "org.apache.kafka.common.errors.GroupNotEmptyException: The group is not empty."
-            : as_java_exception(error);
     failures += fmt::format("* Group '{}' could not be deleted due to: {}\n", printable(name),
-                            context.is_twin() ? in_java : error.message);
+                            dialect.why_group_stays(outcome.error()));
   }
   if (failures.empty()) {
     return context.print("Deletion of requested consumer groups ('{}') was successful.",
@@ -78,11 +72,12 @@ void print_group_outcomes(Context& context, const GroupOutcomes& outcomes) {
 
 }  // namespace
 
-Result<ExitCode> delete_groups(Context& context) {
-  REGENT_ASSIGN(kafka, kafka_of(context));
-  REGENT_ASSIGN(names, groups_to_change(context, kafka));
+Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
+  REGENT_ASSIGN(kafka, kafka_client_of(context));
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
   const auto described = describe_consumer_groups(kafka, names);
-  if (!context.is_twin() || context.dry_run()) REGENT_TRY(check_groups_can_go(kafka, described));
+  if (dialect.all_or_nothing() || context.dry_run())
+    REGENT_TRY(check_groups_can_go(kafka, described));
   REGENT_ASSIGN(lost, agree_to_delete(context, kafka, described));
   GroupOutcomes outcomes;
   if (context.dry_run()) {
@@ -93,7 +88,7 @@ Result<ExitCode> delete_groups(Context& context) {
     context.note("Dry run: nothing was changed.");
   } else {
     outcomes = delete_consumer_groups(kafka, names);
-    print_group_outcomes(context, outcomes);
+    print_group_outcomes(context, dialect, outcomes);
     note_restoring_offsets(context, lost);
   }
   Json groups = Json::array();
@@ -101,11 +96,10 @@ Result<ExitCode> delete_groups(Context& context) {
     groups.push_back({{"name", name}, {"error", outcome ? Json() : as_json(outcome.error())}});
   }
   const Json document = {{"action", "delete"}, {"dry_run", context.dry_run()}, {"groups", groups}};
-  if (const auto failures = failures_in(outcomes); !failures.empty() && !context.is_twin()) {
+  if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, failures.begin()->second.message}, document);
   }
-  if (context.json()) context.print_json(document);
-  return ExitCode::ok;
+  return context.succeed(document);
 }
 
 }  // namespace regent

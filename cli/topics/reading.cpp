@@ -1,50 +1,30 @@
+#include <algorithm>
+
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
-#include "cli/framework/snapshot_checks.h"
-#include "cli/topics/actions.h"
+#include "cli/framework/checks.h"
 #include "cli/topics/pattern.h"
+#include "cli/topics/topics.h"
 #include "cluster/base/json.h"
-#include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
 namespace {
 
-Error no_topic_matches(Context& context, const std::string& text) {
-  if (context.is_twin()) {
-    // Word for word, as runbooks look for it.
-    return fail(ErrorCode::unknown_topic, "Topic 'Optional[{}]' does not exist as expected",
-                printable(text));
-  }
-  return fail(ErrorCode::unknown_topic, "no topic matches '{}'{}", printable(text),
-              topic_suggestion(context, text));
+bool has_filter(const Arguments& args) {
+  return std::ranges::any_of(partition_filters(), [&](auto& flag) { return args.has(flag); });
 }
 
-/// The filters of --describe, which add up.
-class PartitionFilter {
- public:
-  explicit PartitionFilter(const Arguments& args)
-      : under_replicated_(args.has("--under-replicated-partitions")),
-        unavailable_(args.has("--unavailable-partitions")),
-        under_min_isr_(args.has("--under-min-isr-partitions")),
-        at_min_isr_(args.has("--at-min-isr-partitions")) {}
-
-  bool any() const { return under_replicated_ || unavailable_ || under_min_isr_ || at_min_isr_; }
-
-  bool passes(const Metadata& metadata, const PartitionState& state) const {
-    const bool led = state.leader && metadata.is_up(*state.leader);
-    return !any() || (under_replicated_ && state.under_replicated()) || (unavailable_ && !led) ||
-           (under_min_isr_ && (!led || state.under_min_isr())) ||
-           (at_min_isr_ && std::ssize(state.isr) == state.min_isr);
-  }
-
- private:
-  bool under_replicated_;
-  bool unavailable_;
-  bool under_min_isr_;
-  bool at_min_isr_;
-};
+/// A partition is shown if it passes any of the filters that were given.
+bool passes_filters(const Arguments& args, const Metadata& metadata, const PartitionState& state) {
+  using namespace topic_flags;
+  const bool led = state.leader && metadata.is_up(*state.leader);
+  return (state.under_replicated() && args.has(under_replicated_partitions)) ||
+         (!led && args.has(unavailable_partitions)) ||
+         ((!led || state.under_min_isr()) && args.has(under_min_isr_partitions)) ||
+         (std::ssize(state.isr) == state.min_isr && args.has(at_min_isr_partitions));
+}
 
 struct TopicDescription {
   const Topic* topic = nullptr;
@@ -55,10 +35,10 @@ struct TopicDescription {
 Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
                                                         const SelectedTopics& selected) {
   const Metadata& metadata = selected.snapshot.metadata;
-  const PartitionFilter filter(args);
-  const bool headers_only = args.has("--topics-with-overrides");
-  if (headers_only || args.has("--under-min-isr-partitions") ||
-      args.has("--at-min-isr-partitions")) {
+  const bool filtered = has_filter(args);
+  const bool headers_only = args.has(topic_flags::topics_with_overrides);
+  if (headers_only || args.has(topic_flags::under_min_isr_partitions) ||
+      args.has(topic_flags::at_min_isr_partitions)) {
     REGENT_TRY(require_known(selected.snapshot, Withheld::topic_configs));
   }
   std::vector<TopicDescription> described;
@@ -66,9 +46,10 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
     TopicDescription description{metadata.topic(name)};
     const std::vector<PartitionState>& partitions = description.topic->partitions;
     for (PartitionIndex index = 0; !headers_only && index < std::ssize(partitions); ++index) {
-      if (filter.passes(metadata, partitions[index])) description.shown.push_back(index);
+      if (filtered && !passes_filters(args, metadata, partitions[index])) continue;
+      description.shown.push_back(index);
     }
-    if (filter.any() && description.shown.empty()) continue;
+    if (filtered && description.shown.empty()) continue;
     REGENT_ASSIGN(entries, describe_configs(metadata, ConfigScope::topic, name,
                                             selected.snapshot.answered_by));
     for (const ConfigEntry& entry : entries) {
@@ -81,9 +62,8 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
 
 std::string topic_header_line(const TopicDescription& description) {
   const Topic& topic = *description.topic;
-  std::vector<std::string> configs;
-  configs.reserve(description.configs.size());
-  for (const auto& [key, value] : description.configs) configs.push_back(key + '=' + value);
+  const auto configs =
+      texts_of(description.configs, [](auto& it) { return it.first + '=' + it.second; });
   return fmt::format(
       "Topic: {}\tTopicId: {}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}\n",
       printable(topic.name), to_string(topic.id), topic.partitions.size(),
@@ -128,9 +108,15 @@ Json topic_description_json(const TopicDescription& description) {
 
 }  // namespace
 
+Error TopicsDialect::no_topic_matches(Context& context, const std::string& pattern) const {
+  return fail(ErrorCode::unknown_topic, "no topic matches '{}'{}", printable(pattern),
+              topic_suggestion(context, pattern));
+}
+
 Result<std::optional<TopicId>> wanted_topic_id(const Arguments& args) {
-  const auto text = args.text("--topic-id");
-  if (!text || !(args.has("--describe") || args.has("--undelete"))) return std::optional<TopicId>();
+  const auto text = args[topic_flags::topic_id];
+  if (!text || !(args.has(topic_flags::describe) || args.has(topic_flags::undelete)))
+    return std::optional<TopicId>();
   const auto bits = parse_uuid(trim(*text));
   if (!bits) {
     return fail(ErrorCode::invalid_input, "--topic-id '{}' is not a 22-character topic id",
@@ -147,69 +133,65 @@ Json topic_summary_json(const Topic& topic) {
           {"replication_factor", topic.partitions.front().replication_factor()}};
 }
 
-Result<SelectedTopics> select_topics(Context& context, bool must_match, bool with_sizes) {
+Result<SelectedTopics> select_topics(Context& context, const TopicsDialect& dialect,
+                                     bool must_match, bool with_sizes) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(id, wanted_topic_id(args));
-  const std::optional<std::string> text = id ? std::nullopt : args.text("--topic");
+  const std::optional<std::string> text = id ? std::nullopt : args[flags::topic];
   REGENT_ASSIGN(pattern, TopicPattern::parse(text.value_or(".*")));
   REGENT_ASSIGN(snapshot,
                 context.snapshot({.statuses = with_sizes, .topic = pattern.only_topic()}));
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
-  // Kafka's script takes the dot in "app.logs" for any letter, and so does its stand-in.
   const Metadata& metadata = snapshot.metadata;
   REGENT_ASSIGN(exact, pattern.preferring([&](std::string_view name) {
-    return !context.is_twin() && metadata.topic(name) != nullptr;
+    return dialect.prefers_exact_names() && metadata.topic(name) != nullptr;
   }));
   std::vector<std::string> names;
   for (auto& [name, topic] : snapshot.metadata.topics) {
-    // As Kafka's tools show a topic from before there were ids.
+    // Kafka's tools show a zero id for a topic that is older than topic ids.
     if (snapshot.is_kafka() && !has_own_id(topic)) topic.id = {};
-    if (args.has("--exclude-internal") && is_internal_topic(name)) continue;
+    if (args.has(topic_flags::exclude_internal) && is_internal_topic(name)) continue;
     if (id ? topic.id == *id : exact.matches(name)) names.push_back(name);
   }
   if (names.empty() && must_match && id) {
     return fail(ErrorCode::unknown_topic, "TopicId '{}' does not exist as expected",
                 to_string(*id));
   }
-  if (names.empty() && must_match && text) return no_topic_matches(context, *text);
+  if (names.empty() && must_match && text) return dialect.no_topic_matches(context, *text);
   return SelectedTopics{std::move(snapshot), std::move(names)};
 }
 
-Result<ExitCode> list_topics(Context& context) {
-  if (context.args().has("--deleted")) return list_deleted_topics(context);
-  REGENT_ASSIGN(selected, select_topics(context, false));
+Result<ExitCode> list_topics(Context& context, const TopicsDialect& dialect) {
+  if (context.has(topic_flags::deleted)) return list_deleted_topics(context);
+  REGENT_ASSIGN(selected, select_topics(context, dialect, false));
   if (context.json()) {
     Json document = {{"action", "list"}, {"stale", selected.snapshot.stale}};
     Json& topics = document["topics"] = Json::array();
     for (const std::string& name : selected.names) {
       topics.push_back(topic_summary_json(*selected.snapshot.metadata.topic(name)));
     }
-    context.print_json(document);
-    return ExitCode::ok;
+    return context.succeed(document);
   }
-  for (std::string& name : selected.names) name = printable(name);
-  context.print("{}", join(selected.names, "\n"));
+  context.print("{}", join(texts_of(selected.names, printable), "\n"));
   return ExitCode::ok;
 }
 
-Result<ExitCode> describe_topics(Context& context) {
-  REGENT_ASSIGN(selected, select_topics(context, !context.args().has("--if-exists")));
-  if (PartitionFilter(context.args()).any())
-    REGENT_TRY(rules_of(selected.snapshot)->require_understood());
+Result<ExitCode> describe_topics(Context& context, const TopicsDialect& dialect) {
+  REGENT_ASSIGN(selected, select_topics(context, dialect, !context.has(topic_flags::if_exists)));
+  const bool filtered = has_filter(context.args());
+  if (filtered) REGENT_TRY(rules_of(selected.snapshot)->require_understood());
   REGENT_ASSIGN(described, describe_selected(context.args(), selected));
   if (context.json()) {
     Json document = {{"action", "describe"}, {"stale", selected.snapshot.stale}};
     Json& topics = document["topics"] = Json::array();
     for (const TopicDescription& each : described) topics.push_back(topic_description_json(each));
-    context.print_json(document);
-    return ExitCode::ok;
+    return context.succeed(document);
   }
-  const bool with_headers = !PartitionFilter(context.args()).any();
   std::string text;
   for (const TopicDescription& each : described) {
-    if (with_headers) text += topic_header_line(each);
+    if (!filtered) text += topic_header_line(each);
     for (const PartitionIndex index : each.shown) text += topic_partition_line(*each.topic, index);
   }
   context.write(text);

@@ -1,0 +1,147 @@
+// --generate, and the reading and printing of plans that the other actions share.
+
+#include <algorithm>
+
+#include "admin/input/input_files.h"
+#include "admin/operations/reassignment.h"
+#include "admin/plan/plan.h"
+#include "admin/plan/plan_json.h"
+#include "admin/rules/rules.h"
+#include "admin/snapshot/capabilities.h"
+#include "cli/framework/checks.h"
+#include "cli/reassign/reassign.h"
+#include "cluster/base/json.h"
+#include "cluster/sys/save_file.h"
+
+namespace regent {
+namespace {
+
+Goal goal_from(const Arguments& args) {
+  Goal goal{.brokers = *args[reassign_flags::broker_list],
+            .replication_factor = args[reassign_flags::replication_factor],
+            .allow_decrease = args.has(reassign_flags::allow_decrease),
+            .rack_aware = !args.has(reassign_flags::disable_rack_aware),
+            .throttle = args[flags::throttle]};
+  if (args.has(reassign_flags::topic)) goal.topics = args[reassign_flags::topic];
+  if (goal.replication_factor) goal.balance = Balance::none;
+  goal.balance = args[reassign_flags::balance].value_or(goal.balance);
+  return goal;
+}
+
+Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* side) {
+  REGENT_TRY(context.require(Capability::jobs));
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context, job));
+  REGENT_ASSIGN(partitions, plan_of_job(snapshot, job, side));
+  return NamedPlan{std::move(partitions), snapshot.metadata.jobs.at(job).record,
+                   std::move(snapshot)};
+}
+
+}  // namespace
+
+Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& dialect) {
+  const Arguments& args = context.args();
+  Goal goal = goal_from(args);
+  std::optional<TopicsFile> topics;
+  if (const auto path = args[reassign_flags::topics_to_move_json_file]) {
+    REGENT_ASSIGN(file, read_topics_file(*path));
+    for (const std::string& note : file.notes) context.note("{}", note);
+    goal.topics = file.topics;
+    topics = std::move(file);
+  }
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
+  context.note_if_stale(snapshot);
+  if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));
+  REGENT_ASSIGN(made, dialect.make_plan(context, snapshot, goal));
+  const auto plan_file = args[reassign_flags::save_plan];
+  if (plan_file) REGENT_TRY(save_file(*plan_file, plan_to_json(made.proposed) + '\n'));
+
+  if (context.json()) {
+    print_plans_json(context, made.current, made.proposed,
+                     {{"summary", as_json(made.summary)}, {"warnings", as_json(made.warnings)}});
+  } else {
+    context.print("Current partition replica assignment\n{}\n", plan_to_json(made.current));
+    context.print("Proposed partition reassignment configuration\n{}", plan_to_json(made.proposed));
+    show_plan_summary(context, made.summary, goal.balance == Balance::bytes);
+    if (plan_file) context.note("Saved the proposed plan as {}.", printable(*plan_file));
+  }
+  context.warn(made.warnings);
+  return ExitCode::ok;
+}
+
+Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job) {
+  REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .job = job}));
+  REGENT_TRY(require_metadata(snapshot));
+  REGENT_TRY(require_known(snapshot, Withheld::reassignments));
+  const auto rules = rules_of(snapshot);
+  REGENT_TRY(rules->require_understood());
+  if (!rules->knows_moves()) {
+    return fail(ErrorCode::no_controller,
+                "no controller is answering, and only it knows which partitions are moving; see "
+                "regent doctor");
+  }
+  return std::move(snapshot);
+}
+
+Result<NamedPlan> load_named_plan(Context& context) {
+  const Arguments& args = context.args();
+  if (const auto job = args[reassign_flags::job])
+    return load_job_plan(context, JobId{*job}, &Move::to);
+  if (const auto job = args[reassign_flags::rollback]) {
+    return load_job_plan(context, JobId{*job}, &Move::from);
+  }
+  REGENT_ASSIGN(file, read_plan_file(*args[reassign_flags::reassignment_json_file]));
+  for (const std::string& note : file.notes) context.note("{}", note);
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
+  if (const Status checked = check_against(snapshot.metadata, file); !checked) {
+    // Kafka's script checks a plan only to execute it.
+    if (args.has(reassign_flags::execute)) return checked.error();
+    REGENT_TRY(context.guard(checked.error()));
+  }
+  std::ranges::sort(file.partitions);
+  return NamedPlan{std::move(file.partitions), std::nullopt, std::move(snapshot)};
+}
+
+std::string name_of_move(const MoveProgress& move) {
+  return printable(to_string(TopicPartition{move.topic, move.partition}));
+}
+
+std::string partition_names(const std::vector<TopicPartition>& partitions) {
+  return join(texts_of(partitions, [](auto& it) { return printable(to_string(it)); }), ",");
+}
+
+std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan) {
+  std::vector<TopicPartition> partitions(plan.size());
+  std::ranges::transform(plan, partitions.begin(), &Assignment::name);
+  return partitions;
+}
+
+// Plans can be tens of megabytes, so they are spliced in as text.
+void print_plans_json(Context& context, const std::vector<Assignment>& current,
+                      const std::vector<Assignment>& proposed, const Json& rest) {
+  context.write(
+      fmt::format("{{\n  \"current\": {},\n  \"proposed\": {},{}\n", plan_to_json(current),
+                  plan_to_json(proposed), dump_json(rest, 2).substr(1)),
+      /*always=*/true);
+}
+
+ExitCode finish_wait(Context& context, const Progress& progress) {
+  if (progress.state == MoveState::done) {
+    context.note("Done: {} in place.", counted(std::ssize(progress.partitions), "partition"));
+  } else if (progress.state == MoveState::mismatch) {
+    std::vector<std::string> names;
+    for (const MoveProgress& move : progress.partitions) {
+      if (move.state == MoveState::mismatch) names.push_back(name_of_move(move));
+    }
+    context.note("Not where the plan says, nor on the way there: {}.", join_some(names));
+  } else if (std::ranges::any_of(progress.partitions,
+                                 [](auto& it) { return it.queued && !it.job_id; })) {
+    context.note(
+        "The wait timed out. The moves that have begun go on; run the same command to start the "
+        "rest.");
+  } else {
+    context.note("The wait timed out. The moves go on; run the same command to wait again.");
+  }
+  return exit_code_for(progress.state);
+}
+
+}  // namespace regent
