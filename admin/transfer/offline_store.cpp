@@ -1,7 +1,7 @@
 #include "admin/transfer/offline_store.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <fstream>
@@ -50,22 +50,31 @@ Result<Bytes> run_offline_request(const OfflineRequest& request) {
   std::string flag(offline_store_flag);
   std::string version = REGENT_VERSION;
   const std::array<char*, 4> words{program.data(), flag.data(), version.data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
-  pid_t child = 0;
-  const int problem = ::posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (problem != 0) {
-    return fail(ErrorCode::failed, "cannot run {}: {}", printable(program), std::strerror(problem));
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    // An import must not go on behind the back of a user who has killed it.
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent &&
+        ::dup2(input.number(), STDIN_FILENO) >= 0 && ::dup2(output.number(), STDOUT_FILENO) >= 0) {
+      ::execv(words[0], words.data());
+    }
+    ::_exit(127);
   }
-  while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  if (child < 0)
+    return fail(ErrorCode::failed, "cannot run regent-broker: {}", std::strerror(errno));
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (WIFSIGNALED(status)) {
+    return fail(ErrorCode::failed,
+                "regent-broker was ended by signal {}, perhaps partway; run the command again",
+                WTERMSIG(status));
+  }
 
   std::ostringstream written;
   written << std::ifstream(path_of(output)).rdbuf();
   std::optional<OfflineReply> reply = wire::unpacked<OfflineReply>(written.view());
-  if (!reply) return fail(ErrorCode::failed, "{} ended without an answer", printable(program));
+  if (!reply)
+    return fail(ErrorCode::failed, "{} cannot be run, or gave no answer", printable(program));
   if (const Error* error = std::get_if<Error>(&*reply)) return *error;
   return std::get<Bytes>(*std::move(reply));
 }

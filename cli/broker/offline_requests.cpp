@@ -1,8 +1,5 @@
 #include "cli/broker/offline_requests.h"
 
-#include <sys/prctl.h>
-
-#include <csignal>
 #include <iostream>
 #include <sstream>
 
@@ -30,8 +27,6 @@ OfflineReply reply_to(ByteView bytes, std::string_view version) {
 }  // namespace
 
 void answer_offline_request(std::string_view version) {
-  // An import must not go on behind the back of a user who has killed it.
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::ios::sync_with_stdio(false);
   std::ostringstream request;
   request << std::cin.rdbuf();

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <random>
 
+#include "admin/backend/polling.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "admin/transfer/rehearsed_metadata.h"
 #include "cli/broker/offline_requests.h"
@@ -174,11 +175,14 @@ Result<bool> carry_out(const FillStore& request) {
 Result<std::string> carry_out(const StageRehearsal& request) {
   REGENT_ASSIGN(snapshot, snapshot_from_json(request.snapshot_json));
   // A turn can be repeated, as it must be if a broker's claim was still on its way.
-  for (const Instant deadline = from_now(request.timeout);;) {
-    Result<std::string> staged = stage_once(request, snapshot);
-    if (staged || staged.error().code != ErrorCode::fenced || from_now(0ms) > deadline)
-      return staged;
-  }
+  std::string cluster_id;
+  REGENT_TRY(
+      poll_until(real_clock(), {request.timeout, "the metadata store"}, [&]() -> Result<bool> {
+        REGENT_ASSIGN(staged, stage_once(request, snapshot));
+        cluster_id = std::move(staged);
+        return true;
+      }));
+  return cluster_id;
 }
 
 }  // namespace regent

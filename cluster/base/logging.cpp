@@ -3,7 +3,6 @@
 #include <mutex>
 #include <utility>
 
-#include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/base/time.h"
 

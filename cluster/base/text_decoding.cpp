@@ -13,7 +13,7 @@ Result<std::string> decode_saved_text(ByteView bytes) {
     std::u16string units;
     for (std::size_t at = 0; at < bytes.size(); at += 2) {
       const auto unit = load_big_endian<std::uint16_t>(&bytes[at]);
-      units += big_endian ? unit : __builtin_bswap16(unit);
+      units += static_cast<char16_t>(big_endian ? unit : __builtin_bswap16(unit));
     }
     try {
       bytes = converted = utf8::utf16to8(units);

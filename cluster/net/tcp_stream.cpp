@@ -103,16 +103,23 @@ class DialledStream final : public TcpStream {
       TcpStream::close();
       const int problem = adopt(socket(), begin_connecting(addresses_[tried_++]));
       if (problem == ECONNREFUSED) failure_ = CloseReason::refused;
-      if (problem != 0) continue;
-      return socket().async_wait(
-          AsioSocket::wait_write, [this, done = std::move(done)](const error_code& error) {
-            const int outcome = error ? error.value() : finish_connecting(socket().native_handle());
-            if (outcome == 0 && !closed_) return TcpStream::open(done);
-            if (outcome == ECONNREFUSED) failure_ = CloseReason::refused;
-            try_next(done);
-          });
+      if (problem == 0) return await_connection(std::move(done));
     }
     asio::post(context_, [this, done = std::move(done)] { done(failure_); });
+  }
+
+  void await_connection(Callback<std::optional<CloseReason>> done) {
+    socket().async_wait(AsioSocket::wait_write,
+                        [this, done = std::move(done)](const error_code& error) {
+                          if (error || closed_) return try_next(done);
+                          const int outcome = finish_connecting(socket().native_handle());
+                          // Asio may pass on an event that was meant for a socket which has just
+                          // been closed.
+                          if (outcome == EINPROGRESS) return await_connection(done);
+                          if (outcome == 0) return TcpStream::open(done);
+                          if (outcome == ECONNREFUSED) failure_ = CloseReason::refused;
+                          try_next(done);
+                        });
   }
 
   asio::io_context& context_;
@@ -145,13 +152,12 @@ class Acceptor : public std::enable_shared_from_this<Acceptor> {
   void accept_some() {
     for (int count = 0; count < accepts_per_turn && socket_.is_open(); ++count) {
       AsioSocket accepted(socket_.get_executor());
-      const int problem = adopt(accepted, accept_from(socket_.native_handle()));
+      Endpoint peer;
+      const int problem = adopt(accepted, accept_from(socket_.native_handle(), peer));
       if (problem == EAGAIN) break;
       if (problem == ECONNABORTED) continue;
       if (problem != 0) return back_off(problem);
       failing_ = false;
-      Endpoint peer = peer_of(accepted.native_handle());
-      if (peer.host.empty()) continue;
       on_accept_(std::make_unique<TcpStream>(std::move(accepted), std::move(peer)));
     }
     if (socket_.is_open()) wait();

@@ -80,9 +80,10 @@ Result<Socket> Socket::listen(const Endpoint& endpoint) {
 
 Result<Socket> Socket::accept(const Deadline& deadline) const {
   REGENT_TRY(wait_for(POLLIN, deadline));
-  Descriptor accepted = accept_from(descriptor_.number());
+  Endpoint peer;
+  Descriptor accepted = accept_from(descriptor_.number(), peer);
   if (!accepted) return socket_error();
-  return Socket(std::move(accepted));
+  return Socket(std::move(accepted), std::move(peer));
 }
 
 Result<std::size_t> Socket::receive(char* into, std::size_t most, const Deadline& deadline) const {
@@ -119,8 +120,6 @@ Status Socket::send(ByteView bytes, const Deadline& deadline) const {
   }
   return {};
 }
-
-Endpoint Socket::peer() const { return peer_of(descriptor_.number()); }
 
 Result<bool> Socket::feed_tls(const Deadline& deadline) const {
   std::array<char, 32 * kibibyte> received;

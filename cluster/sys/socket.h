@@ -60,10 +60,12 @@ class Socket {
   /// reset the connection, and the peer could lose what was written last.
   void finish(const Deadline& deadline) const;
 
-  Endpoint peer() const;
+  /// Of a socket that was accepted.
+  const Endpoint& peer() const { return peer_; }
 
  private:
-  explicit Socket(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  explicit Socket(Descriptor descriptor, Endpoint peer = {})
+      : descriptor_(std::move(descriptor)), peer_(std::move(peer)) {}
   Status wait_for(short events, const Deadline& deadline) const;
   Result<std::size_t> receive(char* into, std::size_t most, const Deadline& deadline) const;
   Status send(ByteView bytes, const Deadline& deadline) const;
@@ -71,6 +73,7 @@ class Socket {
   Result<bool> feed_tls(const Deadline& deadline) const;
 
   Descriptor descriptor_;
+  Endpoint peer_;
   std::shared_ptr<TlsSession> tls_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <cstring>
@@ -28,14 +29,11 @@ Descriptor open_socket(int family) {
   return socket;
 }
 
-Endpoint endpoint_of(int socket, decltype(&::getsockname) ask) {
-  SocketAddress address;
+Endpoint endpoint_of(SocketAddress address) {
   std::array<char, NI_MAXHOST> host{};
   std::array<char, NI_MAXSERV> port{};
-  if (ask(socket, address.data(), &address.length) == 0) {
-    ::getnameinfo(address.data(), address.length, host.data(), host.size(), port.data(),
-                  port.size(), NI_NUMERICHOST | NI_NUMERICSERV);
-  }
+  ::getnameinfo(address.data(), address.length, host.data(), host.size(), port.data(), port.size(),
+                NI_NUMERICHOST | NI_NUMERICSERV);
   return {host.data(), static_cast<std::uint16_t>(parse_integer(port.data()).value_or(0))};
 }
 
@@ -67,12 +65,20 @@ Descriptor begin_connecting(SocketAddress address) {
 }
 
 int finish_connecting(int socket) {
+  pollfd writable{socket, POLLOUT};
+  if (::poll(&writable, 1, 0) != 1) return EINPROGRESS;
   int problem = 0;
   socklen_t length = sizeof problem;
   if (::getsockopt(socket, SOL_SOCKET, SO_ERROR, &problem, &length) != 0) return errno;
+  if (problem != 0) return problem;
+  SocketAddress own;
+  SocketAddress peer;
+  if (::getsockname(socket, own.data(), &own.length) != 0 ||
+      ::getpeername(socket, peer.data(), &peer.length) != 0) {
+    return errno;
+  }
   // Dialling a free local port can pick that very port as the source, and succeed.
-  const bool reached_itself = problem == 0 && peer_of(socket) == endpoint_of(socket, ::getsockname);
-  return reached_itself ? ECONNREFUSED : problem;
+  return endpoint_of(own) == endpoint_of(peer) ? ECONNREFUSED : 0;
 }
 
 Result<Descriptor> listen_on(const Endpoint& endpoint) {
@@ -91,11 +97,13 @@ Result<Descriptor> listen_on(const Endpoint& endpoint) {
   return Error{ErrorCode::io_error, socket_error().message};
 }
 
-Descriptor accept_from(int listener) {
-  return Descriptor(::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+Descriptor accept_from(int listener, Endpoint& peer) {
+  SocketAddress address;
+  Descriptor socket(
+      ::accept4(listener, address.data(), &address.length, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (socket) peer = endpoint_of(address);
+  return socket;
 }
-
-Endpoint peer_of(int socket) { return endpoint_of(socket, ::getpeername); }
 
 Error socket_error(int number) {
   return {ErrorCode::unreachable, lower_case(std::generic_category().message(number))};

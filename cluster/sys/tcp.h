@@ -31,17 +31,14 @@ Result<std::vector<SocketAddress>> resolve(const Endpoint& endpoint, Lookup look
 
 /// The socket becomes writable when the attempt ends. If the descriptor is invalid, see errno.
 Descriptor begin_connecting(SocketAddress address);
-/// How the attempt ended: 0, or an errno.
+/// How the attempt ended: 0, or an errno, which is EINPROGRESS if it has not ended yet.
 int finish_connecting(int socket);
 
 /// Listens on the host's first address. The error is in_use for a port that is taken, and
 /// invalid_config for an address of another machine.
 Result<Descriptor> listen_on(const Endpoint& endpoint);
 /// If there is no connection, errno says why.
-Descriptor accept_from(int listener);
-
-/// The other end's IP address and port. The host is empty once the connection has been reset.
-Endpoint peer_of(int socket);
+Descriptor accept_from(int listener, Endpoint& peer);
 
 /// An errno in a few lower-case words, as `unreachable`.
 Error socket_error(int number = errno);

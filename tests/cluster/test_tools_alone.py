@@ -53,3 +53,11 @@ def test_a_broker_of_another_version_is_refused(lone_regent, tmp_path):
     broker.chmod(0o755)
     words = "metadata", "export", "--quorum-dir", tmp_path, "--file", tmp_path / "export"
     assert "install both from one release" in run(lone_regent, *words, code=1).stderr
+
+
+def test_a_broker_program_that_is_killed_is_reported(lone_regent, tmp_path):
+    broker = tmp_path / "regent-broker"
+    broker.write_text("#!/bin/sh\nkill -KILL $$\n")
+    broker.chmod(0o755)
+    words = "metadata", "export", "--quorum-dir", tmp_path, "--file", tmp_path / "export"
+    assert "ended by signal 9" in run(lone_regent, *words, code=1).stderr

@@ -1,12 +1,14 @@
 #include <doctest/doctest.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include <list>
 
 #include "cluster/base/logging.h"
 #include "cluster/net/asio_runtime.h"
+#include "cluster/sys/tcp.h"
 #include "tests/unit/net/loopback.h"
 
 namespace regent::test {
@@ -57,6 +59,30 @@ struct Listening {
   std::list<End> accepted;
   std::unique_ptr<Listener> listener;
 };
+
+TEST_CASE("a dial that the other side has not answered is not taken for a connection") {
+  ReservedPort port;
+  const Descriptor listener = *listen_on(port.endpoint());
+  REQUIRE(::listen(listener.number(), 0) == 0);
+  const Descriptor fills_the_backlog(port.dial());
+  pollfd queued{listener.number(), POLLIN};
+  REQUIRE(::poll(&queued, 1, static_cast<int>(patience.count())) == 1);
+  const Descriptor waiting = begin_connecting(resolve(port.endpoint(), Lookup::numeric)->front());
+  CHECK(finish_connecting(waiting.number()) == EINPROGRESS);
+  CHECK(finish_connecting(fills_the_backlog.number()) == 0);
+}
+
+TEST_CASE_FIXTURE(Listening, "a frame is read though its connection was reset in the backlog") {
+  {
+    const Descriptor client(port.dial());
+    REQUIRE(::write(client.number(), "\0\0\0\2hi", 6) == 6);
+    const ::linger reset{.l_onoff = 1, .l_linger = 0};
+    ::setsockopt(client.number(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+  }
+  End& other = server();
+  await([&] { return !other.closes.empty(); });
+  CHECK(other.frames == std::vector<Bytes>{"hi"});
+}
 
 TEST_CASE_FIXTURE(Listening, "frames queued before connecting arrive whole and in order") {
   End client(runtime.network().connect({"localhost", port.endpoint().port}));
