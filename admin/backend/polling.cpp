@@ -1,8 +1,19 @@
 #include "admin/backend/polling.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace regent {
+
+Clock& real_clock() {
+  class RealClock final : public Clock {
+    Instant now() override { return std::chrono::steady_clock::now(); }
+    void sleep_until(Instant time) override { std::this_thread::sleep_until(time); }
+  };
+  static RealClock clock;
+  return clock;
+}
+
 namespace {
 
 /// Most changes settle within a few round trips, so the pauses start short and double.

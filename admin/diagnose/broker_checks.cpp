@@ -4,7 +4,7 @@
 
 #include "admin/diagnose/examination.h"
 #include "admin/plan/evacuation.h"
-#include "admin/plan/plan_warnings.h"
+#include "admin/plan/plan.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 

@@ -1,8 +1,6 @@
 // The metadata store and the controller, without which nothing is elected.
 
 #include "admin/diagnose/examination.h"
-#include "admin/diagnose/kafka_checks.h"
-#include "admin/diagnose/quorum_checks.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 

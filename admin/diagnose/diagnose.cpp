@@ -4,8 +4,6 @@
 #include <tuple>
 
 #include "admin/diagnose/examination.h"
-#include "admin/diagnose/kafka_checks.h"
-#include "admin/diagnose/quorum_checks.h"
 
 namespace regent {
 

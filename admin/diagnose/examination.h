@@ -119,4 +119,22 @@ std::string election_selection(const Examination& exam, const std::vector<TopicP
 /// where a replica is up, and a reset to an empty log where none is.
 void offer_lossy_recovery(const Examination& exam, Finding& finding);
 
+/// The finding for a cluster whose controller does not answer.
+Finding missing_kafka_controller(const Examination& exam);
+/// Reports KRaft controllers that have stopped following the active one.
+void check_kraft_quorum(Examination& exam);
+/// Reports failed log directories on brokers that are still running.
+void check_failed_log_dirs(Examination& exam);
+/// Adds what an unclean election would choose, since Kafka does not look at the logs.
+void explain_kafka_winner(const Examination& exam, const std::vector<TopicPartition>& names,
+                          Finding& finding);
+
+/// The finding for a quorum that has lost its majority. It names the voters that must return.
+Finding lost_quorum(const Examination& exam, const StoreHealth& store);
+/// Reports a quorum that has a majority but is missing voters.
+void check_quorum(Examination& exam);
+
+/// Lines that describe the loss, or "" if none. `own` means Regent's quorum rather than KRaft's.
+std::string describe_quorum_loss(const std::optional<QuorumLoss>& loss, bool own);
+
 }  // namespace regent

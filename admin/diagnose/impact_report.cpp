@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "admin/diagnose/quorum_checks.h"
+#include "admin/diagnose/examination.h"
 #include "admin/diagnose/topic_remedies.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/text.h"

@@ -1,4 +1,4 @@
-#include "admin/diagnose/kafka_checks.h"
+#include "admin/diagnose/examination.h"
 
 #include "admin/rules/kafka_rules.h"
 #include "cluster/base/text.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
-#include "admin/diagnose/kafka_checks.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/loss.h"
 

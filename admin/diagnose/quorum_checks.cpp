@@ -1,4 +1,4 @@
-#include "admin/diagnose/quorum_checks.h"
+#include "admin/diagnose/examination.h"
 
 #include "admin/wording/wording.h"
 #include "cluster/base/text.h"

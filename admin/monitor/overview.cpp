@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "admin/diagnose/diagnose.h"
-#include "cluster/model/replica_standing.h"
+#include "cluster/model/partition_state.h"
 
 namespace regent {
 namespace {

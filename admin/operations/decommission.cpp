@@ -8,8 +8,7 @@
 #include "admin/rules/rules.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/lookup.h"
-#include "cluster/sys/save_file.h"
-#include "cluster/sys/state_path.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

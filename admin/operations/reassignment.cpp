@@ -6,11 +6,10 @@
 #include "admin/backend/polling.h"
 #include "admin/input/input_files.h"
 #include "admin/operations/foreground_job.h"
-#include "admin/plan/plan_json.h"
-#include "admin/plan/plan_warnings.h"
+#include "admin/plan/plan.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
-#include "cluster/sys/save_file.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

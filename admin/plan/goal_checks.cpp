@@ -1,4 +1,4 @@
-#include "admin/plan/goal_checks.h"
+#include "admin/plan/problem.h"
 
 #include <algorithm>
 #include <set>

@@ -4,9 +4,8 @@
 
 #include "admin/plan/byte_balance.h"
 #include "admin/plan/closed_brokers.h"
-#include "admin/plan/goal_checks.h"
 #include "admin/plan/leaders.h"
-#include "admin/plan/plan_warnings.h"
+#include "admin/plan/problem.h"
 #include "admin/plan/replica_network.h"
 #include "cluster/base/scramble.h"
 #include "cluster/base/text.h"

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "admin/plan/summary.h"
+#include "admin/snapshot/snapshot.h"
 #include "cluster/base/result.h"
+#include "cluster/model/metadata.h"
 
 namespace regent {
 
@@ -45,5 +47,18 @@ struct Plan {
 /// broker_down, invalid_replication_factor (too few brokers), `unsafe` (a lower factor that was not
 /// allowed) or invalid_input (balancing bytes without sizes).
 Result<Plan> plan(const Snapshot& snapshot, const Goal& goal);
+
+/// A plan as Kafka's tool writes it: one line, without its newline, in the order given.
+std::string plan_to_json(const std::vector<Assignment>& plan);
+
+/// What anyone about to run these moves should know, whoever planned them: racks that the cluster
+/// could no longer lose, and moves that cannot finish as things stand.
+std::vector<std::string> warnings_about(const Snapshot& snapshot,
+                                        const std::vector<Assignment>& plan);
+
+/// The partitions of `plan` whose moves would wait for a replica that is down or on a failed disk,
+/// by that replica's broker.
+std::map<BrokerId, std::vector<TopicPartition>> moves_that_cannot_finish(
+    const Snapshot& snapshot, const std::vector<Assignment>& plan);
 
 }  // namespace regent

@@ -1,4 +1,4 @@
-#include "admin/plan/plan_json.h"
+#include "admin/plan/plan.h"
 
 #include "cluster/base/json.h"
 

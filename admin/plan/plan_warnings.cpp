@@ -1,4 +1,4 @@
-#include "admin/plan/plan_warnings.h"
+#include "admin/plan/plan.h"
 
 #include <algorithm>
 #include <set>

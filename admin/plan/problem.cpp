@@ -4,8 +4,6 @@
 #include <numeric>
 #include <set>
 
-#include "admin/plan/goal_checks.h"
-
 namespace regent {
 namespace {
 

@@ -74,4 +74,11 @@ using Placement = std::vector<Holders>;
 Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal,
                              const std::set<TopicPartition>& kept, Plan& plan);
 
+/// Checks that the goal's topics exist, and that its brokers are distinct and live.
+Status check_names(const Metadata& metadata, const Goal& goal);
+
+/// Checks that the goal is possible and allowed for `plan.current`. Adds to the plan's warnings.
+Status check_feasible(const Snapshot& snapshot, const Goal& goal, const Problem& problem,
+                      Plan& plan);
+
 }  // namespace regent

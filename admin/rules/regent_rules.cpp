@@ -1,4 +1,4 @@
-#include "admin/rules/regent_rules.h"
+#include "admin/rules/rules.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include "admin/rules/rules.h"
 
 #include "admin/rules/kafka_rules.h"
-#include "admin/rules/regent_rules.h"
 
 namespace regent {
 

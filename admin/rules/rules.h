@@ -94,4 +94,7 @@ bool is_cordoned(const Snapshot& snapshot, BrokerId broker);
 /// Why a broker that is up should be given no new replicas, as in "is cordoned".
 std::optional<std::string> closed_to_new_replicas(const Snapshot& snapshot, BrokerId broker);
 
+/// The rules of Regent's controller, which for the most part are that controller's own code.
+std::unique_ptr<Rules> regent_rules(const Snapshot& snapshot);
+
 }  // namespace regent

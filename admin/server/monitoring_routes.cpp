@@ -3,7 +3,6 @@
 #include "admin/monitor/exposition.h"
 #include "admin/monitor/metrics.h"
 #include "admin/monitor/partition_detail.h"
-#include "admin/server/json_response.h"
 #include "admin/server/page_files.h"
 #include "admin/server/query.h"
 #include "admin/server/routes.h"

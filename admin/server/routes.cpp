@@ -1,6 +1,5 @@
 #include "admin/server/routes.h"
 
-#include "admin/server/json_response.h"
 #include "admin/server/page_files.h"
 #include "admin/server/query.h"
 #include "admin/snapshot/capabilities.h"

@@ -1,12 +1,19 @@
 #pragma once
 
 #include "admin/http/api.h"
+#include "admin/http/exchange.h"
 #include "admin/server/admin_server.h"
 #include "admin/server/api_guard.h"
 #include "admin/server/broker_link.h"
 #include "admin/server/shared_answer.h"
+#include "cluster/base/json_text.h"
 
 namespace regent {
+
+template <class Reply>
+HttpResponse json_response(const Reply& reply) {
+  return {.body = json_text(reply) + '\n'};
+}
 
 /// Turns requests into calls on the broker. Safe to use from several threads at once.
 class Routes {

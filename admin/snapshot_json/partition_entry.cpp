@@ -1,6 +1,5 @@
-#include "admin/snapshot_json/partition_entry.h"
-
 #include "admin/snapshot_json/document.h"
+
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
 

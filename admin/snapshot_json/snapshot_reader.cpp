@@ -2,7 +2,6 @@
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
-#include "admin/snapshot_json/partition_entry.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"

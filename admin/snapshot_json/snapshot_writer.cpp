@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "admin/rules/rules.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"

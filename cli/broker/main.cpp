@@ -15,7 +15,7 @@
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/config/settings.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -12,9 +12,8 @@
 #include "cluster/controller/stored_metadata.h"
 #include "cluster/log/disk/posix_disk.h"
 #include "cluster/quorum/stopped_quorum.h"
-#include "cluster/store/embedded_store.h"
+#include "cluster/store/open_store.h"
 #include "cluster/store/store_rules.h"
-#include "cluster/store/zookeeper_store.h"
 
 namespace regent {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "cluster/base/text.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 

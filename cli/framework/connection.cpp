@@ -8,7 +8,7 @@
 #include "cli/framework/units.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/security_keys.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -11,7 +11,7 @@
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/connection.h"
 #include "cluster/base/json.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -1,7 +1,7 @@
 #include "admin/records/group_changes.h"
 #include "cli/groups/common.h"
 #include "cluster/base/json.h"
-#include "cluster/sys/save_file.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -13,8 +13,7 @@
 #include "cluster/base/json.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/server_properties.h"
-#include "cluster/sys/save_file.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -10,7 +10,7 @@
 #include "cluster/base/json.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/model/topic_name.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
 #include "cluster/config/files/server_properties.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

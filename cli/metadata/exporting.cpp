@@ -3,7 +3,7 @@
 #include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
 #include "cluster/controller/stored_metadata.h"
-#include "cluster/sys/save_file.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
 #include "cluster/controller/stored_metadata.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

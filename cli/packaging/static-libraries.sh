@@ -11,7 +11,7 @@ describe_library() {
 # object. This one holds them, and neither loads modules nor reads the system's openssl.cnf.
 build_openssl() (
   local machine=$1 prefix=$2 source=$3
-  mkdir -p "$prefix/openssl" && cd "$prefix/openssl"
+  mkdir -p "$prefix/openssl" && cd "$prefix/openssl" || exit
   perl "$source/Configure" "linux-$machine" --cross-compile-prefix="$machine-linux-gnu-" \
     --prefix=/usr --libdir=lib --openssldir=/etc/ssl -O2 -ffunction-sections -fdata-sections \
     no-{apps,autoload-config,docs,dso,engine,module,quic,shared,tests} >/dev/null
@@ -24,7 +24,7 @@ build_openssl() (
 # ISA-L's table-driven CRC. Its faster ones need an assembler, and the tools check little data.
 build_isal() (
   local machine=$1 prefix=$2 source=$3
-  mkdir -p "$prefix/isal" "$prefix/include/isa-l" && cd "$prefix/isal"
+  mkdir -p "$prefix/isal" "$prefix/include/isa-l" && cd "$prefix/isal" || exit
   "$machine-linux-gnu-gcc" -O2 -ffunction-sections -fdata-sections -I "$source/include" \
     -c "$source"/crc/crc_base{,_aliases}.c
   "$machine-linux-gnu-ar" rcs "$prefix/lib/libisal.a" ./*.o

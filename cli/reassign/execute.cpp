@@ -1,5 +1,5 @@
 #include "admin/operations/reassignment.h"
-#include "admin/plan/plan_json.h"
+#include "admin/plan/plan.h"
 #include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"

@@ -5,13 +5,12 @@
 #include "admin/input/input_files.h"
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan.h"
-#include "admin/plan/plan_json.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
 #include "cluster/base/json.h"
-#include "cluster/sys/save_file.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

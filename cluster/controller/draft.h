@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "cluster/config/settings.h"
 #include "cluster/controller/reports.h"
 #include "cluster/model/change.h"

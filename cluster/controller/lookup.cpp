@@ -1,8 +1,8 @@
 #include "cluster/controller/lookup.h"
 
+#include <algorithm>
 #include <set>
 
-#include <algorithm>
 #include "cluster/base/text.h"
 #include "cluster/config/settings.h"
 #include "cluster/model/topic_name.h"

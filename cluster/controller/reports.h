@@ -2,10 +2,10 @@
 
 // What brokers tell the controller.
 
+#include <algorithm>
 #include <variant>
 #include <vector>
 
-#include <algorithm>
 #include "cluster/model/metadata.h"
 #include "cluster/model/status.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,11 +8,20 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
-#include "cluster/model/feature_level.h"
 #include "cluster/model/partition_state.h"
 #include "cluster/model/quorum.h"
 
 namespace regent {
+
+/// What brokers may store and send. A cluster's level is the lowest among its brokers, those that
+/// are down included, and it never falls. docs/installing.md says what each level brings.
+using FeatureLevel = std::int32_t;
+
+/// The level assumed for a broker or a store that states none.
+inline constexpr FeatureLevel first_level = 1;
+/// Revisions, deleted topics, lost copies, topic defaults and lossless handovers.
+inline constexpr FeatureLevel safeguards_level = 2;
+inline constexpr FeatureLevel newest_level = safeguards_level;
 
 using ConfigMap = std::map<std::string, std::string>;
 

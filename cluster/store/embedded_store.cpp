@@ -1,4 +1,4 @@
-#include "cluster/store/embedded_store.h"
+#include "cluster/store/open_store.h"
 
 #include <sys/inotify.h>
 

@@ -1,8 +1,5 @@
 #include "cluster/store/open_store.h"
 
-#include "cluster/store/embedded_store.h"
-#include "cluster/store/zookeeper_store.h"
-
 namespace regent {
 
 Result<std::unique_ptr<MetadataStore>> open_store(const BrokerConfig& config, EventLoop& loop) {

@@ -1,4 +1,4 @@
-#include "cluster/store/zookeeper_store.h"
+#include "cluster/store/open_store.h"
 
 #include <algorithm>
 #include <set>

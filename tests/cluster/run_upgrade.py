@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import BIN, Cluster, Ledger, programs, wait_until
 
-# `newest_level` in cluster/model/feature_level.h.
+# `newest_level` in cluster/model/metadata.h.
 NEWEST_LEVEL = 2
 
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "admin/backend/backend.h"
-#include "admin/backend/connect_options.h"
+#include "admin/backend/connect.h"
 
 namespace regent {
 

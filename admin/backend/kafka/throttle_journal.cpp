@@ -5,9 +5,7 @@
 
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
-#include "cluster/sys/save_file.h"
-#include "cluster/sys/saved_text.h"
-#include "cluster/sys/state_path.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

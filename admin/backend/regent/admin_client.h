@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/backend/connect_options.h"
+#include "admin/backend/connect.h"
 #include "admin/backend/regent/broker_search.h"
 
 namespace regent {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cluster/model/replica_standing.h"
+#include "cluster/model/partition_state.h"
 
 namespace regent {
 namespace {

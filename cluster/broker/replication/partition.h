@@ -5,7 +5,7 @@
 #include "cluster/broker/context.h"
 #include "cluster/broker/replication/watchers.h"
 #include "cluster/log/log.h"
-#include "cluster/replica/rate_meter.h"
+#include "cluster/replica/rates.h"
 
 namespace regent {
 

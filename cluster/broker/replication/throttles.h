@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cluster/broker/replication/partition.h"
-#include "cluster/replica/token_bucket.h"
+#include "cluster/replica/rates.h"
 
 namespace regent {
 

@@ -2,11 +2,23 @@
 
 #include <list>
 #include <memory>
+#include <unordered_map>
 
+#include "cluster/base/ids.h"
 #include "cluster/base/result.h"
-#include "cluster/broker/replication/by_partition.h"
 
 namespace regent {
+
+struct PartitionHash {
+  /// A topic's partitions tend to be looked up in turn, so they get neighbouring buckets.
+  std::size_t operator()(const PartitionKey& key) const noexcept {
+    return (key.topic.high ^ key.topic.low) + key.index;
+  }
+};
+
+/// A hash map, because with many thousands of partitions every level of a tree is a cache miss.
+template <class Value>
+using ByPartition = std::unordered_map<PartitionKey, Value, PartitionHash>;
 
 /// Wakes whoever waits on a partition when its log, high watermark or role changes, or it goes.
 class Watchers {

@@ -2,7 +2,7 @@
 
 #include "admin/http/api.h"
 #include "cluster/base/json.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

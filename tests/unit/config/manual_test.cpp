@@ -3,7 +3,7 @@
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {

@@ -4,7 +4,7 @@
 #include "admin/operations/unclean_switch.h"
 #include "cluster/base/json.h"
 #include "cluster/base/text.h"
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 #include "tests/unit/diagnose/scene.h"
 
 namespace regent {

@@ -1,4 +1,4 @@
-#include "cluster/sys/saved_text.h"
+#include "cluster/sys/user_files.h"
 
 #include <doctest/doctest.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "admin/plan/plan_json.h"
+#include "admin/plan/plan.h"
 #include "tests/unit/plan/clusters.h"
 
 namespace regent::plan_test {

@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "cluster/replica/rate_meter.h"
-#include "cluster/replica/token_bucket.h"
+#include "cluster/replica/rates.h"
 
 using namespace regent;
 

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "cluster/store/commit_directory.h"
-#include "cluster/store/embedded_store.h"
+#include "cluster/store/open_store.h"
 #include "cluster/store/store_rules.h"
 #include "tests/unit/store/store_site.h"
 

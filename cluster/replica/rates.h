@@ -6,6 +6,21 @@
 
 namespace regent {
 
+/// Bytes a second over the last 5 to 10 seconds. It needs no timer while idle.
+class RateMeter {
+ public:
+  void add(std::int64_t bytes, Instant now);
+  std::int64_t per_second(Instant now) const;
+
+ private:
+  void roll(Instant now);
+
+  Instant previous_start_;
+  Instant current_start_;
+  std::int64_t previous_bytes_ = 0;
+  std::int64_t current_bytes_ = 0;
+};
+
 /// Holds a byte rate on average. It may go into debt, so a batch of any size gets through.
 class TokenBucket {
  public:

@@ -1,8 +1,9 @@
-#include "cluster/replica/rate_meter.h"
+#include "cluster/replica/rates.h"
 
 #include <algorithm>
 
 namespace regent {
+
 namespace {
 
 constexpr Duration meter_window = 5s;
@@ -31,6 +32,21 @@ std::int64_t RateMeter::per_second(Instant now) const {
   const auto span =
       std::max(std::chrono::duration_cast<Duration>(now - meter.previous_start_), shortest_span);
   return (meter.previous_bytes_ + meter.current_bytes_) * Duration(1s).count() / span.count();
+}
+
+namespace {
+
+/// Unused time that may be made up for: enough to cover timer and network delays.
+constexpr double burst_seconds = 0.2;
+
+}  // namespace
+
+bool TokenBucket::has_room(std::int64_t bytes_per_second, Instant now) {
+  const auto rate = static_cast<double>(bytes_per_second);
+  const std::chrono::duration<double> elapsed = now - refilled_;
+  tokens_ = std::min(tokens_ + rate * elapsed.count(), rate * burst_seconds);
+  refilled_ = now;
+  return tokens_ >= 0;
 }
 
 }  // namespace regent
