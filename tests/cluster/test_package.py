@@ -83,6 +83,8 @@ def test_the_package_holds_every_part_and_only_two_commands(package, usr):
         "share/regent/server.properties",
         "lib/systemd/system/regent-broker.service",
     }
+    if (BUILD / "libraft").exists():
+        expected.add("share/doc/regent/copyright.libraft")
     assert files_in(usr.parent) == {f"usr/{name}" for name in expected}
     assert all((usr / name).resolve(strict=True).is_relative_to(usr) for name in expected)
     assert all(os.access(script, os.X_OK) for script in usr.rglob("*.sh"))
