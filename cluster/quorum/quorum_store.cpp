@@ -1,10 +1,15 @@
 #include "cluster/quorum/quorum_store.h"
 
+#include <algorithm>
+
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/model/config_keys.h"
 #include "cluster/model/settings.h"
-#include "cluster/quorum/quorum_node.h"
+#include "cluster/quorum/election_timer.h"
+#include "cluster/quorum/health_monitor.h"
+#include "cluster/quorum/leader_client.h"
+#include "cluster/quorum/membership_manager.h"
 #include "cluster/store/quorum_control.h"
 #include "cluster/store/store_rules.h"
 
@@ -12,14 +17,40 @@ namespace regent {
 namespace quorum {
 namespace {
 
-/// Turns MetadataStore's calls into commands, and runs their callbacks on a later turn of the loop.
+constexpr int least_ticks_per_timeout = 20;
+constexpr Duration longest_tick = 50ms;
+constexpr int ticks_per_report = 4;
+
+/// A change to any other field can wait for the next periodic report.
+bool needs_report(const PeerState& one, const PeerState& other) {
+  const auto urgent_fields = [](const PeerState& it) {
+    std::vector<VoterState> states;
+    if (it.status)
+      std::ranges::transform(it.status->voters, std::back_inserter(states), &VoterStatus::state);
+    return std::tuple(it.quorum, it.term, it.role, it.serving, it.retired, it.problem, it.members,
+                      it.seat, it.latency.has_value(), states);
+  };
+  return urgent_fields(one) != urgent_fields(other);
+}
+
+/// The parts of one broker's quorum store, wired together. Every event schedules a review, in
+/// which the view is refreshed and each part then acts on it.
 class QuorumStore final : public MetadataStore, public QuorumControl {
  public:
-  QuorumStore(EventLoop& loop, QuorumNode::Parts parts)
-      : loop_(loop), node_(loop, std::move(parts)) {}
+  struct Parts {
+    Network& network;
+    Bytes greeting;
+    std::unique_ptr<Journal> journal;
+    JournalContents contents;
+    RaftReplica::Settings settings;
+    std::vector<VoterAddress> configured;
+    FoundingOffer offer;
+  };
 
-  void start(Handlers handlers) override { node_.start(std::move(handlers)); }
-  StoreHealth health() const override { return node_.health(); }
+  QuorumStore(EventLoop& loop, Parts parts);
+
+  void start(Handlers handlers) override;
+  StoreHealth health() const override { return monitor_.health(); }
   void announce(const SeatHolder& /*broker*/) override {}
   QuorumControl* quorum() override { return this; }
 
@@ -59,22 +90,21 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
   }
 
   void accept(std::unique_ptr<Connection> connection) override {
-    node_.peers().accept(std::move(connection));
+    peers_.accept(std::move(connection));
   }
-  bool leads() const override { return node_.leads(); }
-  void retire() override { node_.retire(); }
+  bool leads() const override;
+  void retire() override;
 
   void hand_over(Task done) override {
-    node_.elections().hand_over(
-        [this, done = std::move(done)] { loop_.post(lifetime_.guard(done)); });
+    elections_.hand_over([this, done = std::move(done)] { loop_.post(lifetime_.guard(done)); });
   }
 
   void add_voter(const VoterAddress& voter, Callback<Status> done) override {
-    node_.membership().add(voter, later(std::move(done)));
+    membership_.add(voter, later(std::move(done)));
   }
 
   void remove_voter(BrokerId broker, Callback<Status> done) override {
-    node_.membership().remove(broker, later(std::move(done)));
+    membership_.remove(broker, later(std::move(done)));
   }
 
  private:
@@ -82,7 +112,7 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
 
   template <class Outcome>
   void call(Command command, auto extract, Callback<Outcome> done) {
-    node_.submit(std::move(command), [extract, done = std::move(done)](Result<Answer> answer) {
+    submit(std::move(command), [extract, done = std::move(done)](Result<Answer> answer) {
       if (done) done(answer ? Outcome(extract(*answer)) : Outcome(answer.error()));
     });
   }
@@ -93,10 +123,189 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
     };
   }
 
+  void submit(Command command, Callback<Result<Answer>> done);
+  PeerConnections::Handlers peer_handlers();
+  RaftReplica::Handlers replica_handlers();
+  void tick();
+  void review();
+  /// Founds the quorum if this broker is the one to do so. Returns why there is none yet.
+  std::optional<Error> review_founding();
+  void publish_state();
+  void publish_seat();
+  void tolerate_slow_disks();
+
   EventLoop& loop_;
-  QuorumNode node_;
+  const Duration tick_interval_;
+  MetadataStore::Handlers handlers_;
+  Deferred review_;
   Lifetime lifetime_;
+
+  PeerConnections peers_;
+  RaftReplica replica_;
+  QuorumView view_;
+  ElectionTimer elections_;
+  MembershipManager membership_;
+  LeaderClient client_;
+  HealthMonitor monitor_;
+
+  Timer tick_timer_;
+  std::int64_t ticks_ = 0;
+  std::optional<PeerState> published_;  ///< Reset when the next report is due.
+  std::optional<Seat> seat_;
+  Index seat_as_of_ = 0;
+  bool led_ = false;
+  bool import_passed_over_ = false;
 };
+
+QuorumStore::QuorumStore(EventLoop& loop, Parts parts)
+    : loop_(loop),
+      tick_interval_(
+          std::min(parts.settings.election_timeout / least_ticks_per_timeout, longest_tick)),
+      review_(loop, [this] { review(); }),
+      peers_(loop, parts.network, std::move(parts.greeting), parts.settings.election_timeout,
+             peer_handlers()),
+      replica_(loop, std::move(parts.journal), std::move(parts.contents), parts.settings,
+               replica_handlers()),
+      view_(parts.configured, std::move(parts.offer), replica_, peers_),
+      elections_(loop, replica_, view_, parts.settings.election_timeout),
+      membership_(loop, replica_, view_, peers_),
+      client_(loop, replica_, view_, peers_),
+      monitor_(loop, view_, parts.configured, ticks_per_report * tick_interval_) {}
+
+PeerConnections::Handlers QuorumStore::peer_handlers() {
+  return {.on_change = [this] { review_.schedule(); },
+          .on_closed =
+              [this](const Endpoint& endpoint, bool refused) {
+                client_.on_peer_closed(endpoint);
+                if (refused) elections_.on_refused(endpoint);
+              },
+          .on_answer = [this](Answer answer) { client_.on_answer(std::move(answer)); },
+          .on_envelope =
+              [this](Envelope envelope) {
+                // A broker that is being added knows no members yet, but must answer.
+                peers_.want(envelope.from.address.endpoint);
+                replica_.receive(std::move(envelope));
+              },
+          .on_request =
+              [this](Request request, Callback<Answer> reply) {
+                replica_.perform(std::move(request), std::move(reply));
+              }};
+}
+
+RaftReplica::Handlers QuorumStore::replica_handlers() {
+  return {.can_reach = [this](const Member& to) { return peers_.has_room(to.address.endpoint); },
+          .send = [this](const Endpoint& to,
+                         Envelope envelope) { peers_.send(to, std::move(envelope)); },
+          .on_change = [this] { review_.schedule(); },
+          .on_unusable =
+              [this](const Error& error) {
+                loop_.post(lifetime_.guard([this, error] {
+                  if (const auto tell = handlers_.on_unusable) tell(error);
+                }));
+              }};
+}
+
+void QuorumStore::start(Handlers handlers) {
+  handlers_ = std::move(handlers);
+  tick_timer_ = loop_.after(tick_interval_, [this] { tick(); });
+  review();
+}
+
+void QuorumStore::submit(Command command, Callback<Result<Answer>> done) {
+  client_.submit(std::move(command), std::move(done));
+  if (monitor_.health().unreachable_since)
+    client_.refuse_waiting({ErrorCode::store_unavailable, monitor_.health().problem});
+  review_.schedule();
+}
+
+void QuorumStore::retire() {
+  replica_.retired = true;
+  review_.schedule();
+}
+
+bool QuorumStore::leads() const {
+  return led_ && replica_.consensus().is_established() && !replica_.handing_over;
+}
+
+void QuorumStore::tick() {
+  tick_timer_ = loop_.after(tick_interval_, [this] { tick(); });
+  if (++ticks_ % ticks_per_report == 0) published_.reset();
+  peers_.tick(tick_interval_);
+  tolerate_slow_disks();
+  replica_.tick(tick_interval_);
+  monitor_.tick(tick_interval_);
+  review_.schedule();
+}
+
+/// Raft's messages wait for the disk, and a slow sync is no reason for an election.
+void QuorumStore::tolerate_slow_disks() {
+  const bool own_are_held = view_.own().writing;
+  for (const PeerState* heard : view_.all_states()) {
+    const bool held = heard->writing || (own_are_held && view_.own().role == Role::leader);
+    if (!held || heard->member == replica_.id() || !heard->problem.empty() ||
+        heard->term != replica_.log().election.term) {
+      continue;
+    }
+    replica_.with_consensus([&](Consensus& consensus) { consensus.count_as_heard(heard->member); });
+  }
+}
+
+void QuorumStore::review() {
+  view_.refresh();
+  const std::optional<Error> obstacle = review_founding();
+  elections_.review();
+  membership_.review();
+  monitor_.review(obstacle);
+  if (monitor_.health().unreachable_since)
+    client_.refuse_waiting({ErrorCode::store_unavailable, monitor_.health().problem});
+  client_.review();
+  publish_state();
+  publish_seat();
+}
+
+std::optional<Error> QuorumStore::review_founding() {
+  const PeerState& own = view_.own();
+  if (view_.is_founded()) {
+    if (own.offer.import && !std::exchange(import_passed_over_, true)) {
+      log_warning(
+          "the metadata imported on this broker is not used: another voter holds the quorum's");
+    }
+    return std::nullopt;
+  }
+  Result<QuorumView::Founding> founding = view_.plan_founding();
+  if (!founding) return founding.error();
+  if (founding->founder == own.broker && own.problem.empty()) {
+    log_info("founding the metadata quorum{}",
+             own.offer.import ? " with the imported metadata" : "");
+    replica_.found(std::move(founding->voters));
+  }
+  return fail(ErrorCode::store_unavailable, "broker {} has yet to found it", founding->founder);
+}
+
+void QuorumStore::publish_state() {
+  if (published_ && !needs_report(*published_, view_.own())) return;
+  published_ = view_.own();
+  peers_.publish(*published_);
+}
+
+void QuorumStore::publish_seat() {
+  const auto& leader = view_.leader();
+  // The first seat must come from a leader, since others may be stale. And the store promises to
+  // answer a claim before it reports the seat that the claim made.
+  if ((!seat_ && !(leader && leader->serving)) || client_.is_claiming()) return;
+  const std::vector<const PeerState*> heard = view_.all_states();
+  const PeerState& newest = **std::ranges::max_element(heard, {}, &PeerState::applied);
+  if (newest.applied > seat_as_of_) {
+    seat_as_of_ = newest.applied;
+    if (std::exchange(seat_, newest.seat) != newest.seat) {
+      loop_.post(lifetime_.guard([tell = handlers_.on_seat, seat = newest.seat] { tell(seat); }));
+    }
+  }
+  const bool leading = view_.own().serving;
+  if (std::exchange(led_, leading) != leading && leading && handlers_.on_elected) {
+    loop_.post(lifetime_.guard(handlers_.on_elected));
+  }
+}
 
 Result<JournalContents> recover_or_begin(Journal& journal, const BrokerConfig& config,
                                          EventLoop& loop) {
@@ -143,9 +352,10 @@ Result<std::unique_ptr<MetadataStore>> open_quorum_store(const BrokerConfig& con
     offer.import = crc32c(first.data);
   }
   return std::unique_ptr<MetadataStore>(std::make_unique<QuorumStore>(
-      platform.loop, QuorumNode::Parts{platform.network, std::move(platform.greeting),
-                                       std::move(journal), std::move(contents), std::move(settings),
-                                       config.quorum_voters, std::move(offer)}));
+      platform.loop,
+      QuorumStore::Parts{platform.network, std::move(platform.greeting), std::move(journal),
+                         std::move(contents), std::move(settings), config.quorum_voters,
+                         std::move(offer)}));
 }
 
 }  // namespace regent

@@ -86,17 +86,13 @@ raft_message library_message(MemberId from, const RaftMessage& message,
                  },
                  [&](const InstallSnapshot& it) {
                    const Snapshot& snapshot = it.snapshot;
-                   // As with a batch of entries, the library frees this or returns it.
-                   void* data = raft_malloc(snapshot.data.size() + 1);
-                   REGENT_CHECK(data != nullptr);
-                   snapshot.data.copy(static_cast<char*>(data), snapshot.data.size());
+                   // The library only hands the data back, so it is given none.
                    out.type = RAFT_INSTALL_SNAPSHOT;
                    out.install_snapshot = {.term = theirs(it.term),
                                            .last_index = theirs(snapshot.index),
                                            .last_term = theirs(snapshot.term),
                                            .conf = library_members(snapshot.members),
-                                           .conf_index = theirs(snapshot.members_index),
-                                           .data = {data, snapshot.data.size()}};
+                                           .conf_index = theirs(snapshot.members_index)};
                  },
                  [&](const TimeoutNow& it) {
                    out.type = RAFT_TIMEOUT_NOW;
@@ -171,7 +167,7 @@ void RaftNode::receive(const Member& from, const RaftMessage& message) {
   raft_message converted = library_message(from.id, message, entries);
   converted.server_id = theirs(from.id);
   converted.server_address = address.c_str();
-  step({.type = RAFT_RECEIVE, .receive = {&converted}});
+  step({.type = RAFT_RECEIVE, .receive = {&converted}}, std::get_if<InstallSnapshot>(&message));
 }
 
 void RaftNode::submit(const Entry& entry) {
@@ -187,7 +183,7 @@ void RaftNode::transfer(MemberId successor) {
   step({.type = RAFT_TRANSFER, .transfer = {theirs(successor)}});
 }
 
-void RaftNode::step(raft_event event) {
+void RaftNode::step(raft_event event, const InstallSnapshot* install) {
   event.time = now_;
   raft_update update{};
   const int failure = raft_step(&raft_, &event, &update);
@@ -199,7 +195,11 @@ void RaftNode::step(raft_event event) {
                                static_cast<MemberId>(raft_voted_for(&raft_))};
   if (election != log_.election) record(election);
   if (has(RAFT_UPDATE_ENTRIES)) store_entries(update);
-  if (has(RAFT_UPDATE_SNAPSHOT)) store_snapshot(update);
+  if (has(RAFT_UPDATE_SNAPSHOT)) {
+    REGENT_CHECK(install != nullptr);
+    raft_configuration_close(&update.snapshot.metadata.configuration);
+    store_snapshot(install->snapshot);
+  }
   if (halted_) return;
   // The next step overwrites these.
   for (const raft_message& message : std::span(update.messages.batch, update.messages.n)) {
@@ -235,23 +235,10 @@ void RaftNode::store_entries(const raft_update& update) {
   if (changes_members) membership_ = log_.membership_at(log_.last_index());
 }
 
-void RaftNode::store_snapshot(const raft_update& update) {
-  raft_snapshot_metadata metadata = update.snapshot.metadata;
-  Snapshot snapshot{ours(metadata.index),
-                    ours(metadata.term),
-                    {},
-                    ours(metadata.configuration_index),
-                    copy_of(update.snapshot.chunk)};
-  for (const raft_server& server :
-       std::span(metadata.configuration.servers, metadata.configuration.n)) {
-    snapshot.members.push_back(parse_member(server.address).value());
-    snapshot.members.back().votes = server.role == RAFT_VOTER;
-  }
-  raft_configuration_close(&metadata.configuration);
-  raft_free(update.snapshot.chunk.base);
+void RaftNode::store_snapshot(const Snapshot& snapshot) {
   halted_ = halted_ || snapshot.index <= applied_;
   if (halted_) return;
-  record(std::move(snapshot));
+  record(snapshot);
   membership_ = log_.membership_at(log_.last_index());
 }
 

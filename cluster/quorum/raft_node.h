@@ -59,9 +59,10 @@ class RaftNode {
 
  private:
   void start();
-  void step(raft_event event);
+  /// `install` is the received message, if the event is one that offers a snapshot.
+  void step(raft_event event, const InstallSnapshot* install = nullptr);
   void store_entries(const raft_update& update);
-  void store_snapshot(const raft_update& update);
+  void store_snapshot(const Snapshot& snapshot);
   RaftMessage from_library(const raft_message& message) const;
   void restore_snapshot();
   void apply_committed();
