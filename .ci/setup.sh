@@ -112,7 +112,7 @@ fetch_python_clients() {
   cp "$wanted" "$clients"
 }
 
-# Takes promtool out of Debian's prometheus package, because installing that starts a server.
+# Takes promtool out of Debian 12's prometheus package, because installing that starts a server.
 fetch_promtool() {
   [[ -z ${REGENT_SKIP_BUILD:-} && ! -x $build/promtool/usr/bin/promtool ]] || return 0
   ! command -v promtool >/dev/null || return 0
