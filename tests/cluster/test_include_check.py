@@ -23,7 +23,11 @@ def test_the_sources_keep_the_rules(tree):
     ("folder", "line", "complaint"),
     [
         ("cluster/log", '#include "admin/plan/plan.h"', "includes run cli -> admin -> cluster"),
-        ("admin/http", "#  include <cli/framework/program.h>", "includes run cli -> admin -> cluster"),
+        (
+            "admin/http",
+            "#  include <cli/framework/program.h>",
+            "includes run cli -> admin -> cluster",
+        ),
         ("cluster/log", '#include "../../admin/plan/plan.h"', "is not a path from"),
         ("cli/topics", '#include "tests/sim/world/random.h"', "is not a path from"),
         ("cluster/model", "#include <thread>", "is pure, but includes <thread>"),

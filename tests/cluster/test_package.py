@@ -112,8 +112,8 @@ def test_the_package_depends_on_the_owner_of_each_library_that_it_links(package,
         assert "PATH)" not in dynamic
         for library in re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic):
             owners.add(run("dpkg-query", "--search", f"*-gnu/{library}").stdout.split(":")[0])
-    # This library names the virtual package that also fixes its version of fmt.
-    named = {re.sub(r"-fmt\d+$", "", each.split()[0]) for each in depends.split(",")}
+    # spdlog and RE2 name virtual packages that also fix their versions of fmt and Abseil.
+    named = {re.sub(r"-(fmt|absl)\d+$", "", each.split()[0]) for each in depends.split(",")}
     assert named == owners | {"passwd"}
     # libraft is either the system's package or linked in, with its licence.
     assert ("libraft0" in named) != (usr / "share/doc/regent/copyright.libraft").exists()

@@ -21,7 +21,7 @@ class Authority:
     def __init__(self, folder):
         self.dir = Path(folder)
         self.dir.mkdir(parents=True)
-        self.certificate, self._key = self._make("authority")
+        self.certificate, self._key = self._make("authority", "-addext", "keyUsage=keyCertSign")
 
     def issue(self, name, hosts="IP:127.0.0.1"):
         """A PEM file with the key and certificate of CN=`name`."""

@@ -37,7 +37,8 @@ class EmptyRoot:
         (self.dir / name).write_text(text)
 
     def regent(self, *words, **options):
-        return run("unshare", "--map-root-user", *self.words, *words, **options)
+        unset = "env", "-u", "SSL_CERT_FILE", "-u", "SSL_CERT_DIR"
+        return run(*unset, "unshare", "--map-root-user", *self.words, *words, **options)
 
     def manage(self, address, settings, *words, **options):
         """The client's file comes on stdin, so that it is not in the root either."""
