@@ -24,6 +24,8 @@ struct LogLine {
   REGENT_FIELDS(time, level, message)
 };
 
+inline constexpr Duration default_rate_window = std::chrono::minutes(15);
+
 struct SnapshotRequest {
   /// Also ask every broker for its status: sizes, log ends, disks. Takes up to 1.5 s.
   bool statuses = false;
@@ -35,6 +37,8 @@ struct SnapshotRequest {
   bool brief = false;
   /// Fill in `unreachable` even without `statuses`, as a verdict needs.
   bool probe_brokers = false;
+  /// Also measure each partition's bytes in and out, over this span. Implies `statuses`.
+  std::optional<Duration> rates_over;
 };
 
 /// Where throttles were taken off.

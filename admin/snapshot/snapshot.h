@@ -25,9 +25,16 @@ REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, qu
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
 struct PartitionObservation {
   std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
+  std::optional<std::int64_t> bytes_in_per_second;   ///< From producers.
+  std::optional<std::int64_t> bytes_out_per_second;  ///< To consumers, and not to followers.
   std::map<BrokerId, ReplicaStatus> replicas;
   /// Brokers that Kafka still lists as eligible to lead, though they are no longer replicas.
   BrokerList eligible_without_copy;
+
+  bool is_empty() const {
+    return !size_bytes && !bytes_in_per_second && !bytes_out_per_second && replicas.empty() &&
+           eligible_without_copy.empty();
+  }
 };
 
 /// A cluster at one moment, live or from a file: all that planning and diagnosis look at.

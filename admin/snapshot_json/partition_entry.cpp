@@ -63,6 +63,10 @@ std::string contradiction_in(const PartitionEntry& entry) {
   if (is_all(entry.adding) || is_all(state.adding())) return "every replica is being added";
   if (is_all(entry.removing) || is_all(state.removing())) return "every replica is being removed";
   if (entry.observed.size_bytes.value_or(0) < 0) return "its size is negative";
+  if (entry.observed.bytes_in_per_second.value_or(0) < 0 ||
+      entry.observed.bytes_out_per_second.value_or(0) < 0) {
+    return "a rate of it is negative";
+  }
   return state.min_isr < 1 ? "its min_isr is below 1" : "";
 }
 
@@ -80,6 +84,8 @@ Result<PartitionEntry> read_partition_entry(const Json& json) {
   REGENT_TRY(read_json_key(json, "adding", entry.adding));
   REGENT_TRY(read_json_key(json, "removing", entry.removing));
   REGENT_TRY(read_json_key(json, "size_bytes", entry.observed.size_bytes));
+  REGENT_TRY(read_json_key(json, "bytes_in_per_second", entry.observed.bytes_in_per_second));
+  REGENT_TRY(read_json_key(json, "bytes_out_per_second", entry.observed.bytes_out_per_second));
   REGENT_TRY(read_json_key(json, "eligible_without_copy", entry.observed.eligible_without_copy));
   if (const auto logs = json.find("logs"); logs != json.end()) {
     const Status read = read_replica_logs(*logs, entry.observed);

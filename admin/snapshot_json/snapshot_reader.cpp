@@ -302,8 +302,7 @@ class SnapshotReader {
       if (!entry.has_min_isr) entry.state.min_isr = rules->min_isr_in_force(entry.state, min_isr);
       topic->partitions.push_back(std::move(entry.state));
       for (auto& replica : entry.observed.replicas) replica.second.partition = key;
-      if (entry.observed.size_bytes || !entry.observed.replicas.empty() ||
-          !entry.observed.eligible_without_copy.empty()) {
+      if (!entry.observed.is_empty()) {
         snapshot_.observed.emplace_hint(snapshot_.observed.end(), std::move(entry.name),
                                         std::move(entry.observed));
       }

@@ -83,6 +83,8 @@ class PartitionWriter {
     field("leader_epoch", state.leader_epoch);
     field("isr", state.isr);
     field("size_bytes", observed.size_bytes);
+    field_if_set("bytes_in_per_second", observed.bytes_in_per_second);
+    field_if_set("bytes_out_per_second", observed.bytes_out_per_second);
     // Omit min_isr if the configs imply it, so that editing the configs in a file takes effect.
     if (state.min_isr != implied_min_isr) field("min_isr", state.min_isr);
     field_if_set("elr", state.elr);
@@ -118,6 +120,7 @@ class PartitionWriter {
       field_if_set("last_epoch", log.end.last_epoch);
       field_if_set("bytes_per_second", log.bytes_per_second);
       field_if_set("damaged", log.damaged);
+      field_if_set("log_dir", log.log_dir);
       text_ += "},";
     }
     text_.back() = ']';
