@@ -85,7 +85,8 @@ std::string last_stops(const Metadata& metadata, const TimeWriter& write_time) {
 
 }  // namespace
 
-std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter& write_time) {
+std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter& write_time,
+                                     const std::vector<CheckNotMade>& not_checked) {
   const bool known = !snapshot.answered_by || !snapshot.metadata.cluster.id.empty();
   std::vector<ChecklistItem> items{{"brokers", known ? brokers_state(snapshot) : "unknown"},
                                    {"controller", controller_state(snapshot)},
@@ -109,6 +110,12 @@ std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter&
     items.push_back({"denied", describe_withheld(part)});
   std::string stops = last_stops(snapshot.metadata, write_time);
   if (!stops.empty()) items.push_back({"last stops", std::move(stops)});
+  std::map<std::string, std::vector<std::string>> codes_by_reason;
+  for (const auto& [code, reason] : not_checked)
+    codes_by_reason[reason].emplace_back(name_of(code));
+  for (const auto& [reason, codes] : codes_by_reason) {
+    items.push_back({"not checked", fmt::format("{}: {}", join(codes, ", "), reason)});
+  }
   return items;
 }
 

@@ -58,6 +58,7 @@ void check_unclean(Examination& exam) {
   std::vector<UncleanSetting> lasting;
   for (const UncleanSetting& setting : settings) {
     if (!setting.is_asked_for || !setting.may_be_on()) continue;
+    if (setting.topic && exam.ignores(FindingCode::unclean_election_on, *setting.topic)) continue;
     const auto& now = exam.snapshot.taken_at;
     const bool ends_soon = setting.expires && now && *setting.expires - *now <= unclean_grace;
     (ends_soon ? ending : lasting).push_back(setting);
@@ -94,6 +95,7 @@ void check_min_isr(Examination& exam) {
     }
     if (factor > min_isr || min_isr < 2) continue;
     Finding& finding = factor < min_isr ? above : level;
+    if (exam.ignores(finding.code, name)) continue;
     for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
       if (topic.partitions[index].replication_factor() > factor) continue;
       finding.partitions.push_back({name, index});

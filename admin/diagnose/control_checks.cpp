@@ -176,7 +176,10 @@ std::optional<Finding> control_fault(const Examination& exam) {
 void check_control(Examination& exam) {
   std::optional<Finding> fault = control_fault(exam);
   exam.supervised = !fault || fault->severity != Severity::critical;
-  const std::vector<TopicPartition>& waiting = exam.awaiting_election;
+  std::vector<TopicPartition>& waiting = exam.awaiting_election;
+  std::erase_if(waiting, [&](const TopicPartition& name) {
+    return exam.supervised && exam.ignores(FindingCode::no_leader, name.topic);
+  });
   if (!waiting.empty() && !exam.supervised) {
     fault->evidence.push_back(fmt::format("That is why {} {} no leader (leader=-1).",
                                           name_partitions(waiting),

@@ -1,13 +1,25 @@
 #include "admin/diagnose/diagnose.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "admin/diagnose/examination.h"
 
 namespace regent {
 
-std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& options) {
+bool is_about_topics(FindingCode code) {
+  using enum FindingCode;
+  constexpr std::array others{quorum_lost,          store_unreachable, no_controller,
+                              store_slow,           broker_id_changed, broker_unreachable,
+                              broker_down,          disk_full,         log_dir_failed,
+                              broker_flapping,      disk_nearly_full,  quorum_degraded,
+                              certificate_expiring, clock_skew,        load_skewed,
+                              config_mismatch,      broker_drained,    broker_cordoned};
+  return std::ranges::count(others, code) == 0;
+}
+
+Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options) {
   Examination exam(snapshot, options);
   check_offline_partitions(exam);
   check_control(exam);
@@ -21,11 +33,20 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& o
   check_placement(exam);
   check_configs(exam);
   check_config_drift(exam);
+  const auto is_ignored = [&](const auto& it) { return options.ignored.codes.contains(it.code); };
+  const auto ignored = static_cast<std::int64_t>(std::erase_if(exam.findings, is_ignored));
+  std::erase_if(exam.not_checked, is_ignored);
   std::ranges::sort(exam.findings, std::less{}, [](const Finding& finding) {
-    return std::tuple(finding.severity, finding.code, -std::ssize(finding.partitions),
-                      std::string_view(finding.summary));
+    return std::tuple(finding.severity, finding.code, finding.bites_in_ms.value_or(Duration::max()),
+                      -std::ssize(finding.partitions), std::string_view(finding.summary));
   });
-  return std::move(exam.findings);
+  return {std::move(exam.findings),
+          {exam.not_checked.begin(), exam.not_checked.end()},
+          ignored + exam.topics_ignored()};
+}
+
+std::vector<Finding> diagnose(const Snapshot& snapshot, const DiagnoseOptions& options) {
+  return diagnosis_of(snapshot, options).findings;
 }
 
 }  // namespace regent

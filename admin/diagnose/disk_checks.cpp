@@ -88,7 +88,9 @@ void check_damage(Examination& exam) {
     const PartitionState* state = exam.metadata.partition(name);
     if (state == nullptr || !state->leader) continue;
     for (const auto& [id, replica] : observed.replicas) {
-      if (replica.damaged) damaged[id].push_back(name);
+      if (replica.damaged && !exam.ignores(FindingCode::log_damaged, name.topic)) {
+        damaged[id].push_back(name);
+      }
     }
   }
   for (auto& [id, partitions] : damaged) {
@@ -114,6 +116,7 @@ void check_lossy_elections(Examination& exam) {
                            state.leader_reason == Reason::reset_empty;
         if (!state.leader || !lossy || !exam.within(lossy_election_news, state.leader_since))
           return;
+        if (exam.ignores(finding.code, topic.name)) return;
         finding.partitions.push_back({topic.name, index});
         keep_earliest(finding.since, state.leader_since);
       });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -18,6 +19,11 @@ bool has_same_directories(const BrokerRecord& one, const BrokerRecord& other) {
 }
 
 }  // namespace
+
+std::string roughly(Duration span) {
+  const Duration unit = span < 2min ? 1s : span < 3h ? 1min : span < 120h ? 1h : Duration(24h);
+  return format_duration(std::max(span / unit, Duration::rep{1}) * unit);
+}
 
 std::optional<WallTime> if_known(WallTime time) {
   return time == WallTime{} ? std::nullopt : std::optional(time);
@@ -113,6 +119,14 @@ void Examination::find_successors() {
   pair_up(false, [&](const BrokerRecord& record, const BrokerRecord& old) {
     return if_known(old.since) && record.first_seen > old.since && !taken.contains(record.id);
   });
+}
+
+bool Examination::ignores(FindingCode code, std::string_view name) {
+  const auto [first, last] = options_.ignored.topics.equal_range(code);
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second(name); }))
+    return false;
+  silenced_.emplace(code, name);
+  return true;
 }
 
 const BrokerRecord& Examination::broker(BrokerId id) const {

@@ -52,12 +52,22 @@ class Examination {
   const TopicRemedies remedies{snapshot, *rules, commands};
 
   std::vector<Finding> findings;
+  std::set<CheckNotMade> not_checked;
   /// Whether a controller is at work and can store what it decides.
   bool supervised = true;
   /// Leaderless partitions for which a working controller would elect a leader.
   std::vector<TopicPartition> awaiting_election;
   /// For each absent broker that a finding already covers, that finding's index in `findings`.
   std::map<BrokerId, std::size_t> explained;
+
+  /// Whether the user has silenced this code for the topic or group. Ask only once the trouble is
+  /// established, since each yes is counted as ignored.
+  bool ignores(FindingCode code, std::string_view name);
+  std::int64_t topics_ignored() const { return std::ssize(silenced_); }
+  /// Lists a check as not made, or not everywhere. `reason` is a clause.
+  void skip(FindingCode code, std::string reason) { not_checked.insert({code, std::move(reason)}); }
+  /// The same, for a check whose rates, groups or signals were not read into the snapshot.
+  void skip_unmeasured(FindingCode code) { skip(code, options_.why_unmeasured); }
 
   /// The one topic that the snapshot was narrowed to, if it was.
   const std::optional<std::string>& only_topic() const { return options_.topic; }
@@ -89,10 +99,14 @@ class Examination {
   void find_successors();
 
   const DiagnoseOptions& options_;
+  std::set<std::pair<FindingCode, std::string>> silenced_;
   std::set<BrokerId> silent_;
   BrokerList targets_;
   std::map<BrokerId, Successor> successors_;
 };
+
+/// An estimate, rounded to one unit or two: "33m", "5h", "2d4h".
+std::string roughly(Duration span);
 
 /// None for the Unix epoch, which is how a time missing from a snapshot reads.
 std::optional<WallTime> if_known(WallTime time);

@@ -20,6 +20,9 @@ REGENT_ENUM(FindingCode,
   broker_unreachable, broker_down, disk_full, log_dir_failed, under_min_isr, log_damaged,
   broker_flapping, at_min_isr, under_replicated, move_blocked, disk_nearly_full, quorum_degraded,
   // What will hurt later.
+  consumer_losing_records, open_transaction, consumer_stalled, offsets_expiring, disk_filling,
+  certificate_expiring, single_copy, rack_not_survivable, cleaner_stalled, future_timestamps,
+  producer_flood, clock_skew, load_skewed,
   unclean_election_on, min_isr_above_replication_factor, single_rack, config_mismatch,
   stale_throttle, leaders_skewed,
   // What is worth knowing.
@@ -48,7 +51,17 @@ struct Finding {
   BrokerList brokers;                 ///< Those at fault.
   std::vector<TopicPartition> partitions;
   std::vector<WayOut> options;  ///< Safest first.
-  REGENT_FIELDS(code, severity, summary, since, evidence, brokers, partitions, options)
+  /// How long after the snapshot the harm begins, where that can be told. Zero once it has begun.
+  std::optional<Duration> bites_in_ms;
+  REGENT_FIELDS(code, severity, summary, since, evidence, brokers, partitions, options, bites_in_ms)
+};
+
+/// A check that was not made, or not on the whole cluster.
+struct CheckNotMade {
+  FindingCode code = FindingCode::no_leader;
+  std::string reason;  ///< A clause, as in "this client lacks Read on topic orders".
+  auto operator<=>(const CheckNotMade&) const = default;
+  REGENT_FIELDS(code, reason)
 };
 
 }  // namespace regent

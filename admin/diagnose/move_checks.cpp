@@ -53,6 +53,7 @@ void check_stopped_writes(Examination& exam) {
         continue;
       const PartitionState before{.replicas = state.reassignment->original};
       if (exam.rules->min_isr_in_force(before, state.min_isr) > std::ssize(state.isr)) continue;
+      if (exam.ignores(finding.code, name)) continue;
       finding.partitions.push_back({name, index});
       fewest = std::min(fewest.value_or(state.min_isr), state.replication_factor());
     }
@@ -125,7 +126,7 @@ void report_running(Examination& exam, const Progress& progress,
   exam.findings.push_back(std::move(finding));
 }
 
-void add_stale_throttle(const Examination& exam, AlterConfigs removal, const Overrides& overrides,
+void add_stale_throttle(Examination& exam, AlterConfigs removal, const Overrides& overrides,
                         const std::vector<std::string>& keys, Finding& finding) {
   const bool cluster = removal.scope == ConfigScope::cluster;
   const std::string owner =
@@ -139,6 +140,7 @@ void add_stale_throttle(const Examination& exam, AlterConfigs removal, const Ove
     settings.push_back(fmt::format("{}={:.60}", key, value->second));
   }
   if (settings.empty()) return;
+  if (removal.scope == ConfigScope::topic && exam.ignores(finding.code, removal.name)) return;
   finding.evidence.push_back(fmt::format("{} has {}.", capitalised(owner), in_words(settings)));
   const std::string entity = cluster
                                  ? "--broker-defaults"
@@ -185,12 +187,19 @@ void check_throttles(Examination& exam, const Progress& progress) {
 
 void check_moves(Examination& exam) {
   // Without the list of moves, a stale throttle cannot be recognised either.
-  if (!exam.rules->knows_moves()) return;
+  if (!exam.rules->knows_moves()) {
+    for (const FindingCode code : {FindingCode::move_blocked, FindingCode::stale_throttle}) {
+      exam.skip(code, "the moves in progress are unknown");
+    }
+    return;
+  }
   check_stopped_writes(exam);
   const Progress progress = moves_in_progress(exam.snapshot);
   std::map<std::pair<MoveBlocker, BrokerList>, std::vector<const MoveProgress*>> blocked;
   std::vector<TopicPartition> running;
   for (const MoveProgress& move : progress.partitions) {
+    const auto code = move.blocked_by ? FindingCode::move_blocked : FindingCode::move_running;
+    if (exam.ignores(code, move.topic)) continue;
     if (!move.blocked_by) {
       running.push_back({move.topic, move.partition});
       continue;

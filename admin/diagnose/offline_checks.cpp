@@ -292,6 +292,7 @@ void check_offline_partitions(Examination& exam) {
         TopicPartition name{topic.name, index};
         const ReplicaRoles standing = standing_of(exam, name, state);
         if (const auto cause = cause_of(exam, name, state, standing)) {
+          if (exam.ignores(cause->code, topic.name)) return;
           add_to_group(groups[*cause], std::move(name), state, standing);
         } else {
           exam.awaiting_election.push_back(std::move(name));

@@ -111,7 +111,8 @@ void check_leaders(Examination& exam) {
         ++counts[*state.leader].now;
         const bool would_move = state.leader != preferred && exam.answers(preferred) &&
                                 exam.rules->can_serve({topic.name, index}, preferred) &&
-                                !obstacle_to_preferred(state, exam.metadata.brokers);
+                                !obstacle_to_preferred(state, exam.metadata.brokers) &&
+                                !exam.ignores(restorable.code, topic.name);
         ++counts[would_move ? preferred : *state.leader].restored;
         if (!would_move) return;
         restorable.partitions.push_back({topic.name, index});
@@ -136,6 +137,7 @@ void check_racks(Examination& exam) {
         const auto& rack = exam.broker(state.replicas.front()).rack;
         const auto shares_it = [&](BrokerId id) { return exam.broker(id).rack == rack; };
         if (!rack || !std::ranges::all_of(state.replicas, shares_it)) return;
+        if (exam.ignores(finding.code, topic.name)) return;
         finding.partitions.push_back({topic.name, index});
         ++by_rack[*rack];
       });

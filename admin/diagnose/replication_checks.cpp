@@ -75,6 +75,12 @@ void explain_lag(const Examination& exam, const Lag& lag, Finding& finding) {
                                              flag("--broker", record.id), refill_throttle_key))});
 }
 
+FindingCode code_of_shortfall(const PartitionState& state) {
+  if (state.under_min_isr()) return FindingCode::under_min_isr;
+  return std::ssize(state.isr) == state.min_isr ? FindingCode::at_min_isr
+                                                : FindingCode::under_replicated;
+}
+
 Finding lagging_follower(const Examination& exam, BrokerId id, const Lag& lag) {
   Finding finding{.code = lag.shortfall.under_min_isr > 0 ? FindingCode::under_min_isr
                           : lag.shortfall.at_min_isr > 0  ? FindingCode::at_min_isr
@@ -103,6 +109,7 @@ void check_replication(Examination& exam) {
         for (const BrokerId id : without(without(state.replicas, state.isr), state.adding())) {
           if (!exam.answers(id) || !exam.broker(id).can_follow()) continue;
           if (!exam.rules->can_serve({topic.name, index}, id)) continue;
+          if (exam.ignores(code_of_shortfall(state), topic.name)) continue;
           measure_lag(exam, {topic.name, index}, state, id, lags[id]);
         }
       });

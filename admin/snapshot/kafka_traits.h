@@ -29,11 +29,27 @@ struct KafkaTraits {
   REGENT_FIELDS(release, newer_than_known, eligible_replicas, cordons, not_kafka_because)
 };
 
+/// How far one node has copied the KRaft log.
+struct KraftReplica {
+  BrokerId node{};
+  std::optional<Offset> end_offset;
+  std::optional<std::int64_t> silent_ms;  ///< Since it last fetched from the active controller.
+  REGENT_FIELDS(node, end_offset, silent_ms)
+};
+
+struct KraftLog {
+  std::int32_t epoch = 0;
+  Offset high_watermark = 0;
+  std::vector<KraftReplica> replicas;  ///< The voters and the observers, by id.
+  REGENT_FIELDS(epoch, high_watermark, replicas)
+};
+
 /// The controllers of a KRaft cluster. Some may be brokers too.
 struct KraftQuorum {
   BrokerList voters;
   BrokerList absent;  ///< The voters that have stopped following the active controller.
-  REGENT_FIELDS(voters, absent)
+  std::optional<KraftLog> log;
+  REGENT_FIELDS(voters, absent, log)
 };
 
 /// What a rehearsal broker reports about the Kafka broker that it imitates.

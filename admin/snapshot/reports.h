@@ -35,6 +35,8 @@ struct SnapshotRequest {
   std::optional<JobId> job;
   /// For polling: may leave out all configs except min ISR, unclean election and throttles.
   bool brief = false;
+  /// Also read the signs of trouble to come (signals.h). Takes up to a few seconds.
+  bool signals = false;
   /// Fill in `unreachable` even without `statuses`, as a verdict needs.
   bool probe_brokers = false;
   /// Also measure each partition's bytes in and out, over this span. Implies `statuses`.

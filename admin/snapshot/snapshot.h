@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "admin/snapshot/kafka_traits.h"
@@ -22,9 +23,11 @@ REGENT_ENUM(ClusterKind, regent, apache_kafka)
 /// What a cluster would not tell for lack of permission.
 REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, quorum)
 
+struct Signals;
+
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
 struct PartitionObservation {
-  std::optional<std::int64_t> size_bytes;  ///< The leader's, or else the largest known.
+  std::optional<std::int64_t> size_bytes;            ///< The leader's, or else the largest known.
   std::optional<std::int64_t> bytes_in_per_second;   ///< From producers.
   std::optional<std::int64_t> bytes_out_per_second;  ///< To consumers, and not to followers.
   std::map<BrokerId, ReplicaStatus> replicas;
@@ -56,6 +59,7 @@ struct Snapshot {
   std::set<Withheld> withheld;
   KafkaTraits kafka;
   std::optional<KraftQuorum> kraft;
+  std::shared_ptr<const Signals> signals;  ///< See signals.h. Null unless they were read.
   /// Lists only brokers that are still running with a failed directory.
   std::map<BrokerId, std::vector<std::string>> failed_log_dirs;
   /// Those of `unreachable` that are up, but lack the listener through which the tools connected.

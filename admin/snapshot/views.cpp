@@ -1,5 +1,6 @@
 #include "admin/snapshot/views.h"
 
+#include "admin/snapshot/signals.h"
 #include "cluster/base/bytes.h"
 
 namespace regent {
@@ -49,6 +50,14 @@ Snapshot snapshot_of(ClusterView view, std::set<Capability> capabilities,
 
 Snapshot narrowed_to(const Snapshot& snapshot, std::string_view topic) {
   Snapshot narrow = snapshot;
+  if (snapshot.signals) {
+    Signals signals = *snapshot.signals;
+    const auto is_elsewhere = [&](const auto& each) { return each.topic != topic; };
+    std::erase_if(signals.transactions, is_elsewhere);
+    std::erase_if(signals.timestamps, is_elsewhere);
+    std::erase_if(signals.producers, is_elsewhere);
+    narrow.signals = std::make_shared<const Signals>(std::move(signals));
+  }
   std::erase_if(narrow.metadata.topics, [&](const auto& entry) { return entry.first != topic; });
   std::erase_if(narrow.metadata.topic_names,
                 [&](const auto& entry) { return entry.second != topic; });

@@ -1,5 +1,6 @@
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
 #include "admin/snapshot_json/snapshot_json.h"
@@ -132,6 +133,9 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(document, "store", snapshot_.store));
     if (snapshot_.store) snapshot_.metadata.quorum = snapshot_.store->quorum;
     REGENT_TRY(read_json_key(document, "kind", snapshot_.kind));
+    std::optional<Signals> signals;
+    REGENT_TRY(read_json_key(document, "signals", signals));
+    if (signals) snapshot_.signals = std::make_shared<const Signals>(*std::move(signals));
     REGENT_TRY(read_json_key(document, "kraft", snapshot_.kraft));
     REGENT_TRY(read_json_key(document, "kafka", snapshot_.kafka));
     REGENT_TRY(read_json_key(document, "without_listener", snapshot_.without_listener));

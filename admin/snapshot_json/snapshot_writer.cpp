@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/rules/rules.h"
+#include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
 #include "admin/snapshot_json/snapshot_json.h"
@@ -167,6 +168,7 @@ Json document_head(const Snapshot& snapshot) {
   if (snapshot.store) head["store"] = as_json(*snapshot.store);
   put_if_set(head, "kafka", snapshot.kafka);
   put_if_set(head, "without_listener", snapshot.without_listener);
+  if (snapshot.signals) head["signals"] = as_json(*snapshot.signals);
   if (snapshot.kraft) head["kraft"] = as_json(*snapshot.kraft);
   put_if_set(head, "withheld", std::vector(snapshot.withheld.begin(), snapshot.withheld.end()));
   put_if_set(head, "last_incarnation", cluster.last_incarnation);

@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include "admin/diagnose/diagnose.h"
+#include "admin/operations/checkup.h"
 #include "admin/operations/remedies.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot_json/document.h"
 #include "cli/diagnosis/diagnosis.h"
 #include "cli/diagnosis/doctor_report.h"
+#include "cli/diagnosis/ignore_list.h"
 #include "cli/framework/checks.h"
 #include "cluster/base/json.h"
 
@@ -16,7 +17,8 @@ namespace doctor_flags {
 constexpr Toggle fix{"--fix", "Apply the remedies that cannot lose data"};
 constexpr ChoiceFlag<Severity> fail_on{"--fail-on", "critical|warning",
                                        "The least severity that exits 4 (default warning)"};
-constexpr RepeatedFlag ignore{"--ignore", "CODE", "Leave out the findings with this code"};
+constexpr RepeatedFlag ignore{"--ignore", "CODE[:TOPIC]",
+                              "Leave out this code, everywhere or for a topic or pattern"};
 constexpr Toggle quiet{"--quiet", "Print no text; answer with the exit code"};
 }  // namespace doctor_flags
 
@@ -41,7 +43,8 @@ Json doctor_json(const DoctorReport& report) {
   document["unreachable"] = as_json(snapshot.unreachable);
   document["findings"] = std::move(findings);
   document["ignored"] = report.ignored;
-  document["checklist"] = as_json(checklist(snapshot, format_local_time));
+  document["not_checked"] = as_json(report.not_checked);
+  document["checklist"] = as_json(checklist(snapshot, format_local_time, report.not_checked));
   if (report.remedies) document["remedies"] = as_json(*report.remedies);
   return document;
 }
@@ -49,35 +52,34 @@ Json doctor_json(const DoctorReport& report) {
 /// It lets doctor answer within 3 s even when every broker is frozen.
 constexpr Duration doctor_connect_limit = 2500ms;
 
-Result<std::set<FindingCode>> ignored_codes(const Arguments& args) {
-  std::set<FindingCode> codes;
-  for (const std::string& list : args[doctor_flags::ignore]) {
-    for (const std::string_view word : split(list, ',')) {
-      if (const auto code = enum_named<FindingCode>(lower_case(trim(word)))) {
-        codes.insert(*code);
-        continue;
-      }
-      return usage_error("--ignore: '{}' is not a finding code. They are: {}", printable(word),
-                         enum_names(FindingCode{}));
-    }
+Result<Checkup> check_cluster_or_file(Context& context, const IgnoreList& ignored) {
+  DiagnoseOptions options{
+      .topic = context.args()[flags::topic], .write_time = format_local_time, .ignored = ignored};
+  if (!context.offline()) {
+    REGENT_ASSIGN(backend, context.backend());
+    options.connection = context.connection_flags();
+    return check_cluster(*backend, std::move(options));
   }
-  return codes;
+  REGENT_ASSIGN(snapshot, context.snapshot({.topic = options.topic}));
+  REGENT_TRY(rules_of(snapshot)->require_understood());
+  options.connection = context.connection_flags();
+  Diagnosis diagnosis = diagnosis_of(snapshot, options);
+  return Checkup{std::move(snapshot), std::move(diagnosis)};
 }
 
-Result<DoctorReport> examine_cluster(Context& context, const std::set<FindingCode>& ignored) {
-  REGENT_ASSIGN(snapshot, snapshot_of_named_topic(context, true));
-  REGENT_TRY(rules_of(snapshot)->require_understood());
-  DoctorReport report{std::move(snapshot)};
-  report.findings = diagnose(report.snapshot, {context.connection_flags(),
-                                               context.args()[flags::topic], format_local_time});
-  report.ignored = static_cast<std::int64_t>(std::erase_if(
-      report.findings, [&](const Finding& finding) { return ignored.contains(finding.code); }));
-  return report;
+Result<DoctorReport> examine_cluster(Context& context, const IgnoreList& ignored) {
+  REGENT_ASSIGN(checkup, check_cluster_or_file(context, ignored));
+  const std::optional<std::string> topic = context.args()[flags::topic];
+  if (topic && require_metadata(checkup.snapshot)) {
+    REGENT_TRY(require_topic(context, checkup.snapshot, *topic));
+  }
+  Diagnosis& diagnosis = checkup.diagnosis;
+  return DoctorReport{std::move(checkup.snapshot), std::move(diagnosis.findings), diagnosis.ignored,
+                      std::move(diagnosis.not_checked)};
 }
 
 /// Applies the remedies, and reports on the cluster as it is afterwards.
-Result<DoctorReport> fix_cluster(Context& context, const std::set<FindingCode>& ignored,
-                                 DoctorReport before) {
+Result<DoctorReport> fix_cluster(Context& context, const IgnoreList& ignored, DoctorReport before) {
   if (context.dry_run()) {
     before.remedies = apply_remedies(nullptr, before.findings);
     return before;
@@ -96,7 +98,7 @@ Result<DoctorReport> fix_cluster(Context& context, const std::set<FindingCode>& 
 
 Result<ExitCode> run_doctor(Context& context) {
   const Arguments& args = context.args();
-  REGENT_ASSIGN(ignored, ignored_codes(args));
+  REGENT_ASSIGN(ignored, parse_ignore_list(args[doctor_flags::ignore]));
   context.limit_connecting_to(doctor_connect_limit);
   REGENT_ASSIGN(report, examine_cluster(context, ignored));
   if (args.has(doctor_flags::fix)) {

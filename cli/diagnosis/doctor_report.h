@@ -10,6 +10,7 @@ struct DoctorReport {
   Snapshot snapshot;
   std::vector<Finding> findings;
   std::int64_t ignored = 0;
+  std::vector<CheckNotMade> not_checked;
   std::optional<std::vector<Remedy>> remedies;  ///< With --fix.
 };
 

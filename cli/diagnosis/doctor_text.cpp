@@ -53,6 +53,9 @@ std::string finding_text(const Finding& finding, const std::optional<WallTime>& 
       fmt::format("{}  {}  [{}]\n", labels.at(static_cast<std::size_t>(finding.severity)),
                   printable(finding.summary), name_of(finding.code));
   if (finding.since) text += since_line(*finding.since, now);
+  if (now && finding.bites_in_ms > 0ms) {
+    text += fmt::format("  Expected around {}.\n", format_local_time(*now + *finding.bites_in_ms));
+  }
   if (finding.partitions.size() > 1) {
     text += fmt::format("  Partitions: {}.\n", printable(list_partitions(finding.partitions)));
   }
@@ -104,7 +107,8 @@ std::string doctor_text(const DoctorReport& report) {
     text += finding_text(finding, report.snapshot.taken_at);
   }
   Rows rows;
-  for (const ChecklistItem& item : checklist(report.snapshot, format_local_time)) {
+  for (const ChecklistItem& item :
+       checklist(report.snapshot, format_local_time, report.not_checked)) {
     rows.push_back({item.subject, item.state});
   }
   return text + verdict_line(report) + format_table(rows, "  ");

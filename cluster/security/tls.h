@@ -5,12 +5,19 @@
 
 #include "cluster/base/bytes.h"
 #include "cluster/base/result.h"
+#include "cluster/base/time.h"
 #include "cluster/config/files/security.h"
 
 struct ssl_ctx_st;
 struct ssl_st;
 
 namespace regent {
+
+struct CertificateValidity {
+  std::string subject;
+  WallTime not_before;
+  WallTime not_after;
+};
 
 /// One end of a TLS connection, with no I/O of its own: the event loop's streams and the blocking
 /// sockets both carry its bytes. A certificate that either side refuses is not_authorized, and any
@@ -34,6 +41,8 @@ class TlsSession {
   std::size_t unread_bytes() const;
   /// The subject of the other side's verified certificate, as Kafka writes it (RFC 2253).
   std::optional<std::string> peer_subject() const;
+  /// The other side's verified chain, from its own certificate to the trusted one.
+  std::vector<CertificateValidity> peer_chain() const;
 
  private:
   Error failure() const;

@@ -1,6 +1,8 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include <ctime>
+
 #include "cluster/security/key_store.h"
 #include "cluster/security/tls.h"
 
@@ -70,6 +72,22 @@ std::optional<std::string> TlsSession::peer_subject() const {
   const X509* certificate = SSL_get0_peer_certificate(session_.get());
   if (certificate == nullptr || SSL_get_verify_result(session_.get()) != X509_V_OK) return {};
   return subject_of(*certificate);
+}
+
+std::vector<CertificateValidity> TlsSession::peer_chain() const {
+  const auto wall_time = [](const ASN1_TIME* time) {
+    std::tm parts{};
+    ASN1_TIME_to_tm(time, &parts);
+    return WallTime(std::chrono::seconds(::timegm(&parts)));
+  };
+  std::vector<CertificateValidity> chain;
+  const auto* verified = SSL_get0_verified_chain(session_.get());
+  for (int at = 0; at < sk_X509_num(verified); ++at) {
+    const X509* certificate = sk_X509_value(verified, at);
+    chain.push_back({subject_of(*certificate), wall_time(X509_get0_notBefore(certificate)),
+                     wall_time(X509_get0_notAfter(certificate))});
+  }
+  return chain;
 }
 
 Error TlsSession::failure() const {

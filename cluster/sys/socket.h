@@ -50,6 +50,8 @@ class Socket {
   Status secure(TlsSession session, const Deadline& deadline);
   /// The subject of the other side's verified certificate.
   std::optional<std::string> certified_name() const;
+  /// Null without TLS.
+  const TlsSession* tls() const { return tls_.get(); }
 
   /// At least one byte, or 0 at the end of the stream.
   Result<std::size_t> read_some(char* into, std::size_t most, const Deadline& deadline) const;

@@ -52,7 +52,10 @@ enum class KafkaError : std::int16_t {
   out_of_order_sequence_number = 45,
   duplicate_sequence_number = 46,
   invalid_producer_epoch = 47,
+  concurrent_transactions = 51,
+  transaction_coordinator_fenced = 52,
   transactional_id_authorization_failed = 53,
+  security_disabled = 54,
   kafka_storage_error = 56,
   sasl_authentication_failed = 58,
   unknown_producer_id = 59,
@@ -77,8 +80,10 @@ enum class KafkaError : std::int16_t {
   group_subscribed_to_topic = 86,
   invalid_record = 87,
   throttling_quota_exceeded = 89,
+  producer_fenced = 90,
   unknown_topic_id = 100,
   broker_id_not_registered = 102,
+  transactional_id_not_found = 105,
   mismatched_endpoint_type = 114,
 };
 

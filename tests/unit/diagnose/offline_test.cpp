@@ -219,7 +219,7 @@ TEST_CASE("a broker with no metadata reports the cluster as unknown, not as empt
   scene.snapshot.controller.reset();
   scene.snapshot.stale = true;
   CHECK_SAYS(words_of(scene.only(FindingCode::no_controller)), "is unknown");
-  for (const ChecklistItem& item : checklist(scene.snapshot, scene.options.write_time)) {
+  for (const ChecklistItem& item : checklist(scene.snapshot, scene.options.write_time, {})) {
     if (item.subject == "brokers" || item.subject == "partitions") CHECK(item.state == "unknown");
   }
 }

@@ -1,0 +1,49 @@
+#include "admin/operations/checkup.h"
+
+#include <algorithm>
+
+#include "admin/rules/rules.h"
+
+namespace regent {
+namespace {
+
+/// Why the second stage should not run, if it should not. Each silent broker would cost it seconds.
+std::optional<std::string> reason_to_stop(const Checkup& first) {
+  const Snapshot& snapshot = first.snapshot;
+  if (std::ranges::count(first.diagnosis.findings, Severity::critical, &Finding::severity) > 0) {
+    return "left until nothing is critical";
+  }
+  if (snapshot.stale) return "left until a controller answers";
+  const BrokerList silent = without(snapshot.unreachable, snapshot.without_listener);
+  if (silent.empty()) return std::nullopt;
+  return fmt::format("left until {} {}", name_brokers(silent),
+                     agreeing(silent, "answers", "answer"));
+}
+
+}  // namespace
+
+SnapshotRequest everything_for_checks(std::optional<std::string> topic) {
+  SnapshotRequest request{.statuses = true, .topic = std::move(topic)};
+  request.signals = true;
+  request.rates_over = default_rate_window;
+  return request;
+}
+
+Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options) {
+  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
+  REGENT_TRY(rules_of(snapshot)->require_understood());
+  Checkup checkup{std::move(snapshot)};
+  checkup.diagnosis = diagnosis_of(checkup.snapshot, options);
+  if (auto reason = reason_to_stop(checkup)) {
+    options.why_unmeasured = *std::move(reason);
+  } else if (Result<Snapshot> full = backend.snapshot(everything_for_checks(options.topic))) {
+    checkup.snapshot = *std::move(full);
+    options.why_unmeasured = "the cluster did not tell what it takes";
+  } else {
+    options.why_unmeasured = full.error().message;
+  }
+  checkup.diagnosis = diagnosis_of(checkup.snapshot, options);
+  return checkup;
+}
+
+}  // namespace regent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "admin/backend/backend.h"
+#include "admin/diagnose/diagnose.h"
+
+namespace regent {
+
+struct Checkup {
+  Snapshot snapshot;
+  Diagnosis diagnosis;
+};
+
+/// Asks for everything that any check looks at.
+SnapshotRequest everything_for_checks(std::optional<std::string> topic);
+
+/// Examines a live cluster in two stages, and changes nothing. The first looks for outages. Only if
+/// it finds none, and every broker answers, does the second read what the early warnings need.
+Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options);
+
+}  // namespace regent
