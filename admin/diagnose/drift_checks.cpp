@@ -15,7 +15,7 @@ using BrokersByValue = std::map<std::string, BrokerList>;
 /// Keys that identify one broker, or are set on it for maintenance.
 bool is_meant_to_differ(std::string_view name) {
   return name.ends_with(".id") || name.ends_with("port") || name.ends_with(".throttled.rate") ||
-         name == cordon_key || name == "replica.alter.log.dirs.io.max.bytes.per.second";
+         name == cordon_key || name == log_dir_throttle_key;
 }
 
 /// Every key that some broker sets, and that all should agree on, by name.

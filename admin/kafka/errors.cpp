@@ -55,6 +55,7 @@ constexpr ErrorTranslation meanings[] = {
      "the preferred replica is down or out of sync"},
     {Kafka::eligible_leaders_not_available, Code::failed, "none of its replicas is up"},
     {Kafka::kafka_storage_error, Code::io_error, "the log directory has failed"},
+    {Kafka::log_dir_not_found, Code::not_found, "the broker has no such log directory"},
 
     {Kafka::not_controller, Code::no_controller, "the controller has moved", true},
     {Kafka::request_timed_out, Code::timed_out, "the broker gave up waiting", true},

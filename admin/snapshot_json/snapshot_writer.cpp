@@ -122,6 +122,8 @@ class PartitionWriter {
       field_if_set("bytes_per_second", log.bytes_per_second);
       field_if_set("damaged", log.damaged);
       field_if_set("log_dir", log.log_dir);
+      field_if_set("future_log_dir", log.future_log_dir);
+      field_if_set("future_size_bytes", log.future_size_bytes);
       text_ += "},";
     }
     text_.back() = ']';

@@ -95,17 +95,33 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
       .leader_throttle = read.limit("leader.replication.throttled.rate"),
       .follower_throttle = read.limit("follower.replication.throttled.rate"),
       .refill_throttle = read.limit("regent.refill.throttled.rate"),
+      .log_dir_throttle = read.limit(log_dir_throttle_key),
       .rehearses_kafka = !read.text(table_key(rehearsed_kafka_key)).empty(),
       .move_ending =
           enum_named<MoveEnding>(read.text(table_key(move_ending_key))).value_or(MoveEnding::added),
   };
 }
 
-bool is_cordoned(const BrokerRecord& broker, const std::vector<std::string>& failed) {
+namespace {
+
+std::vector<std::string_view> cordoned_paths(const BrokerRecord& broker) {
   static const ConfigKey& key = table_key(cordon_key);
   const SettingReader read({.broker = &broker.overrides, .file = &broker.file_configs});
   std::vector<std::string_view> cordoned = split(read.text(key), ',');
   std::ranges::transform(cordoned, cordoned.begin(), trim);
+  return cordoned;
+}
+
+}  // namespace
+
+bool is_log_dir_cordoned(const BrokerRecord& broker, std::string_view path) {
+  return std::ranges::any_of(cordoned_paths(broker), [&](std::string_view listed) {
+    return listed == path || listed == "*";
+  });
+}
+
+bool is_cordoned(const BrokerRecord& broker, const std::vector<std::string>& failed) {
+  const std::vector<std::string_view> cordoned = cordoned_paths(broker);
   const auto is_closed = [&](const std::string& path) {
     return std::ranges::count(cordoned, path) + std::ranges::count(failed, path) > 0;
   };

@@ -71,6 +71,7 @@ struct BrokerSettings {
   std::optional<std::int64_t> follower_throttle;  ///< follower.replication.throttled.rate
   /// regent.refill.throttled.rate: for all of this broker's replicas that are out of sync.
   std::optional<std::int64_t> refill_throttle;
+  std::optional<std::int64_t> log_dir_throttle;  ///< log_dir_throttle_key
   /// regent.rehearsal.kafka is set: the tools apply Kafka's checks in place of the controller's.
   bool rehearses_kafka = false;
   MoveEnding move_ending = MoveEnding::added;  ///< regent.rehearsal.moves.await
@@ -95,6 +96,8 @@ Status check_compaction_lags(const Metadata& metadata, const Topic& topic);
 /// `file` is passed in because a broker needs its settings before the metadata lists it.
 BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const ConfigMap& file);
 
+/// Whether cordoned.log.dirs names this log directory of the broker, or is "*".
+bool is_log_dir_cordoned(const BrokerRecord& broker, std::string_view path);
 /// Whether cordoned.log.dirs covers every log directory of the broker but for those in `failed`.
 bool is_cordoned(const BrokerRecord& broker, const std::vector<std::string>& failed = {});
 
@@ -135,6 +138,8 @@ Result<std::vector<ConfigEntry>> describe_configs(const Metadata& metadata, Conf
 
 inline constexpr std::string_view admin_url_key = "regent.admin.url";
 inline constexpr std::string_view cordon_key = "cordoned.log.dirs";
+inline constexpr std::string_view log_dir_throttle_key =
+    "replica.alter.log.dirs.io.max.bytes.per.second";
 inline constexpr std::string_view rehearsed_kafka_key = "regent.rehearsal.kafka";
 inline constexpr std::string_view move_ending_key = "regent.rehearsal.moves.await";
 inline constexpr std::string_view min_isr_key = "min.insync.replicas";

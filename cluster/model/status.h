@@ -41,8 +41,10 @@ struct ReplicaStatus {
   std::int64_t bytes_per_second = 0;  ///< Appended over the last few seconds.
   bool damaged = false;
   std::string log_dir;
+  std::string future_log_dir;  ///< Where the broker is moving it; empty if nowhere.
+  std::int64_t future_size_bytes = 0;
   REGENT_FIELDS(partition, start_offset, end, high_watermark, size_bytes, bytes_per_second, damaged,
-                log_dir)
+                log_dir, future_log_dir, future_size_bytes)
 };
 
 struct DirectoryUsage {

@@ -57,6 +57,7 @@ enum class KafkaError : std::int16_t {
   transactional_id_authorization_failed = 53,
   security_disabled = 54,
   kafka_storage_error = 56,
+  log_dir_not_found = 57,
   sasl_authentication_failed = 58,
   unknown_producer_id = 59,
   reassignment_in_progress = 60,

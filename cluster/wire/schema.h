@@ -53,6 +53,7 @@ enum class ApiKey : std::int16_t {
   describe_acls = 29,
   describe_configs = 32,
   alter_configs = 33,
+  alter_replica_log_dirs = 34,
   describe_log_dirs = 35,
   sasl_authenticate = 36,
   create_partitions = 37,

@@ -10,7 +10,7 @@ namespace {
 /// Kafka accepts these broker keys, but lists them only once they are set.
 bool is_unlisted_broker_key(const std::string& key) {
   return key.ends_with(".replication.throttled.rate") || key.starts_with("listener.name.") ||
-         key == "replica.alter.log.dirs.io.max.bytes.per.second";
+         key == log_dir_throttle_key;
 }
 
 /// The keys valid in the request's scope: from the cluster, or else from our table for its release.

@@ -11,7 +11,8 @@ namespace {
 
 constexpr Duration logs_answer_wait = 10s;
 
-using ReplicaSizes = std::map<TopicPartition, std::int64_t>;
+/// What DescribeLogDirs tells of one broker's replicas: their sizes and directories.
+using ReplicaSizes = std::map<TopicPartition, ReplicaStatus>;
 
 /// A request for each broker that has answered so far. Without `with_logs`, it names no topics.
 std::map<BrokerId, wire::DescribeLogDirsRequest> log_dir_questions(const Snapshot& snapshot,
@@ -46,11 +47,15 @@ ReplicaSizes file_directories(Snapshot& snapshot, BrokerId id,
       for (const auto& log : topic.partitions) {
         const TopicPartition name{topic.name, log.index};
         const PartitionState* state = snapshot.metadata.partition(name);
-        if (log.is_future || state == nullptr || !contains(state->replicas, id)) continue;
-        sizes[name] = log.size_bytes;
+        if (state == nullptr || !contains(state->replicas, id)) continue;
+        ReplicaStatus& replica = sizes[name];
+        (log.is_future ? replica.future_log_dir : replica.log_dir) = directory.path;
+        (log.is_future ? replica.future_size_bytes : replica.size_bytes) = log.size_bytes;
       }
     }
   }
+  // A future replica alone is no copy: the directory of the real one has failed.
+  std::erase_if(sizes, [](const auto& entry) { return entry.second.log_dir.empty(); });
   // A rehearsal broker keeps the directory names of the broker that it imitates.
   if (!is_rehearsal) snapshot.metadata.brokers.at(id).log_dirs = std::move(paths);
   if (!failed.empty()) snapshot.failed_log_dirs[id] = std::move(failed);
@@ -104,10 +109,10 @@ void file_log_ends(Snapshot& snapshot, BrokerId id, const wire::ListOffsetsRespo
     for (const auto& log : topic.partitions) {
       const auto size = sizes.find({topic.name, log.index});
       if (log.error != wire::KafkaError::none || log.offset < 0 || size == sizes.end()) continue;
-      file_replica(snapshot, id,
-                   {.partition = {snapshot.metadata.topic(topic.name)->id, log.index},
-                    .end = {.end_offset = log.offset},
-                    .size_bytes = size->second});
+      ReplicaStatus replica = size->second;
+      replica.partition = {snapshot.metadata.topic(topic.name)->id, log.index};
+      replica.end.end_offset = log.offset;
+      file_replica(snapshot, id, std::move(replica));
     }
   }
 }
