@@ -22,7 +22,12 @@ set_target_properties(regent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin)
 foreach(name configs consumer-groups delete-records get-offsets leader-election log-dirs
              preferred-replica-election reassign-partitions server-start server-stop topics)
-  file(CREATE_LINK ../bin/regent ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${name}.sh SYMBOLIC)
+  set(script kafka-${name}.sh)
+  set(path ${PROJECT_BINARY_DIR}/kafka-bin/${script})
+  file(REMOVE ${path})  # A link in its place would be written through.
+  configure_file(kafka_scripts/stand-in.sh.in ${path} @ONLY)
+  # Confluent's packages install the scripts without the suffix.
+  file(CREATE_LINK ${script} ${PROJECT_BINARY_DIR}/kafka-bin/kafka-${name} SYMBOLIC)
 endforeach()
 
 add_subdirectory(broker_process)

@@ -94,6 +94,27 @@ ExitCode run_command(const Invocation& call, Words words) {
   return refuse_usage(call, words, unknown_command(call, words[0]));
 }
 
+/// Null if there is none. Some distributions install Kafka's scripts without the suffix.
+const Invocation* script_named(const std::vector<Invocation>& scripts, const std::string& name) {
+  const auto found =
+      std::ranges::find(scripts, name.ends_with(".sh") ? name : name + ".sh", &Invocation::name);
+  return found == scripts.end() ? nullptr : &*found;
+}
+
+/// Kafka's scripts take -list for --list.
+Words with_double_dashes(const Invocation& script, Words words) {
+  if (script.stand_in->raw_arguments) return words;
+  const FlagList known = script.all_flags();
+  for (std::string& word : words) {
+    const std::string name = "-" + word.substr(0, word.find('='));
+    if (name == "--help" || name == "--version" || name == "--zookeeper" ||
+        std::ranges::count(known, name, &FlagSpec::name) > 0) {
+      word.insert(0, "-");
+    }
+  }
+  return words;
+}
+
 /// A plan or snapshot cut short by a full disk must not pass for a whole one.
 bool stdout_was_written() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return true;
@@ -171,13 +192,16 @@ int run_program(const std::vector<Command>& commands, std::vector<std::string> w
     std::fputs(completions(program, {words.begin() + 1, words.end()}).c_str(), stdout);
     return 0;
   }
-  // Some distributions install Kafka's scripts without the suffix.
-  if (!called_as.ends_with(".sh")) called_as += ".sh";
   const std::vector<Invocation> scripts = stand_ins_under(program);
-  const auto script = std::ranges::find(scripts, called_as, &Invocation::name);
-  const bool stand_in = script != scripts.end();
+  const Invocation* script = script_named(scripts, called_as);
+  if (script == nullptr && !words.empty()) {
+    script = script_named(scripts, words[0]);
+    if (script != nullptr) words.erase(words.begin());
+  }
+  const bool stand_in = script != nullptr;
 
-  ExitCode code = stand_in ? run_leaf(*script, words) : run_command({"regent", &program}, words);
+  ExitCode code = stand_in ? run_leaf(*script, with_double_dashes(*script, words))
+                           : run_command({"regent", &program}, words);
   if (!stdout_was_written()) code = ExitCode::failed;
   return static_cast<int>(stand_in && code != ExitCode::ok ? ExitCode::failed : code);
 }

@@ -7,7 +7,7 @@
 
 namespace regent {
 
-/// Gives the commands their stand-ins. cli/CMakeLists.txt makes a link for each name.
+/// Gives the commands their stand-ins. cli/CMakeLists.txt makes a script for each name.
 void add_stand_ins(std::vector<Command>& commands);
 
 namespace script_flags {

@@ -1,8 +1,8 @@
 # What `cmake --install` and the Debian package hold. docs/installing.md lists it for users.
 
-# The programs find each other and the Kafka-named links as they do in the build folder, so that
+# The programs find each other and the stand-ins as they do in the build folder, so that
 # layout is kept under lib/regent, and only links go on the PATH.
-install(DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin DESTINATION lib/regent)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin DESTINATION lib/regent USE_SOURCE_PERMISSIONS)
 
 function(regent_install_link target link)
   get_filename_component(name ${link} NAME)

@@ -58,7 +58,7 @@ def flags_missing_from(text, helps):
 
 def test_every_help_has_examples():
     texts = help_texts() | {"regent-broker": run(BIN / "regent-broker", "--help").stdout}
-    assert {link.name for link in KAFKA_BIN.iterdir()} < texts.keys()
+    assert {script.name for script in KAFKA_BIN.glob("*.sh")} < texts.keys()
     assert {f"regent {command}" for command in commands()} < texts.keys()
     assert [name for name, text in texts.items() if not section(text, "Examples").strip()] == []
 

@@ -149,5 +149,7 @@ def test_the_tarball_holds_the_stand_ins_man_pages_and_completion(machine, secur
     emulator = [] if machine == platform.machine() else [f"qemu-{machine}-static"]
     kafka, _ = secured
     words = "--bootstrap-server", kafka.bootstrap, "--create", "--topic", f"{machine}-script"
-    created = run(*emulator, tmp_path / "lib/regent/kafka-bin/kafka-topics.sh", *words)
+    # The script would start the other machine's program without the emulator.
+    script = [tmp_path / "bin/regent", "kafka-topics.sh"] if emulator else []
+    created = run(*emulator, *script or [tmp_path / "lib/regent/kafka-bin/kafka-topics.sh"], *words)
     assert f"Created topic {machine}-script." in created.stdout

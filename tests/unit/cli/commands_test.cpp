@@ -37,11 +37,14 @@ Result<Arguments> parse_sample(const CommandWords& words,
   return parse_arguments({"sample", &command}, words);
 }
 
-TEST_CASE("the links in kafka-bin are the stand-ins that commands declare") {
+TEST_CASE("the scripts in kafka-bin are the stand-ins that commands declare") {
   std::set<std::string> declared;
   const std::function<void(const std::vector<Command>&)> collect = [&](const auto& commands) {
     for (const Command& command : commands) {
-      for (const StandIn& each : command.stand_ins) CHECK(declared.insert(each.name).second);
+      for (const StandIn& each : command.stand_ins) {
+        CHECK(declared.insert(each.name).second);
+        declared.insert(std::filesystem::path(each.name).stem());
+      }
       collect(command.subcommands);
     }
   };
