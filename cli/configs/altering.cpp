@@ -5,6 +5,7 @@
 #include "cluster/base/json.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/config/files/properties.h"
+#include "cluster/config/units.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
@@ -42,6 +43,10 @@ Result<AlterConfigs> requested_config_change(Context& context, const ConfigsDial
     REGENT_ASSIGN(text, read_saved_text(*path));
     REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
     for (const Property& property : properties) request.set[property.key] = property.value;
+  }
+  for (auto& [key, value] : request.set) {
+    REGENT_ASSIGN(plain, in_keys_own_unit(key, value));
+    value = plain;
   }
   for (const std::string& list : args[config_flags::delete_config]) {
     for (const std::string_view key : split(list, ',')) {

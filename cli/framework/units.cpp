@@ -3,44 +3,13 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <limits>
-#include <map>
 
 #include "cluster/base/text.h"
 #include "cluster/config/files/listeners.h"
 
 namespace regent {
 namespace {
-
-/// Far beyond any wait, and far from overflowing a clock that counts nanoseconds.
-constexpr Duration longest_duration = std::chrono::days(36'500);
-
-struct Quantity {
-  double number = 0;
-  std::string unit;  ///< In lower case; may be empty.
-};
-
-/// Removes a number such as "1.5", and the letters after it, from the front of `text`.
-std::optional<Quantity> take_quantity(std::string_view& text) {
-  const std::string digits(text.substr(0, text.find_first_not_of("0123456789.")));
-  Quantity quantity;
-  const char* end = digits.data() + digits.size();
-  const auto [stopped, error] = std::from_chars(digits.data(), end, quantity.number);
-  if (error != std::errc{} || stopped != end) return std::nullopt;
-  text = trim(text.substr(digits.size()));
-  const std::size_t letters = std::min(text.find_first_of("0123456789. "), text.size());
-  quantity.unit = lower_case(text.substr(0, letters));
-  text = trim(text.substr(letters));
-  return quantity;
-}
-
-std::optional<double> in_base_units(const std::map<std::string_view, double>& units,
-                                    const std::optional<Quantity>& quantity) {
-  const auto unit = quantity ? units.find(quantity->unit) : units.end();
-  return unit == units.end() ? std::nullopt : std::optional(quantity->number * unit->second);
-}
 
 Result<Endpoint> parse_bootstrap_server(std::string_view text) {
   std::string_view address = text;
@@ -68,45 +37,6 @@ std::vector<std::string_view> list_items(std::string_view text) {
 }
 
 }  // namespace
-
-Result<Duration> parse_duration(std::string_view text, bool bare_milliseconds) {
-  static const std::map<std::string_view, double> units = {
-      {"ms", 1},     {"s", 1e3},    {"sec", 1e3},  {"m", 60e3},
-      {"min", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
-  std::string_view rest = trim(text);
-  double total = 0;
-  if (const auto bare = parse_integer(rest); bare && *bare >= 0) {
-    if (*bare != 0 && !bare_milliseconds) {
-      return usage_error("'{0}' needs a unit, as in {0}ms, {0}s, {0}m or {0}h", *bare);
-    }
-    total = static_cast<double>(*bare);
-  } else {
-    do {
-      const auto amount = in_base_units(units, take_quantity(rest));
-      if (!amount) {
-        return usage_error("'{}' is not a duration such as 30s, 10m or 1h30m", printable(text));
-      }
-      total += *amount;
-    } while (!rest.empty());
-  }
-  if (total > static_cast<double>(longest_duration.count())) {
-    return usage_error("'{}' is longer than a hundred years", printable(text));
-  }
-  return Duration(std::llround(total));
-}
-
-Result<std::int64_t> parse_bytes(std::string_view text) {
-  static const std::map<std::string_view, double> units = {
-      {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},    {"tb", 1e12},
-      {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
-  std::string_view rest = trim(text);
-  if (const auto bare = parse_integer(rest); bare && *bare >= 0) return *bare;
-  const auto amount = in_base_units(units, take_quantity(rest));
-  if (!amount || !rest.empty() || *amount >= 0x1p63) {
-    return usage_error("'{}' is not a size such as 1048576, 50MB or 1.5GiB", printable(text));
-  }
-  return static_cast<std::int64_t>(std::llround(*amount));
-}
 
 Result<std::int64_t> parse_rate(std::string_view text) {
   std::string_view size = trim(text);
@@ -163,16 +93,19 @@ Result<std::vector<PartitionIndex>> parse_partition_numbers(std::string_view fla
 }
 
 std::optional<WallTime> parse_date_time(std::string_view text) {
-  static const re2::RE2 form(
-      R"((\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(?:Z|([+-])([01]\d)(?::?([0-5]\d))?)?)");
-  std::string date, time, fraction, sign, hours, minutes;
-  if (!re2::RE2::FullMatch(std::string(trim(text)), form, &date, &time, &fraction, &sign, &hours,
-                           &minutes)) {
+  static const re2::RE2 form(R"((\d{4})-(\d\d?)-(\d\d?))"
+                             R"((?:[T ](\d\d?):(\d\d?)(?::(\d\d?)(?:[.,](\d+))?)?)"
+                             R"( ?(?:Z|UTC|([+-])([01]\d)(?::?([0-5]\d))?)?)?)");
+  std::string year, month, day, hour, minute, second, fraction, sign, hours, minutes;
+  if (!re2::RE2::FullMatch(std::string(trim(text)), form, &year, &month, &day, &hour, &minute,
+                           &second, &fraction, &sign, &hours, &minutes)) {
     return std::nullopt;
   }
-  const std::optional<WallTime> local = parse_wall_time(date + "T" + time + fraction + "Z");
+  const std::string written =
+      fmt::format("{}-{:0>2}-{:0>2}T{:0>2}:{:0>2}:{:0>2}.", year, month, day, hour, minute, second);
+  const std::optional<WallTime> local = parse_wall_time(written + fraction + "Z");
   // A day that its month does not have would roll over into the next.
-  if (!local || !to_string(*local).starts_with(date)) return std::nullopt;
+  if (!local || !to_string(*local).starts_with(written)) return std::nullopt;
   const Duration ahead = std::chrono::hours(parse_integer(hours).value_or(0)) +
                          std::chrono::minutes(parse_integer(minutes).value_or(0));
   return sign == "-" ? *local + ahead : *local - ahead;

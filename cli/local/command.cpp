@@ -5,6 +5,7 @@
 #include "cli/local/local.h"
 #include "cluster/config/config_keys.h"
 #include "cluster/config/files/security_keys.h"
+#include "cluster/config/units.h"
 
 namespace regent {
 namespace {
@@ -111,7 +112,7 @@ Result<ConfigMap> local_settings(Context& context) {
       return usage_error("--set takes key=value, not '{}'", printable(item));
     }
     REGENT_TRY(check_not_secret("--set", name));
-    const std::string value = item.substr(equals + 1);
+    REGENT_ASSIGN(value, in_keys_own_unit(name, item.substr(equals + 1)));
     settings[name] = value;
     const ConfigKey* key = find_broker_key(name);
     if (key == nullptr || !key->effective) {

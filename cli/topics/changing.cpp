@@ -40,8 +40,9 @@ Result<ConfigMap> given_topic_configs(const Arguments& args) {
       return fail(ErrorCode::invalid_config,
                   "--config '{}' is not KEY=VALUE; give one for each key", printable(setting));
     }
-    const auto [entry, added] = configs.emplace(trim(parts[0]), trim(parts[1]));
-    if (!added && entry->second != trim(parts[1])) {
+    REGENT_ASSIGN(value, in_keys_own_unit(trim(parts[0]), trim(parts[1])));
+    const auto [entry, added] = configs.emplace(trim(parts[0]), value);
+    if (!added && entry->second != value) {
       return fail(ErrorCode::invalid_config, "--config gives {} two values",
                   printable(entry->first));
     }

@@ -4,6 +4,7 @@
 #include "cluster/config/config_keys.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/unhonoured_keys.h"
+#include "cluster/config/units.h"
 
 namespace regent {
 namespace {
@@ -85,7 +86,8 @@ Status FileSettings::accept(const std::string& name, const std::string& value) {
     if (key->built_in) return blame(name, "is empty; give it a value or remove it");
     return {};
   }
-  const Result<std::string> canonical = canonical_value(*key, name, value);
+  const Result<std::string> plain = in_keys_own_unit(name, value);
+  const Result<std::string> canonical = plain ? canonical_value(*key, name, *plain) : plain;
   if (!canonical) {
     return fail(ErrorCode::invalid_config, "{}: {}", places_[name], canonical.error().message);
   }

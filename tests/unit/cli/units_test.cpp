@@ -32,6 +32,19 @@ TEST_CASE("sizes and rates are exact, or refused") {
   }
 }
 
+TEST_CASE("a config value with a unit becomes a number in its key's own") {
+  CHECK(*in_keys_own_unit("retention.ms", "7d") == "604800000");
+  CHECK(*in_keys_own_unit("log.retention.hours", "1 week") == "168");
+  CHECK(*in_keys_own_unit("retention.bytes", "1.5GiB") == "1610612736");
+  CHECK(*in_keys_own_unit("leader.replication.throttled.rate", "10MB/s") == "10000000");
+  CHECK(*in_keys_own_unit("retention.ms", "-1") == "-1");
+  CHECK(*in_keys_own_unit("message.format.version", "2.8-IV1") == "2.8-IV1");
+  CHECK(!in_keys_own_unit("log.retention.hours", "90m").ok());
+  for (const char* bad : {"6M", "1GB", "604,800,000", "1e9"}) {
+    CHECK_MESSAGE(!in_keys_own_unit("retention.ms", bad).ok(), std::string(bad));
+  }
+}
+
 TEST_CASE("what is printed can be typed back") {
   for (const Duration duration : std::vector<Duration>{0ms, 250ms, 45s, 200s, 2h, 52h}) {
     CHECK(*parse_duration(format_duration(duration)) == duration);
