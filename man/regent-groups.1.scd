@@ -89,15 +89,15 @@ not change a share group's offsets.
 	That offset, or that far from the committed one, held within the log.
 
 *--to-datetime* _TIME_
-	The first record from then on, or the end. A time such as 2025-01-31T09:14:02.000 is UTC
+	The first record from then on, or the end. A date, or a time such as 2025-01-31T09:14, is UTC
 	unless a zone such as +01:00 follows.
 
 *--by-duration* _DURATION_
 	The same from that long ago, as in 1h30m or PT1H30M.
 
 *--from-file* _FILE_
-	The offsets in lines of topic,partition,offset, with or without a group in front. It needs
-	no _TOPICS_.
+	The offsets in lines of topic,partition,offset, with or without a group in front, also as a
+	spreadsheet saves them. It needs no _TOPICS_.
 
 # COMMON OPTIONS
 

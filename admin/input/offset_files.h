@@ -10,13 +10,15 @@ namespace regent {
 struct ResetFile {
   /// Offsets by group. If the file has no group column, the only key is "".
   std::map<std::string, std::map<TopicPartition, Offset>> offsets;
+  std::vector<std::string> notes;  ///< As in InputFile.
 
   bool names_groups() const { return !offsets.contains(""); }
   /// Writes the CSV, quoting the same fields as Kafka's tool.
   std::string to_csv() const;
 };
 
-/// Refuses a file that is empty, mixes the two forms, or repeats a partition.
+/// Takes it as a spreadsheet saves it too. Refuses a file that is empty, mixes the two forms, or
+/// repeats a partition.
 Result<ResetFile> parse_reset_file(const SourceText& source);
 
 /// The JSON of kafka-delete-records.sh. An offset of -1 stands for the log's end.

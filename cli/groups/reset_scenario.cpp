@@ -60,6 +60,7 @@ Result<ResetScenario> given_scenario(Context& context, const GroupsDialect& dial
   }
   REGENT_ASSIGN(source, read_source_text(*args[from_file]));
   REGENT_ASSIGN(file, parse_reset_file(source));
+  for (const std::string& note : file.notes) context.note("{}", note);
   if (!file.names_groups() && args[group].size() != 1) {
     return fail(ErrorCode::invalid_input,
                 "{} names no groups, so it needs exactly one --group; for several, write "

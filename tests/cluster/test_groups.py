@@ -114,6 +114,15 @@ def test_exported_offsets_start_a_new_group(site, name, tmp_path):
     assert committed(site, copy, name, 2) == [4, 15]
 
 
+def test_the_stand_in_reads_its_own_export_with_kafkas_warnings_in_it(site, name, tmp_path):
+    script = ["kafka-consumer-groups.sh", "--reset-offsets", "--group", name]
+    export = site.twin(*script, "--all-topics", "--to-datetime", "2200-01-01", "--export").stdout
+    assert "Warn: Partition 0" in export
+    (tmp_path / "export.csv").write_text(export)
+    site.twin(*script, "--from-file", tmp_path / "export.csv", "--execute")
+    assert committed(site, name, name, 2) == [10, 20]
+
+
 def test_one_active_group_stops_the_whole_change(site, name):
     idle = f"idle-{name}"
     commit(site, idle, name, [1, 1])

@@ -29,10 +29,38 @@ TEST_CASE("a reset file reads back what was written") {
   CHECK(loose->to_csv() == "t,1,5\n");
 }
 
+TEST_CASE("a reset file reads the same however it was saved") {
+  for (const char* text :
+       {"topic,partition,offset\norders,0.0,1200.0,\norders,1.0,7.0,\n,,\n",
+        "\nWarn: Partition 1 from topic orders is empty. Falling back to latest known offset.\n"
+        "orders,0,1200\norders,1,7\n",
+        "[2025-01-31 09:14:02,120] WARN New offset (9) is higher\norders,0,1200\norders,1,7",
+        "orders;0;1200\norders;1;7\n", "orders,0,\"1,200\"\norders,1,7\n",
+        "sep=;\norders;0,00;1.200,00\norders;1,00;7,00\n",
+        "orders\t0\t1\u00a0200\t\norders\t1\t7\t\n", "orders:0:1200\norders:1:7\n",
+        ",Offset,Topic,Partition,Notes\n0,\"1,200.00\",orders,0,why\n1,7,orders,1\n",
+        "# as of Monday\norders,0,1200,,\norders,1,7,,\n"}) {
+    const Result<ResetFile> file = parse_reset_file({"f", text});
+    if (!file) FAIL(file.error().message);
+    CHECK(file->to_csv() == "orders,0,1200\norders,1,7\n");
+  }
+  CHECK(parse_reset_file({"f", "a;b;c;d,t,0,\"1,200,000\""})->to_csv() == "a;b;c;d,t,0,1200000\n");
+}
+
 TEST_CASE("a wrong offsets file is refused at the place") {
   const std::pair<std::string, std::string> cases[] = {
       {"\n", "f lists no offsets"},
-      {"topic,partition,offset", "f:1:7: expected a partition number"},
+      {"topic,partition,offset", "f lists no offsets"},
+      {"t,x,1", "f:1:3: expected a partition number"},
+      {"topic,partition,current-offset,new-offset\nt,0,1,2",
+       "f:1:32: a second column gives the offset"},
+      {"topic,partition,offset,target\nt,0,1,2", "f:1:24: there is no use for the numbers"},
+      {"t;0;1,23457E+11", "f:1:5: expected an offset"},
+      {"t;0;1.000", "f:1:5: expected an offset"},
+      {"t;0;0.500", "f:1:5: expected an offset"},
+      {"t,0,1.5", "f:1:5: expected an offset"},
+      {"t,0,1\nt,1,1,200", "f:2:1: expected topic,partition,offset"},
+      {"\nError: Assignments can only be reset", "f:2:1: expected topic,partition,offset"},
       {"t,0,-1", "f:1:5: expected an offset"},
       {"t,0,", "f:1:5: expected an offset"},
       {"t,0,1\ng,t,1,1", "f:2:1: expected topic,partition,offset"},
@@ -55,10 +83,13 @@ TEST_CASE("a wrong offsets file is refused at the place") {
 TEST_CASE("times and periods are read in Kafka's forms") {
   for (const char* text :
        {"2025-01-31T09:00:00", "2025-01-31T09:00:00.000Z", "2025-01-31T10:00:00+01",
-        "2025-01-31T03:30:00.000-05:30", "2025-01-31 10:00:00+0100"}) {
+        "2025-01-31T03:30:00.000-05:30", "2025-01-31 10:00:00+0100", "2025-01-31T09:00",
+        "2025-1-31T9:00:00.000", "2025-01-31 09:00:00,000 UTC"}) {
     CHECK_MESSAGE(to_string(parse_date_time(text).value()) == "2025-01-31T09:00:00.000Z", text);
   }
-  for (const char* text : {"2025-01-31", "2025-02-30T00:00:00", "2025-01-31T25:00:00", "now"}) {
+  CHECK(to_string(parse_date_time("2025-01-31").value()) == "2025-01-31T00:00:00.000Z");
+  for (const char* text : {"2025-01", "2025-01-31T09", "01/02/2025", "2025-02-30T00:00:00",
+                           "2025-01-31T25:00:00", "now"}) {
     CHECK_MESSAGE(!parse_date_time(text), text);
   }
   CHECK((parse_period("P1DT2H3M4.5S") == 26h + 3min + 4500ms));
