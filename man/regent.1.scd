@@ -62,7 +62,8 @@ Each command's page says which of these it takes.
 	Exit with 4, having changed nothing, if the cluster has another id.
 
 *--snapshot* _FILE_
-	Work on the output of *regent snapshot*, and contact no broker. A dash reads stdin.
+	Work on the output of *regent snapshot* or of *kafka-topics.sh --describe*, and contact no
+	broker. A dash reads stdin.
 
 *--dry-run*
 	Stop after the checks and the report of what would happen.
@@ -116,8 +117,8 @@ A _DURATION_ has a unit, as in 250ms, 1h30m or 7d. A _RATE_ is in bytes a second
 
 _/usr/lib/regent/kafka-bin_
 	Stand-ins for *kafka-topics.sh* and Kafka's other scripts, with their flags, output and exit
-	codes. Put the folder on the PATH to run an existing runbook. Under these names, most safety
-	checks that Kafka lacks only warn.
+	codes. Put the folder on the PATH to run an existing runbook, or write *regent*
+	*kafka-topics.sh*. Under these names, most safety checks that Kafka lacks only warn.
 
 _/usr/share/regent/examples_
 	Runbooks and sample files.

@@ -86,7 +86,8 @@ Finding down_broker(const Examination& exam, const BrokerRecord& record,
   const BrokerId id = record.id;
   Finding finding{.code = FindingCode::broker_down,
                   .severity = holdings.held.empty() ? Severity::note : Severity::warning,
-                  .summary = fmt::format("Broker {} is down", id),
+                  .summary = fmt::format("Broker {} is down{}", id,
+                                         exam.is_presumed_down(id) ? " or behind" : ""),
                   .since = if_known(record.since),
                   .evidence = {exam.stop_story(id)},
                   .brokers = {id}};

@@ -27,6 +27,7 @@ std::string brokers_state(const Snapshot& snapshot) {
 }
 
 std::string controller_state(const Snapshot& snapshot) {
+  if (snapshot.described) return "unknown";
   if (snapshot.kraft && !snapshot.stale && !snapshot.controller)
     return "one answers; which is unknown";
   if (!snapshot.controller || snapshot.stale) return "none that answers";
@@ -38,6 +39,7 @@ std::string controller_state(const Snapshot& snapshot) {
 }
 
 std::string store_state(const Snapshot& snapshot) {
+  if (snapshot.described) return "unknown";
   if (snapshot.is_kafka()) {
     return snapshot.kraft ? "Apache Kafka's KRaft log"
                           : "Apache Kafka's ZooKeeper, which is not asked";

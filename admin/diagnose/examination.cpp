@@ -150,6 +150,10 @@ std::string Examination::at(WallTime time) const {
 
 std::string Examination::stop_story(BrokerId id) const {
   const BrokerRecord& record = broker(id);
+  if (is_presumed_down(id)) {
+    return fmt::format(
+        "Broker {} is in no ISR. The text does not show whether it is down, or up and behind.", id);
+  }
   if (!if_known(record.since)) {
     return fmt::format("Broker {} is down; {}.", id,
                        !behaviour.remembers_down_brokers

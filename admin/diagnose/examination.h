@@ -74,6 +74,10 @@ class Examination {
   /// A broker that the metadata does not list counts as down.
   const BrokerRecord& broker(BrokerId id) const;
   bool answers(BrokerId id) const { return metadata.is_up(id) && !silent_.contains(id); }
+  /// Whether a broker counts as down only because pasted text shows it in no ISR.
+  bool is_presumed_down(BrokerId id) const {
+    return snapshot.described && contains(snapshot.described->presumed_down, id);
+  }
   std::optional<Successor> successor_of(BrokerId id) const;
   bool can(Capability capability) const { return snapshot.can(capability); }
   /// Whether `time` is known and no more than `span` before the snapshot.

@@ -166,7 +166,13 @@ std::string describe_impact(const ImpactReport& report, const Snapshot& snapshot
   std::string doubts;
   for (const std::string& doubt : report.doubts) doubts += fmt::format("  {}\n", printable(doubt));
   if (report.offline.empty() && report.under_min_isr.empty() && !report.quorum_lost) {
-    return fmt::format("Cannot tell whether the cluster can do without {}:\n{}", whom, doubts);
+    const std::string so_far =
+        snapshot.described
+            ? "No partition in the text would go offline or stop taking acks=all writes.\n" +
+                  describe_landing(report)
+            : "";
+    return fmt::format("Cannot tell whether the cluster can do without {}:\n{}{}", whom, doubts,
+                       so_far);
   }
   const auto rules = rules_of(snapshot);
   const TopicRemedies remedies(snapshot, *rules, commands);

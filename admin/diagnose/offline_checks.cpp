@@ -101,7 +101,10 @@ std::optional<OfflineCause> cause_of(const Examination& exam, const TopicPartiti
     if (exam.successor_of(id)) return {{FindingCode::broker_id_changed, id}};
   }
   if (state.replicas.size() == 1) return {{FindingCode::single_copy_down, state.replicas.front()}};
-  if (standing.up.empty()) return {{FindingCode::all_replicas_down}};
+  const auto may_be_up = [&](BrokerId id) { return exam.is_presumed_down(id); };
+  if (standing.up.empty() &&
+      std::ranges::none_of(without(state.replicas, standing.awaited), may_be_up))
+    return {{FindingCode::all_replicas_down}};
   const bool recovering =
       exam.behaviour.recovers_after_crashes && !among(state.last_known_elr, standing.up).empty();
   return {{recovering ? FindingCode::recovery_waiting : FindingCode::in_sync_replicas_down}};

@@ -1,1 +1,1 @@
-regent_library(input PUBLIC regent_sys)
+regent_library(input PUBLIC regent_sys PRIVATE regent_snapshot_json)

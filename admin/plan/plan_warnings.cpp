@@ -87,6 +87,10 @@ std::map<BrokerId, std::vector<TopicPartition>> moves_that_cannot_finish(
 std::vector<std::string> warnings_about(const Snapshot& snapshot,
                                         const std::vector<Assignment>& plan) {
   std::vector<std::string> warnings = rack_warnings(snapshot, plan);
+  if (snapshot.described) {
+    warnings.emplace_back(
+        "if the brokers have racks, this plan may put all of a partition's replicas in one");
+  }
   for (const auto& [id, partitions] : moves_that_cannot_finish(snapshot, plan)) {
     warnings.push_back(fmt::format(
         "the move of {} cannot finish while broker {} {}", printable(list_partitions(partitions)),

@@ -104,6 +104,14 @@ std::vector<std::string> KafkaRules::doubts_about_losing(const BrokerList& lost)
   if (const Status understood = require_understood(); !understood) {
     return {capitalised(understood.error().message) + "."};
   }
+  if (const auto& gaps = snapshot_.described) {
+    std::vector<std::string> doubts{
+        "The text does not show whether there are other topics, or where the controllers run."};
+    if (gaps->without_min_isr.empty()) return doubts;
+    doubts.push_back(fmt::format("Nor does it give the min ISR of {}, which is taken to be 1.",
+                                 name_topics(gaps->without_min_isr)));
+    return doubts;
+  }
   if (!snapshot_.kraft || !snapshot_.kraft->voters.empty() || snapshot_.stale) return {};
   BrokerList may_vote = lost;
   std::erase_if(may_vote, [&](BrokerId id) {

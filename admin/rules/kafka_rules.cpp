@@ -27,6 +27,10 @@ Status KafkaRules::require_understood() const {
 }
 
 std::optional<std::string> KafkaRules::caveat() const {
+  if (snapshot_.described) {
+    return "the text of kafka-topics.sh --describe shows no racks, sizes, controllers or empty "
+           "brokers, and may not have every topic. Which brokers are up is inferred from the ISRs";
+  }
   if (!snapshot_.kafka.newer_than_known) return std::nullopt;
   return fmt::format(
       "this Kafka is newer than {}, the newest that this Regent knows, and is judged by that "

@@ -40,6 +40,14 @@ struct PartitionObservation {
   }
 };
 
+/// What the text of kafka-topics.sh --describe leaves open, besides all that it never shows: racks,
+/// sizes, controllers, empty brokers, and whether there are other topics.
+struct DescribedGaps {
+  BrokerList presumed_down;                  ///< They may also be up, and out of sync everywhere.
+  std::vector<std::string> without_min_isr;  ///< Topics for which Kafka's default is assumed.
+  REGENT_FIELDS(presumed_down, without_min_isr)
+};
+
 /// A cluster at one moment, live or from a file: all that planning and diagnosis look at.
 struct Snapshot {
   /// From a file, whatever it leaves out is filled in: topic ids from their names, brokers from
@@ -58,6 +66,7 @@ struct Snapshot {
   ClusterKind kind = ClusterKind::regent;
   std::set<Withheld> withheld;
   KafkaTraits kafka;
+  std::optional<DescribedGaps> described;  ///< Only if it was made from such text.
   std::optional<KraftQuorum> kraft;
   std::shared_ptr<const Signals> signals;  ///< See signals.h. Null unless they were read.
   /// Lists only brokers that are still running with a failed directory.

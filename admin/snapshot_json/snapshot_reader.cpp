@@ -136,6 +136,7 @@ class SnapshotReader {
     std::optional<Signals> signals;
     REGENT_TRY(read_json_key(document, "signals", signals));
     if (signals) snapshot_.signals = std::make_shared<const Signals>(*std::move(signals));
+    REGENT_TRY(read_json_key(document, "described", snapshot_.described));
     REGENT_TRY(read_json_key(document, "kraft", snapshot_.kraft));
     REGENT_TRY(read_json_key(document, "kafka", snapshot_.kafka));
     REGENT_TRY(read_json_key(document, "without_listener", snapshot_.without_listener));

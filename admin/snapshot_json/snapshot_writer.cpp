@@ -168,6 +168,7 @@ Json document_head(const Snapshot& snapshot) {
   put_if_set(head, "taken_at", snapshot.taken_at);
   put_if_set(head, "answered_by", snapshot.answered_by);
   if (snapshot.store) head["store"] = as_json(*snapshot.store);
+  if (snapshot.described) head["described"] = as_json(*snapshot.described);
   put_if_set(head, "kafka", snapshot.kafka);
   put_if_set(head, "without_listener", snapshot.without_listener);
   if (snapshot.signals) head["signals"] = as_json(*snapshot.signals);

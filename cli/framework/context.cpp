@@ -5,10 +5,10 @@
 #include <array>
 #include <cstdio>
 
+#include "admin/input/snapshot_file.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
-#include "admin/snapshot_json/snapshot_json.h"
 #include "cli/framework/connection.h"
 #include "cluster/base/json.h"
 #include "cluster/sys/user_files.h"
@@ -57,8 +57,8 @@ Result<Backend*> Context::backend() {
 Result<const Snapshot*> Context::saved_snapshot() {
   if (!saved_) {
     const std::string path = *arguments_[flags::snapshot];
-    REGENT_ASSIGN(text, read_saved_text(path));
-    REGENT_ASSIGN(read, snapshot_from_saved(text, saved_file_name(path)));
+    REGENT_ASSIGN(source, read_source_text(path));
+    REGENT_ASSIGN(read, parse_snapshot_file(source));
     // $REGENT_CLUSTER_ID keeps a script from reaching other clusters, not from reading their files.
     const auto expected = arguments_[flags::expect_cluster_id];
     const std::string& id = read.metadata.cluster.id;

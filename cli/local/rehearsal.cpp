@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "admin/input/snapshot_file.h"
 #include "admin/rules/kafka_releases.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot_json/snapshot_json.h"
@@ -32,7 +33,7 @@ std::string describe_rehearsed(const Snapshot& snapshot, const BrokerRecord& bro
 Result<Rehearsal> Rehearsal::read(const std::string& path) {
   const std::string file_name = saved_file_name(path);
   REGENT_ASSIGN(text, read_saved_text(path));
-  REGENT_ASSIGN(snapshot, snapshot_from_saved(text, file_name));
+  REGENT_ASSIGN(snapshot, parse_snapshot_file({file_name, text}));
   if (snapshot.metadata.brokers.empty()) {
     return fail(ErrorCode::invalid_input, "{} names no broker", file_name);
   }

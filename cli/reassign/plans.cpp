@@ -50,6 +50,11 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
   context.note_if_stale(snapshot);
   if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));
+  for (const BrokerId id : goal.brokers) {
+    if (!snapshot.described || snapshot.metadata.brokers.contains(id)) continue;
+    context.note("The text does not mention broker {}, so it is taken to be up and empty.", id);
+    snapshot.metadata.brokers[id].id = id;
+  }
   REGENT_ASSIGN(made, dialect.make_plan(context, snapshot, goal));
   const auto plan_file = args[reassign_flags::save_plan];
   if (plan_file) REGENT_TRY(save_file(*plan_file, plan_to_json(made.proposed) + '\n'));

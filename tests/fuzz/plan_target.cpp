@@ -3,6 +3,7 @@
 #include <set>
 
 #include "admin/input/input_files.h"
+#include "admin/input/snapshot_file.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "cluster/base/text_decoding.h"
@@ -70,7 +71,9 @@ bool check_plan(const Result<PlanFile>& plan) {
 }
 
 bool check_snapshot(ByteView bytes) {
-  const auto snapshot = snapshot_from_saved(bytes, "snapshot.json");
+  const auto text = decode_saved_text(bytes);
+  if (!succeeded(text)) return succeeded(snapshot_from_broker(bytes));
+  const auto snapshot = parse_snapshot_file({"snapshot.json", *text});
   if (!succeeded(snapshot)) return succeeded(snapshot_from_broker(bytes));
   const std::string saved = snapshot_to_json(*snapshot);
   REGENT_CHECK(snapshot_to_json(*snapshot_from_json(saved)) == saved);
@@ -105,6 +108,10 @@ std::vector<Bytes> plan_seeds() {
       with_choice(elections_kind, R"({"partitions":[{"topic":"orders","partition":1}]})"),
       with_choice(elections_kind, sample_plan),
       with_choice(snapshot_kind, sample_plan),
+      with_choice(snapshot_kind,
+                  "Topic: t\tPartitionCount: 2\tReplicationFactor: 2\tConfigs: a=1,b=x,y\n"
+                  "\tTopic: t\tPartition: 0\tLeader: 1\tReplicas: 1,2\tIsr: 1,2\tElr: N/A\n"
+                  "> Topic: t Partition: 1 Leader: none\nReplicas: 3,2 Isr: Elr: 3\n"),
       with_choice(snapshot_kind, snapshot_to_json(sample_snapshot())),
   };
 }

@@ -1,1 +1,1 @@
-regent_test(input regent_input)
+regent_test(input regent_input regent_snapshot_json)
