@@ -6,7 +6,7 @@ regent-decommission - move a broker's replicas off, then stop and unregister it
 
 # SYNOPSIS
 
-*regent decommission* *--broker* _N_ [*--to* _IDS_] [*--throttle* _RATE_] [*--wait*]
+*regent decommission* *--broker* _N_ [*--to* _IDS_] [*--throttle* _RATE_|*auto*] [*--wait*]
 
 # DESCRIPTION
 
@@ -24,8 +24,9 @@ again.
 *--to* _IDS_
 	The brokers that take its replicas; by default any that is live, and not drained or cordoned.
 
-*--throttle* _RATE_
-	Limit the copying for each broker. Run the command again to change it.
+*--throttle* _RATE_|*auto*
+	Limit the copying for each broker. Run the command again to change it. *auto* is as in
+	*regent-reassign*(1), and implies *--wait*.
 
 *--wait*
 	Wait until the broker is unregistered. Without it, run the command again after the moves.

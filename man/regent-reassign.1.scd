@@ -71,9 +71,11 @@ with *--wait* does that work for as long as it runs.
 *--all*
 	With *--cancel*, every move.
 
-*--throttle* _RATE_
+*--throttle* _RATE_|*auto*
 	Limit the copying into each broker, and out of it; -1 lifts the limit. With *--generate* it
-	gives an estimate of the time.
+	gives an estimate of the time. *auto* stays above the moving partitions' write rate, rises while
+	the cluster is healthy, halves when another partition's ISR shrinks, and pauses while one is
+	below min ISR. It implies *--wait*.
 
 *--max-concurrent* _N_
 	Copy at most this many replicas into a broker at once; by default 5.

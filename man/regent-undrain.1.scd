@@ -6,17 +6,25 @@ regent-undrain - let a drained broker lead again
 
 # SYNOPSIS
 
-*regent undrain* *--broker* _N_
+*regent undrain* *--broker* _N_ [*--state* _FILE_]
 
 # DESCRIPTION
 
 Ends a drain. The broker at once leads the partitions whose preferred leader it is, if it is in
-sync. Apache Kafka cannot drain.
+sync.
+
+On Apache Kafka the replica lists get their old order back, except those that were reassigned since.
+Without the drain's state file, the broker is given an even share of leaderships instead. The exit
+code is 3 if it is not yet in sync everywhere.
 
 # OPTIONS
 
 *--broker* _N_
 	The drained broker.
+
+*--state* _FILE_
+	On Apache Kafka, where the old order is kept; by default _regent/drain-CLUSTER.json_ under
+	$XDG_STATE_HOME or _~/.local/state_.
 
 # COMMON OPTIONS
 

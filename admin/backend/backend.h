@@ -49,6 +49,9 @@ class Backend {
   /// Reads the broker's log, oldest first. Fails as unknown_broker, or broker_down if it is silent.
   virtual Result<std::vector<LogLine>> recent_log(BrokerId broker,
                                                   std::optional<WallTime> since) = 0;
+  /// Gives a new throttle to those of `moves` that are under way. It starts none, so it cannot undo
+  /// a cancel that the caller has not seen yet.
+  virtual Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) = 0;
   /// Removes only the throttles left by finished moves of these partitions; running moves keep
   /// theirs. A cluster with the `jobs` capability leaves none behind.
   virtual Result<ReleasedThrottles> release_throttles(

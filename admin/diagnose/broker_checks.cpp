@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
+#include "admin/plan/drain_plan.h"
 #include "admin/plan/evacuation.h"
 #include "admin/plan/plan.h"
+#include "admin/rules/draining.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -159,7 +161,7 @@ Finding silent_broker(const Examination& exam, const BrokerRecord& record,
         fmt::format("It leads {}, which clients and followers may be unable to use.",
                     name_partitions(holdings.led)));
   }
-  if (supervised && exam.can(Capability::drain) && !holdings.led.empty() && !record.drained) {
+  if (supervised && can_drain(exam.snapshot) && !holdings.led.empty() && !record.drained) {
     finding.options.push_back({.description = "Move leadership off it, where a follower is in sync",
                                .cost = "loses nothing",
                                .command = exam.commands.regent("drain " + flag("--broker", id))});
@@ -197,7 +199,7 @@ void check_flapping(Examination& exam, const BrokerRecord& record) {
                    fmt::format("The last time, it {}.", how_it_stopped(record.stop_reason))},
       .brokers = {record.id}};
   exam.offer_log(finding, record.id);
-  if (exam.can(Capability::drain) && !record.drained) {
+  if (can_drain(exam.snapshot) && !record.drained) {
     finding.options.push_back(
         {.description = "Keep leadership off it until it is mended",
          .cost = "loses nothing",
@@ -206,14 +208,38 @@ void check_flapping(Examination& exam, const BrokerRecord& record) {
   exam.findings.push_back(std::move(finding));
 }
 
+/// The partitions that a broker drained by reordering leads or is first in, though another could.
+std::vector<TopicPartition> escaped_drain(const Examination& exam, BrokerId id) {
+  if (!drains_by_reordering(exam.snapshot)) return {};
+  const DrainPlan again = plan_drain(exam.snapshot, {}, id);
+  std::set<TopicPartition> escaped(again.elections.begin(), again.elections.end());
+  for (const Assignment& line : again.reorderings) {
+    if (exam.metadata.partition(line.name())->replicas.front() == id) escaped.insert(line.name());
+  }
+  return {escaped.begin(), escaped.end()};
+}
+
 Finding drained_broker(const Examination& exam, BrokerId id) {
-  return {.code = FindingCode::broker_drained,
-          .severity = Severity::note,
-          .summary = fmt::format("Broker {} is drained: it leads only where nobody else can", id),
-          .brokers = {id},
-          .options = {{.description = "When its maintenance is over, let it lead again",
-                       .cost = "loses nothing",
-                       .command = exam.commands.regent("undrain " + flag("--broker", id))}}};
+  Finding finding{
+      .code = FindingCode::broker_drained,
+      .severity = Severity::note,
+      .summary = fmt::format("Broker {} is drained: it leads only where nobody else can", id),
+      .brokers = {id},
+      .partitions = escaped_drain(exam, id)};
+  if (!finding.partitions.empty()) {
+    finding.summary =
+        fmt::format("Broker {} is drained, but is the leader or the preferred one of {}", id,
+                    name_partitions(finding.partitions));
+    finding.evidence = {
+        "Kafka does not keep a drained broker from new topics, moves or failovers."};
+    finding.options.push_back({.description = "Drain it again",
+                               .cost = "loses nothing",
+                               .command = exam.commands.regent("drain " + flag("--broker", id))});
+  }
+  finding.options.push_back({.description = "When its maintenance is over, let it lead again",
+                             .cost = "loses nothing",
+                             .command = exam.commands.regent("undrain " + flag("--broker", id))});
+  return finding;
 }
 
 Finding cordoned_broker(const Examination& exam, const BrokerRecord& record) {

@@ -4,6 +4,7 @@
 
 #include "admin/diagnose/examination.h"
 #include "admin/plan/plan.h"
+#include "admin/rules/draining.h"
 #include "cluster/base/text.h"
 #include "cluster/controller/leadership.h"
 
@@ -119,6 +120,8 @@ void check_leaders(Examination& exam) {
         keep_earliest(restorable.since, state.leader_since);
       });
   report_displaced(exam, counts, displaced, std::move(restorable));
+  // A drain by reordering makes the assignment lopsided on purpose.
+  if (drains_by_reordering(exam.snapshot) && !drained_brokers(exam.metadata).empty()) return;
   // With a broker down the counts are partial, and the remedy would also move its replicas.
   if (exam.targets().size() == exam.metadata.brokers.size()) report_lopsided(exam, counts);
 }

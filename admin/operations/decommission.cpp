@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "admin/backend/polling.h"
+#include "admin/operations/drain.h"
+#include "admin/operations/pacer.h"
 #include "admin/operations/reassignment.h"
 #include "admin/operations/shutdown.h"
 #include "admin/rules/rules.h"
@@ -68,7 +70,11 @@ class Decommission {
       REGENT_ASSIGN(evacuation, plan_decommission(snapshot, options_, report_));
       events_.planned(evacuation);
       if (!gone) REGENT_TRY(close_broker(snapshot));
-      if (evacuation.all_moves().empty()) return retire(metadata);
+      if (evacuation.all_moves().empty()) {
+        REGENT_TRY(forget_drain(backend_, snapshot, broker_));
+        return retire(metadata);
+      }
+      if (options_.auto_throttle && !pacer_) REGENT_TRY(measure_writes());
       REGENT_TRY(start_moves(metadata, evacuation));
       if (!options_.wait) return {};
       REGENT_TRY(wait_for_moves());
@@ -88,10 +94,20 @@ class Decommission {
     return {};
   }
 
+  Status measure_writes() {
+    REGENT_ASSIGN(measured, current_snapshot(backend_, {.rates_over = default_rate_window}));
+    pacer_ = std::make_unique<Pacer>(measured, [this](const ThrottleChange& change) {
+      report_.throttle_changes.push_back(change);
+      events_.throttled(change);
+    });
+    return {};
+  }
+
   /// Starts the new moves. If there are none, applies the throttle to those under way.
   Status start_moves(const Metadata& metadata, const Evacuation& evacuation) {
-    StartReassignment request{
-        .partitions = evacuation.plan.changes(), .throttle = options_.throttle, .additional = true};
+    StartReassignment request{.partitions = evacuation.plan.changes(),
+                              .throttle = pacer_ ? pacer_->rate() : options_.throttle,
+                              .additional = true};
     if (request.partitions.empty() && request.throttle) request.partitions = evacuation.under_way;
     if (backend_.can(Capability::jobs)) {
       report_.job_id = metadata.partition(report_.moves.front().name())->last_job;
@@ -109,7 +125,7 @@ class Decommission {
     REGENT_ASSIGN(progress,
                   see_reassignment_through(
                       backend_, {.partitions = report_.moves, .throttle = options_.throttle},
-                      options_.timeout, events_.progressed));
+                      options_.timeout, events_.progressed, pacer_.get()));
     if (progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0) {
       return fail(ErrorCode::timed_out,
                   "the moves off broker {} have not finished; {}, so run this again", broker_,
@@ -160,6 +176,7 @@ class Decommission {
   const DecommissionEvents& events_;
   DecommissionReport& report_;
   BrokerId broker_;
+  std::unique_ptr<Pacer> pacer_;
 };
 
 }  // namespace

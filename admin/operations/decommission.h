@@ -4,6 +4,7 @@
 // be interrupted and run again at any point.
 
 #include "admin/backend/backend.h"
+#include "admin/plan/auto_throttle.h"
 #include "admin/plan/evacuation.h"
 #include "admin/plan/progress.h"
 
@@ -15,6 +16,7 @@ struct DecommissionOptions {
   std::optional<std::int64_t> throttle;
   bool wait = false;                ///< If false, only starts the moves.
   std::optional<Duration> timeout;  ///< For the moves of one round.
+  bool auto_throttle = false;       ///< Adjusts `throttle` while it waits.
 };
 
 /// `emptied`: the broker holds no replicas but is still up, since the cluster cannot stop it.
@@ -30,7 +32,9 @@ struct DecommissionReport {
   std::vector<TopicPartition> stranded;
   bool cordoned = false;
   std::vector<std::string> warnings;
-  REGENT_FIELDS(broker, state, job_id, moves, summary, stranded, cordoned, warnings)
+  std::vector<ThrottleChange> throttle_changes;
+  REGENT_FIELDS(broker, state, job_id, moves, summary, stranded, cordoned, warnings,
+                throttle_changes)
 
   bool was_up = false;            ///< Whether the broker was up when the last round began.
   bool was_gone_already = false;  ///< There was nothing left to do.
@@ -42,6 +46,7 @@ struct DecommissionEvents {
   Task cordoned = [] {};
   Task started = [] {};
   Callback<const Progress&> progressed = [](const Progress&) {};
+  Callback<const ThrottleChange&> throttled = [](const ThrottleChange&) {};
 };
 
 /// Plans one round on a snapshot with statuses, and changes nothing.

@@ -4,6 +4,7 @@
 
 #include "admin/backend/polling.h"
 #include "admin/operations/elections.h"
+#include "admin/operations/pacer.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/controller/moves.h"
@@ -49,8 +50,11 @@ ForegroundJob::ForegroundJob(Backend& backend, StartReassignment request, bool a
   limits_.additional = true;
 }
 
-ForegroundJob ForegroundJob::running(Backend& backend, StartReassignment request) {
-  return {backend, std::move(request), true};
+ForegroundJob ForegroundJob::running(Backend& backend, StartReassignment request, Pacer* pacer) {
+  ForegroundJob job(backend, std::move(request), true);
+  job.pacer_ = pacer;
+  if (pacer != nullptr) job.limits_.throttle = pacer->rate();
+  return job;
 }
 
 ForegroundJob ForegroundJob::watching(Backend& backend, std::vector<Assignment> plan) {
@@ -119,7 +123,8 @@ std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& s
     const PartitionState& state = *metadata.partition(move.line.name());
     if (move.stage == Stage::moving) {
       // Moves that an earlier run started get this run's throttle.
-      const bool retune = !has_begun_ && limits_.throttle && without(state.adding(), up).empty();
+      const bool retune = !has_begun_ && limits_.throttle && pacer_ == nullptr &&
+                          without(state.adding(), up).empty();
       if (retune) batch.push_back(&move);
       continue;
     }
@@ -135,8 +140,22 @@ std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& s
   return batch;
 }
 
-Status ForegroundJob::start(const Snapshot& snapshot) {
-  const std::vector<Tracked*> batch = next_batch(snapshot);
+/// Sets the throttle for the running moves and `batch` together, and empties that during a pause.
+Status ForegroundJob::pace(const Snapshot& snapshot, std::vector<Tracked*>& batch) {
+  std::vector<Assignment> plan;
+  for (const Tracked& move : moves_) {
+    if (move.stage != Stage::diverged) plan.push_back(move.line);
+  }
+  std::vector<Assignment> starting;
+  starting.reserve(batch.size());
+  for (const Tracked* move : batch) starting.push_back(move->line);
+  REGENT_TRY(pacer_->step(backend_, snapshot, plan, starting));
+  limits_.throttle = pacer_->rate();
+  if (pacer_->is_paused()) batch.clear();
+  return {};
+}
+
+Status ForegroundJob::start(const std::vector<Tracked*>& batch) {
   if (!batch.empty()) {
     StartReassignment request = limits_;
     for (const Tracked* move : batch) request.partitions.push_back(move->line);
@@ -187,7 +206,10 @@ Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
   }
   if (acts_) {
     REGENT_TRY(release_ended());
-    if (!is_halted() && !is_in_doubt()) REGENT_TRY(start(snapshot));
+    const bool may_start = !is_halted() && !is_in_doubt();
+    std::vector<Tracked*> batch = may_start ? next_batch(snapshot) : std::vector<Tracked*>();
+    if (pacer_ != nullptr) REGENT_TRY(pace(snapshot, batch));
+    if (may_start) REGENT_TRY(start(batch));
   }
   return progress_in(snapshot);
 }

@@ -8,11 +8,14 @@
 
 namespace regent {
 
+class Pacer;
+
 class ForegroundJob {
  public:
   /// Starts the plan's moves as the concurrency limit allows, and unthrottles each when it ends.
   /// With no throttle given, it reuses the rate of the plan's moves that are already running.
-  static ForegroundJob running(Backend& backend, StartReassignment request);
+  /// A `pacer`, which must outlive the job, chooses the throttle instead.
+  static ForegroundJob running(Backend& backend, StartReassignment request, Pacer* pacer = nullptr);
   /// Only follows the plan's progress, and changes nothing.
   static ForegroundJob watching(Backend& backend, std::vector<Assignment> plan);
 
@@ -39,13 +42,15 @@ class ForegroundJob {
   void observe(Tracked& move, const PartitionState* state) const;
   Status release_ended();
   std::vector<Tracked*> next_batch(const Snapshot& snapshot);
-  Status start(const Snapshot& snapshot);
+  Status pace(const Snapshot& snapshot, std::vector<Tracked*>& batch);
+  Status start(const std::vector<Tracked*>& batch);
   Progress progress_in(Snapshot& snapshot) const;
   bool is_halted() const;
 
   Backend& backend_;
   StartReassignment limits_;  ///< The request, with its partitions removed.
   bool acts_;
+  Pacer* pacer_ = nullptr;
   bool has_begun_ = false;
   std::vector<Tracked> moves_;
 };

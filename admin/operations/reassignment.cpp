@@ -6,6 +6,7 @@
 #include "admin/backend/polling.h"
 #include "admin/input/input_files.h"
 #include "admin/operations/foreground_job.h"
+#include "admin/operations/pacer.h"
 #include "admin/plan/plan.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
@@ -84,6 +85,20 @@ Result<Progress> follow_foreground_job(Backend& backend, ForegroundJob job,
   return std::move(progress);
 }
 
+Result<Progress> follow_jobs(Backend& backend, const std::vector<Assignment>& plan,
+                             std::optional<Duration> timeout,
+                             const Callback<const Progress&>& report, Pacer* pacer) {
+  SnapshotRequest request{.statuses = true};
+  const auto read = [&](const Snapshot& snapshot) -> Result<Progress> {
+    if (pacer != nullptr) REGENT_TRY(pacer->step(backend, snapshot, plan));
+    Progress progress = progress_of(snapshot, plan);
+    // Keep asking for the job by id, so that its moves still count in the totals after it ends.
+    if (!progress.jobs.empty()) request.job = progress.jobs.back().id;
+    return progress;
+  };
+  return follow_moves(backend, request, timeout, read, report);
+}
+
 }  // namespace
 
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
@@ -122,22 +137,17 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
   if (!backend.can(Capability::jobs)) {
     return follow_foreground_job(backend, ForegroundJob::watching(backend, plan), timeout, report);
   }
-  SnapshotRequest request{.statuses = true};
-  const auto read = [&](const Snapshot& snapshot) {
-    Progress progress = progress_of(snapshot, plan);
-    // Keep asking for the job by id, so that its moves still count in the totals after it ends.
-    if (!progress.jobs.empty()) request.job = progress.jobs.back().id;
-    return progress;
-  };
-  return follow_moves(backend, request, timeout, read, report);
+  return follow_jobs(backend, plan, timeout, report, nullptr);
 }
 
 Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
                                           std::optional<Duration> timeout,
-                                          const Callback<const Progress&>& report) {
-  if (backend.can(Capability::jobs))
-    return wait_for_reassignment(backend, request.partitions, timeout, report);
-  return follow_foreground_job(backend, ForegroundJob::running(backend, request), timeout, report);
+                                          const Callback<const Progress&>& report, Pacer* pacer) {
+  if (backend.can(Capability::jobs)) {
+    return follow_jobs(backend, request.partitions, timeout, report, pacer);
+  }
+  return follow_foreground_job(backend, ForegroundJob::running(backend, request, pacer), timeout,
+                               report);
 }
 
 Result<std::vector<Assignment>> plan_of_job(const Snapshot& snapshot, JobId job,

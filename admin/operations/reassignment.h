@@ -6,6 +6,8 @@
 
 namespace regent {
 
+class Pacer;
+
 /// Has the controller check the plan, saves the rollback plan to `rollback_file` if one is named,
 /// and only then starts the job; a dry run stops after the check. Rides out a controller change.
 /// On a cluster without jobs, a plan that is `followed` by see_reassignment_through() is left for
@@ -26,10 +28,11 @@ Result<Progress> wait_for_reassignment(Backend& backend, const std::vector<Assig
                                        const Callback<const Progress&>& report);
 
 /// wait_for_reassignment(), which on a cluster without jobs also does what a job would: see
-/// ForegroundJob.
+/// ForegroundJob. A `pacer` adjusts the throttle meanwhile, on either kind of cluster.
 Result<Progress> see_reassignment_through(Backend& backend, const StartReassignment& request,
                                           std::optional<Duration> timeout,
-                                          const Callback<const Progress&>& report);
+                                          const Callback<const Progress&>& report,
+                                          Pacer* pacer = nullptr);
 
 /// A job's plan (&Move::to) or the plan that undoes it (&Move::from), without the topics deleted
 /// since. `snapshot` must have been asked for with that job.

@@ -81,7 +81,7 @@ std::string Roll::note_refusal(const BrokerList& step, const LossVerdict& verdic
   return summarise_harm(step, verdict);
 }
 
-Status Roll::run(Backend& backend, const RollStateFile& file) {
+Status Roll::run(Backend& backend, const StateFile& file) {
   backend_ = &backend;
   file_ = &file;
   REGENT_TRY(check_ahead());
@@ -89,7 +89,7 @@ Status Roll::run(Backend& backend, const RollStateFile& file) {
   while (true) {
     REGENT_TRY(settle());
     const std::vector<BrokerList> ahead = steps();
-    if (ahead.empty()) return file.save({});
+    if (ahead.empty()) return file.remove();
     REGENT_TRY(take_step(ahead.front()));
   }
 }
@@ -107,7 +107,7 @@ Status Roll::resume() {
     return now == nullptr ||
            (!contains(absent, now->id) && !backend_->is_past(restart.old_run(), *now));
   });
-  if (state_.restarting.empty()) return file_->save(state_);
+  if (state_.restarting.empty()) return save_roll_state(*file_, state_);
   const BrokerList left_down = among(state_.restarting_brokers(), absent);
   if (!left_down.empty()) {
     options_.waits.say(fmt::format("Starting {}, left down earlier", name_brokers(left_down)));
@@ -150,14 +150,14 @@ Status Roll::restart(const BrokerList& brokers) {
         {id, broker.incarnation, broker.run, process->mark(), broker.endpoint, is_down});
     commands[id] = std::move(process);
   }
-  REGENT_TRY(file_->save(begun));
+  REGENT_TRY(save_roll_state(*file_, begun));
   state_ = std::move(begun);
   for (const auto& entry : commands) entry.second->release();
   const auto still_running = [&] { return watch_old_runs(watches); };
   Status outcome = waits().commands_end(commands, still_running);
   if (!still_running().empty() && outcome) outcome = waits().old_runs_end(still_running);
   // Save even after a failure, so that a later run knows which brokers have been stopped.
-  REGENT_TRY(file_->save(state_));
+  REGENT_TRY(save_roll_state(*file_, state_));
   return outcome;
 }
 
@@ -170,7 +170,7 @@ BrokerList Roll::watch_old_runs(const std::map<BrokerId, std::unique_ptr<RunWatc
     restart.old_run_ended = watch->second->has_ended();
     if (restart.old_run_ended) {
       // Save now in case the roll is killed. The caller saves again, and checks for errors.
-      (void)file_->save(state_);
+      (void)save_roll_state(*file_, state_);
     } else {
       running.push_back(restart.broker);
     }
@@ -187,7 +187,7 @@ Status Roll::finish_restarts() {
       std::ranges::count(elections.partitions, ElectionResult::elected, &ElectionOutcome::result);
   state_.done = united(std::move(state_.done), brokers);
   state_.restarting.clear();
-  REGENT_TRY(file_->save(state_));
+  REGENT_TRY(save_roll_state(*file_, state_));
   options_.waits.say(fmt::format("  {} back and in sync; {} restored", name_brokers(brokers),
                                  counted(restored, "preferred leader")));
   return {};

@@ -24,7 +24,7 @@ class Roll {
   /// Refuses a roll that could not finish all its steps. It uses only the snapshot.
   Status check_ahead();
   /// Runs the remaining steps, and removes the state file once every broker is done.
-  Status run(Backend& backend, const RollStateFile& file);
+  Status run(Backend& backend, const StateFile& file);
 
   const BrokerList& done() const { return state_.done; }
   const BrokerList& skipped() const { return skipped_; }
@@ -54,7 +54,7 @@ class Roll {
   std::vector<ImpactReport> refusals_;
   // Set only during run().
   Backend* backend_ = nullptr;
-  const RollStateFile* file_ = nullptr;
+  const StateFile* file_ = nullptr;
 };
 
 }  // namespace regent

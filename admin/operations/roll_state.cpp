@@ -1,13 +1,8 @@
 #include "admin/operations/roll_state.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 
 #include "cluster/base/json.h"
@@ -18,11 +13,6 @@ namespace regent {
 namespace {
 
 constexpr std::int32_t current_roll_state_version = 1;
-
-Error state_file_error(std::string_view action, const std::string& path) {
-  return fail(ErrorCode::io_error, "cannot {} {}: {}; choose another place with --state", action,
-              printable(path), std::generic_category().message(errno));
-}
 
 Result<RollState> parse_roll_state(std::string_view text) {
   REGENT_ASSIGN(json, parse_json(text));
@@ -43,8 +33,7 @@ BrokerList RollState::restarting_brokers() const {
 }
 
 Result<std::string> default_roll_state_path(std::string_view cluster_id) {
-  if (auto path = user_state_path("roll", cluster_id)) return *std::move(path);
-  return fail(ErrorCode::invalid_usage, "HOME is not set, so name a state file with --state");
+  return state_file_path(std::nullopt, "roll", cluster_id);
 }
 
 Result<RollState> load_roll_state(const std::string& path, const std::string& cluster_id,
@@ -99,39 +88,8 @@ std::optional<RollState> find_interrupted_roll(const std::optional<std::string>&
   return latest;
 }
 
-Result<std::unique_ptr<RollStateFile>> RollStateFile::lock(const std::string& path) {
-  // Use the canonical path, so that aliases share a lock. Any error here resurfaces in open().
-  std::error_code ignored;
-  const auto target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  const std::string real_path = target.empty() ? path : target.string();
-  std::filesystem::create_directories(target.parent_path(), ignored);
-  const std::string lock_path = real_path + ".lock";
-  while (true) {
-    Descriptor file(::open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
-    if (!file) return state_file_error("create", lock_path);
-    if (::flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
-      if (errno != EWOULDBLOCK) return state_file_error("lock", lock_path);
-      return fail(ErrorCode::in_use, "another roll is running with {}", printable(path));
-    }
-    // The last holder may have removed the file between our opening and locking it.
-    struct stat status{};
-    if (::fstat(file.number(), &status) != 0 || status.st_nlink > 0) {
-      return std::make_unique<RollStateFile>(real_path, std::move(file));
-    }
-  }
-}
-
-RollStateFile::~RollStateFile() { ::unlink((path_ + ".lock").c_str()); }
-
-Status RollStateFile::save(const RollState& state) const {
-  if (state.has_begun()) return save_file(path_, dump_json(as_json(state), 2) + "\n");
-  if (::unlink(path_.c_str()) != 0 && errno != ENOENT) return state_file_error("remove", path_);
-  // Sync the folder: a file that came back after a power cut would make the next roll skip brokers.
-  const Descriptor folder(
-      ::open(std::filesystem::path(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (!folder || ::fsync(folder.number()) != 0) return state_file_error("remove", path_);
-  return {};
+Status save_roll_state(const StateFile& file, const RollState& state) {
+  return state.has_begun() ? file.save(as_json(state)) : file.remove();
 }
 
 }  // namespace regent

@@ -2,7 +2,7 @@
 
 #include "admin/backend/backend.h"
 #include "admin/operations/restart_command.h"
-#include "cluster/sys/descriptor.h"
+#include "admin/operations/state_file.h"
 
 namespace regent {
 
@@ -56,23 +56,7 @@ Result<RollState> load_roll_state(const std::string& path, const std::string& cl
 std::optional<RollState> find_interrupted_roll(const std::optional<std::string>& path,
                                                std::string_view named);
 
-/// The right to write a state file, held through a lock on FILE.lock until it is destroyed.
-class RollStateFile {
- public:
-  /// Fails as in_use if another roll holds the lock.
-  static Result<std::unique_ptr<RollStateFile>> lock(const std::string& path);
-  RollStateFile(std::string path, Descriptor lock)
-      : path_(std::move(path)), lock_(std::move(lock)) {}
-  RollStateFile(const RollStateFile&) = delete;
-  RollStateFile& operator=(const RollStateFile&) = delete;
-  ~RollStateFile();
-
-  /// Saves atomically and durably. If the roll has not begun, it removes the file instead.
-  Status save(const RollState& state) const;
-
- private:
-  std::string path_;
-  Descriptor lock_;
-};
+/// If the roll has not begun, it removes the file instead.
+Status save_roll_state(const StateFile& file, const RollState& state);
 
 }  // namespace regent

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "admin/plan/drain_plan.h"
 #include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/text.h"
@@ -95,6 +96,10 @@ std::vector<std::string> warnings_about(const Snapshot& snapshot,
     warnings.push_back(fmt::format(
         "the move of {} cannot finish while broker {} {}", printable(list_partitions(partitions)),
         id, snapshot.metadata.is_up(id) ? "has its copy in a failed log directory" : "is down"));
+  }
+  if (const auto undone = drains_undone_by(snapshot, plan); !undone.empty()) {
+    warnings.push_back(fmt::format("the plan lets a drained broker lead {} again",
+                                   printable(list_partitions(undone))));
   }
   return warnings;
 }

@@ -1,5 +1,6 @@
 #include "admin/transfer/rehearsed_metadata.h"
 
+#include "admin/rules/draining.h"
 #include "admin/rules/kafka_releases.h"
 #include "admin/rules/rules.h"
 #include "cluster/config/config_keys.h"
@@ -58,7 +59,10 @@ Metadata rehearsed_metadata(const Snapshot& snapshot, const Metadata& fresh, Wal
     broker.overrides = rehearsed_overrides(original.overrides, age);
     // Cordon with "*", since the rehearsal's directories have different names.
     if (is_cordoned(snapshot, id)) broker.overrides.values[std::string(cordon_key)] = "*";
-    broker.drained = original.drained;
+    broker.drained = original.drained && !drains_by_reordering(snapshot);
+    if (original.drained && !broker.drained) {
+      copy.cluster.overrides.values[drain_mark_key(id)] = "true";
+    }
     broker.told_up_to = fresh.cluster.revision;
     if (original.is_up()) continue;
     broker.liveness = Liveness::down;

@@ -100,6 +100,9 @@ Result<FlagValue> parse_value(const Invocation& call, const FlagSpec& flag,
     case FlagType::duration:
       return as_value(parse_duration(text, !call.command->stand_ins.empty()));
     case FlagType::rate:
+      if (flag.value_name.ends_with("|auto") && lower_case(trim(text)) == "auto") {
+        return FlagValue(automatic_rate);
+      }
       return as_value(parse_rate(text));
     case FlagType::broker:
       return as_value(parse_broker_id(text));

@@ -9,6 +9,8 @@ namespace regent {
 
 /// As parse_bytes with an optional "/s", above zero; or -1.
 Result<std::int64_t> parse_rate(std::string_view text);
+/// What "auto" reads as, for a rate flag whose value_name offers it. No number parses as this.
+inline constexpr std::int64_t automatic_rate = -2;
 Result<BrokerId> parse_broker_id(std::string_view text);
 /// "1,2", "1, 2" or "1 2"; not empty, and none twice.
 Result<BrokerList> parse_broker_ids(std::string_view text);

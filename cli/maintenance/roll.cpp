@@ -181,7 +181,7 @@ ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& er
 
 /// A dry run has no `file`, and on a snapshot no `backend` either.
 Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot snapshot,
-                                 const std::string& path, const RollStateFile* file) {
+                                 const std::string& path, const StateFile* file) {
   const std::string& cluster_id = snapshot.metadata.cluster.id;
   REGENT_ASSIGN(state, load_roll_state(path, cluster_id, context.has(roll_flags::start_over)));
   REGENT_ASSIGN(options, roll_options(context, snapshot.metadata));
@@ -232,7 +232,7 @@ Result<ExitCode> run_roll(Context& context) {
   REGENT_ASSIGN(path, roll_state_path(context, snapshot.metadata.cluster.id));
   if (context.dry_run())
     return roll_with_state(context, backend.get(), std::move(snapshot), path, nullptr);
-  const auto file = RollStateFile::lock(path);
+  const auto file = StateFile::lock(path, "roll");
   if (file) return roll_with_state(context, backend.get(), std::move(snapshot), path, file->get());
   const ExitCode code = context.report(file.error());
   return file.error().code == ErrorCode::in_use ? ExitCode::problem : code;

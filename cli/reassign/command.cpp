@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/reassign/reassign.h"
+#include "cli/reassign/throttling.h"
 
 namespace regent {
 namespace {
@@ -82,15 +83,14 @@ Command reassign_command() {
           "are running or blocked, 4 when a partition is not where the plan says, and 5 without a\n"
           "broker to ask.\n"
           "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs;\n"
-          "without --wait every move starts at once, and --verify removes the throttle.",
+          "without --wait every move starts at once, and --verify removes the throttle.\n"
+          "--throttle auto adjusts the rate to the writes and the ISRs, and implies --wait.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = list_of(
           generate, execute, verify, list, cancel, rollback, topics_to_move_json_file, topic,
           all_topics, broker_list, balance, replication_factor, allow_decrease, disable_rack_aware,
-          save_plan, reassignment_json_file, job, all,
-          flags::throttle.with_help(
-              "Copy at most this fast into, and out of, a broker; -1 lifts it"),
-          max_concurrent, additional, save_rollback, disallow_replication_factor_change,
+          save_plan, reassignment_json_file, job, all, paced_throttle, max_concurrent, additional,
+          save_rollback, disallow_replication_factor_change,
           flags::wait.with_help("Show progress until the moves end, or until --timeout"),
           flags::bootstrap_controller.with_help("The same as --bootstrap-server", "HOST:PORT"),
           preserve_throttles, replica_alter_log_dirs_throttle),

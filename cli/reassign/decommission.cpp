@@ -3,6 +3,7 @@
 #include "admin/backend/polling.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
+#include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
 #include "cluster/controller/lookup.h"
 
@@ -63,7 +64,7 @@ void print_decommission_result(Context& context, Backend& backend,
 
 Status carry_out_decommission(Context& context, Backend& backend,
                               const DecommissionOptions& options, DecommissionReport& report) {
-  ProgressDisplay display(context);
+  ProgressDisplay display(context, options.auto_throttle);
   const DecommissionEvents events{
       .planned =
           [&](const Evacuation& evacuation) {
@@ -85,7 +86,12 @@ Status carry_out_decommission(Context& context, Backend& backend,
                 counted(std::ssize(report.moves), "replica"), options.broker);
             if (options.wait) note_if_foreground(context, backend);
           },
-      .progressed = [&](const Progress& progress) { display.update(progress); }};
+      .progressed = [&](const Progress& progress) { display.update(progress); },
+      .throttled =
+          [&](const ThrottleChange& change) {
+            display.end_bar();
+            note_throttle_change(context, change);
+          }};
   Status ended = decommission(backend, options, events, report);
   display.end_bar();
   if (ended) print_decommission_result(context, backend, options, report);
@@ -95,8 +101,8 @@ Status carry_out_decommission(Context& context, Backend& backend,
 Result<ExitCode> run_decommission(Context& context) {
   const Arguments& args = context.args();
   REGENT_TRY(args.needs(flags::snapshot, {flags::dry_run}));
-  const DecommissionOptions options{args[flags::broker], args[to_flag], args[flags::throttle],
-                                    args.has(flags::wait), context.timeout()};
+  const DecommissionOptions options{args[flags::broker], args[to_flag],     first_throttle(args),
+                                    follows_moves(args), context.timeout(), throttle_is_auto(args)};
   if (contains(options.targets.value_or(BrokerList()), options.broker)) {
     return usage_error("--to includes broker {}, which is the one to remove", options.broker);
   }
@@ -140,7 +146,7 @@ Command decommission_command() {
           "Without --wait it only starts the moves; running it again carries on from there.\n"
           "On Apache Kafka a broker that is alive is only emptied: stop it, and run this again.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
-      .flags = {flags::broker.with_help("The broker to remove"), to_flag, flags::throttle,
+      .flags = {flags::broker.with_help("The broker to remove"), to_flag, paced_throttle,
                 flags::wait.with_help("Wait for the moves, and finish the job")},
       .examples = {"regent decommission --broker 3 --dry-run",
                    "regent decommission --broker 3 --to 4,5 --throttle 50MB --wait"},

@@ -1,9 +1,11 @@
+#include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan.h"
 #include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
+#include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
 
 namespace regent {
@@ -41,12 +43,12 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
       context.warn("this also undoes what later jobs did to {}", join_some(moved));
     }
   }
-  if (args.has(max_concurrent) && !args.has(flags::wait)) {
+  if (args.has(max_concurrent) && !follows_moves(args)) {
     REGENT_TRY(context.require(Capability::jobs));
   }
   return StartReassignment{
       .partitions = plan.partitions,
-      .throttle = args[flags::throttle],
+      .throttle = first_throttle(args),
       .max_concurrent = args[max_concurrent],
       // Rolling back a running job retargets its moves.
       .additional = args.has(additional) || (args.has(rollback) && job_running),
@@ -58,13 +60,13 @@ Result<JobStarted> start_or_simulate(Context& context, const Snapshot& snapshot,
   if (context.offline() && request.dry_run) return rules_of(snapshot)->foresee(request);
   REGENT_ASSIGN(backend, context.backend());
   return start_reassignment(*backend, request, context.args()[reassign_flags::save_rollback],
-                            context.has(flags::wait));
+                            follows_moves(context.args()));
 }
 
 void explain_moves_on_kafka(Context& context, const StartReassignment& request,
                             const JobStarted& started) {
   if (started.reattached) context.note("Some of the plan's moves were running already.");
-  if (context.has(flags::wait)) return;
+  if (follows_moves(context.args())) return;
   const std::string file =
       shell_word(printable(*context.args()[reassign_flags::reassignment_json_file]));
   context.note("Kafka runs every move at once{}; with --wait, Regent would run them in batches.",
@@ -107,7 +109,7 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
                  request.throttle.value_or(-1) > 0 ? ", and its throttle ends with it" : "");
   }
   const std::string cluster = context.connection_flags();
-  if (!context.has(flags::wait)) {
+  if (!follows_moves(context.args())) {
     context.note("  Follow it:  regent reassign --verify --job {} --wait {}", *started.job_id,
                  cluster);
   }
@@ -121,7 +123,7 @@ void show_start(Context& context, const ReassignDialect& dialect, const StartRea
       "Current partition replica assignment\n\n{}\n\n"
       "Save this to use as the --reassignment-json-file option during rollback",
       plan_to_json(started.current));
-  const bool starts_later = without_jobs && context.has(flags::wait);
+  const bool starts_later = without_jobs && follows_moves(context.args());
   if (!request.dry_run && !starts_later) {
     dialect.print_throttles(context, request, !without_jobs);
     context.print("Successfully started partition reassignment{} for {}",
@@ -132,6 +134,34 @@ void show_start(Context& context, const ReassignDialect& dialect, const StartRea
   if (!started.reattached) show_plan_summary(context, summary);
   explain_job(context, request, started,
               down_brokers_needed_by(snapshot.metadata, request.partitions));
+}
+
+/// Measures the write rates that --throttle auto starts from. None without that flag.
+Result<std::optional<Snapshot>> measure_for_pacing(Context& context) {
+  if (!throttle_is_auto(context.args()) || context.dry_run()) return std::optional<Snapshot>();
+  REGENT_ASSIGN(backend, context.backend());
+  REGENT_ASSIGN(measured, current_snapshot(*backend, {.rates_over = default_rate_window}));
+  return std::optional(std::move(measured));
+}
+
+/// Sees the moves through, up to --timeout. With `measured` it adjusts their throttle, and adds the
+/// changes to `document`.
+Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request,
+                                        const std::optional<Snapshot>& measured, Json& document) {
+  REGENT_ASSIGN(backend, context.backend());
+  note_if_foreground(context, *backend);
+  ProgressDisplay display(context, measured.has_value());
+  std::optional<Pacer> pacer;
+  if (measured) {
+    pacer.emplace(*measured, [&](const ThrottleChange& change) {
+      display.end_bar();
+      note_throttle_change(context, change);
+      document["throttle_changes"].push_back(as_json(change));
+    });
+  }
+  return see_reassignment_through(
+      *backend, request, context.timeout(),
+      [&](const Progress& progress) { display.update(progress); }, pacer ? &*pacer : nullptr);
 }
 
 }  // namespace
@@ -153,10 +183,11 @@ Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& d
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
   if (!plan.snapshot.can(Capability::jobs) && context.json() && request.throttle > 0 &&
-      !context.has(flags::wait)) {
+      !follows_moves(context.args())) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");
   }
   REGENT_ASSIGN(price, agree_to_price(context, plan.snapshot, {request}));
+  REGENT_ASSIGN(measured, measure_for_pacing(context));
   const Result<JobStarted> started = start_or_simulate(context, plan.snapshot, request);
   if (!started) return dialect.refuse_start(context, started.error());
   show_start(context, dialect, request, *started, summary, plan.snapshot);
@@ -169,8 +200,8 @@ Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& d
                 {"reattached", started->reattached}};
   if (started->job_id) document["job_id"] = as_json(*started->job_id);
   ExitCode code = ExitCode::ok;
-  if (context.has(flags::wait) && !request.dry_run) {
-    const Result<Progress> progress = drive_showing_progress(context, request);
+  if (follows_moves(context.args()) && !request.dry_run) {
+    const Result<Progress> progress = drive_showing_progress(context, request, measured, document);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));
     code = finish_wait(context, *progress);

@@ -9,6 +9,7 @@
 #include "admin/snapshot/capabilities.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/reassign.h"
+#include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
 #include "cluster/sys/user_files.h"
 
@@ -20,7 +21,7 @@ Goal goal_from(const Arguments& args) {
             .replication_factor = args[reassign_flags::replication_factor],
             .allow_decrease = args.has(reassign_flags::allow_decrease),
             .rack_aware = !args.has(reassign_flags::disable_rack_aware),
-            .throttle = args[flags::throttle]};
+            .throttle = first_throttle(args)};
   if (args.has(reassign_flags::topic)) goal.topics = args[reassign_flags::topic];
   if (goal.replication_factor) goal.balance = Balance::none;
   goal.balance = args[reassign_flags::balance].value_or(goal.balance);

@@ -84,6 +84,7 @@ struct ReassignDialect {
 
 Command reassign_command();
 Command decommission_command();
+Command rebalance_command();
 Result<ExitCode> run_reassign(Context& context, const ReassignDialect& dialect);
 
 // The actions. Their flags have been checked against each other.
@@ -130,7 +131,8 @@ using ObstacleKey = std::tuple<std::optional<JobId>, MoveBlocker, BrokerList>;
 /// A bar on a terminal, and plain lines in a log. Each blockage is reported once.
 class ProgressDisplay {
  public:
-  explicit ProgressDisplay(Context& context) : context_(context) {}
+  explicit ProgressDisplay(Context& context, bool auto_throttle = false)
+      : context_(context), auto_throttle_(auto_throttle) {}
   ~ProgressDisplay() { end_bar(); }
 
   void update(const Progress& progress);
@@ -139,6 +141,7 @@ class ProgressDisplay {
 
  private:
   Context& context_;
+  bool auto_throttle_;
   std::set<ObstacleKey> reported_;
   bool bar_drawn_ = false;
   int logged_tenth_ = -1;
@@ -150,8 +153,5 @@ void note_if_foreground(Context& context, const Backend& backend);
 
 /// wait_for_reassignment() up to --timeout, with a ProgressDisplay.
 Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
-
-/// see_reassignment_through() up to --timeout, with a ProgressDisplay.
-Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request);
 
 }  // namespace regent

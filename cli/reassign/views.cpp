@@ -172,6 +172,9 @@ void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_o
 void ProgressDisplay::update(const Progress& progress) {
   std::set<ObstacleKey> blockages;
   for (const auto& [key, group] : group_blocked(progress)) {
+    // --throttle auto raises a throttle that is too low, or has said why it pauses.
+    const bool too_low = group.example->blocked_by->cause == MoveBlocker::throttle_too_low;
+    if (too_low && auto_throttle_) continue;
     blockages.insert(key);
     if (reported_.contains(key)) continue;
     end_bar();
@@ -225,14 +228,6 @@ Result<Progress> wait_showing_progress(Context& context, const std::vector<Assig
   ProgressDisplay display(context);
   return wait_for_reassignment(*backend, plan, context.timeout(),
                                [&](const Progress& progress) { display.update(progress); });
-}
-
-Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request) {
-  REGENT_ASSIGN(backend, context.backend());
-  note_if_foreground(context, *backend);
-  ProgressDisplay display(context);
-  return see_reassignment_through(*backend, request, context.timeout(),
-                                  [&](const Progress& progress) { display.update(progress); });
 }
 
 }  // namespace regent

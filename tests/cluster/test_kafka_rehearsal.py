@@ -45,6 +45,18 @@ def codes(cluster):
     return [each["code"] for each in cluster.doctor(code=(0, 4))["findings"]]
 
 
+def test_a_drain_is_carried_over_and_is_undone_by_reordering(rehearse, tmp_path):
+    copy = rehearse(own={3: {"state": "drained"}})
+    copy.env["XDG_STATE_HOME"] = tmp_path
+    assert "broker_drained" in codes(copy)
+    copy.regent("drain", "--broker", 2)
+    copy.wait_for_partition("t", replicas=[1, 2, 3], leader=1)
+    copy.regent("undrain", "--broker", 2)
+    copy.wait_for_partition("t", replicas=[2, 1, 3], leader=2)
+    copy.regent("undrain", "--broker", 3)
+    assert "broker_drained" not in codes(copy)
+
+
 def test_it_refuses_what_that_kafka_refuses(rehearse):
     copy = rehearse()
     copy.create_topic("single", assignment="1")

@@ -1,4 +1,5 @@
 #include "admin/backend/kafka/config_requests.h"
+#include "admin/rules/draining.h"
 #include "admin/rules/kafka_config_keys.h"
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
@@ -10,7 +11,7 @@ namespace {
 /// Kafka accepts these broker keys, but lists them only once they are set.
 bool is_unlisted_broker_key(const std::string& key) {
   return key.ends_with(".replication.throttled.rate") || key.starts_with("listener.name.") ||
-         key == log_dir_throttle_key;
+         key == log_dir_throttle_key || broker_marked_by(key);
 }
 
 /// The keys valid in the request's scope: from the cluster, or else from our table for its release.

@@ -2,6 +2,7 @@
 
 #include "admin/backend/kafka/config_requests.h"
 #include "admin/backend/kafka/throttles.h"
+#include "admin/rules/draining.h"
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
 
@@ -71,8 +72,13 @@ Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot, bool
     }
   }
   if (snapshot.withheld.contains(Withheld::broker_configs)) return true;
-  REGENT_ASSIGN(defaults, describe_resources(session.client(), ConfigScope::cluster, {""}, keys));
+  REGENT_ASSIGN(defaults,
+                describe_resources(session.client(), ConfigScope::cluster, {""}, std::nullopt));
   for (const KafkaConfig& config : defaults.front().configs) {
+    if (const auto marked = broker_marked_by(config.name)) {
+      if (metadata.brokers.contains(*marked)) metadata.brokers.at(*marked).drained = true;
+      continue;
+    }
     if (!config.value || !is_shareable(config, *config.value)) continue;
     metadata.cluster.overrides.values[config.name] = *config.value;
   }

@@ -70,6 +70,19 @@ class KafkaBackend final : public Backend {
     return lacking(Capability::logs);
   }
 
+  Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) override {
+    REGENT_ASSIGN(snapshot, read_before_changing(session_));
+    const BrokerList answering = without(snapshot.metadata.live_brokers(), snapshot.unreachable);
+    std::vector<Assignment> running = moves;
+    std::erase_if(running, [&](const Assignment& line) {
+      const PartitionState* state = snapshot.metadata.partition(line.name());
+      return state == nullptr || !state->reassignment ||
+             state->reassignment->target != line.replicas ||
+             !without(state->adding(), answering).empty();
+    });
+    return set_throttles(session_, snapshot, running, rate);
+  }
+
   Result<ReleasedThrottles> release_throttles(
       const std::vector<TopicPartition>& partitions) override {
     return lift_throttles(session_, partitions, Lift::at_rest);

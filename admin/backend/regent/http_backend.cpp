@@ -1,5 +1,6 @@
 #include "admin/backend/connect.h"
 #include "admin/backend/kafka/kafka_backend.h"
+#include "admin/backend/polling.h"
 #include "admin/backend/regent/admin_client.h"
 #include "admin/kafka/client.h"
 #include "admin/snapshot/capabilities.h"
@@ -83,6 +84,38 @@ class HttpBackend final : public Backend {
     if (reply.broker == broker) return std::move(reply.lines);
     return fail(ErrorCode::broker_down, "broker {} is gone: broker {} answers at its address",
                 broker, reply.broker);
+  }
+
+  // A job gets new limits by being started again. The trial makes sure that this only reattaches.
+  Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) override {
+    REGENT_ASSIGN(now, snapshot({}));
+    const Metadata& metadata = now.metadata;
+    std::set<JobId> jobs;
+    for (const Assignment& line : moves) {
+      const PartitionState* state = metadata.partition(line.name());
+      if (state != nullptr && state->reassignment && state->reassignment->target == line.replicas) {
+        jobs.insert(state->reassignment->job);
+      }
+    }
+    for (const auto& [id, job] : metadata.jobs) {
+      if (!jobs.contains(id) || job.record.throttle == rate) continue;
+      StartReassignment again{.throttle = rate, .dry_run = true};
+      for (const Move& move : job.moves) {
+        const Topic* topic = metadata.topic(move.partition.topic);
+        if (topic == nullptr) continue;
+        again.partitions.push_back({topic->name, move.partition.index, move.to});
+      }
+      const Result<JobStarted> trial = ask(again);
+      if (!trial && is_transient(trial.error().code)) return trial.error();
+      again.dry_run = false;
+      if (trial && trial->reattached) {
+        REGENT_TRY(ask(again));
+      } else if (!trial) {
+        options_.warn(
+            fmt::format("job {} was changed since it began, so it keeps its throttle", id));
+      }
+    }
+    return {};
   }
 
   Result<ReleasedThrottles> release_throttles(const std::vector<TopicPartition>&) override {

@@ -73,6 +73,9 @@ def put_in_order(kafka):
     if snapshot["topics"]:
         kafka.regent("reassign", "--cancel", "--all", code=(0, 3))
         kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
+    for broker in snapshot["brokers"]:
+        if broker["state"] == "drained":
+            kafka.regent("undrain", "--broker", broker["id"])
     for broker, configs in overrides(kafka, "brokers").items():
         if broker and (left := [key for key in configs if key in [*RATES, CORDON]]):
             kafka.regent(

@@ -73,7 +73,6 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
         ("history", "history"),
         ("logs", "logs"),
         ("shutdown --broker 1", "remote_shutdown"),
-        ("drain --broker 1", "drain"),
         ("unclean on --all-topics --for 10m --yes", "timed_configs"),
         (
             "elect --election-type unclean --all-topic-partitions --broker 1",

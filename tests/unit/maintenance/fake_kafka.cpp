@@ -3,7 +3,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 
+#include "admin/rules/draining.h"
 #include "admin/rules/rules.h"
 #include "cluster/controller/moves.h"
 
@@ -11,7 +14,6 @@ namespace regent {
 namespace {
 
 constexpr BrokerId bystander{3};
-constexpr Duration time_to_catch_up = 2s;
 
 /// Like a service manager's, it returns before the broker is back.
 class FakeRestart final : public RestartCommand {
@@ -152,11 +154,15 @@ Result<Snapshot> FakeKafka::snapshot(const SnapshotRequest&) {
 void FakeKafka::start_moves(const StartReassignment& request) {
   for (const Assignment& line : request.partitions) {
     PartitionState& state = partitions()[line.partition];
-    if (eventual_replicas(state) != line.replicas) {
+    if (!state.reassignment && std::ranges::is_permutation(state.replicas, line.replicas)) {
+      state.replicas = line.replicas;
+    } else if (eventual_replicas(state) != line.replicas) {
       claim_for_move(state, JobId{}, line.replicas);
       start_move(state);
     }
-    if (request.throttle && state.reassignment) throttled.insert(line.partition);
+    if (!request.throttle || !state.reassignment) continue;
+    throttled.insert(line.partition);
+    note_rate(*request.throttle);
   }
   std::map<BrokerId, std::int64_t> copies;
   for (const PartitionState& state : partitions()) {
@@ -166,13 +172,39 @@ void FakeKafka::start_moves(const StartReassignment& request) {
   }
 }
 
+void FakeKafka::note_rate(std::int64_t rate) {
+  if (rates.empty() || rates.back() != rate) rates.push_back(rate);
+}
+
+Status FakeKafka::throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) {
+  return call([&] {
+    for (const Assignment& line : moves) {
+      if (!partitions()[line.partition].reassignment) continue;
+      throttled.insert(line.partition);
+      note_rate(rate);
+    }
+  });
+}
+
+void FakeKafka::alter_configs(const AlterConfigs& request) {
+  for (auto& [id, broker] : cluster.metadata.brokers) {
+    const std::string key = drain_mark_key(id);
+    if (request.set.contains(key)) broker.drained = true;
+    if (std::ranges::count(request.remove, key) > 0) broker.drained = false;
+  }
+}
+
 Result<AdminReply> FakeKafka::submit(const AdminRequest& request) {
   Result<AdminReply> reply = Error{ErrorCode::no_controller, "there is no controller"};
   REGENT_TRY(call([&] {
     if (now_ < no_controller_until_) return;
     reply = rules_of(cluster)->answer(request);
+    if (refuses_configs && std::holds_alternative<AlterConfigs>(request)) {
+      reply = Error{ErrorCode::not_authorized, "permission denied"};
+    }
     if (!reply || std::visit([](const auto& it) { return it.dry_run; }, request)) return;
     if (const auto* moves = std::get_if<StartReassignment>(&request)) start_moves(*moves);
+    if (const auto* configs = std::get_if<AlterConfigs>(&request)) alter_configs(*configs);
     if (const auto* forget = std::get_if<ForgetBroker>(&request)) {
       cluster.metadata.brokers.erase(forget->broker);
     }
@@ -205,6 +237,34 @@ Result<std::unique_ptr<RunWatch>> FakeKafka::watch_run(const Snapshot&, BrokerId
   if (!call([] {})) return Error{ErrorCode::broker_down, "it does not answer"};
   return {std::make_unique<FakeWatch>(restarts[broker])};
 }
+
+void run_to_the_end(FakeKafka& kafka, const std::function<Status()>& run) {
+  Status ended = run();
+  if (!ended &&
+      (kafka.is_killed() || kafka.had_bystander || ended.error().code == ErrorCode::broker_down)) {
+    kafka.rest();
+    ended = run();
+  }
+  REQUIRE_MESSAGE(ended.ok(), (ended ? "" : ended.error().message));
+}
+
+bool preferred_replicas_lead(FakeKafka& kafka) {
+  return std::ranges::all_of(kafka.partitions(), [](const PartitionState& state) {
+    return state.leader == state.replicas.front();
+  });
+}
+
+StateFolder::StateFolder() {
+  REQUIRE(mkdtemp(path.data()) != nullptr);
+  setenv("XDG_STATE_HOME", path.c_str(), 1);
+}
+
+StateFolder::~StateFolder() {
+  unsetenv("XDG_STATE_HOME");
+  std::filesystem::remove_all(path);
+}
+
+void StateFolder::clear() const { std::filesystem::remove_all(path + "/regent"); }
 
 void with_every_fault(const std::function<void(FakeKafka&, Fault)>& scenario) {
   FakeKafka untroubled(Fault::none, 0);

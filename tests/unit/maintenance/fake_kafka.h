@@ -26,6 +26,9 @@ class FakeKafka final : public Backend, private Clock {
 
   Snapshot cluster;
   std::set<PartitionIndex> throttled;
+  std::vector<std::int64_t> rates;  ///< Each throttle that the brokers were given, in turn.
+  Duration time_to_catch_up = 2s;
+  bool refuses_configs = false;
   std::map<BrokerId, int> restarts;
   int calls = 0;
   bool had_bystander = false;
@@ -44,6 +47,7 @@ class FakeKafka final : public Backend, private Clock {
   const ClusterIdentity& identity() const override { return identity_; }
   Result<Snapshot> snapshot(const SnapshotRequest& request) override;
   Result<AdminReply> submit(const AdminRequest& request) override;
+  Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) override;
   Result<ReleasedThrottles> release_throttles(const std::vector<TopicPartition>& names) override;
   Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) override;
   Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot& snapshot, BrokerId broker) override;
@@ -73,6 +77,8 @@ class FakeKafka final : public Backend, private Clock {
   /// Counts a call, and makes it unless the fault is due.
   Status call(const Task& act);
   void start_moves(const StartReassignment& request);
+  void alter_configs(const AlterConfigs& request);
+  void note_rate(std::int64_t rate);
   void replicate();
 
   Fault fault_;
@@ -85,6 +91,24 @@ class FakeKafka final : public Backend, private Clock {
   std::multimap<Instant, Task> events_;
   /// When each replica that is up and out of sync will have caught up.
   std::map<std::pair<PartitionIndex, BrokerId>, Instant> catching_up_;
+};
+
+/// Only its own death or a broker's may stop a run, and then a second one finishes the work.
+void run_to_the_end(FakeKafka& kafka, const std::function<Status()>& run);
+
+bool preferred_replicas_lead(FakeKafka& kafka);
+
+/// The tools' state files go here. In memory, since each is synced.
+struct StateFolder {
+  StateFolder();
+  StateFolder(const StateFolder&) = delete;
+  StateFolder& operator=(const StateFolder&) = delete;
+  ~StateFolder();
+
+  /// Empties it, as if the tools were now on another machine.
+  void clear() const;
+
+  std::string path = "/dev/shm/regent-workflows-XXXXXX";
 };
 
 /// Runs `scenario` once with no fault, and then with each fault at each of the calls that it made.

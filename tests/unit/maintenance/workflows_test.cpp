@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "admin/operations/decommission.h"
@@ -17,42 +16,9 @@ namespace {
 
 constexpr BrokerId leaving{4};
 
-/// The tools' state files go here. In memory, since each step of a roll is synced.
-struct StateFolder {
-  StateFolder() {
-    REQUIRE(mkdtemp(path.data()) != nullptr);
-    setenv("XDG_STATE_HOME", path.c_str(), 1);
-  }
-  StateFolder(const StateFolder&) = delete;
-  StateFolder& operator=(const StateFolder&) = delete;
-  ~StateFolder() {
-    unsetenv("XDG_STATE_HOME");
-    std::filesystem::remove_all(path);
-  }
-
-  std::string path = "/dev/shm/regent-workflows-XXXXXX";
-};
-
-/// Only its own death or a broker's may stop a run, and then a second one finishes the work.
-void run_to_the_end(FakeKafka& kafka, const std::function<Status()>& run) {
-  Status ended = run();
-  if (!ended &&
-      (kafka.is_killed() || kafka.had_bystander || ended.error().code == ErrorCode::broker_down)) {
-    kafka.rest();
-    ended = run();
-  }
-  REQUIRE_MESSAGE(ended.ok(), (ended ? "" : ended.error().message));
-}
-
-bool preferred_replicas_lead(FakeKafka& kafka) {
-  return std::ranges::all_of(kafka.partitions(), [](const PartitionState& state) {
-    return state.leader == state.replicas.front();
-  });
-}
-
 Status run_roll(FakeKafka& kafka, const StateFolder& folder) {
   const std::string path = folder.path + "/roll.json";
-  REGENT_ASSIGN(file, RollStateFile::lock(path));
+  REGENT_ASSIGN(file, StateFile::lock(path, "roll"));
   REGENT_ASSIGN(state, load_roll_state(path, "fake", false));
   const RollOptions options{
       .command_for = [](const BrokerRecord&) { return std::string("restart"); },
