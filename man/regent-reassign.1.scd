@@ -47,9 +47,17 @@ with *--wait* does that work for as long as it runs.
 *--broker-list* _IDS_
 	The live brokers that are to hold the replicas.
 
-*--balance* _replicas|bytes|leaders|none_
-	Even out counts, sizes or only the preferred leaders, or move only what must move. The default
-	is replicas, or none with *--replication-factor*.
+*--balance* _replicas|load|bytes|leaders|none_
+	Even out counts; or disk, traffic and counts together, copying little; or sizes; or only the
+	preferred leaders; or move only what must move. The default is replicas, or none with
+	*--replication-factor*.
+
+*--band* _PERCENT_
+	How far from its share a broker may be left. The default is 9% for load, and 2% for bytes.
+
+*--max-bytes* _SIZE_
+	Copy at most this much. A plan by load does the best that allows; any other is refused if it
+	needs more.
 
 *--replication-factor* _N_
 	Give every partition this many replicas.

@@ -4,55 +4,28 @@
 #include <numeric>
 #include <set>
 
+#include "admin/plan/fair_shares.h"
+
 namespace regent {
 namespace {
 
-/// For each broker, the bytes that it would hold if partitions could be cut as finely as we like.
-std::vector<double> fair_byte_shares(const Problem& problem) {
-  const RackLayout& layout = problem.layout;
-  std::vector<double> least(layout.rack_count());
-  double total = 0;
-  for (int broker = 0; broker < layout.broker_count(); ++broker) {
-    least[layout.rack_of(broker)] += static_cast<double>(problem.fixed[broker].bytes);
-    total += static_cast<double>(problem.fixed[broker].bytes);
-  }
-  std::vector<double> most = least;
+std::vector<double> fair_byte_shares(const Problem& problem, double band) {
+  Divisible bytes{.weights = std::vector<double>(problem.fixed.size(), 1)};
+  for (const FixedLoad& load : problem.fixed)
+    bytes.fixed.push_back(static_cast<double>(load.bytes));
   for (const PartitionToPlace& partition : problem.partitions) {
-    const auto bytes = static_cast<double>(partition.bytes);
-    const std::vector<RackShare>& shares = problem.shares.at(partition.factor);
-    total += bytes * partition.factor;
-    for (int rack = 0; rack < layout.rack_count(); ++rack) {
-      least[rack] += bytes * shares[rack].least;
-      most[rack] += bytes * shares[rack].most;
-    }
+    bytes.partitions.push_back(static_cast<double>(partition.bytes));
   }
-
-  // Binary search for the common fill level at which the brokers hold all the bytes.
-  std::vector<double> shares(layout.broker_count());
-  double level = 0;
-  for (int bit = 1; bit < std::numeric_limits<double>::digits; ++bit) {
-    const double tried = level + std::ldexp(total, -bit);
-    for (int broker = 0; broker < layout.broker_count(); ++broker) {
-      const int rack = layout.rack_of(broker);
-      const int size = layout.size_of(rack);
-      shares[broker] = std::clamp(tried, least[rack] / size, most[rack] / size);
-    }
-    if (std::reduce(shares.begin(), shares.end()) <= total) level = tried;
-  }
-  const double mean = total / layout.broker_count();
-  const auto near_mean = [&](double share) {
-    return std::abs(share - mean) < byte_tolerance * mean;
-  };
-  if (std::ranges::all_of(shares, near_mean)) std::ranges::fill(shares, mean);
-  return shares;
+  return fair_shares(problem, bytes, band);
 }
 
 class ByteBalancer {
  public:
-  explicit ByteBalancer(const Problem& problem)
+  ByteBalancer(const Problem& problem, double band)
       : problem_(problem),
+        band_(band),
         brokers_(problem.every_broker()),
-        shares_(fair_byte_shares(problem)),
+        shares_(fair_byte_shares(problem, band)),
         placement_(problem.partitions.size()),
         held_(brokers_.size()),
         largest_first_(problem.partitions.size()) {
@@ -82,7 +55,7 @@ class ByteBalancer {
   };
 
   /// The search aims a little inside the tolerance, so that it crosses the line in a few steps.
-  static constexpr double aim = 0.9 * byte_tolerance;
+  static constexpr double aim = 0.9;
   /// Exchanges are tried only up to this many replica pairs. Brokers with more replicas have small
   /// ones, which can simply be moved.
   static constexpr std::size_t most_exchange_pairs = 100'000;
@@ -98,10 +71,10 @@ class ByteBalancer {
     return !holds(problem_.partitions[partition].present, broker);
   }
   bool within_tolerance(int broker, double change = 0) const {
-    return std::abs(surplus_[broker] + change) < byte_tolerance * shares_[broker];
+    return std::abs(surplus_[broker] + change) < band_ * shares_[broker];
   }
   double miss(int broker, double change = 0) const {
-    return std::max(0.0, std::abs(surplus_[broker] + change) - aim * shares_[broker]);
+    return std::max(0.0, std::abs(surplus_[broker] + change) - aim * band_ * shares_[broker]);
   }
   bool can_move(int partition, int from, int to) const {
     const PartitionToPlace& given = problem_.partitions[partition];
@@ -191,7 +164,7 @@ class ByteBalancer {
     for (const int partner : partners) {
       const int from = giving ? worst : partner;
       const int to = giving ? partner : worst;
-      if (surplus_[from] - surplus_[to] <= byte_tolerance * shares_[worst]) break;
+      if (surplus_[from] - surplus_[to] <= band_ * shares_[worst]) break;
       if (best.partition >= 0 && examined > enough_candidates) break;
       examined += held_[from].size();
       improve_step(best, from, to, miss(worst));
@@ -246,6 +219,7 @@ class ByteBalancer {
   }
 
   const Problem& problem_;
+  double band_;
   Holders brokers_;
   std::vector<double> shares_;
   std::vector<double> surplus_;  ///< Bytes above the broker's share; negative for a deficit.
@@ -256,6 +230,8 @@ class ByteBalancer {
 
 }  // namespace
 
-Placement balance_bytes(const Problem& problem) { return ByteBalancer(problem).balance(); }
+Placement balance_bytes(const Problem& problem, double band) {
+  return ByteBalancer(problem, band).balance();
+}
 
 }  // namespace regent

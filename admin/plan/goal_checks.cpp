@@ -162,6 +162,12 @@ Status check_names(const Metadata& metadata, const Goal& goal) {
     return fail(ErrorCode::invalid_usage,
                 "--balance leaders only reorders replicas, so it cannot change their number");
   }
+  if (goal.band && (goal.balance == Balance::replicas || goal.balance == Balance::none ||
+                    goal.balance == Balance::leaders)) {
+    return fail(ErrorCode::invalid_usage,
+                "--balance {} is exact, so it takes no --band; --balance load does",
+                name_of(goal.balance));
+  }
   REGENT_TRY(check_targets(metadata, goal));
   return goal.topics ? check_topics(metadata, *goal.topics) : Status();
 }

@@ -27,7 +27,7 @@ class LeaderFlow {
   }
 
   /// Offers `lists`, which have the same leader and the same followers, for reordering.
-  void add_group(std::vector<Holders*> lists, Reordering reordering) {
+  void add_group(std::vector<Holders*> lists, Reordering reordering, const Holders& drained) {
     const Holders& list = *lists.front();
     const int size = static_cast<int>(lists.size());
     const Graph::Node group = graph_.addNode();
@@ -35,7 +35,7 @@ class LeaderFlow {
     add_arc(Graph::nodeFromId(list[0]), group, size, cost_of(reordering));
     groups_.push_back({std::move(lists), graph_.arcNum()});
     for (std::size_t at = 1; at < list.size(); ++at) {
-      add_arc(group, Graph::nodeFromId(list[at]), size, 0);
+      add_arc(group, Graph::nodeFromId(list[at]), holds(drained, list[at]) ? 0 : size, 0);
     }
   }
 
@@ -106,7 +106,8 @@ void even_leaders(const Problem& problem, const std::vector<Reordering>& reorder
     groups[{reorderings[at], std::move(key)}].push_back(&lists[at]);
   }
   LeaderFlow flow(leads);
-  for (auto& [key, members] : groups) flow.add_group(std::move(members), key.first);
+  for (auto& [key, members] : groups)
+    flow.add_group(std::move(members), key.first, problem.drained);
   flow.reorder();
 }
 

@@ -13,7 +13,8 @@ enum class Reordering {
 };
 
 /// Brings another broker to the front of some of `lists`, so that preferred leaders are as even as
-/// any reordering can make them, with the fewest major and then the fewest minor reorderings.
+/// any reordering can make them, with the fewest major and then the fewest minor reorderings. It
+/// never brings a drained broker to the front.
 void even_leaders(const Problem& problem, const std::vector<Reordering>& reorderings,
                   std::vector<Holders>& lists);
 

@@ -5,8 +5,10 @@
 #include "admin/plan/byte_balance.h"
 #include "admin/plan/closed_brokers.h"
 #include "admin/plan/leaders.h"
+#include "admin/plan/load_balance.h"
 #include "admin/plan/problem.h"
 #include "admin/plan/replica_network.h"
+#include "cluster/base/readable.h"
 #include "cluster/base/scramble.h"
 #include "cluster/base/text.h"
 
@@ -83,6 +85,10 @@ std::vector<Assignment> ordered_lists(const Problem& problem, Balance balance,
   for (std::size_t at = 0; at < lists.size(); ++at) {
     const BrokerList& before = current[at].replicas;
     lists[at] = in_current_order(problem.layout, before, lists[at]);
+    if (problem.layout.id_of(lists[at].front()) != before.front()) {
+      const auto is_drained = [&](int broker) { return holds(problem.drained, broker); };
+      std::ranges::rotate(lists[at], std::ranges::find_if_not(lists[at], is_drained));
+    }
     const BrokerList after = ids_of(problem.layout, lists[at]);
     if (after.front() != before.front()) {
       reorderings.push_back(Reordering::free);
@@ -110,6 +116,44 @@ std::vector<Assignment> with_replacements(const RackLayout& layout, BrokerId lea
   return lists;
 }
 
+std::vector<Assignment> with_leaders(const RackLayout& layout, std::vector<Assignment> lists,
+                                     const Arrangement& arrangement) {
+  for (std::size_t at = 0; at < lists.size(); ++at) {
+    Holders list = in_current_order(layout, lists[at].replicas, arrangement.holders[at]);
+    const auto leader = std::ranges::find(list, arrangement.leaders[at]);
+    std::rotate(list.begin(), leader, leader + 1);
+    lists[at].replicas = ids_of(layout, list);
+  }
+  return lists;
+}
+
+Result<std::vector<Assignment>> propose(const Snapshot& snapshot, const Goal& goal,
+                                        const Problem& problem, Plan& plan) {
+  if (goal.balance == Balance::load) {
+    REGENT_ASSIGN(arrangement, balance_load(snapshot, goal, problem, plan));
+    return with_leaders(problem.layout, plan.current, arrangement);
+  }
+  Placement placement = goal.balance == Balance::bytes
+                            ? balance_bytes(problem, goal.band.value_or(default_byte_band))
+                            : balance_counts(problem, goal.balance);
+  if (goal.only_on)
+    return with_replacements(problem.layout, *goal.only_on, plan.current, placement);
+  return ordered_lists(problem, goal.balance, plan.current, std::move(placement));
+}
+
+Status check_byte_limit(const Goal& goal, const PlanSummary& summary) {
+  if (!goal.max_bytes) return {};
+  if (!summary.bytes) {
+    return fail(ErrorCode::invalid_input,
+                "--max-bytes cannot be kept, because the plan copies partitions of unknown size");
+  }
+  if (*summary.bytes <= *goal.max_bytes) return {};
+  return fail(ErrorCode::unsafe,
+              "the plan would copy {}, which is more than --max-bytes {}. --balance load does the "
+              "best that a limit allows",
+              format_bytes(*summary.bytes), format_bytes(*goal.max_bytes));
+}
+
 void add_unchanged(const Metadata& metadata, const std::set<TopicPartition>& names, Plan& plan) {
   if (names.empty()) return;
   for (std::vector<Assignment>* lines : {&plan.current, &plan.proposed}) {
@@ -131,7 +175,7 @@ void warn_of_byte_skew(const Goal& goal, Plan& plan) {
   }
   const auto [least, most] = std::ranges::minmax(loads);
   const double furthest = std::max(most - mean, mean - least);
-  if (furthest <= byte_tolerance * mean) return;
+  if (furthest <= goal.band.value_or(default_byte_band) * mean) return;
   plan.warnings.push_back(
       fmt::format("a broker ends {:.1f}% from the mean size: racks, partition sizes or the topics "
                   "left out stood in the way",
@@ -166,14 +210,12 @@ Result<Plan> plan(const Snapshot& snapshot, const Goal& asked) {
   REGENT_ASSIGN(open, without_closed_brokers(snapshot, asked, made.warnings));
   const Goal& goal = open.goal;
   REGENT_ASSIGN(problem, pose_problem(snapshot, goal, open.kept, made));
-  const bool by_bytes = goal.balance == Balance::bytes;
-  Placement placement = by_bytes ? balance_bytes(problem) : balance_counts(problem, goal.balance);
-  made.proposed = goal.only_on
-                      ? with_replacements(problem.layout, *goal.only_on, made.current, placement)
-                      : ordered_lists(problem, goal.balance, made.current, std::move(placement));
+  REGENT_ASSIGN(proposed, propose(snapshot, goal, problem, made));
+  made.proposed = std::move(proposed);
   add_unchanged(snapshot.metadata, open.kept, made);
   made.summary = summarise(snapshot, made.proposed, goal.throttle);
-  if (by_bytes) warn_of_byte_skew(goal, made);
+  REGENT_TRY(check_byte_limit(goal, made.summary));
+  if (goal.balance == Balance::bytes) warn_of_byte_skew(goal, made);
   warn_of_missing_sources(snapshot.metadata, made);
   std::ranges::move(warnings_about(snapshot, made.proposed), std::back_inserter(made.warnings));
   return made;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/plan/load_report.h"
 #include "admin/plan/summary.h"
 #include "admin/snapshot/snapshot.h"
 #include "cluster/base/result.h"
@@ -12,7 +13,8 @@ REGENT_ENUM(Balance,
   replicas,  // each topic even, then broker totals even, then the fewest copies; exact
   bytes,     // brokers near the mean size, copying little more than must move
   none,      // the fewest copies, then topics even, then totals even; exact
-  leaders)   // preferred leaders even, by reordering the lists; it copies nothing
+  leaders,   // preferred leaders even, by reordering the lists; it copies nothing
+  load)      // disk, traffic, replicas and leaders within the band, copying little
 // clang-format on
 
 struct Goal {
@@ -29,6 +31,10 @@ struct Goal {
   bool allow_decrease = false;
   bool rack_aware = true;
   std::optional<std::int64_t> throttle;  ///< Only for the summary's estimate.
+  /// How far from its share a broker may be left, as a fraction. None takes the balance's default.
+  std::optional<double> band;
+  /// The most to copy. Balance::load does the best it can with that; the others fail beyond it.
+  std::optional<std::int64_t> max_bytes;
 };
 
 struct Plan {
@@ -38,6 +44,7 @@ struct Plan {
   std::vector<Assignment> proposed;
   PlanSummary summary;
   std::vector<std::string> warnings;
+  std::optional<LoadReport> load;  ///< Only for Balance::load.
 
   /// The lines of `proposed` that differ from `current`.
   std::vector<Assignment> changes() const;
@@ -45,7 +52,7 @@ struct Plan {
 
 /// The same snapshot and goal always give the same plan. Fails as unknown_topic, unknown_broker,
 /// broker_down, invalid_replication_factor (too few brokers), `unsafe` (a lower factor that was not
-/// allowed) or invalid_input (balancing bytes without sizes).
+/// allowed, or copies beyond max_bytes or the disks) or invalid_input (sizes needed and unknown).
 Result<Plan> plan(const Snapshot& snapshot, const Goal& goal);
 
 /// A plan as Kafka's tool writes it: one line, without its newline, in the order given.

@@ -7,7 +7,7 @@
 namespace regent {
 namespace {
 
-int held_in_rack(const RackLayout& layout, const Holders& holders, int rack) {
+int held_in_rack(const RackLayout& layout, std::span<const int> holders, int rack) {
   return static_cast<int>(
       std::ranges::count_if(holders, [&](int broker) { return layout.rack_of(broker) == rack; }));
 }
@@ -96,7 +96,7 @@ bool Problem::can_add(const PartitionToPlace& partition, const Holders& holders,
   return spoken_for < partition.factor;
 }
 
-bool Problem::can_move(const PartitionToPlace& partition, const Holders& holders, int from,
+bool Problem::can_move(const PartitionToPlace& partition, std::span<const int> holders, int from,
                        int to) const {
   if (holds(holders, to)) return false;
   const int left = layout.rack_of(from);
@@ -125,6 +125,9 @@ Result<Problem> pose_problem(const Snapshot& snapshot, const Goal& goal,
                   .fixed = std::vector<FixedLoad>(goal.brokers.size())};
   for (const auto& [name, topic] : metadata.topics) {
     add_topic(problem, snapshot, goal, topic, !goal.topics || listed.contains(name), kept, plan);
+  }
+  for (const int broker : problem.every_broker()) {
+    if (metadata.broker(problem.layout.id_of(broker))->drained) problem.drained.push_back(broker);
   }
   REGENT_TRY(check_feasible(snapshot, goal, problem, plan));
   for (const PartitionToPlace& partition : problem.partitions) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "admin/plan/plan.h"
 #include "cluster/model/rack_spread.h"
@@ -13,7 +14,7 @@ namespace regent {
 
 using Holders = std::vector<int>;
 
-inline bool holds(const Holders& holders, int broker) {
+inline bool holds(std::span<const int> holders, int broker) {
   return std::ranges::find(holders, broker) != holders.end();
 }
 
@@ -42,11 +43,13 @@ struct Problem {
   std::map<std::int32_t, std::vector<RackShare>> shares;  ///< By factor.
   std::vector<FixedLoad> fixed;
   std::vector<int> fixed_in_topic;  ///< Replicas, at [topic * broker_count + broker].
+  Holders drained;                  ///< They are given no new preferred leaderships.
 
   /// Whether `holders`, with `broker` added, can still grow into a list that is spread over racks.
   bool can_add(const PartitionToPlace& partition, const Holders& holders, int broker) const;
   /// Whether the full list `holders` is still spread over racks with `to` in place of `from`.
-  bool can_move(const PartitionToPlace& partition, const Holders& holders, int from, int to) const;
+  bool can_move(const PartitionToPlace& partition, std::span<const int> holders, int from,
+                int to) const;
 
   /// Adds to `holders` as many of `candidates` as fit, those of the lowest `rank(broker)` first.
   void extend(const PartitionToPlace& partition, Holders& holders, const Holders& candidates,

@@ -9,18 +9,17 @@ namespace {
 using BrokerChanges = std::map<BrokerId, BrokerChange>;
 
 BrokerChange& change_of(BrokerChanges& brokers, BrokerId id) {
-  const BrokerLoad empty{.bytes = 0};
+  const BrokerLoad empty = BrokerLoad::idle();
   return brokers.try_emplace(id, BrokerChange{.id = id, .before = empty, .after = empty})
       .first->second;
 }
 
 void add_load(BrokerChanges& brokers, BrokerLoad BrokerChange::* side, const BrokerList& replicas,
-              std::optional<std::int64_t> size) {
+              const PartitionObservation& observed) {
   for (const BrokerId id : replicas) {
     BrokerLoad& load = change_of(brokers, id).*side;
-    ++load.replicas;
-    if (id == replicas.front()) ++load.leaders;
-    add_bytes(load.bytes, size);
+    load.add_replica(observed);
+    if (id == replicas.front()) load.add_leadership(observed, std::ssize(replicas) - 1);
   }
 }
 
@@ -42,9 +41,28 @@ void add_move(PlanSummary& summary, BrokerChanges& brokers, const PartitionState
 
 }  // namespace
 
-std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition) {
+const PartitionObservation& observation_of(const Snapshot& snapshot,
+                                           const TopicPartition& partition) {
+  static const PartitionObservation unknown;
   const auto found = snapshot.observed.find(partition);
-  return found == snapshot.observed.end() ? std::nullopt : found->second.size_bytes;
+  return found == snapshot.observed.end() ? unknown : found->second;
+}
+
+std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition) {
+  return observation_of(snapshot, partition).size_bytes;
+}
+
+void BrokerLoad::add_replica(const PartitionObservation& partition) {
+  ++replicas;
+  add_bytes(bytes, partition.size_bytes);
+  add_bytes(bytes_in_per_second, partition.bytes_in_per_second);
+}
+
+void BrokerLoad::add_leadership(const PartitionObservation& partition, std::int64_t followers) {
+  ++leaders;
+  add_bytes(leader_bytes_in_per_second, partition.bytes_in_per_second);
+  add_bytes(bytes_out_per_second, partition.bytes_out_per_second);
+  for (; followers > 0; --followers) add_bytes(bytes_out_per_second, partition.bytes_in_per_second);
 }
 
 void add_bytes(std::optional<std::int64_t>& sum, std::optional<std::int64_t> bytes) {
@@ -69,13 +87,13 @@ PlanSummary summarise(const Snapshot& snapshot, const std::vector<Assignment>& p
   for (const auto& [id, record] : metadata.brokers) change_of(brokers, id).rack = record.rack;
   metadata.for_each_partition(
       [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
-        const auto size = size_of(snapshot, {topic.name, index});
+        const PartitionObservation& observed = observation_of(snapshot, {topic.name, index});
         const auto target = targets.find(&state);
         const bool planned = target != targets.end();
         const BrokerList& before = eventual_replicas(state);
-        add_load(brokers, &BrokerChange::before, before, size);
-        add_load(brokers, &BrokerChange::after, planned ? *target->second : before, size);
-        if (planned) add_move(summary, brokers, state, *target->second, size);
+        add_load(brokers, &BrokerChange::before, before, observed);
+        add_load(brokers, &BrokerChange::after, planned ? *target->second : before, observed);
+        if (planned) add_move(summary, brokers, state, *target->second, observed.size_bytes);
       });
 
   std::int64_t busiest = 0;

@@ -4,6 +4,9 @@
 
 namespace regent {
 
+/// All unknown if the snapshot has nothing on the partition.
+const PartitionObservation& observation_of(const Snapshot& snapshot,
+                                           const TopicPartition& partition);
 std::optional<std::int64_t> size_of(const Snapshot& snapshot, const TopicPartition& partition);
 
 /// A sum with an unknown term is unknown.
@@ -13,7 +16,17 @@ struct BrokerLoad {
   std::int64_t replicas = 0;
   std::int64_t leaders = 0;           ///< Counts preferred leaders.
   std::optional<std::int64_t> bytes;  ///< None if the size of one of its partitions is unknown.
-  REGENT_FIELDS(replicas, leaders, bytes)
+  /// From producers and from leaders. Like the next two, none if one of its terms is unknown.
+  std::optional<std::int64_t> bytes_in_per_second;
+  std::optional<std::int64_t> bytes_out_per_second;        ///< To consumers and to followers.
+  std::optional<std::int64_t> leader_bytes_in_per_second;  ///< From producers.
+  REGENT_FIELDS(replicas, leaders, bytes, bytes_in_per_second, bytes_out_per_second,
+                leader_bytes_in_per_second)
+
+  static BrokerLoad idle() { return {0, 0, 0, 0, 0, 0}; }
+  void add_replica(const PartitionObservation& partition);
+  /// Adds what leading the partition brings, beyond holding a replica of it.
+  void add_leadership(const PartitionObservation& partition, std::int64_t followers);
 };
 
 struct BrokerChange {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/reassign/load_views.h"
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 
@@ -20,7 +21,7 @@ std::vector<ReassignAction> reassign_actions() {
            generate_reassignment,
            {topics_to_move_json_file, topic, all_topics},
            {broker_list, balance, replication_factor, allow_decrease, disable_rack_aware, throttle,
-            save_plan, dry_run}},
+            save_plan, dry_run, balance_flags::band, balance_flags::max_bytes}},
           {execute,
            execute_reassignment,
            {reassignment_json_file, job, rollback},
@@ -88,9 +89,10 @@ Command reassign_command() {
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = list_of(
           generate, execute, verify, list, cancel, rollback, topics_to_move_json_file, topic,
-          all_topics, broker_list, balance, replication_factor, allow_decrease, disable_rack_aware,
-          save_plan, reassignment_json_file, job, all, paced_throttle, max_concurrent, additional,
-          save_rollback, disallow_replication_factor_change,
+          all_topics, broker_list, balance, balance_flags::band, balance_flags::max_bytes,
+          replication_factor, allow_decrease, disable_rack_aware, save_plan, reassignment_json_file,
+          job, all, paced_throttle, max_concurrent, additional, save_rollback,
+          disallow_replication_factor_change,
           flags::wait.with_help("Show progress until the moves end, or until --timeout"),
           flags::bootstrap_controller.with_help("The same as --bootstrap-server", "HOST:PORT"),
           preserve_throttles, replica_alter_log_dirs_throttle),

@@ -8,6 +8,7 @@
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "cli/framework/checks.h"
+#include "cli/reassign/load_views.h"
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
@@ -41,6 +42,7 @@ Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* 
 Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& dialect) {
   const Arguments& args = context.args();
   Goal goal = goal_from(args);
+  REGENT_TRY(read_balance_flags(args, goal));
   std::optional<TopicsFile> topics;
   if (const auto path = args[reassign_flags::topics_to_move_json_file]) {
     REGENT_ASSIGN(file, read_topics_file(*path));
@@ -48,7 +50,9 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
     goal.topics = file.topics;
     topics = std::move(file);
   }
-  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
+  std::optional<Duration> window;
+  if (goal.balance == Balance::load) window = default_rate_window;
+  REGENT_ASSIGN(snapshot, snapshot_with_sizes(context, {}, window));
   context.note_if_stale(snapshot);
   if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));
   for (const BrokerId id : goal.brokers) {
@@ -61,20 +65,25 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
   if (plan_file) REGENT_TRY(save_file(*plan_file, plan_to_json(made.proposed) + '\n'));
 
   if (context.json()) {
-    print_plans_json(context, made.current, made.proposed,
-                     {{"summary", as_json(made.summary)}, {"warnings", as_json(made.warnings)}});
+    print_plans_json(context, made.current, made.proposed, plan_details(made));
   } else {
     context.print("Current partition replica assignment\n{}\n", plan_to_json(made.current));
     context.print("Proposed partition reassignment configuration\n{}", plan_to_json(made.proposed));
-    show_plan_summary(context, made.summary, goal.balance == Balance::bytes);
+    if (made.load) {
+      show_load_plan(context, made);
+    } else {
+      show_plan_summary(context, made.summary, goal.balance == Balance::bytes);
+    }
     if (plan_file) context.note("Saved the proposed plan as {}.", printable(*plan_file));
   }
   context.warn(made.warnings);
   return ExitCode::ok;
 }
 
-Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job) {
-  REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .job = job}));
+Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job,
+                                     std::optional<Duration> rates_over) {
+  REGENT_ASSIGN(snapshot,
+                context.snapshot({.statuses = true, .job = job, .rates_over = rates_over}));
   REGENT_TRY(require_metadata(snapshot));
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
   const auto rules = rules_of(snapshot);

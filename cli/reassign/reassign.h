@@ -24,7 +24,7 @@ constexpr Toggle all_topics{"--all-topics", "Plan for every topic, internal ones
 constexpr BrokersFlag broker_list{"--broker-list", "IDS",
                                   "The brokers that are to hold the replicas"};
 constexpr ChoiceFlag<Balance> balance{
-    "--balance", "replicas|bytes|leaders|none",
+    "--balance", "replicas|load|bytes|leaders|none",
     "What to even out (default: replicas, or none with --replication-factor)"};
 constexpr PositiveFlag replication_factor{"--replication-factor", "N",
                                           "Give every partition this many replicas"};
@@ -94,7 +94,8 @@ Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& di
 Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dialect);
 Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect);
 
-Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job = {});
+Result<Snapshot> snapshot_with_sizes(Context& context, std::optional<JobId> job = {},
+                                     std::optional<Duration> rates_over = {});
 
 /// Reads a file before it asks the cluster anything.
 Result<NamedPlan> load_named_plan(Context& context);
@@ -118,6 +119,11 @@ void print_clearing_line(Context& context, std::string_view level, std::size_t c
 ExitCode finish_wait(Context& context, const Progress& progress);
 
 // Plans and their progress as people see them. All of it goes to stderr.
+
+/// "3 -> 4", or "3" if they are the same.
+std::string before_and_after(const std::string& before, const std::string& after);
+/// The changes, copies and bytes, and the time at the throttle.
+std::string describe_cost(const PlanSummary& summary);
 
 /// Copies, bytes, the time at the throttle, and a before-and-after bar for each broker. The bars
 /// are of replicas, or else of bytes.

@@ -22,29 +22,6 @@ std::string draw_bar(std::int64_t part, std::int64_t whole, int width) {
   return std::string(filled, '#') + std::string(width - filled, '.');
 }
 
-std::string before_and_after(const std::string& before, const std::string& after) {
-  return before == after ? before : before + " -> " + after;
-}
-
-std::string describe_cost(const PlanSummary& summary) {
-  if (summary.partitions_changed == 0) {
-    return fmt::format("Nothing to move: no change to {}.",
-                       counted(summary.partitions, "partition"));
-  }
-  std::string copies = counted(summary.copies, "copy", "copies");
-  if (summary.copies > 0) {
-    copies += fmt::format(" ({})", summary.bytes ? format_bytes(*summary.bytes) : "size unknown");
-  }
-  std::string text = fmt::format("Changes {} of {}: {}, {}, {}.", summary.partitions_changed,
-                                 counted(summary.partitions, "partition"), copies,
-                                 counted(summary.removals, "removal"),
-                                 counted(summary.leader_changes, "new preferred leader"));
-  if (summary.copies == 0 || summary.bytes.value_or(0) == 0) return text;
-  if (!summary.duration_ms) return text + "\nWithout --throttle, copies run at full speed.";
-  return text + fmt::format("\nTime at {} per broker: about {}, and longer under writes.",
-                            format_rate(*summary.throttle), format_duration(*summary.duration_ms));
-}
-
 std::string broker_table(const PlanSummary& summary, bool bars_of_bytes) {
   const auto measure = [&](const BrokerLoad& load) {
     return bars_of_bytes ? load.bytes.value_or(0) : load.replicas;
@@ -164,6 +141,29 @@ void show_blocked(Context& context, const BlockedMoves& group) {
 }
 
 }  // namespace
+
+std::string before_and_after(const std::string& before, const std::string& after) {
+  return before == after ? before : before + " -> " + after;
+}
+
+std::string describe_cost(const PlanSummary& summary) {
+  if (summary.partitions_changed == 0) {
+    return fmt::format("Nothing to move: no change to {}.",
+                       counted(summary.partitions, "partition"));
+  }
+  std::string copies = counted(summary.copies, "copy", "copies");
+  if (summary.copies > 0) {
+    copies += fmt::format(" ({})", summary.bytes ? format_bytes(*summary.bytes) : "size unknown");
+  }
+  std::string text = fmt::format("Changes {} of {}: {}, {}, {}.", summary.partitions_changed,
+                                 counted(summary.partitions, "partition"), copies,
+                                 counted(summary.removals, "removal"),
+                                 counted(summary.leader_changes, "new preferred leader"));
+  if (summary.copies == 0 || summary.bytes.value_or(0) == 0) return text;
+  if (!summary.duration_ms) return text + "\nWithout --throttle, copies run at full speed.";
+  return text + fmt::format("\nTime at {} per broker: about {}, and longer under writes.",
+                            format_rate(*summary.throttle), format_duration(*summary.duration_ms));
+}
 
 void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_of_bytes) {
   context.note("\n{}\n\n{}", describe_cost(summary), broker_table(summary, bars_of_bytes));

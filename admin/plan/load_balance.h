@@ -1,0 +1,12 @@
+#pragma once
+
+#include "admin/plan/load_model.h"
+
+namespace regent {
+
+/// Meets Balance::load. Reads `plan.current`, and fills in the plan's `load` and its warnings.
+/// Fails as `unsafe` if the copies that the goal forces exceed the disks or goal.max_bytes.
+Result<Arrangement> balance_load(const Snapshot& snapshot, const Goal& goal, const Problem& problem,
+                                 Plan& plan);
+
+}  // namespace regent
