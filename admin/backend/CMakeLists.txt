@@ -1,2 +1,2 @@
-regent_library(backend PUBLIC regent_http regent_kafka_client regent_rules regent_snapshot_json)
+regent_library(backend PUBLIC regent_http regent_records regent_rules regent_snapshot_json)
 regent_optimise_less(regent_backend 1)

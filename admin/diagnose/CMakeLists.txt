@@ -1,1 +1,1 @@
-regent_library(diagnose PUBLIC regent_rules PRIVATE regent_plan)
+regent_library(diagnose PUBLIC regent_rules PRIVATE regent_measure regent_plan)

@@ -17,6 +17,7 @@ bool only_reads(wire::ApiKey key) {
     case describe_share_group_offsets:
     case describe_topic_partitions:
     case describe_transactions:
+    case fetch:
     case find_coordinator:
     case list_groups:
     case list_offsets:

@@ -3,6 +3,7 @@
 // A typed request as the untyped parts of the client see it.
 
 #include <algorithm>
+#include <memory>
 
 #include "cluster/base/time.h"
 #include "cluster/wire/codec.h"
@@ -38,7 +39,8 @@ bool may_change(const Request& request) {
   return !only_reads(Request::api.key);
 }
 
-/// `request` and `response` must outlive the call. Record data would dangle, so not for Fetch.
+/// `request` and `response` must outlive the call. A response with record data needs a `frame`
+/// member, a shared_ptr that keeps the bytes into which the data points.
 template <class Request>
 KafkaCall call_for(const Request& request, typename Request::Response& response,
                    AskOptions options) {
@@ -52,8 +54,14 @@ KafkaCall call_for(const Request& request, typename Request::Response& response,
             return wire::encode_request(request, version, correlation_id, "regent");
           },
           [&response](ByteView frame, wire::Version version) -> Result<Duration> {
+            std::shared_ptr<const Bytes> kept;
+            if constexpr (requires { response.frame; }) {
+              kept = std::make_shared<const Bytes>(frame);
+              frame = *kept;
+            }
             REGENT_ASSIGN(decoded, wire::decode_response<Response>(frame, version));
             response = std::move(decoded);
+            if constexpr (requires { response.frame; }) response.frame = kept;
             if constexpr (requires { response.throttle_time_ms; }) {
               return Duration(response.throttle_time_ms);
             }

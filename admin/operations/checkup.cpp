@@ -26,6 +26,8 @@ SnapshotRequest everything_for_checks(std::optional<std::string> topic) {
   SnapshotRequest request{.statuses = true, .topic = std::move(topic)};
   request.signals = true;
   request.rates_over = default_rate_window;
+  request.groups = true;
+  request.watch = {1s, 1s};
   return request;
 }
 

@@ -62,14 +62,4 @@ Lagging lagging_replicas(const Snapshot& snapshot) {
   return lagging;
 }
 
-std::optional<std::string> rehearsal_directory(const Metadata& metadata) {
-  for (const auto& entry : metadata.brokers) {
-    const ConfigMap& configs = entry.second.file_configs;
-    if (const auto found = configs.find("regent.rehearsal.dir"); found != configs.end()) {
-      return found->second;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace regent

@@ -26,7 +26,4 @@ struct Lagging {
 /// those that waiting will not bring back: in a failed directory, or without a leader to follow.
 Lagging lagging_replicas(const Snapshot& snapshot);
 
-/// The directory of the local cluster, if this is a rehearsal.
-std::optional<std::string> rehearsal_directory(const Metadata& metadata);
-
 }  // namespace regent

@@ -1,7 +1,7 @@
 #include "admin/records/group_offsets.h"
 
 #include "cluster/base/text.h"
-#include "cluster/wire/offset_fetch.h"
+#include "cluster/wire/offset_fetch_batch.h"
 #include "cluster/wire/share_groups.h"
 
 namespace regent {
@@ -17,11 +17,7 @@ std::string reading_offsets_of(const std::string& group) {
   return fmt::format("read the offsets of group '{}'", printable(group));
 }
 
-Status fetch_commits_at(KafkaClient& client, BrokerId broker, const std::string& group,
-                        PositionTally& tally) {
-  constexpr wire::Version asks_for_all = 2;
-  REGENT_ASSIGN(response, client.ask(broker, wire::OffsetFetchRequest{group},
-                                     {.least_version = asks_for_all}));
+void file_commits(const std::string& group, const auto& response, PositionTally& tally) {
   wire::KafkaError error = response.error;
   GroupOffsets offsets;
   for_each_partition(response.topics, [&](const TopicPartition& partition, const auto& answer) {
@@ -29,6 +25,27 @@ Status fetch_commits_at(KafkaClient& client, BrokerId broker, const std::string&
     if (answer.offset >= 0) offsets[partition] = {answer.offset, answer.leader_epoch};
   });
   tally.answered(group, error, reading_offsets_of(group), {std::move(offsets)});
+}
+
+/// Kafka takes several groups in one request from 3.0 on.
+Status fetch_commits_at(KafkaClient& client, BrokerId broker,
+                        const std::vector<std::string>& groups, PositionTally& tally) {
+  if (groups.size() > 1) {
+    wire::OffsetFetchBatch request;
+    for (const std::string& group : groups) request.groups.push_back({group});
+    const auto response = client.ask(broker, request);
+    if (response) {
+      for (const auto& group : response->groups) file_commits(group.name, group, tally);
+      return {};
+    }
+    if (response.error().code != ErrorCode::unsupported) return response.error();
+  }
+  constexpr wire::Version asks_for_all = 2;
+  for (const std::string& group : groups) {
+    REGENT_ASSIGN(response, client.ask(broker, wire::OffsetFetchRequest{group},
+                                       {.least_version = asks_for_all}));
+    file_commits(group, response, tally);
+  }
   return {};
 }
 
@@ -93,11 +110,7 @@ Answers<std::string, GroupPosition> fetch_group_positions(const RetryingClient& 
     for (const std::string& group : its_groups) {
       (groups.at(group) == GroupKind::share ? sharing : committing).push_back(group);
     }
-    Status asked;
-    for (const std::string& group : committing) {
-      if (asked) asked = fetch_commits_at(kafka.client, broker, group, tally);
-    }
-    note_failure(committing, asked);
+    note_failure(committing, fetch_commits_at(kafka.client, broker, committing, tally));
     if (!sharing.empty())
       note_failure(sharing, fetch_start_offsets_at(kafka, broker, sharing, tally));
     return {};

@@ -49,10 +49,16 @@ bool is_within(GroupScope scope, GroupKind kind, const std::string& protocol_typ
   return protocol_type.empty() || protocol_type == "consumer";
 }
 
-Result<ListingAttempt> attempt_listing(KafkaClient& client, GroupScope scope) {
+Result<ListingAttempt> attempt_listing(const RetryingClient& kafka, GroupScope scope) {
+  KafkaClient& client = kafka.client;
   ListingAttempt attempt;
   std::vector<Error>& gaps = attempt.listing.gaps;
   REGENT_ASSIGN(requests, listing_requests(client, gaps));
+  for (const BrokerId id : kafka.silent) {
+    if (requests.erase(id) == 0) continue;
+    gaps.push_back(fail(ErrorCode::broker_down,
+                        "cannot list the groups of broker {}: it does not answer", id));
+  }
   std::map<std::string, ListedGroup> groups;
   for (const auto& [broker, response] : client.ask_each(requests)) {
     const std::string action = fmt::format("list the groups of broker {}", broker);
@@ -95,7 +101,7 @@ Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope
   // All brokers are asked again, since the groups of one that failed move to the others.
   GroupListing listing;
   for (Rounds rounds(kafka.retry_time); rounds.next();) {
-    REGENT_ASSIGN(attempt, attempt_listing(kafka.client, scope));
+    REGENT_ASSIGN(attempt, attempt_listing(kafka, scope));
     listing = std::move(attempt.listing);
     if (!attempt.may_improve) break;
   }

@@ -15,6 +15,7 @@ struct RetryingClient {
   KafkaClient& client;
   /// Enough for a failover on Regent, and short enough that an outage is reported promptly.
   Duration retry_time = 3s;
+  BrokerList silent = {};  ///< Known not to answer, so that listing groups need not wait for them.
 };
 
 /// Paces the rounds of a retry loop, up to a deadline.

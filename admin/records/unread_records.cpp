@@ -6,20 +6,6 @@
 namespace regent {
 namespace {
 
-/// Without Describe on the cluster, Kafka silently lists only the groups that the client may
-/// describe (KafkaApis). Releases before 2.8 lack DescribeCluster, so this cannot be checked there.
-Status check_no_group_is_hidden(KafkaClient& client) {
-  constexpr std::int32_t describe_operation = 1 << 8;
-  const auto cluster =
-      client.ask_any(wire::DescribeClusterRequest{.include_authorized_operations = true});
-  if (!cluster) return cluster.error().code == ErrorCode::unsupported ? Status() : cluster.error();
-  const std::int32_t allowed = cluster->authorized_operations;
-  if (allowed == wire::operations_not_reported || (allowed & describe_operation) != 0) return {};
-  return fail(ErrorCode::not_authorized,
-              "without Describe on the cluster, Kafka hides the groups that this client may not "
-              "describe");
-}
-
 void add_unread(UnreadRecords& unread, const std::string& group, const GroupPosition& position,
                 const std::map<TopicPartition, LogRange>& ranges) {
   std::map<TopicPartition, Error> unknown;
@@ -42,6 +28,18 @@ void add_unread(UnreadRecords& unread, const std::string& group, const GroupPosi
 }
 
 }  // namespace
+
+Status check_no_group_is_hidden(KafkaClient& client) {
+  constexpr std::int32_t describe_operation = 1 << 8;
+  const auto cluster =
+      client.ask_any(wire::DescribeClusterRequest{.include_authorized_operations = true});
+  if (!cluster) return cluster.error().code == ErrorCode::unsupported ? Status() : cluster.error();
+  const std::int32_t allowed = cluster->authorized_operations;
+  if (allowed == wire::operations_not_reported || (allowed & describe_operation) != 0) return {};
+  return fail(ErrorCode::not_authorized,
+              "without Describe on the cluster, Kafka hides the groups that this client may not "
+              "describe");
+}
 
 std::map<std::string, std::int64_t> UnreadRecords::totals() const {
   std::map<std::string, std::int64_t> sums;

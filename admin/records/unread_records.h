@@ -23,6 +23,10 @@ struct UnreadRecords {
   std::vector<Error> gaps() const;
 };
 
+/// Without Describe on the cluster, Kafka silently lists only the groups that the client may
+/// describe (KafkaApis). Releases before 2.8 lack DescribeCluster, so this cannot be checked there.
+Status check_no_group_is_hidden(KafkaClient& client);
+
 /// Which groups, of every kind, have not read these offsets, and which could not be asked. Each
 /// range must lie within its log. A group with no offset in a partition is no reader of it.
 UnreadRecords find_unread(const RetryingClient& kafka,

@@ -26,6 +26,12 @@ struct LogLine {
 
 inline constexpr Duration default_rate_window = std::chrono::minutes(15);
 
+/// How long logs and groups are watched, to measure what timestamps do not tell.
+struct WatchTime {
+  Duration least = 3s;
+  Duration most = 7s;  ///< If there are wrong clocks, or groups whose pace takes that long to see.
+};
+
 struct SnapshotRequest {
   /// Also ask every broker for its status: sizes, log ends, disks. Takes up to 1.5 s.
   bool statuses = false;
@@ -41,6 +47,17 @@ struct SnapshotRequest {
   bool probe_brokers = false;
   /// Also measure each partition's bytes in and out, over this span. Implies `statuses`.
   std::optional<Duration> rates_over;
+  /// Also list the groups and their lag (activity.h). Implies rates, by default over 15 minutes.
+  bool groups = false;
+  WatchTime watch = {};
+
+  bool measures() const { return rates_over || groups; }
+  /// The request with all that it implies.
+  SnapshotRequest in_full() const {
+    SnapshotRequest full = *this;
+    full.statuses = statuses || measures();
+    return full;
+  }
 };
 
 /// Where throttles were taken off.

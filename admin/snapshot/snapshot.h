@@ -23,6 +23,7 @@ REGENT_ENUM(ClusterKind, regent, apache_kafka)
 /// What a cluster would not tell for lack of permission.
 REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, quorum)
 
+struct Activity;
 struct Signals;
 
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
@@ -33,10 +34,17 @@ struct PartitionObservation {
   std::map<BrokerId, ReplicaStatus> replicas;
   /// Brokers that Kafka still lists as eligible to lead, though they are no longer replicas.
   BrokerList eligible_without_copy;
+  // These are read together with the rates.
+  std::optional<double> records_in_per_second;
+  std::optional<Offset> start_offset;
+  std::optional<Offset> end_offset;     ///< The high watermark.
+  std::optional<WallTime> first_write;  ///< Of the oldest record that it still has.
+  std::optional<WallTime> last_write;
 
   bool is_empty() const {
     return !size_bytes && !bytes_in_per_second && !bytes_out_per_second && replicas.empty() &&
-           eligible_without_copy.empty();
+           eligible_without_copy.empty() && !records_in_per_second && !start_offset &&
+           !end_offset && !first_write && !last_write;
   }
 };
 
@@ -73,6 +81,7 @@ struct Snapshot {
   std::map<BrokerId, std::vector<std::string>> failed_log_dirs;
   /// Those of `unreachable` that are up, but lack the listener through which the tools connected.
   BrokerList without_listener;
+  std::shared_ptr<const Activity> activity;  ///< See activity.h. Null unless rates were measured.
 
   bool can(Capability capability) const { return capabilities.contains(capability); }
   bool is_kafka() const { return kind == ClusterKind::apache_kafka; }

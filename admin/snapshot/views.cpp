@@ -1,5 +1,6 @@
 #include "admin/snapshot/views.h"
 
+#include "admin/snapshot/activity.h"
 #include "admin/snapshot/signals.h"
 #include "cluster/base/bytes.h"
 
@@ -57,6 +58,13 @@ Snapshot narrowed_to(const Snapshot& snapshot, std::string_view topic) {
     std::erase_if(signals.timestamps, is_elsewhere);
     std::erase_if(signals.producers, is_elsewhere);
     narrow.signals = std::make_shared<const Signals>(std::move(signals));
+  }
+  if (snapshot.activity && snapshot.activity->groups) {
+    Activity activity = *snapshot.activity;
+    for (GroupActivity& group : *activity.groups) {
+      std::erase_if(group.offsets, [&](const auto& each) { return each.topic != topic; });
+    }
+    narrow.activity = std::make_shared<const Activity>(std::move(activity));
   }
   std::erase_if(narrow.metadata.topics, [&](const auto& entry) { return entry.first != topic; });
   std::erase_if(narrow.metadata.topic_names,

@@ -64,8 +64,13 @@ std::string contradiction_in(const PartitionEntry& entry) {
   if (is_all(entry.removing) || is_all(state.removing())) return "every replica is being removed";
   if (entry.observed.size_bytes.value_or(0) < 0) return "its size is negative";
   if (entry.observed.bytes_in_per_second.value_or(0) < 0 ||
-      entry.observed.bytes_out_per_second.value_or(0) < 0) {
+      entry.observed.bytes_out_per_second.value_or(0) < 0 ||
+      entry.observed.records_in_per_second.value_or(0) < 0) {
     return "a rate of it is negative";
+  }
+  if (entry.observed.start_offset.value_or(0) < 0) return "its start_offset is negative";
+  if (entry.observed.end_offset.value_or(INT64_MAX) < entry.observed.start_offset.value_or(0)) {
+    return "its end_offset is before its start";
   }
   return state.min_isr < 1 ? "its min_isr is below 1" : "";
 }
@@ -86,6 +91,11 @@ Result<PartitionEntry> read_partition_entry(const Json& json) {
   REGENT_TRY(read_json_key(json, "size_bytes", entry.observed.size_bytes));
   REGENT_TRY(read_json_key(json, "bytes_in_per_second", entry.observed.bytes_in_per_second));
   REGENT_TRY(read_json_key(json, "bytes_out_per_second", entry.observed.bytes_out_per_second));
+  REGENT_TRY(read_json_key(json, "records_in_per_second", entry.observed.records_in_per_second));
+  REGENT_TRY(read_json_key(json, "start_offset", entry.observed.start_offset));
+  REGENT_TRY(read_json_key(json, "end_offset", entry.observed.end_offset));
+  REGENT_TRY(read_json_key(json, "first_write", entry.observed.first_write));
+  REGENT_TRY(read_json_key(json, "last_write", entry.observed.last_write));
   REGENT_TRY(read_json_key(json, "eligible_without_copy", entry.observed.eligible_without_copy));
   if (const auto logs = json.find("logs"); logs != json.end()) {
     const Status read = read_replica_logs(*logs, entry.observed);

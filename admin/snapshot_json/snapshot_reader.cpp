@@ -1,5 +1,7 @@
 #include "admin/rules/rules.h"
+#include "admin/snapshot/activity.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/reports.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
@@ -76,6 +78,27 @@ Result<Json> parse_document(std::string_view text, std::vector<PartitionEntry>& 
   return document;
 }
 
+/// Drops offsets in partitions that the document lacks, as a file that was cut down to a topic
+/// does.
+Status put_groups_in_order(std::vector<GroupActivity>& groups, const Metadata& metadata) {
+  std::ranges::sort(groups, {}, &GroupActivity::name);
+  const auto twice = std::ranges::adjacent_find(groups, {}, &GroupActivity::name);
+  if (twice != groups.end()) {
+    return fail(ErrorCode::invalid_input, "group '{}' is listed twice", printable(twice->name));
+  }
+  const auto place = [](const GroupProgress& each) { return std::tie(each.topic, each.partition); };
+  for (GroupActivity& group : groups) {
+    std::erase_if(group.offsets,
+                  [&](auto& it) { return metadata.partition(it.name()) == nullptr; });
+    std::ranges::sort(group.offsets, {}, place);
+    const auto again = std::ranges::adjacent_find(group.offsets, {}, place);
+    if (again == group.offsets.end()) continue;
+    return fail(ErrorCode::invalid_input, "group '{}' has two offsets in {}", printable(group.name),
+                printable(to_string(again->name())));
+  }
+  return {};
+}
+
 class SnapshotReader {
  public:
   explicit SnapshotReader(bool check) : check_(check) {}
@@ -92,6 +115,7 @@ class SnapshotReader {
     REGENT_TRY(check_job_numbers());
     REGENT_TRY(add_partitions());
     REGENT_TRY(check_job_numbers());  // Moves may have implied one more.
+    REGENT_TRY(read_activity(document));
     if (!document.contains("controller")) {
       for (const auto& [id, broker] : metadata_.brokers) {
         if (!snapshot_.controller && broker.is_up()) snapshot_.controller = id;
@@ -147,6 +171,18 @@ class SnapshotReader {
     REGENT_TRY(read_json_key(document, "capabilities", capabilities));
     if (!snapshot_.is_kafka()) snapshot_.capabilities = all_capabilities();
     if (capabilities) snapshot_.capabilities = capabilities_named(*capabilities);
+    return {};
+  }
+
+  Status read_activity(const Json& document) {
+    if (!document.contains("window_ms") && !document.contains("groups")) return {};
+    Activity activity{default_rate_window};
+    REGENT_TRY(read_json(document, activity));
+    if (activity.window_ms <= 0ms) {
+      return fail(ErrorCode::invalid_input, "window_ms: expected more than 0");
+    }
+    if (activity.groups) REGENT_TRY(put_groups_in_order(*activity.groups, metadata_));
+    snapshot_.activity = std::make_shared<const Activity>(std::move(activity));
     return {};
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/rules/rules.h"
+#include "admin/snapshot/activity.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
@@ -86,6 +87,11 @@ class PartitionWriter {
     field("size_bytes", observed.size_bytes);
     field_if_set("bytes_in_per_second", observed.bytes_in_per_second);
     field_if_set("bytes_out_per_second", observed.bytes_out_per_second);
+    field_if_set("records_in_per_second", observed.records_in_per_second);
+    field_if_set("start_offset", observed.start_offset);
+    field_if_set("end_offset", observed.end_offset);
+    field_if_set("first_write", observed.first_write);
+    field_if_set("last_write", observed.last_write);
     // Omit min_isr if the configs imply it, so that editing the configs in a file takes effect.
     if (state.min_isr != implied_min_isr) field("min_isr", state.min_isr);
     field_if_set("elr", state.elr);
@@ -209,6 +215,18 @@ void write_list(std::string& text, std::string_view key, const Map& items, Entry
   text += ']';
 }
 
+void write_activity(std::string& text, const Activity& activity) {
+  text += fmt::format(",\n \"window_ms\":{},\"group_gaps\":{}", activity.window_ms.count(),
+                      json_text(activity.group_gaps));
+  if (!activity.groups) return;
+  text += ",\n \"groups\":[";
+  for (const GroupActivity& group : *activity.groups) {
+    start_entry_line(text);
+    append_json(text, group);
+  }
+  text += ']';
+}
+
 }  // namespace
 
 ConfigMap cluster_wide_configs(const Metadata& metadata) {
@@ -228,6 +246,7 @@ std::string snapshot_to_json(const Snapshot& snapshot) {
   write_list(text, "topics", metadata.topics,
              [&](const Topic& topic) { return topic_entry(snapshot, topic); });
   write_list(text, "jobs", metadata.jobs, [&](const Job& job) { return job_entry(metadata, job); });
+  if (snapshot.activity) write_activity(text, *snapshot.activity);
 
   text += ",\n \"partitions\":[";
   PartitionWriter writer(text, snapshot.is_kafka());

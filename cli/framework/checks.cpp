@@ -53,6 +53,17 @@ Result<Snapshot> snapshot_of_named_topic(Context& context, bool statuses) {
   return std::move(snapshot);
 }
 
+Result<Duration> rate_window(const Context& context) {
+  const std::optional<Duration> window = context.args()[flags::window];
+  if (!window) return default_rate_window;
+  if (context.offline()) {
+    return usage_error(
+        "--window cannot change the rates in a file; give it to regent snapshot when saving one");
+  }
+  if (*window < 1s || *window > 24h * 366) return usage_error("--window must be from 1s to 366d");
+  return *window;
+}
+
 Result<Price> agree_to_price(Context& context, const Snapshot& snapshot,
                              const std::vector<AdminRequest>& requests,
                              const std::optional<std::string>& other_reason) {

@@ -26,6 +26,10 @@ Result<Snapshot> snapshot_of_named_topic(Context& context, bool statuses = false
 /// Asks for the cluster without its topics, which is a small answer. No topic has an empty name.
 inline SnapshotRequest without_topics() { return {.topic = ""}; }
 
+/// --window, or its default. A saved snapshot has the rates that it was taken with, so with
+/// --snapshot the flag is invalid_usage.
+Result<Duration> rate_window(const Context& context);
+
 /// Shows on stderr what the requests would destroy and, unless that is nothing, asks for a yes.
 /// A request that the cluster would refuse is refused first. `other_reason` is a sentence that
 /// makes it ask in any case. `snapshot` should have statuses, or the bytes stay unknown.

@@ -108,6 +108,8 @@ constexpr TextFlag admin_config{"--admin.config", "FILE", "Kafka's name for --co
 constexpr TextFlag topic{"--topic", "T", "This topic"};
 constexpr RequiredBrokerFlag broker{"--broker", "N", "The broker"};
 constexpr RateFlag throttle{"--throttle", "RATE", "Bytes a second for the copies, per broker"};
+constexpr DurationFlag window{"--window", "DURATION",
+                              "The span over which rates are measured (default 15m)"};
 constexpr Toggle force{"--force", "Go ahead where a check fails"};
 constexpr Toggle wait{"--wait", "Wait until it is done"};
 }  // namespace flags

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "admin/snapshot/rehearsed_load.h"
 #include "cli/framework/format.h"
 #include "cli/framework/units.h"
 #include "cli/local/ports.h"
@@ -123,7 +124,7 @@ std::vector<fs::path> LocalCluster::own_entries() const {
   for (fs::directory_iterator entry(dir_, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
     if (entry->path() == record_file() || name == "metadata" || name == "zookeeper" ||
-        broker_of_folder(entry->path())) {
+        name == rehearsed_load_file || broker_of_folder(entry->path())) {
       entries.push_back(entry->path());
     }
   }

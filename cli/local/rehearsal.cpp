@@ -5,6 +5,7 @@
 #include "admin/input/snapshot_file.h"
 #include "admin/rules/kafka_releases.h"
 #include "admin/rules/rules.h"
+#include "admin/snapshot/rehearsed_load.h"
 #include "admin/snapshot_json/snapshot_json.h"
 #include "admin/transfer/offline_store.h"
 #include "cli/framework/format.h"
@@ -101,6 +102,11 @@ Status Rehearsal::fail_disks(const LocalCluster& cluster) const {
                                 dump_json(as_json(disk))));
   }
   return {};
+}
+
+Status Rehearsal::save_load(const LocalCluster& cluster) const {
+  return write_local_file(cluster.dir() / rehearsed_load_file,
+                          snapshot_to_json(load_to_rehearse(snapshot_)));
 }
 
 // The brokers that were down have run once by now, so that starting one later is a restart and not

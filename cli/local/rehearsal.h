@@ -19,6 +19,9 @@ class Rehearsal {
   /// Before the brokers first start: tells each what it has lost to a failed log directory.
   Status fail_disks(const LocalCluster& cluster) const;
 
+  /// Saves the sizes, rates and groups, where the tools will find them.
+  Status save_load(const LocalCluster& cluster) const;
+
   /// Takes a new cluster with every broker registered, stops the brokers that were down, and gives
   /// it the snapshot's topics, leaders, configs and moves. Yields the cluster's id.
   Result<std::string> stage(const LocalCluster& cluster, Duration timeout) const;

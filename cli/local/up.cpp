@@ -75,7 +75,9 @@ Status write_new_cluster(const Arguments& args, const UpRequest& request, LocalC
     REGENT_ASSIGN(admin_port, ports.pick());
     REGENT_TRY(cluster.add_broker(id, port++, admin_port, file));
   }
-  return request.rehearsal ? request.rehearsal->fail_disks(cluster) : Status();
+  if (!request.rehearsal) return {};
+  REGENT_TRY(request.rehearsal->save_load(cluster));
+  return request.rehearsal->fail_disks(cluster);
 }
 
 Status create_cluster(const Arguments& args, const UpRequest& request, LocalCluster& cluster) {

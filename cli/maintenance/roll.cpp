@@ -5,6 +5,7 @@
 #include "admin/operations/roll.h"
 #include "admin/operations/roll_order.h"
 #include "admin/operations/roll_state.h"
+#include "admin/snapshot/rehearsed_load.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/framework/connection.h"

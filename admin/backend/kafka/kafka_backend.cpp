@@ -3,6 +3,7 @@
 #include "admin/backend/kafka/config_requests.h"
 #include "admin/backend/kafka/propagation.h"
 #include "admin/backend/kafka/throttles.h"
+#include "admin/backend/measuring/load_meter.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/describe_cluster.h"
@@ -40,7 +41,9 @@ class KafkaBackend final : public Backend {
 
   Result<Snapshot> snapshot(const SnapshotRequest& request) override {
     if (request.job) return lacking(Capability::jobs);
-    return read_kafka_snapshot(session_, request);
+    REGENT_ASSIGN(taken, read_kafka_snapshot(session_, request.in_full()));
+    load_meter_.complete(*this, request.in_full(), taken);
+    return std::move(taken);
   }
 
   Result<AdminReply> submit(const AdminRequest& request) override {
@@ -116,6 +119,7 @@ class KafkaBackend final : public Backend {
  private:
   KafkaSession session_;
   ClusterIdentity identity_;
+  LoadMeter load_meter_{[this](std::string_view message) { session_.warn(std::string(message)); }};
 };
 
 }  // namespace

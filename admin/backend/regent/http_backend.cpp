@@ -1,5 +1,6 @@
 #include "admin/backend/connect.h"
 #include "admin/backend/kafka/kafka_backend.h"
+#include "admin/backend/measuring/load_meter.h"
 #include "admin/backend/polling.h"
 #include "admin/backend/regent/admin_client.h"
 #include "admin/kafka/client.h"
@@ -36,7 +37,8 @@ class HttpBackend final : public Backend {
 
   const ClusterIdentity& identity() const override { return identity_; }
 
-  Result<Snapshot> snapshot(const SnapshotRequest& wanted) override {
+  Result<Snapshot> snapshot(const SnapshotRequest& asked) override {
+    const SnapshotRequest wanted = asked.in_full();
     HttpRequest request{.path = "/v1/snapshot"};
     request.query.emplace("statuses", wanted.statuses ? "true" : "false");
     if (wanted.topic) request.query.emplace("topic", *wanted.topic);
@@ -45,6 +47,7 @@ class HttpBackend final : public Backend {
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
     if (taken && taken->stale) client_.reselect_broker();
     if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
+    if (taken) load_meter_.complete(*this, wanted, *taken);
     return taken;
   }
 
@@ -175,6 +178,7 @@ class HttpBackend final : public Backend {
   ConnectOptions options_;
   std::unique_ptr<KafkaClient> kafka_;
   ClusterIdentity identity_;
+  LoadMeter load_meter_{options_.warn};
 };
 
 }  // namespace

@@ -6,7 +6,7 @@ from harness.schemas import has_schema, validate
 from harness.waiting import DEADLINE, wait_until
 
 # For doctor: how full this machine's disk is has no bearing on a test.
-IGNORE_OWN_DISK = ("--ignore", "disk_nearly_full")
+IGNORE_OWN_DISK = ("--ignore", "disk_nearly_full,disk_filling")
 
 
 class Client:
@@ -72,7 +72,7 @@ class Client:
         self.regent("topics", "--create", "--topic", topic, *words)
 
     def snapshot(self):
-        return json.loads(self.regent("snapshot").stdout)
+        return json.loads(self.regent("snapshot", "--quick").stdout)
 
     def wait_for_snapshot(self, condition, what="the cluster", timeout=DEADLINE):
         """Returns the first snapshot that is not stale and satisfies `condition`."""

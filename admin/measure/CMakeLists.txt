@@ -1,0 +1,1 @@
+regent_library(measure PUBLIC regent_base)
