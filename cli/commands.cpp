@@ -1,4 +1,5 @@
 #include "cli/configs/configs.h"
+#include "cli/contexts/contexts.h"
 #include "cli/diagnosis/diagnosis.h"
 #include "cli/elections/elections.h"
 #include "cli/framework/program.h"
@@ -21,6 +22,7 @@ std::vector<Command> all_commands() {
       metadata_command(), offsets_command(),      quorum_command(),         reassign_command(),
       roll_command(),     shutdown_command(),     snapshot_command(),       topics_command(),
       unclean_command(),  undrain_command(),      whatif_command()};
+  commands.insert(commands.begin() + 1, contexts_command());
   add_stand_ins(commands);
   return commands;
 }

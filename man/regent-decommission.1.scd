@@ -33,8 +33,9 @@ again.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which
+*regent*(1) describes.
 
 # EXAMPLES
 

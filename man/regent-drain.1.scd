@@ -28,8 +28,8 @@ after creating topics, which Kafka may give to the drained broker.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output* and *--dry-run*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output* and *--dry-run*, which *regent*(1) describes.
 
 # EXAMPLES
 

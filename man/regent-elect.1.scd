@@ -60,8 +60,9 @@ unclean election without *--yes*.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--dry-run* and *--yes*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output*, *--dry-run* and *--yes*, which *regent*(1)
+describes.
 
 # EXAMPLES
 

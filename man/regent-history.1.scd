@@ -30,8 +30,8 @@ Lists changes oldest first, each with why it was made and who asked for it. Abou
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*, which *regent*(1) describes.
 
 # EXAMPLES
 

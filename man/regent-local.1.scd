@@ -91,8 +91,8 @@ Every command is safe to repeat.
 
 # COMMON OPTIONS
 
-All but *run* take *--output*, all but *up* take *--expect-cluster-id*, and all but *status* and
-*run* take *--timeout*, by default 60s. See *regent*(1).
+All but *run* take *--output*, all but *up* take *--context* and *--expect-cluster-id*, and all but
+*status* and *run* take *--timeout*, by default 60s. See *regent*(1).
 
 # EXAMPLES
 

@@ -26,8 +26,8 @@ free space. If a broker that holds replicas is down, it is named, and the comman
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*, which *regent*(1) describes.
 
 # EXAMPLES
 

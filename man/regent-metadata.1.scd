@@ -46,7 +46,7 @@ assign to them into _regent-set-aside_; import lists those, and needs *--yes*.
 
 # COMMON OPTIONS
 
-Both take *--expect-cluster-id*, *--timeout* and *--output*; *export* takes
+Both take *--context*, *--expect-cluster-id*, *--timeout* and *--output*; *export* takes
 *--bootstrap-server*, *--admin-url* and *--command-config*, and *import* takes *--dry-run* and
 *--yes*. See *regent*(1).
 

@@ -34,8 +34,8 @@ that it cannot read are named on stderr, and it exits with 4.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*, which *regent*(1) describes.
 
 # EXAMPLES
 

@@ -35,9 +35,9 @@ one, add first.
 
 # COMMON OPTIONS
 
-All take *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*; *status* takes *--snapshot*, and the others *--dry-run*. See
-*regent*(1).
+All take *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*; *status* takes *--snapshot*, and the others
+*--dry-run*. See *regent*(1).
 
 # EXAMPLES
 

@@ -116,8 +116,9 @@ blocked, and 4 when a partition is not where the plan says.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output*, *--snapshot*, *--dry-run* and *--yes*, which
+*regent*(1) describes.
 
 # EXAMPLES
 

@@ -43,8 +43,9 @@ and it carries on.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output*, *--snapshot* and *--dry-run*, which *regent*(1)
+describes.
 
 # EXAMPLES
 

@@ -24,8 +24,8 @@ plan take it as *--snapshot*, and *regent-local*(1) starts a copy of the cluster
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output* and *--snapshot*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output* and *--snapshot*, which *regent*(1) describes.
 
 # EXAMPLES
 

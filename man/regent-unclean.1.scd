@@ -48,9 +48,9 @@ replica that may lack acknowledged records, without being asked.
 
 # COMMON OPTIONS
 
-All take *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*; *status* takes *--snapshot*, and the others *--dry-run* and *--yes*.
-See *regent*(1).
+All take *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*; *status* takes *--snapshot*, and the others
+*--dry-run* and *--yes*. See *regent*(1).
 
 # EXAMPLES
 

@@ -28,8 +28,8 @@ code is 3 if it is not yet in sync everywhere.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output* and *--dry-run*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output* and *--dry-run*, which *regent*(1) describes.
 
 # EXAMPLES
 

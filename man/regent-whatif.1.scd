@@ -28,8 +28,8 @@ that would move. It changes nothing.
 
 # COMMON OPTIONS
 
-It takes *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout*, *--output* and *--snapshot*, which *regent*(1) describes.
+It takes *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout*, *--output* and *--snapshot*, which *regent*(1) describes.
 
 # EXAMPLES
 

@@ -40,6 +40,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-quorum*(1), *regent-metadata*(1)
 	The metadata store of Regent's brokers.
 
+*regent-contexts*(1)
+	Names for your clusters.
+
 *regent-local*(1)
 	A cluster on this machine, to try things or to rehearse.
 
@@ -47,10 +50,14 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 
 Each command's page says which of these it takes.
 
+*--context* _CONTEXT_
+	Use the addresses and login that *regent-contexts*(1) keeps under this name, and refuse any other
+	cluster. With *--snapshot*, or a local or stopped cluster, only the cluster's id is checked.
+
 *--bootstrap-server* _HOST:PORT,..._
 	The Kafka ports of some brokers; one that answers is enough. Without it,
-	*REGENT_BOOTSTRAP_SERVER* is tried, then *bootstrap.servers* in the command config, then
-	localhost:9092.
+	*REGENT_BOOTSTRAP_SERVER* is tried, then *bootstrap.servers* in the command config, then the
+	context in use, then localhost:9092.
 
 *--admin-url* _URL_
 	Skip the Kafka port, and use this admin API of a Regent broker.
@@ -106,8 +113,15 @@ A _DURATION_ has a unit, as in 250ms, 1h30m or 7d. A _RATE_ is in bytes a second
 
 # ENVIRONMENT
 
-*REGENT_BOOTSTRAP_SERVER*, *REGENT_COMMAND_CONFIG*, *REGENT_CLUSTER_ID*
-	The defaults of *--bootstrap-server*, *--command-config* and *--expect-cluster-id*.
+*REGENT_CONTEXT*, *REGENT_BOOTSTRAP_SERVER*, *REGENT_COMMAND_CONFIG*, *REGENT_CLUSTER_ID*
+	The defaults of *--context*, *--bootstrap-server*, *--command-config* and *--expect-cluster-id*.
+
+*NO_COLOR*, *TERM*
+	On a terminal, text is fitted to the width and coloured. There is no colour if *NO_COLOR* is set,
+	and no escape sequence at all if *TERM* is dumb.
+
+*XDG_CONFIG_HOME*
+	Where contexts are kept; by default _~/.config_.
 
 *XDG_STATE_HOME*
 	Where unfinished rolls, and throttle rates to be restored on Apache Kafka, are saved; by default

@@ -19,6 +19,8 @@ struct ConnectOptions {
   /// Receives printable warnings from calls that still succeed.
   Callback<std::string_view> warn = [](std::string_view) {};
   Credentials credentials;
+  /// Receives the cluster's id before each request that may change the cluster is sent.
+  Callback<std::string_view> before_change = [](std::string_view) {};
 };
 
 /// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own

@@ -34,7 +34,9 @@ CommandWriter::CommandWriter(const Snapshot& snapshot, std::string connection) {
   if (connection.empty()) connection = connection_to(snapshot);
   if (!connection.empty()) cluster_flags_ = " " + connection;
   const std::string& id = snapshot.metadata.cluster.id;
-  if (!id.empty()) cluster_flags_ += " " + flag("--expect-cluster-id", id);
+  // A context refuses other clusters by itself.
+  if (!id.empty() && !connection.starts_with("--context "))
+    cluster_flags_ += " " + flag("--expect-cluster-id", id);
 }
 
 std::string CommandWriter::regent(std::string_view words) const {

@@ -109,6 +109,10 @@ Status KafkaClient::choose_broker() {
   return {};
 }
 
+void KafkaClient::announce(const KafkaCall& call) const {
+  if (call.changes && !options_.read_only) options_.before_change(cluster_id());
+}
+
 Status KafkaClient::wait_until_unmuted(const KafkaConnection& connection) const {
   const auto pause = std::chrono::ceil<Duration>(connection.muted_until() - KafkaClock::now());
   if (pause > options_.timeout) {
@@ -181,6 +185,7 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
   const auto launch = calls.size() == 1 ? std::launch::deferred : std::launch::async;
   std::map<BrokerId, std::future<Status>> running;
   for (const auto& [id, call] : calls) {
+    announce(call);
     running[id] =
         std::async(launch, &KafkaClient::run_on, this, id, std::ref(links_[id]), std::cref(call));
   }
@@ -190,6 +195,7 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
 }
 
 Status KafkaClient::run_on_any(const KafkaCall& call) {
+  announce(call);
   const Duration wait = call.options.wait.value_or(options_.timeout);
   const Instant deadline = KafkaClock::now() + wait;
   constexpr int most_attempts = 3;

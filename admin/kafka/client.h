@@ -15,6 +15,8 @@ struct KafkaClientOptions {
   Duration timeout = 30s;                   ///< For the answer to one request.
   bool read_only = false;                   ///< Whatever may change the cluster is not sent.
   Credentials credentials;
+  /// Receives the cluster's id, on the caller's thread, before a change is sent.
+  Callback<std::string_view> before_change = [](std::string_view) {};
 };
 
 inline Endpoint endpoint_of(const wire::Node& node) {
@@ -99,6 +101,7 @@ class KafkaClient {
   explicit KafkaClient(KafkaClientOptions options) : options_(std::move(options)) {}
   void learn(const wire::MetadataResponse& cluster);
   Status choose_broker();
+  void announce(const KafkaCall& call) const;
   Status wait_until_unmuted(const KafkaConnection& connection) const;
   Status check_link(Link& link, Duration wait) const;
   Status send(Link& link, const KafkaCall& call, Duration wait) const;

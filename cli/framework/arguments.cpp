@@ -162,6 +162,9 @@ Result<Arguments> parse_arguments(const Invocation& call, const std::vector<std:
   Arguments arguments(std::move(values), std::move(operands));
   REGENT_TRY(arguments.at_most_one_of(
       {flags::bootstrap_server, flags::bootstrap_controller, flags::admin_url, flags::snapshot}));
+  // A context's login would be sent to that address before its cluster is known.
+  REGENT_TRY(arguments.excludes(
+      flags::context, {flags::bootstrap_server, flags::bootstrap_controller, flags::admin_url}));
   REGENT_TRY(arguments.at_most_one_of({flags::command_config, flags::admin_config}));
   return arguments;
 }
@@ -171,6 +174,13 @@ std::vector<std::string> Arguments::operator[](const RepeatedFlag& flag) const {
   if (!has(flag)) return texts;
   for (const FlagValue& each : values_.at(flag.name)) texts.push_back(std::get<std::string>(each));
   return texts;
+}
+
+void Arguments::use(NamedCluster cluster) {
+  values_[(cluster.admin_url ? flags::admin_url : flags::bootstrap_server).name] = {
+      cluster.address()};
+  values_[flags::expect_cluster_id.name] = {cluster.cluster_id};
+  named_cluster_ = std::move(cluster);
 }
 
 Result<FlagSpec> Arguments::exactly_one_of(const FlagList& flags) const {

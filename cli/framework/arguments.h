@@ -10,6 +10,18 @@ namespace regent {
 using FlagValue =
     std::variant<std::string, std::int32_t, std::int64_t, Duration, BrokerId, BrokerList>;
 
+/// A context: the user's name for a cluster. It has either kind of address.
+struct NamedCluster {
+  std::string name;
+  std::string cluster_id;
+  std::optional<std::string> bootstrap_server;
+  std::optional<std::string> admin_url;
+  std::optional<std::string> command_config;  ///< An absolute path.
+  REGENT_FIELDS(name, cluster_id, bootstrap_server, admin_url, command_config)
+
+  std::string address() const { return bootstrap_server.value_or(admin_url.value_or("")); }
+};
+
 /// A parsed command line. Every value has been checked against its flag's type.
 class Arguments {
  public:
@@ -37,6 +49,11 @@ class Arguments {
   std::vector<std::string> operator[](const RepeatedFlag& flag) const;
   const std::vector<std::string>& operands() const { return operands_; }
 
+  /// The context that the command runs in, once settle_named_cluster() has found it.
+  const std::optional<NamedCluster>& named_cluster() const { return named_cluster_; }
+  /// From now on the context's address and id read as if they had been given as flags.
+  void use(NamedCluster cluster);
+
   // Rules between flags. Each fails as invalid_usage.
 
   /// The one of `flags` that was given.
@@ -52,6 +69,7 @@ class Arguments {
 
   Values values_;
   std::vector<std::string> operands_;
+  std::optional<NamedCluster> named_cluster_;
 };
 
 }  // namespace regent

@@ -82,7 +82,7 @@ Result<Price> agree_to_price(Context& context, const Snapshot& snapshot,
   if (!will_ask && !other_reason) return price;
   const std::string action =
       fmt::format("{}This would happen on cluster {}.", other_reason ? *other_reason + " " : "",
-                  printable(snapshot.metadata.cluster.id));
+                  context.cluster_name(snapshot.metadata.cluster.id));
   REGENT_TRY(context.confirm(action, {{"price", as_json(price)}}));
   return price;
 }

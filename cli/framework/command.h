@@ -38,6 +38,7 @@ struct CommonOptions {
   bool yes = false;       ///< --yes
   bool timeout = false;   ///< --timeout, for a command without `cluster`
   bool output = true;     ///< --output
+  bool context = true;    ///< --context, for a command that takes --expect-cluster-id
 };
 
 /// An error is printed by the caller, and decides the exit code.

@@ -1,10 +1,10 @@
 #include "cli/framework/connection.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "admin/backend/connect.h"
 #include "admin/records/retrying_client.h"
+#include "cli/framework/named_clusters.h"
 #include "cli/framework/units.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/security_keys.h"
@@ -15,12 +15,6 @@ namespace {
 
 /// --timeout bounds a command's waiting. One request still gets the time that a broker may need.
 constexpr Duration least_request_timeout = 3s;
-
-std::optional<std::string> environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || trim(value).empty()) return std::nullopt;
-  return std::string(trim(value));
-}
 
 /// How long to try the addresses in a client's file, only to learn which cluster they name.
 constexpr Duration second_source_wait = 2s;
@@ -35,7 +29,9 @@ Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // Kafka's election scripts have their own name for the flag.
   auto path =
       arguments[arguments.has(flags::admin_config) ? flags::admin_config : flags::command_config];
-  if (!path) path = environment_value("REGENT_COMMAND_CONFIG");
+  // The variable may hold another cluster's login, so a context never falls back on it.
+  const std::optional<NamedCluster>& named = arguments.named_cluster();
+  if (!path) path = named ? named->command_config : environment_value("REGENT_COMMAND_CONFIG");
   ClientConfig config;
   if (!path) return config;
   SecurityKeys keys;
@@ -80,6 +76,11 @@ std::optional<std::string> expected_cluster_id(const Arguments& arguments) {
 
 Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                            const std::string& cluster_id) {
+  // A context's own file was checked when it was added, and its login goes to no other address.
+  if (arguments.named_cluster() && !arguments.has(flags::command_config) &&
+      !arguments.has(flags::admin_config)) {
+    return {};
+  }
   REGENT_ASSIGN(file, read_client_config(arguments));
   if (!file.bootstrap_servers || cluster_id.empty()) return {};
   const Result<std::vector<Endpoint>> named = parse_bootstrap_servers(*file.bootstrap_servers);

@@ -10,7 +10,7 @@ struct RetryingClient;
 /// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Without either, any cluster will do.
 std::optional<std::string> expected_cluster_id(const Arguments& arguments);
 
-/// Which cluster the user means. Its address comes from the first of: the flags,
+/// Which cluster the user means. Its address comes from the first of: the flags or their context,
 /// $REGENT_BOOTSTRAP_SERVER, bootstrap.servers in --command-config, and localhost:9092.
 Result<ConnectOptions> connect_options(const Arguments& arguments);
 

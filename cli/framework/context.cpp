@@ -4,12 +4,14 @@
 
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "admin/input/snapshot_file.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "cli/framework/connection.h"
+#include "cli/framework/named_clusters.h"
 #include "cluster/base/json.h"
 #include "cluster/sys/user_files.h"
 
@@ -24,6 +26,15 @@ std::string bootstrap_flag(const std::vector<Endpoint>& servers) {
 /// Messages may hold a server's or a file's text; only their own line breaks are kept.
 std::string printable_lines(std::string_view text) {
   return join(texts_of(split(text, '\n'), printable), "\n");
+}
+
+/// Says which context a failure to connect belongs to, since the user may not have typed it.
+Error in_context(const Error& error, const std::optional<NamedCluster>& named) {
+  if (!named) return error;
+  return fail(error.code, "context {}: {}{}", named->name, error.message,
+              error.code == ErrorCode::wrong_cluster
+                  ? ". If the cluster was replaced on purpose, add the context again with --force"
+                  : "");
 }
 
 bool user_says_yes() {
@@ -43,15 +54,45 @@ Result<Backend*> Context::backend() {
     return usage_error("this needs a live cluster: --snapshot is only for reading and planning");
   }
   if (backend_ == nullptr) {
-    REGENT_ASSIGN(options, connect_options(arguments_));
-    if (connect_limit_ && !timeout()) options.connect_timeout = *connect_limit_;
-    options.read_only = dry_run();
-    options.warn = [this](std::string_view message) { warn(message); };
-    REGENT_ASSIGN(connected, connect_to_cluster(options));
-    REGENT_TRY(check_sources_agree(arguments_, options, connected->identity().cluster_id));
-    backend_ = std::move(connected);
+    REGENT_ASSIGN(options, connection());
+    Result<std::unique_ptr<Backend>> connected = connect_to_cluster(options);
+    if (!connected) return in_context(connected.error(), arguments_.named_cluster());
+    REGENT_TRY(check_sources_agree(arguments_, options, (*connected)->identity().cluster_id));
+    adopt(*std::move(connected));
   }
   return backend_.get();
+}
+
+Result<ConnectOptions> Context::connection() {
+  REGENT_TRY(settle_named_cluster(arguments_));
+  Result<ConnectOptions> options = connect_options(arguments_);
+  if (!options) return in_context(options.error(), arguments_.named_cluster());
+  if (connect_limit_ && !timeout()) options->connect_timeout = *connect_limit_;
+  options->read_only = dry_run();
+  options->warn = [this](std::string_view message) { warn(message); };
+  options->before_change = [this](std::string_view cluster_id) { announce_cluster(cluster_id); };
+  return options;
+}
+
+Backend* Context::adopt(std::unique_ptr<Backend> connected) {
+  backend_ = std::move(connected);
+  if (const auto name =
+          context_overridden_by_variable(arguments_, backend_->identity().cluster_id)) {
+    warn("this is the cluster of $REGENT_BOOTSTRAP_SERVER, not {}, the context in use", *name);
+  }
+  return backend_.get();
+}
+
+std::string Context::cluster_name(std::string_view cluster_id) const {
+  const std::optional<NamedCluster>& named = arguments_.named_cluster();
+  const auto name = named ? named->name : context_name_for(cluster_id);
+  return name ? fmt::format("{} ({})", *name, printable(cluster_id)) : printable(cluster_id);
+}
+
+void Context::announce_cluster(std::string_view cluster_id) {
+  if (cluster_id.empty() || std::exchange(announced_, true)) return;
+  note("Acting on cluster {}.",
+       paint(screen_of(STDERR_FILENO), Tone::heading, cluster_name(cluster_id)));
 }
 
 Result<const Snapshot*> Context::saved_snapshot() {
@@ -93,8 +134,13 @@ Status Context::require(Capability capability) {
 }
 
 std::string Context::connection_flags() const {
+  const auto file = arguments_[flags::command_config];
+  const std::string login = file ? " --command-config " + shell_word(printable(*file)) : "";
+  if (const auto& named = arguments_.named_cluster()) return "--context " + named->name + login;
   if (offline()) {
     if (!saved_) return {};
+    if (const auto name = context_name_for(saved_->metadata.cluster.id))
+      return "--context " + *name;
     std::vector<Endpoint> servers;
     for (const auto& [id, broker] : saved_->metadata.brokers) {
       if (broker.is_up() && broker.endpoint.port != 0) servers.push_back(broker.endpoint);
@@ -103,13 +149,11 @@ std::string Context::connection_flags() const {
   }
   const Result<ConnectOptions> options = connect_options(arguments_);
   if (!options) return {};
-  std::string words = options->admin_urls.empty()
-                          ? bootstrap_flag(options->bootstrap_servers)
-                          : "--admin-url " + shell_word(printable(join(options->admin_urls, ",")));
-  if (const auto file = arguments_[flags::command_config]) {
-    words += " --command-config " + shell_word(printable(*file));
-  }
-  return words;
+  const std::string words =
+      options->admin_urls.empty()
+          ? bootstrap_flag(options->bootstrap_servers)
+          : "--admin-url " + shell_word(printable(join(options->admin_urls, ",")));
+  return words + login;
 }
 
 bool Context::json() const { return arguments_[flags::output] == OutputFormat::json; }
@@ -126,12 +170,25 @@ ExitCode Context::succeed(const Json& document) {
 
 void Context::write(std::string_view text, bool always) {
   if (!always && json()) return;
+  const std::optional<Screen> terminal = always ? std::nullopt : screen();
+  const std::string laid_out = terminal ? lay_out(text, *terminal) : "";
+  if (terminal) text = laid_out;
   std::fwrite(text.data(), 1, text.size(), stdout);
   // A command may print and then wait for an hour; whoever reads its log should see the line.
   std::fflush(stdout);
 }
 
+std::optional<Screen> Context::screen() const {
+  return stand_in_ != nullptr || json() ? std::nullopt : screen_of(STDOUT_FILENO);
+}
+
 void Context::write_note(std::string_view text) {
+  if (text.empty()) return;
+  if (bar_is_open_ && text.front() != '\r' && text.front() != '\n') std::fputc('\n', stderr);
+  bar_is_open_ = text.front() == '\r' && text.back() != '\n';
+  const std::optional<Screen> terminal = screen_of(STDERR_FILENO);
+  const std::string laid_out = terminal ? lay_out(text, *terminal) : "";
+  if (terminal) text = laid_out;
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
@@ -149,7 +206,7 @@ void Context::note_if_stale(const Snapshot& snapshot) {
 }
 
 bool Context::stdout_is_terminal() { return ::isatty(STDOUT_FILENO) == 1; }
-bool Context::stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
+bool Context::stderr_is_terminal() { return screen_of(STDERR_FILENO).value_or(Screen()).redraws; }
 
 ExitCode Context::report(const Error& error, const Json& document) {
   if (json() && !printed_json_) {
@@ -188,6 +245,7 @@ Status Context::confirm(std::string_view action) {
     return fail(ErrorCode::confirmation_required, "{} Nothing was changed; add --yes to go ahead.",
                 action);
   }
+  if (backend_ != nullptr) announce_cluster(backend_->identity().cluster_id);
   write_note(fmt::format("{} Go ahead? [y/N] ", printable_lines(action)));
   if (user_says_yes()) return {};
   return fail(ErrorCode::confirmation_required, "not confirmed; nothing was changed");

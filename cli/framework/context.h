@@ -7,10 +7,12 @@
 #include "cli/framework/arguments.h"
 #include "cli/framework/command.h"
 #include "cli/framework/format.h"
+#include "cli/framework/screen.h"
 
 namespace regent {
 
 using Json = nlohmann::ordered_json;
+struct ConnectOptions;
 
 /// What a running command has: its arguments, its cluster and its user.
 class Context {
@@ -29,6 +31,14 @@ class Context {
   /// Connects on first use, checking --expect-cluster-id. Never null. With --snapshot it is
   /// invalid_usage: a file cannot be changed.
   Result<Backend*> backend();
+  /// How backend() connects, for a command that must connect by itself and then calls adopt().
+  Result<ConnectOptions> connection();
+  Backend* adopt(std::unique_ptr<Backend> connected);
+  /// "prod (ID)" in a context, and otherwise the id.
+  std::string cluster_name(std::string_view cluster_id) const;
+  /// Says on stderr, once, which cluster is about to be changed. A backend's first change and a
+  /// question at the terminal call it, so only a command that acts in another way needs to.
+  void announce_cluster(std::string_view cluster_id);
   /// Makes backend() give up sooner when no broker answers, unless --timeout is given.
   void limit_connecting_to(Duration limit) { connect_limit_ = limit; }
   /// Whether --snapshot takes the place of the cluster.
@@ -38,11 +48,13 @@ class Context {
   Result<Snapshot> snapshot(const SnapshotRequest& request = {});
   /// Fails as `unsupported`, in words, unless the cluster or --snapshot has the capability.
   Status require(Capability capability);
-  /// The flags that name this cluster in a command to paste: "--bootstrap-server h:p", quoted for
-  /// a shell. With --snapshot they hold the addresses of its live brokers; empty if it has none.
+  /// The flags that name this cluster in a command to paste: "--context prod" or
+  /// "--bootstrap-server h:p", quoted for a shell. With --snapshot they name that cluster's context
+  /// or its live brokers; empty if it has neither.
   std::string connection_flags() const;
 
   // Output. Results go to stdout and all else to stderr. Pass users' text through printable().
+  // On a terminal, text is fitted and coloured as screen.h describes; a pipe gets it as it is.
 
   /// Whether --output json was given. Then stdout is for one print_json() and nothing else.
   bool json() const;
@@ -54,8 +66,11 @@ class Context {
   void print(fmt::format_string<Args...> format, Args&&... args) {
     write(fmt::format(format, std::forward<Args>(args)...) + '\n');
   }
-  /// Text on stdout as it is, whatever the output format if `always`.
+  /// Text on stdout. With `always` it is data, which is printed as it is in any output format.
   void write(std::string_view text, bool always = false);
+  /// The terminal on which a person reads stdout, so that a view may take a shorter form. None for
+  /// a pipe, for JSON and for a stand-in, all of which keep the forms that scripts read.
+  std::optional<Screen> screen() const;
   /// One line on stderr.
   template <class... Args>
   void note(fmt::format_string<Args...> format, Args&&... args) {
@@ -66,7 +81,7 @@ class Context {
   void explain(fmt::format_string<Args...> format, Args&&... args) {
     if (stand_in_ == nullptr) note(format, std::forward<Args>(args)...);
   }
-  /// Text on stderr as it is, after what stdout has so far.
+  /// Text on stderr, after what stdout has so far.
   void write_note(std::string_view text);
   /// "Warning: ..." on stderr, for each.
   void warn(std::string_view message);
@@ -78,6 +93,7 @@ class Context {
   }
   void note_if_stale(const Snapshot& snapshot);
   static bool stdout_is_terminal();
+  /// Whether a line of stderr can be drawn again, which TERM=dumb does not allow.
   static bool stderr_is_terminal();
 
   /// Prints a failure as one returned from the command would be, and gives its exit code. Under
@@ -111,6 +127,8 @@ class Context {
   std::optional<Snapshot> saved_;
   std::shared_ptr<const Json> refused_;  ///< What was not confirmed, for report().
   bool printed_json_ = false;
+  bool announced_ = false;
+  bool bar_is_open_ = false;  ///< The cursor is at the end of a line that will be redrawn.
 };
 
 }  // namespace regent

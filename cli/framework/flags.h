@@ -85,9 +85,12 @@ REGENT_ENUM(OutputFormat, text, json)
 
 namespace flags {
 // A command takes these through CommonOptions.
+constexpr TextFlag context{
+    "--context", "CONTEXT",
+    "A cluster of `regent contexts` (default $REGENT_CONTEXT, then the one in use)"};
 constexpr TextFlag bootstrap_server{
     "--bootstrap-server", "HOST:PORT,...",
-    "Brokers' Kafka ports (default $REGENT_BOOTSTRAP_SERVER, then localhost:9092)"};
+    "Brokers' Kafka ports (default $REGENT_BOOTSTRAP_SERVER, a context, localhost:9092)"};
 constexpr TextFlag admin_url{"--admin-url", "URL", "Go straight to a broker's HTTP API"};
 constexpr TextFlag command_config{
     "--command-config", "FILE",

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cli/framework/format.h"
+#include "cli/framework/named_clusters.h"
 #include "cli/framework/program.h"
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
@@ -11,11 +12,10 @@
 namespace regent {
 namespace {
 
-constexpr std::size_t help_width = 100;
 constexpr std::size_t help_column = 34;
 
 /// `label`, then `text` from help_column on, wrapped.
-std::string help_entry(const std::string& label, std::string_view text) {
+std::string help_entry(const std::string& label, std::string_view text, std::size_t width) {
   std::string lines;
   std::string line = "  " + label;
   const auto end_line = [&] {
@@ -24,7 +24,7 @@ std::string help_entry(const std::string& label, std::string_view text) {
   };
   if (line.size() + 2 > help_column) end_line();
   for (const std::string_view word : split(text, ' ')) {
-    if (line.size() > help_column && line.size() + 1 + word.size() > help_width) end_line();
+    if (line.size() > help_column && line.size() + 1 + word.size() > width) end_line();
     line.resize(std::max(help_column, line.size() + 1), ' ');
     line += word;
   }
@@ -32,7 +32,7 @@ std::string help_entry(const std::string& label, std::string_view text) {
   return lines;
 }
 
-std::string flags_section(std::string_view title, const FlagList& flags) {
+std::string flags_section(std::string_view title, const FlagList& flags, std::size_t width) {
   if (flags.empty()) return {};
   std::string text = fmt::format("\n{}:\n", title);
   for (const FlagSpec& flag : flags) {
@@ -40,9 +40,21 @@ std::string flags_section(std::string_view title, const FlagList& flags) {
                                     : flag.occurs == Occurs::repeatable ? " (repeatable)"
                                                                         : "";
     text += help_entry(std::string(trim(fmt::format("{} {}", flag.name, flag.value_name))),
-                       fmt::format("{}{}", flag.help, remark));
+                       fmt::format("{}{}", flag.help, remark), width);
   }
   return text;
+}
+
+/// Joins the lines of each paragraph. One ends where a line stops short, after a full stop.
+std::string unwrapped(std::string_view description) {
+  constexpr std::size_t least_full_line = 80;
+  std::string text;
+  for (const std::string_view line : split(description, '\n')) {
+    if (line.starts_with(' ') && text.ends_with(' ')) text.back() = '\n';
+    const bool ends = line.empty() || (line.size() < least_full_line && line.ends_with('.'));
+    text += fmt::format("{}{}", line, ends ? '\n' : ' ');
+  }
+  return std::string(trim(text));
 }
 
 std::string lines_section(std::string_view title, const std::vector<std::string>& lines) {
@@ -70,7 +82,17 @@ Command broker_as_command() {
           .operands = "FILE"};
 }
 
+std::string complete_context(std::string_view typed) {
+  Candidates candidates(typed);
+  if (const Result<NamedClusters> all = read_named_clusters()) {
+    for (const NamedCluster& each : all->contexts)
+      candidates.offer(each.name, printable(each.address()));
+  }
+  return candidates.text();
+}
+
 std::string complete_value(const FlagSpec& flag, std::string_view typed) {
+  if (flag.value_name == "CONTEXT") return complete_context(typed);
   if (flag.value_name == "FILE") return "files\n";
   if (flag.value_name == "DIR") return "folders\n";
   Candidates candidates(typed);
@@ -101,7 +123,10 @@ std::string complete_argument(const Command& command, std::span<const std::strin
       return complete_value(flag, typed);
     }
   }
-  if (command.operands && !runs_command && !typed.starts_with('-')) return "files\n";
+  if (command.operands && !runs_command && !typed.starts_with('-')) {
+    if (command.operands == "CONTEXT") return complete_context(typed);
+    return command.operands == "NAME" ? Candidates(typed).text() : "files\n";
+  }
 
   Candidates candidates(typed);
   for (const FlagSpec& flag : flags) {
@@ -134,21 +159,24 @@ std::string complete_in(const Command& command, std::span<const std::string> bef
 
 }  // namespace
 
-std::string help_text(const Invocation& call) {
+std::string help_text(const Invocation& call, std::size_t width) {
+  width = std::min(width, help_width);
   const Command& command = *call.command;
   const bool has_commands = !command.subcommands.empty();
   std::string text =
       fmt::format("{}.\n\nUsage: {} {}[OPTION]...{}\n", command.summary, call.name,
                   has_commands ? "COMMAND " : "", command.operands ? " " + *command.operands : "");
-  if (!command.description.empty()) text += fmt::format("\n{}\n", trim(command.description));
+  if (const std::string_view more = trim(command.description); !more.empty()) {
+    text += fmt::format("\n{}\n", width < help_width ? unwrapped(more) : std::string(more));
+  }
   if (has_commands) {
     Rows rows;
     rows.reserve(command.subcommands.size());
     for (const Command& each : command.subcommands) rows.push_back({each.name, each.summary});
     text += "\nCommands:\n" + format_table(rows, "  ");
   } else {
-    text += flags_section("Options", call.own_flags());
-    text += flags_section("Common options", call.common_flags());
+    text += flags_section("Options", call.own_flags(), width);
+    text += flags_section("Common options", call.common_flags(), width);
   }
   text += lines_section("Examples", command.examples);
   const auto stand_ins = texts_of(stand_ins_under(command), [](auto& it) { return it.name; });

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cli/framework/context.h"
+#include "cli/framework/named_clusters.h"
 
 namespace regent {
 namespace {
@@ -41,12 +42,18 @@ ExitCode print_version() {
 /// Help that was asked for is a result; Kafka's scripts treat it as a usage error.
 ExitCode print_help(const Invocation& call, bool asked) {
   const bool is_result = asked && call.stand_in == nullptr;
-  std::fputs(help_text(call).c_str(), is_result ? stdout : stderr);
+  std::FILE* const stream = is_result ? stdout : stderr;
+  const std::optional<Screen> screen = screen_of(::fileno(stream));
+  std::fputs((screen ? lay_out(help_text(call, screen->width), *screen) : help_text(call)).c_str(),
+             stream);
   return is_result ? ExitCode::ok : ExitCode::usage;
 }
 
 ExitCode run_parsed(const Invocation& call, Arguments arguments) {
+  // The default context is settled only on connecting, as it does not apply to files or folders.
+  const Status settled = arguments.has(flags::context) ? settle_named_cluster(arguments) : Status();
   Context context(std::move(arguments), call.stand_in);
+  if (!settled) return context.report(settled.error());
   const Result<ExitCode> result =
       (call.stand_in != nullptr ? call.stand_in->run : call.command->run)(context);
   return result ? *result : context.report(result.error());
@@ -158,6 +165,10 @@ FlagList Invocation::common_flags() const {
   if (options.yes) common.push_back(yes);
   if (options.cluster || options.timeout) common.push_back(timeout);
   if (options.output) common.push_back(output);
+  if (options.context &&
+      (options.cluster || std::ranges::count(command->flags, expect_cluster_id) > 0)) {
+    common.insert(common.begin(), context);
+  }
   for (const FlagSpec& own : own_flags()) std::erase(common, own);
   return common;
 }

@@ -17,8 +17,10 @@ int run_program(const std::vector<Command>& commands, std::vector<std::string> w
 /// for a stand-in a value that does not fit its type is invalid_input.
 Result<Arguments> parse_arguments(const Invocation& call, const std::vector<std::string>& words);
 
-/// What --help prints.
-std::string help_text(const Invocation& call);
+inline constexpr std::size_t help_width = 100;
+
+/// What --help prints. Below help_width, the description is left for lay_out() to wrap.
+std::string help_text(const Invocation& call, std::size_t width = help_width);
 
 /// What `regent --complete WORD...` prints for the shells' scripts in cli/packaging. `words` is a
 /// command line from the program's name up to the cursor; the last word may be empty.

@@ -61,7 +61,8 @@ void print_new_offsets(Context& context, const GroupResets& resets) {
                       std::to_string(change.partition.partition), std::to_string(change.to)});
     }
   }
-  if (context.has(group_flags::export_csv)) return context.write(file.to_csv() + "\n");
+  if (context.has(group_flags::export_csv))
+    return context.write(file.to_csv() + "\n", !context.json());
   context.write("\n");
   if (resets.empty()) return;
   context.write(kafka_table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},

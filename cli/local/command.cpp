@@ -76,8 +76,8 @@ Command local_run_command() {
   command.description =
       "The command runs in a network namespace in which only this cluster's ports answer.\n"
       "REGENT_BOOTSTRAP_SERVER and REGENT_CLUSTER_ID name the cluster, and REGENT_LOCAL_DIR and\n"
-      "REGENT_STOP_UNDER its folder. REGENT_COMMAND_CONFIG is unset, and regent and its\n"
-      "kafka-*.sh scripts come first on the PATH. Exits as the command does.";
+      "REGENT_STOP_UNDER its folder. REGENT_CONTEXT and REGENT_COMMAND_CONFIG are unset, and\n"
+      "regent and its kafka-*.sh scripts come first on the PATH. Exits as the command does.";
   command.flags.push_back(local_flags::unconfined);
   command.common = {.output = false};
   command.operands = "-- COMMAND [ARGUMENT]...";

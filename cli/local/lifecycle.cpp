@@ -43,6 +43,7 @@ Result<bool> end_local_broker(const Context& context, const LocalCluster& cluste
 Result<ExitCode> signal_local_broker(Context& context, int signal, std::string_view done) {
   REGENT_ASSIGN(cluster, open_local_cluster(context));
   REGENT_ASSIGN(id, existing_local_broker(context, cluster));
+  context.announce_cluster(cluster.record.cluster_id);
   REGENT_ASSIGN(was_running, end_local_broker(context, cluster, id, signal));
   context.print("Broker {} {}.", id, was_running ? done : "was down already");
   return finish_local_action(context, cluster);
@@ -104,6 +105,7 @@ Result<ExitCode> run_local_start(Context& context) {
   REGENT_ASSIGN(settings, settings_of_one_broker(context));
   const BrokerId id = context.args()[flags::broker];
   const bool is_new = !contains(cluster.brokers(), id);
+  context.announce_cluster(cluster.record.cluster_id);
   REGENT_ASSIGN(launched, start_local_broker(context, cluster, id, settings));
   REGENT_ASSIGN(config, cluster.config(id));
   context.print("Broker {} {} on {}.", id,
@@ -122,6 +124,7 @@ Result<ExitCode> run_local_restart(Context& context) {
   // A broker is not stopped unless its file will load.
   REGENT_TRY(cluster.edit_brokers({id}, settings));
   REGENT_TRY(cluster.config(id));
+  context.announce_cluster(cluster.record.cluster_id);
   REGENT_TRY(end_local_broker(context, cluster, id, SIGTERM));
   REGENT_TRY(start_local_broker(context, cluster, id, {}));
   context.print("Broker {} restarted.", id);
@@ -174,6 +177,7 @@ Result<ExitCode> run_local_run(Context& context) {
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   // It holds another cluster's login, which a rehearsal must not have and could not use.
   ::unsetenv("REGENT_COMMAND_CONFIG");
+  ::unsetenv("REGENT_CONTEXT");
   if (!context.has(local_flags::unconfined)) REGENT_TRY(confine_to(cluster));
   return Error{ErrorCode::invalid_usage, become_program(context.args().operands()).message};
 }

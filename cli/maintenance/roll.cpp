@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "admin/backend/polling.h"
 #include "admin/operations/roll.h"
@@ -42,9 +43,7 @@ SavedAddresses fallback_addresses(const Context& context, const Metadata& metada
 /// Connects as any command does. If nothing answers there, and a roll that was given the same
 /// addresses stopped in the middle of a restart, it tries that cluster's other brokers.
 Result<std::unique_ptr<Backend>> connect_for_roll(Context& context) {
-  REGENT_ASSIGN(options, connect_options(context.args()));
-  options.read_only = context.dry_run();
-  options.warn = [&context](std::string_view message) { context.warn(message); };
+  REGENT_ASSIGN(options, context.connection());
   Result<std::unique_ptr<Backend>> direct = connect_to_cluster(options);
   if (direct) {
     REGENT_TRY(check_sources_agree(context.args(), options, (*direct)->identity().cluster_id));
@@ -77,6 +76,13 @@ void catch_roll_interruptions() {
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
+}
+
+/// A restart command that calls regent must reach the cluster that is rolled, not the default one.
+void pass_context_on(const Arguments& args) {
+  if (!args.named_cluster()) return;
+  ::setenv("REGENT_CONTEXT", args.named_cluster()->name.c_str(), 1);
+  ::unsetenv("REGENT_BOOTSTRAP_SERVER");
 }
 
 using CommandFor = decltype(RollOptions::command_for);
@@ -119,14 +125,17 @@ Result<RollOptions> roll_options(Context& context, const Metadata& metadata) {
     return usage_error("--by-rack needs racks, and no broker sets broker.rack");
   }
   REGENT_ASSIGN(command_for, choose_restart_command(context, metadata));
-  return RollOptions{
-      .command_for = command_for,
-      .by_rack = args.has(roll_flags::by_rack),
-      .force = args.has(flags::force),
-      .skip_down = args.has(roll_flags::skip_down),
-      .waits = {.timeout = context.timeout().value_or(default_roll_wait),
-                .interrupted = [] { return roll_interrupted != 0; },
-                .say = [&context](std::string_view line) { context.note("{}", line); }}};
+  return RollOptions{.command_for = command_for,
+                     .by_rack = args.has(roll_flags::by_rack),
+                     .force = args.has(flags::force),
+                     .skip_down = args.has(roll_flags::skip_down),
+                     .waits = {.timeout = context.timeout().value_or(default_roll_wait),
+                               .interrupted = [] { return roll_interrupted != 0; },
+                               .say =
+                                   [&context](std::string_view line) {
+                                     context.note("{} {}", format_local_time(wall_clock_now()),
+                                                  line);
+                                   }}};
 }
 
 BrokerList remaining_brokers(const Roll& roll) {
@@ -197,7 +206,11 @@ Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot sn
   }
   Roll roll(options, std::move(state), std::move(snapshot));
   if (!roll.skipped().empty()) context.warn("leaving out {} (down)", name_brokers(roll.skipped()));
-  if (file != nullptr) catch_roll_interruptions();
+  if (file != nullptr) {
+    context.announce_cluster(roll.snapshot().metadata.cluster.id);
+    pass_context_on(context.args());
+    catch_roll_interruptions();
+  }
   const Status ended = file == nullptr ? roll.check_ahead() : roll.run(*backend, *file);
   if (!ended) return report_stopped_roll(context, roll, ended.error(), path);
   if (file == nullptr) {
@@ -219,10 +232,10 @@ Result<std::string> roll_state_path(const Context& context, const std::string& c
 
 Result<ExitCode> run_roll(Context& context) {
   REGENT_TRY(context.args().needs(flags::snapshot, {flags::dry_run}));
-  std::unique_ptr<Backend> backend;
+  Backend* backend = nullptr;
   if (!context.offline()) {
     REGENT_ASSIGN(connected, connect_for_roll(context));
-    backend = std::move(connected);
+    backend = context.adopt(std::move(connected));
   }
   // A dry run does not wait for a controller: that there is none is part of its verdict.
   const SnapshotRequest request{.probe_brokers = true};
@@ -232,9 +245,9 @@ Result<ExitCode> run_roll(Context& context) {
   REGENT_TRY(require_metadata(snapshot));
   REGENT_ASSIGN(path, roll_state_path(context, snapshot.metadata.cluster.id));
   if (context.dry_run())
-    return roll_with_state(context, backend.get(), std::move(snapshot), path, nullptr);
+    return roll_with_state(context, backend, std::move(snapshot), path, nullptr);
   const auto file = StateFile::lock(path, "roll");
-  if (file) return roll_with_state(context, backend.get(), std::move(snapshot), path, file->get());
+  if (file) return roll_with_state(context, backend, std::move(snapshot), path, file->get());
   const ExitCode code = context.report(file.error());
   return file.error().code == ErrorCode::in_use ? ExitCode::problem : code;
 }

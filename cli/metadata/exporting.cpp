@@ -76,7 +76,9 @@ Result<ExitCode> run_metadata_export(Context& context) {
   const Arguments& args = context.args();
   const bool stopped = args.has(metadata_flags::config) || args.has(metadata_flags::quorum_dir);
   for (const FlagSpec& flag : {metadata_flags::config, metadata_flags::quorum_dir}) {
-    REGENT_TRY(args.excludes(flag, {flags::bootstrap_server, flags::admin_url}));
+    // Here a context only says which cluster the store must belong to.
+    if (!args.named_cluster())
+      REGENT_TRY(args.excludes(flag, {flags::bootstrap_server, flags::admin_url}));
   }
   REGENT_ASSIGN(exported, stopped ? read_stopped_cluster(context) : copy_running_cluster(context));
   REGENT_ASSIGN(stored, decode_metadata(exported.contents));

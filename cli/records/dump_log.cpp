@@ -35,9 +35,10 @@ Result<ExitCode> run_dump_log(Context& context) {
     const ByteView value = record.value.value_or("");
     pending += raw_bytes ? std::string(value) : values ? printable(value) : dump_log_line(record);
     pending += '\n';
-    if (std::ssize(pending) >= 64 * kibibyte) context.write(std::exchange(pending, {}));
+    if (std::ssize(pending) >= 64 * kibibyte)
+      context.write(std::exchange(pending, {}), /*always=*/true);
   });
-  context.write(pending);
+  context.write(pending, /*always=*/true);
   REGENT_TRY(read);
   return ExitCode::ok;
 }

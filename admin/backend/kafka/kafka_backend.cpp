@@ -128,7 +128,7 @@ Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& o
   REGENT_ASSIGN(client,
                 KafkaClient::connect({options.bootstrap_servers, options.expected_cluster_id,
                                       options.connect_timeout, options.timeout, options.read_only,
-                                      options.credentials}));
+                                      options.credentials, options.before_change}));
   if (!client->version_of(wire::list_partition_reassignments_api)) {
     return fail(ErrorCode::unsupported,
                 "cluster {} does not serve ListPartitionReassignments, so it is not Apache Kafka "

@@ -136,6 +136,7 @@ Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run
     if (!last_answer_ || ClientClock::now() - *last_answer_ > trusted_for) {
       REGENT_TRY(choose_broker(options_.connect_timeout));
     }
+    if (!dry_run) options_.before_change(cluster_id_);
     Result<std::string> body = exchange(broker_.admin_url, request, options_.timeout, !dry_run);
     if (body) return body;
     const ErrorCode code = body.error().code;

@@ -154,9 +154,10 @@ class HttpBackend final : public Backend {
     if (servers.empty()) {
       return fail(ErrorCode::no_controller, "the broker has not joined a cluster yet");
     }
-    REGENT_ASSIGN(
-        client, KafkaClient::connect({servers, identity_.cluster_id, options_.connect_timeout,
-                                      options_.timeout, options_.read_only, options_.credentials}));
+    REGENT_ASSIGN(client,
+                  KafkaClient::connect({servers, identity_.cluster_id, options_.connect_timeout,
+                                        options_.timeout, options_.read_only, options_.credentials,
+                                        options_.before_change}));
     kafka_ = std::move(client);
     return kafka_.get();
   }

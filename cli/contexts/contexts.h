@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/framework/command.h"
+
+namespace regent {
+
+Command contexts_command();
+
+}  // namespace regent
