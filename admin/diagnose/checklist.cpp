@@ -32,8 +32,12 @@ std::string controller_state(const Snapshot& snapshot) {
     return "one answers; which is unknown";
   if (!snapshot.controller || snapshot.stale) return "none that answers";
   if (snapshot.kraft) {
-    return fmt::format("node {}, of the voters {}", *snapshot.controller,
-                       to_string(snapshot.kraft->voters));
+    const BrokerList& absent = snapshot.kraft->absent;
+    const BrokerList standby =
+        without(without(snapshot.kraft->voters, {*snapshot.controller}), absent);
+    return fmt::format("{} is active; standby: {}{}", *snapshot.controller,
+                       standby.empty() ? "none" : to_string(standby),
+                       absent.empty() ? "" : "; not in the quorum: " + to_string(absent));
   }
   return fmt::format("broker {}", *snapshot.controller);
 }
@@ -41,8 +45,7 @@ std::string controller_state(const Snapshot& snapshot) {
 std::string store_state(const Snapshot& snapshot) {
   if (snapshot.described) return "unknown";
   if (snapshot.is_kafka()) {
-    return snapshot.kraft ? "Apache Kafka's KRaft log"
-                          : "Apache Kafka's ZooKeeper, which is not asked";
+    return snapshot.kraft ? "KRaft" : "ZooKeeper, which is not asked";
   }
   const std::optional<StoreHealth>& store = snapshot.store;
   if (!store || store->kind.empty()) return "unknown";
@@ -90,10 +93,11 @@ std::string last_stops(const Metadata& metadata, const TimeWriter& write_time) {
 std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter& write_time,
                                      const std::vector<CheckNotMade>& not_checked) {
   const bool known = !snapshot.answered_by || !snapshot.metadata.cluster.id.empty();
-  std::vector<ChecklistItem> items{{"brokers", known ? brokers_state(snapshot) : "unknown"},
-                                   {"controller", controller_state(snapshot)},
-                                   {"store", store_state(snapshot)},
-                                   {"partitions", known ? partitions_state(snapshot) : "unknown"}};
+  std::vector<ChecklistItem> items{
+      {"brokers", known ? brokers_state(snapshot) : "unknown"},
+      {"controller", controller_state(snapshot)},
+      {snapshot.is_kafka() ? "metadata" : "store", store_state(snapshot)},
+      {"partitions", known ? partitions_state(snapshot) : "unknown"}};
   if (snapshot.statuses.empty()) items.push_back({"disks and lag", "unknown"});
   const auto tells_space = [](const auto& entry) { return !entry.second.directories.empty(); };
   if (snapshot.kafka.release && !snapshot.statuses.empty() &&

@@ -37,6 +37,8 @@ CommandWriter::CommandWriter(const Snapshot& snapshot, std::string connection) {
   // A context refuses other clusters by itself.
   if (!id.empty() && !connection.starts_with("--context "))
     cluster_flags_ += " " + flag("--expect-cluster-id", id);
+  // A command that named no cluster would act on whichever is the default.
+  if (cluster_flags_.empty()) cluster_flags_ = " --bootstrap-server HOST:PORT";
 }
 
 std::string CommandWriter::regent(std::string_view words) const {
@@ -44,8 +46,7 @@ std::string CommandWriter::regent(std::string_view words) const {
 }
 
 std::string CommandWriter::reassign(std::string_view goal) const {
-  return regent(fmt::format("reassign --generate {}", goal)) + " | " +
-         regent("reassign --execute --reassignment-json-file - --additional --wait");
+  return regent(fmt::format("reassign --generate {} --execute --additional --wait", goal));
 }
 
 std::string CommandWriter::set_topic_config(std::string_view topic,

@@ -20,7 +20,7 @@ class CommandWriter {
 
   /// "regent WORDS --bootstrap-server ... --expect-cluster-id ..."
   std::string regent(std::string_view words) const;
-  /// A pipeline that plans with `reassign --generate GOAL`, executes the plan and waits for it.
+  /// A command that plans with `reassign --generate GOAL`, executes the plan and waits for it.
   std::string reassign(std::string_view goal) const;
   /// Sets `setting` ("key=value") on a topic.
   std::string set_topic_config(std::string_view topic, std::string_view setting) const;

@@ -82,7 +82,7 @@ Result<AdminReply> KafkaRules::answer(const AdminRequest& request) const {
   if (const auto needed = capability_for(request)) return lacking(*needed);
   using Reply = Result<AdminReply>;
   const Error own_store{ErrorCode::unsupported,
-                        "this is for Regent's own metadata store, and the cluster is Apache Kafka"};
+                        "this is only for Regent's own brokers, and the cluster is Apache Kafka"};
   return std::visit(
       Overloaded{[](const StopBrokers&) -> Reply { return lacking(Capability::remote_shutdown); },
                  [](const DrainBroker&) -> Reply { return lacking(Capability::drain); },

@@ -94,8 +94,8 @@ std::optional<Capability> capability_for(const AdminRequest& request) {
 }
 
 Error lacking(Capability capability) {
-  return fail(ErrorCode::unsupported, "this cluster cannot {}: it lacks the capability '{}'. {}",
-              ability(capability), name_of(capability), substitute(capability));
+  return fail(ErrorCode::unsupported, "this cluster cannot {}. {}", ability(capability),
+              substitute(capability));
 }
 
 std::string describe_withheld(Withheld part) {

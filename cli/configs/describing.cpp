@@ -45,9 +45,25 @@ std::string configs_heading(const Context& context, const DescribedEntity& entit
                      printable(entity.name));
 }
 
-void print_entity_configs(Context& context, const ConfigsDialect& dialect,
-                          const DescribedEntity& entity) {
-  std::string text = configs_heading(context, entity);
+/// A key that is set but has no value is a secret, which the broker withholds.
+bool is_withheld(const ConfigEntry& entry) {
+  return !entry.value && entry.source != ConfigSource::built_in;
+}
+
+std::string configs_table(const DescribedEntity& entity) {
+  if (entity.configs.empty()) return "  none\n";
+  Rows rows{{"KEY", "SET BY", "VALUE"}};
+  for (const ConfigEntry& entry : entity.configs) {
+    rows.push_back(
+        {entry.key,
+         entry.source == ConfigSource::built_in ? "default" : std::string(name_of(entry.source)),
+         entry.value.value_or(is_withheld(entry) ? "(secret)" : "(none)")});
+  }
+  return format_table(rows, "  ");
+}
+
+std::string kafka_config_lines(const ConfigsDialect& dialect, const DescribedEntity& entity) {
+  std::string text;
   for (const ConfigEntry& entry : entity.configs) {
     std::vector<std::string> synonyms;
     synonyms.reserve(entry.synonyms.size());
@@ -56,13 +72,18 @@ void print_entity_configs(Context& context, const ConfigsDialect& dialect,
       synonyms.push_back(fmt::format("{}:{}={}", kafka_source_name(synonym.source), synonym.key,
                                      synonym.value.value_or("null")));
     }
-    // A key that is set but has no value is a secret, which the broker withholds.
-    const bool sensitive = !entry.value && entry.source != ConfigSource::built_in;
     text += printable(fmt::format("  {}={} sensitive={} synonyms={{{}}}", entry.key,
-                                  entry.value.value_or("null"), sensitive, join(synonyms, ", ")));
+                                  entry.value.value_or("null"), is_withheld(entry),
+                                  join(synonyms, ", ")));
     text += '\n';
   }
-  context.write(text);
+  return text;
+}
+
+void print_entity_configs(Context& context, const ConfigsDialect& dialect,
+                          const DescribedEntity& entity) {
+  context.write(configs_heading(context, entity) +
+                (context.screen() ? configs_table(entity) : kafka_config_lines(dialect, entity)));
   for (const ConfigEntry& entry : entity.configs) {
     if (!entry.expires) continue;
     context.note("{} goes back to its earlier value at {}.", printable(entry.key),

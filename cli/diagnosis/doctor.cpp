@@ -108,7 +108,7 @@ Result<ExitCode> run_doctor(Context& context) {
   if (context.json()) {
     context.print_json(doctor_json(report));
   } else if (!args.has(doctor_flags::quiet)) {
-    context.write(doctor_text(report));
+    context.write(doctor_text(report, context.screen()));
   }
   const Severity threshold = args[doctor_flags::fail_on].value_or(Severity::warning);
   const bool fails = std::ranges::any_of(

@@ -2,6 +2,7 @@
 
 #include "admin/diagnose/diagnose.h"
 #include "admin/operations/remedies.h"
+#include "cli/framework/screen.h"
 
 namespace regent {
 
@@ -18,6 +19,6 @@ struct DoctorReport {
 bool is_healthy(const std::vector<Finding>& findings);
 
 /// The report as `doctor` prints it without --output json.
-std::string doctor_text(const DoctorReport& report);
+std::string doctor_text(const DoctorReport& report, const std::optional<Screen>& screen);
 
 }  // namespace regent

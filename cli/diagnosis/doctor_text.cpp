@@ -26,7 +26,7 @@ std::string since_line(WallTime since, const std::optional<WallTime>& now) {
   return line + ".\n";
 }
 
-std::string option_lines(const std::vector<WayOut>& options) {
+std::string option_lines(const std::vector<WayOut>& options, const std::optional<Screen>& screen) {
   std::string text;
   std::size_t shown = 0;
   bool lossy_shown = false;
@@ -35,7 +35,8 @@ std::string option_lines(const std::vector<WayOut>& options) {
     if (shown >= most_options_shown && (way.lossless || lossy_shown)) continue;
     lossy_shown = lossy_shown || !way.lossless;
     text += fmt::format("  {}. {}: {}{}\n", ++shown, printable(way.description),
-                        printable(way.cost), is_automatic(way) ? " (--fix does this)" : "");
+                        paint(way.lossless ? std::nullopt : screen, Tone::bad, printable(way.cost)),
+                        is_automatic(way) ? " (--fix does this)" : "");
     if (!way.command) continue;
     text += way.command->size() > longest_command_shown
                 ? "       (the command names each partition; --output json has it)\n"
@@ -47,11 +48,12 @@ std::string option_lines(const std::vector<WayOut>& options) {
   return text;
 }
 
-std::string finding_text(const Finding& finding, const std::optional<WallTime>& now) {
+std::string finding_text(const Finding& finding, const std::optional<WallTime>& now,
+                         const std::optional<Screen>& screen) {
   constexpr std::array labels{"CRITICAL", "WARNING", "NOTE"};
   std::string text =
       fmt::format("{}  {}  [{}]\n", labels.at(static_cast<std::size_t>(finding.severity)),
-                  printable(finding.summary), name_of(finding.code));
+                  paint(screen, Tone::heading, printable(finding.summary)), name_of(finding.code));
   if (finding.since) text += since_line(*finding.since, now);
   if (now && finding.bites_in_ms > 0ms) {
     text += fmt::format("  Expected around {}.\n", format_local_time(*now + *finding.bites_in_ms));
@@ -66,7 +68,7 @@ std::string finding_text(const Finding& finding, const std::optional<WallTime>& 
   if (shown < finding.evidence.size()) {
     text += fmt::format("  ({} more in --output json)\n", finding.evidence.size() - shown);
   }
-  return text + option_lines(finding.options) + "\n";
+  return text + option_lines(finding.options, screen) + "\n";
 }
 
 std::string remedy_lines(const std::vector<Remedy>& remedies) {
@@ -83,16 +85,20 @@ std::string remedy_lines(const std::vector<Remedy>& remedies) {
   return text + "\n";
 }
 
-std::string verdict_line(const DoctorReport& report) {
+std::string verdict_line(const DoctorReport& report, const std::optional<Screen>& screen) {
   const auto& findings = report.findings;
   std::vector<std::string> parts;
   if (is_healthy(findings)) parts.emplace_back("All clear");
   if (const auto n = count_of(Severity::critical, findings))
-    parts.push_back(fmt::format("{} critical", n));
-  if (const auto n = count_of(Severity::warning, findings)) parts.push_back(counted(n, "warning"));
+    parts.push_back(paint(screen, Tone::bad, fmt::format("{} critical", n)));
+  if (const auto n = count_of(Severity::warning, findings))
+    parts.push_back(paint(screen, Tone::warning, counted(n, "warning")));
   if (const auto n = count_of(Severity::note, findings)) parts.push_back(counted(n, "note"));
   if (report.ignored > 0) parts.push_back(fmt::format("{} ignored", report.ignored));
-  return join(parts, ", ") + ".\n";
+  // On a terminal the worst finding, which comes first, may have scrolled away by now.
+  const bool recalls = screen && findings.size() > 1 && !is_healthy(findings);
+  return join(parts, ", ") + (recalls ? ". Worst: " + printable(findings.front().summary) : "") +
+         ".\n";
 }
 
 }  // namespace
@@ -101,17 +107,17 @@ bool is_healthy(const std::vector<Finding>& findings) {
   return count_of(Severity::note, findings) == std::ssize(findings);
 }
 
-std::string doctor_text(const DoctorReport& report) {
+std::string doctor_text(const DoctorReport& report, const std::optional<Screen>& screen) {
   std::string text = report.remedies ? remedy_lines(*report.remedies) : "";
   for (const Finding& finding : report.findings) {
-    text += finding_text(finding, report.snapshot.taken_at);
+    text += finding_text(finding, report.snapshot.taken_at, screen);
   }
   Rows rows;
   for (const ChecklistItem& item :
        checklist(report.snapshot, format_local_time, report.not_checked)) {
     rows.push_back({item.subject, item.state});
   }
-  return text + verdict_line(report) + format_table(rows, "  ");
+  return text + verdict_line(report, screen) + format_table(rows, "  ");
 }
 
 }  // namespace regent

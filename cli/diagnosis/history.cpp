@@ -97,10 +97,15 @@ Result<HistoryFilter> read_history_filter(const Arguments& args) {
   return filter;
 }
 
-std::string history_text(const std::vector<HistoryEvent>& events) {
+/// A terminal has no room for today's date, nor for milliseconds.
+std::string event_time(const Context& context, WallTime time) {
+  return context.screen() ? format_local_time(time) : format_local_timestamp(time);
+}
+
+std::string history_text(const Context& context, const std::vector<HistoryEvent>& events) {
   Rows rows{{"TIME", "WHAT", "CHANGE", "WHY"}};
   for (const HistoryEvent& event : events) {
-    rows.push_back({format_local_timestamp(event.time), event_subject(event), event_change(event),
+    rows.push_back({event_time(context, event.time), event_subject(event), event_change(event),
                     event_reason(event)});
   }
   return format_table(rows);
@@ -132,7 +137,7 @@ Result<ExitCode> run_history(Context& context) {
   } else if (events.empty()) {
     context.note("No event matches.");
   } else {
-    context.write(history_text(events));
+    context.write(history_text(context, events));
   }
   return ExitCode::ok;
 }
@@ -145,8 +150,8 @@ Result<ExitCode> run_logs(Context& context) {
   if (context.json()) context.print_json(as_json(logs));
   std::string text;
   for (const BrokerLogLine& line : logs.lines) {
-    text += fmt::format("{}  broker {}  {:<7}  {}\n", format_local_timestamp(line.time),
-                        line.broker, name_of(line.level), printable(line.message));
+    text += fmt::format("{}  broker {}  {:<7}  {}\n", event_time(context, line.time), line.broker,
+                        name_of(line.level), printable(line.message));
   }
   context.write(text);
   if (logs.lines.empty()) context.note("No line matches.");

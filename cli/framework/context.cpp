@@ -103,7 +103,8 @@ Result<const Snapshot*> Context::saved_snapshot() {
     // $REGENT_CLUSTER_ID keeps a script from reaching other clusters, not from reading their files.
     const auto expected = arguments_[flags::expect_cluster_id];
     const std::string& id = read.metadata.cluster.id;
-    if (expected && *expected != id) {
+    // A file without an id is taken to be of the context that was given with it.
+    if (expected && *expected != id && !(id.empty() && arguments_.named_cluster())) {
       return fail(ErrorCode::wrong_cluster, "{} is a snapshot of {}, not of cluster {}",
                   saved_file_name(path),
                   id.empty() ? "no named cluster" : "cluster " + printable(id),

@@ -68,7 +68,8 @@ void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const
                                                         : std::to_string(partition.partition),
          outcome ? "Successful" : "Error: " + dialect.why_offset_stays(outcome.error())});
   }
-  context.write("\n" + kafka_table({{"TOPIC", 30}, {"PARTITION", 15}, {"STATUS", 15}}, rows));
+  context.write("\n" +
+                kafka_table(context, {{"TOPIC", 30}, {"PARTITION", 15}, {"STATUS", 15}}, rows));
 }
 
 Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const GroupsDialect& dialect,

@@ -74,7 +74,7 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
       }
       for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
       note_group_state(context, group);
-      context.write(lag_table(group, *lag, context.has(group_flags::verbose)));
+      context.write(lag_table(context, group, *lag, context.has(group_flags::verbose)));
       dialect.note_lag(context, group, *lag);
     } else {
       gaps.push_back(lag.error());
@@ -146,7 +146,7 @@ Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect)
     for (const ConsumerGroup& group : groups) {
       note_group_state(context, group);
       context.write((args.has(group_flags::members) ? members_table : state_table)(
-          group, args.has(group_flags::verbose)));
+          context, group, args.has(group_flags::verbose)));
     }
   } else {
     entries = show_lag(context, dialect, kafka, groups, gaps);

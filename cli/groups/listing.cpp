@@ -22,7 +22,8 @@ Result<std::set<std::string>> given_filter(const Arguments& args, const Optional
   return wanted;
 }
 
-std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& groups) {
+std::string listing_text(const Context& context, const std::vector<ListedGroup>& groups) {
+  const Arguments& args = context.args();
   std::string names;
   std::size_t longest = 15;
   Rows rows;
@@ -33,7 +34,8 @@ std::string listing_text(const Arguments& args, const std::vector<ListedGroup>& 
         {group.name, capitalised(group.type.value_or("unknown")), group.state.value_or("Unknown")});
   }
   if (!args.has(group_flags::type) && !args.has(group_flags::state)) return names;
-  return kafka_table({{"GROUP", longest + 10},
+  return kafka_table(context,
+                     {{"GROUP", longest + 10},
                       {"TYPE", 20, false, args.has(group_flags::type)},
                       {"STATE", 20, false, args.has(group_flags::state)}},
                      std::move(rows));
@@ -63,7 +65,7 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
     return (!states.empty() && !states.contains(lower_case(*group.state))) ||
            (!types.empty() && !types.contains(group.type.value_or("classic")));
   });
-  context.write(listing_text(args, listing.groups));
+  context.write(listing_text(context, listing.groups));
   if (context.json()) {
     context.print_json(
         {{"action", "list"}, {"groups", as_json(listing.groups)}, {"gaps", as_json(listing.gaps)}});

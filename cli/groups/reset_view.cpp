@@ -65,7 +65,8 @@ void print_new_offsets(Context& context, const GroupResets& resets) {
     return context.write(file.to_csv() + "\n", !context.json());
   context.write("\n");
   if (resets.empty()) return;
-  context.write(kafka_table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},
+  context.write(kafka_table(context,
+                            {{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}},
                             std::move(rows)));
 }
 

@@ -14,7 +14,8 @@ std::string assignment_cell(const std::vector<TopicPartition>& assignment) {
 
 }  // namespace
 
-std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows, std::string_view line_end) {
+std::string kafka_table(const Context& context, std::vector<KafkaColumn> columns, Rows rows,
+                        std::string_view line_end) {
   std::vector<std::string> headings;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     headings.push_back(columns[at].heading);
@@ -24,6 +25,14 @@ std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows, std::string
     }
   }
   rows.insert(rows.begin(), std::move(headings));
+  if (context.screen()) {
+    for (std::size_t at = columns.size(); at-- > 0;) {
+      if (columns[at].shown) continue;
+      for (std::vector<std::string>& row : rows)
+        row.erase(row.begin() + static_cast<std::ptrdiff_t>(at));
+    }
+    return format_table(rows);
+  }
   std::string table;
   for (const std::vector<std::string>& row : rows) {
     std::vector<std::string> cells;
@@ -35,7 +44,8 @@ std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows, std::string
   return table;
 }
 
-std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose) {
+std::string lag_table(const Context& context, const ConsumerGroup& group, const GroupLag& lag,
+                      bool verbose) {
   Rows rows;
   for (const PartitionLag& each : lag) {
     const auto of_readers = [&](std::string GroupMember::* field) {
@@ -50,7 +60,8 @@ std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verb
                     of_readers(&GroupMember::client_id)});
   }
   if (rows.empty()) return {};
-  return "\n" + kafka_table({{"GROUP", 15, true},
+  return "\n" + kafka_table(context,
+                            {{"GROUP", 15, true},
                              {"TOPIC", 15, true},
                              {"PARTITION", 10},
                              {"LEADER-EPOCH", 15, false, verbose},
@@ -63,7 +74,7 @@ std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verb
                             std::move(rows));
 }
 
-std::string members_table(const ConsumerGroup& group, bool verbose) {
+std::string members_table(const Context& context, const ConsumerGroup& group, bool verbose) {
   bool any_static = false;
   std::set<bool> protocols;
   Rows rows;
@@ -76,7 +87,8 @@ std::string members_table(const ConsumerGroup& group, bool verbose) {
                     number_or_dash(group.target_epoch), assignment_cell(member.target),
                     number_or_dash(member.upgraded)});
   }
-  return "\n" + kafka_table({{"GROUP", 15, true},
+  return "\n" + kafka_table(context,
+                            {{"GROUP", 15, true},
                              {"CONSUMER-ID", 15, true},
                              {"GROUP-INSTANCE-ID", 17, true, any_static},
                              {"HOST", 15, true},
@@ -90,7 +102,7 @@ std::string members_table(const ConsumerGroup& group, bool verbose) {
                             std::move(rows), verbose ? "\n" : " \n");
 }
 
-std::string state_table(const ConsumerGroup& group, bool verbose) {
+std::string state_table(const Context& context, const ConsumerGroup& group, bool verbose) {
   const Endpoint& address = group.coordinator_address;
   const std::vector<std::string> row = {
       group.name,
@@ -100,7 +112,8 @@ std::string state_table(const ConsumerGroup& group, bool verbose) {
       number_or_dash(group.epoch),
       number_or_dash(group.target_epoch),
       std::to_string(group.members.size())};
-  return "\n" + kafka_table({{"GROUP", 15, true},
+  return "\n" + kafka_table(context,
+                            {{"GROUP", 15, true},
                              {"COORDINATOR (ID)", 25, true},
                              {"ASSIGNMENT-STRATEGY", 20},
                              {"STATE", 20},

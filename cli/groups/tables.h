@@ -3,7 +3,7 @@
 // The tables of kafka-consumer-groups.sh, with the same spacing: scripts cut them by column.
 
 #include "admin/records/group_lag.h"
-#include "cli/framework/format.h"
+#include "cli/framework/context.h"
 
 namespace regent {
 
@@ -14,13 +14,15 @@ struct KafkaColumn {
   bool shown = true;
 };
 
-/// Cells are made printable. Every line ends in `line_end`.
-std::string kafka_table(std::vector<KafkaColumn> columns, Rows rows,
+/// Cells are made printable. Every line ends in `line_end`. For a person at a terminal, the columns
+/// are only as wide as their cells.
+std::string kafka_table(const Context& context, std::vector<KafkaColumn> columns, Rows rows,
                         std::string_view line_end = "\n");
 
-std::string lag_table(const ConsumerGroup& group, const GroupLag& lag, bool verbose);
-std::string members_table(const ConsumerGroup& group, bool verbose);
-std::string state_table(const ConsumerGroup& group, bool verbose);
+std::string lag_table(const Context& context, const ConsumerGroup& group, const GroupLag& lag,
+                      bool verbose);
+std::string members_table(const Context& context, const ConsumerGroup& group, bool verbose);
+std::string state_table(const Context& context, const ConsumerGroup& group, bool verbose);
 
 /// The number, or a dash if there is none.
 template <class Number>

@@ -58,6 +58,22 @@ Status check_reassign_flags(const Arguments& args, const ReassignAction& chosen)
   return args.excludes(flags::snapshot, {flags::wait, cancel});
 }
 
+/// --generate --execute, which Kafka's script does not have.
+Result<ExitCode> generate_and_execute(Context& context) {
+  using namespace reassign_flags;
+  const Arguments& args = context.args();
+  REGENT_TRY(args.excludes(execute, {verify, list, cancel}));
+  const std::vector<ReassignAction> actions = reassign_actions();
+  ReassignAction both = *std::ranges::find(actions, FlagSpec(generate), &ReassignAction::flag);
+  both.options.insert(both.options.end(), {max_concurrent, additional, save_rollback, flags::wait});
+  REGENT_TRY(check_reassign_flags(args, both));
+  // Without a plan in a file, --verify could not follow the moves or lift their throttle.
+  if (!follows_moves(args) && !context.dry_run()) {
+    return usage_error("--generate with --execute needs --wait");
+  }
+  return generate_reassignment(context, {});
+}
+
 }  // namespace
 
 Result<ExitCode> run_reassign(Context& context, const ReassignDialect& dialect) {
@@ -101,7 +117,10 @@ Command reassign_command() {
            "regent reassign --execute --reassignment-json-file plan.json --throttle 50MiB --wait",
            "regent reassign --execute --job 1 --throttle 100MiB", "regent reassign --list",
            "regent reassign --rollback 1 --wait"},
-      .run = [](Context& context) { return run_reassign(context, {}); }};
+      .run = [](Context& context) {
+        return context.has(generate) && context.has(execute) ? generate_and_execute(context)
+                                                             : run_reassign(context, {});
+      }};
 }
 
 }  // namespace regent

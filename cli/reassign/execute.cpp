@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
 #include "admin/plan/plan.h"
@@ -119,16 +121,20 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
 void show_start(Context& context, const ReassignDialect& dialect, const StartReassignment& request,
                 const JobStarted& started, const PlanSummary& summary, const Snapshot& snapshot) {
   const bool without_jobs = !snapshot.can(Capability::jobs);
-  context.print(
-      "Current partition replica assignment\n\n{}\n\n"
-      "Save this to use as the --reassignment-json-file option during rollback",
-      plan_to_json(started.current));
+  // A terminal gets the rollback plan only where nothing else keeps it.
+  if (!context.screen() ||
+      (without_jobs && !request.dry_run && !context.has(reassign_flags::save_rollback))) {
+    context.print(
+        "Current partition replica assignment\n\n{}\n\n"
+        "Save this to use as the --reassignment-json-file option during rollback",
+        plan_to_json(started.current));
+  }
   const bool starts_later = without_jobs && follows_moves(context.args());
   if (!request.dry_run && !starts_later) {
     dialect.print_throttles(context, request, !without_jobs);
     context.print("Successfully started partition reassignment{} for {}",
                   plural_s(request.partitions.size()),
-                  partition_names(partitions_of(request.partitions)));
+                  partition_names(context, partitions_of(request.partitions)));
   }
   if (context.json()) return;
   if (!started.reattached) show_plan_summary(context, summary);
@@ -179,9 +185,18 @@ void ReassignDialect::print_throttles(Context& context, const StartReassignment&
 
 Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(plan, load_named_plan(context));
+  return execute_plan(context, dialect, plan);
+}
+
+Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
+                              const NamedPlan& plan,
+                              const std::vector<std::string>& planning_warnings) {
   REGENT_ASSIGN(request, request_for(context, plan));
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
+  for (const std::string& warning : planning_warnings) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
   if (!plan.snapshot.can(Capability::jobs) && context.json() && request.throttle > 0 &&
       !follows_moves(context.args())) {
     warnings.emplace_back("Kafka keeps the throttle until --verify removes it");

@@ -33,6 +33,16 @@ void print_verdict(Context& context, const MoveProgress& move) {
   }
 }
 
+/// On a terminal, the many that are completed are counted, so that the others stand out.
+void print_verdicts(Context& context, const Progress& progress) {
+  const auto done = static_cast<std::size_t>(progress.count(MoveState::done));
+  const bool counts_done = context.screen() && done > most_partitions_listed;
+  for (const MoveProgress& move : progress.partitions) {
+    if (!counts_done || move.state != MoveState::done) print_verdict(context, move);
+  }
+  if (counts_done) context.print("Reassignment of {} partitions is completed.", done);
+}
+
 void print_listed(Context& context, const MoveProgress& move) {
   // Kafka has no queue, so a queued move is shown as it will be once it starts.
   const BrokerList adding = united(move.adding, without(move.target, move.replicas));
@@ -92,7 +102,8 @@ void print_cancelled(Context& context, const ReassignDialect& dialect, const Can
   } else if (!cancelled.partitions.empty()) {
     context.print("{} partition reassignment{} for: {}",
                   context.dry_run() ? "Would cancel" : "Successfully cancelled",
-                  plural_s(cancelled.partitions.size()), partition_names(cancelled.partitions));
+                  plural_s(cancelled.partitions.size()),
+                  partition_names(context, cancelled.partitions));
   }
   dialect.print_cancelled(context, plan);
   if (cancelled.pending.empty()) return;
@@ -142,7 +153,7 @@ Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& di
   REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
                                : present_progress(context, plan));
   context.print("Status of partition reassignment:");
-  for (const MoveProgress& move : progress.partitions) print_verdict(context, move);
+  print_verdicts(context, progress);
   context.print("");
   REGENT_TRY(clear_throttles(context, dialect, partitions_of(plan.partitions)));
   const bool under_way =

@@ -7,6 +7,7 @@
 #include "admin/plan/plan.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/load_views.h"
 #include "cli/reassign/reassign.h"
@@ -27,6 +28,34 @@ Goal goal_from(const Arguments& args) {
   if (goal.replication_factor) goal.balance = Balance::none;
   goal.balance = args[reassign_flags::balance].value_or(goal.balance);
   return goal;
+}
+
+/// On a terminal the plans are a list of their first moves, as JSON is only of use in a file.
+void print_generated(Context& context, const Plan& made) {
+  if (!context.screen()) {
+    context.print("Current partition replica assignment\n{}\n", plan_to_json(made.current));
+    context.print("Proposed partition reassignment configuration\n{}", plan_to_json(made.proposed));
+    return;
+  }
+  std::map<TopicPartition, const BrokerList*> current;
+  for (const Assignment& line : made.current) current[line.name()] = &line.replicas;
+  Rows rows{{"PARTITION", "REPLICAS NOW", "PROPOSED"}};
+  std::size_t unlisted = 0;
+  for (const Assignment& line : made.proposed) {
+    const BrokerList& now = *current.at(line.name());
+    if (now == line.replicas) continue;
+    if (rows.size() > most_partitions_listed) {
+      ++unlisted;
+    } else {
+      rows.push_back({to_string(line.name()), to_string(now), to_string(line.replicas)});
+    }
+  }
+  if (rows.size() == 1) return;
+  context.write(format_table(rows));
+  if (unlisted > 0) context.print("And {} more.", unlisted);
+  if (!context.has(reassign_flags::save_plan)) {
+    context.print("For the plan as JSON, add --save-plan FILE, or redirect the output.");
+  }
 }
 
 Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* side) {
@@ -63,12 +92,15 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
   REGENT_ASSIGN(made, dialect.make_plan(context, snapshot, goal));
   const auto plan_file = args[reassign_flags::save_plan];
   if (plan_file) REGENT_TRY(save_file(*plan_file, plan_to_json(made.proposed) + '\n'));
+  if (args.has(reassign_flags::execute)) {
+    return execute_plan(context, dialect, {std::move(made.proposed), {}, std::move(snapshot)},
+                        made.warnings);
+  }
 
   if (context.json()) {
     print_plans_json(context, made.current, made.proposed, plan_details(made));
   } else {
-    context.print("Current partition replica assignment\n{}\n", plan_to_json(made.current));
-    context.print("Proposed partition reassignment configuration\n{}", plan_to_json(made.proposed));
+    print_generated(context, made);
     if (made.load) {
       show_load_plan(context, made);
     } else {
@@ -121,6 +153,11 @@ std::string name_of_move(const MoveProgress& move) {
 
 std::string partition_names(const std::vector<TopicPartition>& partitions) {
   return join(texts_of(partitions, [](auto& it) { return printable(to_string(it)); }), ",");
+}
+
+std::string partition_names(const Context& context, const std::vector<TopicPartition>& partitions) {
+  return context.screen() ? printable(list_partitions(partitions, most_partitions_listed))
+                          : partition_names(partitions);
 }
 
 std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan) {

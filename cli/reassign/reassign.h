@@ -90,6 +90,10 @@ Result<ExitCode> run_reassign(Context& context, const ReassignDialect& dialect);
 // The actions. Their flags have been checked against each other.
 Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& dialect);
 Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& dialect);
+/// --execute for a plan that has been loaded or made. `planning_warnings` join its own.
+Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
+                              const NamedPlan& plan,
+                              const std::vector<std::string>& planning_warnings = {});
 Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& dialect);
 Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dialect);
 Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect);
@@ -103,6 +107,10 @@ Result<NamedPlan> load_named_plan(Context& context);
 std::string name_of_move(const MoveProgress& move);
 /// "t-0,t-1"
 std::string partition_names(const std::vector<TopicPartition>& partitions);
+/// On a terminal, a list of partitions ends after this many.
+inline constexpr std::size_t most_partitions_listed = 10;
+/// The same for stdout, where a terminal gets only the first few.
+std::string partition_names(const Context& context, const std::vector<TopicPartition>& partitions);
 std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan);
 /// As in Kafka's "reassignment(s)".
 inline std::string_view plural_s(std::size_t count) { return count == 1 ? "" : "s"; }

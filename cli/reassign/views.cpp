@@ -48,7 +48,9 @@ std::string broker_table(const PlanSummary& summary, bool bars_of_bytes) {
     if (racks) row.insert(row.begin() + 1, rack.value_or("-"));
     rows.push_back(std::move(row));
   }
-  return format_table(rows, "  ");
+  return format_table(rows, "  ") +
+         fmt::format("  A full bar is {}.\n",
+                     bars_of_bytes ? format_bytes(fullest) : counted(fullest, "replica"));
 }
 
 using ProgressClock = std::chrono::steady_clock;

@@ -71,7 +71,7 @@ void print_kafka_report(Context& context, const BrokerDirectories& answers) {
   context.print("{}", dump_json({{"brokers", std::move(brokers)}, {"version", 1}}));
 }
 
-void note_disk_table(Context& context, const BrokerDirectories& answers) {
+std::string disk_table(const BrokerDirectories& answers) {
   const std::string unknown = "unknown";
   const auto size = [&](auto bytes) { return bytes ? format_bytes(*bytes) : unknown; };
   Rows rows = {{"BROKER", "REPLICAS", "SIZE", "DISK FREE", "DISK TOTAL", "DIRECTORY"}};
@@ -89,7 +89,7 @@ void note_disk_table(Context& context, const BrokerDirectories& answers) {
                       size(directory.total_bytes), directory.path});
     }
   }
-  context.explain("\n{}", trim(format_table(rows)));
+  return format_table(rows);
 }
 
 }  // namespace
@@ -123,28 +123,31 @@ Result<LogDirsOutcome> run_log_dirs(Context& context, ListableBrokers listable) 
   }
   if (context.json()) {
     context.print_json({{"brokers", std::move(entries)}, {"gaps", as_json(gaps)}});
+  } else if (context.screen()) {
+    context.write(disk_table(answers));
+    context.note("For each replica's size, add --output json.");
   } else {
     print_kafka_report(context, answers);
-    note_disk_table(context, answers);
+    context.explain("\n{}", trim(disk_table(answers)));
   }
   return LogDirsOutcome{context.report_gaps(gaps), live_broker_failed};
 }
 
 Command log_dirs_command() {
   using namespace log_dir_flags;
-  return {
-      .name = "log-dirs",
-      .summary = "Show the size of every replica, by broker and directory",
-      .description =
-          "Stdout is Kafka's report, and stderr has the totals and the free space. Brokers that\n"
-          "are down are named, with exit code 4.",
-      .common = {.cluster = true},
-      .flags = {describe, broker_list, topic_list},
-      .examples = {"regent log-dirs", "regent log-dirs --topic-list orders --output json"},
-      .run = [](Context& context) -> Result<ExitCode> {
-        REGENT_ASSIGN(outcome, run_log_dirs(context, ListableBrokers::known));
-        return outcome.code;
-      }};
+  return {.name = "log-dirs",
+          .summary = "Show the size of every replica, by broker and directory",
+          .description =
+              "A terminal gets the totals and the free space. A pipe gets Kafka's report, with the "
+              "totals\n"
+              "on stderr. Brokers that are down are named, with exit code 4.",
+          .common = {.cluster = true},
+          .flags = {describe, broker_list, topic_list},
+          .examples = {"regent log-dirs", "regent log-dirs --topic-list orders --output json"},
+          .run = [](Context& context) -> Result<ExitCode> {
+            REGENT_ASSIGN(outcome, run_log_dirs(context, ListableBrokers::known));
+            return outcome.code;
+          }};
 }
 
 }  // namespace regent

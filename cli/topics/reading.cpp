@@ -86,6 +86,48 @@ std::string topic_partition_line(const Topic& topic, PartitionIndex index) {
       to_string(state.last_known_elr));
 }
 
+std::string partition_condition(const Metadata& metadata, const PartitionState& state) {
+  std::vector<std::string> parts;
+  if (!state.leader || !metadata.is_up(*state.leader)) {
+    parts.emplace_back("offline");
+  } else if (state.under_min_isr()) {
+    parts.emplace_back("under min ISR");
+  } else if (state.under_replicated()) {
+    parts.emplace_back("under-replicated");
+  }
+  if (state.reassignment) parts.emplace_back("moving");
+  const std::pair<const char*, BrokerList> lists[] = {{"adding ", state.adding()},
+                                                      {"removing ", state.removing()},
+                                                      {"ELR ", state.elr},
+                                                      {"last known ELR ", state.last_known_elr}};
+  for (const auto& [label, brokers] : lists) {
+    if (!brokers.empty()) parts.push_back(label + to_string(brokers));
+  }
+  return join(parts, "; ");
+}
+
+/// For a person at a terminal, where Kafka's lines would wrap: a table under each topic.
+std::string topic_table(const std::optional<Screen>& screen, const Metadata& metadata,
+                        const TopicDescription& description) {
+  const Topic& topic = *description.topic;
+  std::string text = fmt::format(
+      "{}: {}, replication factor {}, id {}\n", paint(screen, Tone::heading, printable(topic.name)),
+      counted(std::ssize(topic.partitions), "partition"),
+      topic.partitions.front().replication_factor(), to_string(topic.id));
+  const auto configs =
+      texts_of(description.configs, [](auto& it) { return it.first + '=' + it.second; });
+  if (!configs.empty()) text += fmt::format("  Configs: {}\n", printable(join(configs, " ")));
+  Rows rows{{"PARTITION", "LEADER", "REPLICAS", "ISR", "STATE"}};
+  for (const PartitionIndex index : description.shown) {
+    const PartitionState& state = topic.partitions[index];
+    rows.push_back({std::to_string(index),
+                    state.leader ? std::to_string(raw(*state.leader)) : "none",
+                    to_string(state.replicas), state.isr.empty() ? "none" : to_string(state.isr),
+                    partition_condition(metadata, state)});
+  }
+  return description.shown.empty() ? text : text + format_table(rows, "  ");
+}
+
 Json topic_description_json(const TopicDescription& description) {
   Json topic = topic_summary_json(*description.topic);
   topic["configs"] = as_json(description.configs);
@@ -189,8 +231,13 @@ Result<ExitCode> describe_topics(Context& context, const TopicsDialect& dialect)
     for (const TopicDescription& each : described) topics.push_back(topic_description_json(each));
     return context.succeed(document);
   }
+  const std::optional<Screen> screen = context.screen();
   std::string text;
   for (const TopicDescription& each : described) {
+    if (screen) {
+      text += (text.empty() ? "" : "\n") + topic_table(screen, selected.snapshot.metadata, each);
+      continue;
+    }
     if (!filtered) text += topic_header_line(each);
     for (const PartitionIndex index : each.shown) text += topic_partition_line(*each.topic, index);
   }

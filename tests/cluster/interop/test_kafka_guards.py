@@ -68,25 +68,26 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
 
 
 @pytest.mark.parametrize(
-    "line, capability",
+    "line, ability",
     [
-        ("history", "history"),
-        ("logs", "logs"),
-        ("shutdown --broker 1", "remote_shutdown"),
-        ("unclean on --all-topics --for 10m --yes", "timed_configs"),
+        ("history", "tell its history"),
+        ("logs", "show a broker's log"),
+        ("shutdown --broker 1", "stop a broker remotely"),
+        ("unclean on --all-topics --for 10m --yes", "switch a setting off"),
         (
             "elect --election-type unclean --all-topic-partitions --broker 1",
-            "choose_unclean_winner",
+            "let you choose the winner",
         ),
-        ("elect --reset-empty --topic t --partition 0 --yes", "reset_empty"),
-        ("reassign --rollback 1", "jobs"),
-        (f"reassign --execute {FILE} - --max-concurrent 1", "jobs"),
+        ("elect --reset-empty --topic t --partition 0 --yes", "start one partition again"),
+        ("reassign --rollback 1", "run a reassignment as a job"),
+        (f"reassign --execute {FILE} - --max-concurrent 1", "run a reassignment as a job"),
     ],
 )
-def test_what_kafka_cannot_do_is_refused_in_words(managed_kafka, line, capability):
+def test_what_kafka_cannot_do_is_refused_in_words(managed_kafka, line, ability):
     managed_kafka.regent("topics", "--create", "--topic", "t", "--if-not-exists")
     error = managed_kafka.json(*line.split(), code=6, stdin=plan_of("t", [1, 2]))["error"]
-    assert error["code"] == "unsupported" and f"'{capability}'" in error["message"]
+    assert error["code"] == "unsupported" and f"cannot {ability}" in error["message"]
+    assert "capability" not in error["message"]
 
 
 def test_a_snapshot_holds_no_secret(kafka):
