@@ -22,7 +22,13 @@ class RunningBroker : public Broker {
         LogStore::open(context_.loop, disk, context_.self(), context_.config.log_dirs,
                        {lifetime_.guard(on_finished), [this] { return context_.agreed_time(); },
                         [this] { return context_.dating_time(); },
-                        [this] { return context_.knows_the_time(); }}));
+                        [this] { return context_.knows_the_time(); },
+                        [this] {
+                          // A move from the last run waits until its throttle is known.
+                          const bool is_known = context_.own_record() != nullptr;
+                          return is_known ? context_.settings.log_dir_throttle
+                                          : std::optional<std::int64_t>(0);
+                        }}));
     logs_ = std::move(logs);
     node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
     Status started = node_->start();

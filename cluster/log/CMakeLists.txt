@@ -1,1 +1,1 @@
-regent_library(log PUBLIC regent_model regent_record_batches)
+regent_library(log PUBLIC regent_model regent_record_batches PRIVATE regent_replica)

@@ -4,6 +4,7 @@
 
 #include "cluster/log/cleanup/log_compactor.h"
 #include "cluster/log/cleanup/retention.h"
+#include "cluster/log/disk/files.h"
 #include "cluster/log/log_reader.h"
 #include "cluster/log/log_syncer.h"
 #include "cluster/log/log_writer.h"
@@ -32,6 +33,18 @@ const std::string& Log::name() const { return state_->name; }
 const std::string& Log::directory() const {
   const LogDirectory* home = state_->directory;
   return (home != nullptr ? *home : *state_->context.directories.front()).path();
+}
+
+std::string Log::future_directory() const {
+  return state_->destination != nullptr ? state_->destination->path() : std::string();
+}
+
+std::int64_t Log::future_size_bytes() const {
+  std::int64_t bytes = 0;
+  for (const auto& [path, size] : state_->copied) {
+    if (path.ends_with(log_names::segment)) bytes += size;
+  }
+  return std::min(bytes, size_bytes());
 }
 
 Offset Log::high_watermark() const { return state_->high_watermark; }
@@ -174,6 +187,8 @@ Status Log::restart_after(ByteView summary) {
 
 bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
   if (state_->directory == nullptr || damaged_from() || !state_->context.writable()) return false;
+  // As in Kafka, it waits for a move's copy, which would otherwise have to start over each time.
+  if (!state_->copied.empty()) return false;
   if (!compactor_) compactor_ = std::make_unique<LogCompactor>(*state_);
   if (const Status rolled = compactor_->roll_if_old(policy); !rolled) {
     state_->note_failed_write(rolled.error());

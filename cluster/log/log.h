@@ -94,6 +94,9 @@ class Log {
   const std::string& name() const;
   /// The log directory that holds it; the first, until it has files.
   const std::string& directory() const;
+  /// The log directory to which it is moving, or none, and how many bytes of records are there.
+  std::string future_directory() const;
+  std::int64_t future_size_bytes() const;
 
   /// Remembered across a restart that loses nothing; otherwise it falls back to the start.
   /// Truncation lowers it with the end.

@@ -36,6 +36,15 @@ void LogState::leave_folder() {
   context.folders.erase(entry);
   --directory->log_count;
   ++generation;
+  copied.clear();
+}
+
+void LogState::note_rewritten(Offset base) {
+  if (copied.empty()) return;
+  const std::string first = segment_path(base);
+  std::erase_if(copied, [&](const auto& file) {
+    return !file.first.ends_with(log_names::segment) || file.first >= first;
+  });
 }
 
 void LogState::note_damage(Offset offset, const Error& why) {

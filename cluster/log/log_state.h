@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,6 +27,11 @@ struct LogState {
   LogDirectory* directory = nullptr;
   std::string folder;
   EndNotes::Slot slot = 0;
+
+  LogDirectory* destination = nullptr;  ///< Set while it moves to another directory.
+  /// How much of each file, by its path, a move has copied. Whoever changes a file other than by
+  /// appending to it must erase its entry.
+  std::map<std::string, std::int64_t> copied;
 
   /// Contiguous, and there is always at least one. Only the last may be empty.
   std::vector<Segment> segments{Segment(0)};
@@ -60,6 +66,9 @@ struct LogState {
   void attach_folder(LogDirectory& home);
   /// Undoes attach_folder(). Call it before the folder is renamed or removed.
   void leave_folder();
+
+  /// Makes a move copy again the segments from `base` on, and every file that is not a segment.
+  void note_rewritten(Offset base);
 
   /// Records damage in a segment and tells the handler, if it is earlier than any known.
   void note_damage(Offset offset, const Error& why);

@@ -4,13 +4,15 @@
 
 #include "cluster/base/text.h"
 #include "cluster/log/directory/folder_edits.h"
+#include "cluster/log/log_mover.h"
 #include "cluster/log/log_syncer.h"
 #include "cluster/log/recovery/startup.h"
 
 namespace regent {
 
 LogStore::LogStore(EventLoop& loop, Disk& disk, Handlers handlers)
-    : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))) {
+    : context_(std::make_unique<LogContext>(loop, disk, std::move(handlers.on_failure))),
+      mover_(std::make_unique<LogMover>(*context_, std::move(handlers.move_rate))) {
   if (handlers.agreed_time) context_->agreed_time = std::move(handlers.agreed_time);
   if (handlers.dating_time) context_->dating_time = std::move(handlers.dating_time);
   if (handlers.knows_the_time) context_->knows_the_time = std::move(handlers.knows_the_time);
@@ -25,7 +27,10 @@ Result<std::unique_ptr<LogStore>> LogStore::open(EventLoop& loop, Disk& disk, Br
   REGENT_ASSIGN(started, start_logs(*store->context_, broker, directories));
   store->identity_ = std::move(started.identity);
   store->records_ = std::move(started.records);
-  for (auto& [key, state] : started.logs) store->logs_.try_emplace(key, std::move(state));
+  for (auto& [key, state] : started.logs) {
+    if (state->destination != nullptr) store->mover_->enqueue(*state);
+    store->logs_.try_emplace(key, std::move(state));
+  }
   return store;
 }
 
@@ -91,21 +96,31 @@ Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) 
     if (log->name() == stray_folder_name(key)) std::ignore = rename_folder(*log->state_, name);
     return *log;
   }
-  return logs_.try_emplace(key, std::make_unique<LogState>(*context_, key, name)).first->second;
+  Log& log = logs_.try_emplace(key, std::make_unique<LogState>(*context_, key, name)).first->second;
+  // If that directory has filled since, the first record will choose another.
+  if (const auto chosen = chosen_directories_.extract(key)) {
+    std::ignore = mover_->move(*log.state_, *chosen.mapped());
+  }
+  return log;
 }
 
 Status LogStore::remove(const PartitionKey& key) {
   const auto removed = logs_.extract(key);
-  return removed.empty() ? Status() : discard_folder(*removed.mapped().state_);
+  if (removed.empty()) return {};
+  mover_->end_move(*removed.mapped().state_);
+  return discard_folder(*removed.mapped().state_);
 }
 
 Status LogStore::retire(const PartitionKey& key) {
-  return rename_folder(*logs_.at(key).state_, stray_folder_name(key));
+  LogState& log = *logs_.at(key).state_;
+  mover_->end_move(log);
+  return rename_folder(log, stray_folder_name(key));
 }
 
 Result<std::string> LogStore::set_aside(const PartitionKey& key) {
   LogState& log = *logs_.at(key).state_;
   REGENT_TRY(context_->writable());
+  mover_->end_move(log);
   LogDirectory& home = *log.directory;
   REGENT_ASSIGN(path, home.set_folder_aside(log.name));
   home.notes().remove(log.slot);
@@ -113,6 +128,16 @@ Result<std::string> LogStore::set_aside(const PartitionKey& key) {
   log.directory = nullptr;
   logs_.erase(key);
   return path;
+}
+
+Status LogStore::move(const PartitionKey& key, const std::string& directory) {
+  for (const auto& candidate : context_->directories) {
+    if (candidate->path() != directory) continue;
+    if (Log* log = find(key)) return mover_->move(*log->state_, *candidate);
+    chosen_directories_[key] = candidate.get();
+    return {};
+  }
+  return fail(ErrorCode::not_found, "{} is not in log.dirs", printable(directory));
 }
 
 std::vector<DirectoryUsage> LogStore::usage() const {

@@ -13,6 +13,8 @@ namespace regent {
 
 class Disk;
 class LogContext;
+class LogDirectory;
+class LogMover;
 struct DirectoryIdentity;
 
 /// What a broker reports about its disks when it registers, to show whether it lost records.
@@ -50,6 +52,8 @@ class LogStore {
     std::function<WallTime()> dating_time;
     /// False while `dating_time` rests on one clock that may be far behind. By default true.
     std::function<bool()> knows_the_time;
+    /// Bytes a second for all moves between directories; 0 holds them back. By default no limit.
+    std::function<std::optional<std::int64_t>()> move_rate;
   };
 
   /// Locks the directories and recovers every log; this blocks. Refuses a directory that is in use,
@@ -68,7 +72,8 @@ class LogStore {
 
   std::vector<PartitionKey> partitions() const;
   Log* find(const PartitionKey& key);
-  /// The partition's log, empty if new. Touches no disk. It lives until remove().
+  /// The partition's log, empty if new. Touches no disk unless move() has chosen a new log's
+  /// directory. It lives until remove().
   Log& open_log(const PartitionKey& key, const std::string& topic_name);
   /// Forgets the log at once, freeing its name, and deletes its files beside the loop.
   Status remove(const PartitionKey& key);
@@ -76,6 +81,10 @@ class LogStore {
   Status retire(const PartitionKey& key);
   /// Forgets the log, and moves its folder to where nothing deletes it. Gives that path.
   Result<std::string> set_aside(const PartitionKey& key);
+  /// Starts moving the log to another directory, which goes on after a restart. Naming its own
+  /// directory cancels a move. If there is no such log yet, this run will make it there. Errors:
+  /// not_found for a path that is not in log.dirs, disk_full, io_error.
+  Status move(const PartitionKey& key, const std::string& directory);
 
   std::vector<DirectoryUsage> usage() const;
   /// Whether appends can be expected to succeed again after disk_full.
@@ -95,6 +104,8 @@ class LogStore {
   DiskIdentity identity_;
   std::vector<DirectoryIdentity> records_;  ///< One for each directory.
   std::map<PartitionKey, Log> logs_;
+  std::map<PartitionKey, LogDirectory*> chosen_directories_;  ///< For logs that are yet to come.
+  std::unique_ptr<LogMover> mover_;
 };
 
 }  // namespace regent

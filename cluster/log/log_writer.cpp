@@ -67,13 +67,7 @@ Status create_folder(LogState& log, std::int64_t first_bytes) {
     }
   }
   if (home == nullptr) return no_room_in(*log.context.directories.front());
-  Status created = create_folder_in(log, *home);
-  if (failed_with(created, ErrorCode::disk_full)) {
-    home->note_full(first_bytes);
-  } else if (!created) {
-    return log.context.fail_disk(created.error());
-  }
-  return created;
+  return create_folder_at(log, *home, first_bytes);
 }
 
 bool should_roll(const LogState& log, std::int64_t bytes, Offset end_offset, WallTime now) {
@@ -135,11 +129,27 @@ void become_empty(LogState& log, Offset offset, EpochHistory epochs, ProducerTab
 
 }  // namespace
 
+Status create_folder_at(LogState& log, LogDirectory& home, std::int64_t first_bytes) {
+  if (!home.has_space()) return no_room_in(home);
+  Status created = create_folder_in(log, home);
+  if (failed_with(created, ErrorCode::disk_full)) {
+    home.note_full(first_bytes);
+  } else if (!created) {
+    return log.context.fail_disk(created.error());
+  }
+  return created;
+}
+
 Status restart_log(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
   REGENT_TRY(log.context.writable());
+  // An administrator may have chosen its directory, so it stays there if there is room.
+  LogDirectory* home = log.destination != nullptr ? log.destination : log.directory;
   Status restarted = discard_folder(log);
   become_empty(log, offset, std::move(epochs), std::move(producers));
-  if (restarted && offset > 0) restarted = create_folder(log, 0);
+  if (restarted && offset > 0) {
+    const bool stays = home != nullptr && home->has_space();
+    restarted = stays ? create_folder_at(log, *home) : create_folder(log, 0);
+  }
   if (log.directory == nullptr) {
     become_empty(log, 0, {}, {});
     return restarted;
@@ -160,9 +170,9 @@ Status roll_segment(LogState& log) {
 Status store_checkpoint(LogState& log, const Segment& segment, const EpochHistory& epochs,
                         const ProducerTable& producers) {
   log.checkpoints.insert(segment.end.offset);
-  return write_whole_file(log.context.disk,
-                          offset_path(log.folder, segment.end.offset, log_names::checkpoint),
-                          encode_checkpoint(segment, epochs, producers));
+  const std::string path = offset_path(log.folder, segment.end.offset, log_names::checkpoint);
+  log.copied.erase(path);
+  return write_whole_file(log.context.disk, path, encode_checkpoint(segment, epochs, producers));
 }
 
 Status unless_full(const Status& written) {

@@ -57,6 +57,7 @@ REQUESTS = {
     23: (2, in_topic(ints(-1, 0)), EVERYONE, 15),
     32: (1, one(b"\2" + text("t") + ints(-1)) + b"\0", INSPECTORS, 8),
     33: (0, one(b"\2" + text("t") + NONE) + b"\0", ADMINS, 8),
+    34: (1, one(text("/d") + in_topic(b"")), ADMINS, 19),
     35: (3, TAGS + b"\0" + TAGS, INSPECTORS, 5),
     37: (0, one(text("t") + ints(2, -1)) + WAIT + b"\0", ADMINS, 11),
     42: (0, one(text("g")), ADMINS, 11),

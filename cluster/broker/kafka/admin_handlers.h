@@ -4,6 +4,7 @@
 
 #include "cluster/broker/kafka/exchange.h"
 #include "cluster/wire/alter_partition_reassignments.h"
+#include "cluster/wire/alter_replica_log_dirs.h"
 #include "cluster/wire/create_partitions.h"
 #include "cluster/wire/create_topics.h"
 #include "cluster/wire/delete_topics.h"
@@ -30,10 +31,13 @@ void handle(KafkaServices&, Exchange&, const wire::IncrementalAlterConfigsReques
 void handle(KafkaServices&, Exchange&, const wire::AlterPartitionReassignmentsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::ListPartitionReassignmentsRequest&);
 
+// log_dirs.cpp
+void handle(KafkaServices&, Exchange&, const wire::DescribeLogDirsRequest&);
+void handle(KafkaServices&, Exchange&, const wire::AlterReplicaLogDirsRequest&);
+
 void handle(KafkaServices&, Exchange&, const wire::ElectLeadersRequest&);
 void handle(KafkaServices&, Exchange&, const wire::UnregisterBrokerRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeClusterRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeTopicPartitionsRequest&);
-void handle(KafkaServices&, Exchange&, const wire::DescribeLogDirsRequest&);
 
 }  // namespace regent

@@ -98,6 +98,7 @@ constexpr Route routes[] = {
     route<wire::DescribeClusterRequest, Right::read>(),
     route<wire::DescribeTopicPartitionsRequest, Right::read>(),
     route<wire::DescribeLogDirsRequest, Right::inspect>(),
+    route<wire::AlterReplicaLogDirsRequest, Right::administer>(),
     route<wire::JoinGroupRequest, Right::write, on_group>(),
     route<wire::SyncGroupRequest, Right::write, on_group>(),
     route<wire::HeartbeatRequest, Right::write, on_group>(),

@@ -30,6 +30,9 @@ class ErrorReply {
     typename Request::Response response;
     fill(response, request);
     if constexpr (requires { request.names; }) fill_each(response.topics, request.names);
+    if constexpr (requires { request.directories; }) {
+      for (const auto& each : request.directories) fill_each(response.topics, each.topics);
+    }
     return response;
   }
 

@@ -47,7 +47,9 @@ ReplicaStatus Partition::status() const {
           .size_bytes = log_.size_bytes(),
           .bytes_per_second = append_rate_.per_second(context_.loop.now()),
           .damaged = damaged_in_.has_value(),
-          .log_dir = log_.directory()};
+          .log_dir = log_.directory(),
+          .future_log_dir = log_.future_directory(),
+          .future_size_bytes = log_.future_size_bytes()};
 }
 
 void Partition::update(const PartitionState& state, std::shared_ptr<const TopicSettings> settings,

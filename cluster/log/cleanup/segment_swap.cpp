@@ -39,6 +39,7 @@ Status swap_in(LogState& log, Segment segment, const std::string& path) {
   log.segments.erase(first + 1, log.segments.begin() + log.segment_holding(end));
   *first = std::move(segment);
   ++log.generation;
+  log.note_rewritten(base);
   return unless_full(describe_swapped(log, *first, at_end));
 }
 

@@ -60,14 +60,7 @@ Status rename_folder(LogState& log, const std::string& name) {
   if (log.name == name) return {};
   REGENT_TRY(log.context.writable());
   REGENT_TRY(displace_namesakes(log.context, name));
-  const std::string target = path_in(log.directory->path(), name);
-  Status renamed = log.context.disk.rename(log.folder, target);
-  // A crash can leave a folder that belongs to no log, and startup does not remove them all.
-  if (failed_with(renamed, ErrorCode::already_exists)) {
-    REGENT_TRY(log.directory->set_folder_aside(name));
-    renamed = log.context.disk.rename(log.folder, target);
-  }
-  REGENT_TRY(renamed);
+  REGENT_TRY(log.directory->rename_to_log(log.folder, name));
   log.leave_folder();
   log.name = name;
   log.names_synced = false;

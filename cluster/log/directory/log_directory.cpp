@@ -167,4 +167,13 @@ Result<std::string> LogDirectory::set_folder_aside(const std::string& name) {
   return target;
 }
 
+Status LogDirectory::rename_to_log(const std::string& folder, const std::string& name) {
+  const std::string target = path_in(path_, name);
+  Status renamed = disk_.rename(folder, target);
+  if (!failed_with(renamed, ErrorCode::already_exists)) return renamed;
+  // A crash can leave a folder that belongs to no log, and startup does not remove them all.
+  REGENT_TRY(set_folder_aside(name));
+  return disk_.rename(folder, target);
+}
+
 }  // namespace regent

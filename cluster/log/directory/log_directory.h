@@ -50,6 +50,8 @@ class LogDirectory {
   Result<std::string> set_aside_path(const std::string& name);
   /// Moves a folder that is not one of this broker's logs aside, and returns its new path.
   Result<std::string> set_folder_aside(const std::string& name);
+  /// Makes `folder` the one called `name`, which must be no log's.
+  Status rename_to_log(const std::string& folder, const std::string& name);
 
   std::size_t log_count = 0;
 

@@ -38,6 +38,19 @@ std::string stray_folder_name(const PartitionKey& key) {
   return fmt::format("{}-{}{}", to_string(key.topic), key.index, log_names::stray);
 }
 
+std::string moving_folder_name(const PartitionKey& key) {
+  return fmt::format("{}-{}{}", to_string(key.topic), key.index, log_names::moving);
+}
+
+std::optional<PartitionKey> partition_of_moving_folder(const DirectoryEntry& entry) {
+  if (!entry.name.ends_with(log_names::moving)) return {};
+  const std::string stem = entry.name.substr(0, entry.name.size() - log_names::moving.size());
+  const auto index = partition_of_folder({stem, entry.is_directory});
+  const auto topic = parse_uuid(stem.substr(0, stem.rfind('-')));
+  if (!index || !topic) return {};
+  return PartitionKey{TopicId{*topic}, *index};
+}
+
 Status write_topic_id(Disk& disk, const std::string& folder, const TopicId& topic) {
   return write_whole_file(
       disk, path_in(folder, log_names::partition_metadata),

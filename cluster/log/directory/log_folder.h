@@ -16,6 +16,9 @@ namespace regent {
 std::optional<PartitionIndex> partition_of_folder(const DirectoryEntry& entry);
 /// The folder name that a deleted topic's log takes when a new topic needs the original name.
 std::string stray_folder_name(const PartitionKey& key);
+/// The folder in which a log is copied while it moves here from another directory.
+std::string moving_folder_name(const PartitionKey& key);
+std::optional<PartitionKey> partition_of_moving_folder(const DirectoryEntry& entry);
 
 Status write_topic_id(Disk& disk, const std::string& folder, const TopicId& topic);
 /// None if partition.metadata is missing or damaged.

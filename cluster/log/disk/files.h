@@ -21,6 +21,7 @@ inline constexpr std::string_view partition_metadata = "partition.metadata";
 
 inline constexpr std::string_view deleted = ".deleted";
 inline constexpr std::string_view stray = ".stray";
+inline constexpr std::string_view moving = ".moving";
 inline constexpr std::string_view segment = ".log";
 inline constexpr std::string_view offset_index = ".index";
 inline constexpr std::string_view time_index = ".timeindex";

@@ -24,6 +24,7 @@ class Startup {
           std::max(started_.identity.revision, directory->notes().revision());
     }
     for (LogDirectory* directory : latest_used_first()) REGENT_TRY(find_logs(*directory));
+    REGENT_TRY(resume_moves());
     for (const auto& directory : context_.directories) look_for_losses(*directory);
     find_complete_runs();
     for (const auto& [key, log] : started_.logs) {
@@ -98,6 +99,9 @@ class Startup {
   Status find_logs(LogDirectory& directory) {
     REGENT_ASSIGN(entries, context_.disk.list(directory.path()));
     for (const DirectoryEntry& entry : entries) {
+      if (const auto key = partition_of_moving_folder(entry)) moves_.emplace_back(*key, &directory);
+    }
+    for (const DirectoryEntry& entry : entries) {
       const auto partition = partition_of_folder(entry);
       if (!partition) continue;
       const std::string folder = path_in(directory.path(), entry.name);
@@ -120,16 +124,44 @@ class Startup {
     return one.previous() && other.previous() && !knows(one, other) && !knows(other, one);
   }
 
-  /// A partition has two logs if the broker began it again while a directory was away.
+  bool was_moving_to(const PartitionKey& key, LogDirectory* directory) const {
+    return std::ranges::count(moves_, std::pair(key, directory)) > 0;
+  }
+
+  /// Takes up the moves of the last run that have not ended, and clears away the others.
+  Status resume_moves() {
+    for (const auto& [key, directory] : moves_) {
+      const auto log = started_.logs.find(key);
+      if (log != started_.logs.end() && log->second->directory != directory &&
+          log->second->destination == nullptr &&
+          starts_seen_by(directory) >= starts_seen_by(log->second->directory)) {
+        log->second->destination = directory;
+      } else {
+        REGENT_TRY(directory->discard(path_in(directory->path(), moving_folder_name(key))));
+      }
+    }
+    return {};
+  }
+
+  /// A partition has two logs if the broker began it again while a directory was away, or died
+  /// while it switched over to the complete copy that a move had made.
   Status take_log(LogDirectory& directory, const PartitionKey& key, const std::string& name) {
     auto& kept = started_.logs[key];
     if (kept && !ran_apart(directory, *kept->directory)) {
       if (starts_seen_by(&directory) < starts_seen_by(kept->directory)) {
         return set_aside(directory, name);
       }
-      return fail(ErrorCode::invalid_config,
-                  "{} and {} are both the log of one partition; move the stale one out of log.dirs",
-                  printable(kept->folder), printable(path_in(directory.path(), name)));
+      const std::string folder = path_in(directory.path(), name);
+      if (was_moving_to(key, kept->directory)) return discard(directory, folder);
+      if (!was_moving_to(key, &directory)) {
+        return fail(
+            ErrorCode::invalid_config,
+            "{} and {} are both the log of one partition; move the stale one out of log.dirs",
+            printable(kept->folder), printable(folder));
+      }
+      kept->leave_folder();
+      REGENT_TRY(discard(*kept->directory, kept->folder));
+      kept.reset();
     }
     auto other = std::make_unique<LogState>(context_, key, name);
     other->attach_folder(directory);
@@ -141,6 +173,11 @@ class Startup {
     if (!other) return {};
     other->leave_folder();
     return set_aside(*other->directory, other->name);
+  }
+
+  static Status discard(LogDirectory& directory, const std::string& folder) {
+    REGENT_TRY(directory.discard(folder));
+    return directory.settle_discards();
   }
 
   static Status set_aside(LogDirectory& directory, const std::string& name) {
@@ -298,6 +335,7 @@ class Startup {
   BrokerId broker_;
   StartedLogs started_;
   std::set<std::string> losses_;
+  std::vector<std::pair<PartitionKey, LogDirectory*>> moves_;  ///< The .moving folders found.
 };
 
 }  // namespace

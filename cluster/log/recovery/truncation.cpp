@@ -94,6 +94,7 @@ Status become(LogState& log, Replayed& kept) {
   log.synced_offset = std::min(log.synced_offset, log.end_offset());
   if (log.damaged_from >= log.end_offset()) log.damaged_from.reset();
   ++log.generation;
+  log.note_rewritten(log.segments.back().base);
   REGENT_TRY(lower_markers(log));
   return unless_full(log.segments.back().store_indexes(log.context.disk, log.folder));
 }

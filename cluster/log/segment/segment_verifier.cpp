@@ -83,6 +83,9 @@ void SegmentVerifier::finish(Scan& scan) {
   segment = std::move(scan.rebuilt);
   if (&segment != &log_.segments.back()) segment.index_latest_time();
   context.files.forget(offset_path(log_.folder, segment.base, ""));
+  for (const auto kind : {log_names::offset_index, log_names::time_index}) {
+    log_.copied.erase(offset_path(log_.folder, segment.base, kind));
+  }
   if (!context.writable()) return;
   if (const Status stored = unless_full(segment.store_indexes(context.disk, log_.folder));
       !stored) {

@@ -2,11 +2,12 @@
 
 #include "cluster/base/logging.h"
 #include "cluster/config/settings.h"
+#include "cluster/wire/alter_replica_log_dirs.h"
 
 namespace regent::sim {
 
 Administrator::Administrator(Cluster& cluster, const RunPlan& plan)
-    : cluster_(cluster), plan_(plan), random_(cluster.random()) {
+    : cluster_(cluster), plan_(plan), random_(cluster.random()), client_(cluster, "administrator") {
   create_missing_topics();
   cluster_.scheduler.after(500ms, lifetime_.guard([this] { act_and_rest(); }));
 }
@@ -30,6 +31,7 @@ void Administrator::act_and_rest() {
                         &Self::change_config, &Self::change_config, &Self::stop_broker,
                         &Self::drain, &Self::look, &Self::add_partition, &Self::delete_topic,
                         &Self::undelete_topic}))();
+  if (plan_.cluster.log_dirs.size() > 1) move_between_directories();
   // At times the next request races this one.
   const Micros gap = random_.between(0ms, random_.percent(20) ? 20ms : plan_.admin_gap);
   cluster_.scheduler.after(gap, lifetime_.guard([this] { act_and_rest(); }));
@@ -110,6 +112,17 @@ void Administrator::cancel_reassignment() {
   CancelReassignment request;
   if (random_.percent(50)) request.partitions = {{random_.pick(workload_partitions)}};
   submit("cancel moves", request);
+}
+
+void Administrator::move_between_directories() {
+  const BrokerId broker = random_.pick(cluster_.ids());
+  wire::AlterReplicaLogDirsRequest request;
+  for (const TopicPartition& partition : workload_partitions) {
+    const std::string directory = random_.pick(plan_.cluster.log_dirs);
+    log_info("administrator: move {} to {} on broker {}", to_string(partition), directory, broker);
+    request.directories.push_back({directory, {{partition.topic, {partition.partition}}}});
+  }
+  client_.call(broker, request, [](const wire::AlterReplicaLogDirsResponse*) {});
 }
 
 void Administrator::elect() {

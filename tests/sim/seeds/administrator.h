@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/sim/cluster/kafka_client.h"
 #include "tests/sim/seeds/run_plan.h"
 
 namespace regent::sim {
@@ -29,6 +30,7 @@ class Administrator {
   void add_partition();
   void reassign();
   void cancel_reassignment();
+  void move_between_directories();
   void elect();
   void change_config();
   void stop_broker();
@@ -38,6 +40,7 @@ class Administrator {
   Cluster& cluster_;
   const RunPlan& plan_;
   Random& random_;
+  KafkaClient client_;
   /// Each request's callback holds a copy until it runs or is destroyed.
   std::shared_ptr<int> unanswered_ = std::make_shared<int>();
   std::shared_ptr<std::int64_t> accepted_ = std::make_shared<std::int64_t>();

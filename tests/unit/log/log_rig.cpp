@@ -31,9 +31,11 @@ LogRig::LogRig(LogOptions log_options, std::uint64_t seed)
 
 Status LogRig::try_start() {
   loop = std::make_unique<sim::SimLoop>(scheduler);
-  REGENT_ASSIGN(opened,
-                LogStore::open(*loop, disk, broker, directories,
-                               {[this](const Error& error) { failures.push_back(error); }}));
+  REGENT_ASSIGN(
+      opened,
+      LogStore::open(*loop, disk, broker, directories,
+                     {.on_failure = [this](const Error& error) { failures.push_back(error); },
+                      .move_rate = [this] { return move_rate; }}));
   store = std::move(opened);
   return {};
 }

@@ -89,6 +89,7 @@ struct LogRig {
   LogOptions options;
   BrokerId broker{1};
   std::vector<std::string> directories{"/data"};
+  std::optional<std::int64_t> move_rate;
   std::vector<Error> failures;
   int damage_reports = 0;
 
