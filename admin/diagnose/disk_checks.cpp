@@ -1,6 +1,7 @@
 // Disks that are full or nearly so, and logs that are damaged or were cut short.
 
 #include "admin/diagnose/examination.h"
+#include "admin/plan/disk_balance.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -10,11 +11,39 @@ namespace {
 /// How long to keep reporting an election that may have lost records.
 constexpr Duration lossy_election_news = 1h;
 
-/// Under 10% free, or under 5% if at least 10 GiB is left: on a large disk, 10% is terabytes.
 bool is_nearly_full(const DirectoryUsage& usage) {
-  constexpr std::int64_t little = std::int64_t{10} << 30;
-  if (usage.total_bytes <= 0) return false;
-  return usage.free_bytes < usage.total_bytes / (usage.free_bytes < little ? 10 : 20);
+  return usage.total_bytes > 0 && usage.free_bytes < low_space_bytes(usage);
+}
+
+/// Offers to even out these brokers' own directories, where that relieves one that is nearly full.
+void offer_other_disks(const Examination& exam, const BrokerList& brokers, Finding& finding) {
+  BrokerList relieved;
+  std::int64_t bytes = 0;
+  for (const BrokerId id : brokers) {
+    if (exam.only_topic() || exam.broker(id).log_dirs.size() < 2) continue;
+    const Result<DiskPlan> made = plan_disks(exam.snapshot, {.brokers = BrokerList{id}});
+    if (!made) continue;
+    bool helps = false;
+    bool harms = false;
+    for (const LogDirChange& change : made->summary.directories) {
+      const DirectoryUsage* usage = usage_of(exam.snapshot, id, change.path);
+      if (usage == nullptr) continue;
+      const std::int64_t more = change.bytes_after - change.bytes_before;
+      helps = helps || (more < 0 && is_nearly_full(*usage));
+      harms = harms || (more > 0 && usage->free_bytes - more < low_space_bytes(*usage));
+    }
+    if (!helps || harms) continue;
+    relieved.push_back(id);
+    bytes += made->summary.bytes;
+  }
+  if (relieved.empty()) return;
+  finding.options.insert(
+      finding.options.begin(),
+      {.description = fmt::format("Move replicas to the log directories of {} that have room",
+                                  name_brokers(relieved)),
+       .cost = fmt::format("loses nothing; copies {} from disk to disk", format_bytes(bytes)),
+       .command = exam.commands.reassign("--balance disks " +
+                                         flag("--broker-list", to_string(relieved)))});
 }
 
 void describe_tight_directories(const Examination& exam, BrokerId id, Finding& finding) {
@@ -40,6 +69,7 @@ Finding full_disk(const Examination& exam, BrokerId id) {
                   .brokers = {id},
                   .options = {freeing_space()}};
   describe_tight_directories(exam, id, finding);
+  offer_other_disks(exam, {id}, finding);
   Shortfall shortfall;
   std::vector<TopicPartition> led;
   exam.metadata.for_each_partition(
@@ -72,6 +102,7 @@ void check_space(Examination& exam) {
   }
   if (tight.brokers.empty()) return;
   tight.summary = "A disk is nearly full on " + name_brokers(tight.brokers);
+  offer_other_disks(exam, tight.brokers, tight);
   if (!without(exam.targets(), tight.brokers).empty()) {
     tight.options.push_back(
         {.description = "See a plan that evens out bytes over the brokers",

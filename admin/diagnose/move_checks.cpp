@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "admin/diagnose/examination.h"
+#include "admin/plan/log_dir_moves.h"
 #include "admin/plan/progress.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {
@@ -153,7 +155,27 @@ void add_stale_throttle(Examination& exam, AlterConfigs removal, const Overrides
        .requests = {removal}});
 }
 
-void check_throttles(Examination& exam, const Progress& progress) {
+void report_log_dir_moves(Examination& exam, const LogDirPlan& moves) {
+  Finding finding{.code = FindingCode::move_running, .severity = Severity::note};
+  for (const auto& entry : moves) {
+    const TopicPartition name = entry.first.name();
+    if (exam.ignores(finding.code, name.topic)) continue;
+    finding.brokers = united(finding.brokers, {entry.first.broker});
+    if (finding.partitions.empty() || finding.partitions.back() != name)
+      finding.partitions.push_back(name);
+  }
+  if (finding.partitions.empty()) return;
+  std::ranges::sort(finding.brokers);
+  finding.summary = fmt::format(
+      "{} {} being moved between the log directories of {}", name_partitions(finding.partitions),
+      agreeing(finding.partitions, "is", "are"), name_brokers(finding.brokers));
+  finding.options.push_back({.description = "See how far that has come",
+                             .cost = "changes nothing",
+                             .command = exam.commands.regent("reassign --list")});
+  exam.findings.push_back(std::move(finding));
+}
+
+void check_throttles(Examination& exam, const Progress& progress, const LogDirPlan& log_dir_moves) {
   const std::vector<std::string> lists{"leader.replication.throttled.replicas",
                                        "follower.replication.throttled.replicas"};
   const std::vector<std::string> rates{"leader.replication.throttled.rate",
@@ -172,8 +194,13 @@ void check_throttles(Examination& exam, const Progress& progress) {
                        finding);
     for (const auto& [id, record] : exam.metadata.brokers) {
       const std::size_t before = finding.options.size();
+      std::vector<std::string> keys = rates;
+      const auto is_here = [broker = id](const auto& move) { return move.first.broker == broker; };
+      if (exam.snapshot.statuses.contains(id) && std::ranges::none_of(log_dir_moves, is_here)) {
+        keys.emplace_back(log_dir_throttle_key);
+      }
       add_stale_throttle(exam, {ConfigScope::broker, std::to_string(raw(id))}, record.overrides,
-                         rates, finding);
+                         keys, finding);
       if (finding.options.size() > before) finding.brokers.push_back(id);
     }
   }
@@ -210,7 +237,9 @@ void check_moves(Examination& exam) {
   }
   for (const auto& [cause, moves] : blocked) report_blocked(exam, moves);
   if (!running.empty()) report_running(exam, progress, std::move(running));
-  check_throttles(exam, progress);
+  const LogDirPlan log_dir_moves = log_dir_moves_in_progress(exam.snapshot);
+  report_log_dir_moves(exam, log_dir_moves);
+  check_throttles(exam, progress, log_dir_moves);
 }
 
 }  // namespace regent

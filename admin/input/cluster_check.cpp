@@ -48,22 +48,16 @@ class ClusterCheck {
     });
   }
 
-  /// A broker picks the directory itself, so a request can be met only if that is its only one.
+  /// A Kafka broker that is down does not say which directories it has.
   void log_dir(const RequestedLogDir& wanted) {
     const BrokerRecord* record = metadata_.broker(wanted.broker);
-    if (record == nullptr) return;
-    const auto normal = [](const std::string& path) {
-      return (std::filesystem::path(path) / "").lexically_normal();
-    };
-    const std::vector<std::string>& has = record->log_dirs;
-    if (has.size() == 1 && normal(has.front()) == normal(wanted.path)) return;
+    if (record == nullptr || record->log_dirs.empty() || log_dir_meant(*record, wanted.path))
+      return;
     report(wanted.at, ErrorCode::invalid_input,
-           fmt::format("a replica cannot be placed in {} on broker {}", in_quotes(wanted.path),
-                       wanted.broker),
+           fmt::format("broker {} has no log directory {}", wanted.broker, in_quotes(wanted.path)),
            [&] {
-             return fmt::format(
-                 R"(The broker chooses the log directory{}. Write "any", or remove "log_dirs".)",
-                 has.empty() ? "" : fmt::format(" (it has {})", join_some(has)));
+             return fmt::format(R"(Name one that it has ({}), or write "any".)",
+                                printable(join_some(record->log_dirs)));
            });
   }
 
@@ -104,6 +98,16 @@ class ClusterCheck {
 };
 
 }  // namespace
+
+std::optional<std::string> log_dir_meant(const BrokerRecord& broker, const std::string& path) {
+  const auto normal = [](const std::string& spelled) {
+    return (std::filesystem::path(spelled) / "").lexically_normal();
+  };
+  for (const std::string& own : broker.log_dirs) {
+    if (own == path || normal(own) == normal(path)) return own;
+  }
+  return std::nullopt;
+}
 
 Status check_against(const Metadata& metadata, const PlanFile& file) {
   ClusterCheck check(metadata, *file.source);

@@ -35,6 +35,7 @@ struct RequestedLogDir {
   BrokerId broker{};
   std::string path;
   TextOffset at = 0;
+  TopicPartition partition;
 };
 
 /// Never empty, and without a repeated partition or replica.
@@ -65,9 +66,12 @@ Result<PlanFile> parse_plan(SourceText source);
 Result<TopicsFile> parse_topics(SourceText source);
 Result<ElectionFile> parse_elections(SourceText source);
 
+/// The broker's own spelling of a log directory, which `path` may give with a last slash, say.
+std::optional<std::string> log_dir_meant(const BrokerRecord& broker, const std::string& path);
+
 /// Checks that all a file names exists, reporting the first few faults together. The code is the
 /// first fault's: unknown_topic, unknown_partition, unknown_broker, or invalid_input for a log
-/// directory that cannot be honoured. Whether a broker is up is left to the controller.
+/// directory that its broker lacks. Whether a broker is up is left to the controller.
 Status check_against(const Metadata& metadata, const PlanFile& file);
 Status check_against(const Metadata& metadata, const TopicsFile& file);
 Status check_against(const Metadata& metadata, const ElectionFile& file);

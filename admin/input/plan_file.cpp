@@ -44,8 +44,9 @@ Status read_replicas(EntryReader& reader, LooseValue list, BrokerList& replicas,
   return {};
 }
 
-Status read_log_dirs(EntryReader& reader, LooseValue list, const BrokerList& replicas,
+Status read_log_dirs(EntryReader& reader, LooseValue list, const Assignment& line,
                      std::vector<RequestedLogDir>& requested) {
+  const BrokerList& replicas = line.replicas;
   const std::vector<LooseValue> directories =
       list.kind() == LooseKind::array ? list.children() : std::vector{list};
   for (std::size_t index = 0; index < directories.size(); ++index) {
@@ -64,7 +65,8 @@ Status read_log_dirs(EntryReader& reader, LooseValue list, const BrokerList& rep
                       counted(std::ssize(replicas), "replica")),
           "Give one for each replica, or remove \"log_dirs\".");
     }
-    requested.push_back({replicas[index], std::string(directory.text()), directory.at()});
+    requested.push_back(
+        {replicas[index], std::string(directory.text()), directory.at(), line.name()});
   }
   if (directories.size() != replicas.size()) {
     reader.repairs().note(list.at(),
@@ -82,7 +84,7 @@ Status read_plan_entry(EntryReader& reader, LooseValue entry, PlanFile& plan) {
   Assignment assignment{std::move(topic), partition, {}};
   EntryPlace place{values[0]->at(), values[1]->at(), {}};
   REGENT_TRY(read_replicas(reader, *values[2], assignment.replicas, place.replicas));
-  if (values[3]) REGENT_TRY(read_log_dirs(reader, *values[3], assignment.replicas, plan.log_dirs));
+  if (values[3]) REGENT_TRY(read_log_dirs(reader, *values[3], assignment, plan.log_dirs));
   plan.partitions.push_back(std::move(assignment));
   plan.places.push_back(std::move(place));
   return {};

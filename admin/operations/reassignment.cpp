@@ -18,7 +18,7 @@ namespace {
 /// Whether the file already holds this plan's rollback from before any move ran. Kafka forgets
 /// where replicas came from, so a later run could not write that file again.
 bool holds_earlier_rollback(const std::string& path, const std::vector<Assignment>& rollback,
-                            const std::vector<Assignment>& sorted_plan) {
+                            const std::vector<Assignment>& sorted_plan, LogDirPlan log_dirs) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
   auto file = read_plan_file(path);
@@ -31,23 +31,13 @@ bool holds_earlier_rollback(const std::string& path, const std::vector<Assignmen
       return false;
     }
   }
-  return true;
-}
-
-Status save_rollback(const Backend& backend, const std::string& path,
-                     const std::vector<Assignment>& rollback, std::vector<Assignment> plan) {
-  // Running a finished plan again must not replace its rollback with the plan itself.
-  std::ranges::sort(plan);
-  std::error_code ignored;
-  if (plan == rollback && std::filesystem::is_regular_file(path, ignored) &&
-      !std::filesystem::is_empty(path, ignored)) {
-    return {};
+  // The file may name more directories: those of the replicas that have arrived since.
+  for (const RequestedLogDir& saved : file->log_dirs) {
+    const auto named =
+        log_dirs.find({saved.partition.topic, saved.partition.partition, saved.broker});
+    if (named != log_dirs.end() && named->second == saved.path) log_dirs.erase(named);
   }
-  if (!backend.can(Capability::jobs) && holds_earlier_rollback(path, rollback, plan)) return {};
-  const Status saved = save_file(path, plan_to_json(rollback) + '\n');
-  if (saved) return {};
-  return fail(saved.error().code, "{}. Without its rollback plan the reassignment was not started",
-              saved.error().message);
+  return log_dirs.empty();
 }
 
 bool is_under_way(const Progress& progress) {
@@ -100,6 +90,25 @@ Result<Progress> follow_jobs(Backend& backend, const std::vector<Assignment>& pl
 }
 
 }  // namespace
+
+Status save_rollback(const Backend& backend, const std::string& path,
+                     const std::vector<Assignment>& rollback, std::vector<Assignment> plan,
+                     const std::optional<LogDirPlan>& log_dirs) {
+  const LogDirPlan back = log_dirs.value_or(LogDirPlan());
+  // Running a finished plan again must not replace its rollback with the plan itself.
+  std::ranges::sort(plan);
+  std::error_code ignored;
+  if (plan == rollback && back.empty() && std::filesystem::is_regular_file(path, ignored) &&
+      !std::filesystem::is_empty(path, ignored)) {
+    return {};
+  }
+  const bool is_remembered = backend.can(Capability::jobs) && !log_dirs;
+  if (!is_remembered && holds_earlier_rollback(path, rollback, plan, back)) return {};
+  const Status saved = save_file(path, plan_to_json(rollback, back) + '\n');
+  if (saved) return {};
+  return fail(saved.error().code, "{}. Without its rollback plan the reassignment was not started",
+              saved.error().message);
+}
 
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
                                       const std::optional<std::string>& rollback_file,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin/backend/backend.h"
+#include "admin/plan/log_dir_moves.h"
 #include "admin/plan/progress.h"
 #include "admin/plan/summary.h"
 
@@ -15,6 +16,12 @@ class Pacer;
 Result<JobStarted> start_reassignment(Backend& backend, const StartReassignment& request,
                                       const std::optional<std::string>& rollback_file = {},
                                       bool followed = false);
+
+/// Writes the plan that undoes `plan`, unless the file has that already from an earlier run.
+/// `log_dirs` is set if `plan` names directories, and holds those that the rollback must name.
+Status save_rollback(const Backend& backend, const std::string& path,
+                     const std::vector<Assignment>& rollback, std::vector<Assignment> plan,
+                     const std::optional<LogDirPlan>& log_dirs = std::nullopt);
 
 /// Like progress_of(), but on Kafka it reads again if the broker may lag behind the controller.
 Result<Progress> check_reassignment(Backend& backend, const Snapshot& snapshot,

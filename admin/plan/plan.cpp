@@ -205,6 +205,7 @@ std::vector<Assignment> Plan::changes() const {
 }
 
 Result<Plan> plan(const Snapshot& snapshot, const Goal& asked) {
+  REGENT_CHECK(asked.balance != Balance::disks);
   Plan made;
   REGENT_TRY(check_names(snapshot.metadata, asked));
   REGENT_ASSIGN(open, without_closed_brokers(snapshot, asked, made.warnings));

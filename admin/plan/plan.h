@@ -14,7 +14,8 @@ REGENT_ENUM(Balance,
   bytes,     // brokers near the mean size, copying little more than must move
   none,      // the fewest copies, then topics even, then totals even; exact
   leaders,   // preferred leaders even, by reordering the lists; it copies nothing
-  load)      // disk, traffic, replicas and leaders within the band, copying little
+  load,      // disk, traffic, replicas and leaders within the band, copying little
+  disks)     // each broker's own log directories; for plan_disks() (disk_balance.h), not plan()
 // clang-format on
 
 struct Goal {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/kafka_scripts/scripts.h"
+#include "cli/reassign/log_dirs.h"
 #include "cli/reassign/reassign.h"
 
 namespace regent {
@@ -35,12 +36,8 @@ struct ReassignScript : ReassignDialect {
 
   /// It prints Kafka's warning to run --verify even where a job will end the throttle.
   void print_throttles(Context& context, const StartReassignment& request,
-                       bool has_jobs) const override {
+                       bool /*has_jobs*/) const override {
     ReassignDialect::print_throttles(context, request, /*has_jobs=*/false);
-    const auto directory_throttle = context.args()[reassign_flags::replica_alter_log_dirs_throttle];
-    if (has_jobs && directory_throttle > 0) {
-      context.print("The replica-alter-dir throttle limit was set to {} B/s", *directory_throttle);
-    }
   }
 
   /// print_verified() prints these lines instead, for the whole plan.
@@ -61,11 +58,18 @@ struct ReassignScript : ReassignDialect {
     print_clearing_line(context, "topic", topics.size(), join({topics.begin(), topics.end()}, ","));
   }
 
-  void print_cancelled(Context& context, const NamedPlan& plan) const override {
-    if (context.dry_run()) return;
-    context.write("None of the specified partition moves are active.");
-    print_verified(context, plan);
+  /// Kafka cancels such a move by sending the replica to the directory that it is in.
+  void print_cancelled_log_dirs(Context& context, const LogDirPlan& staying) const override {
+    if (context.dry_run()) return ReassignDialect::print_cancelled_log_dirs(context, staying);
+    if (staying.empty()) context.write("None of the specified partition moves are active.");
+    print_log_dir_orders(context, staying);
   }
+
+  void print_cancelled(Context& context, const NamedPlan& plan) const override {
+    if (!context.dry_run()) print_verified(context, plan);
+  }
+
+  bool lists_log_dir_moves() const override { return false; }
 
   /// Kafka's script exits 0 however far the moves have come.
   ExitCode exit_code(MoveState) const override { return ExitCode::ok; }

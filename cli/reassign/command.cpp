@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/reassign/load_views.h"
+#include "cli/reassign/log_dirs.h"
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 
@@ -21,7 +22,8 @@ std::vector<ReassignAction> reassign_actions() {
            generate_reassignment,
            {topics_to_move_json_file, topic, all_topics},
            {broker_list, balance, replication_factor, allow_decrease, disable_rack_aware, throttle,
-            save_plan, dry_run, balance_flags::band, balance_flags::max_bytes}},
+            save_plan, dry_run, balance_flags::band, balance_flags::max_bytes, empty_log_dir,
+            replica_alter_log_dirs_throttle}},
           {execute,
            execute_reassignment,
            {reassignment_json_file, job, rollback},
@@ -51,6 +53,11 @@ Status check_reassign_flags(const Arguments& args, const ReassignAction& chosen)
         }
       }
     }
+  }
+  if (args[balance] == Balance::disks) return check_disk_plan_flags(args, chosen.sources);
+  if (args.has(empty_log_dir)) return usage_error("--empty-log-dir needs --balance disks");
+  if (args.has(generate) && args.has(replica_alter_log_dirs_throttle)) {
+    return usage_error("with --generate, --replica-alter-log-dirs-throttle needs --balance disks");
   }
   if (!chosen.sources.empty()) REGENT_TRY(args.exactly_one_of(chosen.sources));
   REGENT_TRY(args.needs(generate, {broker_list}));
@@ -106,15 +113,16 @@ Command reassign_command() {
       .flags = list_of(
           generate, execute, verify, list, cancel, rollback, topics_to_move_json_file, topic,
           all_topics, broker_list, balance, balance_flags::band, balance_flags::max_bytes,
-          replication_factor, allow_decrease, disable_rack_aware, save_plan, reassignment_json_file,
-          job, all, paced_throttle, max_concurrent, additional, save_rollback,
-          disallow_replication_factor_change,
+          empty_log_dir, replication_factor, allow_decrease, disable_rack_aware, save_plan,
+          reassignment_json_file, job, all, paced_throttle, max_concurrent, additional,
+          save_rollback, disallow_replication_factor_change,
           flags::wait.with_help("Show progress until the moves end, or until --timeout"),
           flags::bootstrap_controller.with_help("The same as --bootstrap-server", "HOST:PORT"),
           preserve_throttles, replica_alter_log_dirs_throttle),
       .examples =
           {"regent reassign --generate --all-topics --broker-list 1,2,3,4 --save-plan plan.json",
            "regent reassign --execute --reassignment-json-file plan.json --throttle 50MiB --wait",
+           "regent reassign --generate --balance disks --save-plan plan.json",
            "regent reassign --execute --job 1 --throttle 100MiB", "regent reassign --list",
            "regent reassign --rollback 1 --wait"},
       .run = [](Context& context) {

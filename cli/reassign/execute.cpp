@@ -6,6 +6,7 @@
 #include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
+#include "cli/reassign/log_dirs.h"
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
@@ -58,11 +59,13 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
 }
 
 Result<JobStarted> start_or_simulate(Context& context, const Snapshot& snapshot,
-                                     const StartReassignment& request) {
+                                     const StartReassignment& request,
+                                     const LogDirRequest& log_dirs) {
   if (context.offline() && request.dry_run) return rules_of(snapshot)->foresee(request);
   REGENT_ASSIGN(backend, context.backend());
-  return start_reassignment(*backend, request, context.args()[reassign_flags::save_rollback],
-                            follows_moves(context.args()));
+  return start_reassignment_with_log_dirs(*backend, snapshot, request, log_dirs,
+                                          context.args()[reassign_flags::save_rollback],
+                                          follows_moves(context.args()));
 }
 
 void explain_moves_on_kafka(Context& context, const StartReassignment& request,
@@ -88,7 +91,7 @@ BrokerList down_brokers_needed_by(const Metadata& metadata, const std::vector<As
 }
 
 void explain_job(Context& context, const StartReassignment& request, const JobStarted& started,
-                 const BrokerList& awaited) {
+                 const BrokerList& awaited, bool names_log_dirs) {
   if (request.dry_run) {
     context.note("Dry run: the plan {}. Nothing was changed.",
                  !started.reattached ? "would be accepted"
@@ -99,6 +102,7 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
   if (const auto file = context.args()[reassign_flags::save_rollback]) {
     context.note("The rollback plan is in {}.", printable(*file));
   }
+  if (names_log_dirs) return explain_log_dir_moves(context);
   if (!started.job_id) return explain_moves_on_kafka(context, request, started);
   if (started.reattached) {
     const bool limits = request.throttle || request.max_concurrent;
@@ -119,15 +123,18 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
 }
 
 void show_start(Context& context, const ReassignDialect& dialect, const StartReassignment& request,
-                const JobStarted& started, const PlanSummary& summary, const Snapshot& snapshot) {
+                const JobStarted& started, const PlanSummary& summary, const NamedPlan& plan,
+                const LogDirSummary& log_dir_summary) {
+  const Snapshot& snapshot = plan.snapshot;
+  const bool names_log_dirs = !with_a_choice(snapshot, plan.log_dirs).empty();
   const bool without_jobs = !snapshot.can(Capability::jobs);
   // A terminal gets the rollback plan only where nothing else keeps it.
-  if (!context.screen() ||
-      (without_jobs && !request.dry_run && !context.has(reassign_flags::save_rollback))) {
+  if (!context.screen() || ((without_jobs || names_log_dirs) && !request.dry_run &&
+                            !context.has(reassign_flags::save_rollback))) {
     context.print(
         "Current partition replica assignment\n\n{}\n\n"
         "Save this to use as the --reassignment-json-file option during rollback",
-        plan_to_json(started.current));
+        plan_to_json(started.current, log_dir_rollback(snapshot, plan.partitions, plan.log_dirs)));
   }
   const bool starts_later = without_jobs && follows_moves(context.args());
   if (!request.dry_run && !starts_later) {
@@ -136,10 +143,14 @@ void show_start(Context& context, const ReassignDialect& dialect, const StartRea
                   plural_s(request.partitions.size()),
                   partition_names(context, partitions_of(request.partitions)));
   }
+  if (!request.dry_run && !follows_moves(context.args()))
+    print_log_dir_orders(context, plan.log_dirs);
   if (context.json()) return;
-  if (!started.reattached) show_plan_summary(context, summary);
+  const bool only_log_dirs = summary.partitions_changed == 0 && log_dir_summary.moves > 0;
+  if (!started.reattached && !only_log_dirs) show_plan_summary(context, summary);
+  show_log_dir_cost(context, log_dir_summary);
   explain_job(context, request, started,
-              down_brokers_needed_by(snapshot.metadata, request.partitions));
+              down_brokers_needed_by(snapshot.metadata, request.partitions), names_log_dirs);
 }
 
 /// Measures the write rates that --throttle auto starts from. None without that flag.
@@ -174,13 +185,18 @@ Result<Progress> drive_showing_progress(Context& context, const StartReassignmen
 
 void ReassignDialect::print_throttles(Context& context, const StartReassignment& request,
                                       bool has_jobs) const {
-  if (request.throttle.value_or(-1) <= 0) return;
-  if (!has_jobs) {
+  const auto between_dirs = context.args()[reassign_flags::replica_alter_log_dirs_throttle];
+  if ((request.throttle > 0 && !has_jobs) || (between_dirs > 0 && !follows_moves(context.args()))) {
     context.print(
         "Warning: You must run --verify periodically, until the reassignment completes, to "
         "ensure the throttle is removed.");
   }
-  context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
+  if (request.throttle > 0) {
+    context.print("The inter-broker throttle limit was set to {} B/s", *request.throttle);
+  }
+  if (between_dirs > 0) {
+    context.print("The replica-alter-dir throttle limit was set to {} B/s", *between_dirs);
+  }
 }
 
 Result<ExitCode> execute_reassignment(Context& context, const ReassignDialect& dialect) {
@@ -192,6 +208,9 @@ Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
                               const NamedPlan& plan,
                               const std::vector<std::string>& planning_warnings) {
   REGENT_ASSIGN(request, request_for(context, plan));
+  REGENT_ASSIGN(log_dirs, log_dir_request_for(context, plan));
+  const LogDirSummary log_dir_summary =
+      summarise_log_dirs(plan.snapshot, plan.log_dirs, log_dirs.throttle);
   const PlanSummary summary = summarise(plan.snapshot, plan.partitions, request.throttle);
   auto warnings = reassignment_warnings(plan.snapshot, plan.partitions, summary);
   for (const std::string& warning : planning_warnings) {
@@ -203,9 +222,9 @@ Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
   }
   REGENT_ASSIGN(price, agree_to_price(context, plan.snapshot, {request}));
   REGENT_ASSIGN(measured, measure_for_pacing(context));
-  const Result<JobStarted> started = start_or_simulate(context, plan.snapshot, request);
+  const Result<JobStarted> started = start_or_simulate(context, plan.snapshot, request, log_dirs);
   if (!started) return dialect.refuse_start(context, started.error());
-  show_start(context, dialect, request, *started, summary, plan.snapshot);
+  show_start(context, dialect, request, *started, summary, plan, log_dir_summary);
   context.warn(warnings);
 
   Json document{{"summary", as_json(summary)},
@@ -214,14 +233,23 @@ Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
                 {"dry_run", request.dry_run},
                 {"reattached", started->reattached}};
   if (started->job_id) document["job_id"] = as_json(*started->job_id);
+  if (!plan.log_dirs.empty()) document["log_dir_summary"] = as_json(log_dir_summary);
   ExitCode code = ExitCode::ok;
   if (follows_moves(context.args()) && !request.dry_run) {
+    const Instant began = real_clock().now();
     const Result<Progress> progress = drive_showing_progress(context, request, measured, document);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));
-    code = finish_wait(context, *progress);
+    const auto moves = wait_showing_log_dir_moves(context, plan, *progress, began, true);
+    if (!moves) return context.report(moves.error(), document);
+    add_log_dir_moves(document, *progress, *moves);
+    code = finish_wait(context, *progress, *moves);
   }
-  if (context.json()) print_plans_json(context, started->current, plan.partitions, document);
+  if (context.json()) {
+    print_plans_json(context, started->current, plan.partitions, document,
+                     log_dir_rollback(plan.snapshot, plan.partitions, plan.log_dirs),
+                     plan.log_dirs);
+  }
   return code;
 }
 

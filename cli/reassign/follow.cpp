@@ -1,21 +1,29 @@
 // --verify, --list and --cancel.
 
+#include <algorithm>
+
 #include "admin/operations/reassignment.h"
 #include "admin/plan/summary.h"
+#include "cli/reassign/log_dirs.h"
 #include "cli/reassign/reassign.h"
 #include "cluster/base/json.h"
 
 namespace regent {
 namespace {
 
-/// On Apache Kafka, takes off the throttles of those of `partitions` that are not moving.
-Status clear_throttles(Context& context, const ReassignDialect& dialect,
+/// Takes off Apache Kafka's throttles of those of `partitions` that are not moving, and on any
+/// cluster those between the directories of the plan's brokers that have finished.
+Status clear_throttles(Context& context, const ReassignDialect& dialect, const NamedPlan& plan,
                        const std::vector<TopicPartition>& partitions) {
   if (context.offline() || context.dry_run() || context.has(reassign_flags::preserve_throttles)) {
     return {};
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(released, backend->release_throttles(partitions));
+  REGENT_ASSIGN(brokers, release_log_dir_throttles(*backend, plan.snapshot, plan.log_dirs,
+                                                   OthersThrottles::remove));
+  released.brokers = united(released.brokers, brokers);
+  std::ranges::sort(released.brokers);
   dialect.print_released(context, released);
   return {};
 }
@@ -61,18 +69,20 @@ Result<Progress> present_progress(Context& context, const NamedPlan& plan) {
 
 /// Ends --verify or --list.
 ExitCode finish_status(Context& context, const ReassignDialect& dialect, const Progress& progress,
-                       bool stale) {
+                       const LogDirMoves& log_dirs, bool stale) {
   if (context.json()) {
     Json document = as_json(progress);
+    add_log_dir_moves(document, progress, log_dirs);
     document["stale"] = stale;
     context.print_json(document);
   }
-  if (context.has(flags::wait)) return finish_wait(context, progress);
+  if (context.has(flags::wait)) return finish_wait(context, progress, log_dirs);
   if (!context.json()) {
     show_progress(context, progress);
     if (progress.state == MoveState::mismatch) finish_wait(context, progress);
+    show_log_dir_moves(context, log_dirs);
   }
-  return dialect.exit_code(progress.state);
+  return dialect.exit_code(std::max(progress.state, state_of(log_dirs)));
 }
 
 std::vector<Assignment> targets_of(const Progress& progress) {
@@ -96,15 +106,17 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
 }
 
 void print_cancelled(Context& context, const ReassignDialect& dialect, const Cancelled& cancelled,
-                     const NamedPlan& plan, bool without_jobs) {
+                     const NamedPlan& plan, const LogDirPlan& staying, bool without_jobs) {
   if (cancelled.partitions.empty() && cancelled.pending.empty()) {
-    context.print("None of the specified partition reassignments are active.");
+    if (staying.empty() || !dialect.lists_log_dir_moves())
+      context.print("None of the specified partition reassignments are active.");
   } else if (!cancelled.partitions.empty()) {
     context.print("{} partition reassignment{} for: {}",
                   context.dry_run() ? "Would cancel" : "Successfully cancelled",
                   plural_s(cancelled.partitions.size()),
                   partition_names(context, cancelled.partitions));
   }
+  dialect.print_cancelled_log_dirs(context, staying);
   dialect.print_cancelled(context, plan);
   if (cancelled.pending.empty()) return;
   if (without_jobs) {
@@ -150,48 +162,74 @@ Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& di
   REGENT_ASSIGN(plan, load_named_plan(context));
   const bool wait = context.has(flags::wait);
   if (!wait) context.note_if_stale(plan.snapshot);
+  const Instant began = real_clock().now();
   REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
                                : present_progress(context, plan));
+  REGENT_ASSIGN(log_dirs, wait ? wait_showing_log_dir_moves(context, plan, progress, began, false)
+                               : present_log_dir_moves(context, plan, progress));
   context.print("Status of partition reassignment:");
   print_verdicts(context, progress);
-  context.print("");
-  REGENT_TRY(clear_throttles(context, dialect, partitions_of(plan.partitions)));
+  print_log_dir_verdicts(context, log_dirs);
+  REGENT_TRY(clear_throttles(context, dialect, plan, partitions_of(plan.partitions)));
   const bool under_way =
       progress.count(MoveState::running) + progress.count(MoveState::blocked) > 0;
-  if (wait ? !under_way : moves_in_progress(plan.snapshot).partitions.empty()) {
+  const bool between_dirs = std::ranges::any_of(log_dirs, [](const LogDirMove& move) {
+    return move.future_log_dir || move.state == MoveState::blocked;
+  });
+  if (!between_dirs && (wait ? !under_way : moves_in_progress(plan.snapshot).partitions.empty())) {
     dialect.print_verified(context, plan);
   }
-  return finish_status(context, dialect, progress, !wait && plan.snapshot.stale);
+  return finish_status(context, dialect, progress, log_dirs, !wait && plan.snapshot.stale);
 }
 
 Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dialect) {
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context));
   context.note_if_stale(snapshot);
   const Progress progress = moves_in_progress(snapshot);
-  context.print("{}", progress.partitions.empty() ? "No partition reassignments found."
-                                                  : "Current partition reassignments:");
+  NamedPlan plan{.log_dirs = log_dir_moves_in_progress(snapshot)};
+  const LogDirMoves log_dirs = log_dir_progress(snapshot, plan.log_dirs, progress);
+  const bool lists_log_dirs = dialect.lists_log_dir_moves() && !log_dirs.empty();
+  if (!progress.partitions.empty()) {
+    context.print("Current partition reassignments:");
+  } else if (!lists_log_dirs) {
+    context.print("No partition reassignments found.");
+  }
   for (const MoveProgress& move : progress.partitions) print_listed(context, move);
-  if (!context.has(flags::wait)) return finish_status(context, dialect, progress, snapshot.stale);
+  if (lists_log_dirs) print_listed_log_dir_moves(context, log_dirs);
+  if (!context.has(flags::wait)) {
+    return finish_status(context, dialect, progress, log_dirs, snapshot.stale);
+  }
+  const Instant began = real_clock().now();
   REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress)));
-  return finish_status(context, dialect, ended, false);
+  REGENT_ASSIGN(arrived, wait_showing_log_dir_moves(context, plan, ended, began, false));
+  return finish_status(context, dialect, ended, arrived, false);
 }
 
 Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& dialect) {
   NamedPlan plan;
   CancelReassignment request{.dry_run = context.dry_run()};
-  if (!context.has(reassign_flags::all)) {
+  if (context.has(reassign_flags::all)) {
+    REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .brief = true}));
+    plan.log_dirs = log_dir_moves_in_progress(snapshot);
+    if (!plan.log_dirs.empty()) plan.snapshot = std::move(snapshot);
+  } else {
     REGENT_ASSIGN(named, load_named_plan(context));
     plan = std::move(named);
     request.partitions = partitions_to_cancel(context, plan);
   }
   REGENT_ASSIGN(backend, context.backend());
   REGENT_ASSIGN(cancelled, backend->ask(request));
-  print_cancelled(context, dialect, cancelled, plan, !backend->can(Capability::jobs));
-  REGENT_TRY(clear_throttles(context, dialect, request.partitions.value_or(cancelled.partitions)));
+  REGENT_ASSIGN(staying,
+                cancel_log_dir_moves(*backend, plan.snapshot, plan.log_dirs, request.dry_run));
+  print_cancelled(context, dialect, cancelled, plan, staying, !backend->can(Capability::jobs));
+  REGENT_TRY(
+      clear_throttles(context, dialect, plan, request.partitions.value_or(cancelled.partitions)));
 
   Json document{{"cancelled", as_json(cancelled.partitions)},
                 {"pending", as_json(cancelled.pending)},
                 {"dry_run", request.dry_run}};
+  document["cancelled_log_dirs"] = Json::array();
+  for (const auto& entry : staying) document["cancelled_log_dirs"].push_back(as_json(entry.first));
   ExitCode code = ExitCode::ok;
   if (context.has(flags::wait) && !request.dry_run) {
     const Result<Progress> progress = wait_for_originals(context, cancelled);
@@ -200,6 +238,7 @@ Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& di
     code = finish_wait(context, *progress);
   }
   if (!backend->can(Capability::jobs) && !cancelled.pending.empty()) code = ExitCode::unfinished;
+  if (note_log_dirs_not_cancelled(context, plan)) code = ExitCode::unfinished;
   if (context.json()) context.print_json(document);
   return code;
 }

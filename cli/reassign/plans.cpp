@@ -10,6 +10,7 @@
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/reassign/load_views.h"
+#include "cli/reassign/log_dirs.h"
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
@@ -19,7 +20,7 @@ namespace regent {
 namespace {
 
 Goal goal_from(const Arguments& args) {
-  Goal goal{.brokers = *args[reassign_flags::broker_list],
+  Goal goal{.brokers = args[reassign_flags::broker_list].value_or(BrokerList()),
             .replication_factor = args[reassign_flags::replication_factor],
             .allow_decrease = args.has(reassign_flags::allow_decrease),
             .rack_aware = !args.has(reassign_flags::disable_rack_aware),
@@ -62,8 +63,12 @@ Result<NamedPlan> load_job_plan(Context& context, JobId job, BrokerList Move::* 
   REGENT_TRY(context.require(Capability::jobs));
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context, job));
   REGENT_ASSIGN(partitions, plan_of_job(snapshot, job, side));
+  LogDirPlan log_dirs = side == &Move::to ? log_dir_moves_in_progress(snapshot) : LogDirPlan();
+  std::erase_if(log_dirs, [&](const auto& entry) {
+    return std::ranges::count(partitions, entry.first.name(), &Assignment::name) == 0;
+  });
   return NamedPlan{std::move(partitions), snapshot.metadata.jobs.at(job).record,
-                   std::move(snapshot)};
+                   std::move(snapshot), std::move(log_dirs)};
 }
 
 }  // namespace
@@ -84,6 +89,8 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context, {}, window));
   context.note_if_stale(snapshot);
   if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));
+  if (goal.balance == Balance::disks)
+    return generate_disk_plan(context, dialect, std::move(snapshot), goal);
   for (const BrokerId id : goal.brokers) {
     if (!snapshot.described || snapshot.metadata.brokers.contains(id)) continue;
     context.note("The text does not mention broker {}, so it is taken to be up and empty.", id);
@@ -144,7 +151,9 @@ Result<NamedPlan> load_named_plan(Context& context) {
     REGENT_TRY(context.guard(checked.error()));
   }
   std::ranges::sort(file.partitions);
-  return NamedPlan{std::move(file.partitions), std::nullopt, std::move(snapshot)};
+  LogDirPlan log_dirs = log_dirs_in(file, snapshot.metadata);
+  return NamedPlan{std::move(file.partitions), std::nullopt, std::move(snapshot),
+                   std::move(log_dirs)};
 }
 
 std::string name_of_move(const MoveProgress& move) {
@@ -168,10 +177,12 @@ std::vector<TopicPartition> partitions_of(const std::vector<Assignment>& plan) {
 
 // Plans can be tens of megabytes, so they are spliced in as text.
 void print_plans_json(Context& context, const std::vector<Assignment>& current,
-                      const std::vector<Assignment>& proposed, const Json& rest) {
+                      const std::vector<Assignment>& proposed, const Json& rest,
+                      const LogDirPlan& current_log_dirs, const LogDirPlan& proposed_log_dirs) {
   context.write(
-      fmt::format("{{\n  \"current\": {},\n  \"proposed\": {},{}\n", plan_to_json(current),
-                  plan_to_json(proposed), dump_json(rest, 2).substr(1)),
+      fmt::format("{{\n  \"current\": {},\n  \"proposed\": {},{}\n",
+                  plan_to_json(current, current_log_dirs),
+                  plan_to_json(proposed, proposed_log_dirs), dump_json(rest, 2).substr(1)),
       /*always=*/true);
 }
 

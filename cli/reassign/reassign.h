@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "admin/plan/log_dir_moves.h"
 #include "admin/plan/plan.h"
 #include "admin/plan/progress.h"
 #include "admin/plan/summary.h"
@@ -24,8 +25,10 @@ constexpr Toggle all_topics{"--all-topics", "Plan for every topic, internal ones
 constexpr BrokersFlag broker_list{"--broker-list", "IDS",
                                   "The brokers that are to hold the replicas"};
 constexpr ChoiceFlag<Balance> balance{
-    "--balance", "replicas|load|bytes|leaders|none",
+    "--balance", "replicas|load|bytes|leaders|disks|none",
     "What to even out (default: replicas, or none with --replication-factor)"};
+constexpr RepeatedFlag empty_log_dir{
+    "--empty-log-dir", "PATH", "With --balance disks: move every replica out of this directory"};
 constexpr PositiveFlag replication_factor{"--replication-factor", "N",
                                           "Give every partition this many replicas"};
 constexpr Toggle allow_decrease{"--allow-decrease", "Let --replication-factor drop copies"};
@@ -43,10 +46,10 @@ constexpr TextFlag save_rollback{"--save-rollback", "FILE",
 constexpr Toggle disallow_replication_factor_change{"--disallow-replication-factor-change",
                                                     "Refuse a plan that changes a factor"};
 constexpr Toggle preserve_throttles{"--preserve-throttles",
-                                    "On Apache Kafka: --verify and --cancel leave throttles"};
+                                    "Let --verify and --cancel leave the throttles that are set"};
 constexpr RateFlag replica_alter_log_dirs_throttle{
     "--replica-alter-log-dirs-throttle", "RATE",
-    "No effect: replicas do not move between directories"};
+    "Copy at most this fast between a broker's log directories; -1 lifts it"};
 }  // namespace reassign_flags
 
 /// The plan that --reassignment-json-file, --job or --rollback names, and the cluster beside it.
@@ -54,6 +57,8 @@ struct NamedPlan {
   std::vector<Assignment> partitions;  ///< By topic and partition.
   std::optional<JobRecord> job;        ///< The one that --job or --rollback names.
   Snapshot snapshot;
+  /// The file's directories. For --job, those to which its replicas are moving now.
+  LogDirPlan log_dirs;
 };
 
 inline ExitCode exit_code_for(MoveState state) {
@@ -78,6 +83,10 @@ struct ReassignDialect {
   virtual void print_verified(Context&, const NamedPlan&) const {}
   /// Called after the moves that --cancel has cancelled have been listed.
   virtual void print_cancelled(Context&, const NamedPlan&) const {}
+  /// Prints the moves between directories that --cancel has stopped, and where the replicas stay.
+  virtual void print_cancelled_log_dirs(Context& context, const LogDirPlan& staying) const;
+  /// Whether --list shows moves between directories on stdout. Kafka's does not.
+  virtual bool lists_log_dir_moves() const { return true; }
   /// The exit code of --verify and --list when they do not wait.
   virtual ExitCode exit_code(MoveState state) const { return exit_code_for(state); }
 };
@@ -117,7 +126,9 @@ inline std::string_view plural_s(std::size_t count) { return count == 1 ? "" : "
 
 /// Prints `rest`, which must not be empty, with `current` and `proposed` as its first keys.
 void print_plans_json(Context& context, const std::vector<Assignment>& current,
-                      const std::vector<Assignment>& proposed, const Json& rest);
+                      const std::vector<Assignment>& proposed, const Json& rest,
+                      const LogDirPlan& current_log_dirs = {},
+                      const LogDirPlan& proposed_log_dirs = {});
 
 /// Prints Kafka's line about clearing throttles. `level` is "broker" or "topic".
 void print_clearing_line(Context& context, std::string_view level, std::size_t count,

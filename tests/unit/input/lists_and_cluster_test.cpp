@@ -84,13 +84,14 @@ TEST_CASE("names that the cluster lacks are reported together, each once") {
         ErrorCode::unknown_partition);
 }
 
-TEST_CASE("a log directory is accepted only where the replica is sure to land in it") {
+TEST_CASE("a log directory must be one of its broker's") {
   const std::string entry = "{topic: orders, partition: 0, replicas: [1, 2], log_dirs: ";
-  CHECK(check_plan(entry + "['/data/', 'any']}").ok());
-  CHECK_FALSE(check_plan(entry + "['/other', 'any']}").ok());
-  CHECK(causes_and_fixes(check_plan(entry + "['any', '/more']}").error()) ==
-        "p:1:67: a replica cannot be placed in \"/more\" on broker 2 / The broker chooses the log "
-        "directory (it has /data, /more). Write \"any\", or remove \"log_dirs\".");
+  CHECK(check_plan(entry + "['/data/', '/more']}").ok());
+  CHECK_FALSE(check_plan(entry + "['/more', 'any']}").ok());
+  CHECK(
+      causes_and_fixes(check_plan(entry + "['any', '/other']}").error()) ==
+      "p:1:67: broker 2 has no log directory \"/other\" / Name one that it has (/data, /more), or "
+      "write \"any\".");
 }
 
 }  // namespace

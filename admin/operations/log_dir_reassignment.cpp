@@ -1,0 +1,298 @@
+#include "admin/operations/log_dir_reassignment.h"
+
+#include <algorithm>
+
+#include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/throttle_journal.h"
+#include "admin/backend/polling.h"
+#include "admin/operations/reassignment.h"
+#include "admin/records/log_directories.h"
+#include "admin/snapshot/capabilities.h"
+#include "cluster/base/text.h"
+#include "cluster/wire/alter_replica_log_dirs.h"
+
+namespace regent {
+namespace {
+
+/// Long enough for a Kafka broker to finish swapping a replica for its copy.
+constexpr Duration log_dir_swap_time = 500ms;
+
+BrokerList brokers_named_in(const LogDirPlan& plan) {
+  std::set<BrokerId> brokers;
+  for (const auto& entry : plan) brokers.insert(entry.first.broker);
+  return {brokers.begin(), brokers.end()};
+}
+
+/// A broker that does not have the replica yet refuses, but remembers where to make it.
+Status order_log_dirs(Backend& backend, const LogDirPlan& orders) {
+  if (orders.empty()) return {};
+  using Request = wire::AlterReplicaLogDirsRequest;
+  std::map<BrokerId, Request> requests;
+  for (const auto& [replica, path] : orders) {
+    std::vector<Request::Directory>& directories = requests[replica.broker].directories;
+    auto found = std::ranges::find(directories, path, &Request::Directory::path);
+    if (found == directories.end()) found = directories.insert(found, Request::Directory{path});
+    add_by_topic(found->topics, replica.topic, replica.partition);
+  }
+  REGENT_ASSIGN(client, backend.kafka_client());
+  REGENT_TRY(client->metadata(std::vector<std::string>()));
+  for (const auto& [id, answer] : client->ask_each(requests)) {
+    REGENT_TRY(answer);
+    for (const auto& topic : answer->topics) {
+      for (const auto& outcome : topic.partitions) {
+        const auto order = orders.find({topic.name, outcome.index, id});
+        if (order == orders.end() || outcome.error == wire::KafkaError::replica_not_available) {
+          continue;
+        }
+        REGENT_TRY(kafka_status(
+            outcome.error,
+            fmt::format("put {} in {}", name_replica(order->first), printable(order->second))));
+      }
+    }
+  }
+  return {};
+}
+
+/// The throttle of each broker that answers and has one of its own. Old Kafkas hide its value.
+Result<std::map<BrokerId, std::optional<std::string>>> own_log_dir_throttles(
+    KafkaClient& client, const BrokerList& brokers) {
+  const std::vector keys{std::string(log_dir_throttle_key)};
+  std::map<BrokerId, std::optional<std::string>> throttles;
+  for (const auto& [id, configs] : describe_brokers(client, brokers, keys)) {
+    if (!configs && configs.error().code == ErrorCode::broker_down) continue;
+    REGENT_TRY(configs);
+    for (const KafkaConfig& config : *configs) {
+      if (config.name == keys.front() && source_of(config.source) == ConfigSource::broker) {
+        throttles[id] = config.value;
+      }
+    }
+  }
+  return throttles;
+}
+
+Status write_log_dir_throttles(KafkaClient& client, const std::map<BrokerId, ConfigEdits>& edits) {
+  for (const auto& entry : edit_brokers(client, edits)) REGENT_TRY(entry.second);
+  return {};
+}
+
+/// Notes any throttle that an operator keeps on a broker, so that it outlasts these moves.
+Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot, const BrokerList& brokers,
+                             std::optional<std::int64_t> throttle) {
+  REGENT_ASSIGN(client, backend.kafka_client());
+  REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
+  REGENT_ASSIGN(present, own_log_dir_throttles(*client, brokers));
+  const std::string key(log_dir_throttle_key);
+  const BrokerList busy = brokers_named_in(log_dir_moves_in_progress(snapshot));
+  std::map<BrokerId, ConfigEdits> edits;
+  for (const BrokerId id : brokers) {
+    NotedRate noted{id, key};
+    const NotedRate* earlier = journal.rate(id, key);
+    const auto own = present.find(id);
+    if (own != present.end() && earlier != nullptr &&
+        own->second.value_or(earlier->value) == earlier->value) {
+      noted = *earlier;
+    } else if (own != present.end() && !contains(busy, id)) {
+      noted = {id, key, own->second.value_or(""), own->second, !own->second};
+    } else if (!throttle) {
+      continue;
+    }
+    if (throttle && !noted.left_alone) {
+      edits[id][key] = *throttle > 0 ? std::optional(std::to_string(*throttle)) : noted.displaced;
+      noted.value = edits[id][key].value_or("");
+    }
+    journal.note(std::move(noted));
+  }
+  if (const Status saved = journal.save(); !saved && journal.keeps_settings_of_others()) {
+    return fail(saved.error().code, "cannot note the throttles to put back afterwards: {}",
+                saved.error().message);
+  }
+  return write_log_dir_throttles(*client, edits);
+}
+
+/// What the brokers must be told, apart from the replicas that they do not have yet.
+struct LogDirOrders {
+  LogDirPlan of_new_replicas;
+  LogDirPlan of_present_replicas;
+  BrokerList copying;
+};
+
+LogDirOrders log_dir_orders(const Snapshot& snapshot, const LogDirPlan& plan) {
+  LogDirOrders orders;
+  for (const auto& [replica, path] : with_a_choice(snapshot, plan)) {
+    const ReplicaStatus* now = snapshot.replica(replica.name(), replica.broker);
+    if (now == nullptr) {
+      orders.of_new_replicas[replica] = path;
+      continue;
+    }
+    if (now->log_dir != path) orders.copying = united(orders.copying, {replica.broker});
+    if (now->future_log_dir == path) continue;
+    // Regent's broker chooses an empty replica's directory at its first record, unless it is told.
+    const bool may_drift = now->size_bytes == 0 &&
+                           !snapshot.failed_log_dirs.contains(replica.broker) &&
+                           !is_log_dir_cordoned(*snapshot.metadata.broker(replica.broker), path);
+    if (now->log_dir != path || !now->future_log_dir.empty() || may_drift) {
+      orders.of_present_replicas[replica] = path;
+    }
+  }
+  return orders;
+}
+
+/// Refuses before anything starts if a broker could not be told, as in the middle of an upgrade.
+Status check_brokers_take_orders(Backend& backend, const Snapshot& snapshot,
+                                 const LogDirOrders& orders) {
+  if (orders.of_new_replicas.empty() && orders.of_present_replicas.empty()) return {};
+  REGENT_TRY(backend.kafka_client());
+  if (!backend.can(Capability::jobs) || snapshot.metadata.cluster.has_safeguards()) return {};
+  return fail(ErrorCode::unsupported,
+              "replicas move between log directories only once every broker runs a release that "
+              "can do that");
+}
+
+bool is_unfinished(const LogDirMove& move) {
+  return move.state == MoveState::running || move.state == MoveState::blocked;
+}
+
+std::int64_t count_elsewhere(const std::vector<LogDirMove>& moves) {
+  return std::ranges::count_if(moves, [](const LogDirMove& move) {
+    return move.state == MoveState::mismatch && move.log_dir && !move.future_log_dir;
+  });
+}
+
+}  // namespace
+
+Result<JobStarted> start_reassignment_with_log_dirs(Backend& backend, const Snapshot& snapshot,
+                                                    const StartReassignment& request,
+                                                    const LogDirRequest& log_dirs,
+                                                    const std::optional<std::string>& rollback_file,
+                                                    bool followed) {
+  if (with_a_choice(snapshot, log_dirs.plan).empty()) {
+    return start_reassignment(backend, request, rollback_file, followed);
+  }
+  REGENT_TRY(check_log_dir_plan(snapshot, log_dirs.plan, log_dirs.additional));
+  const LogDirOrders orders = log_dir_orders(snapshot, log_dirs.plan);
+  REGENT_TRY(check_brokers_take_orders(backend, snapshot, orders));
+  StartReassignment trial = request;
+  trial.dry_run = true;
+  REGENT_ASSIGN(checked, ask_with_retry(backend, trial));
+  if (request.dry_run) return std::move(checked);
+  if (rollback_file) {
+    REGENT_TRY(save_rollback(backend, *rollback_file, checked.current, request.partitions,
+                             log_dir_rollback(snapshot, request.partitions, log_dirs.plan)));
+  }
+  const auto start = [&]() -> Result<JobStarted> {
+    if (!orders.copying.empty()) {
+      REGENT_TRY(set_log_dir_throttles(backend, snapshot, orders.copying, log_dirs.throttle));
+    }
+    // These go first, so that no new replica is made in one directory and then copied to another.
+    REGENT_TRY(order_log_dirs(backend, orders.of_new_replicas));
+    REGENT_ASSIGN(started, start_reassignment(backend, request, std::nullopt, followed));
+    const Status ordered = order_log_dirs(backend, orders.of_present_replicas);
+    if (ordered) return std::move(started);
+    return fail(
+        ErrorCode::failed,
+        "{}. Other moves of the plan may have started: `regent reassign --list` shows them, "
+        "and running this again starts the rest",
+        ordered.error().message);
+  };
+  Result<JobStarted> outcome = start();
+  // If this fails too, `doctor` reports the leftovers.
+  if (!outcome) {
+    (void)release_log_dir_throttles(backend, snapshot, log_dirs.plan, OthersThrottles::keep);
+  }
+  return outcome;
+}
+
+Result<std::vector<LogDirMove>> check_log_dir_moves(Backend& backend, const Snapshot& snapshot,
+                                                    const LogDirPlan& plan,
+                                                    const Progress& partitions) {
+  if (!with_a_choice(snapshot, plan).empty()) {
+    REGENT_TRY(require_known(snapshot, Withheld::log_dirs));
+  }
+  std::vector<LogDirMove> moves = log_dir_progress(snapshot, plan, partitions);
+  if (count_elsewhere(moves) == 0) return moves;
+  backend.clock().sleep_until(backend.clock().now() + log_dir_swap_time);
+  REGENT_ASSIGN(later, backend.snapshot({.statuses = true, .brief = true}));
+  return log_dir_progress(later, plan, partitions);
+}
+
+Result<std::vector<LogDirMove>> wait_for_log_dir_moves(
+    Backend& backend, const LogDirPlan& plan, const Progress& partitions, LogDirPlan new_replicas,
+    std::optional<Duration> timeout, const Callback<const std::vector<LogDirMove>&>& report) {
+  std::optional<std::vector<LogDirMove>> latest;
+  const auto read = [&](const Snapshot& snapshot) -> Result<bool> {
+    REGENT_ASSIGN(moves, check_log_dir_moves(backend, snapshot, plan, partitions));
+    LogDirPlan astray;
+    for (LogDirMove& move : moves) {
+      if (!move.log_dir || new_replicas.erase(move.replica()) == 0) continue;
+      if (move.state != MoveState::mismatch || move.future_log_dir) continue;
+      astray[move.replica()] = move.target;
+      move.state = MoveState::running;
+    }
+    REGENT_TRY(order_log_dirs(backend, astray));
+    latest = std::move(moves);
+    report(*latest);
+    return std::ranges::none_of(*latest, is_unfinished);
+  };
+  const Polling polling{.timeout = timeout,
+                        .waiting_for = "the moves between log directories",
+                        .interval = 2 * backend.polling_interval()};
+  const auto ended = wait_for_snapshot(backend, {.statuses = true, .brief = true}, polling, read);
+  if (!ended && (ended.error().code != ErrorCode::timed_out || !latest)) return ended.error();
+  return std::move(*latest);
+}
+
+Result<LogDirPlan> cancel_log_dir_moves(Backend& backend, const Snapshot& snapshot,
+                                        const LogDirPlan& plan, bool dry_run) {
+  LogDirPlan staying;
+  for (const auto& entry : plan) {
+    const ReplicaStatus* now = snapshot.replica(entry.first.name(), entry.first.broker);
+    if (now != nullptr && !now->future_log_dir.empty()) staying[entry.first] = now->log_dir;
+  }
+  if (!dry_run) REGENT_TRY(order_log_dirs(backend, staying));
+  return staying;
+}
+
+Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
+                                             const LogDirPlan& plan, OthersThrottles others) {
+  const BrokerList brokers = brokers_named_in(with_a_choice(snapshot, plan));
+  if (brokers.empty()) return BrokerList();
+  REGENT_ASSIGN(client, backend.kafka_client());
+  REGENT_TRY(client->metadata(std::vector<std::string>()));
+  REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
+  BrokerList idle;
+  for (const auto& [id, directories] :
+       describe_log_directories(*client, {brokers.begin(), brokers.end()}, {})) {
+    const auto is_copying = [](const DirectoryContents& directory) {
+      return std::ranges::any_of(directory.replicas, &StoredReplica::is_future);
+    };
+    if (directories && std::ranges::none_of(*directories, is_copying)) idle.push_back(id);
+  }
+  REGENT_ASSIGN(present, own_log_dir_throttles(*client, idle));
+  const std::string key(log_dir_throttle_key);
+  std::map<BrokerId, ConfigEdits> edits;
+  BrokerList released;
+  for (const auto& [id, value] : present) {
+    const NotedRate* noted = journal.rate(id, key);
+    if (noted == nullptr ? others == OthersThrottles::keep
+                         : noted->left_alone || value.value_or(noted->value) != noted->value ||
+                               noted->displaced == noted->value) {
+      continue;
+    }
+    edits[id][key] = noted != nullptr ? noted->displaced : std::nullopt;
+    released.push_back(id);
+  }
+  REGENT_TRY(write_log_dir_throttles(*client, edits));
+  for (const BrokerId id : idle) {
+    // The note of an operator's throttle stays, so that the next --verify leaves that alone too.
+    const auto own = edits.contains(id) ? edits[id][key] : std::nullopt;
+    if (own) {
+      journal.note(NotedRate{id, key, *own, own});
+    } else if (edits.contains(id) || !present.contains(id)) {
+      journal.forget(id, key);
+    }
+  }
+  (void)journal.save();
+  return released;
+}
+
+}  // namespace regent
