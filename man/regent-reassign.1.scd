@@ -8,6 +8,8 @@ regent-reassign - plan the fewest replica moves, and run them as a job
 
 *regent reassign* *--generate* _TOPICS_ *--broker-list* _IDS_ [_OPTION_]...
 
+*regent reassign* *--generate* *--balance* disks [_OPTION_]...
+
 *regent reassign* *--execute* | *--verify* | *--cancel* _PLAN_ [_OPTION_]...
 
 *regent reassign* *--list* | *--rollback* _JOB_ [_OPTION_]...
@@ -17,6 +19,9 @@ regent-reassign - plan the fewest replica moves, and run them as a job
 Stands in for *kafka-reassign-partitions.sh*. On Regent a plan runs as a job of the controller,
 which paces it, ends its throttle and elects the preferred leaders. On Apache Kafka, *--execute*
 with *--wait* does that work for as long as it runs.
+
+A plan's log_dirs may name a log directory for each replica. The brokers make those moves by
+themselves, outside any job, so only the rollback plan's file undoes them.
 
 # ACTIONS
 
@@ -47,17 +52,22 @@ with *--wait* does that work for as long as it runs.
 *--broker-list* _IDS_
 	The live brokers that are to hold the replicas.
 
-*--balance* _replicas|load|bytes|leaders|none_
+*--balance* _replicas|load|bytes|leaders|disks|none_
 	Even out counts; or disk, traffic and counts together, copying little; or sizes; or only the
-	preferred leaders; or move only what must move. The default is replicas, or none with
-	*--replication-factor*.
+	preferred leaders; or each broker's own log directories; or move only what must move. The
+	default is replicas, or none with *--replication-factor*. For disks, the topics and brokers may
+	be left out, to mean all.
+
+*--empty-log-dir* _PATH_
+	With *--balance* disks, move every replica out of this directory, and nothing else. Repeatable.
 
 *--band* _PERCENT_
-	How far from its share a broker may be left. The default is 9% for load, and 2% for bytes.
+	How far from its share a broker or directory may be left. The default is 9% for load and disks,
+	and 2% for bytes.
 
 *--max-bytes* _SIZE_
-	Copy at most this much. A plan by load does the best that allows; any other is refused if it
-	needs more.
+	Copy at most this much. A plan by load or disks does the best that allows; any other is refused
+	if it needs more.
 
 *--replication-factor* _N_
 	Give every partition this many replicas.
@@ -101,18 +111,19 @@ with *--wait* does that work for as long as it runs.
 	Show progress until the moves end or *--timeout* passes.
 
 *--preserve-throttles*
-	On Apache Kafka, keep *--verify* and *--cancel* from removing throttles.
+	Keep *--verify* and *--cancel* from removing throttles.
 
 *--bootstrap-controller* _HOST:PORT_
 	Taken as *--bootstrap-server*.
 
 *--replica-alter-log-dirs-throttle* _RATE_
-	Accepted, without effect.
+	Limit each broker's copying between its log directories; -1 lifts the limit. *--wait*,
+	*--verify* and *--cancel* remove it afterwards. With *--generate* it gives an estimate.
 
 # EXIT STATUS
 
 With *--verify*, *--list* or *--wait*: 0 when the moves are done, 3 while they are running or
-blocked, and 4 when a partition is not where the plan says.
+blocked, and 4 when a partition or a replica is not where the plan says.
 
 # COMMON OPTIONS
 
