@@ -1,91 +1,148 @@
 #include "admin/plan/leaders.h"
 
-#include <lemon/network_simplex.h>
-#include <lemon/smart_graph.h>
+#include <deque>
+#include <numeric>
 
 namespace regent {
 namespace {
 
-/// A min-cost flow in which a unit is a leadership. It starts at the broker that has it now, and
-/// may be handed on to a follower before it reaches the sink, at a cost that rises with the square
-/// of each broker's count.
+/// A min-cost flow in which a unit is a leadership, by successive shortest paths. Only the brokers
+/// are nodes. An arc stands for all the lists that one broker could hand to another at one cost, so
+/// a search takes no longer for a million partitions than for a few thousand.
 class LeaderFlow {
  public:
-  explicit LeaderFlow(const std::vector<int>& leads)
-      : brokers_(std::ssize(leads)), capacity_(graph_), cost_(graph_), supply_(graph_) {
-    // Counts never leave the range that they start in, so only that range needs arcs.
-    const auto [fewest, most] = std::ranges::minmax(leads);
-    for (const int count : leads) supply_[graph_.addNode()] = count - fewest;
-    const Graph::Node sink = graph_.addNode();
-    supply_[sink] = 0;
-    for (int broker = 0; broker < brokers_; ++broker) {
-      supply_[sink] -= supply_[Graph::nodeFromId(broker)];
-      for (int count = 0; count < most - fewest; ++count) {
-        add_arc(Graph::nodeFromId(broker), sink, 1, count * unevenness_cost());
-      }
+  LeaderFlow(const Problem& problem, const std::vector<Reordering>& reorderings,
+             const std::vector<Holders>& lists, std::vector<int> leads)
+      : drained_(problem.drained),
+        reorderings_(reorderings),
+        lists_(lists),
+        brokers_(static_cast<int>(leads.size())),
+        leads_(std::move(leads)),
+        mean_(std::reduce(leads_.begin(), leads_.end()) / brokers_),
+        arcs_(brokers_) {
+    for (int list = 0; list < std::ssize(lists); ++list) {
+      leaders_.push_back(lists[list].front());
+      if (reorderings[list] != Reordering::forbidden) file(list, 1);
     }
   }
 
-  /// Offers `lists`, which have the same leader and the same followers, for reordering.
-  void add_group(std::vector<Holders*> lists, Reordering reordering, const Holders& drained) {
-    const Holders& list = *lists.front();
-    const int size = static_cast<int>(lists.size());
-    const Graph::Node group = graph_.addNode();
-    supply_[group] = 0;
-    add_arc(Graph::nodeFromId(list[0]), group, size, cost_of(reordering));
-    groups_.push_back({std::move(lists), graph_.arcNum()});
-    for (std::size_t at = 1; at < list.size(); ++at) {
-      add_arc(group, Graph::nodeFromId(list[at]), holds(drained, list[at]) ? 0 : size, 0);
+  /// Each list's leader, once no chain of handovers lowers the unevenness or else the cost.
+  std::vector<int> solve() && {
+    Holders fewest_first(brokers_);
+    std::iota(fewest_first.begin(), fewest_first.end(), 0);
+    for (bool improved = true; improved;) {
+      improved = false;
+      find_paths();
+      std::ranges::sort(fewest_first, {}, [&](int each) { return std::pair(leads_[each], each); });
+      for (const int broker : fewest_first) improved |= hand_over_to(broker);
     }
-  }
-
-  void reorder() {
-    using Solver = lemon::NetworkSimplex<Graph, int, std::int64_t>;
-    Solver solver(graph_);
-    solver.upperMap(capacity_).costMap(cost_).supplyMap(supply_);
-    REGENT_CHECK(solver.run() == Solver::OPTIMAL);
-    for (Group& group : groups_) {
-      const int followers = static_cast<int>(group.lists.front()->size()) - 1;
-      for (int follower = 0; follower < followers; ++follower) {
-        const Graph::Arc arc = Graph::arcFromId(group.first_arc + follower);
-        for (int handed = solver.flow(arc); handed > 0; --handed) {
-          Holders& list = *group.lists.back();
-          group.lists.pop_back();
-          const auto leader = std::ranges::find(list, Graph::id(graph_.target(arc)));
-          std::rotate(list.begin(), leader, leader + 1);
-        }
-      }
-    }
+    return std::move(leaders_);
   }
 
  private:
-  using Graph = lemon::SmartDigraph;
+  struct Arc {
+    int to = 0;
+    int cost = 0;
+    int capacity = 0;
+    std::vector<int> lists;  ///< Includes lists that have since got another leader.
+  };
 
-  struct Group {
-    std::vector<Holders*> lists;
-    int first_arc = 0;
+  /// The last arc of the best path to a broker.
+  struct Path {
+    std::int64_t length = 0;
+    int from = -1;
+    int cost = 0;
   };
 
   // A chain of reorderings passes each broker at most once, so each cost outweighs any chain of
   // the lesser ones.
-  std::int64_t cost_of(Reordering reordering) const {
-    if (reordering == Reordering::free) return 0;
-    return reordering == Reordering::minor ? 1 : brokers_ + 1;
+  int cost_of(int list, int leader) const {
+    if (leader == lists_[list].front() || reorderings_[list] == Reordering::free) return 0;
+    return reorderings_[list] == Reordering::minor ? 1 : brokers_ + 1;
   }
-  std::int64_t unevenness_cost() const { return (brokers_ + 1) * (brokers_ + 1); }
+  std::int64_t unevenness_cost() const { return std::int64_t{brokers_ + 1} * (brokers_ + 1); }
 
-  void add_arc(Graph::Node from, Graph::Node to, int capacity, std::int64_t cost) {
-    const Graph::Arc arc = graph_.addArc(from, to);
-    capacity_[arc] = capacity;
-    cost_[arc] = cost;
+  Arc& arc(int from, int to, int cost) {
+    std::vector<Arc>& arcs = arcs_[from];
+    const auto found = std::ranges::lower_bound(
+        arcs, std::pair(to, cost), {}, [](const Arc& it) { return std::pair(it.to, it.cost); });
+    if (found != arcs.end() && found->to == to && found->cost == cost) return *found;
+    return *arcs.insert(found, {to, cost});
   }
 
-  std::int64_t brokers_;
-  Graph graph_;
-  Graph::ArcMap<int> capacity_;
-  Graph::ArcMap<std::int64_t> cost_;
-  Graph::NodeMap<int> supply_;
-  std::vector<Group> groups_;
+  /// Adds a list to the arcs out of its leader, or with a `sign` of -1 takes it from them.
+  void file(int list, int sign) {
+    const int leader = leaders_[list];
+    for (const int to : lists_[list]) {
+      if (to == leader || (to != lists_[list].front() && holds(drained_, to))) continue;
+      Arc& out = arc(leader, to, cost_of(list, to) - cost_of(list, leader));
+      out.capacity += sign;
+      if (sign > 0) out.lists.push_back(list);
+    }
+  }
+
+  /// Bellman-Ford from all brokers at once. Each starts with what losing a leadership would save.
+  void find_paths() {
+    paths_.clear();
+    for (const int count : leads_) paths_.push_back({-count * unevenness_cost()});
+    std::deque<int> queue(brokers_);
+    std::iota(queue.begin(), queue.end(), 0);
+    std::ranges::sort(queue, {}, [&](int each) { return std::pair(-leads_[each], each); });
+    std::vector<bool> queued(brokers_, true);
+    for (; !queue.empty(); queue.pop_front()) {
+      const int from = queue.front();
+      queued[from] = false;
+      for (const Arc& out : arcs_[from]) {
+        if (out.capacity == 0 || paths_[from].length + out.cost >= paths_[out.to].length) continue;
+        paths_[out.to] = {paths_[from].length + out.cost, from, out.cost};
+        if (!queued[out.to]) queue.push_back(out.to);
+        queued[out.to] = true;
+      }
+    }
+  }
+
+  /// Sends leaderships along the path to `last`, if that gains anything.
+  bool hand_over_to(int last) {
+    int first = last;
+    std::int64_t cost = 0;
+    for (; paths_[first].from >= 0; first = paths_[first].from) cost += paths_[first].cost;
+    const int gap = leads_[first] - leads_[last];
+    if (gap < 1 || (gap == 1 && cost >= 0)) return false;
+    int amount = gap / 2;
+    // What takes either end past the mean would mostly have to come back.
+    if (leads_[first] > mean_ && leads_[last] < mean_) {
+      amount = std::min(leads_[first] - mean_, mean_ - leads_[last]);
+    }
+    amount = std::max(amount, 1);
+    for (int to = last; to != first; to = paths_[to].from) {
+      amount = std::min(amount, arc(paths_[to].from, to, paths_[to].cost).capacity);
+    }
+    for (int to = last; to != first; to = paths_[to].from) {
+      for (int left = amount; left > 0; --left) hand_over(paths_[to].from, to, paths_[to].cost);
+    }
+    leads_[first] -= amount;
+    leads_[last] += amount;
+    return amount > 0;
+  }
+
+  void hand_over(int from, int to, int cost) {
+    std::vector<int>& offered = arc(from, to, cost).lists;
+    while (leaders_[offered.back()] != from) offered.pop_back();
+    const int list = offered.back();
+    file(list, -1);
+    leaders_[list] = to;
+    file(list, 1);
+  }
+
+  const Holders& drained_;
+  const std::vector<Reordering>& reorderings_;
+  const std::vector<Holders>& lists_;
+  int brokers_;
+  std::vector<int> leads_;
+  int mean_;
+  std::vector<int> leaders_;
+  std::vector<std::vector<Arc>> arcs_;  ///< Out of each broker, by head and cost.
+  std::vector<Path> paths_;
 };
 
 }  // namespace
@@ -98,17 +155,12 @@ void even_leaders(const Problem& problem, const std::vector<Reordering>& reorder
   for (const Holders& list : lists) ++leads[list[0]];
   if (std::ranges::max(leads) - std::ranges::min(leads) < 2) return;
 
-  std::map<std::pair<Reordering, Holders>, std::vector<Holders*>> groups;
+  const std::vector<int> leaders =
+      LeaderFlow(problem, reorderings, lists, std::move(leads)).solve();
   for (std::size_t at = 0; at < lists.size(); ++at) {
-    if (reorderings[at] == Reordering::forbidden || lists[at].size() < 2) continue;
-    Holders key = lists[at];
-    std::sort(key.begin() + 1, key.end());
-    groups[{reorderings[at], std::move(key)}].push_back(&lists[at]);
+    const auto leader = std::ranges::find(lists[at], leaders[at]);
+    std::rotate(lists[at].begin(), leader, leader + 1);
   }
-  LeaderFlow flow(leads);
-  for (auto& [key, members] : groups)
-    flow.add_group(std::move(members), key.first, problem.drained);
-  flow.reorder();
 }
 
 }  // namespace regent

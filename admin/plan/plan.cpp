@@ -43,7 +43,10 @@ Placement balance_counts(const Problem& problem, Balance balance) {
   if (balance == Balance::none) network.minimise_copies();
   network.even_topics();
   network.even_brokers();
-  if (balance != Balance::none) network.minimise_copies();
+  if (balance != Balance::none) {
+    network.minimise_copies();
+    network.prefer_small_copies();
+  }
   return network.placement();
 }
 

@@ -10,7 +10,7 @@ namespace regent {
 
 // clang-format off
 REGENT_ENUM(Balance,
-  replicas,  // each topic even, then broker totals even, then the fewest copies; exact
+  replicas,  // each topic even, then broker totals even, then the fewest copies, then small ones
   bytes,     // brokers near the mean size, copying little more than must move
   none,      // the fewest copies, then topics even, then totals even; exact
   leaders,   // preferred leaders even, by reordering the lists; it copies nothing

@@ -54,7 +54,8 @@ void add_topic(Problem& problem, const Snapshot& snapshot, const Goal& goal, con
   std::vector<int> fixed_in_topic(problem.fixed.size());
   for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
     const BrokerList& replicas = eventual_replicas(topic.partitions[index]);
-    const std::int64_t bytes = size_of(snapshot, {topic.name, index}).value_or(0);
+    const auto size = size_of(snapshot, {topic.name, index});
+    const std::int64_t bytes = size.value_or(0);
     BrokerList staying = replicas;
     if (listed && !replicas.empty() && !kept.contains({topic.name, index}) &&
         (!goal.only_on || contains(replicas, *goal.only_on))) {
@@ -64,6 +65,7 @@ void add_topic(Problem& problem, const Snapshot& snapshot, const Goal& goal, con
                        : whole_partition(problem.layout, goal, topic.partitions[index]));
       partition.topic = static_cast<int>(problem.topic_starts.size()) - 1;
       partition.bytes = bytes;
+      partition.is_sized = size.has_value();
       plan.current.push_back({topic.name, index, replicas});
     }
     for (const BrokerId id : staying) {

@@ -22,6 +22,7 @@ struct PartitionToPlace {
   int topic = 0;
   std::int32_t factor = 0;
   std::int64_t bytes = 0;
+  bool is_sized = false;  ///< Otherwise `bytes` is 0.
   Holders present;
   /// Only while the factor is being lowered: those of `present` that are out of sync.
   Holders stale;
