@@ -21,7 +21,8 @@ set_target_properties(regent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin)
 foreach(name configs consumer-groups delete-records get-offsets leader-election log-dirs
-             preferred-replica-election reassign-partitions server-start server-stop topics)
+             preferred-replica-election reassign-partitions server-start server-stop topics
+             transactions)
   set(script kafka-${name}.sh)
   set(path ${PROJECT_BINARY_DIR}/kafka-bin/${script})
   file(REMOVE ${path})  # A link in its place would be written through.

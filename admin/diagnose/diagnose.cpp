@@ -30,6 +30,10 @@ Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options)
   check_failed_log_dirs(exam);
   check_replication(exam);
   check_moves(exam);
+  check_transactions(exam);
+  check_redundancy(exam);
+  check_cleanup(exam);
+  check_machines(exam);
   check_placement(exam);
   check_configs(exam);
   check_config_drift(exam);

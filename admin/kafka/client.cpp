@@ -128,7 +128,9 @@ Status KafkaClient::check_link(Link& link, Duration wait) const {
   if (!link) return {};
   REGENT_TRY(wait_until_unmuted(*link));
   if (KafkaClock::now() - link->last_answer() <= link_trusted_for) return {};
-  if (!link->ping(Deadline::of(std::min(greeting_wait, wait)))) link.reset();
+  if (!link->ping(Deadline::of(std::min({greeting_wait, options_.connect_timeout, wait})))) {
+    link.reset();
+  }
   return {};
 }
 
@@ -165,7 +167,7 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
   if (link && link->endpoint() != endpoint) link.reset();
   if (link) REGENT_TRY(wait_until_unmuted(*link));
   // Pinging the old connection and opening a new one share one deadline.
-  const Deadline greeting = Deadline::of(std::min(greeting_wait, wait));
+  const Deadline greeting = Deadline::of(std::min({greeting_wait, options_.connect_timeout, wait}));
   REGENT_TRY(check_link(link, wait));
   if (!link) {
     Result<GreetedBroker> greeted =

@@ -25,6 +25,8 @@ constexpr ErrorTranslation meanings[] = {
      "permission denied by the group's ACLs"},
     {Kafka::cluster_authorization_failed, Code::not_authorized,
      "permission denied by the cluster's ACLs"},
+    {Kafka::transactional_id_authorization_failed, Code::not_authorized,
+     "permission denied by the transactional id's ACLs"},
     {Kafka::policy_violation, Code::not_authorized, "a policy of the cluster forbids it"},
     {Kafka::topic_deletion_disabled, Code::unsafe, "the brokers have delete.topic.enable=false"},
 
@@ -54,6 +56,10 @@ constexpr ErrorTranslation meanings[] = {
     {Kafka::preferred_leader_not_available, Code::failed,
      "the preferred replica is down or out of sync"},
     {Kafka::eligible_leaders_not_available, Code::failed, "none of its replicas is up"},
+    {Kafka::invalid_producer_epoch, Code::unsafe, "a later producer has written there since"},
+    {Kafka::transaction_coordinator_fenced, Code::unsafe, "a coordinator has written there since"},
+    {Kafka::not_enough_replicas, Code::failed, "the partition is under min ISR"},
+    {Kafka::invalid_regular_expression, Code::invalid_usage, "that is not a regular expression"},
     {Kafka::kafka_storage_error, Code::io_error, "the log directory has failed"},
     {Kafka::log_dir_not_found, Code::not_found, "the broker has no such log directory"},
 
@@ -70,6 +76,7 @@ constexpr ErrorTranslation meanings[] = {
     {Kafka::not_coordinator, Code::failed, "the group's coordinator has moved", true},
     {Kafka::coordinator_not_available, Code::failed, "the group has no coordinator", true},
     {Kafka::coordinator_load_in_progress, Code::failed, "the coordinator is still loading", true},
+    {Kafka::concurrent_transactions, Code::failed, "its transaction is still being ended", true},
     {Kafka::unknown_server_error, Code::failed, "the broker failed, and its log says why"}};
 
 const ErrorTranslation* meaning_of(wire::KafkaError error) {

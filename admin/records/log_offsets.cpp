@@ -5,27 +5,41 @@
 
 namespace regent {
 
-Answers<TopicPartition, std::optional<Offset>> find_offsets(
-    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
-    std::int64_t timestamp) {
+Answers<TopicPartition, wire::ListOffsetsResponse::Partition> look_up_offsets(
+    const RetryingClient& kafka, const std::set<TopicPartition>& partitions, std::int64_t timestamp,
+    wire::IsolationLevel isolation) {
   using Request = wire::ListOffsetsRequest;
   constexpr wire::Version knows_max_timestamp = 7;
   AskOptions options;
   if (timestamp == wire::max_timestamp) options.least_version = knows_max_timestamp;
-  Tally<TopicPartition, std::optional<Offset>> tally(partitions, kafka.retry_time);
+  Tally<TopicPartition, Request::Response::Partition> tally(partitions, kafka.retry_time);
   while (tally.next_round()) {
     ask_leaders<Request>(
         kafka.client, tally, options,
         [&](Request& request, const TopicPartition& partition) {
+          request.isolation_level = isolation;
           add_by_topic(request.topics, partition.topic,
                        Request::Partition{.index = partition.partition, .timestamp = timestamp});
         },
         [&](const TopicPartition& partition, const Request::Response::Partition& answer) {
-          tally.answered(partition, answer.error, "read the offset",
-                         answer.offset < 0 ? std::nullopt : std::optional(answer.offset));
+          tally.answered(partition, answer.error, "read the offset", answer);
         });
   }
   return tally.take();
+}
+
+Answers<TopicPartition, std::optional<Offset>> find_offsets(
+    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
+    std::int64_t timestamp) {
+  Answers<TopicPartition, std::optional<Offset>> offsets;
+  for (const auto& [partition, answer] : look_up_offsets(kafka, partitions, timestamp)) {
+    if (answer) {
+      offsets.emplace(partition, answer->offset < 0 ? std::nullopt : std::optional(answer->offset));
+    } else {
+      offsets.emplace(partition, answer.error());
+    }
+  }
+  return offsets;
 }
 
 Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,

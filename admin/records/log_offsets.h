@@ -5,6 +5,11 @@
 
 namespace regent {
 
+/// Each leader's whole answer about a time in milliseconds, or about a special timestamp.
+Answers<TopicPartition, wire::ListOffsetsResponse::Partition> look_up_offsets(
+    const RetryingClient& kafka, const std::set<TopicPartition>& partitions, std::int64_t timestamp,
+    wire::IsolationLevel isolation = wire::IsolationLevel::read_uncommitted);
+
 /// For each partition, the first offset at or after a time in milliseconds, or none if no record
 /// is that late. `timestamp` may also be one of the special ones in wire/list_offsets.h.
 Answers<TopicPartition, std::optional<Offset>> find_offsets(

@@ -14,7 +14,9 @@ ClusterBehaviour KafkaRules::behaviour() const {
                                                                   : AutomaticUnclean::never,
           .remembers_down_brokers = false,
           .mends_damaged_logs = false,
-          .brokers_agree_on_cleanup = false};
+          .brokers_agree_on_cleanup = false,
+          .has_transactions = true,
+          .has_cleaner_threads = true};
 }
 
 Status KafkaRules::require_understood() const {

@@ -26,6 +26,10 @@ struct ClusterBehaviour {
   bool mends_damaged_logs = true;
   /// Whether the most conservative of the brokers' retention settings applies to all of them.
   bool brokers_agree_on_cleanup = true;
+  bool has_transactions = false;
+  /// Whether compaction runs on threads that can be switched off, and that a change of their
+  /// settings restarts.
+  bool has_cleaner_threads = false;
 };
 
 /// The broker whose config decides unclean election for topics that do not set it.

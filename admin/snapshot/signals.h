@@ -38,15 +38,27 @@ struct OpenTransaction {
   std::int32_t producer_epoch = -1;
   std::int32_t coordinator_epoch = -1;
   Offset start_offset = 0;
-  std::optional<Offset> end_offset;    ///< The partition's high watermark.
-  std::optional<WallTime> last_write;  ///< The timestamp of the producer's last record.
+  std::optional<std::int64_t> written_in_epoch;  ///< The producer's records in this partition.
+  std::optional<Offset> end_offset;              ///< The partition's high watermark.
+  std::optional<WallTime> last_write;            ///< The timestamp of the producer's last record.
   TransactionStanding standing = TransactionStanding::unknown;
   std::string doubt;                        ///< Why the standing is unknown.
   std::optional<TransactionRecord> record;  ///< Without its partitions.
 
   TopicPartition name() const { return {topic, partition}; }
+  bool is_known_to_coordinator() const {
+    return standing == TransactionStanding::running || standing == TransactionStanding::ending;
+  }
+  /// The offsets that read_committed consumers cannot reach because of it, its own included.
+  std::optional<std::int64_t> records_held() const {
+    return end_offset ? std::optional(*end_offset - start_offset) : std::nullopt;
+  }
+  std::optional<std::int64_t> most_own_records() const;
+  /// Whether its producer could still write under its epoch, and so add a transaction of its own
+  /// to what an abort marker ends.
+  bool needs_fence() const { return record && record->producer_epoch <= producer_epoch; }
   REGENT_FIELDS(topic, partition, producer_id, producer_epoch, coordinator_epoch, start_offset,
-                end_offset, last_write, standing, doubt, record)
+                written_in_epoch, end_offset, last_write, standing, doubt, record)
 };
 
 /// A partition that holds a record dated more than future_timestamp_margin ahead.
@@ -57,6 +69,9 @@ struct FutureTimestamp {
   WallTime latest;    ///< The greatest timestamp that was found.
   REGENT_FIELDS(topic, partition, offset, latest)
 };
+
+/// A time in JSON has four digits for its year, so a later timestamp is given as this one.
+inline constexpr WallTime last_writable_time{std::chrono::seconds(253'402'300'799)};
 
 /// The same as the default of message.timestamp.after.max.ms from Kafka 4.0.
 inline constexpr Duration future_timestamp_margin = 1h;
@@ -107,6 +122,9 @@ struct Signals {
   std::vector<BrokerCertificate> certificates;
   std::vector<ClockReading> clocks;
   std::vector<SignalGap> gaps;
+
+  /// How far the clock that most nodes have is ahead of the machine that asked.
+  Duration cluster_clock_ahead() const;
   REGENT_FIELDS(transactions, timestamps, producers, certificates, clocks, gaps)
 };
 

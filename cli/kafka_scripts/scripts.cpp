@@ -39,6 +39,8 @@ void add_stand_ins(std::vector<Command>& commands) {
                              .error_prefix = "Error while executing topic command : ",
                              .flags = {delete_config},
                              .run = run_kafka_topics}};
+  of("transactions").stand_ins = {
+      {.name = "kafka-transactions.sh", .raw_arguments = true, .run = run_kafka_transactions}};
   std::vector<Command>& local = of("local").subcommands;
   command_named(local, "start").stand_ins = {
       {.name = "kafka-server-start.sh", .raw_arguments = true, .run = run_kafka_server_start}};

@@ -28,6 +28,7 @@ Result<ExitCode> run_kafka_reassign_partitions(Context& context);
 Result<ExitCode> run_kafka_server_start(Context& context);
 Result<ExitCode> run_kafka_server_stop(Context& context);
 Result<ExitCode> run_kafka_topics(Context& context);
+Result<ExitCode> run_kafka_transactions(Context& context);
 
 /// A failure as Kafka's tools name it, "org.apache.kafka.common.errors.XException: ...", where
 /// scripts are known to look for that. Otherwise its own message.

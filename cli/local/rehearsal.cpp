@@ -23,6 +23,7 @@ std::string describe_rehearsed(const Snapshot& snapshot, const BrokerRecord& bro
   if (!snapshot.kafka.release) original.traits.cordons = snapshot.kraft.has_value();
   // Whether a voter that is a broker is absent follows from that broker's running.
   if (original.kraft) {
+    original.kraft->log.reset();
     std::erase_if(original.kraft->absent,
                   [&](BrokerId id) { return snapshot.metadata.brokers.contains(id); });
   }

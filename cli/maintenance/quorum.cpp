@@ -1,4 +1,5 @@
 #include "admin/backend/polling.h"
+#include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/maintenance/maintenance.h"
@@ -11,6 +12,10 @@ constexpr Duration default_voter_wait = 60s;
 
 Result<QuorumStatus> quorum_of(const Snapshot& snapshot) {
   if (snapshot.store && snapshot.store->quorum) return *snapshot.store->quorum;
+  if (snapshot.kraft) {
+    return fail(ErrorCode::unsupported,
+                "a KRaft quorum's voters are changed with Kafka's own kafka-metadata-quorum.sh");
+  }
   const bool known = snapshot.store && !snapshot.store->kind.empty();
   return fail(ErrorCode::unsupported, "this cluster has no metadata quorum of Regent's{}",
               known ? fmt::format("; its store is {}", printable(snapshot.store->kind)) : "");
@@ -26,24 +31,18 @@ std::string voter_note(const QuorumStatus& quorum, const VoterStatus& voter) {
   return voter.broker == quorum.leader ? "leader" : "";
 }
 
-void show_quorum(Context& context, const QuorumStatus& quorum) {
-  if (context.json()) {
-    Json document = as_json(quorum);
-    document["majority"] = quorum.majority();
-    document["spare"] = quorum.spare();
-    return context.print_json(document);
-  }
-  Rows rows{{"VOTER", "ADDRESS", "STATE", "LAG", "NOTE"}};
-  for (const VoterStatus& voter : quorum.voters) {
-    rows.push_back({std::to_string(raw(voter.broker)), to_string(voter.endpoint),
-                    std::string(name_of(voter.state)), voter.lag ? std::to_string(*voter.lag) : "?",
-                    voter_note(quorum, voter)});
-  }
-  context.write(format_table(rows));
+Json quorum_json(const QuorumStatus& quorum) {
+  Json document = as_json(quorum);
+  document["majority"] = quorum.majority();
+  document["spare"] = quorum.spare();
+  return document;
+}
+
+std::string quorum_summary(const QuorumStatus& quorum, std::string_view voter_noun) {
   const std::int64_t spare = quorum.spare();
-  context.print(
+  return fmt::format(
       "{} in term {}, with {} committed. The majority is {} of {}; {}.",
-      quorum.leader ? fmt::format("Broker {} leads", *quorum.leader) : "There is no leader",
+      quorum.leader ? fmt::format("{} {} leads", voter_noun, *quorum.leader) : "There is no leader",
       quorum.term, counted(quorum.committed, "entry", "entries"), quorum.majority(),
       quorum.counted().size(),
       spare < 0    ? counted(-spare, "voter") + " must return"
@@ -51,8 +50,80 @@ void show_quorum(Context& context, const QuorumStatus& quorum) {
                    : counted(spare, "voter") + " can be spared");
 }
 
+void show_quorum(Context& context, const QuorumStatus& quorum) {
+  if (context.json()) return context.print_json(quorum_json(quorum));
+  Rows rows{{"VOTER", "ADDRESS", "STATE", "LAG", "NOTE"}};
+  for (const VoterStatus& voter : quorum.voters) {
+    rows.push_back({std::to_string(raw(voter.broker)), to_string(voter.endpoint),
+                    std::string(name_of(voter.state)), voter.lag ? std::to_string(*voter.lag) : "?",
+                    voter_note(quorum, voter)});
+  }
+  context.write(format_table(rows));
+  context.print("{}", quorum_summary(quorum, "Broker"));
+}
+
+std::optional<std::int64_t> kraft_lag(const KraftLog& log, const KraftReplica& replica) {
+  if (!replica.end_offset) return std::nullopt;
+  return std::max<std::int64_t>(log.high_watermark - *replica.end_offset, 0);
+}
+
+/// A KRaft quorum in the terms of Regent's own. Kafka tells only the addresses of brokers.
+QuorumStatus kraft_status(const Snapshot& snapshot, const KraftLog& log) {
+  QuorumStatus quorum{snapshot.controller, log.epoch, log.high_watermark};
+  for (const KraftReplica& replica : log.replicas) {
+    if (!contains(snapshot.kraft->voters, replica.node)) continue;
+    VoterStatus& voter = quorum.voters.emplace_back(
+        VoterStatus{.broker = replica.node, .lag = kraft_lag(log, replica)});
+    if (const BrokerRecord* broker = snapshot.metadata.broker(replica.node))
+      voter.endpoint = broker->endpoint;
+    if (!contains(snapshot.kraft->absent, replica.node)) continue;
+    voter.state = VoterState::unreachable;
+    if (replica.silent_ms) voter.silent_ms = Duration(*replica.silent_ms);
+  }
+  return quorum;
+}
+
+Result<ExitCode> show_kraft_quorum(Context& context, const Snapshot& snapshot) {
+  REGENT_TRY(require_known(snapshot, Withheld::quorum));
+  if (snapshot.stale) {
+    context.report({ErrorCode::no_controller,
+                    "the KRaft quorum does not work: no controller answers. See regent doctor"});
+    return ExitCode::problem;
+  }
+  if (!snapshot.kraft->log)
+    return fail(ErrorCode::unsupported, "the state of the KRaft log is not known here");
+  const KraftLog& log = *snapshot.kraft->log;
+  const QuorumStatus quorum = kraft_status(snapshot, log);
+  Json document = quorum_json(quorum);
+  document["observers"] = Json::array();
+  Rows rows{{"NODE", "ROLE", "STATE", "LAG", "LAST-FETCH"}};
+  for (const KraftReplica& replica : log.replicas) {
+    const VoterStatus* voter = quorum.voter(replica.node);
+    const auto lag = kraft_lag(log, replica);
+    const bool leads = replica.node == quorum.leader;
+    rows.push_back({std::to_string(raw(replica.node)),
+                    leads              ? "leader"
+                    : voter != nullptr ? "voter"
+                                       : "observer",
+                    voter != nullptr ? std::string(name_of(voter->state)) : "-",
+                    lag ? std::to_string(*lag) : "?",
+                    leads               ? "-"
+                    : replica.silent_ms ? format_duration(Duration(*replica.silent_ms)) + " ago"
+                                        : "?"});
+    if (voter != nullptr) continue;
+    document["observers"].push_back({{"broker", raw(replica.node)},
+                                     {"lag", as_json(lag)},
+                                     {"silent_ms", as_json(replica.silent_ms)}});
+  }
+  context.write(format_table(rows));
+  context.print("{}", quorum_summary(quorum, "Controller"));
+  context.succeed(document);
+  return quorum.spare() < 0 ? ExitCode::problem : ExitCode::ok;
+}
+
 Result<ExitCode> run_quorum_status(Context& context) {
   REGENT_ASSIGN(snapshot, context.snapshot(without_topics()));
+  if (snapshot.kraft) return show_kraft_quorum(context, snapshot);
   REGENT_ASSIGN(quorum, quorum_of(snapshot));
   show_quorum(context, quorum);
   if (snapshot.store->reachable) return ExitCode::ok;

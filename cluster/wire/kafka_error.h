@@ -86,6 +86,7 @@ enum class KafkaError : std::int16_t {
   broker_id_not_registered = 102,
   transactional_id_not_found = 105,
   mismatched_endpoint_type = 114,
+  invalid_regular_expression = 128,
 };
 
 }  // namespace regent::wire

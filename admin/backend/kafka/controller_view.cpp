@@ -54,6 +54,16 @@ void read_quorum(KafkaClient& client, ControllerView& view) {
     const bool silent = voter.end_offset < 0 || now - voter.last_fetch_ms > voter_silence_ms;
     if (silent && voter.id != log.leader) view.kraft->absent.push_back(voter.id);
   }
+  KraftLog& copied = view.kraft->log.emplace(KraftLog{log.leader_epoch, log.high_watermark});
+  for (const auto* replicas : {&log.voters, &log.observers}) {
+    for (const auto& each : *replicas) {
+      KraftReplica& replica = copied.replicas.emplace_back(KraftReplica{each.id});
+      if (each.end_offset >= 0) replica.end_offset = each.end_offset;
+      if (each.last_fetch_ms >= 0)
+        replica.silent_ms = std::max<std::int64_t>(now - each.last_fetch_ms, 0);
+    }
+  }
+  std::ranges::sort(copied.replicas, {}, &KraftReplica::node);
   std::ranges::sort(view.kraft->voters);
   std::ranges::sort(view.kraft->absent);
 }

@@ -4,6 +4,7 @@
 #include "admin/backend/kafka/propagation.h"
 #include "admin/backend/kafka/throttles.h"
 #include "admin/backend/measuring/load_meter.h"
+#include "admin/backend/signals/read_signals.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/describe_cluster.h"
@@ -32,8 +33,9 @@ namespace {
 
 class KafkaBackend final : public Backend {
  public:
-  explicit KafkaBackend(KafkaSession session)
+  KafkaBackend(KafkaSession session, Credentials credentials)
       : session_(std::move(session)),
+        credentials_(std::move(credentials)),
         identity_{.cluster_id = session_.client().cluster_id(), .kind = ClusterKind::apache_kafka} {
   }
 
@@ -43,6 +45,9 @@ class KafkaBackend final : public Backend {
     if (request.job) return lacking(Capability::jobs);
     REGENT_ASSIGN(taken, read_kafka_snapshot(session_, request.in_full()));
     load_meter_.complete(*this, request.in_full(), taken);
+    if (request.signals && can_give_signals(taken)) {
+      taken.signals = std::make_shared<Signals>(read_kafka_signals(session_, credentials_, taken));
+    }
     return std::move(taken);
   }
 
@@ -118,6 +123,7 @@ class KafkaBackend final : public Backend {
 
  private:
   KafkaSession session_;
+  Credentials credentials_;
   ClusterIdentity identity_;
   LoadMeter load_meter_{[this](std::string_view message) { session_.warn(std::string(message)); }};
 };
@@ -135,8 +141,8 @@ Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& o
                 "2.4 or later, which these tools need",
                 printable(client->cluster_id()));
   }
-  return std::unique_ptr<Backend>(
-      std::make_unique<KafkaBackend>(KafkaSession(std::move(client), options.warn)));
+  return std::unique_ptr<Backend>(std::make_unique<KafkaBackend>(
+      KafkaSession(std::move(client), options.warn), options.credentials));
 }
 
 }  // namespace regent

@@ -42,6 +42,11 @@ Result<Snapshot> read_before_changing(KafkaSession& session, SnapshotRequest req
 /// Records that a part of the snapshot was denied, and tells the user what that leaves unknown.
 void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part);
 
+// signal_reading.cpp
+
+Signals read_kafka_signals(KafkaSession& session, const Credentials& credentials,
+                           const Snapshot& snapshot);
+
 // identifying.cpp
 
 /// Fills in the cluster's Kafka release and traits. The brokers' configs must have been read.

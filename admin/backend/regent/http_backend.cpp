@@ -3,6 +3,7 @@
 #include "admin/backend/measuring/load_meter.h"
 #include "admin/backend/polling.h"
 #include "admin/backend/regent/admin_client.h"
+#include "admin/backend/signals/read_signals.h"
 #include "admin/kafka/client.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot_json/snapshot_json.h"
@@ -48,6 +49,9 @@ class HttpBackend final : public Backend {
     if (taken && taken->stale) client_.reselect_broker();
     if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
     if (taken) load_meter_.complete(*this, wanted, *taken);
+    if (taken && wanted.signals && can_give_signals(*taken)) {
+      taken->signals = std::make_shared<Signals>(read_signals(*taken));
+    }
     return taken;
   }
 
@@ -163,6 +167,41 @@ class HttpBackend final : public Backend {
   }
 
  private:
+  /// Each broker dates a snapshot by its own clock.
+  Result<ClockReading> read_clock(BrokerId broker) {
+    const HttpRequest request{.path = "/v1/snapshot",
+                              .query = {{"statuses", "false"}, {"topic", "."}}};
+    const WallTime asked = own_clock();
+    REGENT_ASSIGN(body, client_.read_from(broker, request));
+    REGENT_ASSIGN(dated, understood(snapshot_from_broker(body)));
+    if (dated.answered_by == broker && dated.taken_at)
+      return clock_reading(broker, *dated.taken_at, asked);
+    return fail(ErrorCode::broker_down, "another broker answers at broker {}'s address", broker);
+  }
+
+  Signals read_signals(const Snapshot& taken) {
+    Signals signals;
+    const BrokerList live = taken.metadata.live_brokers();
+    for (const BrokerId id : live) {
+      const Result<ClockReading> reading = read_clock(id);
+      if (!reading) {
+        // Admin ports that are out of reach would each cost a timeout.
+        signals.gaps.push_back({SignalKind::clocks, reading.error().message});
+        break;
+      }
+      signals.clocks.push_back(*reading);
+    }
+    if (const Result<KafkaClient*> kafka = kafka_client()) {
+      read_common_signals(**kafka, options_.credentials, taken, signals);
+    } else {
+      for (const SignalKind kind :
+           {SignalKind::timestamps, SignalKind::producers, SignalKind::certificates}) {
+        signals.gaps.push_back({kind, kafka.error().message});
+      }
+    }
+    return signals;
+  }
+
   /// Finds unreachable brokers cheaply, by asking for the statuses of just one topic.
   Status probe_brokers(Snapshot& taken) {
     const Metadata& metadata = taken.metadata;
