@@ -4,19 +4,10 @@ import socket
 import struct
 
 from harness.waiting import DEADLINE, wait_until
-from harness.wire import read_frame, write_frame
+from harness.wire import one_record, produce_request, read_frame, write_frame
 
 NONE, OUT_OF_RANGE, NOT_LEADER, TIMED_OUT, NOT_ENOUGH_REPLICAS, OUT_OF_ORDER = 0, 1, 6, 7, 19, 45
 TOPIC = b"orders"
-
-
-def crc32c(data):
-    crc = 0xFFFFFFFF
-    for byte in data:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ (0x82F63B78 if crc & 1 else 0)
-    return crc ^ 0xFFFFFFFF
 
 
 def connect(cluster, broker):
@@ -26,12 +17,8 @@ def connect(cluster, broker):
 
 def produce(connection, sequence, timeout_ms=30_000):
     """Sends the record "x" from producer 7 in a version 3 request. Returns the error code."""
-    record = b"\x0e\x00\x00\x00\x01\x02x\x00"
-    checked = struct.pack(">hiqqqhii", 0, 0, 1, 1, 7, 0, sequence, 1) + record
-    batch = struct.pack(">qiibI", 0, len(checked) + 9, -1, 2, crc32c(checked)) + checked
-    request = struct.pack(">hhihhhiih", 0, 3, 1, -1, -1, -1, timeout_ms, 1, len(TOPIC)) + TOPIC
-    request += struct.pack(">iii", 1, 0, len(batch)) + batch
-    write_frame(connection, request)
+    batch = one_record(7, sequence=sequence)
+    write_frame(connection, produce_request(TOPIC.decode(), batch, timeout_ms=timeout_ms))
     return error_code(connection, 18)
 
 

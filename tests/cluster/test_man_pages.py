@@ -24,7 +24,11 @@ def help_texts(*words):
     for line in section(text, "Commands").strip().splitlines():
         texts |= help_texts(*words, line.split()[0])
     for name in section(text, "Stands in for").split():
-        texts[name] = twin(name, "--help", code=1).stderr
+        # Alone among Kafka's scripts, this one takes help for a result.
+        if name == "kafka-transactions.sh":
+            texts[name] = twin(name, "--help").stdout
+        else:
+            texts[name] = twin(name, "--help", code=1).stderr
     return texts
 
 

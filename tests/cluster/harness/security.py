@@ -18,16 +18,18 @@ _MODULES = "org.apache.kafka.common.security"
 class Authority:
     """A certificate authority of the test's own, in `folder`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, days=365):
         self.dir = Path(folder)
         self.dir.mkdir(parents=True)
-        self.certificate, self._key = self._make("authority", "-addext", "keyUsage=keyCertSign")
+        self.certificate, self._key = self._make(
+            "authority", days, "-addext", "keyUsage=keyCertSign"
+        )
 
-    def issue(self, name, hosts="IP:127.0.0.1"):
+    def issue(self, name, hosts="IP:127.0.0.1", days=365):
         """A PEM file with the key and certificate of CN=`name`."""
         signing = ["-CA", self.certificate, "-CAkey", self._key]
         extensions = ["-addext", f"subjectAltName={hosts}", "-addext", "basicConstraints=CA:FALSE"]
-        certificate, key = self._make(name, *signing, *extensions)
+        certificate, key = self._make(name, days, *signing, *extensions)
         both = self.dir / f"{name}.pem"
         both.write_text(key.read_text() + certificate.read_text())
         return both
@@ -49,10 +51,10 @@ class Authority:
         trust = {"ssl.truststore.type": "PEM", "ssl.truststore.location": self.certificate}
         return trust | ({"ssl.keystore.type": "PEM", "ssl.keystore.location": own} if own else {})
 
-    def _make(self, name, *words):
+    def _make(self, name, days, *words):
         certificate, key = self.dir / f"{name}.crt", self.dir / f"{name}.key"
         programs.run(
-            *("openssl", "req", "-x509", "-noenc", "-days", 2, "-subj", f"/CN={name}"),
+            *("openssl", "req", "-x509", "-noenc", "-days", days, "-subj", f"/CN={name}"),
             *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"),
             *("-out", certificate, "-keyout", key, *words),
         )

@@ -26,6 +26,7 @@ MAIN_CLASSES = {
     "kafka-share-groups.sh": "org.apache.kafka.tools.consumer.group.ShareGroupCommand",
     "kafka-storage.sh": "kafka.tools.StorageTool",
     "kafka-topics.sh": "org.apache.kafka.tools.TopicCommand",
+    "kafka-transactions.sh": "org.apache.kafka.tools.TransactionsCommand",
 }
 # These keep state in static fields, so each run needs a JVM of its own.
 _NOT_REPEATABLE = {"kafka-console-consumer.sh"}

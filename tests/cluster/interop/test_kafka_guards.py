@@ -49,6 +49,7 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
         "decommission --broker 4 --throttle 1MB --wait --dry-run": 0,
         "roll --dry-run": 0,
         "log-dirs --describe": 0,
+        "quorum status": 0 if has_kraft() else 6,
         "offsets --topic quiet": 0,
         "offsets --topic absent": 2,
         "offsets --topic __transaction_state": 2,

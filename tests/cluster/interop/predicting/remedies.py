@@ -8,6 +8,8 @@ from predicting.moves import check_writes_go_on
 _BY_HAND = re.compile(r"(?:Restart broker|Repair broker|restart broker|broker\.id=) ?(\d+)")
 # Advice that comes without a command, and is for later or for a text editor.
 _NOT_NOW = ("Make the files agree", "Spread them over the racks, once")
+# The scene has a single copy and uneven racks on purpose.
+_DELIBERATE = ("single_copy", "rack_not_survivable")
 
 
 def kind_of(finding, option):
@@ -56,7 +58,7 @@ def remedy(stage, chooser):
         (finding, option)
         for finding in stage.kafka.doctor(code=(0, 4))["findings"]
         for option in finding["options"]
-        if option["cost"].startswith("loses nothing")
+        if option["cost"].startswith("loses nothing") and finding["code"] not in _DELIBERATE
     ]
     chooser.shuffle(offers)
     for finding, option in sorted(offers, key=lambda offer: stage.checked[kind_of(*offer)]):
