@@ -54,6 +54,11 @@ struct OpenTransaction {
     return end_offset ? std::optional(*end_offset - start_offset) : std::nullopt;
   }
   std::optional<std::int64_t> most_own_records() const;
+  /// Whether a consumer that has committed this offset waits at it. One that commits after its last
+  /// record stands before the marker of the transaction before.
+  bool stops_reader_at(Offset committed) const {
+    return committed == start_offset || committed + 1 == start_offset;
+  }
   /// Whether its producer could still write under its epoch, and so add a transaction of its own
   /// to what an abort marker ends.
   bool needs_fence() const { return record && record->producer_epoch <= producer_epoch; }

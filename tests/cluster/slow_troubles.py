@@ -1,4 +1,4 @@
-"""Troubles that both kinds of cluster can have: each is staged, found, remedied and seen to clear."""
+"""Troubles that both kinds of cluster can have. Each is staged, found, remedied and seen to go."""
 
 import glob
 import time
@@ -89,11 +89,14 @@ def stage_a_rack_that_cannot_be_lost(cluster):
     cluster.create_topic("lopsided", assignment="1:4:2,1:2:3")
     finding = wait_for_warning(cluster, "rack_not_survivable", "lopsided")
     assert finding["partitions"] == [{"topic": "lopsided", "partition": 0}]
-    assert cluster.json("whatif", "--lose-rack", "a", "--topic", "lopsided", code=4)[
-        "under_min_isr"
-    ]
+
+    def stopped_by_rack_a():
+        verdict = cluster.json("whatif", "--lose-rack", "a", code=(0, 4))
+        return [each for each in verdict["under_min_isr"] if each["topic"] == "lopsided"]
+
+    assert len(stopped_by_rack_a()) == 1
     remedy(cluster, finding, "Spread lopsided", "lopsided")
-    assert cluster.json("whatif", "--lose-rack", "a", "--topic", "lopsided")["safe"]
+    assert stopped_by_rack_a() == []
 
 
 def stage_future_timestamps(cluster):

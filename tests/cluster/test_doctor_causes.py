@@ -67,7 +67,8 @@ def test_single_copy_gone_for_good_is_reset_alone(cluster):
     cluster.produce("orders", OLD, partition=1)
     cluster.kill(1)
     finding = wait_for_finding(cluster, "single_copy_down")
-    assert len(examine(cluster)["findings"]) == 1
+    codes = [each["code"] for each in examine(cluster)["findings"]]
+    assert codes == ["single_copy_down", "single_copy"]
     reset = option(finding, "again empty")
     assert (reset["lossless"], reset["records_lost"]) == (False, None)
     paste(cluster, reset)

@@ -74,7 +74,7 @@ def test_a_certificate_that_expires_is_found_and_renewed(tmp_path, cleanup):
     admin = secured.acting_as("admin")
     assert examine(admin)["findings"] == []
     for days, severity in (20, "note"), (5, "warning"), (90, None):
-        secured.stop(1)
+        secured.brokers[1].stop()
         secured.authority.issue("b1", days=days)
         secured.start(1)
         if severity:
