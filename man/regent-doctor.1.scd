@@ -13,6 +13,10 @@ regent-doctor - say what is wrong with the cluster, why, and the ways out
 Reports causes, worst first, each with its evidence and the commands that would mend it. It answers
 from whichever broker is left, so give *--bootstrap-server* several.
 
+If nothing is critical and every broker answers, it goes on to look for trouble to come: consumers,
+transactions, disks, cleaners, clocks and certificates. A check that was not made is listed with the
+reason.
+
 # OPTIONS
 
 *--topic* _T_
@@ -25,9 +29,9 @@ from whichever broker is left, so give *--bootstrap-server* several.
 *--fail-on* _critical|warning_
 	The least severity that makes it exit with 4; by default warning. Notes never do.
 
-*--ignore* _CODE_
-	Keep findings with this code out of the report, the exit code and *--fix*. Repeat it, or use
-	commas.
+*--ignore* _CODE_[:_TOPIC_]
+	Keep findings with this code out of the report, the exit code and *--fix*. With a topic's name
+	or a regular expression, leave out only those topics. Repeat it, or use commas.
 
 *--quiet*
 	Print no text.
@@ -48,6 +52,7 @@ describes.
 regent doctor --topic orders
 regent doctor --quiet --fail-on critical
 regent doctor --fix --dry-run
+regent doctor --ignore 'single_copy:tmp-.*'
 ```
 
 # SEE ALSO

@@ -12,9 +12,11 @@ regent-quorum - show or change the voters of the metadata quorum
 
 # DESCRIPTION
 
-For Regent's brokers that keep the metadata themselves, under *controller.quorum.voters*. It does
-not manage KRaft. To replace a dead voter, remove it and then add the new one. To replace a live
-one, add first.
+For Regent's brokers that keep the metadata themselves, under *controller.quorum.voters*. To replace
+a dead voter, remove it and then add the new one. To replace a live one, add first.
+
+On Apache Kafka under KRaft, *status* shows the controllers and the brokers that observe them. The
+voters cannot be changed there.
 
 # COMMANDS
 

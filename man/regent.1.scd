@@ -37,6 +37,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-groups*(1), *regent-offsets*(1), *regent-log-dirs*(1), *regent-delete-records*(1)
 	Consumers and records.
 
+*regent-transactions*(1)
+	Open and hanging transactions on Apache Kafka.
+
 *regent-quorum*(1), *regent-metadata*(1)
 	The metadata store of Regent's brokers.
 

@@ -1,5 +1,6 @@
 #include "admin/wording/wording.h"
 #include "cli/groups/common.h"
+#include "cli/groups/holding_transactions.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
 
@@ -58,6 +59,7 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
 Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClient& kafka,
               const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
   const auto lags = measure_lag(kafka, groups);
+  const HoldingTransactions transactions(kafka, lags);
   std::map<TopicPartition, Error> unread;
   Json entries = Json::array();
   for (const ConsumerGroup& group : groups) {
@@ -68,7 +70,11 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
     if (lag) {
       std::map<TopicPartition, Error> unreadable;
       for (const PartitionLag& each : *lag) {
-        if (context.json()) entry["partitions"].push_back(partition_lag_json(group, each));
+        if (context.json()) {
+          entry["partitions"].push_back(partition_lag_json(group, each));
+          const OpenTransaction* holder = transactions.holding(each);
+          entry["partitions"].back()["held_by"] = holder != nullptr ? as_json(*holder) : Json();
+        }
         if (!each.log) unread.emplace(each.partition, each.log.error());
         if (each.log && each.offset_error) unreadable.emplace(each.partition, *each.offset_error);
       }
@@ -76,6 +82,7 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
       note_group_state(context, group);
       context.write(lag_table(context, group, *lag, context.has(group_flags::verbose)));
       dialect.note_lag(context, group, *lag);
+      transactions.explain(context, group.name, *lag);
     } else {
       gaps.push_back(lag.error());
     }

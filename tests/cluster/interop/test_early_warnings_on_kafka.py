@@ -203,15 +203,10 @@ def test_a_certificate_that_expires(kafka, tmp_path):
 
 def test_a_hanging_transaction_is_found_priced_and_aborted(kafka, tmp_path):
     leave_hanging(kafka, "hung", 77_000)
-    commit(kafka, "waiting", "hung", [1])
     finding = wait_for_warning(kafka, "open_transaction", "hung")
     assert "is hanging, and holds back 2003 records" in finding["summary"]
-    assert "waiting" in " ".join(finding["evidence"])
     assert finding["bites_in_ms"] == pytest.approx(167 * 3_600_000, rel=0.01)
     assert "at most 3 records" in option(finding, "Abort")["cost"]
-    assert "producer 77000" in kafka.regent("groups", "--describe", "--group", "waiting").stderr
-    (group,) = kafka.json("groups", "--describe", "--group", "waiting")["groups"]
-    assert group["partitions"][0]["held_by"]["standing"] == "hanging"
     saved = tmp_path / "snapshot.json"
     saved.write_text(json.dumps(kafka.json("snapshot")))
     assert finding["summary"] in regent("doctor", "--snapshot", saved, code=4).stdout
@@ -240,6 +235,19 @@ def test_a_hanging_transaction_is_found_priced_and_aborted(kafka, tmp_path):
     remedy(kafka, finding, "Abort", "hung")
     assert kafka.consume("hung") == ["before"] + ["stuck"] * 2000
     assert "No transaction is hanging" in kafka.regent("transactions", "find-hanging").stdout
+
+
+def test_a_group_that_a_transaction_holds_back_is_named(kafka):
+    leave_hanging(kafka, "blocked", 78_000)
+    commit(kafka, "waiting", "blocked", [1])
+    commit(kafka, "past", "blocked", [100])
+    finding = wait_for_warning(kafka, "open_transaction", "blocked")
+    assert "Group waiting stands at or before it." in finding["evidence"]
+    assert "producer 78000" in kafka.regent("groups", "--describe", "--group", "waiting").stderr
+    described = kafka.json("groups", "--describe", "--group", "past", "--group", "waiting")
+    past, waiting = (each["partitions"][0]["held_by"] for each in described["groups"])
+    assert past is None and waiting["standing"] == "hanging"
+    kafka.regent("transactions", *aborting("blocked"), "--yes")
 
 
 def test_a_producer_that_could_join_a_hanging_transaction_is_fenced_first(kafka):
