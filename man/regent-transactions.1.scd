@@ -71,9 +71,9 @@ have no transactions, and there it exits with 6.
 
 # COMMON OPTIONS
 
-All take *--bootstrap-server*, *--admin-url*, *--command-config*, *--expect-cluster-id*,
-*--timeout* and *--output*; *abort* and *forceTerminateTransaction* take *--dry-run* and *--yes*.
-See *regent*(1).
+All take *--context*, *--bootstrap-server*, *--admin-url*, *--command-config*,
+*--expect-cluster-id*, *--timeout* and *--output*; *abort* and *forceTerminateTransaction* take
+*--dry-run* and *--yes*. See *regent*(1).
 
 # EXAMPLES
 

@@ -11,8 +11,11 @@ namespace {
 
 constexpr const char* cleaner_backoff_key = "log.cleaner.backoff.ms";
 constexpr Duration default_cleaner_backoff = 15s;
-/// Healthy cleaners take turns, so one may be this far behind another.
-constexpr std::chrono::seconds cleaner_delay = 2min;
+constexpr Duration long_cleaner_backoff = 2min;
+/// A healthy cleaner may be this many of its pauses behind another.
+constexpr int cleaner_pauses_behind = 4;
+/// Allows for the time that a log waits for its turn, and takes to clean.
+constexpr double cleaner_margin = 1.5;
 constexpr double least_cleaner_excess = 8 << 20;
 
 struct UncleanedReplicas {
@@ -20,16 +23,28 @@ struct UncleanedReplicas {
   std::vector<std::pair<std::int64_t, std::string>> stories;  ///< With the excess bytes of each.
 };
 
-/// The most that a healthy replica holds, if another holds `smallest`. It is cleaned once its dirty
-/// share passes the ratio, and its newest segment is never cleaned.
-double largest_healthy_size(const TopicSettings& settings, const PartitionObservation& seen,
-                            std::int64_t smallest) {
+Duration cleaner_backoff_of(const Examination& exam, BrokerId id) {
+  const Duration backoff(
+      broker_number(exam, id, cleaner_backoff_key).value_or(default_cleaner_backoff.count()));
+  return std::clamp<Duration>(backoff, 0ms, 365 * 24h);
+}
+
+/// What was written so lately that a healthy cleaner may not have come to it.
+double latest_writes(const Examination& exam, const PartitionObservation& seen, BrokerId healthy) {
+  const Duration delay = cleaner_backoff_of(exam, healthy) * cleaner_pauses_behind;
+  if (seen.last_write && !exam.within(delay, *seen.last_write)) return 0;
   std::int64_t rate = seen.bytes_in_per_second.value_or(0);
   for (const auto& entry : seen.replicas) rate = std::max(rate, entry.second.bytes_per_second);
+  return static_cast<double>(rate) * std::chrono::duration<double>(delay).count();
+}
+
+/// The most that a healthy replica holds, if another holds `smallest`. It is cleaned once its dirty
+/// share passes the ratio, and its newest segment is never cleaned.
+double largest_healthy_size(const TopicSettings& settings, std::int64_t smallest) {
   const auto segment = static_cast<double>(settings.segment_bytes);
   const double clean_share = std::max(1 - settings.cleanup.compaction->dirty_ratio, 0.001);
-  return (static_cast<double>(smallest) + segment) / clean_share + segment + least_cleaner_excess +
-         static_cast<double>(rate) * static_cast<double>(cleaner_delay.count());
+  return cleaner_margin * (static_cast<double>(smallest) + segment) / clean_share + segment +
+         least_cleaner_excess;
 }
 
 void compare_replicas(Examination& exam, const Topic& topic, const TopicSettings& settings,
@@ -45,7 +60,8 @@ void compare_replicas(Examination& exam, const Topic& topic, const TopicSettings
     }
     if (sizes.size() < 2) continue;
     const auto smallest = std::ranges::min_element(sizes, {}, [](auto& it) { return it.second; });
-    const double limit = largest_healthy_size(settings, seen->second, smallest->second);
+    const double limit = largest_healthy_size(settings, smallest->second) +
+                         latest_writes(exam, seen->second, smallest->first);
     for (const auto& [id, size] : sizes) {
       if (static_cast<double>(size) <= limit) continue;
       if (exam.ignores(FindingCode::cleaner_stalled, topic.name)) return;
@@ -75,11 +91,10 @@ void offer_cleaner_restart(const Examination& exam, BrokerId id, Finding& findin
   const auto set_backoff = [&](Duration value) {
     return alter("--add-config", fmt::format("{}={}", cleaner_backoff_key, value.count()));
   };
-  const Duration backoff(
-      broker_number(exam, id, cleaner_backoff_key).value_or(default_cleaner_backoff.count()));
+  const Duration backoff = cleaner_backoff_of(exam, id);
   const bool overridden = exam.broker(id).overrides.values.contains(cleaner_backoff_key);
   const std::string unset = alter("--delete-config", cleaner_backoff_key);
-  if (backoff > cleaner_delay) {
+  if (backoff > long_cleaner_backoff) {
     finding.evidence.push_back(fmt::format("{} lets its cleaner sleep for {}.", cleaner_backoff_key,
                                            format_duration(backoff)));
     finding.options.push_back(

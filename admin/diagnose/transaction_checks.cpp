@@ -4,6 +4,7 @@
 
 #include "admin/diagnose/signal_checks.h"
 #include "admin/diagnose/transaction_words.h"
+#include "admin/snapshot/activity.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
@@ -63,7 +64,24 @@ std::optional<Severity> severity_of(const HeldPartitions& sum) {
   return is_bad ? Severity::warning : Severity::note;
 }
 
-void name_waiting_groups(const Examination&, const HeldPartitions&, Finding& finding) {
+void name_waiting_groups(const Examination& exam, const HeldPartitions& sum, Finding& finding) {
+  std::map<TopicPartition, Offset> starts;
+  for (const OpenTransaction* part : sum.parts) starts.emplace(part->name(), part->start_offset);
+  const auto is_behind = [&](const GroupProgress& progress) {
+    const auto start = starts.find(progress.name());
+    return start != starts.end() && progress.committed <= start->second;
+  };
+  std::vector<std::string> groups;
+  if (const auto& activity = exam.snapshot.activity; activity && activity->groups) {
+    for (const GroupActivity& group : *activity->groups) {
+      if (std::ranges::any_of(group.offsets, is_behind)) groups.push_back(group.name);
+    }
+  }
+  if (!groups.empty()) {
+    finding.evidence.push_back(
+        fmt::format("{} {} {} at or before it.", agreeing(groups, "Group", "Groups"),
+                    in_words(groups, 10), agreeing(groups, "stands", "stand")));
+  }
   const auto is_offsets = [](const TopicPartition& name) { return name.topic == offsets_topic; };
   if (std::ranges::any_of(finding.partitions, is_offsets)) {
     finding.evidence.push_back(fmt::format(

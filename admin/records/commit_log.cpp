@@ -1,11 +1,11 @@
 #include "admin/records/commit_log.h"
 
+#include "admin/records/fetch_by_name.h"
 #include "admin/records/leader_queries.h"
 #include "admin/records/topic_directory.h"
 #include "cluster/config/group_settings.h"
 #include "cluster/model/topic_name.h"
 #include "cluster/records/record_batch.h"
-#include "cluster/wire/fetch.h"
 
 namespace regent {
 namespace {
@@ -18,20 +18,6 @@ constexpr std::int32_t most_commit_log_bytes = mebibyte;
 constexpr Duration commit_log_wait = 3s;
 /// Each reads from one segment, so this allows for a few that compaction has left small.
 constexpr int most_commit_log_fetches = 5;
-
-struct KeptFetchResponse : wire::FetchResponse {
-  std::shared_ptr<const Bytes> frame;
-};
-
-/// The versions of Fetch that name topics.
-struct FetchByName : wire::FetchRequest {
-  static constexpr wire::Api api{.key = wire::fetch_api.key,
-                                 .name = wire::fetch_api.name,
-                                 .min_version = wire::fetch_api.min_version,
-                                 .max_version = wire::first_fetch_by_id - 1,
-                                 .first_flexible = wire::fetch_api.first_flexible};
-  using Response = KeptFetchResponse;
-};
 
 /// The reading of one partition of the offsets topic.
 struct CommitLogCursor {

@@ -49,16 +49,6 @@ ExitCode print_help(const Invocation& call, bool asked) {
   return is_result ? ExitCode::ok : ExitCode::usage;
 }
 
-ExitCode run_parsed(const Invocation& call, Arguments arguments) {
-  // The default context is settled only on connecting, as it does not apply to files or folders.
-  const Status settled = arguments.has(flags::context) ? settle_named_cluster(arguments) : Status();
-  Context context(std::move(arguments), call.stand_in);
-  if (!settled) return context.report(settled.error());
-  const Result<ExitCode> result =
-      (call.stand_in != nullptr ? call.stand_in->run : call.command->run)(context);
-  return result ? *result : context.report(result.error());
-}
-
 ExitCode run_leaf(const Invocation& call, const Words& words) {
   if (call.stand_in != nullptr && call.stand_in->raw_arguments)
     return run_parsed(call, {{}, words});
@@ -130,6 +120,16 @@ bool stdout_was_written() {
 }
 
 }  // namespace
+
+ExitCode run_parsed(const Invocation& call, Arguments arguments) {
+  // The default context is settled only on connecting, as it does not apply to files or folders.
+  const Status settled = arguments.has(flags::context) ? settle_named_cluster(arguments) : Status();
+  Context context(std::move(arguments), call.stand_in);
+  if (!settled) return context.report(settled.error());
+  const Result<ExitCode> result =
+      (call.stand_in != nullptr ? call.stand_in->run : call.command->run)(context);
+  return result ? *result : context.report(result.error());
+}
 
 ExitCode exit_code_for(ErrorCode code) {
   using enum ErrorCode;

@@ -19,6 +19,9 @@ Result<Arguments> parse_arguments(const Invocation& call, const std::vector<std:
 
 inline constexpr std::size_t help_width = 100;
 
+/// Runs a command or stand-in whose arguments have been parsed, and prints its failure.
+ExitCode run_parsed(const Invocation& call, Arguments arguments);
+
 /// What --help prints. Below help_width, the description is left for lay_out() to wrap.
 std::string help_text(const Invocation& call, std::size_t width = help_width);
 

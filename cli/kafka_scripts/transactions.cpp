@@ -129,7 +129,7 @@ Result<ExitCode> run_kafka_transactions(Context& context) {
   const Command family = transactions_command();
   const auto found =
       std::ranges::find(family.subcommands, at < words.size() ? words[at] : "", &Command::name);
-  const StandIn script{.name = "kafka-transactions.sh"};
+  StandIn script{.name = "kafka-transactions.sh"};
   const bool has_subcommand = found != family.subcommands.end();
   Command command = has_subcommand ? *found : family;
   command.common.output = false;
@@ -145,8 +145,8 @@ Result<ExitCode> run_kafka_transactions(Context& context) {
   }
   words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
   REGENT_ASSIGN(arguments, parse_arguments(call, words));
-  Context own(std::move(arguments), &script);
-  return script_for(command.name)(own);
+  script.run = script_for(command.name);
+  return run_parsed(call, std::move(arguments));
 }
 
 }  // namespace regent

@@ -81,7 +81,7 @@ Result<ExitCode> run_hanging_search(Context& context) {
   }
   if (!hanging.found.empty()) {
     context.write(format_table(rows));
-    context.note("To see what aborting {} drops:\n  regent {} --dry-run {}",
+    context.note("To see what aborting {} drops: regent {} --dry-run {}",
                  agreeing(hanging.found, "it", "the first"),
                  printable(abort_words(hanging.found.front())), context.connection_flags());
   } else if (hanging.gaps.empty()) {

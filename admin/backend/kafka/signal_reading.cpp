@@ -2,15 +2,14 @@
 
 #include "admin/backend/kafka/session.h"
 #include "admin/backend/signals/read_signals.h"
+#include "admin/records/fetch_by_name.h"
 #include "admin/records/log_offsets.h"
 #include "admin/records/open_transactions.h"
-#include "admin/records/topic_directory.h"
 #include "admin/records/transactions.h"
 #include "admin/wording/wording.h"
 #include "cluster/model/topic_name.h"
 #include "cluster/records/record_batch.h"
 #include "cluster/wire/describe_quorum.h"
-#include "cluster/wire/fetch.h"
 
 namespace regent {
 namespace {
@@ -18,37 +17,10 @@ namespace {
 constexpr Duration clock_answer_wait = 2s;
 constexpr std::int32_t most_last_batch_bytes = 16 * kibibyte;
 
-struct BatchStamp {
-  Offset end_offset = 0;
-  LeaderEpoch epoch{};
-  WallTime time;
-};
-
-/// A Fetch by topic names that keeps only the header of each partition's first batch.
-struct StampFetch : wire::FetchRequest {
-  static constexpr wire::Api api{wire::ApiKey::fetch, "Fetch", 4, 11, 12};
-  struct Response {
-    static constexpr wire::Api api = StampFetch::api;
-    std::map<TopicPartition, BatchStamp> stamps;
-    bool denied = false;
-    static void fields(auto& self, auto& io) {
-      wire::FetchResponse whole;
-      wire::FetchResponse::fields(whole, io);
-      for_each_partition(whole.topics, [&](const TopicPartition& name, const auto& answer) {
-        self.denied = self.denied || answer.error == wire::KafkaError::topic_authorization_failed;
-        if (const auto batch = BatchView::of_header(answer.records)) {
-          self.stamps[name] = {batch->end_offset(), batch->epoch(),
-                               WallTime(Duration(batch->max_timestamp()))};
-        }
-      });
-    }
-  };
-};
-
 /// The active controller reports its own last fetch as the present.
 std::optional<ClockReading> controller_clock(KafkaClient& client) {
   const wire::DescribeQuorumRequest request{{{std::string(wire::kraft_metadata_topic), {{0}}}}};
-  const WallTime asked = own_clock();
+  const WallTime asked = wall_time_now();
   const auto described = client.ask_controller(request, {.wait = clock_answer_wait});
   if (!described || described->topics.empty()) return std::nullopt;
   for (const auto& log : described->topics[0].partitions) {
@@ -68,7 +40,7 @@ bool read_broker_clocks(KafkaClient& client, const Snapshot& snapshot,
   std::set<TopicPartition> internal = partitions_with_records(snapshot);
   std::erase_if(internal, [](const TopicPartition& it) { return !is_internal_topic(it.topic); });
   const auto ends = look_up_offsets({client, 0s}, internal, wire::latest_timestamp);
-  std::map<BrokerId, StampFetch> requests;
+  std::map<BrokerId, FetchByName> requests;
   for (const auto& [name, end] : ends) {
     if (!end || end->offset <= 0) continue;
     auto& topics = requests[*snapshot.metadata.partition(name)->leader].topics;
@@ -80,22 +52,27 @@ bool read_broker_clocks(KafkaClient& client, const Snapshot& snapshot,
   bool allowed = true;
   for (const auto& [id, answer] : client.ask_each(requests, {.wait = clock_answer_wait})) {
     if (!answer) continue;
-    allowed = allowed && !answer->denied;
-    for (const auto& [name, stamp] : answer->stamps) {
+    const BrokerId leader = id;
+    for_each_partition(answer->topics, [&](const TopicPartition& name, const auto& fetched) {
+      allowed = allowed && fetched.error != wire::KafkaError::topic_authorization_failed;
+      const auto batch = BatchView::of_header(fetched.records);
       const auto end = ends.find(name);
       // A record of an earlier epoch may have been stamped by another broker.
-      if (end == ends.end() || !end->second || end->second->leader_epoch != stamp.epoch) continue;
-      ClockReading reading = clock_reading(id, stamp.time, *snapshot.taken_at);
-      const ReplicaStatus* before = snapshot.replica(name, id);
-      if (before == nullptr || stamp.end_offset <= before->end.end_offset) {
+      if (!batch || end == ends.end() || !end->second ||
+          end->second->leader_epoch != batch->epoch())
+        return;
+      ClockReading reading =
+          clock_reading(leader, WallTime(Duration(batch->max_timestamp())), *snapshot.taken_at);
+      const ReplicaStatus* before = snapshot.replica(name, leader);
+      if (before == nullptr || batch->end_offset() <= before->end.end_offset) {
         reading.most_ahead_ms.reset();
       }
-      ClockReading& best = clocks.try_emplace(id, reading).first->second;
+      ClockReading& best = clocks.try_emplace(leader, reading).first->second;
       if (!best.most_ahead_ms &&
           (reading.most_ahead_ms || reading.least_ahead_ms > best.least_ahead_ms)) {
         best = reading;
       }
-    }
+    });
   }
   return allowed;
 }

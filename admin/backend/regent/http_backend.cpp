@@ -171,7 +171,7 @@ class HttpBackend final : public Backend {
   Result<ClockReading> read_clock(BrokerId broker) {
     const HttpRequest request{.path = "/v1/snapshot",
                               .query = {{"statuses", "false"}, {"topic", "."}}};
-    const WallTime asked = own_clock();
+    const WallTime asked = wall_time_now();
     REGENT_ASSIGN(body, client_.read_from(broker, request));
     REGENT_ASSIGN(dated, understood(snapshot_from_broker(body)));
     if (dated.answered_by == broker && dated.taken_at)

@@ -127,12 +127,8 @@ bool can_give_signals(const Snapshot& snapshot) {
   return !snapshot.stale && without(snapshot.unreachable, snapshot.without_listener).empty();
 }
 
-WallTime own_clock() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
-}
-
 ClockReading clock_reading(BrokerId node, WallTime shown, WallTime asked) {
-  return {node, shown - own_clock(), shown - asked};
+  return {node, shown - wall_time_now(), shown - asked};
 }
 
 std::set<TopicPartition> partitions_with_records(const Snapshot& snapshot) {
@@ -155,7 +151,7 @@ void add_gaps(Signals& signals, SignalKind kind, const std::map<TopicPartition, 
 void read_common_signals(KafkaClient& client, const Credentials& credentials,
                          const Snapshot& snapshot, Signals& signals) {
   const RetryingClient kafka{client, 0s};
-  const WallTime now = own_clock() + signals.cluster_clock_ahead();
+  const WallTime now = wall_time_now() + signals.cluster_clock_ahead();
   if (credentials.uses_tls()) read_certificates(client, credentials, signals);
   read_future_timestamps(kafka, snapshot, now, signals);
   if (client.version_of(wire::describe_producers_api)) {

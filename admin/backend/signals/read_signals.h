@@ -2,7 +2,7 @@
 
 // The signals that both kinds of cluster give through their Kafka ports. Only reads are sent.
 
-#include "admin/kafka/client.h"
+#include "admin/records/leader_queries.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/snapshot.h"
 
@@ -13,7 +13,6 @@ bool can_give_signals(const Snapshot& snapshot);
 
 /// A reading of a clock that showed `shown` at some moment between `asked` and now.
 ClockReading clock_reading(BrokerId node, WallTime shown, WallTime asked);
-WallTime own_clock();
 
 /// Adds certificates, future timestamps and, if the brokers can tell, the sample of producers. The
 /// clocks must have been read. What cannot be read becomes a gap.

@@ -22,6 +22,7 @@ from harness.security import Authority, write_properties
 from harness.waiting import DEADLINE
 from harness.wire import one_record, produce_request, read_frame, write_frame
 from kafka_node import FRUGAL, KafkaNode
+from reassigning import FILE, plan_of
 from slow_troubles import (
     QUICK_CLEANER,
     fake_clock,
@@ -395,9 +396,13 @@ def committing_everywhere(kafka):
             thread.join()
 
 
-def test_a_brokers_wrong_clock(kafka):
+def test_a_brokers_wrong_clock(kafka, tmp_path):
     kafka.create_topic("ticks", assignment="1:2:3", configs={"min.insync.replicas": 1})
     write(kafka, "ticks", 1)
+    commit(kafka, "a", "ticks", [1])
+    plan = tmp_path / "plan.json"
+    plan.write_text(plan_of("__consumer_offsets", [1, 2, 3], [2, 3, 4], [3, 4, 2], [4, 2, 3]))
+    kafka.regent("reassign", "--execute", FILE, plan, "--wait", "--yes")
     clock = kafka.node(FAKED_BROKER).dir / "clock"
     with committing_everywhere(kafka):
         wait_until(

@@ -10,12 +10,14 @@ from kafka_node import has_kraft, release
 from managed_kafka import SECRET
 from reassigning import FILE, plan_of
 
-# ListOffsets, Metadata, ListGroups, ApiVersions, ListPartitionReassignments, and Describe*.
-READS = {2, 3, 16, 18, 46, 32, 35, 55, 60, 75}
+# ListOffsets, Metadata, ListGroups, ApiVersions, ListPartitionReassignments, ListTransactions and
+# Describe*. FindCoordinator is not among them, since here it would create an internal topic.
+READS = {2, 3, 16, 18, 46, 66, 32, 35, 55, 60, 61, 65, 75}
 
 
 def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tmp_path):
     kafka.create_topic("quiet", assignment="1:2:3,2:3:4")
+    kafka.produce("quiet", ["a record, so that doctor has something to measure"])
     plan = tmp_path / "plan.json"
     plan.write_text(plan_of("quiet", [4, 2, 3]))
     doctor = " ".join(["doctor", *IGNORE_OWN_DISK])
@@ -49,6 +51,9 @@ def test_reading_commands_and_dry_runs_send_only_reads(kafka, proxy, proxied, tm
         "decommission --broker 4 --throttle 1MB --wait --dry-run": 0,
         "roll --dry-run": 0,
         "log-dirs --describe": 0,
+        "transactions list": 0 if release() >= (3, 0) else 6,
+        "transactions find-hanging": 0 if release() >= (3, 0) else 6,
+        "transactions describe --transactional-id absent": 2 if release() >= (3, 0) else 6,
         "quorum status": 0 if has_kraft() else 6,
         "offsets --topic quiet": 0,
         "offsets --topic absent": 2,

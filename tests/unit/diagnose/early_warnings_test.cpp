@@ -42,7 +42,8 @@ struct SignalScene : Scene {
 
 TEST_CASE("a transaction is a warning only when someone must act") {
   using enum TransactionStanding;
-  const auto verdict = [](TransactionStanding standing, Duration age, Duration idle, Offset behind) {
+  const auto verdict = [](TransactionStanding standing, Duration age, Duration idle,
+                          Offset behind) {
     SignalScene scene;
     scene.open(standing, age, idle, behind);
     return scene.severities();
@@ -88,7 +89,8 @@ TEST_CASE("the clock that is blamed is the one that the others disagree with") {
   scene.clock(3, -9h, false);  // It has written nothing for 12 hours.
   CHECK(scene.codes() == "");
   scene.clock(1000, 3h - 5min);
-  CHECK(scene.only(FindingCode::clock_skew).summary == "Controller 1000's clock is about 5m behind");
+  CHECK(scene.only(FindingCode::clock_skew).summary ==
+        "Controller 1000's clock is about 5m behind");
 
   scene.signals->clocks.clear();
   scene.clock(1000, 0s);
