@@ -125,7 +125,7 @@ TEST_CASE("a broker back under a new id") {
   }
   SUBCASE("a new broker that has been given replicas is just a new broker") {
     scene.add_topic("other", {ids({7})});
-    scene.only(FindingCode::single_copy_down);
+    CHECK(scene.codes() == "single_copy_down single_copy");
   }
 }
 
