@@ -112,7 +112,8 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
             assignments += line + "\n"
             continue
         own = localise(line, cluster, tmp_path, ports)
-        code = EXIT_CODES.get(line, 0)
+        # These are parsed, and then told that Regent's brokers have no transactions.
+        code = 6 if line.startswith("regent transactions") else EXIT_CODES.get(line, 0)
         env = {"XDG_STATE_HOME": tmp_path}
         done = cluster.run(
             "bash", "-eo", "pipefail", "-c", assignments + own, cwd=tmp_path, env=env, code=code
