@@ -15,6 +15,7 @@ class Client:
     def __init__(self, bootstrap, env=None):
         self.bootstrap = bootstrap
         self.env = {"REGENT_BOOTSTRAP_SERVER": bootstrap} | (env or {})
+        self.expected_findings = []  # Codes that doctor() leaves out.
         self._spawned = []
 
     def point_at(self, bootstrap):
@@ -35,7 +36,8 @@ class Client:
 
     def doctor(self, *words, **options):
         """Its JSON report."""
-        return self.json("doctor", *IGNORE_OWN_DISK, *words, **options)
+        expected = [word for code in self.expected_findings for word in ("--ignore", code)]
+        return self.json("doctor", *IGNORE_OWN_DISK, *expected, *words, **options)
 
     def twin(self, name, *words, **options):
         """A kafka-*.sh script, with --bootstrap-server added."""

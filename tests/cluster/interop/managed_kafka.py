@@ -54,6 +54,7 @@ def start_managed_kafka(folder):
     features = {"eligible.leader.replicas.version": 1} if release() >= (4, 0) else None
     settings = _SETTINGS | {"authorizer.class.name": authorizer}
     kafka = start_kafka(folder, 4, settings, ["a", "b"], features=features)
+    kafka.expected_findings = ["rack_not_survivable"]
     if not has_kraft():
         kafka.cluster_id = kafka.snapshot()["cluster_id"]
     return kafka

@@ -21,6 +21,7 @@ def cluster(kind, request):
     if kind == "apache_kafka":
         return request.getfixturevalue("kafka")
     regent = request.getfixturevalue("four_regent_brokers")
+    regent.expected_findings = ["rack_not_survivable"]  # It has two racks.
     regent.regent("topics", "--delete", "--topic", ".*", "--yes", "--if-exists")
     return regent
 
