@@ -28,7 +28,7 @@ not change a share group's offsets.
 	Print the groups' names.
 
 *--describe*
-	Print committed offsets and lag.
+	Print committed offsets and lag. A terminal, and *--verbose*, also get the lag in time.
 
 *--reset-offsets*
 	Show how many records a group would skip or read again. Only *--execute* makes the change.

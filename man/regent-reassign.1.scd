@@ -65,6 +65,9 @@ themselves, outside any job, so only the rollback plan's file undoes them.
 	How far from its share a broker or directory may be left. The default is 9% for load and disks,
 	and 2% for bytes.
 
+*--window* _DURATION_
+	With *--balance load*, the span over which rates are measured. The default is 15m.
+
 *--max-bytes* _SIZE_
 	Copy at most this much. A plan by load or disks does the best that allows; any other is refused
 	if it needs more.

@@ -6,12 +6,13 @@ regent-snapshot - print the cluster as one JSON document
 
 # SYNOPSIS
 
-*regent snapshot* [*--topic* _NAME_] [*--job* _ID_]
+*regent snapshot* [*--topic* _NAME_] [*--job* _ID_] [*--window* _DURATION_ | *--quick*]
 
 # DESCRIPTION
 
 The document has the brokers, topics, partitions, configs and jobs, and what each broker
-reported of its logs and disks. It holds no records and no secrets. Commands that only read or
+reported of its logs and disks. It also has each partition's rates and each group's lag, which take
+one to eight seconds to measure. It holds no records and no secrets. Commands that only read or
 plan take it as *--snapshot*, and *regent-local*(1) starts a copy of the cluster from it.
 
 # OPTIONS
@@ -21,6 +22,13 @@ plan take it as *--snapshot*, and *regent-local*(1) starts a copy of the cluster
 
 *--job* _ID_
 	Add the moves of this reassignment, which has ended. Those of running jobs are always there.
+
+*--window* _DURATION_
+	The span over which rates are measured. The default is 15m. With this flag the cluster is
+	watched for at least 3 s rather than 1 s, which finds more producers whose clocks are wrong.
+
+*--quick*
+	Leave out rates, groups and the signs of trouble to come, and do not wait.
 
 # COMMON OPTIONS
 

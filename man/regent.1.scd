@@ -25,6 +25,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-topics*(1), *regent-configs*(1), *regent-snapshot*(1)
 	Topics, settings, and the whole cluster as a file.
 
+*regent-top*(1)
+	What is big, hot, unused or lagging.
+
 *regent-elect*(1), *regent-unclean*(1), *regent-dump-log*(1)
 	Leaders, and the records that an unclean election set aside.
 

@@ -28,6 +28,8 @@ Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options)
   check_brokers(exam);
   check_disks(exam);
   check_failed_log_dirs(exam);
+  check_disk_growth(exam);
+  check_consumers(exam);
   check_replication(exam);
   check_moves(exam);
   check_transactions(exam);

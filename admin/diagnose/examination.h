@@ -63,6 +63,7 @@ class Examination {
   /// Whether the user has silenced this code for the topic or group. Ask only once the trouble is
   /// established, since each yes is counted as ignored.
   bool ignores(FindingCode code, std::string_view name);
+  bool ignores_all(FindingCode code) const { return options_.ignored.codes.contains(code); }
   std::int64_t topics_ignored() const { return std::ssize(silenced_); }
   /// Lists a check as not made, or not everywhere. `reason` is a clause.
   void skip(FindingCode code, std::string reason) { not_checked.insert({code, std::move(reason)}); }
@@ -122,6 +123,8 @@ void check_offline_partitions(Examination& exam);
 void check_control(Examination& exam);
 void check_brokers(Examination& exam);
 void check_disks(Examination& exam);
+void check_disk_growth(Examination& exam);
+void check_consumers(Examination& exam);
 void check_replication(Examination& exam);
 void check_moves(Examination& exam);
 void check_transactions(Examination& exam);

@@ -1,2 +1,2 @@
-regent_library(monitor PUBLIC regent_diagnose regent_plan regent_snapshot)
+regent_library(monitor PUBLIC regent_diagnose regent_measure regent_plan regent_snapshot)
 regent_optimise_less(regent_monitor 1)

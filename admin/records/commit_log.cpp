@@ -28,29 +28,36 @@ struct CommitLogCursor {
   std::map<std::string, LoggedCommits> groups;
 };
 
-/// Every key begins with its type and the group. Types 0 and 1 are commits, and every version of
-/// their value begins with the offset (OffsetCommitKey.json, OffsetCommitValue.json).
+/// Every key begins with its type and the group, and every value with its version. Types 0 and 1
+/// are commits, whose value goes on with the offset. Type 2 is a classic group, whose value goes on
+/// with its protocol type (OffsetCommitValue.json, GroupMetadataValue.json).
 void note_logged_record(CommitLogCursor& cursor, const Record& record) {
+  constexpr std::int16_t classic_group_type = 2;
   if (record.offset < cursor.next) return;
   const WallTime time{Duration(record.timestamp)};
   if (!cursor.complete_from) cursor.complete_from = time;
-  if (!record.key || !record.value) return;
-  wire::Reader key(*record.key, 0, false);
+  wire::Reader key(record.key.value_or(ByteView()), 0, false);
   std::int16_t type = 0;
   std::string name;
   key(type, name);
-  const auto group = cursor.groups.find(name);
-  if (!key.problem().empty() || group == cursor.groups.end()) return;
-  group->second.last_active = time;
-  if (type > 1) return;
-  TopicPartition partition;
-  key(partition.topic, partition.partition);
-  wire::Reader value(*record.value, 0, false);
+  const auto found = cursor.groups.find(name);
+  if (!key.problem().empty() || found == cursor.groups.end() || type > classic_group_type) return;
+  LoggedCommits& group = found->second;
+  wire::Reader value(record.value.value_or(ByteView()), 0, false);
   wire::Version version = 0;
+  if (type == classic_group_type) {
+    std::string protocol_type;
+    value(version, protocol_type);
+    group.last_rebalance = protocol_type.empty() ? std::nullopt : std::optional(time);
+    return;
+  }
+  TopicPartition partition;
   Offset offset = 0;
+  key(partition.topic, partition.partition);
   value(version, offset);
   if (!key.problem().empty() || !value.problem().empty()) return;
-  group->second.commits[partition].push_back({time, offset});
+  group.commits[partition].push_back({time, offset});
+  group.last_commit = time;
 }
 
 Status note_logged_batches(CommitLogCursor& cursor, ByteView records) {

@@ -12,7 +12,10 @@ namespace regent {
 struct LoggedCommits {
   /// Every commit from this time on is here.
   WallTime complete_from;
-  std::optional<WallTime> last_active;
+  std::optional<WallTime> last_commit;
+  /// When the members of a classic group last changed. If it has none now, its offsets age from
+  /// then.
+  std::optional<WallTime> last_rebalance;
   std::map<TopicPartition, std::vector<CommitHistory::Commit>> commits;  ///< Oldest first.
 };
 

@@ -1,5 +1,7 @@
 #include "admin/records/group_lag.h"
 
+#include "admin/records/leader_queries.h"
+
 namespace regent {
 namespace {
 
@@ -50,6 +52,39 @@ Answers<std::string, GroupLag> measure_lag(const RetryingClient& kafka,
     lags.emplace(group.name, std::move(lag));
   }
   return lags;
+}
+
+void add_lag_times(const RetryingClient& kafka, Answers<std::string, GroupLag>& lags) {
+  constexpr Duration clock_slack = 2s;
+  std::vector<PartitionLag*> behind;
+  std::map<TopicPartition, std::set<Offset>> offsets;
+  for (auto& [group, lag] : lags) {
+    if (!lag) continue;
+    for (PartitionLag& each : *lag) {
+      if (!each.lag()) continue;
+      if (*each.lag() <= 0) each.lag_time = 0ms;
+      if (*each.lag() <= 0 || each.log->start == each.log->end) continue;
+      behind.push_back(&each);
+      offsets[each.partition].insert(each.committed->offset);
+    }
+  }
+  const WallTime now = wall_time_now();
+  const auto times =
+      find_record_times(kafka.client, offsets, std::chrono::steady_clock::now() + kafka.retry_time);
+  for (PartitionLag* each : behind) {
+    const auto time = times.find({each->partition, each->committed->offset});
+    if (time == times.end() || time->second > now + clock_slack) continue;
+    each->lag_time = std::max(now - time->second, 0ms);
+  }
+}
+
+std::optional<Duration> longest_lag_time(const GroupLag& lag) {
+  std::optional<Duration> longest;
+  for (const PartitionLag& partition : lag) {
+    if (!partition.lag_time) return std::nullopt;
+    longest = std::max(longest, partition.lag_time);
+  }
+  return longest;
 }
 
 std::optional<std::int64_t> total_lag(const GroupLag& lag) {

@@ -13,6 +13,7 @@ struct PartitionLag {
   /// Indexes of the members assigned this partition. Only a share group can have several.
   std::vector<std::size_t> readers;
   std::optional<Error> offset_error;  ///< Why the group's offset could not be read.
+  std::optional<Duration> lag_time;   ///< How long the next record has waited; see add_lag_times().
 
   /// Negative if the log has been cut back behind the committed offset.
   std::optional<std::int64_t> lag() const {
@@ -31,6 +32,12 @@ using GroupLag = std::vector<PartitionLag>;
 
 Answers<std::string, GroupLag> measure_lag(const RetryingClient& kafka,
                                            const std::vector<ConsumerGroup>& groups);
+
+/// Fills in `lag_time` from the timestamps of the next records. It stays unknown where a record is
+/// stamped in the future, or cannot be found within the client's retry time.
+void add_lag_times(const RetryingClient& kafka, Answers<std::string, GroupLag>& lags);
+/// The greatest. None unless that of every partition is known.
+std::optional<Duration> longest_lag_time(const GroupLag& lag);
 
 /// None unless the lag of every partition is known.
 std::optional<std::int64_t> total_lag(const GroupLag& lag);

@@ -1,7 +1,7 @@
 #pragma once
 
-// What groups were reading when a snapshot's rates were measured. docs/load.md says how each figure
-// is found. Whatever is absent is unknown, not zero.
+// What groups were reading when a snapshot's rates were measured. docs/balancing.md says how each
+// figure is found. Whatever is absent is unknown, not zero.
 
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
@@ -32,10 +32,10 @@ struct GroupActivity {
   std::string type = "classic";
   std::optional<std::string> state;  ///< In Kafka's words.
   std::optional<std::int32_t> members;
-  /// When it last committed or changed members, if that was found in the offsets topic.
-  std::optional<WallTime> last_active;
+  /// For a group without members, when its offsets began to age, if the offsets topic shows that.
+  std::optional<WallTime> idle_since;
   std::vector<GroupProgress> offsets;  ///< By topic and partition.
-  REGENT_FIELDS(name, type, state, members, last_active, offsets)
+  REGENT_FIELDS(name, type, state, members, idle_since, offsets)
 };
 
 struct Activity {

@@ -108,7 +108,7 @@ void add_rehearsed_activity(const Snapshot& original, Snapshot& copy, Duration a
   Activity activity = *original.activity;
   std::vector<GroupActivity>& groups = *activity.groups;
   for (GroupActivity& group : groups) {
-    group.last_active = moved_on(group.last_active);
+    group.idle_since = moved_on(group.idle_since);
     std::erase_if(group.offsets, [&](const GroupProgress& progress) {
       return original_of(original, copy, progress.name()) == nullptr;
     });

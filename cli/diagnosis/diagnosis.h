@@ -11,5 +11,6 @@ Command whatif_command();
 Command history_command();
 Command logs_command();
 Command snapshot_command();
+Command top_command();
 
 }  // namespace regent

@@ -28,6 +28,11 @@ std::string format_local_time(WallTime time) {
   return in_local_zone(time, today ? "%T" : "%F %T");
 }
 
+std::string format_age(Duration age) {
+  if (age <= 0ms) return "0";
+  return age < 1s ? "<1s" : format_duration(std::chrono::round<std::chrono::seconds>(age));
+}
+
 std::string format_local_timestamp(WallTime time) {
   const Duration fraction = time - std::chrono::floor<std::chrono::seconds>(time);
   return fmt::format("{}.{:03}", in_local_zone(time, "%F %T"), fraction.count());

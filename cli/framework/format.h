@@ -13,6 +13,9 @@ std::string format_local_time(WallTime time);
 /// In the user's time zone: "2025-01-31 09:14:02.120".
 std::string format_local_timestamp(WallTime time);
 
+/// To the second: "0", "<1s", "27m13s".
+std::string format_age(Duration age);
+
 using Rows = std::vector<std::vector<std::string>>;  ///< For format_table().
 
 /// `text_of(item)` for each item, ready to be joined.

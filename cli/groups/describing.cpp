@@ -48,6 +48,7 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
   entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
   entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
   entry["lag"] = as_json(lag.lag());
+  entry["lag_ms"] = as_json(lag.lag_time);
   entry["member"] = lag.readers.empty() ? Json() : Json(group.members[lag.readers[0]].id);
   entry["members"] = Json::array();
   for (const std::size_t reader : lag.readers) entry["members"].push_back(group.members[reader].id);
@@ -58,7 +59,11 @@ Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
 /// Gives the groups as JSON.
 Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClient& kafka,
               const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
-  const auto lags = measure_lag(kafka, groups);
+  auto lags = measure_lag(kafka, groups);
+  if (dialect.times_lag()) add_lag_times(kafka, lags);
+  // Scripts cut the plain table by column, so a pipe gets the new one only with --verbose.
+  const bool verbose = context.has(group_flags::verbose);
+  const bool with_time = dialect.times_lag() && (verbose || context.screen());
   const HoldingTransactions transactions(kafka, lags);
   std::map<TopicPartition, Error> unread;
   Json entries = Json::array();
@@ -66,6 +71,7 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
     const Result<GroupLag>& lag = lags.at(group.name);
     Json entry = as_json(group);
     entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
+    entry["lag_ms"] = lag ? as_json(longest_lag_time(*lag)) : Json();
     entry["partitions"] = lag ? Json::array() : Json();
     if (lag) {
       std::map<TopicPartition, Error> unreadable;
@@ -80,7 +86,7 @@ Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClie
       }
       for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
       note_group_state(context, group);
-      context.write(lag_table(context, group, *lag, context.has(group_flags::verbose)));
+      context.write(lag_table(context, group, *lag, verbose, with_time));
       dialect.note_lag(context, group, *lag);
       transactions.explain(context, group.name, *lag);
     } else {
@@ -120,6 +126,12 @@ void GroupsDialect::note_lag(Context& context, const ConsumerGroup& group,
   } else {
     context.note("Total lag of '{}': {}unknown in {}.", name,
                  known > 0 ? fmt::format("at least {}; ", known) : "", join_some(unknown));
+  }
+  const auto oldest = std::ranges::max_element(lag, {}, &PartitionLag::lag_time);
+  if (oldest != lag.end() && oldest->lag_time > 0ms) {
+    context.note("Its oldest unread record has waited {}{}, in {}.",
+                 longest_lag_time(lag) ? "" : "at least ", format_age(*oldest->lag_time),
+                 printable(to_string(oldest->partition)));
   }
   if (group.kind() == GroupKind::share && !lag.empty()) {
     context.note(

@@ -87,6 +87,8 @@ struct GroupsDialect {
   virtual Status check_describable(Context&, const ConsumerGroup&) const { return {}; }
   virtual Error unknown_group(const RetryingClient& kafka, const std::string& name,
                               const Error& error) const;
+  /// Whether lag is given in time too.
+  virtual bool times_lag() const { return true; }
   /// Says what the table's numbers add up to, and what they hide.
   virtual void note_lag(Context& context, const ConsumerGroup& group, const GroupLag& lag) const;
 

@@ -21,7 +21,8 @@ std::string kafka_table(const Context& context, std::vector<KafkaColumn> columns
     headings.push_back(columns[at].heading);
     for (std::vector<std::string>& row : rows) {
       row[at] = printable(row[at]);
-      if (columns[at].grows) columns[at].width = std::max(columns[at].width, row[at].size());
+      if (!columns[at].grows) continue;
+      columns[at].width = std::max({columns[at].width, row[at].size(), headings.back().size()});
     }
   }
   rows.insert(rows.begin(), std::move(headings));
@@ -45,7 +46,7 @@ std::string kafka_table(const Context& context, std::vector<KafkaColumn> columns
 }
 
 std::string lag_table(const Context& context, const ConsumerGroup& group, const GroupLag& lag,
-                      bool verbose) {
+                      bool verbose, bool with_time) {
   Rows rows;
   for (const PartitionLag& each : lag) {
     const auto of_readers = [&](std::string GroupMember::* field) {
@@ -57,7 +58,8 @@ std::string lag_table(const Context& context, const ConsumerGroup& group, const 
                     each.committed ? std::to_string(each.committed->offset) : "-",
                     each.log ? std::to_string(each.log->end) : "-", number_or_dash(each.lag()),
                     of_readers(&GroupMember::id), of_readers(&GroupMember::host),
-                    of_readers(&GroupMember::client_id)});
+                    of_readers(&GroupMember::client_id),
+                    each.lag_time ? format_age(*each.lag_time) : "-"});
   }
   if (rows.empty()) return {};
   return "\n" + kafka_table(context,
@@ -70,7 +72,8 @@ std::string lag_table(const Context& context, const ConsumerGroup& group, const 
                              {"LAG", 15},
                              {"CONSUMER-ID", 15, true},
                              {"HOST", 15, true},
-                             {"CLIENT-ID"}},
+                             {"CLIENT-ID", 0, with_time},
+                             {"LAG-TIME", 0, false, with_time}},
                             std::move(rows));
 }
 

@@ -20,7 +20,7 @@ std::string kafka_table(const Context& context, std::vector<KafkaColumn> columns
                         std::string_view line_end = "\n");
 
 std::string lag_table(const Context& context, const ConsumerGroup& group, const GroupLag& lag,
-                      bool verbose);
+                      bool verbose, bool with_time);
 std::string members_table(const Context& context, const ConsumerGroup& group, bool verbose);
 std::string state_table(const Context& context, const ConsumerGroup& group, bool verbose);
 

@@ -124,6 +124,8 @@ struct ConsumerGroupsScript : GroupsDialect {
     return error;
   }
 
+  bool times_lag() const override { return false; }
+
   // Kafka's script has none of these remarks.
   void note_lag(Context&, const ConsumerGroup&, const GroupLag&) const override {}
   void warn_of_unused_rows(Context&, const std::vector<std::string>&) const override {}

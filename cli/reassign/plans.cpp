@@ -84,8 +84,10 @@ Result<ExitCode> generate_reassignment(Context& context, const ReassignDialect& 
     goal.topics = file.topics;
     topics = std::move(file);
   }
+  REGENT_ASSIGN(span, rate_window(context));
   std::optional<Duration> window;
-  if (goal.balance == Balance::load) window = default_rate_window;
+  if (goal.balance == Balance::load) window = span;
+  if (!window && context.has(flags::window)) return usage_error("--window needs --balance load");
   REGENT_ASSIGN(snapshot, snapshot_with_sizes(context, {}, window));
   context.note_if_stale(snapshot);
   if (topics) REGENT_TRY(check_against(snapshot.metadata, *topics));

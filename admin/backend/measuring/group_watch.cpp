@@ -1,7 +1,5 @@
 #include "admin/backend/measuring/group_watch.h"
 
-#include <cmath>
-
 #include "admin/records/commit_log.h"
 #include "admin/records/unread_records.h"
 
@@ -121,17 +119,21 @@ void GroupWatch::find_lag_times(Instant deadline) {
 
 void GroupWatch::read_history(Instant deadline) {
   find_lag_times(deadline - (deadline - std::chrono::steady_clock::now()) / 3);
-  GroupNames behind;
+  GroupNames in_doubt;
   for (const auto& [name, group] : groups_) {
     const auto is_behind = [](const Reader& reader) { return reader.position.is_behind(); };
-    if (group.kind != GroupKind::share && std::ranges::any_of(group.readers, is_behind)) {
-      behind.insert(name);
+    if (group.kind == GroupKind::share || group.readers.empty()) continue;
+    if (group.activity.members == 0 || std::ranges::any_of(group.readers, is_behind)) {
+      in_doubt.insert(name);
     }
   }
-  const auto logged = read_commit_log(kafka_, behind, deadline);
+  const auto logged = read_commit_log(kafka_, in_doubt, deadline);
   for (auto& [name, group] : groups_) {
     const auto found = logged.find(name);
-    if (found != logged.end()) group.activity.last_active = found->second.last_active;
+    if (found != logged.end() && group.activity.members == 0) {
+      const LoggedCommits& own = found->second;
+      group.activity.idle_since = own.last_rebalance ? own.last_rebalance : own.last_commit;
+    }
     for (Reader& reader : group.readers) {
       const Offset committed = reader.progress.committed;
       if (found != logged.end()) {

@@ -15,7 +15,7 @@ class GroupWatch {
 
   /// Reads the groups, their offsets and their lag.
   void begin();
-  /// Finds how old each group's next record is, and what those that are behind lately committed.
+  /// Finds how old each group's next record is, and what idle or lagging groups last committed.
   void read_history(Instant deadline);
   /// Reads the offsets again, of the groups that are behind and whose pace is not yet known.
   void sample_unsettled();

@@ -1,0 +1,204 @@
+#include <cstdio>
+
+#include "admin/backend/polling.h"
+#include "admin/snapshot/activity.h"
+#include "admin/wording/wording.h"
+#include "cli/diagnosis/diagnosis.h"
+#include "cli/diagnosis/top_view.h"
+#include "cli/framework/checks.h"
+#include "cli/framework/units.h"
+#include "cluster/base/json.h"
+
+namespace regent {
+namespace {
+
+REGENT_ENUM(UsageOrder, in, out, size, lag, idle, name, replicas, leaders)
+
+namespace top_flags {
+constexpr ChoiceFlag<UsageOrder> sort{"--sort", "in|out|size|lag|idle|name",
+                                      "What comes first (default in)"};
+constexpr IntegerFlag limit{"--limit", "N", "Show so many; 0 is all (default 20, and all in JSON)"};
+constexpr OptionalTextFlag watch{"--watch", "[DURATION]",
+                                 "Measure again and again, this often (default 5s)"};
+}  // namespace top_flags
+
+constexpr std::int32_t default_top_rows = 20;
+constexpr Duration default_watch_interval = 5s;
+
+/// Greater comes first, and unknown last.
+std::optional<double> rank_of(UsageOrder order, const Usage& usage) {
+  switch (order) {
+    case UsageOrder::in:
+      return usage.bytes_in.value();
+    case UsageOrder::out:
+      return usage.bytes_out.value();
+    case UsageOrder::size:
+      return usage.size.value();
+    case UsageOrder::lag:
+      // A lag whose time is unknown still comes before no lag.
+      return usage.lag.known > 0 ? std::max(usage.lag_ms.known, 1.0) : usage.lag.value();
+    case UsageOrder::idle:
+      if (usage.last_write)
+        return -static_cast<double>(usage.last_write->time_since_epoch().count());
+      return usage.holds_nothing ? std::optional(0.0) : std::nullopt;
+    case UsageOrder::replicas:
+      return static_cast<double>(usage.replicas);
+    case UsageOrder::leaders:
+      return static_cast<double>(usage.leaders);
+    case UsageOrder::name:
+      break;
+  }
+  return std::nullopt;
+}
+
+struct TopReport {
+  UsageKind kind = UsageKind::topics;
+  UsageOrder order = UsageOrder::in;
+  std::vector<Usage> rows;
+  std::size_t total = 0;
+};
+
+TopReport top_of(const Context& context, UsageKind kind, const Snapshot& snapshot) {
+  const Arguments& args = context.args();
+  TopReport report{
+      kind,
+      args[top_flags::sort].value_or(kind == UsageKind::groups ? UsageOrder::lag : UsageOrder::in),
+      usage_by(kind, snapshot)};
+  if (kind == UsageKind::groups && args.has(flags::topic)) {
+    std::erase_if(report.rows, [](const Usage& usage) { return usage.partitions == 0; });
+  }
+  if (report.order != UsageOrder::name) {
+    std::ranges::stable_sort(report.rows, std::greater{}, [&](const Usage& usage) {
+      return std::tuple(rank_of(report.order, usage), usage.size.known, usage.lag.known);
+    });
+  }
+  report.total = report.rows.size();
+  const std::size_t limit = args[top_flags::limit].value_or(context.json() ? 0 : default_top_rows);
+  if (limit > 0 && limit < report.total) report.rows.resize(limit);
+  return report;
+}
+
+/// The document of schemas/top.schema.json.
+Json top_json(const TopReport& report, const Snapshot& snapshot) {
+  Json document = Json::object();
+  document["cluster_id"] = snapshot.metadata.cluster.id;
+  document["taken_at"] = as_json(snapshot.taken_at);
+  document["window_ms"] = snapshot.activity ? as_json(snapshot.activity->window_ms) : Json();
+  document["sort"] = as_json(report.order);
+  document["total"] = report.total;
+  document["unreachable"] = as_json(snapshot.unreachable);
+  document["group_gaps"] = snapshot.activity ? Json(snapshot.activity->group_gaps) : Json::array();
+  Json& rows = document[std::string(name_of(report.kind))] = Json::array();
+  for (const Usage& usage : report.rows) rows.push_back(usage_json(report.kind, usage));
+  return document;
+}
+
+void note_what_top_lacks(Context& context, const Snapshot& snapshot) {
+  context.note_if_stale(snapshot);
+  if (!snapshot.unreachable.empty()) {
+    context.warn("{} did not answer, so what is led there is unknown",
+                 name_brokers(snapshot.unreachable));
+  }
+  if (snapshot.activity && !snapshot.activity->group_gaps.empty()) {
+    context.warn("groups may be missing, so bytes out are unknown: {}",
+                 snapshot.activity->group_gaps.front());
+  }
+}
+
+Status show_top(Context& context, UsageKind kind, const SnapshotRequest& request) {
+  REGENT_ASSIGN(snapshot, context.snapshot(request));
+  REGENT_TRY(require_metadata(snapshot));
+  if (request.topic) REGENT_TRY(require_topic(context, snapshot, *request.topic));
+  if (kind == UsageKind::groups && context.offline() &&
+      !(snapshot.activity && snapshot.activity->groups)) {
+    return fail(ErrorCode::invalid_input,
+                "the snapshot has no groups; save one with regent snapshot, without --quick");
+  }
+  const TopReport report = top_of(context, kind, snapshot);
+  if (context.json()) context.print_json(top_json(report, snapshot));
+  if (context.has(top_flags::watch) && !context.json()) {
+    const auto screen = context.screen();
+    if (screen && screen->redraws) context.write("\x1b[H\x1b[2J", true);
+    context.print("{}", format_local_time(snapshot.taken_at.value_or(wall_clock_now())));
+  }
+  const std::string table = context.json() ? "" : usage_table(kind, report.rows, snapshot.taken_at);
+  context.write(table);
+  note_what_top_lacks(context, snapshot);
+  if (context.json()) return {};
+  std::vector<std::string> notes;
+  if (report.rows.size() < report.total) {
+    notes.push_back(fmt::format("The first {} of {} by {}; --limit 0 shows all.",
+                                report.rows.size(), report.total, name_of(report.order)));
+  }
+  if (snapshot.activity) {
+    notes.push_back(
+        fmt::format("Rates are means over {}.", format_duration(snapshot.activity->window_ms)));
+  }
+  if (kind == UsageKind::brokers) notes.emplace_back("IN and OUT include replication.");
+  if (table.find_first_of("?>") != std::string::npos)
+    notes.emplace_back("? is unknown, and > partly so.");
+  if (!notes.empty()) context.note("{}", join(notes, " "));
+  return {};
+}
+
+template <UsageKind Kind>
+Result<ExitCode> run_top(Context& context) {
+  const Arguments& args = context.args();
+  REGENT_TRY(args.excludes(top_flags::watch, {flags::snapshot}));
+  REGENT_ASSIGN(window, rate_window(context));
+  const std::string every = args[top_flags::watch].value_or("");
+  const Result<Duration> interval = every.empty() ? default_watch_interval : parse_duration(every);
+  if (!interval) return usage_error("--watch: {}", interval.error().message);
+  const SnapshotRequest request{.topic = args[flags::topic], .rates_over = window, .groups = true};
+  Instant began = real_clock().now();
+  REGENT_TRY(show_top(context, Kind, request));
+  while (args.has(top_flags::watch) && std::ferror(stdout) == 0) {
+    real_clock().sleep_until(began + std::clamp<Duration>(*interval, 1s, 24h));
+    began = real_clock().now();
+    const Status shown = show_top(context, Kind, request);
+    if (!shown && !is_transient(shown.error().code)) return shown.error();
+    if (!shown) context.warn(shown.error().message);
+  }
+  return ExitCode::ok;
+}
+
+template <UsageKind Kind>
+Command top_subcommand(std::string summary, FlagSpec sort, std::vector<std::string> examples) {
+  Command command{.name = std::string(name_of(Kind)),
+                  .summary = std::move(summary),
+                  .common = {.cluster = true, .snapshot = true},
+                  .flags = {sort, top_flags::limit, top_flags::watch, flags::window},
+                  .examples = std::move(examples),
+                  .run = run_top<Kind>};
+  if (Kind != UsageKind::brokers)
+    command.flags.push_back(flags::topic.with_help("Only this topic"));
+  return command;
+}
+
+}  // namespace
+
+Command top_command() {
+  using enum UsageKind;
+  using top_flags::sort;
+  return {
+      .name = "top",
+      .summary = "Show what is big, hot, unused or lagging",
+      .description =
+          "Measures for a few seconds, with nothing installed on the brokers. Bytes out are what\n"
+          "groups commit, so a reader that never commits is not seen.",
+      .examples = {"regent top topics", "regent top groups --watch"},
+      .subcommands = {
+          top_subcommand<topics>(
+              "Each topic's size, rates, last write and readers", sort,
+              {"regent top topics --sort size", "regent top topics --sort idle"}),
+          top_subcommand<brokers>("Each broker's replicas, disk and traffic",
+                                  sort.with_help(sort.help, "in|out|size|replicas|leaders|name"),
+                                  {"regent top brokers --window 1h"}),
+          top_subcommand<partitions>("Each partition's size, rates, last write and readers", sort,
+                                     {"regent top partitions --topic orders"}),
+          top_subcommand<groups>("Each group's lag, in records and in time",
+                                 sort.with_help("What comes first (default lag)", "lag|out|name"),
+                                 {"regent top groups --limit 5 --watch 10s"})}};
+}
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_test(measure regent_measure)
