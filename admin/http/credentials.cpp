@@ -1,12 +1,15 @@
 #include "admin/http/credentials.h"
 
 #include "cluster/security/crypto.h"
+#include "cluster/security/sasl_client.h"
 #include "cluster/security/tls.h"
 
 namespace regent {
 
-Result<Credentials> Credentials::load(ClientSecurity security) {
+Result<Credentials> Credentials::load(ClientSecurity security,
+                                      std::shared_ptr<TokenSource> tokens) {
   Credentials credentials;
+  credentials.tokens_ = std::move(tokens);
   // Loading the system's CA certificates is slower than most commands, so do it only for TLS.
   if (security.uses_tls) {
     REGENT_ASSIGN(context, TlsContext::load(security.tls));
@@ -14,6 +17,11 @@ Result<Credentials> Credentials::load(ClientSecurity security) {
   }
   credentials.security_ = std::move(security);
   return credentials;
+}
+
+Result<SaslClient> Credentials::begin_login(const std::string& host) const {
+  if (tokens_) return tokens_->begin_login(host);
+  return SaslClient(*security_.login);
 }
 
 Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,
@@ -36,7 +44,7 @@ Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Deadline& d
                 "it is plain HTTP, and security.protocol asks for TLS; nothing was sent to it");
   }
   // SCRAM never sends the password, but HTTP Basic authentication does.
-  if (!url.secure && login() && login()->mechanism != Mechanism::plain &&
+  if (!url.secure && security_.login && security_.login->mechanism != Mechanism::plain &&
       !is_loopback_host(url.endpoint.host)) {
     return fail(ErrorCode::not_authorized,
                 "it is plain HTTP, which would show the password; nothing was sent to it");
@@ -45,8 +53,9 @@ Result<Socket> Credentials::dial_admin_api(const HttpUrl& url, const Deadline& d
 }
 
 void Credentials::sign(HttpRequest& request) const {
-  if (!login()) return;
-  request.headers["authorization"] = "Basic " + to_base64(login()->user + ':' + login()->password);
+  const std::optional<Login>& login = security_.login;
+  if (!login) return;
+  request.headers["authorization"] = "Basic " + to_base64(login->user + ':' + login->password);
 }
 
 }  // namespace regent

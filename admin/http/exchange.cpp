@@ -159,7 +159,8 @@ std::string HttpRequest::header(std::string_view name) const {
 }
 
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
-                               const HttpRequest& request, const Deadline& deadline) {
+                               const HttpRequest& request, const Deadline& deadline,
+                               std::size_t most_bytes) {
   httplib::Request sent;
   sent.method = request.method;
   sent.path = request.path;
@@ -174,7 +175,7 @@ Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
   OneRequestClient client(server.host, server.port);
   client.set_url_encode(false);
   client.set_decompress(false);
-  BoundedStream stream(socket, deadline, std::numeric_limits<std::size_t>::max());
+  BoundedStream stream(socket, deadline, most_bytes);
   httplib::Response received;
   httplib::Error error = httplib::Error::Success;
   try {

@@ -3,6 +3,7 @@
 // One HTTP request and its response on one connection, from either side. cpp-httplib speaks the
 // protocol; the sockets, deadlines and limits are ours, because version 0.11 enforces too few.
 
+#include <limits>
 #include <map>
 
 #include "cluster/config/files/listeners.h"
@@ -36,9 +37,10 @@ struct HttpResponse {
 };
 
 /// Sends one request and follows no redirect. Errors are those of Socket; after one, the server may
-/// still have acted on the request.
+/// still have acted on the request. A response of more than `most_bytes` counts as none.
 Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
-                               const HttpRequest& request, const Deadline& deadline);
+                               const HttpRequest& request, const Deadline& deadline,
+                               std::size_t most_bytes = std::numeric_limits<std::size_t>::max());
 
 struct HttpService {
   /// Called before the body is read. Returning a response refuses the request.

@@ -29,6 +29,12 @@ Error said_by(const std::string& who, const Error& error) {
   return fail(error.code, "{}: {}", who, error.message);
 }
 
+/// Runs before a broker's deadline is set. A failure matters only to a connection that has to log
+/// in, which then reports it.
+void refresh_token_ahead(const KafkaClientOptions& options) {
+  (void)options.credentials.refresh_token();
+}
+
 /// Old brokers create an internal topic that a Metadata request names, even when told not to.
 /// ListOffsets tells whether it exists, and needs the same permission.
 Result<bool> might_create_if_named(KafkaClient& client, const std::string& topic) {
@@ -83,6 +89,7 @@ Result<wire::MetadataResponse> KafkaClient::metadata(
 }
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
+  refresh_token_ahead(options_);
   const Deadline deadline = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
   REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), deadline));
   return std::move(greeted.connection);
@@ -95,6 +102,7 @@ void KafkaClient::learn(const wire::MetadataResponse& cluster) {
 }
 
 Status KafkaClient::choose_broker() {
+  refresh_token_ahead(options_);
   std::vector<Endpoint> endpoints;
   endpoints.reserve(brokers_.size() + options_.bootstrap_servers.size());
   for (const auto& [id, node] : brokers_) endpoints.push_back(endpoint_of(node));
@@ -184,6 +192,7 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
   const auto unlisted = [&](const auto& entry) { return !brokers_.contains(entry.first); };
   if (std::ranges::any_of(calls, unlisted)) (void)metadata(std::vector<std::string>());
 
+  refresh_token_ahead(options_);
   const auto launch = calls.size() == 1 ? std::launch::deferred : std::launch::async;
   std::map<BrokerId, std::future<Status>> running;
   for (const auto& [id, call] : calls) {
@@ -198,6 +207,7 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
 
 Status KafkaClient::run_on_any(const KafkaCall& call) {
   announce(call);
+  refresh_token_ahead(options_);
   const Duration wait = call.options.wait.value_or(options_.timeout);
   const Instant deadline = KafkaClock::now() + wait;
   constexpr int most_attempts = 3;

@@ -40,13 +40,13 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
     return Error{ErrorCode::unreachable,
                  "connection closed; if it uses TLS, give --command-config"};
   }
-  connection.login_ = credentials.login();
-  if (connection.login_) REGENT_TRY(connection.log_in(deadline));
+  connection.credentials_ = credentials;
+  if (credentials.uses_sasl()) REGENT_TRY(connection.log_in(deadline));
   return connection;
 }
 
 Status KafkaConnection::log_in(const Deadline& deadline) {
-  SaslClient client(*login_);
+  REGENT_ASSIGN(client, credentials_.begin_login(endpoint_.host));
   Instant last_sent;
   for (std::optional<Bytes> request = client.first_request(); request;) {
     last_sent = std::chrono::steady_clock::now();

@@ -55,7 +55,7 @@ class KafkaConnection {
   std::int32_t last_correlation_id_ = 0;
   Instant last_answer_;
   Instant muted_until_;
-  std::optional<Login> login_;
+  Credentials credentials_;
   Instant renew_at_ = Instant::max();  ///< From then on, a request is preceded by a new login.
   Instant renewable_from_;
   bool renewal_failed_ = false;

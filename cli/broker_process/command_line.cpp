@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cluster/base/text.h"
+#include "cluster/sys/process_environment.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
@@ -29,6 +30,7 @@ Result<ServerProperties> read_broker_command_line(const std::vector<std::string>
   properties.bytes = std::move(text);
   std::error_code ignored;
   properties.working_directory = std::filesystem::current_path(ignored);
+  properties.environment = process_environment();
   return properties;
 }
 

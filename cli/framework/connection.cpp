@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "admin/backend/connect.h"
+#include "admin/login/client_file.h"
 #include "admin/records/retrying_client.h"
 #include "cli/framework/named_clusters.h"
 #include "cli/framework/units.h"
-#include "cluster/config/files/properties.h"
-#include "cluster/config/files/security_keys.h"
-#include "cluster/sys/user_files.h"
+#include "cluster/base/text.h"
 
 namespace regent {
 namespace {
@@ -19,12 +18,6 @@ constexpr Duration least_request_timeout = 3s;
 /// How long to try the addresses in a client's file, only to learn which cluster they name.
 constexpr Duration second_source_wait = 2s;
 
-struct ClientConfig {
-  std::string file_name;
-  std::optional<std::string> bootstrap_servers;
-  Credentials credentials;
-};
-
 Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // Kafka's election scripts have their own name for the flag.
   auto path =
@@ -32,23 +25,8 @@ Result<ClientConfig> read_client_config(const Arguments& arguments) {
   // The variable may hold another cluster's login, so a context never falls back on it.
   const std::optional<NamedCluster>& named = arguments.named_cluster();
   if (!path) path = named ? named->command_config : environment_value("REGENT_COMMAND_CONFIG");
-  ClientConfig config;
-  if (!path) return config;
-  SecurityKeys keys;
-  config.file_name = keys.file_name = saved_file_name(*path);
-  REGENT_ASSIGN(text, read_saved_text(*path));
-  REGENT_ASSIGN(properties, parse_properties(text, keys.file_name));
-  for (const auto& [key, value, line] : properties) {
-    if (key == "bootstrap.servers") config.bootstrap_servers = value;
-    keys.add(key, value, fmt::format("{}:{}", keys.file_name, line));
-  }
-  REGENT_ASSIGN(security, read_client_security(keys));
-  Result<Credentials> credentials = Credentials::load(std::move(security));
-  if (!credentials) {
-    return fail(credentials.error().code, "{}: {}", keys.file_name, credentials.error().message);
-  }
-  config.credentials = *std::move(credentials);
-  return config;
+  if (!path) return ClientConfig();
+  return read_client_file(*path);
 }
 
 Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& arguments,

@@ -4,6 +4,7 @@
 #include "cli/local/confinement.h"
 #include "cli/local/local.h"
 #include "cluster/config/config_keys.h"
+#include "cluster/config/files/config_providers.h"
 #include "cluster/config/files/security_keys.h"
 #include "cluster/config/units.h"
 
@@ -111,9 +112,10 @@ Result<ConfigMap> local_settings(Context& context) {
     if (equals == std::string::npos || name.empty()) {
       return usage_error("--set takes key=value, not '{}'", printable(item));
     }
-    REGENT_TRY(check_not_secret("--set", name));
+    REGENT_TRY(check_not_secret("--set", name, item.substr(equals + 1)));
     REGENT_ASSIGN(value, in_keys_own_unit(name, item.substr(equals + 1)));
     settings[name] = value;
+    if (is_provider_key(name)) continue;
     const ConfigKey* key = find_broker_key(name);
     if (key == nullptr || !key->effective) {
       const auto likely = key == nullptr ? likely_key(name, false) : std::nullopt;
@@ -124,6 +126,8 @@ Result<ConfigMap> local_settings(Context& context) {
     if (std::ranges::count(keys_local_sets, key->name) > 0) {
       return usage_error("--set cannot change {}: regent local chooses it", name);
     }
+    // What a provider gives is checked when the broker's file is written.
+    if (is_placeholder(value)) continue;
     REGENT_ASSIGN(canonical, canonical_value(*key, name, value));
     settings[name] = canonical;
   }

@@ -14,6 +14,7 @@
 #include "cluster/base/json.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/server_properties.h"
+#include "cluster/sys/process_environment.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
@@ -151,8 +152,11 @@ BrokerList LocalCluster::brokers() const {
 }
 
 Result<BrokerConfig> LocalCluster::load_config(BrokerId id, std::string text) const {
-  REGENT_ASSIGN(loaded,
-                load_broker_config({properties_file(id), std::move(text), {}, broker_folder(id)}));
+  REGENT_ASSIGN(loaded, load_broker_config({properties_file(id),
+                                            std::move(text),
+                                            {},
+                                            broker_folder(id),
+                                            process_environment(broker_folder(id))}));
   if (loaded.config.id == id) return std::move(loaded.config);
   return fail(ErrorCode::invalid_config,
               "{} gives the id {}; to keep that id, rename its folder to {}",

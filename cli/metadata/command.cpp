@@ -4,6 +4,7 @@
 #include "cli/metadata/metadata.h"
 #include "cluster/base/json.h"
 #include "cluster/config/files/server_properties.h"
+#include "cluster/sys/process_environment.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
@@ -55,8 +56,11 @@ Result<std::vector<BrokerConfig>> named_broker_configs(const Context& context) {
   std::error_code ignored;
   for (const std::string& path : context.args()[metadata_flags::config]) {
     REGENT_ASSIGN(text, read_saved_text(path));
-    REGENT_ASSIGN(loaded, load_broker_config(
-                              {path, std::move(text), {}, std::filesystem::current_path(ignored)}));
+    REGENT_ASSIGN(loaded, load_broker_config({path,
+                                              std::move(text),
+                                              {},
+                                              std::filesystem::current_path(ignored),
+                                              process_environment()}));
     configs.push_back(std::move(loaded.config));
     const BrokerConfig& first = configs.front();
     const BrokerConfig& last = configs.back();

@@ -10,6 +10,7 @@ namespace regent {
 namespace {
 
 const EVP_MD* algorithm_of(Digest digest) {
+  if (digest == Digest::sha_1) return EVP_sha1();
   return digest == Digest::sha_256 ? EVP_sha256() : EVP_sha512();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The few primitives that SASL needs, from OpenSSL.
+// The few primitives that logins and key stores need, from OpenSSL.
 
 #include <optional>
 
@@ -8,7 +8,8 @@
 
 namespace regent {
 
-enum class Digest { sha_256, sha_512 };
+/// SHA-1 is only for reading JKS stores.
+enum class Digest { sha_256, sha_512, sha_1 };
 
 Bytes digest_of(Digest digest, ByteView bytes);
 Bytes hmac(Digest digest, ByteView key, ByteView bytes);

@@ -9,15 +9,20 @@
 
 namespace regent {
 
-struct KeyStoreContents {
-  std::shared_ptr<EVP_PKEY> key;  ///< Null if it has none.
-  std::vector<std::shared_ptr<X509>> certificates;
+using Certificates = std::vector<std::shared_ptr<X509>>;
+
+/// A private key, its certificate, and then the certificates of its issuers.
+struct TlsIdentity {
+  std::shared_ptr<EVP_PKEY> key;
+  Certificates chain;
 };
 
-/// Reads PEM or PKCS#12, whatever the file is called. `kind` is "keystore" or "truststore", for
-/// errors, which are invalid_config.
-Result<KeyStoreContents> read_key_store(const KeyStore& store, std::string_view kind,
-                                        const std::string& key_password);
+// Both read PEM, PKCS#12 or JKS, whatever the file is called. Errors are invalid_config.
+
+/// Every key that the passwords open, and at least one.
+Result<std::vector<TlsIdentity>> read_keystore(const KeyStore& store,
+                                               const std::string& key_password);
+Result<Certificates> read_truststore(const KeyStore& store);
 
 /// As in "CN=alice,O=Example".
 std::string subject_of(const X509& certificate);

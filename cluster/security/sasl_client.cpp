@@ -1,6 +1,7 @@
 #include "cluster/security/sasl_client.h"
 
 #include "cluster/base/text.h"
+#include "cluster/config/files/security_keys.h"
 #include "cluster/security/scram.h"
 #include "cluster/wire/codec.h"
 #include "cluster/wire/sasl.h"
@@ -26,9 +27,24 @@ Bytes authenticate_request(ByteView message) {
 
 }  // namespace
 
+std::string SaslClient::mechanism_name() const {
+  return token_ ? token_->mechanism : std::string(sasl_name(login_.mechanism));
+}
+
+Error SaslClient::refusal(std::string_view reason) const {
+  std::string shown = printable(reason);
+  if (!token_) {
+    return fail(ErrorCode::not_authorized, "the login as {} was refused: {}",
+                printable(login_.user), shown);
+  }
+  for (const std::string& secret : token_->secrets) shown = conceal(std::move(shown), secret);
+  return fail(ErrorCode::not_authorized, "the login with {} was refused: {}", token_->description,
+              shown);
+}
+
 Bytes SaslClient::first_request() const {
-  return wire::encode_request(wire::SaslHandshakeRequest{std::string(sasl_name(login_.mechanism))},
-                              handshake_version, 0, "regent");
+  return wire::encode_request(wire::SaslHandshakeRequest{mechanism_name()}, handshake_version, 0,
+                              "regent");
 }
 
 Result<std::optional<Bytes>> SaslClient::take_response(ByteView frame) {
@@ -39,10 +55,14 @@ Result<std::optional<Bytes>> SaslClient::take_response(ByteView frame) {
   const auto response =
       wire::decode_response<wire::SaslAuthenticateResponse>(frame, authenticate_version);
   if (!response) return login_error(response.error().message);
+  if (token_refusal_) return refusal(*token_refusal_);
   if (response->error != wire::KafkaError::none) {
-    return fail(ErrorCode::not_authorized, "the login as {} was refused: {}",
-                printable(login_.user),
-                printable(response->error_message.value_or("no reason was given")));
+    return refusal(response->error_message.value_or("no reason was given"));
+  }
+  // OAUTHBEARER refuses with a challenge, which the client must acknowledge (RFC 7628, 3.2.3).
+  if (mechanism_name() == "OAUTHBEARER" && !response->message.empty()) {
+    token_refusal_ = std::string(response->message);
+    return {authenticate_request("\x01")};
   }
   if (stage_ == Stage::challenge) {
     REGENT_ASSIGN(message, prove(response->message));
@@ -52,7 +72,7 @@ Result<std::optional<Bytes>> SaslClient::take_response(ByteView frame) {
     session_lifetime_ = Duration(response->session_lifetime_ms);
   }
   const bool server_is_genuine =
-      login_.mechanism == Mechanism::plain ||
+      token_ || login_.mechanism == Mechanism::plain ||
       same_secret(scram::attribute(response->message, 'v').value_or(""), expected_verdict_);
   if (server_is_genuine) return {std::nullopt};
   return login_error("the server could not prove that it knows the password");
@@ -64,18 +84,18 @@ Result<Bytes> SaslClient::begin(ByteView frame) {
   if (!response) return login_error(response.error().message);
   if (response->error == wire::KafkaError::unsupported_sasl_mechanism) {
     return login_error(fmt::format("sasl.mechanism is {}, but the server offers {}",
-                                   sasl_name(login_.mechanism), join_some(response->mechanisms)));
+                                   mechanism_name(), join_some(response->mechanisms)));
   }
   if (response->error != wire::KafkaError::none) {
     return login_error("this listener does not use SASL; check security.protocol");
   }
-  if (login_.mechanism == Mechanism::plain) {
-    stage_ = Stage::verdict;
-    return '\0' + login_.user + '\0' + login_.password;
-  }
+  stage_ = Stage::verdict;
+  if (token_) return token_->message;
+  if (login_.mechanism == Mechanism::plain) return '\0' + login_.user + '\0' + login_.password;
   stage_ = Stage::challenge;
   nonce_ = scram::make_nonce();
   conversation_ = fmt::format("n={},r={}", scram::escape_name(login_.user), nonce_);
+  if (is_delegation_token_) conversation_ += ",tokenauth=true";
   return "n,," + conversation_;
 }
 

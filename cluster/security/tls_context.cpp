@@ -3,6 +3,7 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "cluster/security/key_store.h"
 #include "cluster/security/tls.h"
@@ -10,22 +11,65 @@
 namespace regent {
 namespace {
 
-Status adopt_identity(SSL_CTX* context, const TlsConfig& config) {
-  REGENT_ASSIGN(own, read_key_store(config.own, "keystore", config.key_password));
-  EVP_PKEY* key = own.key.get();
-  const auto leaf = std::ranges::find_if(own.certificates, [key](const auto& certificate) {
-    return EVP_PKEY_eq(X509_get0_pubkey(certificate.get()), key) == 1;
+bool is_issued_by(const TlsIdentity& identity, const X509_NAME* authority) {
+  return std::ranges::any_of(identity.chain, [&](const auto& certificate) {
+    return X509_NAME_cmp(X509_get_issuer_name(certificate.get()), authority) == 0;
   });
-  if (leaf == own.certificates.end()) {
-    return fail(ErrorCode::invalid_config, "no certificate in the keystore belongs to its key");
+}
+
+/// A keystore may hold several keys. Those most likely to be accepted go first: not expired, from
+/// an authority that this side trusts too, and not an authority's own.
+void sort_by_preference(std::vector<TlsIdentity>& identities, const Certificates& trusted) {
+  std::ranges::stable_sort(identities, {}, [&](const TlsIdentity& identity) {
+    X509* own = identity.chain.front().get();
+    const auto issued_it = [&](const auto& authority) {
+      return is_issued_by(identity, X509_get_subject_name(authority.get()));
+    };
+    return std::tuple(X509_cmp_current_time(X509_get0_notAfter(own)) < 0,
+                      std::ranges::none_of(trusted, issued_it), X509_check_ca(own) != 0);
+  });
+}
+
+/// Called during a handshake. As Java does, a client shows the first key from an authority that the
+/// server names.
+int choose_identity(SSL* session, void* identities) {
+  if (SSL_is_server(session) == 1) return 1;
+  const STACK_OF(X509_NAME)* authorities = SSL_get0_peer_CA_list(session);
+  for (const TlsIdentity& identity : *static_cast<const std::vector<TlsIdentity>*>(identities)) {
+    for (int at = 0; at < sk_X509_NAME_num(authorities); ++at) {
+      if (!is_issued_by(identity, sk_X509_NAME_value(authorities, at))) continue;
+      SSL_certs_clear(session);
+      bool adopted = SSL_use_certificate(session, identity.chain.front().get()) == 1 &&
+                     SSL_use_PrivateKey(session, identity.key.get()) == 1;
+      for (const auto& issuer : std::span(identity.chain).subspan(1)) {
+        adopted = adopted && SSL_add1_chain_cert(session, issuer.get()) == 1;
+      }
+      return adopted ? 1 : 0;
+    }
   }
-  bool adopted = SSL_CTX_use_certificate(context, leaf->get()) == 1 &&
-                 SSL_CTX_use_PrivateKey(context, key) == 1;
-  for (const auto& issuer : own.certificates) {
-    if (issuer != *leaf) adopted = adopted && SSL_CTX_add1_chain_cert(context, issuer.get()) == 1;
+  return 1;
+}
+
+Status adopt_identity(SSL_CTX* context, const TlsIdentity& identity) {
+  bool adopted = SSL_CTX_use_certificate(context, identity.chain.front().get()) == 1 &&
+                 SSL_CTX_use_PrivateKey(context, identity.key.get()) == 1;
+  for (const auto& issuer : std::span(identity.chain).subspan(1)) {
+    adopted = adopted && SSL_CTX_add1_chain_cert(context, issuer.get()) == 1;
   }
   if (adopted) return {};
   return fail(ErrorCode::invalid_config, "the keystore cannot be used: {}", take_openssl_error());
+}
+
+/// Hands the identities to the context, which sessions keep alive, for choose_identity().
+void offer_identities(SSL_CTX* context, std::vector<TlsIdentity> identities) {
+  static const int slot = SSL_CTX_get_ex_new_index(
+      0, nullptr, nullptr, nullptr, [](void*, void* held, CRYPTO_EX_DATA*, int, long, void*) {
+        delete static_cast<std::vector<TlsIdentity>*>(held);
+      });
+  auto* held = new std::vector<TlsIdentity>(std::move(identities));
+  const int stored = SSL_CTX_set_ex_data(context, slot, held);
+  REGENT_CHECK(stored == 1);
+  SSL_CTX_set_cert_cb(context, choose_identity, held);
 }
 
 /// OpenSSL looks only where the distribution that built it keeps its authorities, and the portable
@@ -40,18 +84,12 @@ void trust_the_system(SSL_CTX* context) {
   ERR_clear_error();
 }
 
-Status adopt_trust(SSL_CTX* context, const KeyStore& store) {
-  if (!store.is_set()) {
-    trust_the_system(context);
-    return {};
-  }
-  REGENT_ASSIGN(trusted, read_key_store(store, "truststore", ""));
+void adopt_trust(SSL_CTX* context, const Certificates& trusted) {
+  if (trusted.empty()) return trust_the_system(context);
   X509_STORE* anchors = SSL_CTX_get_cert_store(context);
-  for (const auto& certificate : trusted.certificates)
-    X509_STORE_add_cert(anchors, certificate.get());
+  for (const auto& certificate : trusted) X509_STORE_add_cert(anchors, certificate.get());
   // As in Java, any certificate in the store is trusted, a root or not.
   X509_STORE_set_flags(anchors, X509_V_FLAG_PARTIAL_CHAIN);
-  return {};
 }
 
 bool is_numeric_host(const std::string& host) {
@@ -74,8 +112,14 @@ Result<TlsContext> TlsContext::load(const TlsConfig& config) {
   SSL_CTX_set_num_tickets(context, 0);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
-  if (config.own.is_set()) REGENT_TRY(adopt_identity(context, config));
-  REGENT_TRY(adopt_trust(context, config.trusted));
+  REGENT_ASSIGN(trusted,
+                config.trusted.is_set() ? read_truststore(config.trusted) : Result(Certificates()));
+  adopt_trust(context, trusted);
+  if (!config.own.is_set()) return loaded;
+  REGENT_ASSIGN(identities, read_keystore(config.own, config.key_password));
+  sort_by_preference(identities, trusted);
+  REGENT_TRY(adopt_identity(context, identities.front()));
+  if (identities.size() > 1) offer_identities(context, std::move(identities));
   return loaded;
 }
 

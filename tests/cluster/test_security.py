@@ -105,7 +105,7 @@ def test_stores_as_people_have_them(tmp_path):
                 "admin", settings={"ssl.keystore.location": path} | settings | more
             )
 
-        for name in ("own.p12", "old.p12", "locked.pem"):
+        for name in ("own.p12", "old.p12", "own.jks", "locked.pem"):
             assert with_store(saved[name]).controller() == 1
         assert with_store("", **{"ssl.keystore.key": pem.replace("\n", " \\\n")}).controller() == 1
         assert "ssl.keystore.password" in refusal(with_store(saved["own.p12"], "guess"), code=2)
@@ -113,9 +113,14 @@ def test_stores_as_people_have_them(tmp_path):
         assert "no such file" in refusal(with_store(tmp_path / "absent"), code=2)
         assert "check ssl.keystore.location" in refusal(with_store(""))
 
-        conversion = refusal(with_store(saved["own.jks"]), code=2).splitlines()[-1]
+        jceks = tmp_path / "own.jceks"
+        run(
+            "keytool", "-importkeystore", *stores[:-1], jceks, *passwords, "-deststoretype", "JCEKS"
+        )
+        cause, conversion = refusal(with_store(jceks), code=2).splitlines()
+        assert "JCEKS format" in cause
         run("sh", "-c", f"{conversion} {' '.join(passwords)}")
-        assert with_store(f"{saved['own.jks']}.p12").controller() == 1
+        assert with_store(f"{jceks}.p12").controller() == 1
 
 
 def test_an_admin_cannot_act_as_a_broker(tmp_path):

@@ -27,7 +27,7 @@ Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credenti
           {.type = wire::ResourceType::broker, .keys = std::vector{std::string(admin_url_key)}}}};
   REGENT_ASSIGN(connection, KafkaConnection::open(kafka_port, credentials, deadline));
   const auto response = connection.ask(request, deadline);
-  if (!response && response.error().code == ErrorCode::unreachable && !credentials.login() &&
+  if (!response && response.error().code == ErrorCode::unreachable && !credentials.uses_sasl() &&
       std::chrono::steady_clock::now() < deadline.at) {
     return fail(ErrorCode::unreachable,
                 "it hung up after the greeting, as a listener that demands SASL does; if it is "

@@ -224,6 +224,7 @@ class HttpBackend final : public Backend {
 }  // namespace
 
 Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& options) {
+  if (options.admin_urls.empty()) REGENT_TRY(options.credentials.refresh_token());
   AdminClient client(options);
   REGENT_TRY(client.connect());
   if (const auto& answered = client.apache_kafka()) {

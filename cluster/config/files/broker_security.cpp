@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/base/text.h"
+#include "cluster/config/files/kafka_opts.h"
 
 namespace regent {
 namespace {
@@ -36,22 +37,21 @@ Result<std::vector<Mechanism>> read_mechanisms(FileSettings& settings) {
   return settings.security().blame(key, "must list PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512");
 }
 
-Status add_users(const SecurityKeys& keys, const std::string& key, const JaasEntry& entry,
-                 BrokerSecurity& security) {
+Status add_users(const JaasEntry& entry, BrokerSecurity& security) {
   constexpr std::string_view user_prefix = "user_";
   for (const auto& [option, password] : entry.options) {
     if (!option.starts_with(user_prefix)) continue;
     const std::string user = option.substr(user_prefix.size());
     if (password.empty() ||
         security.passwords.try_emplace(user, password).first->second != password) {
-      return keys.blame(key, fmt::format("gives {} {}", printable(user),
-                                         password.empty() ? "no password" : "a second password"));
+      return entry.blame(fmt::format("gives {} {}", printable(user),
+                                     password.empty() ? "no password" : "a second password"));
     }
   }
   return {};
 }
 
-Status read_sasl(FileSettings& settings, BrokerSecurity& security) {
+Status read_sasl(FileSettings& settings, std::string_view listener, BrokerSecurity& security) {
   SecurityKeys& keys = settings.security();
   REGENT_ASSIGN(mechanisms, read_mechanisms(settings));
   security.mechanisms = mechanisms;
@@ -67,19 +67,25 @@ Status read_sasl(FileSettings& settings, BrokerSecurity& security) {
   // The first of these keys that is set holds this broker's own login.
   std::vector<std::string> jaas_keys{jaas_key(*own), "sasl.jaas.config"};
   for (const Mechanism mechanism : mechanisms) jaas_keys.push_back(jaas_key(mechanism));
+  std::vector<JaasEntry> entries;
   for (const std::string& key : jaas_keys) {
     REGENT_ASSIGN(entry, keys.jaas(key));
-    if (!entry) continue;
-    REGENT_TRY(add_users(keys, key, *entry, security));
-    if (security.own.login) continue;
-    REGENT_ASSIGN(login, login_in(keys, key, *entry, *own));
-    security.own.login = std::move(login);
+    if (entry) entries.push_back(std::move(*entry));
   }
-  if (!security.own.login) {
+  if (entries.empty()) {
+    const std::string own_section = lower_case(listener) + ".KafkaServer";
+    REGENT_ASSIGN(modules, read_jaas_file(keys.environment, {own_section, "KafkaServer"}));
+    if (!modules.empty()) entries.push_back(module_for(modules, sasl_name(*own)));
+    entries.insert(entries.end(), modules.begin(), modules.end());
+  }
+  if (entries.empty()) {
     return keys.blame(jaas_keys.front(),
                       "is missing; it gives this broker's username and password, and "
                       "user_NAME=\"password\" for everyone else");
   }
+  for (const JaasEntry& entry : entries) REGENT_TRY(add_users(entry, security));
+  REGENT_ASSIGN(login, login_in(entries.front(), *own));
+  security.own.login = std::move(login);
   security.passwords.try_emplace(security.own.login->user, security.own.login->password);
   return {};
 }
@@ -146,9 +152,10 @@ Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_
     security.own.tls = std::move(tls);
   }
   if (protocol.tls && !security.own.tls.own.is_set()) {
-    return settings.blame("listeners",
-                          "uses TLS, so set ssl.keystore.location to a PEM or PKCS#12 file with "
-                          "this broker's key and certificate");
+    return settings.blame(
+        "listeners",
+        "uses TLS, so set ssl.keystore.location to a PEM, PKCS#12 or JKS file with "
+        "this broker's key and certificate");
   }
   REGENT_ASSIGN(certificates, read_client_auth(keys, protocol));
   security.client_certificates = certificates;
@@ -156,7 +163,7 @@ Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_
     return keys.blame("ssl.client.auth",
                       "needs ssl.truststore.location, or any public certificate would be let in");
   }
-  if (protocol.sasl) REGENT_TRY(read_sasl(settings, security));
+  if (protocol.sasl) REGENT_TRY(read_sasl(settings, listener, security));
   if (security.has_users()) REGENT_TRY(read_roles(keys, security));
   REGENT_ASSIGN(digest, read_zookeeper_digest(settings));
   security.zookeeper_digest = std::move(digest);

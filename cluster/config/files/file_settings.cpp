@@ -2,6 +2,7 @@
 
 #include "cluster/base/text.h"
 #include "cluster/config/config_keys.h"
+#include "cluster/config/files/config_providers.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/config/files/unhonoured_keys.h"
 #include "cluster/config/units.h"
@@ -26,8 +27,10 @@ bool looks_like_a_key(std::string_view name) {
 
 }  // namespace
 
-Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
+Result<FileSettings> FileSettings::read(const ServerProperties& properties,
+                                        ConfigProviders& providers) {
   FileSettings settings;
+  settings.security_.environment = properties.environment;
   settings.security_.file_name = settings.file_name_ = printable(properties.file_name);
   REGENT_ASSIGN(entries, parse_properties(properties.bytes, settings.file_name_));
   ConfigMap written;
@@ -42,7 +45,7 @@ Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
       return fail(ErrorCode::invalid_config, "--override takes key=value, not '{}'",
                   printable(item));
     }
-    REGENT_TRY(check_not_secret("--override", key));
+    REGENT_TRY(check_not_secret("--override", key, item.substr(equals + 1)));
     // An override replaces the file's line for the same setting, under whichever name.
     if (const ConfigKey* known = find_broker_key(key)) {
       std::erase_if(written, [&](const auto& set) { return find_broker_key(set.first) == known; });
@@ -50,7 +53,14 @@ Result<FileSettings> FileSettings::read(const ServerProperties& properties) {
     written[key] = trim(item.substr(equals + 1));
     settings.places_[key] = "--override";
   }
-  for (const auto& [name, value] : written) {
+  providers.declare(written);
+  for (auto& [name, value] : written) {
+    if (is_provider_key(name)) continue;
+    if (is_security_key(name) || find_broker_key(name) != nullptr) {
+      const Result<std::string> resolved = providers.resolve(name, value);
+      if (!resolved) return settings.blame(name, resolved.error().message);
+      value = *resolved;
+    }
     if (const auto danger = danger_in_ignoring(name, value, written)) {
       return settings.blame(name, *danger);
     }

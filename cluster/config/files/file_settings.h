@@ -7,10 +7,13 @@
 
 namespace regent {
 
+class ConfigProviders;
+
 /// The checked keys of a server.properties and its overrides, with where each was set.
 class FileSettings {
  public:
-  static Result<FileSettings> read(const ServerProperties& properties);
+  /// Fills in placeholders from `providers`, to which it adds the file's own.
+  static Result<FileSettings> read(const ServerProperties& properties, ConfigProviders& providers);
 
   bool has(const std::string& key) const { return values_.contains(key); }
   /// What was set, or else the default, or else nothing.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cluster/base/text.h"
+#include "cluster/config/files/config_providers.h"
 
 namespace regent {
 
@@ -14,12 +15,28 @@ bool is_security_key(std::string_view name) {
          (name.starts_with("regent.") && name.ends_with(".users"));
 }
 
-Status check_not_secret(std::string_view flag, std::string_view name) {
-  constexpr std::array endings{"password", "jaas.config", "keystore.key", "zookeeper.digest"};
-  if (std::ranges::none_of(endings, [&](const char* it) { return name.ends_with(it); })) return {};
+bool is_secret_key(std::string_view name) {
+  constexpr std::array endings{"password", "jaas.config", "keystore.key", "zookeeper.digest",
+                               "client.secret"};
+  return std::ranges::any_of(endings, [&](const char* it) { return name.ends_with(it); });
+}
+
+Status check_not_secret(std::string_view flag, std::string_view name, std::string_view value) {
+  if (!is_secret_key(name) || is_placeholder(trim(value))) return {};
   return fail(ErrorCode::invalid_config,
               "{} cannot set {}: other users can read a process's arguments, so put it in the file",
               flag, printable(name));
+}
+
+std::string conceal(std::string message, std::string_view secret, std::string_view shown) {
+  // Messages quote other people's text in its printable form.
+  const std::string quoted = printable(secret);
+  if (quoted.empty()) return message;
+  for (std::size_t at = 0; (at = message.find(quoted, at)) != std::string::npos;) {
+    message.replace(at, quoted.size(), shown);
+    at += shown.size();
+  }
+  return message;
 }
 
 void SecurityKeys::add(const std::string& name, std::string value, std::string place) {
@@ -48,15 +65,8 @@ std::optional<std::string> SecurityKeys::find_exactly(const std::string& name) {
 Result<std::optional<JaasEntry>> SecurityKeys::jaas(const std::string& key) {
   const std::optional<std::string> text = find(key);
   if (!text) return {std::nullopt};
-  Result<JaasEntry> entry = parse_jaas(*text);
-  if (!entry) return blame(key, entry.error().message);
-  for (const auto& [name, value] : entry->options) {
-    // Taken as it stands, the placeholder would be the password.
-    if (value.starts_with("${") && value.ends_with('}')) {
-      return blame(key, "uses a config provider, which Regent does not have; write the value here");
-    }
-  }
-  return {std::move(*entry)};
+  REGENT_ASSIGN(entry, parse_jaas(*text, source_of(key)));
+  return {std::move(entry)};
 }
 
 std::vector<std::string> SecurityKeys::unused() const {
@@ -67,11 +77,15 @@ std::vector<std::string> SecurityKeys::unused() const {
   return names;
 }
 
-Error SecurityKeys::blame(const std::string& key, std::string_view problem) const {
+std::string SecurityKeys::source_of(const std::string& key) const {
   const std::string name = written_name(key);
   const auto found = entries_.find(name);
-  return fail(ErrorCode::invalid_config, "{}: {} {}",
-              found == entries_.end() ? file_name : found->second.place, name, problem);
+  return fmt::format("{}: {}", found == entries_.end() ? file_name : found->second.place,
+                     printable(name));
+}
+
+Error SecurityKeys::blame(const std::string& key, std::string_view problem) const {
+  return fail(ErrorCode::invalid_config, "{} {}", source_of(key), problem);
 }
 
 std::optional<SecurityProtocol> protocol_named(std::string_view name) {
@@ -112,41 +126,20 @@ Result<TlsConfig> read_tls_keys(SecurityKeys& keys) {
   return tls;
 }
 
-Result<Login> login_in(const SecurityKeys& keys, const std::string& key, const JaasEntry& entry,
-                       Mechanism mechanism) {
+Result<Login> login_in(const JaasEntry& entry, Mechanism mechanism) {
   for (const char* option : {"username", "password"}) {
-    const auto found = entry.options.find(option);
-    if (found != entry.options.end() && !found->second.empty()) continue;
-    return keys.blame(key, fmt::format("has no {}=\"...\"", option));
+    if (entry.option(option).empty()) return entry.blame(fmt::format("has no {}=\"...\"", option));
   }
-  return Login{mechanism, entry.options.at("username"), entry.options.at("password")};
+  return Login{mechanism, entry.option("username"), entry.option("password")};
 }
 
-Result<ClientSecurity> read_client_security(SecurityKeys& keys) {
-  const std::string protocol_name = keys.find("security.protocol").value_or("PLAINTEXT");
-  const std::optional<SecurityProtocol> protocol = protocol_named(protocol_name);
-  if (!protocol) {
-    return keys.blame("security.protocol",
-                      fmt::format("must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL, not '{}'",
-                                  printable(protocol_name)));
-  }
-  REGENT_ASSIGN(tls, read_tls_keys(keys));
-  ClientSecurity security{protocol->tls, std::move(tls)};
-  if (!protocol->sasl) return security;
-
-  const std::string key = "sasl.jaas.config";
-  const std::optional<std::string> named = keys.find("sasl.mechanism");
-  const std::optional<Mechanism> mechanism = mechanism_named(named.value_or(""));
-  if (!mechanism) {
-    return keys.blame("sasl.mechanism",
-                      fmt::format("must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512{}",
-                                  named ? fmt::format(", not '{}'", printable(*named)) : ""));
-  }
-  REGENT_ASSIGN(entry, keys.jaas(key));
-  if (!entry) return keys.blame(key, "is missing, and SASL needs a username and password from it");
-  REGENT_ASSIGN(login, login_in(keys, key, *entry, *mechanism));
-  security.login = std::move(login);
-  return security;
+const JaasEntry& module_for(const std::vector<JaasEntry>& modules, std::string_view mechanism) {
+  REGENT_CHECK(!modules.empty());
+  const std::string ending =
+      fmt::format(".{}loginmodule", lower_case(mechanism.substr(0, mechanism.find('-'))));
+  const auto found = std::ranges::find_if(
+      modules, [&](const JaasEntry& entry) { return lower_case(entry.module).ends_with(ending); });
+  return found != modules.end() ? *found : modules.front();
 }
 
 }  // namespace regent

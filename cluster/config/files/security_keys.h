@@ -2,6 +2,7 @@
 
 // Reading Kafka's ssl.* and sasl.* keys, which a client's file and a broker's share.
 
+#include "cluster/config/files/config_environment.h"
 #include "cluster/config/files/jaas.h"
 #include "cluster/config/files/security.h"
 
@@ -9,8 +10,12 @@ namespace regent {
 
 /// Security keys are kept apart because a broker's other keys go to the controller and are listed.
 bool is_security_key(std::string_view name);
-/// Refuses a key whose value every user of the machine could read in the arguments of `flag`.
-Status check_not_secret(std::string_view flag, std::string_view name);
+bool is_secret_key(std::string_view name);
+/// Refuses a secret that every user of the machine could read in the arguments of `flag`.
+Status check_not_secret(std::string_view flag, std::string_view name, std::string_view value);
+/// `message` with `shown` wherever it repeats `secret`.
+std::string conceal(std::string message, std::string_view secret,
+                    std::string_view shown = "[hidden]");
 
 /// The security keys of one file. No error quotes a secret.
 class SecurityKeys {
@@ -32,6 +37,7 @@ class SecurityKeys {
   Error blame(const std::string& key, std::string_view problem) const;
 
   std::string file_name;
+  ConfigEnvironment environment;
 
  private:
   struct Entry {
@@ -41,6 +47,7 @@ class SecurityKeys {
   };
 
   std::string written_name(const std::string& key) const;
+  std::string source_of(const std::string& key) const;
 
   std::map<std::string, Entry> entries_;
   std::string prefix_;
@@ -56,10 +63,9 @@ struct SecurityProtocol {
 std::optional<SecurityProtocol> protocol_named(std::string_view name);
 
 Result<TlsConfig> read_tls_keys(SecurityKeys& keys);
-/// The username and password of `entry`, which is the value of `key`.
-Result<Login> login_in(const SecurityKeys& keys, const std::string& key, const JaasEntry& entry,
-                       Mechanism mechanism);
-/// A tool's --command-config.
-Result<ClientSecurity> read_client_security(SecurityKeys& keys);
+/// The username and password of `entry`.
+Result<Login> login_in(const JaasEntry& entry, Mechanism mechanism);
+/// Of a JAAS section's modules, the one that is made for `mechanism`, or else the first.
+const JaasEntry& module_for(const std::vector<JaasEntry>& modules, std::string_view mechanism);
 
 }  // namespace regent

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cluster/base/text.h"
+#include "cluster/config/files/config_providers.h"
 #include "cluster/config/files/file_settings.h"
 #include "cluster/config/files/listeners.h"
 #include "cluster/config/files/zookeeper_address.h"
@@ -166,10 +167,9 @@ ConnectionLimits configured_limits(const FileSettings& settings) {
   return limits;
 }
 
-}  // namespace
-
-Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
-  REGENT_ASSIGN(settings, FileSettings::read(properties));
+Result<LoadedConfig> load_with_providers(const ServerProperties& properties,
+                                         ConfigProviders& providers) {
+  REGENT_ASSIGN(settings, FileSettings::read(properties, providers));
   REGENT_TRY(check_kraft_keys(settings));
   REGENT_ASSIGN(id, configured_broker_id(settings));
   REGENT_ASSIGN(log_dirs, configured_log_dirs(settings, properties.working_directory));
@@ -188,6 +188,17 @@ Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
                                           printable(properties.file_name),
                                           join(settings.without_effect(), ", ")));
   }
+  return loaded;
+}
+
+}  // namespace
+
+Result<LoadedConfig> load_broker_config(const ServerProperties& properties) {
+  ConfigProviders providers(properties.environment);
+  Result<LoadedConfig> loaded = load_with_providers(properties, providers);
+  if (!loaded)
+    return Error{loaded.error().code, providers.with_placeholders(loaded.error().message)};
+  for (std::string& warning : loaded->warnings) warning = providers.with_placeholders(warning);
   return loaded;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cluster/base/result.h"
 #include "cluster/config/files/broker_config.h"
+#include "cluster/config/files/config_environment.h"
 
 namespace regent {
 
@@ -10,6 +11,7 @@ struct ServerProperties {
   std::string bytes;                   ///< The file as it was saved.
   std::vector<std::string> overrides;  ///< Each "key=value"; they beat the file.
   std::string working_directory;       ///< What relative folders are resolved against.
+  ConfigEnvironment environment;       ///< For config providers and $KAFKA_OPTS.
 };
 
 struct LoadedConfig {

@@ -34,13 +34,6 @@ constexpr UnhonouredKey unhonoured_keys[] = {
      "turns compaction off, which Regent cannot do for a whole broker; remove it, and take compact "
      "out of the cleanup.policy of the topics that must keep every record"}};
 
-/// As Kafka's config providers write it: ${provider:key} or ${provider:path:key}.
-bool has_placeholder(std::string_view value) {
-  const std::size_t opening = value.find("${");
-  return opening != std::string_view::npos &&
-         value.find('}', value.find(':', opening)) != std::string_view::npos;
-}
-
 /// The listener key that replaced a legacy host or port key.
 std::optional<std::string> listener_key_for(std::string_view name) {
   if (name == "port" || name == "host.name") return "listeners";
@@ -76,10 +69,7 @@ std::optional<std::string> danger_in_ignoring(const std::string& name, const std
       return std::string(key.danger);
     }
   }
-  if (find_broker_key(name) != nullptr) {
-    if (!has_placeholder(value)) return std::nullopt;
-    return "uses a config provider, which Regent does not have; write the value here";
-  }
+  if (find_broker_key(name) != nullptr) return std::nullopt;
   if (const auto successor = listener_key_for(name)) {
     // When the newer key is set, Kafka ignores the legacy one too.
     if (file.contains(*successor) || (name == "port" && value == "9092")) return std::nullopt;

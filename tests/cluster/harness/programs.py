@@ -16,7 +16,8 @@ COMMAND_TIMEOUT = 180
 
 def environment(**extra):
     """Our programs first on the PATH, and nothing that points at the developer's own cluster."""
-    env = {key: value for key, value in os.environ.items() if not key.startswith("REGENT_")}
+    own = ("REGENT_", "KAFKA_OPTS", "AWS_")
+    env = {key: value for key, value in os.environ.items() if not key.startswith(own)}
     env["PATH"] = os.pathsep.join([str(BIN), str(KAFKA_BIN), env["PATH"]])
     env["REGENT_BUILD_DIR"] = str(BUILD)
     env["XDG_STATE_HOME"] = str(Path(tempfile.gettempdir(), f"regent-tests-{os.getuid()}"))

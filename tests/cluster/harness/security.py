@@ -16,14 +16,15 @@ _MODULES = "org.apache.kafka.common.security"
 
 
 class Authority:
-    """A certificate authority of the test's own, in `folder`."""
+    """A certificate authority of the test's own, in `folder`. With a `parent` it is no root."""
 
-    def __init__(self, folder, days=365):
+    def __init__(self, folder, days=365, name="authority", parent=None):
         self.dir = Path(folder)
         self.dir.mkdir(parents=True)
-        self.certificate, self._key = self._make(
-            "authority", days, "-addext", "keyUsage=keyCertSign"
-        )
+        signing = ["-CA", parent.certificate, "-CAkey", parent._key] if parent else []
+        usage = ["-addext", "keyUsage=keyCertSign"]
+        self.certificate, self._key = self._make(name, days, *signing, *usage)
+        self._chain = self.certificate.read_text() if parent else ""
 
     def issue(self, name, hosts="IP:127.0.0.1", days=365):
         """A PEM file with the key and certificate of CN=`name`."""
@@ -31,7 +32,7 @@ class Authority:
         extensions = ["-addext", f"subjectAltName={hosts}", "-addext", "basicConstraints=CA:FALSE"]
         certificate, key = self._make(name, days, *signing, *extensions)
         both = self.dir / f"{name}.pem"
-        both.write_text(key.read_text() + certificate.read_text())
+        both.write_text(key.read_text() + certificate.read_text() + self._chain)
         return both
 
     def context(self, own=None):
@@ -59,6 +60,41 @@ class Authority:
             *("-out", certificate, "-keyout", key, *words),
         )
         return certificate, key
+
+
+def keytool(*words):
+    return programs.run("keytool", "-J-XX:TieredStopAtLevel=1", "-noprompt", *words)
+
+
+def add_key(store, pem, password, key_password=None, kind="JKS"):
+    """Adds the key and certificates in a PEM file to a Java keystore, named after the file."""
+    bundle, alias = pem.with_suffix(".p12"), pem.stem
+    export = ["-export", "-in", pem, "-name", alias, "-out", bundle]
+    programs.run("openssl", "pkcs12", *export, "-passout", "pass:transit")
+    keytool(
+        *("-importkeystore", "-srckeystore", bundle, "-srcstorepass", "transit", "-alias", alias),
+        *("-destkeystore", store, "-deststoretype", kind, "-deststorepass", password),
+        *("-destkeypass", key_password or password),
+    )
+    return store
+
+
+def add_trust(store, certificate, password, kind="JKS"):
+    """Adds a certificate to a Java truststore, named after its folder."""
+    keytool(
+        *("-importcert", "-file", certificate, "-alias", certificate.parent.name),
+        *("-keystore", store, "-storetype", kind, "-storepass", password),
+    )
+    return store
+
+
+def providers(**classes):
+    """Declares Kafka's config providers, as in providers(env="EnvVar")."""
+    package = "org.apache.kafka.common.config.provider"
+    return {"config.providers": ",".join(classes)} | {
+        f"config.providers.{name}.class": f"{package}.{kind}ConfigProvider"
+        for name, kind in classes.items()
+    }
 
 
 def jaas(user, mechanism="PLAIN", password=None, others=()):

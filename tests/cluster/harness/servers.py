@@ -45,7 +45,7 @@ class _Server:
     def resume(self):
         self.process.send_signal(signal.SIGCONT)
 
-    def _launch(self, words):
+    def _launch(self, words, env=None):
         with self._log.open("ab") as log:
             self._log_start = log.tell()
             self.process = subprocess.Popen(
@@ -54,7 +54,7 @@ class _Server:
                 stdout=log,
                 stderr=log,
                 cwd=self.dir,
-                env=programs.environment(),
+                env=programs.environment(**(env or {})),
             )
 
     def _wait_for(self, ready):
@@ -87,8 +87,8 @@ class BrokerProcess(_Server):
         self.log_dir = self.dir / settings["log.dirs"]
         self.properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
 
-    def start(self, *words, wait=True):
-        self._launch([*self._prefix, self.bin / "regent-broker", self.properties, *words])
+    def start(self, *words, wait=True, env=None):
+        self._launch([*self._prefix, self.bin / "regent-broker", self.properties, *words], env)
         return self.wait_until_ready() if wait else self
 
     def wait_until_ready(self):
