@@ -11,7 +11,8 @@ regent-log-dirs - show the size of every replica, by broker and directory
 # DESCRIPTION
 
 Stands in for *kafka-log-dirs.sh*, and prints its report. Stderr adds each directory's total and
-free space. If a broker that holds replicas is down, it is named, and the command exits with 4.
+free space; on a terminal, *regent log-dirs* prints only those. If a broker that holds replicas is
+down, it is named, and the command exits with 4.
 
 # OPTIONS
 

@@ -26,7 +26,9 @@ themselves, outside any job, so only the rollback plan's file undoes them.
 # ACTIONS
 
 *--generate*
-	Print the present and a proposed plan on stdout, and the cost on stderr. Nothing changes.
+	Print the present and a proposed plan on stdout, and the cost on stderr. A terminal gets the first
+	changes in place of the plans. Nothing changes, unless *--execute* and *--wait* are given too:
+	then the plan is run at once.
 
 *--execute*
 	Check a whole plan, and start it. Given a plan that is running, set its limits anew.

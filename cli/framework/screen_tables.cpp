@@ -23,6 +23,7 @@ struct FoundTable {
   std::size_t indent = 0;
   std::vector<Cells> rows;  ///< All of one length.
   bool has_heading = false;
+  std::vector<std::size_t> starts;  ///< Where its columns were found. None for part of a table.
 };
 
 /// The byte at which a line's character `column` begins, or its size.
@@ -69,7 +70,7 @@ bool is_heading_cell(std::string_view cell) {
 std::optional<FoundTable> find_table(std::span<const std::string_view> lines) {
   const std::vector<std::size_t> starts = column_starts(lines.front());
   if (starts.size() < 2) return std::nullopt;
-  FoundTable table{starts[0]};
+  FoundTable table{.indent = starts[0], .starts = starts};
   for (const std::string_view line : lines) {
     std::optional<Cells> cells = cells_at(line, starts);
     if (!cells) break;
@@ -101,7 +102,8 @@ class TableFitter {
     for (std::size_t column = 0; column < columns(); ++column) {
       std::size_t widest = 0;
       for (const Cells& row : table_.rows) widest = std::max(widest, shown_width(row[column]));
-      starts_.push_back(starts_.back() + widest + column_gap);
+      starts_.push_back(column + 1 < table_.starts.size() ? table_.starts[column + 1]
+                                                          : starts_.back() + widest + column_gap);
     }
     while (fitting_ < columns() && starts_[fitting_ + 1] - column_gap <= screen.width) ++fitting_;
   }

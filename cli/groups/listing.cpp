@@ -65,7 +65,9 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
     return (!states.empty() && !states.contains(lower_case(*group.state))) ||
            (!types.empty() && !types.contains(group.type.value_or("classic")));
   });
-  context.write(listing_text(context, listing.groups));
+  // A group's name may hold spaces, at which a plain list must not be wrapped.
+  const bool names_only = !args.has(group_flags::type) && !args.has(group_flags::state);
+  context.write(listing_text(context, listing.groups), names_only && !context.json());
   if (context.json()) {
     context.print_json(
         {{"action", "list"}, {"groups", as_json(listing.groups)}, {"gaps", as_json(listing.gaps)}});

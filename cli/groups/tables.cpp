@@ -62,19 +62,27 @@ std::string lag_table(const Context& context, const ConsumerGroup& group, const 
                     each.lag_time ? format_age(*each.lag_time) : "-"});
   }
   if (rows.empty()) return {};
-  return "\n" + kafka_table(context,
-                            {{"GROUP", 15, true},
-                             {"TOPIC", 15, true},
-                             {"PARTITION", 10},
-                             {"LEADER-EPOCH", 15, false, verbose},
-                             {"CURRENT-OFFSET", 15},
-                             {"LOG-END-OFFSET", 15},
-                             {"LAG", 15},
-                             {"CONSUMER-ID", 15, true},
-                             {"HOST", 15, true},
-                             {"CLIENT-ID", 0, with_time},
-                             {"LAG-TIME", 0, false, with_time}},
-                            std::move(rows));
+  const auto table = [&](bool with_members) {
+    return kafka_table(context,
+                       {{"GROUP", 15, true},
+                        {"TOPIC", 15, true},
+                        {"PARTITION", 10},
+                        {"LEADER-EPOCH", 15, false, verbose},
+                        {"CURRENT-OFFSET", 15},
+                        {"LOG-END-OFFSET", 15},
+                        {"LAG", 15},
+                        {"CONSUMER-ID", 15, true, with_members},
+                        {"HOST", 15, true, with_members},
+                        {"CLIENT-ID", 0, with_time, with_members},
+                        {"LAG-TIME", 0, false, with_time}},
+                       rows);
+  };
+  const std::string whole = table(true);
+  const std::optional<Screen> screen = context.screen();
+  if (!screen || whole.find('\n') <= screen->width) return "\n" + whole;
+  // On a narrow terminal the members, repeated under every row, would hide the lag.
+  return "\n" + table(false) +
+         (group.members.empty() ? "" : "For who reads each partition, add --members --verbose.\n");
 }
 
 std::string members_table(const Context& context, const ConsumerGroup& group, bool verbose) {

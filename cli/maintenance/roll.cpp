@@ -177,6 +177,7 @@ ExitCode report_stopped_roll(Context& context, const Roll& roll, const Error& er
   for (const ImpactReport& refusal : roll.refusals()) {
     context.write_note(describe_impact(refusal, roll.snapshot(),
                                        CommandWriter(roll.snapshot(), context.connection_flags())));
+    if (roll.refusals().size() > 1) context.note("");
   }
   const bool partway = !context.dry_run() && (roll.has_begun() || roll_interrupted != 0 ||
                                               error.code == ErrorCode::timed_out);

@@ -1,5 +1,7 @@
 #include "cli/reassign/reassign.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "admin/operations/reassignment.h"
@@ -8,7 +10,11 @@
 namespace regent {
 namespace {
 
-constexpr int summary_bar_width = 12;
+/// Shorter bars leave room for the other columns on a narrow terminal.
+int summary_bar_width() {
+  const std::optional<Screen> screen = screen_of(STDERR_FILENO);
+  return screen && screen->width < 100 ? 6 : 12;
+}
 
 /// "####......". Any part above zero gets one mark, and only the whole fills the bar.
 std::string draw_bar(std::int64_t part, std::int64_t whole, int width) {
@@ -40,8 +46,8 @@ std::string broker_table(const PlanSummary& summary, bool bars_of_bytes) {
   for (const auto& [id, rack, before, after, bytes_in, bytes_out] : summary.brokers) {
     std::vector<std::string> row{
         fmt::format("{}", id),
-        draw_bar(measure(before), fullest, summary_bar_width),
-        draw_bar(measure(after), fullest, summary_bar_width),
+        draw_bar(measure(before), fullest, summary_bar_width()),
+        draw_bar(measure(after), fullest, summary_bar_width()),
         before_and_after(std::to_string(before.replicas), std::to_string(after.replicas)),
         before_and_after(std::to_string(before.leaders), std::to_string(after.leaders)),
         before_and_after(size(before), size(after))};

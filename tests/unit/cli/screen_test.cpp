@@ -40,6 +40,7 @@ TEST_CASE("a table that is too wide wraps, splits or continues") {
   CHECK(
       fitted(format_table(rows), 24) ==
       "BROKER  REPLICAS\n1       4\n2       5\n\nBROKER  SIZE\n1       1.0 GiB\n2       2.0 GiB\n");
+  CHECK(fitted("  -a      one\n  -b      two\n", 80) == "  -a      one\n  -b      two\n");
   rows[2][0] = "1";
   CHECK(fitted(format_table(rows), 20) ==
         "BROKER  REPLICAS\n1       4\n    size: 1.0 GiB\n1       5\n    size: 2.0 GiB\n");
