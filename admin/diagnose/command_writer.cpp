@@ -55,4 +55,33 @@ std::string CommandWriter::set_topic_config(std::string_view topic,
       fmt::format("configs --alter {} {}", flag("--topic", topic), flag("--add-config", setting)));
 }
 
+std::string CommandWriter::shortened(const std::string& chain) const {
+  if (cluster_flags_.starts_with(" --context ")) return chain;
+  constexpr std::string_view program = "regent";
+  std::string steps;
+  std::optional<std::size_t> step_start;
+  int replaced = 0;
+  bool quoted = false;
+  for (std::string_view rest = chain; !rest.empty();) {
+    if (!quoted && step_start && rest.starts_with(cluster_flags_)) {
+      steps.replace(*step_start, program.size(), "on_cluster");
+      step_start.reset();
+      ++replaced;
+      rest.remove_prefix(cluster_flags_.size());
+      continue;
+    }
+    if (!quoted && rest.starts_with(program) &&
+        (steps.empty() || steps.ends_with("&& ") || steps.ends_with("| "))) {
+      step_start = steps.size();
+    }
+    // Names from the cluster are quoted by shell_word(), and must stay as they are.
+    if (rest.front() == '\'') quoted = !quoted;
+    const std::string_view piece = rest.substr(0, !quoted && rest.front() == '\\' ? 2 : 1);
+    steps += piece;
+    rest.remove_prefix(piece.size());
+  }
+  if (replaced < 2) return chain;
+  return fmt::format("(on_cluster() {{ regent \"$@\"{}; }}; {})", cluster_flags_, steps);
+}
+
 }  // namespace regent

@@ -24,6 +24,10 @@ class CommandWriter {
   std::string reassign(std::string_view goal) const;
   /// Sets `setting` ("key=value") on a topic.
   std::string set_topic_config(std::string_view topic, std::string_view setting) const;
+  /// Shortens a chain of these commands, so that it spells the addresses out only once:
+  /// (on_cluster() { regent "$@" --bootstrap-server ...; }; on_cluster A && on_cluster B)
+  /// A step that is copied alone then fails, rather than act on the default cluster.
+  std::string shortened(const std::string& chain) const;
 
  private:
   std::string cluster_flags_;

@@ -42,6 +42,11 @@ Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options)
   const auto is_ignored = [&](const auto& it) { return options.ignored.codes.contains(it.code); };
   const auto ignored = static_cast<std::int64_t>(std::erase_if(exam.findings, is_ignored));
   std::erase_if(exam.not_checked, is_ignored);
+  for (Finding& finding : exam.findings) {
+    for (WayOut& way : finding.options) {
+      if (way.command) way.command = exam.commands.shortened(*way.command);
+    }
+  }
   std::ranges::sort(exam.findings, std::less{}, [](const Finding& finding) {
     return std::tuple(finding.severity, finding.code, finding.bites_in_ms.value_or(Duration::max()),
                       -std::ssize(finding.partitions), std::string_view(finding.summary));

@@ -48,7 +48,7 @@ std::optional<std::string> TopicRemedies::move(const Topic& topic, const BrokerL
       own == topic.overrides.values.end() ? flag("--delete-config", min_isr_key)
                                           : flag("--add-config", own->first + "=" + own->second),
       still_above ? " --force" : ""));
-  return fmt::format("{} && {} && {}", *lower, command, restore);
+  return commands_.shortened(fmt::format("{} && {} && {}", *lower, command, restore));
 }
 
 std::optional<std::string> TopicRemedies::lower_min_isr(const Topic& topic,

@@ -145,9 +145,12 @@ std::size_t shown_width(std::string_view text) {
 
 bool is_pasted_command(std::string_view text) {
   if (text.starts_with("export REGENT_")) return true;
-  return (text.starts_with("regent ") || text.starts_with("printf ") ||
-          (text.starts_with("kafka-") && text.substr(0, text.find(' ')).ends_with(".sh"))) &&
-         text.find(" --") != nowhere;
+  // A longer command may begin by defining a shell function or a variable.
+  const std::string_view word = text.substr(0, text.find(' '));
+  const bool is_program = word == "regent" || word == "printf" || word.ends_with("()") ||
+                          word.find("=$(") != nowhere ||
+                          (word.starts_with("kafka-") && word.ends_with(".sh"));
+  return is_program && text.find(" --") != nowhere;
 }
 
 std::string wrap_words(std::string_view text, std::size_t column, std::size_t indent,

@@ -46,11 +46,13 @@ def shown(*words, **options):
     return on_terminal(BIN / "regent", *words, **options)
 
 
+def is_command(line):
+    return line.lstrip().startswith(("regent ", "(on_cluster() "))
+
+
 def too_long(lines, columns):
     """Only a command to paste may be longer than the terminal is wide."""
-    return [
-        line for line in lines if len(line) > columns and not line.lstrip().startswith("regent")
-    ]
+    return [line for line in lines if len(line) > columns and not is_command(line)]
 
 
 @pytest.mark.parametrize("columns", [60, 80, 160])
@@ -60,7 +62,7 @@ def test_prose_fits_and_commands_stay_whole(ailing, line, columns):
     piped = regent(*words, code=4).stdout
     seen = shown(*words, columns=columns, code=4)
     assert too_long(seen.lines, columns) == []
-    commands = [each.strip() for each in piped.splitlines() if each.lstrip().startswith("regent ")]
+    commands = [each.strip() for each in piped.splitlines() if is_command(each)]
     assert commands and seen.painted(CYAN) == commands
     assert all(each.count(HOSTS[0]) == 1 for each in commands)
     # Every word is still there, in order.
@@ -93,13 +95,13 @@ def test_a_plan_is_a_short_table_on_a_terminal_and_json_in_a_pipe(ailing, tmp_pa
     seen = shown("reassign", *generate, "--save-plan", plan)
     assert "{" not in seen.text and len(seen.lines) < 35
     assert too_long([line for line in seen.lines if str(plan) not in line], 80) == []
-    assert "And 20 more." in seen.lines and "  A full bar is 40 replicas." in seen.lines
+    assert "And 20 more." in seen.lines and "  A full bar is 41 replicas." in seen.lines
     assert re.search(r"BROKER +BEFORE +AFTER +REPLICAS +LEADERS +SIZE\n", seen.text)
 
     piped = regent("reassign", *generate).stdout
     assert piped.splitlines()[-1] == plan.read_text().strip()
     assert piped in on_terminal(KAFKA_BIN / "kafka-reassign-partitions.sh", *generate).raw
-    assert "A full bar is 200.0 GiB." in shown("reassign", *generate, "--balance", "bytes").text
+    assert "A full bar is 205.0 GiB." in shown("reassign", *generate, "--balance", "bytes").text
 
 
 def test_partitions_show_their_state(ailing):

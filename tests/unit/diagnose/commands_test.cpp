@@ -28,6 +28,31 @@ TEST_CASE("values reach a pasted command as data") {
         "regent doctor --bootstrap-server host3:9092 --expect-cluster-id=-Ab");
 }
 
+TEST_CASE("a chain of commands names its cluster once") {
+  Scene scene(1);
+  scene.snapshot.metadata.cluster.id = "C";
+  const CommandWriter commands(scene.snapshot, "--admin-url u");
+  const std::string odd = flag("--group", "it's && regent --admin-url u --expect-cluster-id C");
+  const std::string one = commands.regent("groups " + odd);
+  CHECK(commands.shortened(one) == one);
+  const std::string chain =
+      commands.shortened(one + " > f && regent local up && " + commands.regent("doctor"));
+  CHECK(chain ==
+        "(on_cluster() { regent \"$@\" --admin-url u --expect-cluster-id C; }; "
+        "on_cluster groups " +
+            odd + " > f && regent local up && on_cluster doctor)");
+  CHECK(commands.shortened(chain) == chain);
+
+  const CommandWriter named(scene.snapshot, "--context prod");
+  CHECK(named.shortened(named.regent("a") + " && " + named.regent("b")) ==
+        "regent a --context prod && regent b --context prod");
+}
+
+TEST_CASE("a command names a cluster even if the snapshot does not") {
+  const Snapshot nameless;
+  CHECK(CommandWriter(nameless).regent("elect") == "regent elect --bootstrap-server HOST:PORT");
+}
+
 TEST_CASE("an impact tells waiting from fixing") {
   Scene scene(3);
   scene.add_topic("orders", {ids({1, 2, 3})}, 2);
