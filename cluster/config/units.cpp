@@ -11,7 +11,7 @@ namespace regent {
 namespace {
 
 /// Far beyond any wait, and far from overflowing a clock that counts nanoseconds.
-constexpr Duration longest_duration = std::chrono::days(36'500);
+constexpr Duration longest_parsed_duration = std::chrono::days(36'500);
 
 struct Quantity {
   double number = 0;
@@ -94,7 +94,7 @@ Result<Duration> parse_duration(std::string_view text, bool bare_milliseconds) {
       total += *amount;
     } while (!rest.empty());
   }
-  if (total > static_cast<double>(longest_duration.count())) {
+  if (total > static_cast<double>(longest_parsed_duration.count())) {
     return fail(ErrorCode::invalid_usage, "'{}' is longer than a hundred years", printable(text));
   }
   return Duration(std::llround(total));
