@@ -70,6 +70,8 @@ def stage(cluster, folder, script):
         reset = ["--reset-offsets", "--group", group, "--topic", "orders", "--to-earliest"]
         cluster.regent("groups", *reset, "--execute")
     (folder / "prod.json").write_text(cluster.regent("snapshot").stdout)
+    (folder / "paste.txt").write_text(cluster.regent("topics", "--describe").stdout)
+    (folder / "prod.properties").write_text("security.protocol=PLAINTEXT\n")
     (folder / "offsets.json").write_text(
         '{"partitions": [{"topic": "orders", "partition": 0, "offset": 100}]}'
     )
@@ -82,7 +84,7 @@ def stage(cluster, folder, script):
 
 def localise(line, cluster, folder, ports):
     """Puts the test's own addresses and folders in place of the example's."""
-    line = re.sub(r"(kafka1|localhost):9092", cluster.bootstrap, line)
+    line = re.sub(r"(kafka1|localhost):9092(,kafka2:9092)?", cluster.bootstrap, line)
     line = line.replace("/tmp/", f"{folder}/")
     line = re.sub(r"\S*/data/", f"{cluster.log_dir(1)}/", line)
     line = re.sub(r" --base-port \d+", "", line)
@@ -114,7 +116,7 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
         own = localise(line, cluster, tmp_path, ports)
         # These are parsed, and then told that Regent's brokers have no transactions.
         code = 6 if line.startswith("regent transactions") else EXIT_CODES.get(line, 0)
-        env = {"XDG_STATE_HOME": tmp_path}
+        env = {"XDG_STATE_HOME": tmp_path, "XDG_CONFIG_HOME": tmp_path}
         done = cluster.run(
             "bash", "-eo", "pipefail", "-c", assignments + own, cwd=tmp_path, env=env, code=code
         )

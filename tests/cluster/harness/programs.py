@@ -21,7 +21,7 @@ def environment(**extra):
     env["PATH"] = os.pathsep.join([str(BIN), str(KAFKA_BIN), env["PATH"]])
     env["REGENT_BUILD_DIR"] = str(BUILD)
     env["XDG_STATE_HOME"] = str(Path(tempfile.gettempdir(), f"regent-tests-{os.getuid()}"))
-    env["XDG_CONFIG_HOME"] = str(BUILD / "no-contexts-here")
+    env["XDG_CONFIG_HOME"] = str(Path(env["XDG_STATE_HOME"], f"no-contexts-{os.getpid()}"))
     # Unless a test says otherwise, kafka-server-stop.sh reaches no broker at all.
     env["REGENT_STOP_UNDER"] = str(BUILD / "no-brokers-here")
     return env | {key: str(value) for key, value in extra.items()}
