@@ -21,7 +21,7 @@ ready.
 
 *--override* _KEY=VALUE_
 	Use this in place of the file's line. Secrets are refused, since every user can read a
-	process's arguments.
+	process's arguments; a config provider's placeholder for one is allowed.
 
 *--help*
 	List the keys that have an effect, with their defaults.
@@ -38,6 +38,12 @@ startup.
 # EXIT STATUS
 
 0 after a controlled shutdown, and 1 on any failure, with the cause on stderr.
+
+# ENVIRONMENT
+
+*KAFKA_OPTS*
+	*-Djava.security.auth.login.config* names a JAAS file, whose KafkaServer section is used if
+	_FILE_ has no *sasl.jaas.config*.
 
 # SYSTEMD
 

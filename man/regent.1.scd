@@ -69,7 +69,10 @@ Each command's page says which of these it takes.
 	Skip the Kafka port, and use this admin API of a Regent broker.
 
 *--command-config* _FILE_
-	The properties that Kafka's own tools take, for TLS and a login.
+	The properties that Kafka's own tools take, for TLS and a login: JKS, PKCS#12 or PEM stores,
+	config providers, PLAIN, SCRAM, OAUTHBEARER and Amazon MSK's IAM, but not Kerberos. The key
+	*regent.oauthbearer.token.command* names a shell command that prints a token. See
+	_/usr/share/doc/regent/docs/logins.md_.
 
 *--expect-cluster-id* _ID_
 	Exit with 4, having changed nothing, if the cluster has another id.
@@ -128,6 +131,13 @@ A _DURATION_ has a unit, as in 250ms, 1h30m or 7d. A _RATE_ is in bytes a second
 
 *XDG_CONFIG_HOME*
 	Where contexts are kept; by default _~/.config_.
+
+*KAFKA_OPTS*
+	As for Kafka's tools, *-Djava.security.auth.login.config* names a JAAS file and
+	*-Djavax.net.ssl.trustStore* a truststore, where *--command-config* gives none.
+
+*AWS_ACCESS_KEY_ID*, *AWS_SECRET_ACCESS_KEY*, *AWS_SESSION_TOKEN*, *AWS_PROFILE*, *AWS_REGION*
+	The keys and region for Amazon MSK's IAM login.
 
 *XDG_STATE_HOME*
 	Where unfinished rolls, and throttle rates to be restored on Apache Kafka, are saved; by default

@@ -89,7 +89,10 @@ Result<wire::MetadataResponse> KafkaClient::metadata(
 }
 
 Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
-  refresh_token_ahead(options_);
+  // Callers take `unreachable` to mean that the broker has stopped listening.
+  if (const Status token = options_.credentials.refresh_token(); !token) {
+    return Error{ErrorCode::not_authorized, token.error().message};
+  }
   const Deadline deadline = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
   REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), deadline));
   return std::move(greeted.connection);

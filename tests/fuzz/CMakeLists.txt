@@ -17,7 +17,7 @@ target_link_libraries(regent_all_requests INTERFACE regent_wire)
 
 if(NOT REGENT_FUZZ)
   regent_test(fuzz regent_all_requests regent_cluster_broker regent_input regent_sim_world
-              regent_snapshot_json)
+              regent_security regent_snapshot_json)
   return()
 endif()
 
@@ -43,3 +43,4 @@ regent_fuzzer(recovery LIBRARIES regent_log
                       tests/sim/world/sim_file_tree.cpp)
 regent_fuzzer(plan LIBRARIES regent_input regent_snapshot_json)
 regent_fuzzer(properties LIBRARIES regent_config)
+regent_fuzzer(jks LIBRARIES regent_security)

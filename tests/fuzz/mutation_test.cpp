@@ -53,6 +53,7 @@ TEST_CASE("mutated record batches") { run_mutations(batch_target, 5000); }
 TEST_CASE("mutated log directories") { run_mutations(recovery_target, 1000); }
 TEST_CASE("mutated plan, topics, election and snapshot files") { run_mutations(plan_target, 3000); }
 TEST_CASE("mutated properties") { run_mutations(properties_target, 3000); }
+TEST_CASE("mutated JKS stores") { run_mutations(jks_target, 20'000); }
 
 }  // namespace
 }  // namespace regent::fuzz

@@ -36,7 +36,12 @@ std::vector<Bytes> properties_seeds() {
       "log.dirs=/a,../b\nlog.retention.hours=168\nlog.cleanup.policy=compact,delete\n",
       Bytes("\xff\xfe"
             "a\0=\0b\0\n\0",
-            10)};
+            10),
+      "config.providers=f\nconfig.providers.f.param.allowed.paths=/etc\n"
+      "config.providers.f.class=org.apache.kafka.common.config.provider.FileConfigProvider\n"
+      "broker.rack=a${f:/etc/zone:name}\n",
+      "listeners=SASL_PLAINTEXT://:9092\nsasl.enabled.mechanisms=PLAIN\n"
+      "sasl.jaas.config=M required username=a /* b */ password=\"c\" user_d='e'; // f\n"};
   for (const ConfigKey& key : config_keys()) {
     if (!key.name.empty()) seeds.push_back(property_line(key.name, key.built_in.value_or("1")));
     for (const KeyAlias& alias : key.aliases) seeds.push_back(property_line(alias.name, "1"));

@@ -23,6 +23,7 @@ extern const Target batch_target;
 extern const Target recovery_target;
 extern const Target plan_target;
 extern const Target properties_target;
+extern const Target jks_target;
 
 /// Removes the first byte, which targets use to choose what to do with the rest.
 inline std::uint8_t take_choice(ByteView& input) {

@@ -1,0 +1,1 @@
+regent_test(login regent_login)
