@@ -155,7 +155,7 @@ std::optional<std::string> aws_region_of(std::string_view host) {
        {".amazonaws.com", ".amazonaws.com.cn", ".api.aws", ".on.aws"}) {
     if (!name.ends_with(domain)) continue;
     const std::string before = name.substr(0, name.size() - domain.size());
-    const std::string label = before.substr(before.rfind('.') + 1);
+    std::string label = before.substr(before.rfind('.') + 1);
     const std::vector<std::string_view> words = split(label, '-');
     if (words.size() >= 3 && parse_integer(words.back())) return label;
   }

@@ -30,7 +30,7 @@ class ExpiringCache {
   /// If a fetch fails, the last value serves until it expires, and then the failure is returned.
   Result<Value> get() {
     const std::lock_guard lock(mutex_);
-    if (clock_() >= fetch_at_) fetch();
+    if (clock_() >= fetch_at_) renew();
     if (failure_ && (!value_ || clock_() >= usable_until_)) return *failure_;
     return *value_;
   }
@@ -43,7 +43,7 @@ class ExpiringCache {
   static constexpr Duration least_pause = 500ms;
   static constexpr Duration least_pause_after_failure = 2s;
 
-  void fetch() {
+  void renew() {
     Result<Value> fetched = fetch_();
     const WallTime now = clock_();
     if (!fetched) {
