@@ -1,6 +1,7 @@
 #include "admin/operations/log_dir_reassignment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "admin/backend/kafka/config_requests.h"
 #include "admin/backend/kafka/throttle_journal.h"
@@ -59,7 +60,9 @@ Result<std::map<BrokerId, std::optional<std::string>>> own_log_dir_throttles(
   const std::vector keys{std::string(log_dir_throttle_key)};
   std::map<BrokerId, std::optional<std::string>> throttles;
   for (const auto& [id, configs] : describe_brokers(client, brokers, keys)) {
-    if (!configs && configs.error().code == ErrorCode::broker_down) continue;
+    if (!configs && (configs.error().code == ErrorCode::broker_down ||
+                     configs.error().code == ErrorCode::not_authorized))
+      continue;
     REGENT_TRY(configs);
     for (const KafkaConfig& config : *configs) {
       if (config.name == keys.front() && source_of(config.source) == ConfigSource::broker) {
@@ -75,9 +78,11 @@ Status write_log_dir_throttles(KafkaClient& client, const std::map<BrokerId, Con
   return {};
 }
 
-/// Notes any throttle that an operator keeps on a broker, so that it outlasts these moves.
-Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot, const BrokerList& brokers,
-                             std::optional<std::int64_t> throttle) {
+/// Throttles the `copying` brokers. It notes any throttle that an operator keeps on one of the
+/// plan's brokers, so that it outlasts these moves.
+Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
+                             const LogDirRequest& request, const BrokerList& copying) {
+  const BrokerList brokers = brokers_named_in(with_a_choice(snapshot, request.plan));
   REGENT_ASSIGN(client, backend.kafka_client());
   REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
   REGENT_ASSIGN(present, own_log_dir_throttles(*client, brokers));
@@ -85,6 +90,8 @@ Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot, const B
   const BrokerList busy = brokers_named_in(log_dir_moves_in_progress(snapshot));
   std::map<BrokerId, ConfigEdits> edits;
   for (const BrokerId id : brokers) {
+    const std::optional<std::int64_t> throttle =
+        contains(copying, id) ? request.throttle : std::nullopt;
     NotedRate noted{id, key};
     const NotedRate* earlier = journal.rate(id, key);
     const auto own = present.find(id);
@@ -180,9 +187,7 @@ Result<JobStarted> start_reassignment_with_log_dirs(Backend& backend, const Snap
                              log_dir_rollback(snapshot, request.partitions, log_dirs.plan)));
   }
   const auto start = [&]() -> Result<JobStarted> {
-    if (!orders.copying.empty()) {
-      REGENT_TRY(set_log_dir_throttles(backend, snapshot, orders.copying, log_dirs.throttle));
-    }
+    REGENT_TRY(set_log_dir_throttles(backend, snapshot, log_dirs, orders.copying));
     // These go first, so that no new replica is made in one directory and then copied to another.
     REGENT_TRY(order_log_dirs(backend, orders.of_new_replicas));
     REGENT_ASSIGN(started, start_reassignment(backend, request, std::nullopt, followed));
@@ -246,9 +251,21 @@ Result<LogDirPlan> cancel_log_dir_moves(Backend& backend, const Snapshot& snapsh
   LogDirPlan staying;
   for (const auto& entry : plan) {
     const ReplicaStatus* now = snapshot.replica(entry.first.name(), entry.first.broker);
-    if (now != nullptr && !now->future_log_dir.empty()) staying[entry.first] = now->log_dir;
+    if (now == nullptr || now->future_log_dir.empty()) continue;
+    if (!cannot_turn_back(snapshot, entry.first)) staying[entry.first] = now->log_dir;
   }
-  if (!dry_run) REGENT_TRY(order_log_dirs(backend, staying));
+  // A replica that arrived before the order did is now on its way back, so that is stopped in turn.
+  constexpr int most_rounds = 3;
+  LogDirPlan orders = dry_run ? LogDirPlan() : staying;
+  for (int round = 0; round < most_rounds && !orders.empty(); ++round) {
+    REGENT_TRY(order_log_dirs(backend, orders));
+    REGENT_ASSIGN(later, backend.snapshot({.statuses = true, .brief = true}));
+    for (const auto& entry : std::exchange(orders, {})) {
+      const ReplicaStatus* now = later.replica(entry.first.name(), entry.first.broker);
+      if (now == nullptr || now->future_log_dir.empty()) continue;
+      orders[entry.first] = staying[entry.first] = now->log_dir;
+    }
+  }
   return staying;
 }
 

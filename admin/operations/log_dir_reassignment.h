@@ -35,8 +35,8 @@ Result<std::vector<LogDirMove>> wait_for_log_dir_moves(
     Backend& backend, const LogDirPlan& plan, const Progress& partitions, LogDirPlan new_replicas,
     std::optional<Duration> timeout, const Callback<const std::vector<LogDirMove>&>& report);
 
-/// Stops those of the plan's replicas that are moving, and gives the directories in which they
-/// stay.
+/// Stops those of the plan's replicas that are moving and can turn back, and gives the directories
+/// in which they stay.
 Result<LogDirPlan> cancel_log_dir_moves(Backend& backend, const Snapshot& snapshot,
                                         const LogDirPlan& plan, bool dry_run);
 

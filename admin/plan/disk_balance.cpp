@@ -225,6 +225,11 @@ class DiskPlanner {
   }
 
   Status empty_all() {
+    for (const auto& [id, topic] : snapshot_.metadata.deleted) {
+      if (!topic.can_return()) continue;
+      warn("the deleted topic {} is not moved, and may have logs there until it is purged",
+           topic.record.name);
+    }
     std::int64_t budget = goal_.max_bytes.value_or(boundless_bytes);
     for (auto& [id, broker] : brokers_) {
       DiskLayout layout(broker.disks, broker.replicas, goal_.band);

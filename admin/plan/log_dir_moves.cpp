@@ -36,6 +36,12 @@ Status check_log_dir(const Snapshot& snapshot, const ReplicaName& replica,
                   R"(Try again when it answers, or write "any")");
   }
   const ReplicaStatus* now = snapshot.replica(replica.name(), id);
+  if (now != nullptr && now->log_dir == path && cannot_turn_back(snapshot, replica)) {
+    return refuse(
+        ErrorCode::unsafe,
+        "it is on its way out of there, and Kafka turns no move back into a cordoned directory",
+        fmt::format("Take that out of {} first", cordon_key));
+  }
   if (now != nullptr && (now->log_dir == path || now->future_log_dir == path)) return {};
   const std::vector<std::string>& failed = failed_log_dirs_of(snapshot, id);
   if (std::ranges::count(failed, path) > 0) {
@@ -131,6 +137,13 @@ std::int64_t low_space_bytes(const DirectoryUsage& usage) {
   return std::clamp(10 * gibibyte_of_disk, usage.total_bytes / 20, usage.total_bytes / 10);
 }
 
+bool cannot_turn_back(const Snapshot& snapshot, const ReplicaName& replica) {
+  const ReplicaStatus* now = snapshot.replica(replica.name(), replica.broker);
+  const BrokerRecord* record = snapshot.metadata.broker(replica.broker);
+  return snapshot.kafka.cordons && now != nullptr && record != nullptr &&
+         !now->future_log_dir.empty() && is_log_dir_cordoned(*record, now->log_dir);
+}
+
 Status check_log_dir_plan(const Snapshot& snapshot, const LogDirPlan& plan, bool additional) {
   if (plan.empty()) return {};
   std::set<std::pair<BrokerId, std::string>> receiving;
@@ -195,8 +208,14 @@ LogDirSummary summarise_log_dirs(const Snapshot& snapshot, const LogDirPlan& pla
       if (!brokers.contains(id) || now.log_dir.empty()) continue;
       const auto wanted = plan.find({name.topic, name.partition, id});
       const std::string& target = wanted != plan.end() ? wanted->second : eventual_log_dir(now);
-      changes[id][eventual_log_dir(now)].bytes_before += now.size_bytes;
-      changes[id][target].bytes_after += now.size_bytes;
+      const PartitionState* state = snapshot.metadata.partition(name);
+      const bool is_arriving =
+          state != nullptr && state->reassignment && contains(state->adding(), id);
+      const std::int64_t size =
+          std::max(now.size_bytes, is_arriving ? observed.size_bytes.value_or(0) : 0);
+      changes[id][eventual_log_dir(now)].bytes_before += size;
+      changes[id][target].bytes_after += size;
+      changes[id][target].bytes_in += size - now.size_bytes;
       if (target == now.log_dir || is_only_log_dir(snapshot, id, target)) continue;
       const std::int64_t there = target == now.future_log_dir ? now.future_size_bytes : 0;
       const std::int64_t left = std::max<std::int64_t>(0, now.size_bytes - there);

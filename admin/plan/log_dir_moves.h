@@ -41,6 +41,10 @@ std::int64_t room_for_copies(const DirectoryUsage& usage);
 /// 10 GiB or 5%.
 std::int64_t low_space_bytes(const DirectoryUsage& usage);
 
+/// Whether the replica's move between directories cannot be cancelled. Kafka cancels one by sending
+/// the replica to the directory that it is in, and refuses that while the directory is cordoned.
+bool cannot_turn_back(const Snapshot& snapshot, const ReplicaName& replica);
+
 /// Refuses a plan that would put a replica in a directory that has failed, is cordoned or lacks
 /// room, or on a broker that has not answered. A replica that is in place already always passes.
 /// Last, and only without `additional`, it fails as reassignment_in_progress if a replica is on its

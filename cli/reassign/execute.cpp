@@ -164,10 +164,12 @@ Result<std::optional<Snapshot>> measure_for_pacing(Context& context) {
 /// Sees the moves through, up to --timeout. With `measured` it adjusts their throttle, and adds the
 /// changes to `document`.
 Result<Progress> drive_showing_progress(Context& context, const StartReassignment& request,
-                                        const std::optional<Snapshot>& measured, Json& document) {
+                                        const std::optional<Snapshot>& measured, bool only_log_dirs,
+                                        Json& document) {
   REGENT_ASSIGN(backend, context.backend());
-  note_if_foreground(context, *backend);
+  if (!only_log_dirs) note_if_foreground(context, *backend);
   ProgressDisplay display(context, measured.has_value());
+  if (only_log_dirs) display.hide_if_idle();
   std::optional<Pacer> pacer;
   if (measured) {
     pacer.emplace(*measured, [&](const ThrottleChange& change) {
@@ -237,7 +239,10 @@ Result<ExitCode> execute_plan(Context& context, const ReassignDialect& dialect,
   ExitCode code = ExitCode::ok;
   if (follows_moves(context.args()) && !request.dry_run) {
     const Instant began = real_clock().now();
-    const Result<Progress> progress = drive_showing_progress(context, request, measured, document);
+    const bool only_log_dirs = log_dir_summary.moves > 0 &&
+                               progress_of(plan.snapshot, plan.partitions).state == MoveState::done;
+    const Result<Progress> progress =
+        drive_showing_progress(context, request, measured, only_log_dirs, document);
     if (!progress) return context.report(progress.error(), document);
     if (context.json()) document.update(as_json(*progress));
     const auto moves = wait_showing_log_dir_moves(context, plan, *progress, began, true);

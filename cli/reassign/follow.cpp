@@ -163,8 +163,9 @@ Result<ExitCode> verify_reassignment(Context& context, const ReassignDialect& di
   const bool wait = context.has(flags::wait);
   if (!wait) context.note_if_stale(plan.snapshot);
   const Instant began = real_clock().now();
-  REGENT_ASSIGN(progress, wait ? wait_showing_progress(context, plan.partitions)
-                               : present_progress(context, plan));
+  REGENT_ASSIGN(progress,
+                wait ? wait_showing_progress(context, plan.partitions, !plan.log_dirs.empty())
+                     : present_progress(context, plan));
   REGENT_ASSIGN(log_dirs, wait ? wait_showing_log_dir_moves(context, plan, progress, began, false)
                                : present_log_dir_moves(context, plan, progress));
   context.print("Status of partition reassignment:");
@@ -200,7 +201,7 @@ Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dia
     return finish_status(context, dialect, progress, log_dirs, snapshot.stale);
   }
   const Instant began = real_clock().now();
-  REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress)));
+  REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress), !log_dirs.empty()));
   REGENT_ASSIGN(arrived, wait_showing_log_dir_moves(context, plan, ended, began, false));
   return finish_status(context, dialect, ended, arrived, false);
 }
@@ -209,7 +210,7 @@ Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& di
   NamedPlan plan;
   CancelReassignment request{.dry_run = context.dry_run()};
   if (context.has(reassign_flags::all)) {
-    REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true, .brief = true}));
+    REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true}));
     plan.log_dirs = log_dir_moves_in_progress(snapshot);
     if (!plan.log_dirs.empty()) plan.snapshot = std::move(snapshot);
   } else {

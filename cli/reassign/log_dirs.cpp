@@ -344,16 +344,25 @@ void show_log_dir_moves(Context& context, const LogDirMoves& moves) {
 
 bool note_log_dirs_not_cancelled(Context& context, const NamedPlan& plan) {
   std::vector<std::string> silent;
+  std::vector<std::string> cordoned;
   for (const auto& entry : with_a_choice(plan.snapshot, plan.log_dirs)) {
-    if (!plan.snapshot.statuses.contains(entry.first.broker))
-      silent.push_back(name_replica(entry.first));
+    const ReplicaName& replica = entry.first;
+    if (!plan.snapshot.statuses.contains(replica.broker)) silent.push_back(name_replica(replica));
+    if (cannot_turn_back(plan.snapshot, replica)) cordoned.push_back(name_replica(replica));
   }
-  if (silent.empty()) return false;
-  context.note(
-      "Not cancelled: any move of {} between log directories. Run this again once the broker "
-      "answers.",
-      join_some(silent));
-  return true;
+  if (!silent.empty()) {
+    context.note(
+        "Not cancelled: any move of {} between log directories. Run this again once the broker "
+        "answers.",
+        join_some(silent));
+  }
+  if (!cordoned.empty()) {
+    context.note(
+        "Not cancelled: {}. Kafka turns no move back into a cordoned directory; take that out of "
+        "{}, and run this again.",
+        join_some(cordoned), cordon_key);
+  }
+  return !silent.empty() || !cordoned.empty();
 }
 
 void add_log_dir_moves(Json& document, const Progress& partitions, const LogDirMoves& moves) {

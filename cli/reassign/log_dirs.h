@@ -44,7 +44,7 @@ void print_listed_log_dir_moves(Context& context, const LogDirMoves& moves);
 void print_log_dir_verdicts(Context& context, const LogDirMoves& moves);
 /// On stderr: bytes done, and the replicas that are elsewhere or whose brokers are silent.
 void show_log_dir_moves(Context& context, const LogDirMoves& moves);
-/// Says so, and gives true, if a silent broker may still be moving one of the plan's replicas.
+/// Says so, and gives true, if --cancel could not stop one of the plan's replicas.
 bool note_log_dirs_not_cancelled(Context& context, const NamedPlan& plan);
 /// Adds `log_dirs` to a document of the partitions' progress, and counts them in its `state`.
 void add_log_dir_moves(Json& document, const Progress& partitions, const LogDirMoves& moves);

@@ -161,6 +161,8 @@ class ProgressDisplay {
   ~ProgressDisplay() { end_bar(); }
 
   void update(const Progress& progress);
+  /// Draws nothing unless a move is under way, so that no 100% comes before a plan's next stage.
+  void hide_if_idle() { hidden_ = true; }
   /// Ends the bar's line. Call it before printing anything else.
   void end_bar();
 
@@ -168,6 +170,7 @@ class ProgressDisplay {
   Context& context_;
   bool auto_throttle_;
   std::set<ObstacleKey> reported_;
+  bool hidden_ = false;
   bool bar_drawn_ = false;
   int logged_tenth_ = -1;
   Instant logged_at_;
@@ -177,6 +180,7 @@ class ProgressDisplay {
 void note_if_foreground(Context& context, const Backend& backend);
 
 /// wait_for_reassignment() up to --timeout, with a ProgressDisplay.
-Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan);
+Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan,
+                                       bool log_dirs_follow = false);
 
 }  // namespace regent

@@ -178,6 +178,8 @@ void show_plan_summary(Context& context, const PlanSummary& summary, bool bars_o
 }
 
 void ProgressDisplay::update(const Progress& progress) {
+  hidden_ = hidden_ && progress.state == MoveState::done;
+  if (hidden_) return;
   std::set<ObstacleKey> blockages;
   for (const auto& [key, group] : group_blocked(progress)) {
     // --throttle auto raises a throttle that is too low, or has said why it pauses.
@@ -231,9 +233,11 @@ void show_progress(Context& context, const Progress& progress) {
   for (const auto& entry : group_blocked(progress)) show_blocked(context, entry.second);
 }
 
-Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan) {
+Result<Progress> wait_showing_progress(Context& context, const std::vector<Assignment>& plan,
+                                       bool log_dirs_follow) {
   REGENT_ASSIGN(backend, context.backend());
   ProgressDisplay display(context);
+  if (log_dirs_follow) display.hide_if_idle();
   return wait_for_reassignment(*backend, plan, context.timeout(),
                                [&](const Progress& progress) { display.update(progress); });
 }

@@ -31,7 +31,7 @@ std::optional<LeaderEpoch> Log::last_epoch() const { return state_->epochs.last(
 std::optional<Offset> Log::damaged_from() const { return state_->damaged_from; }
 const std::string& Log::name() const { return state_->name; }
 const std::string& Log::directory() const {
-  const LogDirectory* home = state_->directory;
+  const LogDirectory* home = state_->directory != nullptr ? state_->directory : state_->chosen;
   return (home != nullptr ? *home : *state_->context.directories.front()).path();
 }
 

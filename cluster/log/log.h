@@ -92,7 +92,7 @@ class Log {
   std::int64_t size_bytes() const;
   /// The name of the log's folder, as in "orders-0".
   const std::string& name() const;
-  /// The log directory that holds it; the first, until it has files.
+  /// The log directory that holds it; until it has files, the one chosen for it, or the first.
   const std::string& directory() const;
   /// The log directory to which it is moving, or none, and how many bytes of records are there.
   std::string future_directory() const;

@@ -5,7 +5,6 @@
 #include "cluster/base/logging.h"
 #include "cluster/log/directory/log_folder.h"
 #include "cluster/log/disk/files.h"
-#include "cluster/log/log_writer.h"
 
 namespace regent {
 namespace {
@@ -46,12 +45,11 @@ struct LogMover::Step {
   std::int64_t bytes_left = 0;  ///< Including this step's.
   bool copies_all = true;
   std::vector<std::string> missed;  ///< The files that were cut or removed while it ran.
+  Status directory_synced;
   Status outcome;
 
   Status run(Disk& disk) {
     REGENT_TRY(make_folder_if_missing(disk, copy));
-    // The .moving folder must outlast a power cut before the copy can take the log's name.
-    if (kept.empty()) REGENT_TRY(disk.sync_directory(directory));
     REGENT_ASSIGN(present, disk.list(copy));
     for (const DirectoryEntry& entry : present) {
       if (!kept.contains(entry.name)) REGENT_TRY(disk.remove(path_in(copy, entry.name)));
@@ -93,7 +91,11 @@ Status LogMover::move(LogState& log, LogDirectory& to) {
   if (log.destination == &to) return {};
   end_move(log);
   if (log.directory == &to) return {};
-  if (log.directory == nullptr) return create_folder_at(log, to);
+  if (log.directory == nullptr) {
+    // Its records may be on a disk that is away. An empty folder made now would displace them.
+    log.chosen = &to;
+    return {};
+  }
   REGENT_TRY(
       make_folder_if_missing(context_.disk, path_in(to.path(), moving_folder_name(log.key))));
   log.destination = &to;
@@ -142,7 +144,6 @@ void LogMover::go_on() {
   go_on_after(0ms);
   LogState& log = *current_;
   // A log that was emptied meanwhile begins again in its destination.
-  if (log.directory == nullptr) std::ignore = create_folder_at(log, *log.destination);
   if (log.directory == nullptr || log.directory == log.destination) return end_move(log);
   const std::int64_t slice = rate ? *rate / throttled_steps_per_second : most_step_bytes;
   Result<Step> step = plan(log, std::clamp(slice, kibibyte, most_step_bytes));
@@ -181,15 +182,24 @@ Result<LogMover::Step> LogMover::plan(LogState& log, std::int64_t most_bytes) {
 void LogMover::start(Step step) {
   step_is_running_ = true;
   const auto shared = std::make_shared<Step>(std::move(step));
-  context_.offload_scan([&disk = context_.disk, shared] { shared->outcome = shared->run(disk); },
-                        lifetime_.guard([this, shared] {
-                          step_is_running_ = false;
-                          go_on_after(0ms);
-                          // Only go_on() sets `current_`, so it is this step's log or none.
-                          if (current_ == nullptr || !context_.writable()) return;
-                          const Status finished = finish(*current_, *shared);
-                          if (!finished) give_up(*current_, finished.error());
-                        }));
+  Task work = [&disk = context_.disk, flag = current_->destination->notes().failure_flag(),
+               shared] {
+    // The .moving folder must outlast a power cut before the copy can take the log's name.
+    if (shared->kept.empty()) shared->directory_synced = disk.sync_directory(shared->directory);
+    // That sync was also of other logs' names, so its failure is more than this move's.
+    if (!shared->directory_synced) return flag.set(true);
+    shared->outcome = shared->run(disk);
+  };
+  Task done = lifetime_.guard([this, shared] {
+    step_is_running_ = false;
+    go_on_after(0ms);
+    if (!shared->directory_synced) context_.fail_disk(shared->directory_synced.error());
+    // Only go_on() sets `current_`, so it is this step's log or none.
+    if (current_ == nullptr || !context_.writable()) return;
+    const Status finished = finish(*current_, *shared);
+    if (!finished) give_up(*current_, finished.error());
+  });
+  context_.offload_scan(std::move(work), std::move(done));
 }
 
 Status LogMover::finish(LogState& log, const Step& step) {

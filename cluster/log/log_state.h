@@ -28,6 +28,7 @@ struct LogState {
   std::string folder;
   EndNotes::Slot slot = 0;
 
+  LogDirectory* chosen = nullptr;       ///< Where its folder is to be made, while it has none.
   LogDirectory* destination = nullptr;  ///< Set while it moves to another directory.
   /// How much of each file, by its path, a move has copied. Whoever changes a file other than by
   /// appending to it must erase its entry.

@@ -97,10 +97,7 @@ Log& LogStore::open_log(const PartitionKey& key, const std::string& topic_name) 
     return *log;
   }
   Log& log = logs_.try_emplace(key, std::make_unique<LogState>(*context_, key, name)).first->second;
-  // If that directory has filled since, the first record will choose another.
-  if (const auto chosen = chosen_directories_.extract(key)) {
-    std::ignore = mover_->move(*log.state_, *chosen.mapped());
-  }
+  if (const auto chosen = chosen_directories_.extract(key)) log.state_->chosen = chosen.mapped();
   return log;
 }
 
@@ -186,7 +183,14 @@ Status LogStore::sync_everything() {
 Status LogStore::close() {
   REGENT_TRY(context_->writable());
   if (const Status synced = sync_everything(); !synced) return context_->fail_disk(synced.error());
-  for (DirectoryIdentity& record : records_) record.stopped_cleanly = true;
+  for (DirectoryIdentity& record : records_) {
+    record.stopped_cleanly = true;
+    // A directory that holds no log may leave log.dirs now, and must not be missed.
+    for (std::size_t index = 0; index < records_.size(); ++index) {
+      if (context_->directories[index]->log_count > 0 || &records_[index] == &record) continue;
+      std::erase(record.directories, records_[index].directory);
+    }
+  }
   REGENT_TRY(write_records());
   context_->refuse_writes(fail(ErrorCode::io_error, "the logs are closed"));
   return {};

@@ -72,8 +72,7 @@ class LogStore {
 
   std::vector<PartitionKey> partitions() const;
   Log* find(const PartitionKey& key);
-  /// The partition's log, empty if new. Touches no disk unless move() has chosen a new log's
-  /// directory. It lives until remove().
+  /// The partition's log, empty if new. Touches no disk. It lives until remove().
   Log& open_log(const PartitionKey& key, const std::string& topic_name);
   /// Forgets the log at once, freeing its name, and deletes its files beside the loop.
   Status remove(const PartitionKey& key);
@@ -82,8 +81,8 @@ class LogStore {
   /// Forgets the log, and moves its folder to where nothing deletes it. Gives that path.
   Result<std::string> set_aside(const PartitionKey& key);
   /// Starts moving the log to another directory, which goes on after a restart. Naming its own
-  /// directory cancels a move. If there is no such log yet, this run will make it there. Errors:
-  /// not_found for a path that is not in log.dirs, disk_full, io_error.
+  /// directory cancels a move. A log without files, or yet to come, is made there in this run.
+  /// Errors: not_found for a path that is not in log.dirs, disk_full, io_error.
   Status move(const PartitionKey& key, const std::string& directory);
 
   std::vector<DirectoryUsage> usage() const;

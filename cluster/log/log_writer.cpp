@@ -66,8 +66,15 @@ Status create_folder(LogState& log, std::int64_t first_bytes) {
       home = directory.get();
     }
   }
+  if (log.chosen != nullptr && log.chosen->has_space()) home = log.chosen;
   if (home == nullptr) return no_room_in(*log.context.directories.front());
-  return create_folder_at(log, *home, first_bytes);
+  Status created = create_folder_in(log, *home);
+  if (failed_with(created, ErrorCode::disk_full)) {
+    home->note_full(first_bytes);
+  } else if (!created) {
+    return log.context.fail_disk(created.error());
+  }
+  return created;
 }
 
 bool should_roll(const LogState& log, std::int64_t bytes, Offset end_offset, WallTime now) {
@@ -129,27 +136,14 @@ void become_empty(LogState& log, Offset offset, EpochHistory epochs, ProducerTab
 
 }  // namespace
 
-Status create_folder_at(LogState& log, LogDirectory& home, std::int64_t first_bytes) {
-  if (!home.has_space()) return no_room_in(home);
-  Status created = create_folder_in(log, home);
-  if (failed_with(created, ErrorCode::disk_full)) {
-    home.note_full(first_bytes);
-  } else if (!created) {
-    return log.context.fail_disk(created.error());
-  }
-  return created;
-}
-
 Status restart_log(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers) {
   REGENT_TRY(log.context.writable());
   // An administrator may have chosen its directory, so it stays there if there is room.
-  LogDirectory* home = log.destination != nullptr ? log.destination : log.directory;
+  if (log.directory != nullptr)
+    log.chosen = log.destination != nullptr ? log.destination : log.directory;
   Status restarted = discard_folder(log);
   become_empty(log, offset, std::move(epochs), std::move(producers));
-  if (restarted && offset > 0) {
-    const bool stays = home != nullptr && home->has_space();
-    restarted = stays ? create_folder_at(log, *home) : create_folder(log, 0);
-  }
+  if (restarted && offset > 0) restarted = create_folder(log, 0);
   if (log.directory == nullptr) {
     become_empty(log, 0, {}, {});
     return restarted;

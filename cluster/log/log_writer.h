@@ -10,9 +10,6 @@ namespace regent {
 /// error, disk_full or io_error, leaves the log's records as they were.
 Status write_batches(LogState& log, ByteView batches, Offset end_offset);
 
-/// Gives a log without a folder one in `home`. Errors: disk_full, io_error.
-Status create_folder_at(LogState& log, LogDirectory& home, std::int64_t first_bytes = 0);
-
 /// Drops the whole log, and begins it anew at `offset` with what is known of the batches before.
 /// After disk_full it is empty, at offset 0.
 Status restart_log(LogState& log, Offset offset, EpochHistory epochs, ProducerTable producers);

@@ -25,6 +25,7 @@ class Broker:
         ]
         self.other_files = other_files or {}
         self.record = record
+        self.partitions = {}  # Other keys for some of them, by index.
 
     def held(self, path):
         return sum(log["size_bytes"] for log in self.logs if log["log_dir"] == path)
@@ -40,9 +41,13 @@ class Broker:
         broker = {"id": 1, "log_dirs": list(self.capacity), "status": {"directories": directories}}
         partitions = [
             {"topic": "t", "partition": index, "replicas": [1], "logs": [log]}
+            | self.partitions.get(index, {})
             for index, log in enumerate(self.logs)
         ]
-        snapshot = {"brokers": [broker | self.record], "partitions": partitions}
+        snapshot = {
+            "brokers": [broker | self.record, {"id": 2}][: 2 if self.partitions else 1],
+            "partitions": partitions,
+        }
         self.file.write_text(json.dumps(snapshot))
         done = regent(command, "--snapshot", self.file, *words, "--output", "json", **options)
         document = json.loads(done.stdout)
@@ -133,6 +138,15 @@ def test_a_plan_is_refused_if_its_copies_do_not_fit_before_others_leave(tmp_path
     broker.record = {"configs": {"cordoned.log.dirs": "*"}}
     in_place = plan_with_dirs("t", {1: "/a"}, {1: "/b"})
     assert broker.run("reassign", *words, stdin=in_place)["log_dir_summary"]["moves"] == 0
+
+
+def test_a_replica_that_is_still_arriving_counts_in_full(tmp_path):
+    broker = Broker(tmp_path, {"/a": (200, [80]), "/b": (100, [1])})
+    words = ["reassign", "--execute", "--dry-run", "--additional", FILE, "-"]
+    plan = plan_with_dirs("t", {1: "/b"})
+    broker.run(*words, stdin=plan)
+    broker.partitions[1] = {"replicas": [2, 1], "adding": [1], "size_bytes": 80 * GIB}
+    assert "is too full" in broker.run(*words, stdin=plan, code=4)["error"]["message"]
 
 
 def test_a_move_is_not_done_where_the_broker_is_silent(tmp_path):

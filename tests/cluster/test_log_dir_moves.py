@@ -1,9 +1,11 @@
 """Plans that name log directories. interop/ runs the tests that take `site` on Apache Kafka too."""
 
 import json
+import sys
 
 import pytest
-from harness import Ledger, wait_until
+from faults.sandbox import entrance
+from harness import ROOT, Ledger, run, wait_until
 from reassigning import CRAWL, FILE, TWIN, execute, fill, verify, wait_for_progress
 from two_disks import (
     THROTTLE,
@@ -70,7 +72,11 @@ def test_a_slow_move_is_never_complete_early_and_can_be_cancelled(site):
 
     execute(site, plan, THROTTLE, CRAWL)
     wait_for_progress(site, plan, lambda p: p["log_dirs"][0]["bytes_done"] > 0, "some copying")
-    [move] = verify(site, plan, "--wait", "--timeout", "1s", code=3)["log_dirs"]
+    waited = site.regent(
+        "reassign", "--verify", FILE, "-", "--wait", "--timeout", "1s", stdin=plan, code=3
+    )
+    assert "100%" not in waited.stderr
+    [move] = verify(site, plan, code=3)["log_dirs"]
     assert (move["state"], move["future_log_dir"]) == ("running", str(other))
     assert site.twin(TWIN, "--verify", FILE, "-", stdin=plan).stdout.splitlines()[1:] == [
         "Reassignment of partition slow-0 is completed.",
@@ -104,7 +110,7 @@ def test_an_operators_own_throttle_is_put_back(site):
     here, other = here_and_other(site, 3, "kept")
     setting = ["configs", "--alter", "--broker", 3]
     site.regent(*setting, "--add-config", f"{THROTTLE_KEY}=7000000")
-    for directory, flags in ((other, [THROTTLE, "20MiB"]), (here, [])):
+    for directory, flags in ((here, []), (other, [THROTTLE, "20MiB"]), (here, [])):
         plan = plan_with_dirs("kept", {3: directory})
         execute(site, plan, *flags)
         for _ in range(2):
@@ -167,3 +173,10 @@ def test_a_move_outlasts_kills_and_ends_with_its_topic(tmp_path, cleanup):
     assert list(here.glob("*.moving"))
     site.regent("topics", "--delete", "--topic", "only", "--yes")
     wait_until(lambda: not list(here.glob("*.moving")), "the copy to go")
+
+
+def test_the_doctors_remedy_ends_a_full_disk(tmp_path):
+    prefix, obstacle = entrance()
+    if obstacle:
+        pytest.skip(obstacle)
+    run(*prefix, sys.executable, ROOT / "tests/cluster/full_disk.py", tmp_path, timeout=300)

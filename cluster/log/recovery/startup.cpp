@@ -151,16 +151,15 @@ class Startup {
       if (starts_seen_by(&directory) < starts_seen_by(kept->directory)) {
         return set_aside(directory, name);
       }
-      const std::string folder = path_in(directory.path(), name);
-      if (was_moving_to(key, kept->directory)) return discard(directory, folder);
+      if (was_moving_to(key, kept->directory)) return drop_original(directory, name);
       if (!was_moving_to(key, &directory)) {
         return fail(
             ErrorCode::invalid_config,
             "{} and {} are both the log of one partition; move the stale one out of log.dirs",
-            printable(kept->folder), printable(folder));
+            printable(kept->folder), printable(path_in(directory.path(), name)));
       }
       kept->leave_folder();
-      REGENT_TRY(discard(*kept->directory, kept->folder));
+      REGENT_TRY(drop_original(*kept->directory, kept->name));
       kept.reset();
     }
     auto other = std::make_unique<LogState>(context_, key, name);
@@ -175,8 +174,10 @@ class Startup {
     return set_aside(*other->directory, other->name);
   }
 
-  static Status discard(LogDirectory& directory, const std::string& folder) {
-    REGENT_TRY(directory.discard(folder));
+  /// After a failed write or sync, the disk that has the move's copy may not keep it.
+  static Status drop_original(LogDirectory& directory, const std::string& name) {
+    if (directory.had_failure()) return set_aside(directory, name);
+    REGENT_TRY(directory.discard(path_in(directory.path(), name)));
     return directory.settle_discards();
   }
 

@@ -89,8 +89,9 @@ def test_cordoned_and_failed_directories_take_nothing(site):
     site.regent(*cordoning, f"cordoned.log.dirs={here}")
     assert execute(site, staying, "--wait")["state"] == "done"
     execute(site, moving, THROTTLE, CRAWL)
-    print(site.regent("reassign", "--cancel", FILE, "-", stdin=moving, code=(0, 1, 2, 3, 4)))
-    print(verify(site, staying, code=(0, 4)))
+    assert "cordoned" in site.regent("reassign", "--cancel", "--all", code=3).stderr
+    assert "cordoned" in execute(site, staying, "--additional", code=4)["error"]["message"]
+    assert throttles(site) == {3: str(CRAWL)}
     execute(site, moving, THROTTLE, -1, "--wait")
     site.regent(*balancing, "--empty-log-dir", here, "--execute", "--wait")
     assert holders(site, 3, "closed") == [other]

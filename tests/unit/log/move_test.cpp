@@ -248,5 +248,63 @@ TEST_CASE_FIXTURE(TwoDisks, "a log without records is made where it was asked fo
   CHECK(log(payments_key, "payments").directory() == "/data");
 }
 
+TEST_CASE_FIXTURE(TwoDisks,
+                  "naming a directory for a log whose disk is away does not displace it") {
+  move_to("/more");
+  finish_move();
+  stop_cleanly();
+  directories.pop_back();
+  start();
+  REQUIRE(log().end_offset() == 0);
+  move_to("/data");
+  stop_cleanly();
+  directories.emplace_back("/more");
+  start();
+  CHECK(values() == written);
+}
+
+TEST_CASE_FIXTURE(TwoDisks, "only a directory that was emptied may leave log.dirs unmissed") {
+  move_to("/more");
+  finish_move();
+  stop_cleanly();
+  bool lost_nothing = false;
+  SUBCASE("the empty one") {
+    directories = {"/more"};
+    lost_nothing = true;
+  }
+  SUBCASE("the other") { directories = {"/data"}; }
+  start();
+  CHECK(intact_since(run) == lost_nothing);
+  CHECK(store->identity().lacks_unknown_logs == !lost_nothing);
+}
+
+TEST_CASE("a failed sync of the destination directory stops the logs, and no original is deleted") {
+  SUBCASE("at the first step") {
+    TwoDisks rig;
+    rig.settle();
+    rig.move_to("/more");
+    rig.disk.fail_syncs(1);
+    rig.settle();
+    CHECK(rig.failures.size() == 1);
+  }
+  SUBCASE("while switching over") {
+    TwoDisks rig;
+    rig.settle();
+    // Once all is copied, the next sync on the loop is that of the directory.
+    rig.loop->after_each_task = [&] {
+      if (!rig.disk.files("/copy/partition.metadata").empty()) rig.disk.fail_syncs(1);
+    };
+    rig.move_to("/more");
+    rig.settle();
+    REQUIRE(rig.failures.size() == 1);
+    rig.disk.heal();
+    rig.kill();
+    rig.start();
+    CHECK(rig.log().directory() == "/more");
+    CHECK(rig.values() == rig.written);
+    CHECK(rig.set_aside_segments().size() == rig.disk.files(".log").size() / 2);
+  }
+}
+
 }  // namespace
 }  // namespace regent
