@@ -12,7 +12,8 @@ regent-whatif - say what losing some brokers or a rack would do
 
 Applies the cluster's election rules as if the brokers failed together now. It lists the partitions
 that would go offline or refuse acks=all writes, with what would prevent that, and the leaderships
-that would move. It changes nothing.
+that would move. Then it measures traffic for a second, and shows what each survivor would carry. It
+changes nothing.
 
 # OPTIONS
 

@@ -37,6 +37,7 @@ Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options)
   check_cleanup(exam);
   check_machines(exam);
   check_placement(exam);
+  check_load(exam);
   check_configs(exam);
   check_config_drift(exam);
   const auto is_ignored = [&](const auto& it) { return options.ignored.codes.contains(it.code); };

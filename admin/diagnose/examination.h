@@ -132,6 +132,7 @@ void check_redundancy(Examination& exam);
 void check_cleanup(Examination& exam);
 void check_machines(Examination& exam);
 void check_placement(Examination& exam);
+void check_load(Examination& exam);
 void check_configs(Examination& exam);
 void check_config_drift(Examination& exam);
 

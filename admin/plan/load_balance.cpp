@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "admin/plan/closed_brokers.h"
 #include "admin/plan/load_search.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/readable.h"
@@ -20,6 +21,8 @@ constexpr double traffic_tolerance = 11.0 / 9;
 constexpr double least_gain = 0.04;
 constexpr double least_relative_gain = 0.05;
 constexpr int most_rounds = 6;
+/// With less than this part of --max-bytes left, another search is not worth its time.
+constexpr double spent_limit = 0.02;
 constexpr int disk_measure = static_cast<int>(LoadMeasure::disk);
 
 /// The bytes that each broker must be sent to get from `before` to `after`.
@@ -112,6 +115,7 @@ Arrangement search_until_stable(const Problem& problem, const LoadModel& model, 
       task.room.push_back(model.brokers[broker].room - incoming[broker]);
     }
     task.most_bytes = most_bytes - sum_of(incoming);
+    if (round > 0 && task.most_bytes < spent_limit * most_bytes) break;
     Arrangement found = search_for_balance(task);
     const double before = model.excess(loads, band);
     const double after = model.excess(model.totals(found), band);
@@ -141,17 +145,24 @@ double fewest_bytes_to_copy(const LoadModel& model, const Arrangement& start) {
   return std::max({lacking, surplus, sum_of(incoming_bytes(model, model.present, start))});
 }
 
+std::vector<Deviation> deviations(const Problem& problem, const LoadModel& model,
+                                  const std::vector<Loads>& loads, int at) {
+  constexpr double precision = 1e4;
+  std::vector<Deviation> all;
+  for (int broker = 0; broker < std::ssize(loads); ++broker) {
+    const double load = loads[broker][at];
+    const double share = model.brokers[broker].share[at];
+    const auto steps = share < 1 / precision ? 0 : std::llround(precision * (load / share - 1));
+    all.push_back({problem.layout.id_of(broker), std::llround(load), std::llround(share),
+                   static_cast<double>(steps) / precision});
+  }
+  return all;
+}
+
 Deviation furthest_broker(const Problem& problem, const LoadModel& model,
                           const std::vector<Loads>& loads, int at) {
-  Deviation furthest{.broker = problem.layout.id_of(0)};
-  for (int broker = 0; broker < std::ssize(loads); ++broker) {
-    const double share = model.brokers[broker].share[at];
-    const double distance = share < 1e-3 ? 0 : std::round(1e4 * (loads[broker][at] / share - 1));
-    if (broker > 0 && std::abs(distance / 1e4) <= std::abs(furthest.distance)) continue;
-    furthest = {problem.layout.id_of(broker), std::llround(loads[broker][at]), std::llround(share),
-                distance / 1e4 + 0.0};
-  }
-  return furthest;
+  return std::ranges::max(deviations(problem, model, loads, at), {},
+                          [](const Deviation& it) { return std::abs(it.distance); });
 }
 
 LoadReport report_on(const Problem& problem, const LoadModel& model, const Arrangement& found) {
@@ -218,7 +229,7 @@ void warn_of_shortfall(const Goal& goal, const Problem& problem, const LoadModel
   if (!cramped.empty()) causes.push_back("the free disk space of " + name_brokers(cramped));
   if (goal.topics) causes.emplace_back("the topics left out");
   if (std::ranges::any_of(model.partitions, &PartitionLoad::pinned)) {
-    causes.emplace_back("partitions that are moving, out of sync or unmeasured");
+    causes.emplace_back("partitions that are moving, out of sync or of unknown size");
   }
   if (causes.empty()) causes.emplace_back("the size of single partitions");
   plan.warnings.push_back(fmt::format("still outside the band: {}. The plan is limited by {}",
@@ -236,6 +247,20 @@ std::string_view measure_in_words(LoadMeasure measure) {
 std::string amount_in_words(LoadMeasure measure, std::int64_t amount) {
   if (is_count(measure)) return std::to_string(amount);
   return is_traffic(measure) ? format_rate(amount) : format_bytes(amount);
+}
+
+Result<PresentLoad> present_load(const Snapshot& snapshot, const Goal& goal) {
+  Plan unused;
+  REGENT_ASSIGN(open, without_closed_brokers(snapshot, goal, unused.warnings));
+  REGENT_ASSIGN(problem, pose_problem(snapshot, open.goal, open.kept, unused));
+  REGENT_ASSIGN(model, model_load(snapshot, open.goal, problem, unused.current, unused.warnings));
+  const std::vector<Loads> loads = model.totals(model.present);
+  PresentLoad present;
+  for (int at = 0; at < measure_count; ++at) {
+    if (!model.known[at]) continue;
+    present[static_cast<LoadMeasure>(at)] = deviations(problem, model, loads, at);
+  }
+  return present;
 }
 
 Result<Arrangement> balance_load(const Snapshot& snapshot, const Goal& goal, const Problem& problem,

@@ -67,32 +67,40 @@ std::vector<Surveyed> survey(const Snapshot& snapshot, const Problem& problem,
   return all;
 }
 
-/// Copies one measured quantity into `all`. Where it is unknown, it takes the mean of the topic, or
-/// else of the cluster. Gives false, and changes nothing, if most of it is unknown.
+/// Copies one measured quantity into `all`, sizes first. Where it is unknown, it takes the mean of
+/// the topic, or else of the cluster: for a rate, the mean for so many bytes. Gives false, and
+/// changes nothing, if it is unknown for most partitions and for most bytes.
 bool fill_in(std::vector<Surveyed>& all, std::optional<std::int64_t> PartitionObservation::* from,
              double Surveyed::* to) {
-  struct Mean {
+  struct Sample {
     double sum = 0;
     double count = 0;
+    double bytes = 0;
   };
-  const auto measured = [&](const Surveyed& each) { return each.observed->*from; };
-  Mean of_cluster;
-  std::map<const Topic*, Mean> of_topics;
+  Sample of_cluster;
+  std::map<const Topic*, Sample> of_topics;
+  double all_bytes = 0;
   for (const Surveyed& each : all) {
-    if (!measured(each)) continue;
-    for (Mean* mean : {&of_cluster, &of_topics[each.topic]}) {
-      mean->sum += static_cast<double>(*measured(each));
-      ++mean->count;
+    all_bytes += each.bytes;
+    const auto measured = each.observed->*from;
+    if (!measured) continue;
+    for (Sample* sample : {&of_cluster, &of_topics[each.topic]}) {
+      sample->sum += static_cast<double>(*measured);
+      sample->bytes += each.bytes;
+      ++sample->count;
     }
   }
-  if (2 * of_cluster.count < static_cast<double>(all.size())) return false;
+  if (2 * of_cluster.count < static_cast<double>(all.size()) && 2 * of_cluster.bytes <= all_bytes) {
+    return false;
+  }
   for (Surveyed& each : all) {
-    if (const auto value = measured(each)) {
-      each.*to = static_cast<double>(*value);
+    if (const auto measured = each.observed->*from) {
+      each.*to = static_cast<double>(*measured);
       continue;
     }
-    const Mean& mean = of_topics.contains(each.topic) ? of_topics[each.topic] : of_cluster;
-    each.*to = mean.sum / mean.count;
+    const Sample& like = of_topics.contains(each.topic) ? of_topics[each.topic] : of_cluster;
+    const bool by_size = &like == &of_cluster && like.bytes > 0;
+    each.*to = std::ceil(like.sum * (by_size ? each.bytes / like.bytes : 1 / like.count));
     each.estimated = true;
   }
   return true;
@@ -125,8 +133,8 @@ Status weigh(std::vector<Surveyed>& all, const Problem& problem, LoadModel& mode
   }
   if (!estimated.empty()) {
     warnings.push_back(fmt::format(
-        "the size or traffic of {} is unknown. Such a partition counts as an average one of its "
-        "topic, or else of the cluster, and moves only if it must",
+        "the size or traffic of {} is unknown, and is estimated from the rest of the topic or "
+        "of the cluster",
         printable(list_partitions(estimated))));
   }
   return {};
@@ -213,8 +221,9 @@ void file_partition(const Surveyed& each, const Snapshot& snapshot, const Proble
   const PartitionState& state = each.state();
   const BrokerList& replicas = eventual_replicas(state);
   if (each.covered >= 0) {
-    model.partitions.push_back(
-        {each.loads, each.bytes, each.estimated || is_unsettled(problem.layout, state)});
+    model.partitions.push_back({each.loads, each.bytes,
+                                !each.observed->size_bytes || is_unsettled(problem.layout, state),
+                                each.estimated});
     model.present.holders.push_back(problem.partitions[each.covered].present);
     model.present.leaders.push_back(problem.layout.number_of(replicas.front()).value_or(-1));
   }

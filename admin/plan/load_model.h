@@ -27,8 +27,10 @@ struct PartitionLoad {
   /// share, so that the other brokers share what is left.
   Loads loads{};
   double bytes = 0;  ///< What one copy takes; an estimate if unknown.
-  /// Its replicas and its leader stay unless they must go: it is moving, out of sync or unmeasured.
+  /// Its replicas and leader stay unless they must go: it is moving, out of sync or of unknown
+  /// size.
   bool pinned = false;
+  bool estimated = false;  ///< Some of `loads` is an estimate, so others should move before it.
 };
 
 struct BrokerAllowance {

@@ -26,21 +26,34 @@ constexpr double election_charge = 0.1;
 constexpr double crowding_charge = 1;
 /// What it is worth copying to bring a broker one unit nearer to the band.
 constexpr double worth_of_balance = 10;
-/// The same, for the margin between the band and the aim.
+/// Makes one broker far outside the band count for more than several just outside it.
+constexpr double weight_of_squares = 5;
+/// The worth of one unit of the margin between the band and the aim.
 constexpr double worth_of_margin = 0.2;
+/// What moving a partition of estimated load costs besides, in copy charges.
+constexpr double estimate_charge = 30;
+/// The bound on a multiplier, which would otherwise grow for ever where the band is out of reach.
 constexpr double highest_price = 10;
+/// The penalty for a distance d is stiffness * d * d / 2.
 constexpr double softest = 0.05;
 constexpr double stiffest = 1000;
+/// The part of the penalty's slope that is added to a multiplier after each sweep.
 constexpr double price_step = 0.7;
 /// The aim, as a part of the band. Rates wobble, so traffic is given a margin.
 constexpr double disk_aim = 0.995;
 constexpr double traffic_aim = 0.92;
 constexpr double reordering_aim = 0.6;
 /// A replica is offered at most this many brokers in one sweep.
-constexpr int most_offers = 24;
+constexpr int most_offers = 8;
+/// A run makes about this many visits to partitions, within the bounds on its sweeps.
 constexpr double visits_per_run = 1.5e6;
-constexpr int fewest_sweeps = 60;
+constexpr int fewest_sweeps = 50;
 constexpr int most_sweeps = 300;
+/// A run within the band ends after a quarter of its sweeps in a row have gained less than this.
+constexpr double least_progress = 0.001;
+/// A few heavy partitions fit only in a few ways, so a small cluster gets further runs.
+constexpr int most_partitions_to_retry = 1000;
+constexpr int retries = 4;
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
@@ -64,6 +77,10 @@ class LoadSearch {
     keep_as_best();
     if (!outside_band(first_leader_measure)) anneal({.copies = false});
     if (best_merit_.outside || spent_ > 0) anneal({});
+    for (int retry = 1; retry <= retries && std::ssize(items_) <= most_partitions_to_retry;
+         ++retry) {
+      if (best_merit_.outside) anneal({.sweeps = most_sweeps + retry});
+    }
     if (best_merit_.outside && task_.most_bytes < never) {
       // A penalty alone takes the steps in the order of their worth, until the bytes run out.
       restore(start);
@@ -166,6 +183,7 @@ class LoadSearch {
       for (int at = 0; at < measure_count; ++at) item.loads[at] = load.loads[at] / units_[at];
       item.bytes = load.bytes;
       item.copy_cost = load.bytes / units_[static_cast<int>(LoadMeasure::disk)] + charge_;
+      if (load.estimated) item.copy_cost += estimate_charge * charge_;
       item.partition = each;
       item.factor = given.factor;
       item.home_leader = task_.origin.leaders[each];
@@ -401,7 +419,8 @@ class LoadSearch {
             : std::clamp(static_cast<int>(visits_per_run / static_cast<double>(items_.size() + 1)),
                          fewest_sweeps, most_sweeps);
     for (Broker& broker : brokers_) broker.multiplier = {};
-    for (int made = 0; made < sweeps; ++made) {
+    double milestone = never;
+    for (int made = 0, idle = 0; made < sweeps && idle < std::max(10, sweeps / 4); ++made) {
       stiffness_ = softest * std::pow(stiffest / softest, made / (sweeps - 1.0));
       for (std::size_t each = 0; each < brokers_.size(); ++each) {
         Broker& broker = brokers_[each];
@@ -420,6 +439,12 @@ class LoadSearch {
       }
       sweep();
       if (spent_ <= task_.most_bytes && merit() < best_merit_) keep_as_best();
+      if (best_merit_.outside || best_merit_.cost < (1 - least_progress) * milestone) {
+        milestone = best_merit_.outside ? never : best_merit_.cost;
+        idle = 0;
+      } else {
+        ++idle;
+      }
     }
     restore(best_);
   }
@@ -459,7 +484,7 @@ class LoadSearch {
   bool outside_band(int measures) const { return distance(band_, 0, measures) > 0; }
 
   Merit merit() const {
-    const double outside = distance(band_, 5);
+    const double outside = distance(band_, weight_of_squares);
     return {outside > 0, cost_ + worth_of_balance * outside + worth_of_margin * distance(aim_, 0)};
   }
   void keep_as_best() {

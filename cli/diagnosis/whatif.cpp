@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "admin/diagnose/impact_report.h"
+#include "admin/diagnose/survivor_load.h"
 #include "admin/diagnose/unclean_settings.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
@@ -75,6 +76,18 @@ void note_side_effects(Context& context, const Snapshot& snapshot, const ImpactR
   }
 }
 
+/// The verdict never waits for rates, nor fails for want of them.
+std::vector<SurvivorLoad> measure_survivors(Context& context, const Snapshot& snapshot,
+                                            const ImpactReport& report) {
+  // Each silent broker would cost the measurement seconds.
+  if (!context.offline() && !snapshot.stale && snapshot.unreachable.empty()) {
+    const auto measured = context.snapshot({.rates_over = default_rate_window, .watch = {1s, 1s}});
+    if (measured) return survivor_loads(snapshot.metadata, *measured, report);
+    context.note("The survivors' traffic is unknown: {}", measured.error().message);
+  }
+  return survivor_loads(snapshot.metadata, snapshot, report);
+}
+
 Result<ExitCode> run_whatif(Context& context) {
   REGENT_TRY(context.args().exactly_one_of({whatif_flags::lose_brokers, whatif_flags::lose_rack}));
   REGENT_ASSIGN(snapshot, context.snapshot({.probe_brokers = true}));
@@ -87,8 +100,14 @@ Result<ExitCode> run_whatif(Context& context) {
   if (const Status known = require_known(snapshot, Withheld::topic_configs); !known) {
     return context.report(known.error(), as_json(report));
   }
-  if (context.json()) context.print_json(as_json(report));
   note_side_effects(context, snapshot, report);
+  const std::vector<SurvivorLoad> loads = measure_survivors(context, snapshot, report);
+  context.write(describe_survivor_loads(loads));
+  if (context.json()) {
+    Json document = as_json(report);
+    document["loads"] = as_json(loads);
+    context.print_json(document);
+  }
   return report.safe ? ExitCode::ok : ExitCode::problem;
 }
 
@@ -101,7 +120,7 @@ Command whatif_command() {
           .description =
               "Applies the controller's election rules to the cluster as it is now, and changes\n"
               "nothing. Exits 4 if a partition would go offline or refuse acks=all writes, or if\n"
-              "that cannot be told.",
+              "that cannot be told. Then it shows the traffic that each survivor would carry.",
           .common = {.cluster = true, .snapshot = true},
           .flags = {lose_brokers, lose_rack},
           .examples = {"regent whatif --lose-brokers 1,2",
