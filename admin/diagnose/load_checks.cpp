@@ -89,9 +89,9 @@ void describe_overloads(const std::vector<Overload>& overloads, const LoadReport
                     is_capped ? ", counting a partition that fits on no broker as one share" : ""));
   }
   if (overloads.size() > most_overloads_listed) {
-    finding.evidence.push_back(
-        fmt::format("In all, {} {} over {:.0f}% above a share.", name_brokers(finding.brokers),
-                    agreeing(finding.brokers, "is", "are"), 100 * overload_distance));
+    finding.evidence.push_back(fmt::format("In all, {} are over {:.0f}% above a share.",
+                                           counted(std::ssize(finding.brokers), "broker"),
+                                           100 * overload_distance));
   }
 }
 
@@ -160,13 +160,18 @@ void check_load(Examination& exam) {
   if (remedy->summary.partitions_changed == 0 || (overloads.empty() && empty.empty())) return;
 
   Finding finding{.code = FindingCode::load_skewed};
-  describe_overloads(overloads, *remedy->load, finding);
   BrokerList unused;
+  std::int64_t unused_share = 0;
   for (const Deviation& each : empty) {
     unused.push_back(each.broker);
-    finding.evidence.push_back(fmt::format("Broker {} is empty; its share would be {}.",
-                                           each.broker, counted(each.share, "replica")));
+    unused_share += each.share;
   }
+  if (!unused.empty()) {
+    finding.evidence.push_back(
+        fmt::format("The other brokers carry the {} that would be the share of {}.",
+                    counted(unused_share, "replica"), name_brokers(unused)));
+  }
+  describe_overloads(overloads, *remedy->load, finding);
   finding.summary =
       unused.empty()
           ? fmt::format("Load is skewed: broker {} is {:.0f}% above its share of {}",

@@ -16,10 +16,11 @@ namespace {
 /// Sizes and rates wobble, so a cluster is left alone until it is this many bands from its shares.
 constexpr double disk_tolerance = 10.0 / 9;
 constexpr double traffic_tolerance = 11.0 / 9;
-/// Changes that do not reach the band must remove this much of the excess: in mean shares, and as
-/// a part of all that there is.
-constexpr double least_gain = 0.04;
-constexpr double least_relative_gain = 0.05;
+/// Changes that do not reach the band must remove this part of the excess, but between these two
+/// amounts of it, in mean shares. Any less could be the wobble of the rates.
+constexpr double relative_gain = 0.2;
+constexpr double small_gain = 0.04;
+constexpr double large_gain = 0.3;
 constexpr int most_rounds = 6;
 /// With less than this part of --max-bytes left, another search is not worth its time.
 constexpr double spent_limit = 0.02;
@@ -119,7 +120,11 @@ Arrangement search_until_stable(const Problem& problem, const LoadModel& model, 
     Arrangement found = search_for_balance(task);
     const double before = model.excess(loads, band);
     const double after = model.excess(model.totals(found), band);
-    const bool gains = before - after >= std::max(least_gain, least_relative_gain * before);
+    // A small limit is for balancing a little at a time, so any gain within it counts.
+    const bool is_limited = 2 * sum_of(incoming_bytes(model, start, found)) > most_bytes;
+    const bool gains =
+        before - after >
+        (is_limited ? 0 : std::clamp(relative_gain * before, small_gain, large_gain));
     if (!forced && after > 0 && !gains) break;
     start = std::move(found);
     forced = false;

@@ -220,7 +220,8 @@ TEST_CASE("a limit on bytes is kept, and more of it buys more balance") {
   Goal goal = by_load(snapshot);
   const std::int64_t needed = *planned(snapshot, goal).summary.bytes;
   double furthest = 2;
-  for (const std::int64_t limit : {std::int64_t{0}, needed / 4, needed / 2, 2 * needed}) {
+  for (const std::int64_t limit :
+       {std::int64_t{0}, needed / 30, needed / 4, needed / 2, 2 * needed}) {
     goal.max_bytes = limit;
     const Plan made = planned(snapshot, goal);
     CHECK(*made.summary.bytes <= limit);
