@@ -103,7 +103,7 @@ bool has_same_holders(const Arrangement& left, const Arrangement& right) {
 /// Searches again from each result until that gains too little, as a second run would do. So a
 /// second run plans nothing, even where the band is out of reach.
 Arrangement search_until_stable(const Problem& problem, const LoadModel& model, Arrangement start,
-                                double most_bytes) {
+                                double most_bytes, double lower_bound) {
   const std::vector<LoadLimits> band = model.limits();
   const std::vector<LoadLimits> tolerated = model.limits(disk_tolerance, traffic_tolerance);
   bool forced = !has_same_holders(start, model.present);
@@ -116,6 +116,7 @@ Arrangement search_until_stable(const Problem& problem, const LoadModel& model, 
       task.room.push_back(model.brokers[broker].room - incoming[broker]);
     }
     task.most_bytes = most_bytes - sum_of(incoming);
+    task.can_afford_band = lower_bound <= most_bytes;
     if (round > 0 && task.most_bytes < spent_limit * most_bytes) break;
     Arrangement found = search_for_balance(task);
     const double before = model.excess(loads, band);
@@ -282,7 +283,8 @@ Result<Arrangement> balance_load(const Snapshot& snapshot, const Goal& goal, con
                 format_bytes(std::llround(forced)), format_bytes(*goal.max_bytes));
   }
   const double lower_bound = fewest_bytes_to_copy(model, start);
-  Arrangement found = search_until_stable(problem, model, std::move(start), most_bytes);
+  Arrangement found =
+      search_until_stable(problem, model, std::move(start), most_bytes, lower_bound);
   plan.load = report_on(problem, model, found);
   plan.load->lower_bound_bytes = static_cast<std::int64_t>(lower_bound);
   warn_of_hot_partitions(*plan.load, plan.warnings);

@@ -76,11 +76,7 @@ class LoadSearch {
     aim_at(traffic_aim);
     keep_as_best();
     if (!outside_band(first_leader_measure)) anneal({.copies = false});
-    if (best_merit_.outside || spent_ > 0) anneal({});
-    for (int retry = 1; retry <= retries && std::ssize(items_) <= most_partitions_to_retry;
-         ++retry) {
-      if (best_merit_.outside) anneal({.sweeps = most_sweeps + retry});
-    }
+    if (task_.can_afford_band) anneal_with_copies();
     if (best_merit_.outside && task_.most_bytes < never) {
       // A penalty alone takes the steps in the order of their worth, until the bytes run out.
       restore(start);
@@ -447,6 +443,14 @@ class LoadSearch {
       }
     }
     restore(best_);
+  }
+
+  void anneal_with_copies() {
+    if (best_merit_.outside || spent_ > 0) anneal({});
+    for (int retry = 1; retry <= retries && std::ssize(items_) <= most_partitions_to_retry;
+         ++retry) {
+      if (best_merit_.outside) anneal({.sweeps = most_sweeps + retry});
+    }
   }
 
   /// Takes every step that costs less and brings no broker further from the aim.
