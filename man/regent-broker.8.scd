@@ -42,8 +42,8 @@ startup.
 # ENVIRONMENT
 
 *KAFKA_OPTS*
-	*-Djava.security.auth.login.config* names a JAAS file, whose KafkaServer section is used if
-	_FILE_ has no *sasl.jaas.config*.
+	*-Djava.security.auth.login.config* names a JAAS file, whose KafkaServer section serves each
+	mechanism for which _FILE_ has no *sasl.jaas.config*.
 
 # SYSTEMD
 

@@ -160,7 +160,7 @@ Result<ClientConfig> parse_client_file(std::string_view text, const std::string&
         error.code, "$KAFKA_OPTS sets javax.net.ssl.trustStore, but {}",
         conceal(error.message, "ssl.truststore.password", "javax.net.ssl.trustStorePassword"));
   }
-  return fail(error.code, "{}: {}", file_name, error.message);
+  return fail(error.code, "{}: {}", file_name, providers.with_placeholders(error.message));
 }
 
 Result<ClientConfig> read_client_file(const std::string& path) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "cluster/base/text.h"
 #include "cluster/broker/broker.h"
 #include "cluster/broker/peer_messages.h"
 #include "cluster/log/directory/log_directory.h"
@@ -14,6 +15,7 @@
 #include "cluster/net/sasl_network.h"
 #include "cluster/quorum/quorum_store.h"
 #include "cluster/security/accounts.h"
+#include "cluster/security/key_store.h"
 #include "cluster/security/tls.h"
 #include "cluster/store/open_store.h"
 
@@ -30,7 +32,13 @@ std::vector<int> stop_signals() {
 
 Result<std::optional<TlsContext>> load_tls(const BrokerConfig& config) {
   if (!config.security.admin_uses_tls()) return {std::nullopt};
-  REGENT_ASSIGN(tls, TlsContext::load(config.security.own.tls));
+  const TlsConfig& stores = config.security.own.tls;
+  REGENT_ASSIGN(identities, read_keystore(stores.own, stores.key_password));
+  if (identities.empty()) {
+    return fail(ErrorCode::invalid_config, "the keystore {} holds no private key",
+                printable(stores.own.path));
+  }
+  REGENT_ASSIGN(tls, TlsContext::load(stores));
   if (const std::optional<std::string> defect = tls.own_defect(config.advertised.host)) {
     log_warning("This broker's certificate {}, so clients and other brokers will refuse it",
                 *defect);

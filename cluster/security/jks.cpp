@@ -73,7 +73,7 @@ Bytes encrypted_data_in(ByteView der) {
 
 }  // namespace
 
-Result<std::vector<JksEntry>> parse_jks(ByteView store) {
+Result<JksStore> parse_jks(ByteView store) {
   const Error damaged{ErrorCode::invalid_config, "is a JKS store that is damaged or cut short"};
   JksReader reader(store);
   if (reader.take(jks_magic.size()) != jks_magic) return damaged;
@@ -93,8 +93,9 @@ Result<std::vector<JksEntry>> parse_jks(ByteView store) {
       if (entry.certificates.back().empty()) return damaged;
     }
   }
-  if (reader.is_cut_short() || reader.left() != sha_1_bytes) return damaged;
-  return entries;
+  reader.take(sha_1_bytes);
+  if (reader.is_cut_short()) return damaged;
+  return JksStore{std::move(entries), store.substr(0, store.size() - reader.left())};
 }
 
 bool jks_digest_matches(ByteView store, std::string_view password) {

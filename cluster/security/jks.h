@@ -19,9 +19,14 @@ struct JksEntry {
   std::vector<ByteView> certificates;     ///< DER. A key's own comes first.
 };
 
+struct JksStore {
+  std::vector<JksEntry> entries;
+  ByteView bytes;  ///< To the end of its digest. Java ignores what follows, such as a newline.
+};
+
 /// Reads the entries, without checking the store's digest. An error's message is worded to follow
 /// the store's name.
-Result<std::vector<JksEntry>> parse_jks(ByteView store);
+Result<JksStore> parse_jks(ByteView store);
 /// Whether the digest at the store's end is that of its contents and this password.
 bool jks_digest_matches(ByteView store, std::string_view password);
 /// The key as PKCS#8. None if the password is wrong, or the key is damaged.

@@ -88,7 +88,10 @@ Result<KeyStoreContents> read_pem(ByteView text, const StoreAccess& access) {
   if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
     return store_problem("has a damaged certificate: " + take_openssl_error());
   }
-  if (!access.wants_keys() || text.find("PRIVATE KEY-----") == ByteView::npos) return contents;
+  if (!access.wants_keys()) return contents;
+  if (text.find("PRIVATE KEY-----") == ByteView::npos) {
+    return store_problem("holds no private key; put the key and its certificates in one store");
+  }
   if (EVP_PKEY* key =
           PEM_read_bio_PrivateKey(reader_of(text).get(), nullptr, nullptr, password.data())) {
     contents.keys.emplace_back(key, EVP_PKEY_free);
@@ -112,14 +115,14 @@ void add_private_key(const PKCS8_PRIV_KEY_INFO* info, KeyStoreContents& contents
 using Pkcs8Key = std::unique_ptr<PKCS8_PRIV_KEY_INFO, decltype(&PKCS8_PRIV_KEY_INFO_free)>;
 
 Result<KeyStoreContents> read_jks(ByteView bytes, const StoreAccess& access) {
-  REGENT_ASSIGN(entries, parse_jks(bytes));
+  REGENT_ASSIGN(store, parse_jks(bytes));
   // As in Java, a store that is given no password is read unchecked.
-  if (!access.password.empty() && !jks_digest_matches(bytes, access.password)) {
+  if (!access.password.empty() && !jks_digest_matches(store.bytes, access.password)) {
     return store_problem(
         fmt::format("does not open with ssl.{}.password, or has been altered", access.kind));
   }
   KeyStoreContents contents;
-  for (JksEntry& entry : entries) {
+  for (JksEntry& entry : store.entries) {
     // Java trusts a key's own certificate but not its issuers, and shows only a key's own chain.
     if (!access.wants_keys() && entry.certificates.size() > 1) entry.certificates.resize(1);
     if (access.wants_keys() && !entry.protected_key) continue;
@@ -253,12 +256,11 @@ Result<std::vector<TlsIdentity>> read_keystore(const KeyStore& store,
     identities.push_back({key, chain_from(*own, contents.certificates)});
   }
   ERR_clear_error();
-  if (!identities.empty()) return identities;
+  if (!identities.empty() || (contents.keys.empty() && !contents.has_locked_key)) return identities;
   return blame_store(store, access.kind,
-                     !contents.keys.empty() ? "holds no certificate that belongs to its key"
-                     : contents.has_locked_key
+                     contents.keys.empty()
                          ? "has an encrypted key, and ssl.key.password does not open it"
-                         : "holds no private key; put the key and its certificates in one store");
+                         : "holds no certificate that belongs to its key");
 }
 
 Result<Certificates> read_truststore(const KeyStore& store) {

@@ -19,7 +19,7 @@ struct TlsIdentity {
 
 // Both read PEM, PKCS#12 or JKS, whatever the file is called. Errors are invalid_config.
 
-/// Every key that the passwords open, and at least one.
+/// Every key that the passwords open. As in Java, a JKS or PKCS#12 store may have no key at all.
 Result<std::vector<TlsIdentity>> read_keystore(const KeyStore& store,
                                                const std::string& key_password);
 Result<Certificates> read_truststore(const KeyStore& store);

@@ -11,9 +11,11 @@
 namespace regent {
 namespace {
 
+/// A certificate that is trusted directly counts as its own authority.
 bool is_issued_by(const TlsIdentity& identity, const X509_NAME* authority) {
   return std::ranges::any_of(identity.chain, [&](const auto& certificate) {
-    return X509_NAME_cmp(X509_get_issuer_name(certificate.get()), authority) == 0;
+    return X509_NAME_cmp(X509_get_issuer_name(certificate.get()), authority) == 0 ||
+           X509_NAME_cmp(X509_get_subject_name(certificate.get()), authority) == 0;
   });
 }
 
@@ -31,14 +33,14 @@ void sort_by_preference(std::vector<TlsIdentity>& identities, const Certificates
 }
 
 /// Called during a handshake. As Java does, a client shows the first key from an authority that the
-/// server names.
+/// server names, or none if it has no such key. If the server names none, the default stays.
 int choose_identity(SSL* session, void* identities) {
   if (SSL_is_server(session) == 1) return 1;
   const STACK_OF(X509_NAME)* authorities = SSL_get0_peer_CA_list(session);
+  if (sk_X509_NAME_num(authorities) > 0) SSL_certs_clear(session);
   for (const TlsIdentity& identity : *static_cast<const std::vector<TlsIdentity>*>(identities)) {
     for (int at = 0; at < sk_X509_NAME_num(authorities); ++at) {
       if (!is_issued_by(identity, sk_X509_NAME_value(authorities, at))) continue;
-      SSL_certs_clear(session);
       bool adopted = SSL_use_certificate(session, identity.chain.front().get()) == 1 &&
                      SSL_use_PrivateKey(session, identity.key.get()) == 1;
       for (const auto& issuer : std::span(identity.chain).subspan(1)) {
@@ -117,9 +119,10 @@ Result<TlsContext> TlsContext::load(const TlsConfig& config) {
   adopt_trust(context, trusted);
   if (!config.own.is_set()) return loaded;
   REGENT_ASSIGN(identities, read_keystore(config.own, config.key_password));
+  if (identities.empty()) return loaded;
   sort_by_preference(identities, trusted);
   REGENT_TRY(adopt_identity(context, identities.front()));
-  if (identities.size() > 1) offer_identities(context, std::move(identities));
+  offer_identities(context, std::move(identities));
   return loaded;
 }
 

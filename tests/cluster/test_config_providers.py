@@ -95,6 +95,39 @@ def test_a_brokers_users_in_the_jaas_file_of_kafka_opts(make_broker, tmp_path):
     assert PASSWORDS["admin"] not in broker.log()
 
 
+def test_the_jaas_file_serves_a_mechanism_that_has_no_key(make_broker, tmp_path):
+    (file := tmp_path / "jaas.conf").write_text(
+        f"KafkaServer {{ {jaas('broker', others=['admin'])} }};"
+    )
+    settings = {
+        "sasl.enabled.mechanisms": "SCRAM-SHA-512,PLAIN",
+        "listener.name.sasl_plaintext.scram-sha-512.sasl.jaas.config": jaas("broker"),
+        "super.users": "User:admin",
+    }
+    broker = use_protocol(make_broker(settings), "SASL_PLAINTEXT")
+    broker.start(env={"KAFKA_OPTS": f"-Djava.security.auth.login.config={file}"})
+    admin = write_properties(tmp_path / "admin", login("admin", protocol="SASL_PLAINTEXT"))
+    Client(broker.address, {"REGENT_COMMAND_CONFIG": admin}).create_topic("t")
+
+
+def test_a_key_in_place_of_its_path_is_not_printed(tmp_path, ports):
+    address = f"127.0.0.1:{ports.take(2)}"
+    authority = Authority(tmp_path / "pki")
+    pem = authority.issue("b")
+    settings = PROVIDERS | {"ssl.keystore.location": f"${{dir:{pem.parent}:{pem.name}}}"}
+    settings |= {"security.protocol": "SSL", "listeners": f"SSL://{address}"}
+    file = write_properties(tmp_path / "both", settings | {"log.dirs": tmp_path / "data"})
+    tool = ["snapshot", "--bootstrap-server", address, "--command-config", file]
+    for done in (regent(*tool, code=2), run(BIN / "regent-broker", file, code=1)):
+        assert "must be a file's path" in done.stderr and "PRIVATE" not in done.stderr
+
+
+def test_a_broker_needs_a_key_in_its_keystore(make_broker, tmp_path):
+    store = add_trust(tmp_path / "t.jks", Authority(tmp_path / "pki").certificate, "s3cret")
+    broker = use_protocol(make_broker({"ssl.keystore.location": store}), "SSL")
+    assert "holds no private key" in run(BIN / "regent-broker", broker.properties, code=1).stderr
+
+
 def test_a_local_cluster_reads_providers_from_its_brokers_folders(make_cluster, tmp_path):
     (tmp_path / "partitions").write_text("7\n")
     cluster = make_cluster(

@@ -23,10 +23,10 @@ bool run_jks(ByteView input) {
       repairs ? with_jks_digest(input.substr(0, input.size() - jks_digest_bytes)) : Bytes(input);
   const bool is_intact = jks_digest_matches(store, jks_password);
   REGENT_CHECK((is_intact || !repairs) && !jks_digest_matches(store, "other"));
-  const auto entries = parse_jks(store);
-  if (!succeeded(entries)) return false;
+  const auto parsed = parse_jks(store);
+  if (!succeeded(parsed)) return false;
   std::size_t held = 0;
-  for (const JksEntry& entry : *entries) {
+  for (const JksEntry& entry : parsed->entries) {
     for (const ByteView certificate : entry.certificates) held += certificate.size();
     REGENT_CHECK(entry.protected_key || entry.certificates.size() == 1);
     if (!entry.protected_key) continue;
@@ -35,7 +35,7 @@ bool run_jks(ByteView input) {
                  jks_key);
     REGENT_CHECK(!recover_jks_key(*entry.protected_key, "other"));
   }
-  REGENT_CHECK(held < store.size());
+  REGENT_CHECK(held < parsed->bytes.size() && store.starts_with(parsed->bytes));
   return is_intact;
 }
 

@@ -72,11 +72,21 @@ Status read_sasl(FileSettings& settings, std::string_view listener, BrokerSecuri
     REGENT_ASSIGN(entry, keys.jaas(key));
     if (entry) entries.push_back(std::move(*entry));
   }
-  if (entries.empty()) {
-    const std::string own_section = lower_case(listener) + ".KafkaServer";
-    REGENT_ASSIGN(modules, read_jaas_file(keys.environment, {own_section, "KafkaServer"}));
-    if (!modules.empty()) entries.push_back(module_for(modules, sasl_name(*own)));
-    entries.insert(entries.end(), modules.begin(), modules.end());
+  // As in Kafka, the JAAS file serves each mechanism that has no key.
+  const auto lacks_key = [&](Mechanism mechanism) {
+    return !keys.find(jaas_key(mechanism)) && !keys.find("sasl.jaas.config");
+  };
+  if (std::ranges::any_of(mechanisms, lacks_key)) {
+    const auto modules =
+        read_jaas_file(keys.environment, {lower_case(listener) + ".KafkaServer", "KafkaServer"});
+    if (!modules && entries.empty()) return modules.error();
+    if (!modules) settings.note_no_effect(fmt::format("$KAFKA_OPTS ({})", modules.error().message));
+    if (modules && !modules->empty()) {
+      const JaasEntry& for_own = module_for(*modules, sasl_name(*own));
+      if (lacks_key(*own) && for_own.options.contains("username"))
+        entries.insert(entries.begin(), for_own);
+      entries.insert(entries.end(), modules->begin(), modules->end());
+    }
   }
   if (entries.empty()) {
     return keys.blame(jaas_keys.front(),

@@ -1,5 +1,7 @@
 #include "cluster/config/files/jaas.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -60,6 +62,28 @@ class JaasScanner {
     }
   }
 
+  /// Decodes the escape whose first character is at `at`, as Java's StreamTokenizer does, and
+  /// leaves `at` on its last.
+  std::string escaped(std::size_t& at) const {
+    constexpr std::string_view letters = "abfnrtv";
+    constexpr std::string_view controls = "\a\b\f\n\r\t\v";
+    const auto is_octal = [this](std::size_t place) {
+      return place < rest_.size() && rest_[place] >= '0' && rest_[place] <= '7';
+    };
+    std::string text;
+    if (!is_octal(at)) {
+      const std::size_t control = letters.find(rest_[at]);
+      text += control == std::string_view::npos ? rest_[at] : controls[control];
+      return text;
+    }
+    auto code = static_cast<char32_t>(rest_[at] - '0');
+    for (int more = code <= 3 ? 2 : 1; more > 0 && is_octal(at + 1); --more) {
+      code = code * 8 + static_cast<char32_t>(rest_[++at] - '0');
+    }
+    utf8::append(code, text);
+    return text;
+  }
+
   std::optional<std::string> quoted(char quote) {
     std::string text;
     for (std::size_t at = 0; at < rest_.size(); ++at) {
@@ -67,8 +91,8 @@ class JaasScanner {
         rest_.remove_prefix(at + 1);
         return text;
       }
-      if (rest_[at] == '\\' && at + 1 < rest_.size()) ++at;
-      text += rest_[at];
+      text +=
+          rest_[at] == '\\' && at + 1 < rest_.size() ? escaped(++at) : std::string(1, rest_[at]);
     }
     return std::nullopt;
   }

@@ -107,6 +107,12 @@ Result<TlsConfig> read_tls_keys(SecurityKeys& keys) {
                             text("ssl.truststore.password")}};
   for (const auto& [store, key] : {std::pair(&tls.own, "ssl.keystore.location"),
                                    std::pair(&tls.trusted, "ssl.truststore.location")}) {
+    // An error about the file would quote this, and so print a private key.
+    if (store->path.find("-----BEGIN") != std::string::npos) {
+      return keys.blame(key,
+                        "must be a file's path; PEM text goes in ssl.keystore.key, "
+                        "ssl.keystore.certificate.chain or ssl.truststore.certificates");
+    }
     if (store->path.empty() || store->text.empty()) continue;
     return keys.blame(key, "names a file, and the same store is also given as text; keep one");
   }

@@ -78,6 +78,7 @@ class Site(ApacheKafka):
         settings = self.authority.stores(self.authority.issue(f"b{broker}")) | {
             PROTOCOL_MAP: ",".join([FRUGAL[PROTOCOL_MAP], *mapped]),
             "ssl.client.auth": "required",
+            "listener.name.sasl_ssl.ssl.client.auth": "requested",
             "sasl.enabled.mechanisms": "OAUTHBEARER",
             "sasl.oauthbearer.jwks.endpoint.url": self._key_set,
             "sasl.oauthbearer.expected.audience": "kafka",
@@ -171,6 +172,8 @@ def test_a_jks_truststore(site, both, tmp_path):
     damaged = checked | {"ssl.truststore.location": (copy := tmp_path / "damaged.jks")}
     copy.write_bytes(whole.replace(b"pki", b"pkj"))
     assert "has been altered" in both.refuse("SASL_SSL", damaged)
+    copy.write_bytes(whole + b"\n")
+    both.log_in("SASL_SSL", damaged)
     copy.write_bytes(whole[:-30])
     assert "damaged or cut short" in both.refuse("SASL_SSL", damaged)
 
@@ -193,6 +196,22 @@ def test_a_keystore_of_several_keys_shows_the_one_that_the_broker_trusts(
         assert "ssl.key.password does not open it" in both.refuse("SSL", settings)
     wrong = settings | {"ssl.keystore.password": "wrong-s3cret"}
     assert "does not open with ssl.keystore.password" in both.refuse("SSL", wrong)
+
+
+def test_a_keystore_with_no_key_for_this_cluster_shows_none(site, both, tmp_path):
+    strangers = add_key(tmp_path / "a.jks", site.stranger.issue("a"), "trust-s3cret")
+    for store in (site.truststore, strangers):
+        keys = site.trust | {
+            "ssl.keystore.location": store,
+            "ssl.keystore.password": "trust-s3cret",
+        }
+        both.log_in("SASL_SSL", login("admin") | keys)
+        both.refuse("SSL", keys | {"security.protocol": "SSL"}, code=(4, 5))
+
+
+def test_escapes_in_a_jaas_option(site, both):
+    # Doubled for the properties file. "\141" is "a", and "\63" is "3".
+    both.log_in("SASL_SSL", login("admin", password=r"\\141\\dmin-s\\63cret") | site.trust)
 
 
 def test_config_providers(site, both, tmp_path):
