@@ -73,7 +73,7 @@ class TopicReading {
  private:
   bool is_held_by_transaction(const GroupProgress& progress) const {
     const auto holds = [&](const OpenTransaction& open) {
-      return open.name() == progress.name() && open.start_offset <= progress.committed + 1;
+      return open.name() == progress.name() && open.stops_reader_at(progress.committed);
     };
     const auto& signals = exam_.snapshot.signals;
     return signals && std::ranges::any_of(signals->transactions, holds);
@@ -83,7 +83,8 @@ class TopicReading {
     if (!progress.assigned || group_.state.value_or("Stable") != "Stable") return false;
     if (progress.advancing != false || !(progress.lag_ms >= stall_age)) return false;
     const bool is_written_to =
-        log.last_write && exam_.within(std::max(stall_age, *progress.lag_ms / 2), *log.last_write);
+        log.last_write ? exam_.within(std::max(stall_age, *progress.lag_ms / 2), *log.last_write)
+                       : log.records_in_per_second > 0.0;
     return is_written_to && !is_held_by_transaction(progress);
   }
 
@@ -285,7 +286,8 @@ class TopicReading {
     const GroupProgress& worst = **std::ranges::max_element(stalled_, {}, &GroupProgress::lag_ms);
     Finding finding{.code = FindingCode::consumer_stalled,
                     .summary = fmt::format(
-                        "Group {} has stopped reading {}", group_.name,
+                        "Group {} {} stopped reading {}", group_.name,
+                        group_.briefly_watched ? "seems to have" : "has",
                         stalled_.size() == topic_.partitions.size() ? topic_.name
                         : stalled_.size() == 1
                             ? to_string(worst.name())
@@ -301,6 +303,12 @@ class TopicReading {
         cleanups_.are_known() && limit > worst.lag_ms) {
       finding.evidence.push_back(fmt::format("Retention will start to take them in about {}.",
                                              roughly(*limit - *worst.lag_ms)));
+    }
+    if (group_.briefly_watched) {
+      finding.severity = Severity::note;
+      finding.evidence.emplace_back(
+          "It may only commit seldom: run this again to compare. With Read on __consumer_offsets, "
+          "doctor can mostly tell.");
     }
     const std::int64_t count = std::ssize(stalled_);
     finding.options = {

@@ -18,6 +18,7 @@ namespace {
 constexpr Duration filling_soon = 24h;
 /// Up to this it is a note. A rate of a few minutes says little about a later time.
 constexpr Duration filling_horizon = 72h;
+constexpr std::size_t most_topics_named = 3;
 constexpr std::size_t most_topics_limited = 5;
 
 /// One replica that is being written to. Sizes are in bytes, and times in seconds.
@@ -156,8 +157,9 @@ Finding filling_finding(const Examination& exam, const std::vector<FillingDisk>&
         fmt::format("{} on broker {} has {} free of {}, which lasts about {}.", disk.usage->path,
                     disk.broker, format_bytes(disk.usage->free_bytes),
                     format_bytes(disk.usage->total_bytes), roughly(disk.left)));
-    for (std::size_t at = 0; &disk == &first && at < std::min<std::size_t>(topics.size(), 3);
-         ++at) {
+    if (&disk != &first) continue;
+    for (std::size_t at = 0; at < std::min(topics.size(), most_topics_named); ++at) {
+      if (topics[at].growth < topics.front().growth / 20) break;
       finding.evidence.push_back(describe_growth(topics[at]));
     }
   }
@@ -224,6 +226,17 @@ LogsByDirectory growing_logs(const Examination& exam, TopicCleanups& cleanups) {
   return logs;
 }
 
+/// Leaves out the partitions that the check would pass over anyway.
+std::int64_t count_unknown_rates(const Examination& exam, TopicCleanups& cleanups) {
+  return std::ranges::count_if(exam.snapshot.observed, [&](const auto& entry) {
+    const PartitionState* state = exam.metadata.partition(entry.first);
+    if (entry.second.bytes_in_per_second || state == nullptr || !state->leader) return false;
+    const TopicCleanup& cleanup =
+        cleanups.on(*exam.metadata.topic(entry.first.topic), *state->leader);
+    return !cleanup.compacted && !cleanup.tiered;
+  });
+}
+
 /// Why the check cannot be made; empty if it can.
 std::string why_growth_is_unknown(const Examination& exam, const TopicCleanups& cleanups) {
   if (exam.only_topic()) return "it takes every topic";
@@ -249,6 +262,9 @@ void check_disk_growth(Examination& exam) {
   TopicCleanups cleanups(exam.snapshot);
   if (std::string reason = why_growth_is_unknown(exam, cleanups); !reason.empty()) {
     return exam.skip(code, std::move(reason));
+  }
+  if (const std::int64_t unknown = count_unknown_rates(exam, cleanups); unknown > 0) {
+    exam.skip(code, fmt::format("the rate of {} is unknown", counted(unknown, "partition")));
   }
   LogsByDirectory logs = growing_logs(exam, cleanups);
   std::vector<FillingDisk> disks;

@@ -43,6 +43,19 @@ std::optional<WriteRate> stamped_rate(const LogReadings& log, Duration ahead, Du
   return WriteRate{static_cast<double>(written) / in_seconds(span), span};
 }
 
+/// Without the newest timestamp, only the samples can show that the others are wrong. None if they
+/// do, by more than the chance of a few records.
+std::optional<WriteRate> unchecked_stamped_rate(const LogReadings& log, Duration window) {
+  const std::optional<WriteRate> stamped = stamped_rate(log, {}, window);
+  if (!stamped) return std::nullopt;
+  const auto& found = log.window_start->found;
+  if (found && found->stamp > log.samples.back().time + clock_tolerance({})) return std::nullopt;
+  if (!log.grew()) return stamped;
+  const double expected = stamped->records_per_second * in_seconds(watched_span(log));
+  const auto seen = static_cast<double>(log.samples.back().end - log.samples.front().end);
+  return std::abs(seen - expected) <= 0.15 * expected + 3 ? stamped : std::nullopt;
+}
+
 /// What was appended between samples. The count of offsets is known only within bounds.
 struct Growth {
   double bytes = 0;
@@ -109,11 +122,10 @@ std::optional<Duration> producer_clock_offset(const LogReadings& log, Duration w
   const Duration tolerance = clock_tolerance(covered);
   const bool is_ahead = after.stamp > after.read_at + tolerance;
   if (!log.grew()) return is_ahead ? std::nullopt : std::optional(Duration());
-  if (log.newest.size() < 2) return std::nullopt;
   // It was written to just now, so its newest timestamp should say so.
   const Duration elapsed = after.read_at - before.read_at;
   const Duration advance = after.stamp - before.stamp;
-  const bool keeps_pace = std::chrono::abs(advance - elapsed) <= elapsed / 10;
+  const bool keeps_pace = elapsed > 0ms && std::chrono::abs(advance - elapsed) <= elapsed / 10;
   const WallTime written = keeps_pace ? after.read_at : log.samples.front().time;
   if (!is_ahead && after.stamp >= written - tolerance) return Duration();
   return keeps_pace ? std::optional(after.stamp - after.read_at) : std::nullopt;
@@ -121,24 +133,21 @@ std::optional<Duration> producer_clock_offset(const LogReadings& log, Duration w
 
 bool needs_longer_watch(const LogReadings& log, Duration window) {
   if (!log.grew()) return false;
-  return producer_clock_offset(log, window) != Duration() ||
+  return (!log.newest.empty() && producer_clock_offset(log, window) != Duration()) ||
+         (log.newest.empty() && !unchecked_stamped_rate(log, window)) ||
          (log.samples.back().size_bytes && !bytes_per_offset(log));
 }
 
 std::optional<WriteRate> write_rate(const LogReadings& log, Duration window) {
   if (log.samples.empty()) return std::nullopt;
   if (log.samples.back().end == 0) return WriteRate{0, window};
-  const std::optional<WriteRate> sampled = sampled_rate(log);
-  if (const auto ahead = producer_clock_offset(log, window)) {
-    const std::optional<WriteRate> stamped = stamped_rate(log, *ahead, window);
-    return stamped || !log.grew() ? stamped : sampled;
+  std::optional<WriteRate> stamped;
+  if (log.newest.empty()) {
+    stamped = unchecked_stamped_rate(log, window);
+  } else if (const auto ahead = producer_clock_offset(log, window)) {
+    stamped = stamped_rate(log, *ahead, window);
   }
-  if (!log.newest.empty()) return log.grew() ? sampled : std::nullopt;
-  // Without the newest timestamp, only the samples can show that the others are wrong.
-  const std::optional<WriteRate> stamped = stamped_rate(log, {}, window);
-  if (!stamped || !sampled) return sampled;
-  const double ratio = stamped->records_per_second / std::max(sampled->records_per_second, 1e-9);
-  return !log.grew() || (ratio > 0.85 && ratio < 1.15) ? stamped : sampled;
+  return stamped || !log.grew() ? stamped : sampled_rate(log);
 }
 
 std::optional<double> bytes_per_offset(const LogReadings& log) {

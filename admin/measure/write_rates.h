@@ -28,6 +28,7 @@ struct StampedOffset {
 struct NewestStamp {
   WallTime stamp;
   WallTime read_at;
+  Offset offset = 0;  ///< Of the record that has it.
 };
 
 /// The answer to a search for the first record at or after a time.
@@ -44,7 +45,7 @@ struct LogReadings {
   Duration segment_age{};
   std::vector<LogSample> samples;  ///< Oldest first.
   std::optional<StampedOffset> first;
-  std::vector<NewestStamp> newest;  ///< After the first sample and, if it grew, after the last.
+  std::vector<NewestStamp> newest;  ///< Oldest first.
   std::optional<TimeLookup> window_start;
 
   bool grew() const { return !samples.empty() && samples.back().end > samples.front().end; }

@@ -6,7 +6,7 @@
 namespace regent {
 namespace {
 
-constexpr Duration leader_answer_wait = 3s;
+constexpr Duration leader_answer_wait = 10s;
 /// A search by time reads the disk, and holds one of the broker's request threads meanwhile. So
 /// each broker gets only this many at once.
 constexpr std::size_t most_searches_per_request = 500;
@@ -83,7 +83,9 @@ std::map<std::size_t, NewestStamp> LeaderQueries::newest(const Indexes& indexes,
   for (const std::size_t index : indexes) questions.emplace_back(index, wire::max_timestamp);
   std::map<std::size_t, NewestStamp> stamps;
   for (const auto& [index, answer] : ask(questions, most_searches_per_request, deadline)) {
-    if (answer.stamp) stamps[index] = {*answer.stamp, answer.read_at};
+    if (answer.stamp && answer.offset) {
+      stamps[index] = {*answer.stamp, answer.read_at, *answer.offset};
+    }
   }
   return stamps;
 }

@@ -34,8 +34,10 @@ struct GroupActivity {
   std::optional<std::int32_t> members;
   /// For a group without members, when its offsets began to age, if the offsets topic shows that.
   std::optional<WallTime> idle_since;
+  /// Its last commits were wanted but could not be read, so it was only watched for seconds.
+  bool briefly_watched = false;
   std::vector<GroupProgress> offsets;  ///< By topic and partition.
-  REGENT_FIELDS(name, type, state, members, idle_since, offsets)
+  REGENT_FIELDS(name, type, state, members, idle_since, briefly_watched, offsets)
 };
 
 struct Activity {

@@ -3,7 +3,7 @@
 
 Each topic has 20 partitions, half an hour of records, steady writes and one group. Four groups in
 five commit the end every 5 s. The others are 20 minutes behind, and ten of those have a member that
-reads nothing. Needs what `tests/run --interop` fetches.
+reads nothing. Needs what `tests/run --interop` fetches. TMPDIR=/dev/shm makes the topics sooner.
 """
 
 import argparse
@@ -51,14 +51,14 @@ def create_topics(kafka, client, topics):
         wanted = [admin.NewTopic(topic, WIDTH, 1) for topic in topics[at : at + 50]]
         for created in client.create_topics(wanted, request_timeout=300).values():
             created.result()
-    wait_until(
-        lambda: (
-            sum(p["size_bytes"] is not None for p in kafka.snapshot()["partitions"])
-            >= len(topics) * WIDTH
-        ),
-        "every log to be made",
-        timeout=600,
-    )
+        # Each batch is left to be made, so that the brokers go on heartbeating.
+        for topic in topics[at : at + 50]:
+            wait_until(lambda name=topic: has_logs(kafka, name), "the logs", timeout=300)
+
+
+def has_logs(kafka, topic):
+    folders = [kafka.log_dir(broker) for broker in kafka.broker_ids()]
+    return all(any((f / f"{topic}-{n}").exists() for f in folders) for n in range(WIDTH))
 
 
 def write_history(producer, partitions):
@@ -79,10 +79,23 @@ def commit(client, topic, offsets):
     return client.alter_consumer_group_offsets([request], request_timeout=120)[request.group_id]
 
 
+def is_committed(client, topic):
+    answer = commit(client, topic, [HISTORY // 3] * WIDTH).result()
+    errors = [each.error for each in answer.topic_partitions if each.error]
+    assert not errors, errors[0]
+    return True
+
+
+def say(what):
+    print(time.strftime("%X"), what, file=sys.stderr, flush=True)
+
+
 @contextlib.contextmanager
 def under_load(kafka, topics):
     client = admin.AdminClient(settings_for(kafka))
+    say("making topics")
     create_topics(kafka, client, topics)
+    say("writing their history")
     partitions = [(topic, index) for topic in topics for index in range(WIDTH)]
     producer = Producer(settings_for(kafka, linger_ms=200, queue_buffering_max_messages=0))
     began = write_history(producer, partitions)
@@ -101,8 +114,9 @@ def under_load(kafka, topics):
             commit(client, topic, [ends[topic, index] for index in range(WIDTH)])
             done["commits"] += 1
 
+    say("starting groups")
     for topic in stopped:
-        commit(client, topic, [HISTORY // 3] * WIDTH).result()
+        wait_until(lambda name=topic: is_committed(client, name), "a commit")
     with contextlib.ExitStack() as stack:
         stack.enter_context(repeating(step))
         for topic in stopped[:HUNG_GROUPS]:

@@ -88,16 +88,20 @@ def test_a_stalled_group_is_told_from_one_that_is_working_through_a_backlog(site
     write_history(site, "orders", 5000, 20 * 60)
     for group in "hung", "nightly":
         commit(site, group, "orders", [100])
-    with writing(site, "orders", 4), reading(site, "busy", "orders", rate=20):
+    with (
+        writing(site, "orders", 4),
+        reading(site, "busy", "orders", rate=20, auto_commit_interval_ms=2000),
+    ):
         with member_of(site, "hung", "orders"):
-            wait_until(lambda: committed(site, "busy", "orders", 1) != [None], "a commit")
+            first = wait_until(lambda: committed(site, "busy", "orders", 1)[0], "a commit")
+            wait_until(lambda: committed(site, "busy", "orders", 1)[0] > first, "another")
             [finding] = findings(site, "consumer_stalled", "orders")
             assert finding["summary"] == "Group hung has stopped reading orders"
             assert findings(site, "consumer_losing_records", "orders") == []
             run_remedy(site, finding, "See which consumers")
         run_remedy(site, finding, "If they fail on a record")
         assert committed(site, "hung", "orders", 1) == [101]
-        with reading(site, "hung", "orders"):
+        with reading(site, "hung", "orders", auto_commit_interval_ms=200):
             wait_until(lambda: committed(site, "hung", "orders", 1)[0] > 101, "a commit")
             assert findings(site, "consumer_stalled", "orders") == []
 
@@ -133,3 +137,15 @@ def test_offsets_that_are_about_to_expire(site):
         run_remedy(site, finding, "Save its offsets")
     assert expiring() == []
     assert committed(site, "left", "ledger", 1) == [40]
+
+
+def test_a_rolling_restart_under_load_brings_none_of_these(site):
+    site.create_topic("steady", partitions=3, configs={"retention.ms": 600_000})
+    codes = {"consumer_stalled", "consumer_losing_records", "offsets_expiring", "disk_filling"}
+    with writing(site, "steady", 20, partitions=3), reading(site, "steady", "steady"):
+        for broker in site.broker_ids():
+            for step in site.stop, site.start:
+                step(broker)
+                report = site.json("doctor", "--topic", "steady", code=(0, 4))
+                assert not codes & {each["code"] for each in report["findings"]}
+            site.wait_in_sync()

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from consuming import QUICK_GROUPS, commit
+from consuming import QUICK_GROUPS, commit, committed
 from harness import Cluster, validate, wait_until
 from loading import RECORD_BYTES, now_ms, reading, write_history, writing
 
@@ -56,16 +56,12 @@ def loaded(site):
         stack.enter_context(reading(site, "plodder", "backlog", rate=50))
 
         def has_settled():
-            logs = by_topic(measure(site))
-            groups = {each["name"]: each for each in logs.pop(None)}
-            return (
-                logs["brief"]["start_offset"] > 0
-                and logs["compacted"]["size_bytes"] < logs["young"]["size_bytes"] / 2
-                and all(groups.get(name, {}).get("offsets") for name in ("first", "second"))
-                and groups["plodder"]["offsets"][0]["committed"] > 400
-            )
+            sizes = {each["topic"]: each["size_bytes"] for each in site.snapshot()["partitions"]}
+            return max(sizes["brief"], sizes["compacted"]) < sizes["young"] * 0.8
 
-        wait_until(has_settled, "retention, compaction and commits", timeout=120)
+        for group, topic in ("first", "young"), ("second", "young"), ("plodder", "backlog"):
+            wait_until(lambda g=group, t=topic: committed(site, g, t, 1)[0], "a commit")
+        wait_until(has_settled, "retention and compaction")
         yield site
 
 
@@ -74,42 +70,48 @@ def measure(site, *words):
 
 
 def by_topic(snapshot):
-    return {each["topic"]: each for each in snapshot["partitions"]} | {None: snapshot["groups"]}
+    return {each["topic"]: each for each in snapshot["partitions"]}
 
 
 def check_measured(site, expected, *words):
-    """`expected` is {(topic, key): value}. It tries again, as a busy machine disturbs loads."""
+    """Gives a snapshot that agrees with `expected`, which is {(topic, key): value}.
+
+    It tries again, since a busy machine disturbs the loads themselves.
+    """
 
     def attempt():
-        logs = by_topic(measure(site, *words))
-        found = {(topic, key): logs[topic].get(key) for topic, key in expected}
+        snapshot = measure(site, *words)
+        found = {(topic, key): by_topic(snapshot)[topic].get(key) for topic, key in expected}
         print(found)
         assert found == pytest.approx(expected, rel=0.15)
-        return True
+        return snapshot
 
-    wait_until(attempt, "the rates")
+    return wait_until(attempt, "the rates")
 
 
-def test_rates_are_within_15_percent_whatever_the_topic_and_the_clock(loaded):
+@pytest.fixture(scope="module")
+def measured(loaded):
+    """A snapshot whose rates are within 15%, whatever the topic and the clock."""
     bytes_in = dict.fromkeys(WRITTEN.keys() - {"regrown"}, LOAD)
     bytes_in |= {"old": RECORD_BYTES, "idle": 0, "unwritten": 0, "backlog": 0}
     bytes_out = {"young": 2 * LOAD, "backlog": 50 * RECORD_BYTES, "old": 0, "ahead": 0}
     expected = {(topic, "bytes_in_per_second"): rate for topic, rate in bytes_in.items()}
     expected |= {(topic, "bytes_out_per_second"): rate for topic, rate in bytes_out.items()}
-    check_measured(loaded, expected, "--window", "15m")
+    return check_measured(loaded, expected, "--window", "15m")
 
 
-def test_the_window_decides_the_mean(loaded):
+def test_the_window_decides_the_mean(loaded, measured):
     check_measured(
         loaded, {("regrown", "bytes_in_per_second"): LOAD}, "--window", "5s", "--topic", "regrown"
     )
-    long = by_topic(measure(loaded, "--topic", "regrown"))["regrown"]
+    long = by_topic(measured)["regrown"]
+    # The rate also counts what was written while the log was watched, after its end was read.
     written = (long["end_offset"] - 2000) * RECORD_BYTES
-    assert long["bytes_in_per_second"] == pytest.approx(written / 900, rel=0.25)
+    assert written / 900 <= long["bytes_in_per_second"] <= (written + 30 * LOAD) / 900
 
 
-def test_groups_come_with_their_lag_in_time(loaded):
-    groups = {each["name"]: each for each in measure(loaded)["groups"]}
+def test_groups_come_with_their_lag_in_time(loaded, measured):
+    groups = {each["name"]: each for each in measured["groups"]}
     [stopped], [plodder] = (groups[name]["offsets"] for name in ("stopped", "plodder"))
     assert (groups["stopped"]["state"], groups["stopped"]["members"]) == ("Empty", 0)
     assert (groups["first"]["state"], groups["first"]["members"]) == ("Stable", 1)
@@ -128,10 +130,9 @@ def test_groups_come_with_their_lag_in_time(loaded):
     assert "LAG-TIME" not in loaded.twin("kafka-consumer-groups.sh", *words).stdout
 
 
-def test_top_says_what_is_big_hot_unused_and_lagging(loaded, tmp_path):
+def test_top_says_what_is_big_hot_unused_and_lagging(loaded, measured, tmp_path):
     file = tmp_path / "load.json"
-    snapshot = measure(loaded)
-    file.write_text(json.dumps(snapshot))
+    file.write_text(json.dumps(measured))
 
     def top(kind, *words):
         rows = loaded.json("top", kind, "--snapshot", file, *words)[kind]
@@ -142,17 +143,18 @@ def test_top_says_what_is_big_hot_unused_and_lagging(loaded, tmp_path):
     assert top("topics", "--sort", "out")[0]["readers"] == ["first", "second"]
     assert top("partitions", "--sort", "lag")[0]["topic"] == "backlog"
     assert [row["name"] for row in top("groups")[:2]] == ["plodder", "stopped"]
-    produced = sum(each.get("bytes_in_per_second", 0) for each in snapshot["partitions"])
+    produced = sum(each.get("bytes_in_per_second", 0) for each in measured["partitions"])
     assert sum(row["leader_bytes_in_per_second"] or 0 for row in top("brokers")) == produced
     for kind in "topics", "brokers", "partitions", "groups":
-        print(loaded.regent("top", kind, "--snapshot", file).stdout)
+        shown = loaded.regent("top", kind, "--snapshot", file, "--limit", 1)
+        assert len(shown.stdout.splitlines()) == 2 and "means over 15m" in shown.stderr
 
     watcher = loaded.spawn(
-        "regent", "top", "topics", "--topic", "old", "--watch", "1s", "--output", "json"
+        "regent", "top", "topics", "--topic", "unwritten", "--watch", "1s", "--output", "json"
     )
     first, second = (validate(json.loads(watcher.stdout.readline()), "top") for _ in range(2))
     watcher.kill()
-    assert first["taken_at"] < second["taken_at"] and second["topics"][0]["readers"] == ["stopped"]
+    assert first["taken_at"] < second["taken_at"] and second["topics"][0]["readers"] == []
 
 
 def test_a_quick_snapshot_measures_nothing(site):

@@ -97,6 +97,9 @@ void GroupWatch::find_lag_times(Instant deadline) {
       const WallTime latest = log.newest.empty() ? reader.position.time : log.newest.back().stamp;
       const auto [entry, is_new] = searches.emplace(
           *reader.log, LeaderQueries::Search{TimeSearch(latest, lag_time_precision)});
+      if (is_new && !log.newest.empty()) {
+        entry->second.times.add({latest, StampedOffset{log.newest.back().offset, latest}});
+      }
       if (is_new && log.first) entry->second.times.add({WallTime(), log.first});
       if (is_new && log.window_start) entry->second.times.add(*log.window_start);
       entry->second.offsets.insert(reader.progress.committed);
@@ -118,7 +121,6 @@ void GroupWatch::find_lag_times(Instant deadline) {
 }
 
 void GroupWatch::read_history(Instant deadline) {
-  find_lag_times(deadline - (deadline - std::chrono::steady_clock::now()) / 3);
   GroupNames in_doubt;
   for (const auto& [name, group] : groups_) {
     const auto is_behind = [](const Reader& reader) { return reader.position.is_behind(); };
@@ -130,6 +132,9 @@ void GroupWatch::read_history(Instant deadline) {
   const auto logged = read_commit_log(kafka_, in_doubt, deadline);
   for (auto& [name, group] : groups_) {
     const auto found = logged.find(name);
+    group.activity.briefly_watched =
+        (in_doubt.contains(name) || group.kind == GroupKind::share) &&
+        (found == logged.end() || wall_time_now() - found->second.complete_from < slow_commit_wait);
     if (found != logged.end() && group.activity.members == 0) {
       const LoggedCommits& own = found->second;
       group.activity.idle_since = own.last_rebalance ? own.last_rebalance : own.last_commit;

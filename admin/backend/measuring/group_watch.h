@@ -15,7 +15,9 @@ class GroupWatch {
 
   /// Reads the groups, their offsets and their lag.
   void begin();
-  /// Finds how old each group's next record is, and what idle or lagging groups last committed.
+  /// Finds how old each group's next record is.
+  void find_lag_times(Instant deadline);
+  /// Then reads what the groups that are idle or behind last committed.
   void read_history(Instant deadline);
   /// Reads the offsets again, of the groups that are behind and whose pace is not yet known.
   void sample_unsettled();
@@ -51,7 +53,6 @@ class GroupWatch {
 
   void list_groups();
   void read_members();
-  void find_lag_times(Instant deadline);
   void sample_where(const std::function<bool(const Reader&)>& test);
   bool any_reader(const std::function<bool(const Reader&)>& test) const;
 

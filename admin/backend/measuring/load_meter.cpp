@@ -10,8 +10,6 @@ namespace {
 
 constexpr Duration commit_poll_interval = 250ms;
 constexpr Duration size_poll_interval = 500ms;
-/// The time for each kind of search by time, even when the watch is to be shorter.
-constexpr Duration least_search_time = 1200ms;
 
 /// Samples whatever must be watched closely, until `until` or until `is_needed` says no.
 void keep_watching(Clock& clock, LogWatch& logs, GroupWatch& groups, Instant until,
@@ -28,21 +26,23 @@ void keep_watching(Clock& clock, LogWatch& logs, GroupWatch& groups, Instant unt
 
 void watch_cluster(Clock& clock, LogWatch& logs, GroupWatch& groups, const WatchTime& time) {
   const Instant began = clock.now();
-  const auto search_deadline = [&] {
-    return clock.now() + std::max(least_search_time, time.most * 2 / 5);
-  };
+  // A step takes this long only on slow disks, or with tens of thousands of logs on a broker.
+  const auto search_deadline = [&] { return clock.now() + 3 * time.most; };
   const bool has_records = logs.begin();
   groups.begin();
-  logs.read_timestamps(search_deadline());
+  logs.find_windows(search_deadline());
+  logs.read_newest(search_deadline());
+  groups.find_lag_times(search_deadline());
   groups.read_history(search_deadline());
+  logs.read_oldest(std::max(began + time.most, clock.now() + commit_poll_interval));
   if (!has_records) return;
   keep_watching(clock, logs, groups, began + time.least, [] { return true; });
-  logs.sample_all(clock.now() + least_search_time);
+  logs.sample_all(search_deadline());
   const bool for_logs = logs.needs_longer() && clock.since(began) < time.most;
   keep_watching(clock, logs, groups, began + time.most,
                 [&] { return for_logs || groups.needs_longer(); });
-  if (for_logs) logs.sample_all(clock.now() + least_search_time);
-  logs.allow_for_wrong_clocks(clock.now() + least_search_time);
+  if (for_logs) logs.sample_all(search_deadline());
+  logs.allow_for_wrong_clocks(search_deadline());
   groups.sample_all();
   keep_watching(clock, logs, groups, clock.now() + commit_wait,
                 [&] { return groups.may_hide_a_stall(); });

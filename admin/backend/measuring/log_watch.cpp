@@ -71,39 +71,43 @@ bool LogWatch::begin() {
   return !written.empty();
 }
 
-void LogWatch::find_windows(const std::map<std::size_t, WallTime>& times, Instant deadline) {
+void LogWatch::look_up_windows(const std::map<std::size_t, WallTime>& times, Instant deadline) {
   for (const auto& [index, lookup] : queries_.look_up(times, deadline)) {
-    logs_[index].window_start = lookup;
+    LogReadings& log = logs_[index];
+    log.window_start = lookup;
+    if (lookup.found && lookup.found->offset <= log.samples.front().start) log.first = lookup.found;
   }
 }
 
-void LogWatch::read_timestamps(Instant deadline) {
-  const LeaderQueries::Indexes filled = logs_where(holds_records);
-  for (const auto& [index, stamp] : queries_.newest(filled, deadline)) {
+void LogWatch::find_windows(Instant deadline) {
+  const WallTime from = wall_time_now() - window_;
+  std::map<std::size_t, WallTime> times;
+  for (std::size_t index = 0; index < logs_.size(); ++index) {
+    if (holds_records(logs_[index])) {
+      times[index] = from;
+    } else {
+      logs_[index].window_start = {from};
+    }
+  }
+  look_up_windows(times, deadline);
+}
+
+void LogWatch::read_newest(Instant deadline) {
+  for (const auto& [index, stamp] : queries_.newest(logs_where(holds_records), deadline)) {
     logs_[index].newest.push_back(stamp);
   }
+}
+
+void LogWatch::read_oldest(Instant deadline) {
   // The first record of a tiered log is in remote storage, which is not worth reading for this.
+  const auto is_wanted = [](const LogReadings& log) {
+    return holds_records(log) && !log.first && !log.tiered;
+  };
   std::map<std::size_t, WallTime> times;
-  for (const std::size_t index : filled) {
-    if (!logs_[index].tiered) times[index] = WallTime();
-  }
+  for (const std::size_t index : logs_where(is_wanted)) times[index] = WallTime();
   for (const auto& [index, lookup] : queries_.look_up(times, deadline)) {
     logs_[index].first = lookup.found;
   }
-  // The first and the newest record often show where the window begins, which spares a search.
-  const WallTime from = wall_time_now() - window_;
-  times.clear();
-  for (std::size_t index = 0; index < logs_.size(); ++index) {
-    LogReadings& log = logs_[index];
-    if (!holds_records(log) || (!log.newest.empty() && log.newest.back().stamp < from)) {
-      log.window_start = {from};
-    } else if (log.first && log.first->stamp >= from) {
-      log.window_start = {from, log.first};
-    } else {
-      times[index] = from;
-    }
-  }
-  find_windows(times, deadline);
 }
 
 void LogWatch::sample_shrinking_logs() {
@@ -127,6 +131,10 @@ void LogWatch::sample_all(Instant deadline) {
     if (*end.offset > logs_[index].samples.front().end) grown.push_back(index);
   }
   sample(ends, grown);
+  // A newest timestamp that was recent when it was read has already shown the clock to be right.
+  std::erase_if(grown, [&](std::size_t index) {
+    return producer_clock_offset(logs_[index], window_) == Duration();
+  });
   for (const auto& [index, stamp] : queries_.newest(grown, deadline)) {
     logs_[index].newest.push_back(stamp);
   }
@@ -144,7 +152,7 @@ void LogWatch::allow_for_wrong_clocks(Instant deadline) {
     logs_[index].window_start.reset();
     times[index] = logs_[index].samples.back().time + ahead - window_;
   }
-  find_windows(times, deadline);
+  look_up_windows(times, deadline);
 }
 
 }  // namespace regent

@@ -12,8 +12,12 @@ class LogWatch {
 
   /// Takes the first sample. False if no partition has ever been written to.
   bool begin();
-  /// Reads the timestamps. Whatever is not read by the deadline leaves its rate to the samples.
-  void read_timestamps(Instant deadline);
+  // Each of these reads the brokers' disks, once for each log. The most needed comes first, and
+  // whatever has not been read by the deadline is done without.
+  void find_windows(Instant deadline);
+  void read_newest(Instant deadline);
+  void read_oldest(Instant deadline);
+
   /// Samples the logs in which a size can fall, so that some samples have no fall between them.
   void sample_shrinking_logs();
   /// Samples every log.
@@ -29,7 +33,7 @@ class LogWatch {
  private:
   void sample(const LeaderQueries::Found& ends, const LeaderQueries::Indexes& sized);
   LeaderQueries::Indexes logs_where(const std::function<bool(const LogReadings&)>& test) const;
-  void find_windows(const std::map<std::size_t, WallTime>& times, Instant deadline);
+  void look_up_windows(const std::map<std::size_t, WallTime>& times, Instant deadline);
 
   LeaderQueries queries_;
   Duration window_;

@@ -46,8 +46,9 @@ def test_without_read_on_the_offsets_topic_groups_are_watched_instead(site):
         member_of(site, "asleep", "watched"),
     ):
         wait_until(lambda: committed(site, "awake", "watched", 1) != [None], "a commit")
-        [finding] = findings(site, "consumer_stalled", "watched")
-        assert finding["summary"] == "Group asleep has stopped reading watched"
+        found = findings(site, "consumer_stalled", "watched")
+        assert {each["severity"] for each in found} == {"note"}
+        assert "Group asleep seems to have stopped reading watched" in [f["summary"] for f in found]
 
         def is_measured():
             snapshot = json.loads(site.regent("snapshot", "--topic", "watched").stdout)

@@ -10,9 +10,9 @@ from test_load import (
     QUICK_CLEANUP,
     check_measured,
     loaded,
+    measured,
     test_a_quick_snapshot_measures_nothing,
     test_groups_come_with_their_lag_in_time,
-    test_rates_are_within_15_percent_whatever_the_topic_and_the_clock,
     test_the_window_decides_the_mean,
     test_top_says_what_is_big_hot_unused_and_lagging,
 )

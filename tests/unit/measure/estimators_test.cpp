@@ -102,6 +102,10 @@ TEST_CASE("without the newest timestamp, as before Kafka 3.0, the samples check 
   CHECK(write_rate(log, quarter_hour)->span == quarter_hour);
   log.window_start->found->offset = 1000;
   CHECK(write_rate(log, quarter_hour)->records_per_second == doctest::Approx(100));
+  // A log that was quiet for a few seconds, and could not be searched, is not known to be idle.
+  log.window_start.reset();
+  log.samples.front().end = log.samples.back().end;
+  CHECK_FALSE(write_rate(log, quarter_hour));
 }
 
 TEST_CASE("the size of a record comes from growth where the log's size misleads") {
