@@ -108,7 +108,7 @@ WayOut rebalancing(const Examination& exam, const Plan& remedy) {
                                            100 * remedy.load->band)
                              : "Even out the load as far as it can be",
           .cost = std::move(cost),
-          .command = exam.commands.regent("rebalance")};
+          .command = exam.commands.regent("rebalance --yes --wait")};
 }
 
 /// Why the load of the moment says little about the cluster, if it does.

@@ -212,6 +212,23 @@ void warn_of_hot_partitions(const LoadReport& report, std::vector<std::string>& 
   }
 }
 
+void warn_of_full_disks(const Problem& problem, const LoadModel& model, const Arrangement& found,
+                        std::vector<std::string>& warnings) {
+  const std::vector<double> incoming = incoming_bytes(model, model.present, found);
+  BrokerList filled;
+  for (int broker = 0; broker < std::ssize(incoming); ++broker) {
+    const BrokerAllowance& allowance = model.brokers[broker];
+    if (incoming[broker] > std::max(0.0, allowance.room) && std::isfinite(allowance.free_bytes)) {
+      filled.push_back(problem.layout.id_of(broker));
+    }
+  }
+  if (filled.empty()) return;
+  warnings.push_back(fmt::format(
+      "the copies that the broker list, the racks or the replication factor force may leave a disk "
+      "of {} over 90% full",
+      name_brokers(filled)));
+}
+
 void warn_of_shortfall(const Goal& goal, const Problem& problem, const LoadModel& model,
                        const Arrangement& found, Plan& plan) {
   const std::vector<Loads> loads = model.totals(found);
@@ -233,7 +250,11 @@ void warn_of_shortfall(const Goal& goal, const Problem& problem, const LoadModel
   std::vector<std::string> causes;
   if (goal.max_bytes) causes.push_back("--max-bytes " + format_bytes(*goal.max_bytes));
   if (!cramped.empty()) causes.push_back("the free disk space of " + name_brokers(cramped));
-  if (goal.topics) causes.emplace_back("the topics left out");
+  if (goal.topics) {
+    causes.emplace_back("the topics left out");
+  } else if (std::ranges::any_of(problem.fixed, [](auto& it) { return it.replicas > 0; })) {
+    causes.emplace_back("partitions that stay because a broker of theirs takes no new replicas");
+  }
   if (std::ranges::any_of(model.partitions, &PartitionLoad::pinned)) {
     causes.emplace_back("partitions that are moving, out of sync or of unknown size");
   }
@@ -288,6 +309,7 @@ Result<Arrangement> balance_load(const Snapshot& snapshot, const Goal& goal, con
   plan.load = report_on(problem, model, found);
   plan.load->lower_bound_bytes = static_cast<std::int64_t>(lower_bound);
   warn_of_hot_partitions(*plan.load, plan.warnings);
+  warn_of_full_disks(problem, model, found, plan.warnings);
   warn_of_shortfall(goal, problem, model, found, plan);
   return found;
 }

@@ -5,8 +5,10 @@
 #include <numeric>
 
 #include "admin/plan/fair_shares.h"
+#include "admin/plan/log_dir_moves.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/text.h"
+#include "cluster/config/settings.h"
 
 namespace regent {
 namespace {
@@ -140,31 +142,68 @@ Status weigh(std::vector<Surveyed>& all, const Problem& problem, LoadModel& mode
   return {};
 }
 
+/// Fills in a broker's room, and gives its capacity, or 0 if that is unknown. A broker chooses the
+/// directory for a copy without regard to space, so all copies must fit in any one that is open.
+double read_disks_of(const Snapshot& snapshot, const BrokerRecord& record,
+                     BrokerAllowance& allowance) {
+  allowance.room = allowance.free_bytes = std::numeric_limits<double>::infinity();
+  if (record.disk_full) allowance.room = allowance.free_bytes = -1;
+  const auto status = snapshot.statuses.find(record.id);
+  if (status == snapshot.statuses.end()) return 0;
+  double capacity = 0;
+  std::set<std::pair<std::int64_t, std::int64_t>> seen;
+  for (const DirectoryUsage& directory : status->second.directories) {
+    if (directory.total_bytes <= 0 || is_log_dir_cordoned(record, directory.path)) continue;
+    const auto total = static_cast<double>(directory.total_bytes);
+    const auto unused = static_cast<double>(directory.free_bytes);
+    allowance.room = std::min(allowance.room, std::max(0.0, unused - disk_reserve * total));
+    allowance.free_bytes =
+        std::min(allowance.free_bytes, static_cast<double>(room_for_copies(directory)));
+    // Directories with the same figures are on one file system, unless they are both still empty.
+    const bool is_new = seen.emplace(directory.total_bytes, directory.free_bytes).second;
+    if (is_new || unused > (1 - disk_reserve) * total) capacity += total;
+  }
+  return capacity;
+}
+
 /// Fills in each broker's room, and gives the weights of their shares.
-std::vector<double> read_disks(const Snapshot& snapshot, const RackLayout& layout,
-                               LoadModel& model) {
-  std::vector<double> capacities(layout.broker_count());
+Result<std::vector<double>> read_disks(const Snapshot& snapshot, const RackLayout& layout,
+                                       LoadModel& model, std::vector<std::string>& warnings) {
+  std::vector<double> capacities;
+  BrokerList unknown;
   for (int broker = 0; broker < layout.broker_count(); ++broker) {
-    BrokerAllowance& allowance = model.brokers[broker];
     const BrokerRecord& record = *snapshot.metadata.broker(layout.id_of(broker));
-    allowance.drained = record.drained;
-    if (const auto status = snapshot.statuses.find(record.id); status != snapshot.statuses.end()) {
-      for (const DirectoryUsage& directory : status->second.directories) {
-        const auto total = static_cast<double>(directory.total_bytes);
-        const auto unused = static_cast<double>(directory.free_bytes);
-        capacities[broker] += total;
-        allowance.free_bytes += unused;
-        allowance.room += std::max(0.0, unused - disk_reserve * total);
-      }
+    model.brokers[broker].drained = record.drained;
+    const double capacity = read_disks_of(snapshot, record, model.brokers[broker]);
+    if (capacity > 0) {
+      capacities.push_back(capacity);
+    } else {
+      unknown.push_back(record.id);
     }
-    if (capacities[broker] <= 0) {
-      allowance.room = allowance.free_bytes = std::numeric_limits<double>::infinity();
+  }
+  std::vector<double> equal(layout.broker_count(), 1);
+  if (capacities.empty()) {
+    if (!snapshot.statuses.empty()) {
+      warnings.emplace_back(
+          "no broker tells its disk space, so nothing checks that the copies fit");
     }
-    if (record.disk_full) allowance.room = allowance.free_bytes = -1;
+    return equal;
   }
   const auto [smallest, largest] = std::ranges::minmax(capacities);
-  model.by_capacity = smallest > 0 && largest >= unequal_disks_ratio * smallest;
-  for (double& capacity : capacities) capacity = model.by_capacity ? capacity / largest : 1;
+  model.by_capacity = largest >= unequal_disks_ratio * smallest;
+  if (!unknown.empty()) {
+    if (model.by_capacity) {
+      return fail(ErrorCode::unsafe,
+                  "the brokers' disks differ in size, and the disk space of {} is unknown, so fair "
+                  "shares cannot be told. Try again, or see regent doctor",
+                  name_brokers(unknown));
+    }
+    for (const BrokerId id : unknown) model.brokers[*layout.number_of(id)].room = -1;
+    warnings.push_back(fmt::format(
+        "the disk space of {} is unknown, so only forced copies go there", name_brokers(unknown)));
+  }
+  if (!model.by_capacity) return equal;
+  for (double& capacity : capacities) capacity /= largest;
   return capacities;
 }
 
@@ -334,7 +373,7 @@ Result<LoadModel> model_load(const Snapshot& snapshot, const Goal& goal, const P
                   .band = goal.band.value_or(default_load_band)};
   std::vector<Surveyed> all = survey(snapshot, problem, current);
   REGENT_TRY(weigh(all, problem, model, warnings));
-  const std::vector<double> weights = read_disks(snapshot, problem.layout, model);
+  REGENT_ASSIGN(weights, read_disks(snapshot, problem.layout, model, warnings));
   for (int at = 0; at < measure_count; ++at) {
     if (is_count(static_cast<LoadMeasure>(at))) continue;
     cap_hot_partitions(all, at, 1 / std::reduce(weights.begin(), weights.end()), model);

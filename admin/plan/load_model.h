@@ -38,7 +38,7 @@ struct BrokerAllowance {
   Loads share{};
   /// The bytes that may be copied to it, even if none of its replicas is deleted meanwhile.
   double room = 0;
-  double free_bytes = 0;  ///< As `room`, without the reserve. Both are infinite if unknown.
+  double free_bytes = 0;  ///< As `room`, for forced copies. Both are infinite if unknown.
   bool drained = false;
 };
 

@@ -214,6 +214,33 @@ TEST_CASE("copies leave a tenth of each disk free, even before any replica is de
   CHECK(forced.error().code == ErrorCode::unsafe);
 }
 
+TEST_CASE("copies must fit in whichever directory the broker chooses, and in no unknown one") {
+  Dice dice(2);
+  Snapshot snapshot = skewed_cluster(dice, "----", 3, 100, 2, 2);
+  const std::int64_t total = 10'000 * gib;
+  for (int id = 1; id <= 3; ++id) set_disk(snapshot, id, 2 * total);
+  Plan made = planned(snapshot, by_load(snapshot));
+  CHECK(made.summary.brokers[3].after.replicas == 0);
+  CHECK(warns_of(made, "the disk space of broker 4 is unknown"));
+  set_disk(snapshot, 1, 4 * total);
+  CHECK(plan(snapshot, by_load(snapshot)).error().code == ErrorCode::unsafe);
+
+  snapshot.statuses[BrokerId{4}].directories = {{"/a", total, total / 10 + 50 * gib},
+                                                {"/b", total, total}};
+  made = planned(snapshot, by_load(snapshot));
+  CHECK(made.summary.brokers[3].bytes_in > 0);
+  CHECK(made.summary.brokers[3].bytes_in <= 50 * gib);
+}
+
+TEST_CASE("a forced copy that uses a disk's reserve is warned of") {
+  Snapshot snapshot = cluster_of("--");
+  add_loaded(snapshot, "orders", ids({1}), 95 * gib, 0, 0);
+  set_disk(snapshot, 2, 100 * gib);
+  CHECK(warns_of(planned(snapshot, goal_for(ids({2}), Balance::load)), "over 90% full"));
+  set_disk(snapshot, 2, 95 * gib);
+  CHECK(plan(snapshot, goal_for(ids({2}), Balance::load)).error().code == ErrorCode::unsafe);
+}
+
 TEST_CASE("a limit on bytes is kept, and more of it buys more balance") {
   Dice dice(3);
   const Snapshot snapshot = skewed_cluster(dice, "-----", 4, 120, 2, 2);
