@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "admin/login/client_file.h"
 #include "cli/framework/connection.h"
 #include "cli/framework/named_clusters.h"
 #include "cluster/base/json.h"
@@ -38,13 +39,10 @@ Status change_contexts(Context& context, const std::function<Status(NamedCluster
 }
 
 void warn_of_overriding_variables(Context& context, const std::optional<std::string>& in_use) {
-  if (!in_use) return;
-  const auto chosen = environment_value("REGENT_CONTEXT");
-  if (environment_value("REGENT_BOOTSTRAP_SERVER")) {
-    context.warn("in this shell $REGENT_BOOTSTRAP_SERVER comes before {}; unset it", *in_use);
-  } else if (chosen && chosen != in_use) {
-    context.warn("in this shell $REGENT_CONTEXT chooses {}, not {}", printable(*chosen), *in_use);
-  }
+  const std::optional<std::string> variable = variable_naming_a_cluster();
+  if (!in_use || !variable) return;
+  if (variable == "$REGENT_CONTEXT" && environment_value("REGENT_CONTEXT") == in_use) return;
+  context.warn("in this shell {} comes before {}; unset it", *variable, *in_use);
 }
 
 /// The context is used from any folder and at any time, so it keeps a whole path to a real file.
@@ -63,6 +61,7 @@ Result<std::optional<std::string>> lasting_command_config(const Arguments& args)
 Result<NamedCluster> identify_cluster(Context& context, const std::string& name) {
   const Arguments& args = context.args();
   REGENT_ASSIGN(command_config, lasting_command_config(args));
+  if (command_config) REGENT_TRY(read_context_client_file(*command_config));
   REGENT_ASSIGN(options, connect_options(args));
   options.read_only = true;
   REGENT_ASSIGN(backend, connect_to_cluster(options));

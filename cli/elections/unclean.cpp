@@ -59,7 +59,8 @@ Result<ExitCode> run_unclean_status(Context& context) {
     return ExitCode::ok;
   context.note(
       "Cannot tell: Kafka's controller goes by its own file unless the topic or the cluster has a "
-      "setting. `regent unclean off` gives the cluster one.");
+      "setting. To give the cluster one: regent unclean off {}",
+      context.connection_flags());
   return ExitCode::problem;
 }
 
@@ -132,7 +133,8 @@ Result<ExitCode> run_unclean_on(Context& context) {
       !preview.partitions.empty()) {
     context.note(
         "Kafka may not act on that for minutes, or until a broker comes or goes; `regent "
-        "elect --election-type unclean` elects now.");
+        "elect --election-type unclean {}` elects now, given --topic.",
+        context.connection_flags());
   }
   return ExitCode::ok;
 }

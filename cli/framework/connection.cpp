@@ -1,6 +1,7 @@
 #include "cli/framework/connection.h"
 
 #include <algorithm>
+#include <map>
 
 #include "admin/backend/connect.h"
 #include "admin/login/client_file.h"
@@ -24,9 +25,17 @@ Result<ClientConfig> read_client_config(const Arguments& arguments) {
       arguments[arguments.has(flags::admin_config) ? flags::admin_config : flags::command_config];
   // The variable may hold another cluster's login, so a context never falls back on it.
   const std::optional<NamedCluster>& named = arguments.named_cluster();
+  const bool of_context = !path && named;
   if (!path) path = named ? named->command_config : environment_value("REGENT_COMMAND_CONFIG");
   if (!path) return ClientConfig();
-  return read_client_file(*path);
+  // A pipe can be read only once, and every check must see what the connection was made with.
+  // The map is never freed, as OpenSSL would have shut down before it at exit.
+  static auto& already_read = *new std::map<std::string, ClientConfig>();
+  if (!already_read.contains(*path)) {
+    REGENT_ASSIGN(config, of_context ? read_context_client_file(*path) : read_client_file(*path));
+    already_read.emplace(*path, std::move(config));
+  }
+  return already_read.at(*path);
 }
 
 Result<std::vector<Endpoint>> choose_bootstrap_servers(const Arguments& arguments,

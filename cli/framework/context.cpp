@@ -76,17 +76,14 @@ Result<ConnectOptions> Context::connection() {
 
 Backend* Context::adopt(std::unique_ptr<Backend> connected) {
   backend_ = std::move(connected);
-  if (const auto name =
-          context_overridden_by_variable(arguments_, backend_->identity().cluster_id)) {
-    warn("this is the cluster of $REGENT_BOOTSTRAP_SERVER, not {}, the context in use", *name);
-  }
+  const auto warning = warning_of_overridden_context(arguments_, backend_->identity().cluster_id);
+  if (warning) warn(*warning);
   return backend_.get();
 }
 
 std::string Context::cluster_name(std::string_view cluster_id) const {
   const std::optional<NamedCluster>& named = arguments_.named_cluster();
-  const auto name = named ? named->name : context_name_for(cluster_id);
-  return name ? fmt::format("{} ({})", *name, printable(cluster_id)) : printable(cluster_id);
+  return named ? fmt::format("{} ({})", named->name, printable(cluster_id)) : printable(cluster_id);
 }
 
 void Context::announce_cluster(std::string_view cluster_id) {
@@ -140,13 +137,12 @@ std::string Context::connection_flags() const {
   if (const auto& named = arguments_.named_cluster()) return "--context " + named->name + login;
   if (offline()) {
     if (!saved_) return {};
-    if (const auto name = context_name_for(saved_->metadata.cluster.id))
-      return "--context " + *name;
     std::vector<Endpoint> servers;
     for (const auto& [id, broker] : saved_->metadata.brokers) {
       if (broker.is_up() && broker.endpoint.port != 0) servers.push_back(broker.endpoint);
     }
-    return bootstrap_flag(servers);
+    const auto name = context_name_for(saved_->metadata.cluster.id, servers);
+    return name ? "--context " + *name : bootstrap_flag(servers);
   }
   const Result<ConnectOptions> options = connect_options(arguments_);
   if (!options) return {};

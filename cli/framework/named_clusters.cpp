@@ -10,10 +10,13 @@
 #include <filesystem>
 #include <set>
 
+#include "admin/login/client_file.h"
 #include "cli/framework/connection.h"
+#include "cli/framework/units.h"
 #include "cluster/base/json.h"
 #include "cluster/config/files/properties.h"
 #include "cluster/sys/descriptor.h"
+#include "cluster/sys/process_environment.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
@@ -188,27 +191,65 @@ Status settle_named_cluster(Arguments& arguments) {
   return {};
 }
 
-std::optional<std::string> context_overridden_by_variable(const Arguments& arguments,
-                                                          std::string_view cluster_id) {
+std::optional<std::string> variable_naming_a_cluster() {
+  if (environment_value("REGENT_BOOTSTRAP_SERVER")) return "$REGENT_BOOTSTRAP_SERVER";
+  if (environment_value("REGENT_CONTEXT")) return "$REGENT_CONTEXT";
+  const Result<bool> names_one = has_bootstrap_servers(environment_value("REGENT_COMMAND_CONFIG"));
+  if (names_one && *names_one) return "$REGENT_COMMAND_CONFIG";
+  return std::nullopt;
+}
+
+std::optional<std::string> warning_of_overridden_context(const Arguments& arguments,
+                                                         std::string_view cluster_id) {
   if (arguments.named_cluster() || has_address_flag(arguments) ||
-      !environment_value("REGENT_BOOTSTRAP_SERVER") || environment_value("REGENT_LOCAL_DIR")) {
+      environment_value("REGENT_LOCAL_DIR")) {
     return std::nullopt;
   }
   const Result<NamedClusters> all = read_named_clusters();
   if (!all || !all->in_use) return std::nullopt;
   const Result<NamedCluster> in_use = all->find(*all->in_use);
-  return in_use && in_use->cluster_id != cluster_id ? all->in_use : std::nullopt;
+  if (!in_use || in_use->cluster_id == cluster_id) return std::nullopt;
+  // A --command-config that names its cluster comes before every variable but one.
+  const bool by_flag = arguments.has(flags::command_config) || arguments.has(flags::admin_config);
+  const std::optional<std::string> variable = variable_naming_a_cluster();
+  if (!variable || (by_flag && !environment_value("REGENT_BOOTSTRAP_SERVER"))) return std::nullopt;
+  return fmt::format("this is the cluster of {}, not {}, the context in use", *variable,
+                     in_use->name);
 }
 
-std::optional<std::string> context_name_for(std::string_view cluster_id) {
+std::optional<std::string> context_name_for(std::string_view cluster_id,
+                                            const std::vector<Endpoint>& brokers) {
   const Result<NamedClusters> all = read_named_clusters();
   if (!all) return std::nullopt;
   const auto preferred = environment_value("REGENT_CONTEXT").value_or(all->in_use.value_or(""));
   std::optional<std::string> name;
   for (const NamedCluster& each : all->contexts) {
-    if (each.cluster_id == cluster_id && (!name || each.name == preferred)) name = each.name;
+    const auto servers = parse_bootstrap_servers(each.bootstrap_server.value_or(""));
+    const bool matches = each.cluster_id == cluster_id && servers &&
+                         std::ranges::find_first_of(*servers, brokers) != servers->end();
+    if (matches && (!name || each.name == preferred)) name = each.name;
   }
   return name;
+}
+
+Result<ClientConfig> read_context_client_file(const std::string& path) {
+  ConfigEnvironment environment = process_environment();
+  environment.variable = [inherited = environment.variable](const std::string& name) {
+    std::optional<std::string> value = inherited(name);
+    if (!value || name != "KAFKA_OPTS") return value;
+    std::ranges::replace_if(*value, [](char it) { return it == '\t' || it == '\n'; }, ' ');
+    std::string kept;
+    for (const std::string_view word : split(*value, ' ')) {
+      if (!word.starts_with("-Djava.security.auth.login.config=")) kept.append(word) += ' ';
+    }
+    return std::optional(std::move(kept));
+  };
+  REGENT_ASSIGN(text, read_saved_text(path));
+  Result<ClientConfig> config = parse_client_file(text, saved_file_name(path), environment);
+  if (config || config.error().message.find("$KAFKA_OPTS") == std::string::npos) return config;
+  return fail(config.error().code,
+              "{}. A context takes no login from that variable, as it may be another cluster's",
+              config.error().message);
 }
 
 }  // namespace regent

@@ -7,6 +7,8 @@
 
 namespace regent {
 
+struct ClientConfig;
+
 /// The contexts file, whose layout is in docs/formats.md.
 struct NamedClusters {
   std::int32_t version = 0;
@@ -36,11 +38,20 @@ std::optional<std::string> environment_value(const char* name);
 /// in use. It fails where two sources contradict each other, before anything is connected to.
 Status settle_named_cluster(Arguments& arguments);
 
-/// The context in use, if $REGENT_BOOTSTRAP_SERVER has led to another cluster instead.
-std::optional<std::string> context_overridden_by_variable(const Arguments& arguments,
-                                                          std::string_view cluster_id);
+/// The variable that names a cluster in this shell and so comes before the context in use, if any.
+std::optional<std::string> variable_naming_a_cluster();
 
-/// The name of a context for this cluster, preferring the one that commands use by default.
-std::optional<std::string> context_name_for(std::string_view cluster_id);
+/// A warning, if such a variable has led to another cluster than that of the context in use.
+std::optional<std::string> warning_of_overridden_context(const Arguments& arguments,
+                                                         std::string_view cluster_id);
+
+/// The name of a context for the cluster with this id and these brokers. Copies of a cluster share
+/// its id, so one of the context's addresses must be among the brokers too.
+std::optional<std::string> context_name_for(std::string_view cluster_id,
+                                            const std::vector<Endpoint>& brokers);
+
+/// Reads a context's command config. It gets no login from the JAAS file of $KAFKA_OPTS, which
+/// belongs to the shell and may be another cluster's.
+Result<ClientConfig> read_context_client_file(const std::string& path);
 
 }  // namespace regent

@@ -74,6 +74,16 @@ std::size_t find_pasted_command(std::string_view line, std::size_t indent) {
   return nowhere;
 }
 
+/// A chain with a step on each line, which a shell reads the same. One with quotes is left alone.
+std::string step_by_step(std::string_view command, std::size_t indent) {
+  std::string steps(command);
+  if (!command.starts_with("regent ") || command.find_first_of("'\"") != nowhere) return steps;
+  for (std::size_t at = steps.find(" && "); at != nowhere; at = steps.find(" && ", at)) {
+    steps.replace(at, 4, " &&\n" + std::string(indent, ' '));
+  }
+  return steps;
+}
+
 std::string lay_out_line(std::string_view line, const Screen& screen) {
   const std::size_t indent = line.find_first_not_of(' ');
   if (indent == nowhere || line[indent] == '{' || line.find_first_of("\t\r") != nowhere) {
@@ -83,7 +93,9 @@ std::string lay_out_line(std::string_view line, const Screen& screen) {
   const std::string command =
       command_at == nowhere ? "" : paint(screen, Tone::command, line.substr(command_at));
   std::string prose = with_label_painted(line.substr(0, command_at), screen);
-  if (command_at == indent || shown_width(line) <= screen.width) return prose + command;
+  if (shown_width(line) <= screen.width) return prose + command;
+  if (command_at == indent)
+    return prose + paint(screen, Tone::command, step_by_step(line.substr(indent), indent));
   if (!command.empty()) prose.erase(prose.find_last_not_of(' ') + 1);
   const std::string wrapped =
       wrap_words(prose, 0, hanging_indent(line, indent, screen.width), screen.width);

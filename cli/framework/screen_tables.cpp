@@ -67,8 +67,14 @@ bool is_heading_cell(std::string_view cell) {
          std::ranges::none_of(word, [](unsigned char it) { return std::islower(it) != 0; });
 }
 
-std::optional<FoundTable> find_table(std::span<const std::string_view> lines) {
-  const std::vector<std::size_t> starts = column_starts(lines.front());
+/// Whether the cells under this heading are copied, so that even their spaces must stay.
+bool is_copied_column(std::string_view heading) {
+  return heading == "COMMAND" || heading == "VALUE" || heading == "DIRECTORY" ||
+         heading.ends_with("FILE");
+}
+
+std::optional<FoundTable> table_at(std::span<const std::string_view> lines,
+                                   const std::vector<std::size_t>& starts) {
   if (starts.size() < 2) return std::nullopt;
   FoundTable table{.indent = starts[0], .starts = starts};
   for (const std::string_view line : lines) {
@@ -83,6 +89,21 @@ std::optional<FoundTable> find_table(std::span<const std::string_view> lines) {
     return is_heading_cell(row[0]) || is_pasted_command(row.back());
   };
   if (!table.has_heading && std::ranges::any_of(table.rows, is_labelled)) return std::nullopt;
+  return table;
+}
+
+std::optional<FoundTable> find_table(std::span<const std::string_view> lines) {
+  std::vector<std::size_t> starts = column_starts(lines.front());
+  std::optional<FoundTable> table = table_at(lines, starts);
+  if (!table || !table->has_heading || is_copied_column(table->rows[0].back())) return table;
+  // A last column of remarks may have no heading.
+  for (const std::string_view line : lines.first(table->rows.size())) {
+    const std::size_t last = column_starts(line).back();
+    if (last < shown_width(lines.front()) + column_gap) continue;
+    starts.push_back(last);
+    std::optional<FoundTable> wider = table_at(lines, starts);
+    return wider && wider->rows.size() == table->rows.size() ? wider : table;
+  }
   return table;
 }
 
@@ -125,9 +146,7 @@ class TableFitter {
 
   /// Whether a cell is a sentence, which may be wrapped, or something to copy.
   bool is_prose(std::size_t column, std::string_view cell) const {
-    const std::string_view name = heading(column);
-    return name != "COMMAND" && name != "VALUE" && name != "DIRECTORY" && !name.ends_with("FILE") &&
-           !is_pasted_command(cell);
+    return !is_copied_column(heading(column)) && !is_pasted_command(cell);
   }
 
   /// A short table whose first column names its rows reads best as two, one under the other.
@@ -142,7 +161,13 @@ class TableFitter {
       if (!names.insert(row.front()).second) return false;
       longest_last = std::max(longest_last, shown_width(row.back()));
     }
-    return longest_last < least_prose_width;
+    const auto overflows = [&](const Cells& row) {
+      return std::ranges::any_of(std::span(row).subspan(fitting_), [](std::string_view cell) {
+        return !cell.empty() && cell != "-";
+      });
+    };
+    return longest_last < least_prose_width && !heading(fitting_).empty() &&
+           std::any_of(table_.rows.begin() + 1, table_.rows.end(), overflows);
   }
 
   /// The first column, followed by those from `first` up to `end`.

@@ -79,10 +79,17 @@ void catch_roll_interruptions() {
 }
 
 /// A restart command that calls regent must reach the cluster that is rolled, not the default one.
-void pass_context_on(const Arguments& args) {
-  if (!args.named_cluster()) return;
-  ::setenv("REGENT_CONTEXT", args.named_cluster()->name.c_str(), 1);
-  ::unsetenv("REGENT_BOOTSTRAP_SERVER");
+void pass_cluster_on(const Arguments& args, const std::string& cluster_id) {
+  ::setenv("REGENT_CLUSTER_ID", cluster_id.c_str(), 1);
+  if (args.named_cluster()) {
+    ::setenv("REGENT_CONTEXT", args.named_cluster()->name.c_str(), 1);
+    ::unsetenv("REGENT_BOOTSTRAP_SERVER");
+  } else if (const auto servers = args[flags::bootstrap_server]) {
+    ::unsetenv("REGENT_CONTEXT");
+    ::setenv("REGENT_BOOTSTRAP_SERVER", servers->c_str(), 1);
+    if (const auto file = args[flags::command_config])
+      ::setenv("REGENT_COMMAND_CONFIG", file->c_str(), 1);
+  }
 }
 
 using CommandFor = decltype(RollOptions::command_for);
@@ -209,7 +216,7 @@ Result<ExitCode> roll_with_state(Context& context, Backend* backend, Snapshot sn
   if (!roll.skipped().empty()) context.warn("leaving out {} (down)", name_brokers(roll.skipped()));
   if (file != nullptr) {
     context.announce_cluster(roll.snapshot().metadata.cluster.id);
-    pass_context_on(context.args());
+    pass_cluster_on(context.args(), roll.snapshot().metadata.cluster.id);
     catch_roll_interruptions();
   }
   const Status ended = file == nullptr ? roll.check_ahead() : roll.run(*backend, *file);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
@@ -10,6 +11,7 @@
 #include "cli/reassign/reassign.h"
 #include "cli/reassign/throttling.h"
 #include "cluster/base/json.h"
+#include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {
@@ -122,6 +124,25 @@ void explain_job(Context& context, const StartReassignment& request, const JobSt
   context.note("  Undo it:    regent reassign --rollback {} {}", *started.job_id, cluster);
 }
 
+/// A plan that would fill a terminal goes into a new file instead, unless none can be written.
+void print_rollback(Context& context, const Snapshot& snapshot, const std::string& plan_json) {
+  constexpr std::size_t longest_shown = 400;
+  const auto path =
+      user_state_path(fmt::format("rollback-{}", wall_clock_now().time_since_epoch().count()),
+                      snapshot.metadata.cluster.id);
+  if (context.screen() && plan_json.size() > longest_shown && path) {
+    std::error_code ignored;
+    std::filesystem::create_directories(std::filesystem::path(*path).parent_path(), ignored);
+    if (save_file(*path, plan_json + '\n')) {
+      return context.print("The rollback plan is in {}", printable(*path));
+    }
+  }
+  context.print(
+      "Current partition replica assignment\n\n{}\n\n"
+      "Save this to use as the --reassignment-json-file option during rollback",
+      plan_json);
+}
+
 void show_start(Context& context, const ReassignDialect& dialect, const StartReassignment& request,
                 const JobStarted& started, const PlanSummary& summary, const NamedPlan& plan,
                 const LogDirSummary& log_dir_summary) {
@@ -131,9 +152,8 @@ void show_start(Context& context, const ReassignDialect& dialect, const StartRea
   // A terminal gets the rollback plan only where nothing else keeps it.
   if (!context.screen() || ((without_jobs || names_log_dirs) && !request.dry_run &&
                             !context.has(reassign_flags::save_rollback))) {
-    context.print(
-        "Current partition replica assignment\n\n{}\n\n"
-        "Save this to use as the --reassignment-json-file option during rollback",
+    print_rollback(
+        context, snapshot,
         plan_to_json(started.current, log_dir_rollback(snapshot, plan.partitions, plan.log_dirs)));
   }
   const bool starts_later = without_jobs && follows_moves(context.args());

@@ -41,7 +41,7 @@ class User:
         )
 
     def reached(self, *words, **options):
-        return json.loads(self("snapshot", *words, **options).stdout)["cluster_id"]
+        return json.loads(self("snapshot", "--quick", *words, **options).stdout)["cluster_id"]
 
     def contexts(self, *words):
         return validate(json.loads(self("contexts", *words, "--output", "json").stdout), "contexts")
@@ -110,7 +110,14 @@ def test_flags_come_before_variables_and_those_before_the_context_in_use(
     assert "not prod, the context in use" in user("topics", "--list", env=forgotten).stderr
     assert "comes before prod" in user("contexts", "use", "prod", env=forgotten).stderr
 
+    inherited = {"REGENT_COMMAND_CONFIG": file}
+    for words in (["topics", "--list"], ["contexts", "use", "prod"], ["contexts", "list"]):
+        assert "$REGENT_COMMAND_CONFIG" in user(*words, env=inherited).stderr
+
     create = ["topics", "--create", "--topic", "contradicted"]
+    piped = ["--command-config", "-"]
+    user(*create, "--context", "prod", *piped, stdin=file.read_text(), code=4)
+    user(*create, *piped, stdin=file.read_text(), code=2)
     user(*create, env=forgotten | {"REGENT_CONTEXT": "prod"}, code=2)
     user(*create, "--context", "prod", "--bootstrap-server", staging.bootstrap, code=2)
     user(*create, "--context", "prod", "--command-config", file, code=4)
@@ -152,6 +159,22 @@ def test_a_login_stays_with_its_context(user, secured, staging, tmp_path):
     assert user.contexts("list")["contexts"][0]["command_config"] is None
 
 
+def test_a_context_takes_no_login_from_kafka_opts(user, secured, tmp_path):
+    lines = secured.client_file("admin").read_text().splitlines()
+    [module] = [line for line in lines if line.startswith("sasl.jaas.config")]
+    jaas, file = tmp_path / "jaas.conf", tmp_path / "client.properties"
+    jaas.write_text(f"KafkaClient {{ {module.partition('=')[2]} }};")
+    env = {"KAFKA_OPTS": f"-Djava.security.auth.login.config={jaas}"}
+    file.write_text("\n".join(lines))
+    user.add("secured", secured, "--command-config", file, env=env)
+
+    file.write_text("\n".join(line for line in lines if line != module))
+    user.reached("--bootstrap-server", secured.bootstrap, "--command-config", file, env=env)
+    used = user("snapshot", "--context", "secured", env=env, code=2)
+    added = user.add("other", secured, "--command-config", file, env=env, code=2)
+    assert "takes no login" in used.stderr and "takes no login" in added.stderr
+
+
 def test_a_change_names_its_cluster_once_and_a_read_does_not(user, prod):
     named = f"Acting on cluster prod ({prod.cluster_id}).\n"
     env = {"REGENT_CONTEXT": "prod"}
@@ -176,10 +199,10 @@ def test_a_change_names_its_cluster_once_and_a_read_does_not(user, prod):
     assert f"Acting on cluster {prod.cluster_id}.\n" in without_contexts
 
 
-def test_remedies_name_the_context_and_run_as_printed(user, prod, tmp_path):
+def test_remedies_name_the_context_and_run_as_printed(user, prod, staging, tmp_path):
     prod.create_topic("solo", assignment=[[1]])
     saved = tmp_path / "prod.json"
-    saved.write_text(prod.regent("snapshot").stdout)
+    saved.write_text(prod.regent("snapshot", "--quick").stdout)
     user("contexts", "use", "staging")
 
     def remedy(*words):
@@ -193,6 +216,11 @@ def test_remedies_name_the_context_and_run_as_printed(user, prod, tmp_path):
     )
     user("doctor", *IGNORE_OWN_DISK, "--snapshot", saved, "--context", "staging", code=4)
     assert remedy("--bootstrap-server", prod.bootstrap).count(prod.bootstrap) == 1
+
+    # A copy of a cluster has its id, but other addresses.
+    user.edit("prod", bootstrap_server=staging.bootstrap)
+    assert "--context" not in remedy("--snapshot", saved)
+    user.edit("prod", bootstrap_server=prod.bootstrap)
 
     user(*shlex.split(command)[1:])
     assert len(prod.partition("solo")["replicas"]) == 3
@@ -216,16 +244,19 @@ def test_a_script_under_local_run_keeps_to_its_cluster(user, prod, staging):
     user("local", "kill", "--dir", staging.dir, "--broker", 1, "--context", "prod", code=4)
 
 
-def test_a_restart_command_gets_the_rolls_context(user, prod, staging, tmp_path):
+def test_a_restart_command_reaches_the_cluster_that_is_rolled(user, prod, staging, tmp_path):
     user("contexts", "use", "prod")
     seen = tmp_path / "seen.json"
-    restart = (
-        f"regent snapshot > {seen} && regent local restart --dir {staging.dir} --broker {{id}}"
-    )
+    restart = f"regent snapshot --quick > {seen}"
+    restart += f" && regent local restart --dir {staging.dir} --broker {{id}}"
     words = ["--restart-command", restart, "--state", tmp_path / "state", "--force"]
     log = user("roll", "--context", "staging", *words).stderr
     assert json.loads(seen.read_text())["cluster_id"] == staging.cluster_id
     assert f"Acting on cluster staging ({staging.cluster_id})." in log
+
+    seen.unlink()
+    user("roll", "--bootstrap-server", staging.bootstrap, *words, env={"REGENT_CONTEXT": "prod"})
+    assert json.loads(seen.read_text())["cluster_id"] == staging.cluster_id
 
 
 def test_contexts_added_at_once_are_all_kept(user, staging):

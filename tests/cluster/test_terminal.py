@@ -170,3 +170,18 @@ def test_a_rolls_log_has_times(make_cluster, tmp_path):
     log = cluster.regent("roll", "--restart-command", restart, "--state", tmp_path / "state").stderr
     assert re.search(r"^\d\d:\d\d:\d\d \[1/1\] Restarting broker 1", log, re.MULTILINE)
     assert re.search(r"^\d\d:\d\d:\d\d +broker 1 back and in sync", log, re.MULTILINE)
+
+
+def test_a_long_rollback_plan_goes_into_a_file_where_no_job_keeps_it(make_cluster, tmp_path):
+    original = tmp_path / "kafka.json"
+    partitions = [{"topic": "t", "partition": index, "replicas": [1]} for index in range(12)]
+    brokers = [{"id": 1}, {"id": 2}]
+    kafka = {"kind": "apache_kafka", "capabilities": []}
+    original.write_text(json.dumps(kafka | {"brokers": brokers, "partitions": partitions}))
+    copy = make_cluster(snapshot=original)
+    words = ["--generate", "--topic", "t", "--broker-list", 2, "--execute", "--wait"]
+    seen = shown("reassign", *words, env=copy.env | {"XDG_STATE_HOME": tmp_path})
+    [saved] = (tmp_path / "regent").glob("rollback-*.json")
+    assert "{" not in seen.text and str(saved) in seen.text
+    copy.regent("reassign", "--execute", "--reassignment-json-file", saved, "--wait")
+    assert [each["replicas"] for each in copy.partitions("t")] == [[1]] * 12

@@ -6,6 +6,7 @@ import pytest
 from harness import regent
 from harness.client import IGNORE_OWN_DISK
 from kafka_node import release
+from managed_kafka import overrides
 
 
 def test_a_context_is_named_by_changes_alone_and_refuses_another_cluster(kafka, tmp_path):
@@ -36,5 +37,5 @@ def test_a_remedy_of_three_steps_gives_the_address_once_and_works(kafka):
     command = findings["min_isr_above_replication_factor"]["options"][0]["command"]
     assert command.count(" && ") == 2 and command.count(kafka.bootstrap) == 1
     kafka.run("sh", "-c", command, env={"REGENT_BOOTSTRAP_SERVER": "not an address"})
-    state = kafka.wait_for_partition("single", where=lambda it: len(it["isr"]) == 3)
-    assert state["min_isr"] == 2 and kafka.consume("single") == ["kept"]
+    kafka.wait_for_partition("single", where=lambda it: len(it["isr"]) == 3)
+    assert "single" not in overrides(kafka, "topics") and kafka.consume("single") == ["kept"]

@@ -27,6 +27,9 @@ TEST_CASE("what is copied stays on one line") {
   for (const char* data : {"{\"a\": [1, 2, 3], \"b\": 4}\n", "Topic: t\tIsr: 1 2 3 4\n"}) {
     CHECK(fitted(data, 10) == data);
   }
+  CHECK(fitted("  regent a --context p && regent b --context p\n", 30) ==
+        "  regent a --context p &&\n  regent b --context p\n");
+  CHECK(fitted("regent a --group 'x && y'\n", 10) == "regent a --group 'x && y'\n");
   const std::string steps = format_table({{"STEP", "COMMAND"}, {"1", "ssh a sudo restart it"}});
   CHECK(fitted(steps, 20) == "STEP  COMMAND\n1\n    ssh a sudo restart it\n");
 }
@@ -41,6 +44,8 @@ TEST_CASE("a table that is too wide wraps, splits or continues") {
       fitted(format_table(rows), 24) ==
       "BROKER  REPLICAS\n1       4\n2       5\n\nBROKER  SIZE\n1       1.0 GiB\n2       2.0 GiB\n");
   CHECK(fitted("  -a      one\n  -b      two\n", 80) == "  -a      one\n  -b      two\n");
+  CHECK(fitted(format_table({{"ID", "SIZE", ""}, {"1", "2", "too small"}}), 16) ==
+        "ID  SIZE\n1   2\n    too small\n");
   rows[2][0] = "1";
   CHECK(fitted(format_table(rows), 20) ==
         "BROKER  REPLICAS\n1       4\n    size: 1.0 GiB\n1       5\n    size: 2.0 GiB\n");
