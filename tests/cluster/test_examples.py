@@ -116,6 +116,8 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
         own = localise(line, cluster, tmp_path, ports)
         # These are parsed, and then told that Regent's brokers have no transactions.
         code = 6 if line.startswith("regent transactions") else EXIT_CODES.get(line, 0)
+        if "--watch" in line:  # It runs until it is stopped.
+            own, code = f"timeout 2 {own}", 124
         env = {"XDG_STATE_HOME": tmp_path, "XDG_CONFIG_HOME": tmp_path}
         done = cluster.run(
             "bash", "-eo", "pipefail", "-c", assignments + own, cwd=tmp_path, env=env, code=code
