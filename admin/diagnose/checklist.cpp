@@ -4,7 +4,6 @@
 #include "admin/diagnose/unclean_settings.h"
 #include "admin/rules/kafka_releases.h"
 #include "admin/rules/rules.h"
-#include "admin/snapshot/capabilities.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 
@@ -112,8 +111,6 @@ std::vector<ChecklistItem> checklist(const Snapshot& snapshot, const TimeWriter&
   if (!unclean_setting(snapshot, std::nullopt).enabled) {
     items.push_back({"unclean election", "unknown, where only the controller's own file sets it"});
   }
-  for (const Withheld part : snapshot.withheld)
-    items.push_back({"denied", describe_withheld(part)});
   std::string stops = last_stops(snapshot.metadata, write_time);
   if (!stops.empty()) items.push_back({"last stops", std::move(stops)});
   std::map<std::string, std::vector<std::string>> codes_by_reason;

@@ -173,6 +173,10 @@ std::optional<std::int64_t> size_cap_for(const Examination& exam, const Topic& t
                                          Duration retention) {
   constexpr double least_cap = 1 << 30;
   constexpr double greatest_cap = 1e18;
+  // retention.bytes also counts what is in remote storage, whose size Kafka does not tell.
+  const auto tiered = topic.overrides.values.find("remote.storage.enable");
+  if (tiered != topic.overrides.values.end() && lower_case(trim(tiered->second)) == "true")
+    return std::nullopt;
   double largest = 0;
   for (TopicPartition at{topic.name, 0}; at.partition < std::ssize(topic.partitions);
        ++at.partition) {
@@ -202,10 +206,10 @@ void offer_for_future_records(const Examination& exam, const Topic& topic,
   finding.options.push_back(
       {.description = fmt::format("Limit {} by size instead, at {} a partition", topic.name,
                                   format_bytes(*cap)),
-       .cost = "deletes nothing now, and the oldest records once a partition is that large",
+       .cost = "deletes nothing now; once a partition is that large, its oldest records go "
+               "whatever their age",
        .command =
-           exam.commands.set_topic_config(topic.name, fmt::format("retention.bytes={}", *cap)) +
-           " --yes",
+           exam.commands.set_topic_config(topic.name, fmt::format("retention.bytes={}", *cap)),
        .lossless = false});
 }
 
@@ -227,13 +231,19 @@ void check_future_timestamps(Examination& exam) {
     Finding finding{
         .code = code,
         .severity = matters ? Severity::warning : Severity::note,
-        .summary = fmt::format("Topic {} has records dated {} ahead, which hold back its retention",
-                               name, roughly(ahead)),
+        .summary =
+            fmt::format("Topic {} has records dated {} ahead, which hold back its retention", name,
+                        ahead > 3 * std::chrono::years(1)
+                            ? fmt::format("over {} years", ahead / std::chrono::years(1))
+                            : roughly(ahead)),
         .evidence = {fmt::format(
             "In {}-{} they start at offset {}, and reach {}. From that segment on, nothing is "
             "deleted by age until {} after that.",
             name, worst.partition, worst.offset, exam.write_time()(worst.latest),
             format_duration(*retention->age))}};
+    if (worst.latest == last_writable_time) {
+      finding.evidence.emplace_back("A producer may be giving microseconds for milliseconds.");
+    }
     if (retention->bytes) {
       finding.evidence.push_back(fmt::format("retention.bytes still keeps each partition to {}.",
                                              format_bytes(*retention->bytes)));
@@ -256,13 +266,12 @@ Finding producer_flood(const Examination& exam, const ProducerSample& sample, Br
       broker_number(exam, leader, producer_expiry_key).value_or(Duration(24h).count()));
   const std::int64_t steady =
       sample.recent_short_lived * std::max<std::int64_t>(expiry / recent_producer_span, 1);
-  const bool harms = std::max(steady, sample.short_lived) >= harmful_flood;
+  const bool harms = std::max(steady, sample.producers) >= harmful_flood;
   const TopicPartition name{sample.topic, sample.partition};
   Finding finding{
       .code = FindingCode::producer_flood,
       .severity = harms ? Severity::warning : Severity::note,
-      .summary =
-          fmt::format("A client of {} makes a new producer for every few records", name.topic),
+      .summary = fmt::format("A client of {} keeps making new producers", name.topic),
       .evidence = {fmt::format("{} remembers {}. Of those, {} wrote only a few records, {} of them "
                                "in the last {}.",
                                to_string(name), counted(sample.producers, "producer id"),
@@ -271,13 +280,13 @@ Finding producer_flood(const Examination& exam, const ProducerSample& sample, Br
                    fmt::format(
                        "Every replica keeps each in memory for {}, so at this pace it comes "
                        "to hold about {}.",
-                       format_duration(expiry), steady)},
+                       format_duration(expiry), std::max(steady, sample.producers))},
       .partitions = {name},
       .options = {{.description = "Have the client keep one producer, or set its "
                                   "enable.idempotence=false",
                    .cost = "loses nothing; without idempotence a retry may write a duplicate"}}};
   if (harms) {
-    const std::int64_t room = std::max<std::int64_t>(harmful_flood - sample.short_lived, 0);
+    const std::int64_t room = std::max<std::int64_t>(harmful_flood - sample.producers, 0);
     finding.bites_in_ms =
         recent_producer_span * room / std::max<std::int64_t>(sample.recent_short_lived, 1);
     if (room > 0) {
@@ -287,9 +296,11 @@ Finding producer_flood(const Examination& exam, const ProducerSample& sample, Br
   }
   if (expiry > short_producer_expiry && exam.rules->is_dynamic(producer_expiry_key)) {
     finding.options.push_back(
-        {.description = fmt::format("Have all brokers forget a producer after {} of silence",
-                                    format_duration(short_producer_expiry)),
-         .cost = "loses nothing, but a retry that comes later than that may write a duplicate",
+        {.description =
+             fmt::format("Have all brokers forget a producer once its last record is {} old",
+                         format_duration(short_producer_expiry)),
+         .cost = "loses nothing, but a retry may then write a duplicate, also from a busy producer "
+                 "whose records carry older timestamps",
          .command = exam.commands.regent(
              fmt::format("configs --alter --broker-defaults --add-config {}={}",
                          producer_expiry_key, short_producer_expiry.count()))});
@@ -303,9 +314,10 @@ void check_producer_floods(Examination& exam) {
   if (signals == nullptr) return;
   std::map<std::string, const ProducerSample*> worst;
   for (const ProducerSample& each : signals->producers) {
-    if (each.short_lived < least_flood || each.short_lived * 2 < each.producers) continue;
+    const bool churns = each.short_lived >= least_flood && each.short_lived * 2 >= each.producers;
+    if (!churns && each.producers < harmful_flood) continue;
     const ProducerSample*& known = worst[each.topic];
-    if (known == nullptr || known->short_lived < each.short_lived) known = &each;
+    if (known == nullptr || known->producers < each.producers) known = &each;
   }
   for (const auto& [topic, sample] : worst) {
     const PartitionState* state = exam.metadata.partition(TopicPartition{topic, sample->partition});

@@ -5,8 +5,29 @@
 #include <tuple>
 
 #include "admin/diagnose/examination.h"
+#include "admin/snapshot/capabilities.h"
 
 namespace regent {
+namespace {
+
+void skip_what_is_withheld(Examination& exam) {
+  using enum FindingCode;
+  constexpr std::pair<Withheld, FindingCode> needs[] = {
+      {Withheld::topic_configs, unclean_election_on},
+      {Withheld::topic_configs, min_isr_above_replication_factor},
+      {Withheld::topic_configs, cleaner_stalled},
+      {Withheld::broker_configs, config_mismatch},
+      {Withheld::log_dirs, log_dir_failed},
+      {Withheld::log_dirs, disk_nearly_full},
+      {Withheld::reassignments, move_blocked},
+      {Withheld::reassignments, stale_throttle},
+      {Withheld::quorum, quorum_degraded}};
+  for (const auto& [part, code] : needs) {
+    if (exam.snapshot.withheld.contains(part)) exam.skip(code, describe_withheld(part));
+  }
+}
+
+}  // namespace
 
 bool is_about_topics(FindingCode code) {
   using enum FindingCode;
@@ -21,6 +42,7 @@ bool is_about_topics(FindingCode code) {
 
 Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options) {
   Examination exam(snapshot, options);
+  skip_what_is_withheld(exam);
   check_offline_partitions(exam);
   check_control(exam);
   check_quorum(exam);

@@ -21,7 +21,7 @@ bool has_same_directories(const BrokerRecord& one, const BrokerRecord& other) {
 }  // namespace
 
 std::string roughly(Duration span) {
-  const Duration unit = span < 2min ? 1s : span < 3h ? 1min : span < 120h ? 1h : Duration(24h);
+  const Duration unit = span < 2min ? 1s : span < 3h ? 1min : span < 240h ? 1h : Duration(24h);
   return format_duration(std::max(span / unit, Duration::rep{1}) * unit);
 }
 

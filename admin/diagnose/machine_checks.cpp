@@ -12,14 +12,12 @@ namespace {
 /// Tools that renew certificates usually do so 30 days before the end.
 constexpr Duration certificate_notice = 28 * 24h;
 constexpr Duration certificate_warning = 14 * 24h;
-/// A certificate that is issued for no longer than this must be renewed by a machine, which does so
-/// before its last quarter.
-constexpr Duration short_lived_certificate = 49h;
 constexpr Duration tolerated_clock_skew = 1min;
 
+/// A machine renews a short-lived certificate before its last quarter.
 bool is_overdue(const BrokerCertificate& certificate, Duration left) {
   const Duration lifetime = certificate.not_after - certificate.not_before;
-  return left < (lifetime <= short_lived_certificate ? lifetime / 4 : certificate_warning);
+  return left < std::min(lifetime / 4, certificate_warning);
 }
 
 void check_certificates(Examination& exam) {

@@ -214,12 +214,7 @@ void check_throttles(Examination& exam, const Progress& progress, const LogDirPl
 
 void check_moves(Examination& exam) {
   // Without the list of moves, a stale throttle cannot be recognised either.
-  if (!exam.rules->knows_moves()) {
-    for (const FindingCode code : {FindingCode::move_blocked, FindingCode::stale_throttle}) {
-      exam.skip(code, "the moves in progress are unknown");
-    }
-    return;
-  }
+  if (!exam.rules->knows_moves()) return;
   check_stopped_writes(exam);
   const Progress progress = moves_in_progress(exam.snapshot);
   std::map<std::pair<MoveBlocker, BrokerList>, std::vector<const MoveProgress*>> blocked;

@@ -21,12 +21,14 @@ constexpr std::int64_t many_stuck_records = 1000;
 constexpr Duration longest_transaction = 15min;
 /// A younger one may only seem to hang, while its coordinator moves.
 constexpr Duration least_hanging_age = 10s;
+/// A record is stamped a little before its transaction reaches the coordinator.
+constexpr Duration record_time_slack = 10s;
 
 /// One transaction, in all the partitions where it is open.
 struct HeldPartitions {
   std::vector<const OpenTransaction*> parts;
   Duration open_for{};
-  Duration idle_for{};
+  Duration idle_for{};      ///< Zero if that cannot be told.
   std::int64_t held = 0;    ///< Offsets from its start to the end of each partition.
   std::int64_t others = 0;  ///< At least this many of those are not its own.
 
@@ -43,8 +45,9 @@ HeldPartitions sum_up(std::vector<const OpenTransaction*> parts, WallTime now) {
   const OpenTransaction& first = sum.first();
   const bool is_timed = first.is_known_to_coordinator() && first.record && first.record->started;
   sum.open_for = is_timed ? now - *first.record->started : sum.idle_for;
-  // Producers set their records' timestamps, but none wrote before the transaction began.
-  sum.idle_for = std::min(sum.idle_for, sum.open_for);
+  // Records dated well before it began carry their events' times, and tell nothing of idleness.
+  const bool has_event_times = sum.idle_for - record_time_slack > sum.open_for;
+  sum.idle_for = has_event_times ? Duration() : std::min(sum.idle_for, sum.open_for);
   return sum;
 }
 
@@ -131,7 +134,8 @@ void explain_running(const Examination& exam, const HeldPartitions& sum,
   }
   finding.options.push_back(
       {.description = "Abort all of it, and fence its producer",
-       .cost = "drops its uncommitted records, and its application must restart",
+       .cost = "drops its uncommitted records, and its application must restart; one that has "
+               "checkpointed them, as Flink does, will not write them again",
        .command =
            exam.commands.regent(fmt::format("transactions forceTerminateTransaction {} --yes",
                                             flag("--transactionalId", record.transactional_id))),
@@ -151,8 +155,9 @@ void explain_standing(const Examination& exam, const HeldPartitions& sum, Findin
   }
   const TransactionRecord& record = *first.record;
   finding.evidence.push_back(fmt::format(
-      "Broker {} has it as {}, with a timeout of {}. It last wrote {} ago.", record.coordinator,
-      record.state, format_duration(record.timeout_ms), roughly(sum.idle_for)));
+      "Broker {} has it as {}, with a timeout of {}.{}", record.coordinator, record.state,
+      format_duration(record.timeout_ms),
+      sum.idle_for > 0ms ? fmt::format(" It last wrote {} ago.", roughly(sum.idle_for)) : ""));
   if (first.standing == TransactionStanding::running) {
     return explain_running(exam, sum, record, finding);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin/diagnose/command_writer.h"
+#include "admin/wording/wording.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -31,8 +32,12 @@ std::string price_of_abort(const OpenTransaction& transaction) {
                                   own ? "at most " + counted(*own, "record") : "the records",
                                   transaction.producer_id);
   if (!transaction.needs_fence()) return price;
-  return fmt::format("{}, and fences '{}', whose application must restart if it is running", price,
-                     transaction.record->transactional_id);
+  const TransactionRecord& record = *transaction.record;
+  return fmt::format(
+      "{}, and fences '{}': its application must restart, and any transaction that it has under "
+      "way is aborted too{}",
+      price, record.transactional_id,
+      record.partitions.empty() ? "" : ", now in " + list_partitions(record.partitions));
 }
 
 std::string abort_words(const OpenTransaction& transaction) {

@@ -198,13 +198,22 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
   refresh_token_ahead(options_);
   const auto launch = calls.size() == 1 ? std::launch::deferred : std::launch::async;
   std::map<BrokerId, std::future<Status>> running;
+  std::map<BrokerId, Status> outcomes;
   for (const auto& [id, call] : calls) {
+    if (given_up_ && given_up_->contains(id)) {
+      outcomes[id] = given_up_->at(id);
+      continue;
+    }
     announce(call);
     running[id] =
         std::async(launch, &KafkaClient::run_on, this, id, std::ref(links_[id]), std::cref(call));
   }
-  std::map<BrokerId, Status> outcomes;
-  for (auto& [id, outcome] : running) outcomes[id] = outcome.get();
+  for (auto& [id, outcome] : running) {
+    const Status& status = outcomes[id] = outcome.get();
+    if (given_up_ && !status && status.error().code == ErrorCode::broker_down) {
+      given_up_->emplace(id, status.error());
+    }
+  }
   return outcomes;
 }
 

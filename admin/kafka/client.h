@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "admin/kafka/connection.h"
 #include "admin/kafka/errors.h"
@@ -92,6 +93,27 @@ class KafkaClient {
     return response;
   }
 
+  /// While one lives, no answer is awaited for longer than `wait`, and a broker that has once been
+  /// silent is not asked again. For a series of reads that is not worth a long wait.
+  class ShortWaits {
+   public:
+    ShortWaits(KafkaClient& client, Duration wait)
+        : client_(client),
+          usual_(std::exchange(client.options_.timeout, std::min(wait, client.options_.timeout))) {
+      client_.given_up_.emplace();
+    }
+    ShortWaits(const ShortWaits&) = delete;
+    ShortWaits& operator=(const ShortWaits&) = delete;
+    ~ShortWaits() {
+      client_.options_.timeout = usual_;
+      client_.given_up_.reset();
+    }
+
+   private:
+    KafkaClient& client_;
+    Duration usual_;
+  };
+
   /// Opens a separate connection, owned by the caller, to a broker of this cluster.
   Result<KafkaConnection> open(const Endpoint& endpoint) const;
 
@@ -115,6 +137,7 @@ class KafkaClient {
   std::map<BrokerId, wire::Node> brokers_;
   std::optional<BrokerId> controller_;
   std::map<BrokerId, Link> links_;
+  std::optional<std::map<BrokerId, Error>> given_up_;  ///< Set only under ShortWaits.
   Link any_;  ///< For ask_any(). Separate, as a bootstrap address need not be an advertised one.
 };
 

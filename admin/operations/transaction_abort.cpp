@@ -96,8 +96,12 @@ Status abort_hanging(const RetryingClient& kafka, const OpenTransaction& planned
   if (current.needs_fence() && planned.needs_fence()) {
     REGENT_TRY(fence_producer(kafka, current.record->transactional_id));
     const Result<OpenTransaction> fenced = plan_abort(kafka, target);
-    // The producer may have added the partition just before, and then the fence has ended it.
-    if (!fenced) return fenced.error().code == ErrorCode::not_found ? Status() : fenced.error();
+    if (!fenced && fenced.error().code == ErrorCode::not_found) {
+      return fail(ErrorCode::failed,
+                  "its producer wrote to the partition just before it was fenced. That ended the "
+                  "transaction, which may have been committed; nothing hangs there now");
+    }
+    REGENT_TRY(fenced);
     current = *fenced;
   }
   if (current.needs_fence()) {

@@ -112,6 +112,9 @@ void judge_transactions(const RetryingClient& kafka, std::vector<OpenTransaction
       each.standing = standing_by(record, each.name());
       each.record = {record.transactional_id, record.coordinator, record.state,  record.producer_id,
                      record.producer_epoch,   record.timeout_ms,  record.started};
+      // These are what a fence would abort. For the others they would only repeat the list.
+      if (each.standing == TransactionStanding::hanging)
+        each.record->partitions = record.partitions;
       if (each.standing == TransactionStanding::unknown) {
         proof = fail(ErrorCode::failed, "its coordinator has it as {}", record.state);
       }
@@ -123,13 +126,13 @@ void judge_transactions(const RetryingClient& kafka, std::vector<OpenTransaction
 }
 
 /// A transaction that ended while the coordinators were being asked looks as if it were hanging.
-void drop_those_that_ended(const RetryingClient& kafka, OpenTransactions& open,
-                           std::optional<BrokerId> replica) {
+/// So does one whose marker a follower has not yet copied, which is why the leaders are asked.
+void drop_those_that_ended(const RetryingClient& kafka, OpenTransactions& open) {
   std::set<TopicPartition> suspect;
   for (const OpenTransaction& each : open.found) {
     if (!each.is_known_to_coordinator()) suspect.insert(each.name());
   }
-  OpenTransactions again = open_in(kafka, suspect, replica);
+  OpenTransactions again = open_in(kafka, suspect, std::nullopt);
   open.failures.merge(again.failures);
   const auto key_of = [](const OpenTransaction& each) {
     return std::tuple(each.name(), each.producer_id, each.start_offset);
@@ -157,7 +160,7 @@ OpenTransactions find_open_transactions(const RetryingClient& kafka,
     if (end != ends.end()) each.end_offset = std::max(end->second, each.start_offset);
   }
   judge_transactions(kafka, open.found);
-  drop_those_that_ended(kafka, open, replica);
+  drop_those_that_ended(kafka, open);
   return open;
 }
 

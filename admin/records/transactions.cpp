@@ -39,7 +39,11 @@ Answers<TopicPartition, std::vector<ActiveProducer>> describe_batch(
   Request request;
   for (const TopicPartition& partition : partitions) add(request, partition);
   if (const auto response = kafka.client.ask(*replica, request)) {
-    for_each_partition(response->topics, read);
+    for_each_partition(response->topics, [&](const TopicPartition& partition, const auto& answer) {
+      if (answer.error != wire::KafkaError::not_leader_or_follower) return read(partition, answer);
+      tally.settle(partition,
+                   fail(ErrorCode::not_found, "broker {} has no replica of it", *replica));
+    });
   } else {
     for (const TopicPartition& partition : partitions) tally.settle(partition, response.error());
   }

@@ -43,7 +43,7 @@ struct OpenTransaction {
   std::optional<WallTime> last_write;            ///< The timestamp of the producer's last record.
   TransactionStanding standing = TransactionStanding::unknown;
   std::string doubt;                        ///< Why the standing is unknown.
-  std::optional<TransactionRecord> record;  ///< Without its partitions.
+  std::optional<TransactionRecord> record;  ///< With its partitions only if this one hangs.
 
   TopicPartition name() const { return {topic, partition}; }
   bool is_known_to_coordinator() const {

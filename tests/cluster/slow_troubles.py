@@ -1,7 +1,9 @@
 """Troubles that both kinds of cluster can have. Each is staged, found, remedied and seen to go."""
 
 import glob
+import os
 import time
+from unittest import mock
 
 from harness import wait_until
 from harness.librdkafka import Producer
@@ -24,6 +26,14 @@ def fake_clock(file):
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
         "FAKETIME_FORCE_MONOTONIC_FIX": "0",
     }
+
+
+def issue_aged(authority, name, days_left):
+    """A certificate that was issued 300 days ago."""
+    clock = authority.dir / "clock"
+    with mock.patch.dict(os.environ, fake_clock(clock)):
+        clock.write_text("-300d")
+        return authority.issue(name, days=300 + days_left)
 
 
 def found(cluster, code, topic=None, *flags, severity="warning"):

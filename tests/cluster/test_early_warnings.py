@@ -75,7 +75,7 @@ def test_a_certificate_that_expires_is_found_and_renewed(tmp_path, cleanup):
     assert examine(admin)["findings"] == []
     for days, severity in (20, "note"), (5, "warning"), (90, None):
         secured.brokers[1].stop()
-        secured.authority.issue("b1", days=days)
+        slow_troubles.issue_aged(secured.authority, "b1", days)
         secured.start(1)
         if severity:
             (finding,) = found(admin, "certificate_expiring", severity=severity)

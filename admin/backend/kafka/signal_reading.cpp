@@ -91,10 +91,11 @@ void read_kafka_clocks(KafkaClient& client, const Snapshot& snapshot, Signals& s
   if (unread.empty()) return;
   signals.gaps.push_back(
       {SignalKind::clocks,
-       allowed ? fmt::format("on {}, which took no commit just now to show the time by",
-                             name_brokers(unread))
-               : fmt::format("this client lacks Read on {}, which shows the brokers' time",
-                             offsets_topic)});
+       allowed
+           ? fmt::format("Kafka shows a broker's clock only in commits, and {} took none just now",
+                         name_brokers(unread))
+           : fmt::format("this client lacks Read on {}, which shows the brokers' time",
+                         offsets_topic)});
 }
 
 void read_transactions(KafkaClient& client, const Snapshot& snapshot, Signals& signals) {
@@ -111,6 +112,7 @@ void read_transactions(KafkaClient& client, const Snapshot& snapshot, Signals& s
 
 Signals read_kafka_signals(KafkaSession& session, const Credentials& credentials,
                            const Snapshot& snapshot) {
+  const KafkaClient::ShortWaits hurry(session.client(), signal_answer_wait);
   Signals signals;
   read_kafka_clocks(session.client(), snapshot, signals);
   // The brokers of a rehearsal are Regent's, which have no transactions.

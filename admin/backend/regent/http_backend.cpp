@@ -192,6 +192,7 @@ class HttpBackend final : public Backend {
       signals.clocks.push_back(*reading);
     }
     if (const Result<KafkaClient*> kafka = kafka_client()) {
+      const KafkaClient::ShortWaits hurry(**kafka, signal_answer_wait);
       read_common_signals(**kafka, options_.credentials, taken, signals);
     } else {
       for (const SignalKind kind :

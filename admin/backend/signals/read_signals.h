@@ -8,6 +8,9 @@
 
 namespace regent {
 
+/// A broker that takes longer over a signal is given up, and leaves a gap.
+inline constexpr Duration signal_answer_wait = 3s;
+
 /// Whether a snapshot's cluster is well enough to be asked. Each silent broker would cost seconds.
 bool can_give_signals(const Snapshot& snapshot);
 

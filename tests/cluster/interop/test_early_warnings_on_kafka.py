@@ -37,7 +37,7 @@ from staging import examine, option
 SCRIPT = "kafka-transactions.sh"
 FAKED_BROKER = 4
 FIND_COORDINATOR, INIT_PRODUCER_ID, WRITE_TXN_MARKERS = 10, 22, 27
-DESCRIBE_TRANSACTIONS, LIST_TRANSACTIONS = 65, 66
+DESCRIBE_PRODUCERS, DESCRIBE_TRANSACTIONS, LIST_TRANSACTIONS = 61, 65, 66
 # Fetch, ListOffsets, Metadata, OffsetFetch, FindCoordinator, ApiVersions, List* and Describe*.
 READS = {1, 2, 3, 9, 10, 15, 16, 18, 29, 32, 35, 46, 55, 60, 61, 65, 66, 69, 75}
 SETTINGS = QUICK_CLEANER | {
@@ -75,7 +75,7 @@ class TroubledKafka(ApacheKafka):
         node = super()._add(node_id, role, listener, rack)
         if node_id != CONTROLLER_ID:
             self.tls_addresses.append(f"127.0.0.1:{self.ports.take()}")
-            own = self.authority.issue(f"b{node_id}", days=5 if node_id == 2 else 365)
+            own = slow_troubles.issue_aged(self.authority, f"b{node_id}", 5 if node_id == 2 else 90)
             listeners = {"listeners": f"{listener},SSL://{self.tls_addresses[-1]}"}
             node.configure(self.authority.stores(own) | listeners)
         return node
@@ -416,6 +416,18 @@ def test_a_brokers_wrong_clock(kafka, tmp_path):
             assert finding["brokers"] == [FAKED_BROKER] and words in finding["summary"]
             clock.write_text("+0")
             wait_until_cleared(kafka, "clock_skew")
+
+
+def test_a_broker_that_falls_silent_over_the_signals_is_given_up(kafka):
+    released = threading.Event()
+    with through_proxy(kafka) as (proxy, proxied):
+        proxy.handlers[DESCRIBE_PRODUCERS] = lambda *_: released.wait(DEADLINE) and None
+        try:
+            skipped = {each["code"]: each["reason"] for each in examine(proxied)["not_checked"]}
+        finally:
+            released.set()
+        assert "does not answer" in skipped["producer_flood"]
+        assert len(proxy.sent(DESCRIBE_PRODUCERS)) <= len(kafka.broker_ids())
 
 
 def test_a_frozen_broker_is_reported_without_waiting_for_the_early_warnings(kafka):

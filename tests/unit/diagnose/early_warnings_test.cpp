@@ -51,6 +51,7 @@ TEST_CASE("a transaction is a warning only when someone must act") {
   CHECK(verdict(running, 50s, 50s, 1'000'000) == "");
   CHECK(verdict(running, 2s, 24h, 1'000'000) == "");  // Its records carry their events' times.
   CHECK(verdict(running, 10min, 1s, 1'000'000) == "note");
+  CHECK(verdict(running, 6min, 24h, 1'000'000) == "note");
   CHECK(verdict(running, 2min, 2min, 10) == "note");
   CHECK(verdict(running, 2min, 2min, 2000) == "warning");
   CHECK(verdict(running, 6min, 2min, 0) == "warning");
@@ -108,6 +109,7 @@ TEST_CASE("a certificate that a machine renews is left alone until it is late") 
   CHECK(verdict(90 * 24h, 31 * 24h) == "");
   CHECK(verdict(90 * 24h, 20 * 24h) == "note");
   CHECK(verdict(90 * 24h, 13 * 24h) == "warning");
+  CHECK(verdict(7 * 24h, 5 * 24h) == "note");
   CHECK(verdict(24h, 12h) == "note");
   CHECK(verdict(24h, 2h) == "warning");
 }
@@ -136,6 +138,27 @@ TEST_CASE("many producers that keep writing are no flood") {
   CHECK(scene.severities() == "note");
   scene.signals->producers = {{"orders", 0, 40'000, 40'000, 10'000}};
   CHECK(scene.only(FindingCode::producer_flood).bites_in_ms == Duration(1h));
+  scene.signals->producers = {{"orders", 0, 500'000, 0, 0}};
+  CHECK(scene.only(FindingCode::producer_flood).bites_in_ms == Duration());
+}
+
+TEST_CASE("a tiered topic is offered no limit by size, which would count its remote part") {
+  SignalScene scene;
+  scene.signals->timestamps = {{"orders", 0, 5, last_writable_time}};
+  for (PartitionIndex index = 0; index < 3; ++index)
+    scene.snapshot.observed[{"orders", index}].size_bytes = 1000;
+  CHECK_SAYS(words_of(scene.only(FindingCode::future_timestamps)), "retention.bytes=");
+  scene.topic("orders").overrides.values["remote.storage.enable"] = "true";
+  CHECK(words_of(scene.findings().front()).find("retention.bytes=") == std::string::npos);
+}
+
+TEST_CASE("the price of an abort names the live transaction that its fence ends") {
+  SignalScene scene;
+  OpenTransaction& stray = scene.open(TransactionStanding::hanging, 1h, 1h, 0);
+  stray.record = {"billing", BrokerId{1}, "Ongoing", 7, 0, 1h, scene.now(), {{"orders", 2}}};
+  CHECK_SAYS(scene.findings().front().options.front().cost, "aborted too, now in orders-2");
+  stray.record->producer_epoch = 1;
+  CHECK(scene.findings().front().options.front().cost.find("fences") == std::string::npos);
 }
 
 TEST_CASE("one broker may have single copies, and two racks can do no better") {
