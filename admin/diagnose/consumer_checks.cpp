@@ -45,8 +45,10 @@ class TopicReading {
       : exam_(exam), cleanups_(cleanups), group_(group), topic_(topic) {}
 
   void add(const GroupProgress& progress) {
-    // Offsets stay behind in a topic that the members no longer read, and during a rebalance.
-    if (progress.lag <= most_marker_lag || (group_.members != 0 && !progress.assigned)) return;
+    // Offsets stay behind in a topic that the members no longer read. Only a stable group shows
+    // which those are, and one that never stops rebalancing does lose records.
+    const bool is_left = group_.members != 0 && is_stable() && !progress.assigned;
+    if (progress.lag <= most_marker_lag || is_left) return;
     const auto observed = exam_.snapshot.observed.find(progress.name());
     const auto leader = topic_.partitions[progress.partition].leader;
     if (observed == exam_.snapshot.observed.end() || !leader) return;
@@ -71,6 +73,8 @@ class TopicReading {
   }
 
  private:
+  bool is_stable() const { return group_.state.value_or("Stable") == "Stable"; }
+
   bool is_held_by_transaction(const GroupProgress& progress) const {
     const auto holds = [&](const OpenTransaction& open) {
       return open.name() == progress.name() && open.stops_reader_at(progress.committed);
@@ -80,7 +84,7 @@ class TopicReading {
   }
 
   bool is_stalled(const GroupProgress& progress, const PartitionObservation& log) const {
-    if (!progress.assigned || group_.state.value_or("Stable") != "Stable") return false;
+    if (!progress.assigned || !is_stable()) return false;
     if (progress.advancing != false || !(progress.lag_ms >= stall_age)) return false;
     const bool is_written_to =
         log.last_write ? exam_.within(std::max(stall_age, *progress.lag_ms / 2), *log.last_write)
@@ -105,7 +109,7 @@ class TopicReading {
     RecordLoss loss{&progress, Duration::max()};
     const auto shortfall = shortfall_of(progress, log);
     const bool keeps_up =
-        progress.assigned && progress.lag_ms && *progress.lag_ms <= 2 * commit_wait;
+        group_.members != 0 && progress.lag_ms && *progress.lag_ms <= 2 * commit_wait;
     if (shortfall && !keeps_up) {
       add_loss_by_age(loss, *shortfall);
       add_loss_by_size(loss, *shortfall, log);
@@ -240,7 +244,12 @@ class TopicReading {
       missed += loss.missed;
       needed = {std::max(needed.age, loss.needed.age), std::max(needed.bytes, loss.needed.bytes)};
     }
-    if (std::ranges::all_of(losses_, &RecordLoss::is_past)) finding.severity = Severity::note;
+    // Members that were not seen to commit in a few seconds may yet be catching up.
+    const bool is_unsure = group_.briefly_watched && group_.members != 0 && missed == 0 &&
+                           worst.progress->advancing != true;
+    if (is_unsure || std::ranges::all_of(losses_, &RecordLoss::is_past)) {
+      finding.severity = Severity::note;
+    }
     finding.summary =
         missed > 0 ? fmt::format("Group {} has lost {} of {}", group_.name,
                                  counted(missed, "unread record"), topic_.name)
@@ -415,7 +424,8 @@ bool can_check_groups(Examination& exam, const TopicCleanups& cleanups) {
   const auto& activity = exam.snapshot.activity;
   const bool is_measured = activity && activity->groups && exam.snapshot.taken_at;
   const auto lacks_time = [](const GroupActivity& group) {
-    return std::ranges::any_of(group.offsets, [](const GroupProgress& progress) {
+    return std::ranges::any_of(group.offsets, [&](const GroupProgress& progress) {
+      if (!group.members || !progress.lag) return true;
       return progress.lag > most_marker_lag && !progress.lag_ms && !progress.oldest_unread;
     });
   };
@@ -429,7 +439,8 @@ bool can_check_groups(Examination& exam, const TopicCleanups& cleanups) {
     } else if (code != consumer_stalled && !cleanups.are_known()) {
       exam.skip(code, "this client may not read the configs that set retention");
     } else if (untimed > 0) {
-      exam.skip(code, fmt::format("the lag in time of {} is unknown", counted(untimed, "group")));
+      exam.skip(code, fmt::format("the members or the lag of {} could not be read",
+                                  counted(untimed, "group")));
     }
   }
   return is_measured;

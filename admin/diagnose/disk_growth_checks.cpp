@@ -102,6 +102,7 @@ std::optional<WayOut> limiting_sizes(const Examination& exam, std::vector<Growin
   double rate = 0;
   for (const GrowingTopic& topic : topics) rate += topic.rate;
   std::vector<std::string> commands, names, spans;
+  double cut = 0;
   for (const GrowingTopic& topic : topics) {
     const double smallest = std::ranges::min(topic.logs, {}, &GrowingLog::size).size;
     const double each =
@@ -117,15 +118,24 @@ std::optional<WayOut> limiting_sizes(const Examination& exam, std::vector<Growin
         fmt::format("retention.bytes={}{}", limit,
                     segment < present ? fmt::format(",segment.bytes={}", segment) : "")));
     names.push_back(fmt::format("{} to {}", topic.name, format_bytes(limit)));
-    const double fastest = std::ranges::max(topic.logs, {}, &GrowingLog::rate).rate;
+    // The limit also holds for the topic's partitions on other disks.
+    double fastest = 1;
+    const auto& observed = exam.snapshot.observed;
+    for (auto at = observed.lower_bound({topic.name, 0});
+         at != observed.end() && at->first.topic == topic.name; ++at) {
+      fastest = std::max(fastest, static_cast<double>(at->second.bytes_in_per_second.value_or(0)));
+      cut += std::max(static_cast<double>(at->second.size_bytes.value_or(0) - limit), 0.0);
+    }
     const Duration kept(std::llround(std::min(1000 * static_cast<double>(limit) / fastest, 1e15)));
     spans.push_back(fmt::format("{} of {}", roughly(kept), topic.name));
   }
-  return WayOut{.description = fmt::format("Limit each partition of {}", in_words(names)),
-                .cost = fmt::format("keeps only about {}, read or not", in_words(spans)),
-                .command = join(commands, " && "),
-                .lossless = false,
-                .records_lost = std::nullopt};
+  return WayOut{
+      .description = fmt::format("Limit each partition of {}", in_words(names)),
+      .cost = fmt::format("keeps as little as {}, read or not{}", in_words(spans),
+                          cut > 0 ? ", and deletes up to " + whole_bytes(cut) + " now" : ""),
+      .command = join(commands, " && "),
+      .lossless = false,
+      .records_lost = std::nullopt};
 }
 
 std::string describe_growth(const GrowingTopic& topic) {
@@ -144,11 +154,26 @@ struct FillingDisk {
   Duration left{};
 };
 
+/// A daily peak passes. So a disk that lasts for hours is urgent only if it also fills at the rates
+/// that its older logs have had on average.
+bool is_urgent(const FillingDisk& disk) {
+  constexpr Duration longest_peak = 6h;
+  if (disk.left <= longest_peak) return true;
+  GrowingLogs usual = *disk.logs;
+  for (GrowingLog& log : usual) {
+    if (log.age >= 2 * in_seconds(longest_peak) && log.size > 0) {
+      log.rate = std::min(log.rate, log.size / log.age);
+    }
+  }
+  return growth_of(usual, filling_soon) > static_cast<double>(disk.usage->free_bytes);
+}
+
 Finding filling_finding(const Examination& exam, const std::vector<FillingDisk>& disks) {
   const FillingDisk& first = disks.front();
-  Finding finding{.code = FindingCode::disk_filling,
-                  .severity = first.left <= filling_soon ? Severity::warning : Severity::note,
-                  .bites_in_ms = first.left};
+  Finding finding{
+      .code = FindingCode::disk_filling,
+      .severity = std::ranges::any_of(disks, is_urgent) ? Severity::warning : Severity::note,
+      .bites_in_ms = first.left};
   const auto free_bytes = static_cast<double>(first.usage->free_bytes);
   const std::vector<GrowingTopic> topics = by_topic(*first.logs);
   for (const FillingDisk& disk : disks) {
@@ -204,9 +229,11 @@ LogsByDirectory growing_logs(const Examination& exam, TopicCleanups& cleanups) {
     log.age = snapshot.taken_at && observed.first_write
                   ? std::max(in_seconds(*snapshot.taken_at - *observed.first_write), 0.0)
                   : log.size / log.rate;
+    // A young log's rate is over its short life, so a short silence shows that a burst has ended.
+    const double longest_pause =
+        log.age < in_seconds(window) ? log.age / 10 : in_seconds(window) / 2;
     if (snapshot.taken_at && observed.last_write &&
-        in_seconds(*snapshot.taken_at - *observed.last_write) >
-            std::min(log.age, in_seconds(window)) / 10) {
+        in_seconds(*snapshot.taken_at - *observed.last_write) > longest_pause) {
       continue;
     }
     for (const BrokerId id : state->replicas) {

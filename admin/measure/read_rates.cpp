@@ -98,6 +98,10 @@ std::optional<double> read_rate(const ReaderPosition& position, const CommitHist
   const bool may_commit_slowly = position.has_members && !history.last_rise() &&
                                  position.lag_time && *position.lag_time <= slow_commit_wait;
   if (unread < rate / 2 && (!position.is_behind() || may_commit_slowly)) return rate;
+  // Members that are far behind may be reading fast, between commits that are far apart.
+  if (position.has_members && unread >= rate / 2 && history.still_for() < slow_commit_wait) {
+    return position.is_behind() ? std::nullopt : std::optional(rate);
+  }
   return std::max(rate - unread, 0.0);
 }
 

@@ -46,7 +46,8 @@ std::optional<WallTime> TimeSearch::next_lookup(Offset offset) const {
       (!bounds.before || bounds.limit - bounds.before->stamp > precision)) {
     return std::max(latest_ - precision_, WallTime());
   }
-  if (!bounds.before) return WallTime();
+  // Step back rather than go to the log's start, which may be in remote storage.
+  if (!bounds.before) return std::max(latest_ - 8 * (latest_ - bounds.limit), WallTime());
   const WallTime earliest = bounds.before->stamp;
   if (bounds.limit - earliest <= precision) return std::nullopt;
   // Interpolation takes two lookups in a steady log. Halving the ratio of the ages bounds the rest.

@@ -95,7 +95,13 @@ CALM = {
     "a disk that retention saves in time": cluster(
         2 * HOUR, log=FRESH, free=GIB // 10, configs={"segment.bytes": 1 << 20}
     ),
-    "a burst that has ended": cluster(log=FRESH | {"last_write": ago(5 * MINUTE)}, free=GIB // 10),
+    "a daily peak": cluster(
+        DAY,
+        log={"bytes_in_per_second": 15_000},
+        free=370_000_000,
+        configs={"segment.ms": HOUR * 1000},
+    ),
+    "a burst that has ended": cluster(log=FRESH | {"last_write": ago(10 * MINUTE)}, free=GIB // 10),
 }
 TROUBLED = [
     ("consumer_stalled", 0, cluster(**READING, behind=10 * MINUTE)),
@@ -113,6 +119,16 @@ TROUBLED = [
         "offsets_expiring",
         HOUR,
         cluster(365 * DAY, {"idle_since": ago(7 * DAY - HOUR)}, behind=30 * DAY),
+    ),
+    (
+        "consumer_losing_records",
+        33 * MINUTE,
+        cluster(HOUR, {"state": "PreparingRebalance", "members": 2}, behind=27 * MINUTE),
+    ),
+    (
+        "disk_filling",
+        10 * HOUR,
+        cluster(log=FRESH | {"last_write": ago(4 * MINUTE)}, free=360_000_000),
     ),
     ("disk_filling", 10 * HOUR, cluster(log=FRESH, free=360_000_000)),
 ]

@@ -53,7 +53,9 @@ def test_without_read_on_the_offsets_topic_groups_are_watched_instead(site):
         def is_measured():
             snapshot = json.loads(site.regent("snapshot", "--topic", "watched").stdout)
             assert {group["idle_since"] for group in snapshot["groups"]} == {None}
-            rate = snapshot["partitions"][0]["bytes_out_per_second"]
+            groups = {group["name"]: group["offsets"] for group in snapshot["groups"]}
+            assert groups["asleep"][0]["bytes_per_second"] is None
+            rate = groups["awake"][0]["bytes_per_second"]
             print(rate)
             return rate == pytest.approx(20_000, rel=0.15)
 

@@ -53,7 +53,7 @@ TEST_CASE("a record's time is found in few lookups, however uneven the writes") 
     }
     for (Offset offset = 0; offset < std::ssize(stamps); offset += 37) {
       TimeSearch search(noon, 1s);
-      CHECK(search_for(search, stamps, offset) <= (unevenness == 0 ? 8 : 24));
+      CHECK(search_for(search, stamps, offset) <= (unevenness == 0 ? 11 : 30));
       const Duration age = noon - stamps[offset];
       CHECK(std::chrono::abs(*search.time_of(offset) - stamps[offset]) <=
             std::max<Duration>(1s, age / 24));
@@ -141,6 +141,16 @@ TEST_CASE("a reader's rate does not depend on where its commits fall among the r
       CHECK(read_rate(keeping_up, history, written, quarter_hour) == 100);
     }
   }
+}
+
+TEST_CASE("a reader that is far behind and has not been seen to commit has no known rate") {
+  CommitHistory history;
+  history.add_reading(noon, 0);
+  history.add_reading(noon + 6s, 0);
+  const ReaderPosition behind{noon, 500'000, 500'000, 2h, true};
+  CHECK_FALSE(read_rate(behind, history, WriteRate{100, quarter_hour}, quarter_hour));
+  history.add_reading(noon + 2min, 0);
+  CHECK(read_rate(behind, history, WriteRate{100, quarter_hour}, quarter_hour) == 0);
 }
 
 TEST_CASE("a group that commits once a minute is advancing, until it misses its turn") {
