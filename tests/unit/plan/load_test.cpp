@@ -202,6 +202,7 @@ TEST_CASE("copies leave a tenth of each disk free, even before any replica is de
   Dice dice(2);
   Snapshot snapshot = skewed_cluster(dice, "----", 3, 100, 2, 2);
   const std::int64_t total = 10'000 * gib;
+  for (int id = 1; id <= 3; ++id) set_disk(snapshot, id, total);
   snapshot.statuses[BrokerId{4}].directories = {{"/data", total, total / 10 + 50 * gib}};
   const Plan made = planned(snapshot, by_load(snapshot));
   CHECK(made.summary.brokers[3].bytes_in > 40 * gib);
