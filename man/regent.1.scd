@@ -31,7 +31,7 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-elect*(1), *regent-unclean*(1), *regent-dump-log*(1)
 	Leaders, and the records that an unclean election set aside.
 
-*regent-reassign*(1), *regent-decommission*(1)
+*regent-rebalance*(1), *regent-reassign*(1), *regent-decommission*(1)
 	Moving replicas.
 
 *regent-shutdown*(1), *regent-drain*(1), *regent-undrain*(1), *regent-roll*(1)

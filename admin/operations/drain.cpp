@@ -19,8 +19,6 @@ namespace {
 constexpr std::int32_t drain_state_version = 1;
 /// How long to keep planning again while others change the same partitions.
 constexpr Duration drain_replanning_limit = 1min;
-/// The brokers hear of a new order a moment after the controller.
-constexpr Duration drain_election_wait = 3s;
 
 AlterConfigs drain_mark(BrokerId broker, bool drained) {
   AlterConfigs change{.scope = ConfigScope::cluster};
@@ -67,18 +65,15 @@ class ReorderingDrain {
     report_.lists_reordered = std::max(report_.lists_reordered, std::ssize(plan_.reorderings));
     report_.by_share = report_.by_share || plan_.by_share;
     report_.left = plan_.left;
-    REGENT_ASSIGN(unchanged, lists_are_as_seen());
-    if (!unchanged || request_.dry_run) return unchanged;
+    if (request_.dry_run) return true;
 
     // The record is written first and removed last, so that no interruption loses the old order.
     if (request_.drained) {
       REGENT_TRY(save(plan_.record));
       REGENT_TRY(mark());
     }
-    if (!plan_.reorderings.empty()) {
-      REGENT_TRY(backend_.ask(StartReassignment{plan_.reorderings, {}, {}, /*additional=*/true}));
-    }
-    if (request_.drained) return true;
+    REGENT_ASSIGN(sent, send_lists());
+    if (!sent || request_.drained) return sent;
     REGENT_TRY(forget_drain(backend_, snapshot_, request_.broker));
     REGENT_TRY(save(plan_.record));
     return true;
@@ -110,16 +105,28 @@ class ReorderingDrain {
                 request_.broker, cordon_key);
   }
 
-  /// A list read just as a move began or ended has too many replicas, and sending it back would
-  /// copy data. A trial, which reads the cluster again, shows that.
-  Result<bool> lists_are_as_seen() {
+  /// Gives false if a partition has changed since the plan was made. Kafka takes any list without
+  /// a condition, and an old one would cancel a move or copy data back. So this looks again first.
+  Result<bool> send_lists() {
     if (plan_.reorderings.empty()) return true;
-    REGENT_ASSIGN(trial,
-                  backend_.ask(StartReassignment{
-                      .partitions = plan_.reorderings, .additional = true, .dry_run = true}));
-    return std::ranges::all_of(trial.current, [&](const Assignment& line) {
-      return snapshot_.metadata.partition(line.name())->replicas == line.replicas;
+    REGENT_ASSIGN(now, current_snapshot(backend_, {.brief = true}));
+    for (const Assignment& line : plan_.reorderings) {
+      const PartitionState* state = now.metadata.partition(line.name());
+      if (state == nullptr || state->reassignment ||
+          state->replicas != snapshot_.metadata.partition(line.name())->replicas) {
+        return false;
+      }
+    }
+    // Unless others are running already, the request itself is refused if a move has begun since.
+    StartReassignment request{.partitions = plan_.reorderings};
+    now.metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
+      request.additional = request.additional || state.reassignment;
     });
+    const Result<JobStarted> started = backend_.ask(std::move(request));
+    if (!started && started.error().code != ErrorCode::reassignment_in_progress) {
+      return started.error();
+    }
+    return started.ok();
   }
 
   Status save(const DrainRecord& record) {
@@ -144,26 +151,17 @@ class ReorderingDrain {
   }
 
   Result<Elections> hold_elections() {
-    Elections elections;
-    if (request_.dry_run) {
-      std::map<TopicPartition, BrokerId> firsts;
-      for (const Assignment& line : plan_.reorderings) firsts[line.name()] = line.replicas.front();
-      for (const TopicPartition& name : plan_.elections) {
-        firsts.try_emplace(name, snapshot_.metadata.partition(name)->replicas.front());
-        elections.partitions.push_back(
-            {name.topic, name.partition, ElectionResult::elected, firsts.at(name)});
-      }
-    } else if (!plan_.elections.empty()) {
-      REGENT_TRY(
-          poll_until(backend_.clock(), {.waiting_for = "a controller"}, [&]() -> Result<bool> {
-            REGENT_ASSIGN(held,
-                          elect_preferred_when_ready(backend_, {.partitions = plan_.elections},
-                                                     drain_election_wait));
-            elections = std::move(held);
-            return true;
-          }));
+    if (plan_.elections.empty()) return Elections{};
+    if (!request_.dry_run) return elect_preferred_soon(backend_, plan_.elections);
+    std::map<TopicPartition, BrokerId> firsts;
+    for (const Assignment& line : plan_.reorderings) firsts[line.name()] = line.replicas.front();
+    Elections foreseen;
+    for (const TopicPartition& name : plan_.elections) {
+      firsts.try_emplace(name, snapshot_.metadata.partition(name)->replicas.front());
+      foreseen.partitions.push_back(
+          {name.topic, name.partition, ElectionResult::elected, firsts.at(name)});
     }
-    return elections;
+    return foreseen;
   }
 
   Status elect() {

@@ -76,6 +76,17 @@ Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders requ
   return latest_outcomes(polled, std::move(elections));
 }
 
+Result<Elections> elect_preferred_soon(Backend& backend,
+                                       const std::vector<TopicPartition>& partitions) {
+  Elections elections;
+  REGENT_TRY(poll_until(backend.clock(), {.waiting_for = "a controller"}, [&]() -> Result<bool> {
+    REGENT_ASSIGN(held, elect_preferred_when_ready(backend, {.partitions = partitions}, 3s));
+    elections = std::move(held);
+    return true;
+  }));
+  return elections;
+}
+
 void explain_copies_under_way(Backend& backend, Elections& elections) {
   if (std::ranges::none_of(elections.partitions, has_failed)) return;
   const Result<Snapshot> snapshot = backend.snapshot({.statuses = true, .brief = true});

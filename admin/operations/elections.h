@@ -12,6 +12,11 @@ bool has_failed(const ElectionOutcome& outcome);
 Result<Elections> elect_preferred_when_ready(Backend& backend, ElectLeaders request,
                                              Duration timeout);
 
+/// The same, for a few seconds: brokers hear of a new order or ISR a moment after the controller.
+/// Rides out a controller change.
+Result<Elections> elect_preferred_soon(Backend& backend,
+                                       const std::vector<TopicPartition>& partitions);
+
 /// Adds the copy's progress to each outcome whose preferred leader is still being copied to.
 void explain_copies_under_way(Backend& backend, Elections& elections);
 

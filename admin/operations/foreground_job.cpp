@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "admin/backend/polling.h"
 #include "admin/operations/elections.h"
 #include "admin/operations/pacer.h"
 #include "admin/rules/rules.h"
@@ -16,8 +15,6 @@ namespace {
 constexpr Duration metadata_lag_allowed = 10s;
 /// Shorter for a move that was never seen running: its plan may simply not have been executed.
 constexpr Duration unseen_move_lag_allowed = 2s;
-/// A new copy that has just joined the ISR is electable within moments.
-constexpr Duration closing_election_wait = 3s;
 
 /// The rate that an earlier run gave the plan's moves, if one of them is still listed as throttled.
 std::optional<std::int64_t> throttle_in_force(const Metadata& metadata, const Assignment& line) {
@@ -66,13 +63,17 @@ void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
     move.stage = Stage::gone;
     return;
   }
-  if (!move.from) move.from = without(state->replicas, state->adding());
+  if (!move.from) {
+    move.from = without(state->replicas, state->adding());
+    move.retargets = state->reassignment.has_value();
+    move.doubt_until = backend_.clock().now() + metadata_lag_allowed;
+  }
   const bool on_target = eventual_replicas(*state) == move.line.replicas;
   if (on_target && state->reassignment) {
     move.stage = Stage::moving;
     return;
   }
-  if (move.stage == Stage::waiting && acts_ && !on_target) return;
+  if (move.stage == Stage::waiting && acts_ && !on_target) return check_unchanged(move, *state);
   const Instant now = backend_.clock().now();
   if (move.stage == Stage::waiting) move.doubt_until = now + unseen_move_lag_allowed;
   if (move.stage == Stage::moving) move.doubt_until = now + metadata_lag_allowed;
@@ -82,6 +83,20 @@ void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
   } else {
     move.stage = on_target ? Stage::done : Stage::diverged;
   }
+}
+
+/// A move may wait for hours, and starting it must not undo what someone has done meanwhile.
+void ForegroundJob::check_unchanged(Tracked& move, const PartitionState& state) const {
+  const BrokerList& now = eventual_replicas(state);
+  if (move.retargets || now == *move.from) return;
+  // The first reading may still have listed the replicas that an earlier move had just removed.
+  if (backend_.clock().now() < move.doubt_until && !state.reassignment &&
+      std::ranges::mismatch(now, *move.from).in1 == now.end()) {
+    move.from = now;
+    return;
+  }
+  move.stage = Stage::diverged;
+  move.doubt_until = {};
 }
 
 bool ForegroundJob::is_in_doubt() const {
@@ -220,12 +235,7 @@ Status ForegroundJob::finish(const Progress& progress) {
     if (move.state == MoveState::done) in_place.push_back({move.topic, move.partition});
   }
   if (!acts_ || in_place.empty()) return {};
-  const Status elected =
-      poll_until(backend_.clock(), {.waiting_for = "a controller"}, [&]() -> Result<bool> {
-        REGENT_TRY(
-            elect_preferred_when_ready(backend_, {.partitions = in_place}, closing_election_wait));
-        return true;
-      });
+  const Result<Elections> elected = elect_preferred_soon(backend_, in_place);
   if (elected) return {};
   return fail(elected.error().code, "the moves have ended, but the closing election failed: {}",
               elected.error().message);

@@ -36,10 +36,12 @@ class ForegroundJob {
     Stage stage = Stage::waiting;
     Instant doubt_until;
     bool released = false;
+    bool retargets = false;  ///< It was moving elsewhere when first seen.
   };
 
   ForegroundJob(Backend& backend, StartReassignment request, bool acts);
   void observe(Tracked& move, const PartitionState* state) const;
+  void check_unchanged(Tracked& move, const PartitionState& state) const;
   Status release_ended();
   std::vector<Tracked*> next_batch(const Snapshot& snapshot);
   Status pace(const Snapshot& snapshot, std::vector<Tracked*>& batch);

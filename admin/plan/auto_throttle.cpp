@@ -28,6 +28,19 @@ BrokerList new_copies(const PartitionState& state, const BrokerList& target) {
   return without(target, without(state.replicas, state.adding()));
 }
 
+/// Kafka's rates hold for every replica that anyone has listed as throttled, moving or not.
+bool recovery_is_throttled(const Snapshot& snapshot, const Topic& topic, PartitionIndex index) {
+  const PartitionState& state = topic.partitions[index];
+  if (snapshot.can(Capability::jobs) || !state.leader) return false;
+  const BrokerList behind =
+      among(without(state.replicas, state.isr), snapshot.metadata.live_brokers());
+  if (behind.empty()) return false;
+  const TopicSettings lists = topic_settings(snapshot.metadata, topic, BrokerId{});
+  return lists.leader_throttled.includes(index, *state.leader) ||
+         std::ranges::any_of(
+             behind, [&](BrokerId id) { return lists.follower_throttled.includes(index, id); });
+}
+
 }  // namespace
 
 AutoThrottle::AutoThrottle(const Snapshot& measured) {
@@ -42,7 +55,7 @@ AutoThrottle::Health AutoThrottle::read_health(const Snapshot& snapshot, const T
   const Metadata& metadata = snapshot.metadata;
   const BrokerList live = metadata.live_brokers();
   Health health;
-  bool copies_mend = false;
+  bool pause_would_harm = false;
   std::map<TopicId, std::vector<BrokerList>> isrs;
   metadata.for_each_partition([&](const Topic& topic, PartitionIndex index,
                                   const PartitionState& state) {
@@ -53,8 +66,10 @@ AutoThrottle::Health AutoThrottle::read_health(const Snapshot& snapshot, const T
     const auto target = targets.find(name);
     if (is_short && state.leader && target != targets.end()) {
       const bool replaces_dead = !without(without(state.replicas, *target->second), live).empty();
-      copies_mend = copies_mend || is_being_moved(state) || replaces_dead;
+      pause_would_harm = pause_would_harm || is_being_moved(state) || replaces_dead;
     }
+    if (is_short && !pause_would_harm)
+      pause_would_harm = recovery_is_throttled(snapshot, topic, index);
     if (is_being_moved(state)) return;
     if (is_short) health.below_min_isr.push_back(name);
     const BrokerList missing = without(state.replicas, state.isr);
@@ -70,7 +85,7 @@ AutoThrottle::Health AutoThrottle::read_health(const Snapshot& snapshot, const T
     const PartitionState* state = metadata.partition(replica.first);
     return state == nullptr || !contains(without(state->replicas, state->isr), replica.second);
   });
-  if (copies_mend) health.below_min_isr.clear();
+  if (pause_would_harm) health.below_min_isr.clear();
   return health;
 }
 

@@ -47,7 +47,7 @@ class AutoThrottle {
 
   struct Health {
     std::vector<TopicPartition> shrunk;         ///< Since the last snapshot.
-    std::vector<TopicPartition> below_min_isr;  ///< Empty if the copies are what will mend an ISR.
+    std::vector<TopicPartition> below_min_isr;  ///< Empty if a pause would keep an ISR short.
     bool is_catching_up = false;
   };
   struct Writes {

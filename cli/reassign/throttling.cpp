@@ -21,9 +21,10 @@ void note_throttle_change(Context& context, const ThrottleChange& change) {
     return;
   }
   context.note(
-      "{} Paused: {}; see regent doctor.\n  The copies go on when that is mended, or when you run "
-      "this again with a fixed --throttle.",
-      now, change.message);
+      "{} Paused: {}. The copies go on once that is mended. If this command ends first, they stay "
+      "paused until it is run again. A fixed --throttle never pauses.\n"
+      "  For the cause and the ways out: regent doctor {}",
+      now, change.message, context.connection_flags());
 }
 
 }  // namespace regent

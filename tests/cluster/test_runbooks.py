@@ -75,6 +75,22 @@ def test_scale_out_interrupted_midway(cluster):
     assert leaders == dict.fromkeys([1, 2, 3, 4], 2)
 
 
+def test_even_out_load_within_a_limit_and_then_without(make_cluster, tmp_path):
+    script, cluster = "even-out-load.sh", make_cluster(4)
+    cluster.env["XDG_STATE_HOME"] = tmp_path
+    cluster.create_topic("orders", assignment=[[1, 2, 3]] * 4)
+    for partition in range(4):
+        cluster.produce("orders", VALUES, partition)
+
+    def on_broker_4():
+        return sum(4 in each["replicas"] for each in cluster.partitions("orders"))
+
+    assert "still outside the band" in cluster.run(RUNBOOKS / script, "5MB").stdout
+    assert on_broker_4() == 1
+    run_twice(cluster, script)
+    assert on_broker_4() == 3
+
+
 def test_raise_the_replication_factor_of_the_offsets_topic(cluster):
     topic = "__consumer_offsets"
     cluster.create_topic(topic, partitions=50, replicas=1, configs={"min.insync.replicas": 1})

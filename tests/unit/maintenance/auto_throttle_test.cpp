@@ -156,6 +156,16 @@ TEST_CASE("a moving partition's own ISR neither halves nor pauses the copy that 
   CHECK_FALSE(copy.throttle->is_paused());
 }
 
+TEST_CASE("on Kafka there is no pause that would starve the replica it is waiting for") {
+  Copying copy;
+  copy.cluster.metadata.topics["orders"].overrides.values["leader.replication.throttled.replicas"] =
+      "1:2";
+  copy.set_isr_size(1, 1);
+  copy.pass(5s);
+  CHECK_FALSE(copy.throttle->is_paused());
+  CHECK(copy.rate() == AutoThrottle::starting_rate / 2);
+}
+
 TEST_CASE("a broker that was dead from the start does not keep the throttle from rising") {
   FakeKafka kafka(Fault::none, 0);
   kafka.stop(BrokerId{3});

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "admin/plan/plan.h"
+#include "cluster/controller/moves.h"
 #include "tests/unit/maintenance/fake_kafka.h"
 
 namespace regent {
@@ -64,6 +65,23 @@ TEST_CASE_FIXTURE(StateFolder,
     CHECK(kafka.most_copies_into_a_broker == 0);
     CHECK(std::filesystem::is_empty(path + "/regent"));
   });
+}
+
+TEST_CASE_FIXTURE(StateFolder, "a drain never cancels a move that begins while it runs") {
+  for (int at = 0; at < 6; ++at) {
+    clear();
+    FakeKafka kafka(Fault::none, 0);
+    kafka.time_to_catch_up = 1h;
+    const BrokerList target{BrokerId{1}, BrokerId{2}, BrokerId{4}};
+    kafka.before_call = [&](int call) {
+      if (call != at) return;
+      claim_for_move(kafka.partitions()[0], JobId{}, target);
+      start_move(kafka.partitions()[0]);
+    };
+    drained(kafka, 1);
+    CHECK(eventual_replicas(kafka.partitions()[0]) == target);
+    CHECK(kafka.partitions()[3].replicas.back() == BrokerId{1});
+  }
 }
 
 TEST_CASE_FIXTURE(StateFolder, "several drains are undone in any order") {

@@ -125,6 +125,7 @@ std::unique_ptr<RestartCommand> FakeKafka::restart_command(BrokerId broker) {
 }
 
 Status FakeKafka::call(const Task& act) {
+  before_call(calls);
   const Fault fault = calls++ == fault_at_ ? fault_ : Fault::none;
   const Error death{ErrorCode::failed, "killed"};
   if (fault == Fault::no_controller) no_controller_until_ = now_ + 10s;

@@ -29,6 +29,7 @@ class FakeKafka final : public Backend, private Clock {
   std::vector<std::int64_t> rates;  ///< Each throttle that the brokers were given, in turn.
   Duration time_to_catch_up = 2s;
   bool refuses_configs = false;
+  Callback<int> before_call = [](int) {};  ///< Given the number of the call.
   std::map<BrokerId, int> restarts;
   int calls = 0;
   bool had_bystander = false;

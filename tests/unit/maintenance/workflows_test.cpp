@@ -121,6 +121,19 @@ TEST_CASE("a foreground job keeps to its limit, and leaves no throttle") {
   });
 }
 
+TEST_CASE("a foreground job does not undo a change to a partition that was waiting its turn") {
+  FakeKafka kafka(Fault::none, 0);
+  const StartReassignment request = plan_for_newcomer(kafka);
+  BrokerList changed = kafka.partitions().back().replicas;
+  std::ranges::reverse(changed);
+  kafka.after(1s, [&] { kafka.partitions().back().replicas = changed; });
+  const auto progress = see_reassignment_through(kafka, request, 10min, [](const Progress&) {});
+  REQUIRE(progress.ok());
+  CHECK(progress->state == MoveState::mismatch);
+  CHECK(kafka.partitions().back().replicas == changed);
+  CHECK(kafka.throttled.empty());
+}
+
 TEST_CASE("a foreground job starts nothing more once someone has cancelled one of its moves") {
   FakeKafka kafka(Fault::none, 0);
   const PartitionState first = kafka.partitions().front();
