@@ -126,7 +126,10 @@ def watch(kafka, seconds):
         began = time.monotonic()
         report = kafka.doctor(code=(0, 4))
         times.append(time.monotonic() - began)
-        skipped = [each for each in report["not_checked"] if each["reason"].startswith("left")]
+        skipped = any(
+            each["code"] == "open_transaction" and each["reason"].startswith("left")
+            for each in report["not_checked"]
+        )
         seen["runs cut short by an outage" if skipped else "whole runs"] += 1
         for finding in report["findings"]:
             seen[f"{finding['severity']} {finding['code']}"] += 1
