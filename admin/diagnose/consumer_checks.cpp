@@ -17,6 +17,8 @@ namespace {
 
 /// The default of max.poll.interval.ms, which a healthy consumer may spend on one batch.
 constexpr Duration stall_age = 5min;
+/// Kafka Connect's sinks commit only what they have flushed, which may be an hourly file.
+constexpr Duration sink_stall_age = 2h;
 /// A loss is warned of when it is this near, or within a quarter of the retention if that is more.
 constexpr Duration loss_horizon = 6h;
 /// But only once the group has used up this much of the retention, which may itself be short.
@@ -85,7 +87,8 @@ class TopicReading {
 
   bool is_stalled(const GroupProgress& progress, const PartitionObservation& log) const {
     if (!progress.assigned || !is_stable()) return false;
-    if (progress.advancing != false || !(progress.lag_ms >= stall_age)) return false;
+    const Duration age = group_.name.starts_with("connect-") ? sink_stall_age : stall_age;
+    if (progress.advancing != false || !(progress.lag_ms >= age)) return false;
     const bool is_written_to =
         log.last_write ? exam_.within(std::max(stall_age, *progress.lag_ms / 2), *log.last_write)
                        : log.records_in_per_second > 0.0;

@@ -31,14 +31,22 @@ SnapshotRequest everything_for_checks(std::optional<std::string> topic) {
   return request;
 }
 
-Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options) {
-  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
-  REGENT_TRY(rules_of(snapshot)->require_understood());
+Checkup check_snapshot(Snapshot snapshot, DiagnoseOptions options) {
   Checkup checkup{std::move(snapshot)};
   checkup.diagnosis = diagnosis_of(checkup.snapshot, options);
   if (auto reason = reason_to_stop(checkup)) {
     options.why_unmeasured = *std::move(reason);
-  } else if (Result<Snapshot> full = backend.snapshot(everything_for_checks(options.topic))) {
+    checkup.diagnosis = diagnosis_of(checkup.snapshot, options);
+  }
+  return checkup;
+}
+
+Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options) {
+  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
+  REGENT_TRY(rules_of(snapshot)->require_understood());
+  Checkup checkup = check_snapshot(std::move(snapshot), options);
+  if (reason_to_stop(checkup)) return checkup;
+  if (Result<Snapshot> full = backend.snapshot(everything_for_checks(options.topic))) {
     checkup.snapshot = *std::move(full);
     options.why_unmeasured = "the cluster did not tell what it takes";
   } else {

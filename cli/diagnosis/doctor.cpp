@@ -63,8 +63,7 @@ Result<Checkup> check_cluster_or_file(Context& context, const IgnoreList& ignore
   REGENT_ASSIGN(snapshot, context.snapshot({.topic = options.topic}));
   REGENT_TRY(rules_of(snapshot)->require_understood());
   options.connection = context.connection_flags();
-  Diagnosis diagnosis = diagnosis_of(snapshot, options);
-  return Checkup{std::move(snapshot), std::move(diagnosis)};
+  return check_snapshot(std::move(snapshot), std::move(options));
 }
 
 Result<DoctorReport> examine_cluster(Context& context, const IgnoreList& ignored) {

@@ -76,6 +76,9 @@ CALM = {
     "a group that may commit seldom": cluster(
         group=READING["group"] | {"briefly_watched": True}, assigned=True, behind=HOUR
     ),
+    "a sink that commits with each hourly file": cluster(
+        group=READING["group"] | {"name": "connect-archive"}, assigned=True, behind=HOUR
+    ),
     "a short pause": cluster(**READING, behind=2 * MINUTE),
     "a backlog that is shrinking": cluster(HOUR, **READING, **GAINING, behind=50 * MINUTE),
     "a group that was not watched for long enough": cluster(**READING, behind=HOUR, advancing=None),
