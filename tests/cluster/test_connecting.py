@@ -147,11 +147,6 @@ def without_timings(text):
     return re.sub(r"answers in (under )?[\d.]+m?s$", "answers in a moment", text, flags=re.M)
 
 
-def without_checks_not_made(text):
-    """In an outage a live doctor leaves out readings that a saved snapshot holds already."""
-    return re.sub(r"^  not checked .*\n", "", text, flags=re.M)
-
-
 def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_path):
     cluster.create_topic("pair", assignment="3:1,1:2", configs={"flush.ms": 5})
     cluster.create_topic("lone", assignment="3")
@@ -177,10 +172,7 @@ def test_a_saved_snapshot_gives_the_answers_of_the_live_cluster(cluster, tmp_pat
     ]:
         live = cluster.regent(*words.split(), *up, code=(0, 4))
         from_file = regent(*words.split(), "--snapshot", saved, code=live.returncode)
-        texts = [
-            without_checks_not_made(without_timings(each.stdout)) for each in (from_file, live)
-        ]
-        assert texts[0] == texts[1], words
+        assert without_timings(from_file.stdout) == without_timings(live.stdout), words
 
     assert error_of("snapshot", "--snapshot", saved, "--expect-cluster-id", "other", code=4)
     assert error_of("topics", "--delete", "--topic", "pair", "--snapshot", saved, code=2)
