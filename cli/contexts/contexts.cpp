@@ -130,11 +130,12 @@ Result<ExitCode> use_context(Context& context) {
   } else if (!context.args().operands().empty()) {
     return usage_error("--none takes no name");
   }
-  REGENT_TRY(change_contexts(context, [&](NamedClusters& all) -> Status {
+  const auto use = [&](NamedClusters& all) -> Status {
     if (name) REGENT_TRY(all.find(*name));
     all.in_use = name;
     return {};
-  }));
+  };
+  REGENT_TRY(change_contexts(context, use));
   context.print("{} is in use, in every shell of yours.", name ? "Context " + *name : "No context");
   warn_of_overriding_variables(context, name);
   return ExitCode::ok;
@@ -143,13 +144,14 @@ Result<ExitCode> use_context(Context& context) {
 Result<ExitCode> remove_context(Context& context) {
   REGENT_ASSIGN(name, context_operand(context));
   bool was_in_use = false;
-  REGENT_TRY(change_contexts(context, [&](NamedClusters& all) -> Status {
+  const auto remove = [&](NamedClusters& all) -> Status {
     REGENT_TRY(all.find(name));
     std::erase_if(all.contexts, [&](auto& it) { return it.name == name; });
     was_in_use = all.in_use == name;
     if (was_in_use) all.in_use.reset();
     return {};
-  }));
+  };
+  REGENT_TRY(change_contexts(context, remove));
   context.print("Removed context {}.{}", name, was_in_use ? " No context is in use now." : "");
   return ExitCode::ok;
 }

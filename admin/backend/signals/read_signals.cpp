@@ -1,6 +1,8 @@
 #include "admin/backend/signals/read_signals.h"
 
+#include <algorithm>
 #include <future>
+#include <tuple>
 
 #include "admin/records/log_offsets.h"
 #include "admin/records/transactions.h"
@@ -65,7 +67,9 @@ std::vector<TopicPartition> in_sampling_order(const Snapshot& snapshot) {
     std::int64_t rank_in_topic = 0;
     std::pair<std::int64_t, std::int64_t> idleness;
     TopicPartition name;
-    auto operator<=>(const Candidate&) const = default;
+  };
+  const auto key = [](const Candidate& it) {
+    return std::tie(it.rank_in_topic, it.idleness, it.name);
   };
   std::vector<Candidate> candidates;
   for (const TopicPartition& name : partitions_with_records(snapshot)) {
@@ -76,10 +80,10 @@ std::vector<TopicPartition> in_sampling_order(const Snapshot& snapshot) {
     candidate.idleness = {-seen->second.bytes_in_per_second.value_or(0),
                           -seen->second.size_bytes.value_or(0)};
   }
-  std::ranges::sort(candidates);
+  std::ranges::sort(candidates, {}, key);
   std::map<std::string, std::int64_t> taken;
   for (Candidate& each : candidates) each.rank_in_topic = taken[each.name.topic]++;
-  std::ranges::sort(candidates);
+  std::ranges::sort(candidates, {}, key);
   std::vector<TopicPartition> order;
   for (Candidate& each : candidates) {
     if (order.size() < partitions_sampled) order.push_back(std::move(each.name));
