@@ -63,7 +63,7 @@ Result<Checkup> check_cluster_or_file(Context& context, const IgnoreList& ignore
   REGENT_ASSIGN(snapshot, context.snapshot({.topic = options.topic}));
   REGENT_TRY(rules_of(snapshot)->require_understood());
   options.connection = context.connection_flags();
-  return check_snapshot(std::move(snapshot), std::move(options));
+  return check_snapshot(std::move(snapshot), options);
 }
 
 Result<DoctorReport> examine_cluster(Context& context, const IgnoreList& ignored) {

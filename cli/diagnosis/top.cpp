@@ -163,12 +163,13 @@ Result<ExitCode> run_top(Context& context) {
 }
 
 template <UsageKind Kind>
-Command top_subcommand(std::string summary, FlagSpec sort, std::vector<std::string> examples) {
+Command top_subcommand(const std::string& summary, FlagSpec sort,
+                       const std::vector<std::string>& examples) {
   Command command{.name = std::string(name_of(Kind)),
-                  .summary = std::move(summary),
+                  .summary = summary,
                   .common = {.cluster = true, .snapshot = true},
                   .flags = {sort, top_flags::limit, top_flags::watch, flags::window},
-                  .examples = std::move(examples),
+                  .examples = examples,
                   .run = run_top<Kind>};
   if (Kind != UsageKind::brokers)
     command.flags.push_back(flags::topic.with_help("Only this topic"));

@@ -51,9 +51,16 @@ Result<StartReassignment> request_for(Context& context, const NamedPlan& plan) {
   if (args.has(max_concurrent) && !follows_moves(args)) {
     REGENT_TRY(context.require(Capability::jobs));
   }
+  const auto is_headed_there = [&](const Assignment& line) {
+    const PartitionState* state = plan.snapshot.metadata.partition(line.name());
+    return state != nullptr && eventual_replicas(*state) == line.replicas;
+  };
+  // A job that was paused must stay so until the automatic throttle has looked at the cluster.
+  const bool keeps_rate = throttle_is_auto(args) && plan.snapshot.can(Capability::jobs) &&
+                          std::ranges::all_of(plan.partitions, is_headed_there);
   return StartReassignment{
       .partitions = plan.partitions,
-      .throttle = first_throttle(args),
+      .throttle = keeps_rate ? std::nullopt : first_throttle(args),
       .max_concurrent = args[max_concurrent],
       // Rolling back a running job retargets its moves.
       .additional = args.has(additional) || (args.has(rollback) && job_running),

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import shutil
+import signal
 
 import pytest
 from consuming import QUICK_GROUPS
@@ -12,6 +13,9 @@ from harness.processes import kill_servers_under
 from secured import SecuredCluster
 
 LOG_LINES_SHOWN = 40
+
+# A shell starts a background job with SIGINT ignored, which our programs would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -188,5 +188,6 @@ def test_a_broker_offers_only_the_capabilities_in_its_file(make_broker):
     api = Api(make_broker({"regent.capabilities": "logs"}).start().admin_url)
     assert api("/v1/cluster")["capabilities"] == api("/v1/snapshot")["capabilities"] == ["logs"]
     assert api("/v1/history", status=501)["code"] == "unsupported"
-    assert "remote_shutdown" in api("/v1/brokers/stop", {"brokers": [1]}, status=501)["message"]
+    refusal = api("/v1/brokers/stop", {"brokers": [1]}, status=501)
+    assert "cannot stop a broker remotely" in refusal["message"]
     assert not api("/v1/brokers/stop", {"brokers": [1], "dry_run": True})["stopping"]

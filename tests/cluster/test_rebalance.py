@@ -1,6 +1,7 @@
 """regent rebalance and --throttle auto, on Regent's brokers."""
 
 import json
+import re
 import signal
 from collections import Counter
 
@@ -89,11 +90,12 @@ def test_auto_throttle_pauses_a_job_while_another_partition_is_below_min_isr(fou
     run = four.spawn(*words)
     wait_for_line(run, run.stderr, "Paused: bystander-0 is below min ISR")
     run.send_signal(signal.SIGINT)
-    run.wait()
+    run.wait(timeout=60)
     assert throttle_of_job(four) == 1024
 
     run = four.spawn(*words, "--output", "json")
     wait_for_line(run, run.stderr, "Paused")
+    assert re.findall(r"now has (\d+) B/s", four.regent("history").stdout) == ["1024"]
     four.start(3)
     done = json.loads(run.communicate(timeout=60)[0])
     assert [each["reason"] for each in done["throttle_changes"]] == ["below_min_isr", "recovered"]

@@ -23,7 +23,8 @@ def test_the_handbook_lines_run_word_for_word(store, cluster):
         *f"kafka-topics.sh --create --bootstrap-server {server} --replication-factor 3"
         " --partitions 1 --topic replicated-topic".split()
     )
-    assert (created.stdout, created.stderr) == ("Created topic replicated-topic.\n", "")
+    assert created.stdout == "Created topic replicated-topic.\n"
+    assert created.stderr == f"Acting on cluster {cluster.cluster_id}.\n"
     described = cluster.run(
         *f"kafka-topics.sh --describe --bootstrap-server {server} --topic replicated-topic".split()
     )

@@ -32,8 +32,9 @@ std::vector<Bytes> properties_seeds() {
       "controller.listener.names=CONTROLLER\ninter.broker.listener.name=PLAINTEXT\n"
       "advertised.listeners=PLAINTEXT://localhost:9092\n"
       "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n",
-      "broker.id=2\nzookeeper.connect=a:2181,b:2181/regent\nlisteners=PLAINTEXT://[::1]:9092\n"
-      "log.dirs=/a,../b\nlog.retention.hours=168\nlog.cleanup.policy=compact,delete\n",
+      Bytes(
+          "broker.id=2\nzookeeper.connect=a:2181,b:2181/regent\nlisteners=PLAINTEXT://[::1]:9092\n"
+          "log.dirs=/a,../b\nlog.retention.hours=168\nlog.cleanup.policy=compact,delete\n"),
       Bytes("\xff\xfe"
             "a\0=\0b\0\n\0",
             10),

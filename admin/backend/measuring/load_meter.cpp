@@ -120,8 +120,8 @@ const Snapshot* LoadMeter::rehearsed_original(const Snapshot& snapshot) {
     // A rehearsal that an earlier release made has no such file.
     if (const Result<std::string> text = read_saved_text(*path)) {
       Result<Snapshot> read = snapshot_from_saved(*text, saved_file_name(*path));
-      if (read) original_->emplace(*std::move(read));
       if (!read) warn_("the rehearsal lacks the original's load: " + read.error().message);
+      if (read) original_->emplace(*std::move(read));
     }
   }
   return *original_ ? &**original_ : nullptr;

@@ -11,7 +11,7 @@
 
 namespace regent {
 
-/// Keys and certificates: in a PEM or PKCS#12 file, or as PEM text.
+/// Keys and certificates: in a PEM, PKCS#12 or JKS file, or as PEM text.
 struct KeyStore {
   std::string path;
   std::string text;

@@ -87,7 +87,7 @@ def test_auto_throttle_pauses_below_min_isr_and_leaves_nothing_after_a_rerun(kaf
     wait_for_line(run, run.stderr, "Paused: bystander-0 is below min ISR")
     wait_until(lambda: rates() == {"1024"}, "the pause on every broker")
     run.send_signal(signal.SIGINT)
-    run.wait()
+    run.wait(timeout=60)
 
     run = kafka.spawn(BIN / "regent", *words, "auto", "--output", "json")
     wait_for_line(run, run.stderr, "Paused")

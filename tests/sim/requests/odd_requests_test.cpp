@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cstdlib>
 
 #include "cluster/base/text.h"
+#include "cluster/broker/kafka/dispatch.h"
 #include "cluster/records/record_batch.h"
 #include "tests/fuzz/all_requests.h"
 #include "tests/fuzz/filler.h"
@@ -15,6 +17,7 @@ TEST_CASE("well-formed requests with odd values get well-formed answers, and do 
   Random random(parse_integer(chosen != nullptr ? chosen : "").value_or(1));
   LoneBroker broker(ConfigMap{{"group.min.session.timeout.ms", "0"},
                               {"group.max.session.timeout.ms", "2147483647"}});
+  const std::vector<wire::Api> served = served_apis();
   int sent = 0;
   int answered = 0;
   for (int round = 0; round < 60; ++round) {
@@ -30,13 +33,14 @@ TEST_CASE("well-formed requests with odd values get well-formed answers, and do 
           random.between(Request::api.min_version, Request::api.max_version);
       INFO(Request::api.name, " in round ", round);
       broker.send(request, version);
-      ++sent;
+      // The others are requests that only the tools send, to Apache Kafka.
+      if (std::ranges::count(served, Request::api.key, &wire::Api::key) > 0) ++sent;
       if (!broker.await_reply(300ms)) return;
       ++answered;
       CHECK(wire::decode_response<typename Request::Response>(broker.reply, version).ok());
     });
   }
-  CHECK_GT(answered, sent * 3 / 4);
+  CHECK_GT(answered, sent * 9 / 10);
   CHECK_FALSE(broker.has_logged("\x1b"));
   broker.create_topic("afterwards", 1);
   const Bytes batch = BatchBuilder().add("x").build();

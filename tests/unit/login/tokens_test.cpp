@@ -53,7 +53,8 @@ TEST_CASE("a token serves through an outage until it expires, and the issuer is 
   CHECK(issuer.asked < 15);
   CHECK(issuer.token_at(99s) == "down");
   issuer.is_down = false;
-  CHECK(issuer.token_at(102s) == std::to_string(issuer.asked));
+  const std::string renewed = issuer.token_at(102s);
+  CHECK(renewed == std::to_string(issuer.asked));
 }
 
 TEST_CASE("a token expires at the earlier of its claim and what the endpoint says") {

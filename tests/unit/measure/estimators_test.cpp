@@ -48,9 +48,8 @@ TEST_CASE("a record's time is found in few lookups, however uneven the writes") 
     std::lognormal_distribution<double> gap(6, unevenness + 0.01);
     std::vector<WallTime> stamps(3000);
     WallTime time = noon;
-    for (auto at = stamps.rbegin(); at != stamps.rend(); ++at) {
-      *at = time -= Duration(std::llround(gap(random)));
-    }
+    for (WallTime& stamp : stamps) stamp = time -= Duration(std::llround(gap(random)));
+    std::ranges::reverse(stamps);
     for (Offset offset = 0; offset < std::ssize(stamps); offset += 37) {
       TimeSearch search(noon, 1s);
       CHECK(search_for(search, stamps, offset) <= (unevenness == 0 ? 11 : 30));

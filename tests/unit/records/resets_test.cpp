@@ -32,8 +32,7 @@ TEST_CASE("a reset file reads back what was written") {
 TEST_CASE("a reset file reads the same however it was saved") {
   for (const char* text :
        {"topic,partition,offset\norders,0.0,1200.0,\norders,1.0,7.0,\n,,\n",
-        "\nWarn: Partition 1 from topic orders is empty. Falling back to latest known offset.\n"
-        "orders,0,1200\norders,1,7\n",
+        "\nWarn: Partition 1 from topic orders is empty.\norders,0,1200\norders,1,7\n",
         "[2025-01-31 09:14:02,120] WARN New offset (9) is higher\norders,0,1200\norders,1,7",
         "orders;0;1200\norders;1;7\n", "orders,0,\"1,200\"\norders,1,7\n",
         "sep=;\norders;0,00;1.200,00\norders;1,00;7,00\n",
