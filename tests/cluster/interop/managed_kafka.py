@@ -73,6 +73,11 @@ def put_in_order(kafka):
     snapshot = kafka.wait_for_snapshot(lambda s: not s["unreachable"], "every broker to answer")
     if snapshot["topics"]:
         kafka.regent("reassign", "--cancel", "--all", code=(0, 3))
+        # A restarted broker gives a deleted topic's configs to a later topic of the same name, as
+        # ConfigurationsDelta misses those that were set earlier in the same replay.
+        for topic, configs in overrides(kafka, "topics").items():
+            if left := ",".join(key for key in configs if ".throttled." not in key):
+                kafka.tool("kafka-configs.sh", "--alter", "--topic", topic, "--delete-config", left)
         kafka.regent("topics", "--delete", "--topic", ".*", "--yes")
     for broker in snapshot["brokers"]:
         if broker["state"] == "drained":

@@ -114,6 +114,12 @@ def deletion_of(tools, topic, offsets, *words, **options):
     )
 
 
+def timeless(group):
+    """Without its lag in time, which grows from one command to the next."""
+    partitions = [each | {"lag_ms": None} for each in group["partitions"]]
+    return group | {"lag_ms": None, "partitions": partitions}
+
+
 def test_a_stopped_group_is_listed_described_and_counted(site, stopped):
     listed = site.json("groups", "--list", "--type", stopped.kind)["groups"]
     assert {"name": stopped.name, "state": "Empty", "type": stopped.kind} in listed
@@ -123,7 +129,8 @@ def test_a_stopped_group_is_listed_described_and_counted(site, stopped):
     assert (group["type"], group["members"], group["lag"]) == (stopped.kind, [], 6)
     own = [(p["committed"], p["lag"]) for p in group["partitions"] if p["topic"] == stopped.name]
     assert own == [(3, 4), (5, 2)] and stopped.offsets() == [3, 5]
-    assert group in site.json("groups", "--describe", "--all-groups")["groups"]
+    every_group = site.json("groups", "--describe", "--all-groups")["groups"]
+    assert timeless(group) in map(timeless, every_group)
 
     deletion = deletion_of(site, stopped.name, [-1, 6])
     assert (deletion["unread"], deletion["gaps"]) == ({stopped.name: 5}, [])
