@@ -142,7 +142,9 @@ def test_a_change_waits_for_a_frozen_controller_to_be_replaced(make_cluster):
 
 
 def without_timings(text):
-    """A finding's age and the store's round trip are timed afresh at each look."""
+    """A finding's age, the store's round trip and rates are measured afresh at each look."""
+    text, heading, loads = text.partition("The survivors would carry:")
+    text += heading + re.sub(" +", " ", re.sub(r"[\d.]+ \w*B/s", "a rate", loads))
     text = re.sub(r"\(\w+ ago\)", "(a while ago)", text)
     return re.sub(r"answers in (under )?[\d.]+m?s$", "answers in a moment", text, flags=re.M)
 
