@@ -27,22 +27,23 @@ bool run_properties(ByteView input) {
 std::vector<Bytes> properties_seeds() {
   std::vector<Bytes> seeds{
       "# comment\r\n! another\nbroker.rack : caf\\u00e9\\ud83d\\ude00 \\\n   east\\t\nkey\\ a b\n",
-      "process.roles=broker,controller\nnode.id=4\ncontroller.quorum.voters=4@localhost:9093\n"
-      "listeners=PLAINTEXT://localhost:9092,CONTROLLER://:9093\n"
-      "controller.listener.names=CONTROLLER\ninter.broker.listener.name=PLAINTEXT\n"
-      "advertised.listeners=PLAINTEXT://localhost:9092\n"
-      "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n",
+      Bytes(
+          "process.roles=broker,controller\nnode.id=4\ncontroller.quorum.voters=4@localhost:9093\n"
+          "listeners=PLAINTEXT://localhost:9092,CONTROLLER://:9093\n"
+          "controller.listener.names=CONTROLLER\ninter.broker.listener.name=PLAINTEXT\n"
+          "advertised.listeners=PLAINTEXT://localhost:9092\n"
+          "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n"),
       Bytes(
           "broker.id=2\nzookeeper.connect=a:2181,b:2181/regent\nlisteners=PLAINTEXT://[::1]:9092\n"
           "log.dirs=/a,../b\nlog.retention.hours=168\nlog.cleanup.policy=compact,delete\n"),
       Bytes("\xff\xfe"
             "a\0=\0b\0\n\0",
             10),
-      "config.providers=f\nconfig.providers.f.param.allowed.paths=/etc\n"
-      "config.providers.f.class=org.apache.kafka.common.config.provider.FileConfigProvider\n"
-      "broker.rack=a${f:/etc/zone:name}\n",
-      "listeners=SASL_PLAINTEXT://:9092\nsasl.enabled.mechanisms=PLAIN\n"
-      "sasl.jaas.config=M required username=a /* b */ password=\"c\" user_d='e'; // f\n"};
+      Bytes("config.providers=f\nconfig.providers.f.param.allowed.paths=/etc\n"
+            "config.providers.f.class=org.apache.kafka.common.config.provider.FileConfigProvider\n"
+            "broker.rack=a${f:/etc/zone:name}\n"),
+      Bytes("listeners=SASL_PLAINTEXT://:9092\nsasl.enabled.mechanisms=PLAIN\n"
+            "sasl.jaas.config=M required username=a /* b */ password=\"c\" user_d='e'; // f\n")};
   for (const ConfigKey& key : config_keys()) {
     if (!key.name.empty()) seeds.push_back(property_line(key.name, key.built_in.value_or("1")));
     for (const KeyAlias& alias : key.aliases) seeds.push_back(property_line(alias.name, "1"));
