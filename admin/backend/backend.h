@@ -12,6 +12,16 @@
 namespace regent {
 
 class KafkaClient;
+class RecordsBackend;
+
+/// How long the calls of a RecordsBackend wait.
+struct RecordsOptions {
+  /// How long to keep trying while leaders and coordinators move. The default is enough for a
+  /// failover on Regent, and short enough that an outage is reported promptly.
+  Duration retry_time = 3s;
+  /// If set, a broker that takes longer over an answer is not asked again.
+  std::optional<Duration> answer_wait;
+};
 
 /// One run of a broker's process, as it was when a restart began.
 struct BrokerRun {
@@ -66,9 +76,23 @@ class Backend {
   /// How often a wait may take a snapshot without weighing on the cluster.
   virtual Duration polling_interval() const = 0;
   virtual Clock& clock() { return real_clock(); }
-  /// A client of the same cluster's Kafka ports (admin/kafka/client.h), which lives as long as the
-  /// backend. Never null.
-  virtual Result<KafkaClient*> kafka_client() = 0;
+
+  /// The cluster's groups, offsets, log directories and transactions
+  /// (admin/records/records_backend.h). Never null, and it must not outlive the backend.
+  virtual Result<std::shared_ptr<RecordsBackend>> records(const RecordsOptions&) {
+    return Error{ErrorCode::unsupported, "this cluster's groups and offsets cannot be read"};
+  }
+  /// Adds the rates, groups and signals that `request` asks for to a snapshot that this backend has
+  /// just taken. Signals need its statuses. What cannot be measured stays unknown.
+  virtual void measure(const SnapshotRequest&, Snapshot&) {}
+  /// The latest snapshot with rates and groups of a backend that measures by itself. Otherwise
+  /// null.
+  virtual std::shared_ptr<const Snapshot> latest_measured() const { return nullptr; }
+  /// A client of the cluster's Kafka ports (admin/kafka/client.h), which lives as long as the
+  /// backend. Never null. Commands use records() instead, since they may have no Kafka login.
+  virtual Result<KafkaClient*> kafka_client() {
+    return Error{ErrorCode::unsupported, "this cluster's Kafka ports are out of reach"};
+  }
 
   /// Calls submit() and returns the request's own reply type.
   template <class Request>

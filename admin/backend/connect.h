@@ -21,6 +21,10 @@ struct ConnectOptions {
   Credentials credentials;
   /// Receives the cluster's id before each request that may change the cluster is sent.
   Callback<std::string_view> before_change = [](std::string_view) {};
+  /// Once it is raised, calls to Kafka ports fail at once. It must outlive the backend.
+  const Interrupt* stop = nullptr;
+  /// A warning is given each time that it applies, and not only once, as a server's callers need.
+  bool repeats_warnings = false;
 };
 
 /// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own

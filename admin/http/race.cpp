@@ -34,7 +34,7 @@ Error nobody_answered(const std::vector<std::string>& addresses,
 }  // namespace
 
 Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Duration timeout,
-                                   const AddressTrial& trial) {
+                                   const AddressTrial& trial, const Interrupt* stop) {
   REGENT_CHECK(!addresses.empty());
   const Interrupt give_up;
   const Deadline deadline = Deadline::of(timeout, &give_up);
@@ -66,7 +66,9 @@ Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Du
       changed.wait_for(lock, stagger, settled);
     }
     // Every trial ends by the deadline.
-    changed.wait(lock, [&] { return best.has_value() || settled(); });
+    while (!changed.wait_for(lock, head_start, [&] { return best.has_value() || settled(); })) {
+      if (stop != nullptr && stop->wait(0ms)) give_up.raise();
+    }
     changed.wait_for(lock, wait_for_better, settled);
     give_up.raise();
   }

@@ -18,8 +18,9 @@ enum class AnswerRank { least, partial, full };
 using AddressTrial = std::function<Result<AnswerRank>(std::size_t at, const Deadline& deadline)>;
 
 /// Tries the addresses in order with staggered starts, and returns the winner's index once every
-/// trial has ended. The addresses must be printable, since the error quotes them.
+/// trial has ended. The addresses must be printable, since the error quotes them. `stop` ends it
+/// early.
 Result<std::size_t> race_addresses(const std::vector<std::string>& addresses, Duration timeout,
-                                   const AddressTrial& trial);
+                                   const AddressTrial& trial, const Interrupt* stop = nullptr);
 
 }  // namespace regent

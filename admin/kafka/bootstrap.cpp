@@ -25,7 +25,8 @@ Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentia
 
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
                                            const Credentials& credentials,
-                                           const std::string& cluster_id, Duration timeout) {
+                                           const std::string& cluster_id, Duration timeout,
+                                           const Interrupt* stop) {
   std::vector<std::string> names;
   names.reserve(endpoints.size());
   for (const Endpoint& endpoint : endpoints) names.push_back(printable(to_string(endpoint)));
@@ -35,7 +36,7 @@ Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoint
     answers[at].emplace(std::move(greeted));
     return AnswerRank::full;
   };
-  REGENT_ASSIGN(winner, race_addresses(names, timeout, trial));
+  REGENT_ASSIGN(winner, race_addresses(names, timeout, trial, stop));
   return *std::move(answers[winner]);
 }
 

@@ -18,6 +18,7 @@ Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentia
 /// Races the endpoints (see race_addresses()) and returns the first broker to answer.
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,
                                            const Credentials& credentials,
-                                           const std::string& cluster_id, Duration timeout);
+                                           const std::string& cluster_id, Duration timeout,
+                                           const Interrupt* stop = nullptr);
 
 }  // namespace regent

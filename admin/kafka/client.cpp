@@ -93,9 +93,14 @@ Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
   if (const Status token = options_.credentials.refresh_token(); !token) {
     return Error{ErrorCode::not_authorized, token.error().message};
   }
-  const Deadline deadline = Deadline::of(std::min(greeting_wait, options_.connect_timeout));
+  const Deadline deadline = deadline_in(std::min(greeting_wait, options_.connect_timeout));
   REGENT_ASSIGN(greeted, greet_kafka_port(endpoint, options_.credentials, cluster_id(), deadline));
   return std::move(greeted.connection);
+}
+
+Status KafkaClient::check_not_stopped() const {
+  if (options_.stop == nullptr || !options_.stop->wait(0ms)) return {};
+  return fail(ErrorCode::unreachable, "this server is stopping");
 }
 
 void KafkaClient::learn(const wire::MetadataResponse& cluster) {
@@ -105,6 +110,7 @@ void KafkaClient::learn(const wire::MetadataResponse& cluster) {
 }
 
 Status KafkaClient::choose_broker() {
+  REGENT_TRY(check_not_stopped());
   refresh_token_ahead(options_);
   std::vector<Endpoint> endpoints;
   endpoints.reserve(brokers_.size() + options_.bootstrap_servers.size());
@@ -113,7 +119,7 @@ Status KafkaClient::choose_broker() {
     if (std::ranges::count(endpoints, server) == 0) endpoints.push_back(server);
   }
   REGENT_ASSIGN(greeted, greet_any_kafka_port(endpoints, options_.credentials, cluster_id(),
-                                              options_.connect_timeout));
+                                              options_.connect_timeout, options_.stop));
   options_.cluster_id = *greeted.cluster.cluster_id;
   learn(greeted.cluster);
   any_.emplace(std::move(greeted.connection));
@@ -139,7 +145,7 @@ Status KafkaClient::check_link(Link& link, Duration wait) const {
   if (!link) return {};
   REGENT_TRY(wait_until_unmuted(*link));
   if (KafkaClock::now() - link->last_answer() <= link_trusted_for) return {};
-  if (!link->ping(Deadline::of(std::min({greeting_wait, options_.connect_timeout, wait})))) {
+  if (!link->ping(deadline_in(std::min({greeting_wait, options_.connect_timeout, wait})))) {
     link.reset();
   }
   return {};
@@ -151,7 +157,7 @@ Status KafkaClient::send(Link& link, const KafkaCall& call, Duration wait) const
                 call.api.name);
   }
   REGENT_TRY(wait_until_unmuted(*link));
-  Status sent = link->exchange(call, Deadline::of(wait));
+  Status sent = link->exchange(call, deadline_in(wait));
   if (sent || sent.error().code != ErrorCode::unreachable) return sent;
   link.reset();
   if (!call.changes) return sent;
@@ -162,6 +168,7 @@ Status KafkaClient::send(Link& link, const KafkaCall& call, Duration wait) const
 }
 
 Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) const {
+  REGENT_TRY(check_not_stopped());
   const auto node = brokers_.find(broker);
   if (node == brokers_.end()) {
     return fail(ErrorCode::broker_down, "broker {} is down, or there is no such broker", broker);
@@ -178,7 +185,7 @@ Status KafkaClient::run_on(BrokerId broker, Link& link, const KafkaCall& call) c
   if (link && link->endpoint() != endpoint) link.reset();
   if (link) REGENT_TRY(wait_until_unmuted(*link));
   // Pinging the old connection and opening a new one share one deadline.
-  const Deadline greeting = Deadline::of(std::min({greeting_wait, options_.connect_timeout, wait}));
+  const Deadline greeting = deadline_in(std::min({greeting_wait, options_.connect_timeout, wait}));
   REGENT_TRY(check_link(link, wait));
   if (!link) {
     Result<GreetedBroker> greeted =
@@ -218,6 +225,7 @@ std::map<BrokerId, Status> KafkaClient::run_on_each(const std::map<BrokerId, Kaf
 }
 
 Status KafkaClient::run_on_any(const KafkaCall& call) {
+  REGENT_TRY(check_not_stopped());
   announce(call);
   refresh_token_ahead(options_);
   const Duration wait = call.options.wait.value_or(options_.timeout);

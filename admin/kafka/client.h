@@ -18,6 +18,8 @@ struct KafkaClientOptions {
   Credentials credentials;
   /// Receives the cluster's id, on the caller's thread, before a change is sent.
   Callback<std::string_view> before_change = [](std::string_view) {};
+  /// Once it is raised, calls fail at once. It must outlive the client.
+  const Interrupt* stop = nullptr;
 };
 
 inline Endpoint endpoint_of(const wire::Node& node) {
@@ -121,6 +123,8 @@ class KafkaClient {
   using Link = std::optional<KafkaConnection>;
 
   explicit KafkaClient(KafkaClientOptions options) : options_(std::move(options)) {}
+  Deadline deadline_in(Duration wait) const { return Deadline::of(wait, options_.stop); }
+  Status check_not_stopped() const;
   void learn(const wire::MetadataResponse& cluster);
   Status choose_broker();
   void announce(const KafkaCall& call) const;

@@ -44,11 +44,15 @@ class KafkaBackend final : public Backend {
   Result<Snapshot> snapshot(const SnapshotRequest& request) override {
     if (request.job) return lacking(Capability::jobs);
     REGENT_ASSIGN(taken, read_kafka_snapshot(session_, request.in_full()));
+    measure(request, taken);
+    return std::move(taken);
+  }
+
+  void measure(const SnapshotRequest& request, Snapshot& taken) override {
     load_meter_.complete(*this, request.in_full(), taken);
     if (request.signals && can_give_signals(taken)) {
       taken.signals = std::make_shared<Signals>(read_kafka_signals(session_, credentials_, taken));
     }
-    return std::move(taken);
   }
 
   Result<AdminReply> submit(const AdminRequest& request) override {
@@ -134,7 +138,7 @@ Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& o
   REGENT_ASSIGN(client,
                 KafkaClient::connect({options.bootstrap_servers, options.expected_cluster_id,
                                       options.connect_timeout, options.timeout, options.read_only,
-                                      options.credentials, options.before_change}));
+                                      options.credentials, options.before_change, options.stop}));
   if (!client->version_of(wire::list_partition_reassignments_api)) {
     return fail(ErrorCode::unsupported,
                 "cluster {} does not serve ListPartitionReassignments, so it is not Apache Kafka "

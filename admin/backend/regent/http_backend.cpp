@@ -48,11 +48,15 @@ class HttpBackend final : public Backend {
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
     if (taken && taken->stale) client_.reselect_broker();
     if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
-    if (taken) load_meter_.complete(*this, wanted, *taken);
-    if (taken && wanted.signals && can_give_signals(*taken)) {
-      taken->signals = std::make_shared<Signals>(read_signals(*taken));
-    }
+    if (taken) measure(wanted, *taken);
     return taken;
+  }
+
+  void measure(const SnapshotRequest& request, Snapshot& taken) override {
+    load_meter_.complete(*this, request.in_full(), taken);
+    if (request.signals && can_give_signals(taken)) {
+      taken.signals = std::make_shared<Signals>(read_signals(taken));
+    }
   }
 
   Result<AdminReply> submit(const AdminRequest& change) override {
@@ -161,7 +165,7 @@ class HttpBackend final : public Backend {
     REGENT_ASSIGN(client,
                   KafkaClient::connect({servers, identity_.cluster_id, options_.connect_timeout,
                                         options_.timeout, options_.read_only, options_.credentials,
-                                        options_.before_change}));
+                                        options_.before_change, options_.stop}));
     kafka_ = std::move(client);
     return kafka_.get();
   }

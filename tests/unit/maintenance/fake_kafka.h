@@ -65,7 +65,6 @@ class FakeKafka final : public Backend, private Clock {
   Result<std::vector<LogLine>> recent_log(BrokerId, std::optional<WallTime>) override {
     return unserved();
   }
-  Result<KafkaClient*> kafka_client() override { return unserved(); }
 
   void stop(BrokerId broker);
   void start(BrokerId broker);
