@@ -53,7 +53,11 @@ struct Finding {
   std::vector<WayOut> options;  ///< Safest first.
   /// How long after the snapshot the harm begins, where that can be told. Zero once it has begun.
   std::optional<Duration> bites_in_ms;
-  REGENT_FIELDS(code, severity, summary, since, evidence, brokers, partitions, options, bites_in_ms)
+  /// It was already so when `regent serve` first looked at `since`, and may be older.
+  bool since_at_least = false;
+  std::optional<std::string> group;  ///< The consumer group that it is about.
+  REGENT_FIELDS(code, severity, summary, since, evidence, brokers, partitions, options, bites_in_ms,
+                since_at_least, group)
 };
 
 /// A check that was not made, or not on the whole cluster.

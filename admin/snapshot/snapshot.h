@@ -24,6 +24,7 @@ REGENT_ENUM(ClusterKind, regent, apache_kafka)
 REGENT_ENUM(Withheld, topic_configs, broker_configs, log_dirs, reassignments, quorum)
 
 struct Activity;
+struct Remembered;
 struct Signals;
 
 /// What was measured of one partition. Whatever is absent is unknown, not zero.
@@ -82,6 +83,7 @@ struct Snapshot {
   /// Those of `unreachable` that are up, but lack the listener through which the tools connected.
   BrokerList without_listener;
   std::shared_ptr<const Activity> activity;  ///< See activity.h. Null unless rates were measured.
+  std::shared_ptr<const Remembered> remembered;  ///< See remembered.h. Only from `regent serve`.
 
   bool can(Capability capability) const { return capabilities.contains(capability); }
   bool is_kafka() const { return kind == ClusterKind::apache_kafka; }

@@ -36,6 +36,17 @@ Error expected(std::string_view what, const Json& found);
 Error inside(std::string_view step, const Error& error);
 Result<std::int64_t> read_integer(const Json& json, std::int64_t least, std::int64_t most);
 
+/// A struct may name fields in `omitted_if_unset`, so that they add nothing to what brokers store.
+template <class T, class Field>
+bool is_omitted([[maybe_unused]] std::string_view name, [[maybe_unused]] const Field& field) {
+  if constexpr (requires { T::omitted_if_unset; }) {
+    for (std::string_view names = T::omitted_if_unset; !names.empty();) {
+      if (take_name(names) == name) return field == Field{};
+    }
+  }
+  return false;
+}
+
 }  // namespace json_detail
 
 /// Ids are numbers, enums their names, times RFC 3339, durations milliseconds, nullopt null.
@@ -45,9 +56,11 @@ Json as_json(const T& value) {
   if constexpr (HasFields<T>) {
     Json object = Json::object();
     std::string_view names = T::field_names;
-    value.visit_fields([&](const auto&... fields) {
-      ((void)(object[std::string(take_name(names))] = as_json(fields)), ...);
-    });
+    const auto put_field = [&](const auto& field) {
+      const std::string_view name = take_name(names);
+      if (!json_detail::is_omitted<T>(name, field)) object[std::string(name)] = as_json(field);
+    };
+    value.visit_fields([&](const auto&... fields) { (put_field(fields), ...); });
     return object;
   } else if constexpr (NamedEnum<T>) {
     return std::string(name_of(value));

@@ -18,8 +18,10 @@ void append_json(std::string& out, const T& value) {
     std::string_view names = T::field_names;
     char separator = '{';
     const auto append_field = [&](const auto& field) {
+      const std::string_view name = take_name(names);
+      if (json_detail::is_omitted<T>(name, field)) return;
       out += std::exchange(separator, ',');
-      out.append(1, '"').append(take_name(names)).append("\":");
+      out.append(1, '"').append(name).append("\":");
       append_json(out, field);
     };
     value.visit_fields([&](const auto&... fields) { (append_field(fields), ...); });

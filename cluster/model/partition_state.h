@@ -23,8 +23,11 @@ struct Reassignment {
 struct Watermark {
   Offset offset = 0;
   WallTime time;
+  /// Retention or compaction may have removed the records before this offset, so none is counted.
+  Offset counted_from = 0;
+  static constexpr std::string_view omitted_if_unset = "counted_from";
   bool operator==(const Watermark&) const = default;
-  REGENT_FIELDS(offset, time)
+  REGENT_FIELDS(offset, time, counted_from)
 };
 
 /// A replica whose broker restarted without its log. It is remembered in case the disk returns.

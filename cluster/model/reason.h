@@ -23,7 +23,11 @@ REGENT_ENUM(Reason,
   // A broker holds a log that the metadata does not give it, and was never told to remove it.
   not_in_metadata,
   // Why a deleted topic's logs are given up, besides disk_full.
-  grace_expired)
+  grace_expired,
+  // Apache Kafka does not tell how a broker went, or who asked for a preferred election.
+  broker_lost, preferred_election,
+  // Why the history of `regent serve` has a gap.
+  not_watching, cluster_unreachable, history_dropped)
 // clang-format on
 
 }  // namespace regent
