@@ -31,7 +31,13 @@ const std::array<RequestRoute, std::variant_size_v<AdminRequest>>& request_route
       RequestRoute{"/v1/quorum/add", AddVoter{}, {"broker"}},
       RequestRoute{"/v1/quorum/remove", RemoveVoter{}, {"broker"}},
       RequestRoute{"/v1/metadata/copy", CopyMetadata{}, {}},
-      RequestRoute{"/v1/topics/undelete", UndeleteTopic{}, {"topic"}}};
+      RequestRoute{"/v1/topics/undelete", UndeleteTopic{}, {"topic"}},
+      RequestRoute{"/v1/acls/list", ListAcls{}, {}},
+      RequestRoute{"/v1/acls/alter", AlterAcls{}, {}},
+      RequestRoute{"/v1/users/list", ListUsers{}, {}},
+      RequestRoute{"/v1/users/alter", AlterUsers{}, {}},
+      RequestRoute{"/v1/quotas/list", ListQuotas{}, {}},
+      RequestRoute{"/v1/quotas/alter", AlterQuotas{}, {"changes"}}};
   return routes;
 }
 

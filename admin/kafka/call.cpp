@@ -8,6 +8,7 @@ bool only_reads(wire::ApiKey key) {
     case api_versions:
     case consumer_group_describe:
     case describe_acls:
+    case describe_client_quotas:
     case describe_cluster:
     case describe_configs:
     case describe_groups:
@@ -17,6 +18,7 @@ bool only_reads(wire::ApiKey key) {
     case describe_share_group_offsets:
     case describe_topic_partitions:
     case describe_transactions:
+    case describe_user_scram_credentials:
     case fetch:
     case find_coordinator:
     case list_groups:

@@ -79,7 +79,7 @@ std::string summary_of(const Stake& stake, const PriceItem& item) {
     case StakeKind::copies_cut:
       return fmt::format("{}, with {}, would go {}.",
                          printable(list_partitions(partitions_at(stake))), amount, stake.change);
-    case StakeKind::unclean_election:
+    default:
       break;
   }
   return fmt::format(

@@ -15,7 +15,8 @@ struct PriceItem {
   std::optional<std::int64_t> records;
   std::optional<std::int64_t> bytes;           ///< For one replica, estimated from `records`.
   std::map<std::string, std::int64_t> unread;  ///< By group.
-  REGENT_FIELDS(kind, topic, summary, records, bytes, unread)
+  std::optional<std::string> principal;        ///< Who loses access, if that is one principal.
+  REGENT_FIELDS(kind, topic, summary, records, bytes, unread, principal)
 };
 
 struct Price {

@@ -93,7 +93,11 @@ Result<AdminReply> KafkaRules::answer(const AdminRequest& request) const {
                  [&](const RemoveVoter&) -> Reply { return own_store; },
                  [&](const CopyMetadata&) -> Reply { return own_store; },
                  [&](const DeleteTopics& it) { return as_admin_reply(dry_run_on(snapshot_, it)); },
-                 [&](const auto& it) { return as_admin_reply(check(it)); }},
+                 [&](const auto& it) -> Reply {
+                   if constexpr (requires { this->check(it); })
+                     return as_admin_reply(this->check(it));
+                   return Error{ErrorCode::unsupported, "only the cluster itself can answer that"};
+                 }},
       request);
 }
 

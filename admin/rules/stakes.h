@@ -10,7 +10,9 @@ namespace regent {
 // clang-format off
 REGENT_ENUM(StakeKind,
   topic_deleted, records_expire, records_compacted, tombstones_dropped, remote_records_deleted,
-  offsets_expire, deleted_topics_purged, partitions_added, copies_cut, unclean_election)
+  offsets_expire, deleted_topics_purged, partitions_added, copies_cut, unclean_election,
+  // These come from the ACLs, users and quotas, which are in no snapshot: price_of() finds them.
+  own_access_lost, group_cut_off, access_lost, resource_closed, resource_opened, login_changed)
 // clang-format on
 
 struct Stake {

@@ -74,7 +74,11 @@ Result<Price> agree_to_price(Context& context, const Snapshot& snapshot,
   // Nobody should be asked to agree to what the cluster would then refuse.
   const bool will_ask = context.needs_confirmation();
   for (AdminRequest trial : will_ask ? requests : std::vector<AdminRequest>()) {
-    std::visit(Overloaded{[](CopyMetadata&) {}, [](auto& typed) { typed.dry_run = true; }}, trial);
+    std::visit(
+        [](auto& typed) {
+          if constexpr (requires { typed.dry_run = true; }) typed.dry_run = true;
+        },
+        trial);
     // A broker is forgotten only after it has been emptied, so a trial now would say nothing.
     if (!std::holds_alternative<ForgetBroker>(trial)) REGENT_TRY((*backend)->submit(trial));
   }

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "cluster/base/result.h"
+#include "cluster/model/access_requests.h"
 #include "cluster/model/impact.h"
 #include "cluster/model/metadata.h"
 #include "cluster/model/status.h"
@@ -234,9 +235,10 @@ struct CopyMetadata {
 using AdminRequest =
     std::variant<CreateTopic, AddPartitions, DeleteTopics, AlterConfigs, ElectLeaders,
                  StartReassignment, CancelReassignment, StopBrokers, DrainBroker, ForgetBroker,
-                 AddVoter, RemoveVoter, CopyMetadata, UndeleteTopic>;
+                 AddVoter, RemoveVoter, CopyMetadata, UndeleteTopic, ListAcls, AlterAcls, ListUsers,
+                 AlterUsers, ListQuotas, AlterQuotas>;
 using AdminReply = std::variant<Done, TopicLayout, Elections, JobStarted, Cancelled, StopVerdict,
-                                Drained, MetadataCopy>;
+                                Drained, MetadataCopy, AclList, AclsAltered, UserList, QuotaList>;
 
 template <class Reply>
 Result<AdminReply> as_admin_reply(Result<Reply> reply) {

@@ -4,10 +4,13 @@
 
 namespace regent::scram {
 
+Keys keys_of_salted(Digest digest, ByteView salted_password) {
+  const Bytes client = hmac(digest, salted_password, "Client Key");
+  return {client, digest_of(digest, client), hmac(digest, salted_password, "Server Key")};
+}
+
 Keys derive_keys(Digest digest, ByteView password, ByteView salt, int rounds) {
-  const Bytes salted = stretch_password(digest, password, salt, rounds);
-  const Bytes client = hmac(digest, salted, "Client Key");
-  return {client, digest_of(digest, client), hmac(digest, salted, "Server Key")};
+  return keys_of_salted(digest, stretch_password(digest, password, salt, rounds));
 }
 
 Bytes mask(Digest digest, ByteView stored_key, ByteView conversation, Bytes key_or_proof) {

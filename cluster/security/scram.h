@@ -21,6 +21,7 @@ struct Keys {
   Bytes server;
 };
 
+Keys keys_of_salted(Digest digest, ByteView salted_password);
 Keys derive_keys(Digest digest, ByteView password, ByteView salt, int rounds);
 /// Turns a client key into the proof, and the proof back into the key.
 Bytes mask(Digest digest, ByteView stored_key, ByteView conversation, Bytes key_or_proof);

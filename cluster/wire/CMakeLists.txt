@@ -1,1 +1,1 @@
-regent_library(wire PUBLIC regent_base)
+regent_library(wire PUBLIC regent_model)

@@ -27,6 +27,7 @@ class Packer {
     for (; rest >= 0x80; rest >>= 7) out_ += static_cast<char>(rest | 0x80);
     out_ += static_cast<char>(rest);
   }
+  void put(double value) { append_big_endian(out_, std::bit_cast<std::uint64_t>(value)); }
   void put(Duration value) { put(value.count()); }
   void put(WallTime value) { put(value.time_since_epoch()); }
   void put(const UuidBits& value) {
@@ -93,6 +94,7 @@ class Unpacker {
     if (NamedEnum<T> && (bits > 2 * greatest_enum_value || bits % 2 == 1)) return fail();
     value = static_cast<T>(static_cast<std::int64_t>(bits >> 1 ^ (~(bits & 1) + 1)));
   }
+  void get(double& value) { value = std::bit_cast<double>(fixed<std::uint64_t>()); }
   void get(Duration& value) { value = Duration{read<std::int64_t>()}; }
   void get(WallTime& value) { value = WallTime{read<Duration>()}; }
   void get(UuidBits& value) {

@@ -51,6 +51,11 @@ class Reader {
     value = bytes.empty() ? T{} : load_big_endian<T>(bytes.data());
   }
   void read(bool& value);
+  void read(double& value) {
+    std::uint64_t bits = 0;
+    read(bits);
+    value = std::bit_cast<double>(bits);
+  }
   void read(TopicId& id) { (*this)(id.high, id.low); }
   void read(std::string& text);
   void read(std::optional<std::string>& text);

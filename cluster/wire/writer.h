@@ -37,6 +37,7 @@ class Writer {
     append_big_endian(out_, value);
   }
   void write(bool value) { out_.push_back(value ? 1 : 0); }
+  void write(double value) { write(std::bit_cast<std::uint64_t>(value)); }
   void write(NumericId auto id) { write(raw(id)); }
   void write(const TopicId& id) { (*this)(id.high, id.low); }
   /// Text beyond string_limit is cut off.

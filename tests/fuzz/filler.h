@@ -43,6 +43,7 @@ class Filler {
   void fill(Enum& value) {
     value = static_cast<Enum>(random_.between(0, 1));
   }
+  void fill(double& value) { value = random_.pick({-1.0, 0.0, 0.5, 1024.0, 1e300}); }
   void fill(Duration& value) { value = Duration(filled<std::int64_t>()); }
   void fill(WallTime& value) { value = WallTime(filled<Duration>()); }
   void fill(UuidBits& id) { id = random_.pick(uuids); }

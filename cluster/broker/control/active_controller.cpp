@@ -173,8 +173,11 @@ void ActiveController::run(const Request& request, const Principal& by,
   const auto answer = std::make_shared<Result<AdminReply>>(Error{});
   decide_now(
       [&](Draft& draft) {
-        auto reply = decide(draft, request, by);
-        *answer = reply ? Result<AdminReply>(std::move(*reply)) : reply.error();
+        if constexpr (requires { decide(draft, request, by); }) {
+          *answer = as_admin_reply(decide(draft, request, by));
+        } else {
+          *answer = Error{ErrorCode::unsupported, "this controller does not take that request"};
+        }
       },
       [respond, answer](const Status& committed) {
         respond(committed ? std::move(*answer) : committed.error());
