@@ -24,7 +24,7 @@ def test_a_live_broker_is_emptied_stopped_and_forgotten_under_writes(make_cluste
     ledger.verify()
     assert [set(each) for each in replicas(cluster)] == [{1, 2, 5}] * 3 + [{1, 2, 4}]
     assert broker_ids(cluster) == [1, 2, 4, 5]
-    assert cluster.pid(3) is None
+    cluster.wait_for_exit(3)
 
     assert "already" in cluster.regent("decommission", "--broker", 3, "--wait").stdout
     cluster.regent("decommission", "--broker", 33, code=2)

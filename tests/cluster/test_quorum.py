@@ -45,7 +45,7 @@ def test_the_leader_is_the_controller_and_hands_both_over(store, cluster):
     ledger.verify()
     second = cluster.controller()
     assert second == cluster.json("quorum", "status")["leader"] != first
-    wait_until(lambda: cluster.pid(first) is None, "the process to end")
+    cluster.wait_for_exit(first)
     assert f"broker {second} leads the metadata quorum" in cluster.log(first), "only after it left"
 
 

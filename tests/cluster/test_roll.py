@@ -100,7 +100,8 @@ def test_it_stops_at_a_failure_and_resumes_with_the_broker_left_down(cluster, tm
     first, second = roller.called()
     assert f"{second}| no such unit" in failed.stderr
     assert f"broker {second} exited with status 5" in failed.stderr
-    assert second == doomed and cluster.pid(second) is None
+    assert second == doomed
+    cluster.wait_for_exit(second)
     cluster.regent(*roller.words, "--expect-cluster-id", "another", code=5)
 
     assert roller.run("--dry-run")["steps"][0] == [second]

@@ -24,7 +24,7 @@ def test_a_safe_shutdown_hands_over_waits_and_can_be_repeated(cluster):
         snapshot = cluster.snapshot()
         assert {b["id"]: b["state"] for b in snapshot["brokers"]}[victim] == "down"
         assert all(p["leader"] not in (victim, -1) for p in snapshot["partitions"])
-        assert cluster.pid(victim) is None
+        cluster.wait_for_exit(victim)
         ledger.wait_for_more()
     ledger.verify()
     assert cluster.controller() != victim
@@ -52,7 +52,7 @@ def test_when_waiting_cannot_help_it_refuses_with_the_fix_until_forced(cluster, 
     assert cluster.partition("single")["leader"] == -1
     for last in (1, 3):
         cluster.regent("shutdown", "--broker", last, "--force")
-        assert cluster.pid(last) is None
+        cluster.wait_for_exit(last)
 
 
 def test_it_waits_for_a_broker_that_refills_under_a_throttle_set_while_it_was_down(cluster):

@@ -83,6 +83,10 @@ class Cluster(OwnedCluster):
         """None when it is down."""
         return self._broker(broker)["pid"]
 
+    def wait_for_exit(self, broker):
+        """The process outlives its ports by a moment, and only those can be seen from outside."""
+        wait_until(lambda: self.pid(broker) is None, f"broker {broker}'s process to end")
+
     def zookeeper_pid(self):
         return next(iter(servers_under(self.dir / "zookeeper")), None)
 
