@@ -34,7 +34,7 @@ class ThreadedAdminServer final : public AdminServer {
         tls_(tls),
         // TLS only requests a certificate; ApiGuard requires it, except from health probes.
         certificates_(
-            std::min(config.security.client_certificates, ClientCertificates::requested)) {}
+            std::min(config.api_security().client_certificates, ClientCertificates::requested)) {}
 
   ~ThreadedAdminServer() override {
     if (!acceptor_.joinable()) return;

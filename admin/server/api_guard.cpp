@@ -30,10 +30,12 @@ bool is_open_to_all(const HttpRequest& request) {
 
 ApiGuard::ApiGuard(const BrokerConfig& config, const Accounts& accounts)
     : accounts_(accounts),
-      scheme_(config.security.admin_uses_tls() ? "https://" : "http://"),
-      needs_certificate_(config.security.client_certificates == ClientCertificates::required) {
-  std::vector<std::string> names = config.security.admin_hosts;
+      scheme_(config.api_security().admin_uses_tls() ? "https://" : "http://"),
+      needs_certificate_(config.api_security().client_certificates ==
+                         ClientCertificates::required) {
+  std::vector<std::string> names = config.api_security().admin_hosts;
   names.insert(names.end(), {"localhost", config.admin_listener.host, config.advertised.host});
+  for (const ClientListener& each : config.client_listeners) names.push_back(each.advertised.host);
   if (const auto url = parse_http_url(config.admin_url)) names.push_back(url->endpoint.host);
   for (const std::string& name : names) host_names_.insert(lower_case(name));
 }

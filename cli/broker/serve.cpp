@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 
 #include "cluster/base/text.h"
@@ -30,20 +31,45 @@ std::vector<int> stop_signals() {
   return signals;
 }
 
-Result<std::optional<TlsContext>> load_tls(const BrokerConfig& config) {
-  if (!config.security.admin_uses_tls()) return {std::nullopt};
-  const TlsConfig& stores = config.security.own.tls;
+Result<std::optional<TlsContext>> load_tls(const BrokerSecurity& security,
+                                           const Endpoint& advertised) {
+  if (!security.admin_uses_tls()) return {std::nullopt};
+  const TlsConfig& stores = security.own.tls;
   REGENT_ASSIGN(identities, read_keystore(stores.own, stores.key_password));
   if (identities.empty()) {
     return fail(ErrorCode::invalid_config, "the keystore {} holds no private key",
                 printable(stores.own.path));
   }
   REGENT_ASSIGN(tls, TlsContext::load(stores));
-  if (const std::optional<std::string> defect = tls.own_defect(config.advertised.host)) {
+  if (const std::optional<std::string> defect = tls.own_defect(advertised.host)) {
     log_warning("This broker's certificate {}, so clients and other brokers will refuse it",
                 *defect);
   }
   return {std::move(tls)};
+}
+
+struct ListenerKeys {
+  std::optional<TlsContext> tls;
+  Accounts accounts;
+};
+
+/// The inter-broker listener's keys and users, then each client listener's.
+Result<std::deque<ListenerKeys>> load_listener_keys(const BrokerConfig& config,
+                                                    AsioRuntime& runtime) {
+  std::vector<ClientListener> all{
+      {config.listener_name, config.listener, config.advertised, config.security}};
+  all.insert(all.end(), config.client_listeners.begin(), config.client_listeners.end());
+  std::deque<ListenerKeys> keys;
+  for (const ClientListener& each : all) {
+    const BrokerSecurity& security = each.security;
+    REGENT_ASSIGN(tls, load_tls(security, each.advertised));
+    if (security.own.uses_tls) {
+      runtime.accept_with_tls(each.listener, *tls, security.client_certificates);
+    }
+    const bool goes_by_subject = tls && security.mechanisms.empty();
+    keys.push_back({tls, Accounts(security, goes_by_subject ? tls->own_subject() : "")});
+  }
+  return keys;
 }
 
 /// For a directory that was written under a wider umask, or copied. It may be shared with others,
@@ -68,13 +94,12 @@ void make_private(const std::filesystem::path& directory, Disk& disk) {
 
 Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   const BrokerSecurity& security = config.security;
-  REGENT_ASSIGN(tls, load_tls(config));
-  const Accounts accounts(security, tls ? tls->own_subject() : "");
 
   // Declared in this order so that each outlives what uses it, offloaded disk work included.
   const std::unique_ptr<Disk> disk = make_posix_disk();
   AsioRuntime runtime;
-  if (security.own.uses_tls) runtime.use_tls(*tls, security.client_certificates);
+  REGENT_ASSIGN(keys, load_listener_keys(config, runtime));
+  if (security.own.uses_tls) runtime.dial_with_tls(*keys.front().tls);
   std::optional<SaslNetwork> with_login;
   if (security.own.login) with_login.emplace(runtime.network(), *security.own.login);
   Network& network = with_login ? *with_login : runtime.network();
@@ -86,7 +111,8 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     log_info("Received SIG{}; shutting down", ::sigabbrev_np(signal));
     broker->stop();
   });
-  REGENT_ASSIGN(admin, AdminServer::listen(config, accounts, tls ? &*tls : nullptr));
+  const ListenerKeys& api = keys[config.api_listener ? *config.api_listener + 1 : 0];
+  REGENT_ASSIGN(admin, AdminServer::listen(config, api.accounts, api.tls ? &*api.tls : nullptr));
   // The store's default folder is inside a log directory, and Kafka will not start with it in one
   // of its own. So nothing is created until the directories are known to be ours.
   std::string cluster_id;
@@ -110,8 +136,9 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     outcome = std::move(status);
     runtime.stop();
   };
-  REGENT_ASSIGN(started, Broker::start(config, {runtime.loop(), network, *disk, *store, &accounts},
-                                       {on_ready, on_stopped}));
+  Platform outside{runtime.loop(), network, *disk, *store};
+  for (const ListenerKeys& each : keys) outside.accounts.push_back(&each.accounts);
+  REGENT_ASSIGN(started, Broker::start(config, outside, {on_ready, on_stopped}));
   broker = std::move(started);
   admin->serve(runtime.loop(), *broker, recent_log);
   runtime.run();

@@ -37,7 +37,9 @@ class ConfinementHelper {
     if (zookeeper_process(cluster_)) ports.insert(cluster_.record.zookeeper_port);
     for (const auto& [id, process] : cluster_.processes()) {
       const Result<BrokerConfig> config = cluster_.config(id);
-      if (config) ports.insert({config->listener.port, config->admin_listener.port});
+      if (!config) continue;
+      ports.insert({config->listener.port, config->admin_listener.port});
+      for (const ClientListener& each : config->client_listeners) ports.insert(each.listener.port);
     }
     relay_.serve_only(ports);
     relay_.probe(open_ones_too);

@@ -62,8 +62,8 @@ Result<std::uint16_t> PortPicker::pick() {
 
 bool broker_is_ready(const BrokerConfig& config) {
   const Deadline deadline = Deadline::of(probe_wait);
-  const HttpUrl url{config.admin_listener, config.security.admin_uses_tls()};
-  ClientSecurity security{.tls = config.security.own.tls};
+  const HttpUrl url{config.admin_listener, config.api_security().admin_uses_tls()};
+  ClientSecurity security{.tls = config.api_security().own.tls};
   // The listener may be 0.0.0.0, and nothing secret is sent.
   security.tls.checks_host_name = false;
   const Result<Socket> socket = Credentials::load(security)->dial_admin_api(url, deadline);

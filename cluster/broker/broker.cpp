@@ -5,12 +5,27 @@
 namespace regent {
 namespace {
 
+std::vector<ServedListener> listeners_of(const BrokerConfig& config, const Platform& platform) {
+  static const Accounts no_accounts;
+  std::vector<ServedListener> listeners;
+  const auto add = [&](const std::string& name, const Endpoint& port, const BrokerSecurity& rules) {
+    listeners.push_back(
+        {name, port, platform.accounts.empty() ? no_accounts : *platform.accounts[listeners.size()],
+         rules.turns_strangers_away(), listeners.empty()});
+  };
+  add(config.listener_name, config.listener, config.security);
+  for (const ClientListener& each : config.client_listeners) {
+    add(each.name, each.listener, each.security);
+  }
+  return listeners;
+}
+
 /// Owns the logs and the node, and takes them down in order when the node has finished.
 class RunningBroker : public Broker {
  public:
-  RunningBroker(BrokerConfig config, Platform platform, Handlers handlers)
-      : context_{std::move(config), platform.loop, platform.network, platform.store,
-                 platform.accounts != nullptr ? *platform.accounts : no_accounts_},
+  RunningBroker(const BrokerConfig& config, const Platform& platform, Handlers handlers)
+      : context_{config, platform.loop, platform.network, platform.store,
+                 listeners_of(config, platform)},
         handlers_(std::move(handlers)) {
     context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
   }
@@ -88,16 +103,15 @@ class RunningBroker : public Broker {
   }
 
   Status close(const Status& outcome) {
-    // Its port stays open until the logs are released, so that a broker seen as down can be
+    // Its ports stay open until the logs are released, so that a broker seen as down can be
     // started again at once.
-    const std::unique_ptr<Listener> listener = node_->release_listener();
+    const std::vector<std::unique_ptr<Listener>> ports = node_->release_ports();
     node_.reset();
     const Status closed = logs_->close();
     logs_.reset();
     return outcome ? closed : outcome;
   }
 
-  const Accounts no_accounts_;
   BrokerContext context_;
   Handlers handlers_;
   std::unique_ptr<LogStore> logs_;
@@ -108,9 +122,9 @@ class RunningBroker : public Broker {
 
 }  // namespace
 
-Result<std::unique_ptr<Broker>> Broker::start(BrokerConfig config, Platform platform,
+Result<std::unique_ptr<Broker>> Broker::start(const BrokerConfig& config, const Platform& platform,
                                               Handlers handlers) {
-  auto broker = std::make_unique<RunningBroker>(std::move(config), platform, std::move(handlers));
+  auto broker = std::make_unique<RunningBroker>(config, platform, std::move(handlers));
   REGENT_TRY(broker->open(platform.disk));
   return std::unique_ptr<Broker>(std::move(broker));
 }

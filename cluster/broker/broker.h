@@ -20,7 +20,8 @@ struct Platform {
   Network& network;
   Disk& disk;
   MetadataStore& store;
-  const Accounts* accounts = nullptr;  ///< If null, everyone may do anything.
+  /// The inter-broker listener's, then each client listener's. If none, everyone may do anything.
+  std::vector<const Accounts*> accounts;
 };
 
 /// One whole broker. Destroying it without stop() is a crash.
@@ -35,7 +36,7 @@ class Broker : public AdminPort {
   };
 
   /// Recovers the logs, listens and starts the store; the rest happens on the loop.
-  static Result<std::unique_ptr<Broker>> start(BrokerConfig config, Platform platform,
+  static Result<std::unique_ptr<Broker>> start(const BrokerConfig& config, const Platform& platform,
                                                Handlers handlers);
 
   /// Begins a controlled shutdown, which ends within a bound.

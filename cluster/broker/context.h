@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cluster/broker/served_listener.h"
 #include "cluster/config/files/broker_config.h"
 #include "cluster/config/settings.h"
 #include "cluster/loop/event_loop.h"
@@ -11,8 +12,6 @@
 
 namespace regent {
 
-class Accounts;
-
 /// Failure detection counts these ticks instead of clock time, so a broker that was itself paused
 /// does not wake to find that everyone else has timed out.
 inline constexpr Duration tick_interval = 100ms;
@@ -23,7 +22,7 @@ struct BrokerContext {
   EventLoop& loop;
   Network& network;
   MetadataStore& store;
-  const Accounts& accounts;
+  const std::vector<ServedListener> listeners;
 
   Metadata metadata;  ///< As the controller last sent it.
   BrokerSettings settings;

@@ -14,9 +14,10 @@ constexpr Duration failed_login_delay = 100ms;
 
 }  // namespace
 
-IncomingConnection::IncomingConnection(KafkaServices& services,
+IncomingConnection::IncomingConnection(KafkaServices& services, const ServedListener& listener,
                                        std::unique_ptr<Connection> connection, Handlers handlers)
     : services_(services),
+      listener_(listener),
       limits_(services.context.config.limits),
       connection_(std::move(connection)),
       handlers_(std::move(handlers)),
@@ -24,7 +25,7 @@ IncomingConnection::IncomingConnection(KafkaServices& services,
       arrived_(services.context.awake),
       last_active_(arrived_),
       in_transit_(services.memory) {
-  if (!services.context.accounts.mechanisms().empty()) login_.emplace(services.context.accounts);
+  if (!listener.accounts.mechanisms().empty()) login_.emplace(services.context, listener.accounts);
   connection_->set_frame_limit(login_ ? wire::login_frame_limit : limits_.request_bytes);
   const auto on_close = [this](CloseReason reason) {
     if (reason == CloseReason::frame_too_large) {
@@ -78,11 +79,15 @@ void IncomingConnection::continue_login(ByteView frame) {
 }
 
 void IncomingConnection::identify(Bytes frame) {
-  const Accounts& accounts = services_.context.accounts;
+  const Accounts& accounts = listener_.accounts;
   const std::optional<std::string> user = login_ ? login_->user() : connection_->certified_name();
   const Role role = accounts.role_of(user);
-  const std::string name = accounts.has_users() ? user.value_or("ANONYMOUS") : "client";
+  const std::string name = accounts.has_users() ? user.value_or(anonymous_user) : "client";
   if (peer::is_hello(frame)) {
+    if (!listener_.is_inter_broker) {
+      return refuse(fmt::format("it acts as a broker, and {} is not inter.broker.listener.name",
+                                listener_.name));
+    }
     if (role != Role::broker) {
       return refuse(fmt::format(
           "it acts as a broker; if it is one, add User:{} to regent.broker.users", name));
@@ -100,14 +105,16 @@ void IncomingConnection::identify(Bytes frame) {
     account();
     Task(handlers_.on_grown)();
   };
-  client_.emplace(services_, *connection_, Caller{{name + '@' + connection_->remote()}, role},
+  Caller caller{
+      {name + '@' + connection_->remote()}, role, user.value_or(anonymous_user), host_, listener_};
+  client_.emplace(services_, *connection_, std::move(caller),
                   ClientConnection::Handlers{on_answered, handlers_.on_gone});
   on_frame(std::move(frame));
 }
 
 bool IncomingConnection::is_unknown() const {
   if (login_) return !login_->user();
-  return services_.context.config.security.turns_strangers_away() && !connection_->certified_name();
+  return listener_.needs_login && !connection_->certified_name();
 }
 
 std::optional<std::string> IncomingConnection::close_reason() {

@@ -18,8 +18,8 @@ class IncomingConnection {
     Task on_gone;
   };
 
-  IncomingConnection(KafkaServices& services, std::unique_ptr<Connection> connection,
-                     Handlers handlers);
+  IncomingConnection(KafkaServices& services, const ServedListener& listener,
+                     std::unique_ptr<Connection> connection, Handlers handlers);
 
   const std::string& host() const { return host_; }
   bool is_client() const { return client_.has_value(); }
@@ -39,6 +39,7 @@ class IncomingConnection {
   bool is_unknown() const;
 
   KafkaServices& services_;
+  const ServedListener& listener_;
   const ConnectionLimits& limits_;
   std::unique_ptr<Connection> connection_;
   Handlers handlers_;

@@ -11,7 +11,7 @@ KafkaListener::KafkaListener(KafkaServices services, PeerHandler on_peer)
   services_.memory.limit = limits_.memory_bytes;
 }
 
-void KafkaListener::admit(std::unique_ptr<Connection> connection) {
+void KafkaListener::admit(const ServedListener& listener, std::unique_ptr<Connection> connection) {
   // A broker must get in however many clients or silent, unidentified connections there are.
   if (incoming_.size() >= limits_.clients + ConnectionLimits::spare_connections) {
     expel(*newcomers_.begin(), "it has yet to say who it is, and others are waiting");
@@ -23,7 +23,7 @@ void KafkaListener::admit(std::unique_ptr<Connection> connection) {
   };
   newcomers_.insert(id);
   incoming_.try_emplace(
-      id, services_, std::move(connection),
+      id, services_, listener, std::move(connection),
       IncomingConnection::Handlers{on_peer, [this, id] { return admit_client(id); },
                                    [this] { shed_memory(); }, [this, id] { forget(id); }});
 }

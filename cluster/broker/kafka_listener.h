@@ -4,15 +4,15 @@
 
 namespace regent {
 
-/// Accepts connections to the Kafka port and applies the connection limits to them. A connection is
-/// exempt once it turns out to come from another broker.
+/// Accepts connections to the Kafka ports and applies the connection limits to them. A connection
+/// is exempt once it turns out to come from another broker.
 class KafkaListener {
  public:
   using PeerHandler = std::function<void(peer::Hello, std::unique_ptr<Connection>)>;
 
   KafkaListener(KafkaServices services, PeerHandler on_peer);
 
-  void admit(std::unique_ptr<Connection> connection);
+  void admit(const ServedListener& listener, std::unique_ptr<Connection> connection);
   /// For this broker's own connection to its controller, which needs no login.
   void admit_own(std::unique_ptr<Connection> connection);
   /// Sends a peer one last frame, and closes once that is written or the peer has disconnected.

@@ -44,11 +44,13 @@ ControllerLink::Handlers Node::link_handlers() {
 }
 
 Status Node::start() {
-  REGENT_ASSIGN(listener, context_.network.listen(context_.config.listener,
-                                                  [this](std::unique_ptr<Connection> connection) {
-                                                    kafka_listener_.admit(std::move(connection));
-                                                  }));
-  listener_ = std::move(listener);
+  for (const ServedListener& listener : context_.listeners) {
+    const auto on_accept = [this, &listener](std::unique_ptr<Connection> connection) {
+      kafka_listener_.admit(listener, std::move(connection));
+    };
+    REGENT_ASSIGN(port, context_.network.listen(listener.port, on_accept));
+    ports_.push_back(std::move(port));
+  }
   context_.store.start({.on_seat = lifetime_.guard([this](const Seat& seat) { seat_.learn(seat); }),
                         .on_session_expired = lifetime_.guard([this](BrokerId broker) {
                           if (auto* controller = seat_.controller())
@@ -75,6 +77,9 @@ Registration Node::registration() const {
   const DiskIdentity& identity = logs_.identity();
   MissingLogs missing{identity.lacks_unknown_logs,
                       identity.lacks_unknown_logs ? identity.current_logs : identity.missing_logs};
+  std::map<std::string, Endpoint> listeners;
+  for (const ClientListener& each : config.client_listeners) listeners[each.name] = each.advertised;
+  if (!listeners.empty()) listeners[config.listener_name] = config.advertised;
   return {{.id = config.id,
            .rack = config.rack,
            .endpoint = config.advertised,
@@ -84,7 +89,8 @@ Registration Node::registration() const {
            .run = identity.run,
            .disk = identity.disk,
            .disk_full = context_.disk_full,
-           .feature_level = newest_level},
+           .feature_level = newest_level,
+           .listeners = std::move(listeners)},
           identity.cluster_id,
           identity.starts,
           identity.intact_runs,

@@ -24,7 +24,7 @@ class Node {
   /// Listens, and starts the store.
   Status start();
   void stop();
-  std::unique_ptr<Listener> release_listener() { return std::move(listener_); }
+  std::vector<std::unique_ptr<Listener>> release_ports() { return std::move(ports_); }
 
   bool is_ready() const { return link_.controller() && !shutdown_; }
   bool is_caught_up() const;
@@ -60,7 +60,7 @@ class Node {
   std::map<std::int64_t, ViewQuery> view_queries_;
   std::int64_t last_view_query_ = 0;
   std::optional<Shutdown> shutdown_;
-  std::unique_ptr<Listener> listener_;
+  std::vector<std::unique_ptr<Listener>> ports_;
   Timer tick_timer_;
   Lifetime lifetime_;
 };

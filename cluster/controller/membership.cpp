@@ -47,8 +47,9 @@ std::optional<Cause> admit_broker(Draft& draft, const Registration& registration
   BrokerRecord broker = registration.broker;
   if (cause.reason == Reason::broker_rejoined) {
     broker = *known;
-    // A controller of an older release may not have recorded the feature level.
+    // A controller of an older release may not have recorded these.
     broker.feature_level = registration.broker.feature_level;
+    broker.listeners = registration.broker.listeners;
     if (known->is_up()) {
       if (broker != *known) draft.put(std::move(broker));
       return std::nullopt;

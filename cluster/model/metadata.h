@@ -65,7 +65,7 @@ REGENT_ENUM(Liveness, live, stopping, down)
 struct BrokerRecord {
   BrokerId id{};
   std::optional<std::string> rack;
-  Endpoint endpoint;  ///< The advertised Kafka listener.
+  Endpoint endpoint;  ///< The advertised listener that other brokers use.
   std::string admin_url;
   std::vector<std::string> log_dirs;
   ConfigMap file_configs;  ///< The known keys of its server.properties.
@@ -89,6 +89,8 @@ struct BrokerRecord {
   /// The latest incarnations that may have started with records missing, and with logs missing.
   Incarnation last_unclean_start{};
   Incarnation last_empty_start{};
+  /// With several listeners, each one's advertised address by its name in lower case.
+  std::map<std::string, Endpoint> listeners;
 
   bool is_up() const { return liveness != Liveness::down; }
   /// Whether this is a later start of its process than the one that was seen. A broker that was
@@ -102,7 +104,8 @@ struct BrokerRecord {
   bool operator==(const BrokerRecord&) const = default;
   REGENT_FIELDS(id, rack, endpoint, admin_url, log_dirs, file_configs, overrides, incarnation, run,
                 disk, liveness, drained, disk_full, since, first_seen, stop_reason, start_reason,
-                recent_failures, feature_level, told_up_to, last_unclean_start, last_empty_start)
+                recent_failures, feature_level, told_up_to, last_unclean_start, last_empty_start,
+                listeners)
 };
 
 struct Topic {

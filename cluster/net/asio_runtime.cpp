@@ -7,6 +7,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <list>
+#include <map>
 #include <random>
 #include <utility>
 
@@ -94,13 +95,14 @@ struct AsioRuntime::Parts final : EventLoop, Network {
 
   Result<std::unique_ptr<Listener>> listen(
       const Endpoint& endpoint, Callback<std::unique_ptr<Connection>> on_accept) override {
-    return listen_tcp(context, endpoint,
-                      [this, on_accept = std::move(on_accept)](std::unique_ptr<Stream> stream) {
-                        if (tls)
-                          stream =
-                              over_tls(*this, std::move(stream), tls->accept(client_certificates));
-                        on_accept(connections.over(std::move(stream)));
-                      });
+    const auto accept = [this, endpoint, on_accept](std::unique_ptr<Stream> stream) {
+      if (const auto secured = tls_ports.find(endpoint); secured != tls_ports.end()) {
+        const auto& [keys, certificates] = secured->second;
+        stream = over_tls(*this, std::move(stream), keys.accept(certificates));
+      }
+      on_accept(connections.over(std::move(stream)));
+    };
+    return listen_tcp(context, endpoint, accept);
   }
   std::unique_ptr<Connection> connect(const Endpoint& endpoint) override {
     std::unique_ptr<Stream> stream = dial_tcp(context, resolver, endpoint);
@@ -109,7 +111,7 @@ struct AsioRuntime::Parts final : EventLoop, Network {
   }
 
   std::optional<TlsContext> tls;
-  ClientCertificates client_certificates = ClientCertificates::none;
+  std::map<Endpoint, std::pair<TlsContext, ClientCertificates>> tls_ports;
   // Order matters: the context's pending tasks use the factory, and the pools post to the context.
   ConnectionFactory connections{*this};
   io_context context;
@@ -133,9 +135,11 @@ AsioRuntime::~AsioRuntime() {
 EventLoop& AsioRuntime::loop() { return *parts_; }
 Network& AsioRuntime::network() { return *parts_; }
 
-void AsioRuntime::use_tls(const TlsContext& context, ClientCertificates certificates) {
-  parts_->tls = context;
-  parts_->client_certificates = certificates;
+void AsioRuntime::dial_with_tls(const TlsContext& context) { parts_->tls = context; }
+
+void AsioRuntime::accept_with_tls(const Endpoint& port, const TlsContext& context,
+                                  ClientCertificates certificates) {
+  parts_->tls_ports[port] = {context, certificates};
 }
 
 void AsioRuntime::on_signals(const std::vector<int>& signals, Callback<int> handler) {

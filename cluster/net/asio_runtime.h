@@ -26,8 +26,11 @@ class AsioRuntime {
 
   EventLoop& loop();
   Network& network();
-  /// From now on the network's connections, in both directions, use TLS.
-  void use_tls(const TlsContext& context, ClientCertificates certificates);
+  /// From now on the connections that the network makes use TLS.
+  void dial_with_tls(const TlsContext& context);
+  /// Likewise those that it accepts at `port`.
+  void accept_with_tls(const Endpoint& port, const TlsContext& context,
+                       ClientCertificates certificates);
 
   /// From now on each of `signals` runs `handler` on the loop, with the signal's number.
   void on_signals(const std::vector<int>& signals, Callback<int> handler);

@@ -3,7 +3,8 @@
 namespace regent {
 
 Accounts::Accounts(const BrokerSecurity& security, const std::string& own_subject)
-    : has_users_(security.has_users()), mechanisms_(security.mechanisms) {
+    : has_users_(security.has_users() || security.has_anonymous_role),
+      mechanisms_(security.mechanisms) {
   constexpr std::size_t secret_bytes = 32;
   if (!has_users_) return;
   secret_ = secure_random(secret_bytes);
@@ -27,7 +28,8 @@ Accounts::Accounts(const BrokerSecurity& security, const std::string& own_subjec
 Role Accounts::role_of(const std::optional<std::string>& user) const {
   if (!has_users_) return Role::broker;
   // A certificate may have an empty subject, and so may a broker's own.
-  const auto found = user && !user->empty() ? roles_.find(*user) : roles_.end();
+  const auto found =
+      user && user->empty() ? roles_.end() : roles_.find(user.value_or(anonymous_user));
   return found == roles_.end() ? Role::application : found->second;
 }
 

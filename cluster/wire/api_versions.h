@@ -10,7 +10,8 @@ inline constexpr Api api_versions_api{.key = ApiKey::api_versions,
                                       .max_version = 4,
                                       .first_flexible = 3};
 
-/// Regent's broker lists no features: librdkafka 2.0 misreads any tag that it does not know.
+/// librdkafka 2.0 skips one byte too few of each tag. It copes with all three together, as Kafka
+/// sends them, since each ends or starts with a zero.
 struct ApiVersionsResponse {
   static constexpr Api api = api_versions_api;
   struct Range {
@@ -37,6 +38,7 @@ struct ApiVersionsResponse {
   std::vector<Range> apis;
   std::int32_t throttle_time_ms = 0;
   std::vector<SupportedFeature> supported_features;
+  std::optional<std::int64_t> finalized_epoch;
   std::vector<FinalizedFeature> finalized_features;
   static void fields(auto& self, auto& io) {
     io(self.error, self.apis);
@@ -44,6 +46,7 @@ struct ApiVersionsResponse {
   }
   static void tags(auto& self, auto& io) {
     io(0, 3, self.supported_features);
+    io(1, 3, self.finalized_epoch);
     io(2, 3, self.finalized_features);
   }
 };

@@ -1,11 +1,9 @@
 #include "cluster/wire/served_apis.h"
 
-#include "cluster/wire/api_versions.h"
-
 namespace regent::wire {
 
-Bytes answer_api_versions(const RequestHeader& request, const std::vector<Api>& served) {
-  ApiVersionsResponse response;
+Bytes answer_api_versions(const RequestHeader& request, const std::vector<Api>& served,
+                          ApiVersionsResponse response) {
   for (const Api& api : served) {
     response.apis.push_back({api.key, api.min_advertised, api.max_version});
   }

@@ -23,6 +23,7 @@ class ControllerLink {
 
   /// Ends any session, and opens one with the holder of `seat`.
   void follow(const Seat& seat);
+  const Seat& seat() const { return seat_; }
   /// While `withheld`, there is no session, so the controller takes this broker for failed.
   void withhold(bool withheld);
   void announce_stopping();

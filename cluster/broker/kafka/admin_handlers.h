@@ -10,6 +10,7 @@
 #include "cluster/wire/delete_topics.h"
 #include "cluster/wire/describe_cluster.h"
 #include "cluster/wire/describe_log_dirs.h"
+#include "cluster/wire/describe_quorum.h"
 #include "cluster/wire/describe_topic_partitions.h"
 #include "cluster/wire/elect_leaders.h"
 #include "cluster/wire/incremental_alter_configs.h"
@@ -38,6 +39,7 @@ void handle(KafkaServices&, Exchange&, const wire::AlterReplicaLogDirsRequest&);
 void handle(KafkaServices&, Exchange&, const wire::ElectLeadersRequest&);
 void handle(KafkaServices&, Exchange&, const wire::UnregisterBrokerRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeClusterRequest&);
+void handle(KafkaServices&, Exchange&, const wire::DescribeQuorumRequest&);
 void handle(KafkaServices&, Exchange&, const wire::DescribeTopicPartitionsRequest&);
 
 }  // namespace regent

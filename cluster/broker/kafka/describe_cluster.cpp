@@ -13,9 +13,9 @@ void handle(KafkaServices& services, Exchange& exchange,
   wire::DescribeClusterResponse response{.cluster_id = metadata.cluster.id,
                                          .controller = advertised_controller(services)};
   for (const auto& [id, broker] : metadata.brokers) {
-    if (!broker.is_up() && !request.include_fenced) continue;
-    response.brokers.push_back(
-        {id, broker.endpoint.host, broker.endpoint.port, broker.rack, !broker.is_up()});
+    const Endpoint* address = exchange.caller.listener.address_of(broker);
+    if (address == nullptr || (!broker.is_up() && !request.include_fenced)) continue;
+    response.brokers.push_back({id, address->host, address->port, broker.rack, !broker.is_up()});
   }
   exchange.respond(response);
 }

@@ -45,9 +45,11 @@ void handle(KafkaServices& services, Exchange& exchange,
     PartitionIndex index = resumed ? std::max(request.cursor.place.index, 0) : 0;
     for (; index < std::ssize(topic->partitions) && room > 0; ++index, --room) {
       const PartitionState& state = topic->partitions[index];
+      const bool is_led = leader_error(metadata, exchange.caller, state) == wire::KafkaError::none;
       response.topics.back().partitions.push_back(
-          {wire::KafkaError::none, index, state.leader, state.leader_epoch, state.replicas,
-           state.isr, state.elr, state.last_known_elr, offline_replicas(metadata, state)});
+          {wire::KafkaError::none, index, is_led ? state.leader : std::nullopt, state.leader_epoch,
+           state.replicas, state.isr, state.elr, state.last_known_elr,
+           offline_replicas(metadata, state)});
     }
     if (index < std::ssize(topic->partitions)) {
       response.next = wire::PageCursor::at(name, index);

@@ -95,6 +95,7 @@ constexpr Route routes[] = {
     route<wire::AlterPartitionReassignmentsRequest, Right::administer>(),
     route<wire::ListPartitionReassignmentsRequest, Right::inspect>(),
     route<wire::UnregisterBrokerRequest, Right::administer>(),
+    route<wire::DescribeQuorumRequest, Right::inspect>(),
     route<wire::DescribeClusterRequest, Right::read>(),
     route<wire::DescribeTopicPartitionsRequest, Right::read>(),
     route<wire::DescribeLogDirsRequest, Right::inspect>(),
@@ -112,8 +113,8 @@ constexpr Route routes[] = {
     route<wire::DeleteGroupsRequest, Right::administer, on_group>(),
 };
 
-Status list_routes(KafkaServices& /*services*/, Exchange& exchange) {
-  exchange.respond_with(list_served_apis(exchange.header));
+Status list_routes(KafkaServices& services, Exchange& exchange) {
+  exchange.respond_with(list_served_apis(services.context, exchange.header));
   return {};
 }
 
@@ -125,8 +126,23 @@ std::vector<wire::Api> served_apis() {
   return apis;
 }
 
-Bytes list_served_apis(const wire::RequestHeader& request) {
-  return wire::answer_api_versions(request, served_apis());
+Bytes list_served_apis(const BrokerContext& context, const wire::RequestHeader& request) {
+  std::vector<wire::Api> apis = served_apis();
+  // Kafka on ZooKeeper has no quorum either, and a rehearsal stands for another cluster's.
+  if (!context.config.zookeeper_connect.empty() ||
+      context.config.file.contains(std::string(rehearsed_kafka_key))) {
+    std::erase_if(apis,
+                  [](const wire::Api& api) { return api.key == wire::ApiKey::describe_quorum; });
+  }
+  const std::string feature = "regent.version";
+  wire::ApiVersionsResponse features;
+  if (context.own_record() != nullptr) {
+    const auto level = static_cast<std::int16_t>(context.metadata.cluster.feature_level);
+    features.supported_features = {{feature, first_level, newest_level}};
+    features.finalized_epoch = level;
+    features.finalized_features = {{feature, level, level}};
+  }
+  return wire::answer_api_versions(request, apis, std::move(features));
 }
 
 Status dispatch(KafkaServices& services, Exchange& exchange) {

@@ -9,6 +9,6 @@ namespace regent {
 Status dispatch(KafkaServices& services, Exchange& exchange);
 std::vector<wire::Api> served_apis();
 /// The answer to an ApiVersions request.
-Bytes list_served_apis(const wire::RequestHeader& request);
+Bytes list_served_apis(const BrokerContext& context, const wire::RequestHeader& request);
 
 }  // namespace regent

@@ -72,18 +72,28 @@ LedPartition find_led(KafkaServices& services, std::string_view topic_name, Part
   return led;
 }
 
-wire::Node node_of(const BrokerRecord& broker) {
-  return {broker.id, broker.endpoint.host, broker.endpoint.port, broker.rack};
+std::optional<wire::Node> node_of(const BrokerRecord& broker, const Caller& caller) {
+  const Endpoint* address = caller.listener.address_of(broker);
+  if (address == nullptr) return std::nullopt;
+  return wire::Node{broker.id, address->host, address->port, broker.rack};
 }
 
-std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context,
+std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context, const Caller& caller,
                                                const PartitionState& state,
                                                std::vector<wire::Node>& nodes) {
-  if (!state.leader) return std::nullopt;
+  if (leader_error(context.metadata, caller, state) != wire::KafkaError::none) return std::nullopt;
   if (std::ranges::count(nodes, *state.leader, &wire::Node::id) == 0) {
-    nodes.push_back(node_of(*context.metadata.broker(*state.leader)));
+    nodes.push_back(*node_of(*context.metadata.broker(*state.leader), caller));
   }
   return wire::CurrentLeader{state.leader, state.leader_epoch};
+}
+
+wire::KafkaError leader_error(const Metadata& metadata, const Caller& caller,
+                              const PartitionState& state) {
+  if (!state.leader) return wire::KafkaError::leader_not_available;
+  const bool is_reachable = caller.listener.is_inter_broker ||
+                            caller.listener.address_of(*metadata.broker(*state.leader)) != nullptr;
+  return is_reachable ? wire::KafkaError::none : wire::KafkaError::listener_not_found;
 }
 
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state) {

@@ -28,6 +28,9 @@ struct KafkaServices {
 struct Caller {
   Principal principal;
   Role role = Role::application;
+  std::string user;  ///< The SASL name, the certificate's subject, or ANONYMOUS.
+  std::string host;
+  const ServedListener& listener;
 };
 
 /// A request that is still waiting. Destroying it abandons the request.
@@ -44,6 +47,7 @@ class Exchange {
            RecentRefusals& refused, RequestMemory& memory, Deferred& on_finished)
       : frame(std::move(request_frame)),
         header(std::move(request_header)),
+        caller(from),
         principal(from.principal),
         role(from.role),
         refusals(refused),
@@ -77,6 +81,7 @@ class Exchange {
 
   Bytes frame;  ///< Freed when the handler returns, unless it calls keep_working().
   const wire::RequestHeader header;
+  const Caller& caller;
   const Principal& principal;
   const Role role;
   RecentRefusals& refusals;  ///< Shared by all the connection's requests.
@@ -147,11 +152,15 @@ std::vector<PartitionKey> keys_of(const Metadata& metadata, const std::vector<Na
   return keys;
 }
 
-wire::Node node_of(const BrokerRecord& broker);
+/// None if the broker lacks the caller's listener.
+std::optional<wire::Node> node_of(const BrokerRecord& broker, const Caller& caller);
 /// Returns the partition's leader, if it has one, and adds that broker to `nodes` (KIP-951).
-std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context,
+std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context, const Caller& caller,
                                                const PartitionState& state,
                                                std::vector<wire::Node>& nodes);
+/// The error that Kafka lists with a partition whose leader the caller cannot be sent to.
+wire::KafkaError leader_error(const Metadata& metadata, const Caller& caller,
+                              const PartitionState& state);
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state);
 /// The controller id for clients. With no controller it is this broker, as any forwards requests.
 BrokerId advertised_controller(const KafkaServices& services);

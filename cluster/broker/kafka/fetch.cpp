@@ -100,7 +100,7 @@ class PendingFetch : public ParkedRequest {
                               led.state != nullptr && led.state->leader != context.self());
       // Before version 16 a hint has no address, and consumers do not expect one.
       if (has_moved && exchange().header.version >= wire::first_fetch_with_hints) {
-        answer.current_leader = leader_hint(context, *led.state, hinted);
+        answer.current_leader = leader_hint(context, exchange().caller, *led.state, hinted);
       }
       return answer;
     }

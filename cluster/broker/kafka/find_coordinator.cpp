@@ -5,6 +5,7 @@ namespace regent {
 namespace {
 
 wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& services,
+                                                           const Caller& caller,
                                                            wire::CoordinatorType type,
                                                            const std::string& key) {
   // Clients give up on this error at once, where they would retry "not available" for ever.
@@ -24,7 +25,13 @@ wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& servic
             .error = wire::KafkaError::coordinator_not_available,
             .error_message = found.error().message};
   }
-  return {key, (*found)->id, (*found)->endpoint.host, (*found)->endpoint.port};
+  if (const Endpoint* address = caller.listener.address_of(**found)) {
+    return {key, (*found)->id, address->host, address->port};
+  }
+  return {.key = key,
+          .error = wire::KafkaError::coordinator_not_available,
+          .error_message = fmt::format("Its coordinator, broker {}, has no listener {}.",
+                                       (*found)->id, caller.listener.name)};
 }
 
 }  // namespace
@@ -34,10 +41,10 @@ void handle(KafkaServices& services, Exchange& exchange,
   constexpr wire::Version asks_for_several = 4;
   wire::FindCoordinatorResponse response;
   if (exchange.header.version < asks_for_several) {
-    response.coordinator = coordinator_for(services, request.type, request.key);
+    response.coordinator = coordinator_for(services, exchange.caller, request.type, request.key);
   }
   for (const std::string& key : request.keys) {
-    response.coordinators.push_back(coordinator_for(services, request.type, key));
+    response.coordinators.push_back(coordinator_for(services, exchange.caller, request.type, key));
   }
   exchange.respond(response);
 }

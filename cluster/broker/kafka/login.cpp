@@ -25,7 +25,7 @@ KafkaLogin::Step KafkaLogin::take(ByteView frame) {
   }
   const Result<wire::RequestHeader> header = wire::decode_request_header(frame);
   if (header && ++frames_ <= most_login_frames) {
-    if (header->key == wire::ApiKey::api_versions) return {list_served_apis(*header)};
+    if (header->key == wire::ApiKey::api_versions) return {list_served_apis(context_, *header)};
     if (header->key == wire::ApiKey::sasl_handshake && !server_) {
       return choose_mechanism(frame, header->version, header->correlation_id);
     }

@@ -4,6 +4,8 @@
 
 namespace regent {
 
+struct BrokerContext;
+
 /// A client's frames on a SASL listener, up to the end of its login.
 class KafkaLogin {
  public:
@@ -12,7 +14,8 @@ class KafkaLogin {
     std::optional<std::string> refusal;  ///< For the log. The connection closes after the reply.
   };
 
-  explicit KafkaLogin(const Accounts& accounts) : accounts_(accounts) {}
+  KafkaLogin(const BrokerContext& context, const Accounts& accounts)
+      : context_(context), accounts_(accounts) {}
 
   Step take(ByteView frame);
   /// The user's name, once authentication has succeeded.
@@ -23,6 +26,7 @@ class KafkaLogin {
   Step authenticate(ByteView frame, std::int16_t version, std::int32_t correlation_id);
   std::string failure() const;
 
+  const BrokerContext& context_;
   const Accounts& accounts_;
   std::optional<SaslServer> server_;
   bool sends_bare_messages_ = false;

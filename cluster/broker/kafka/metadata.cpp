@@ -11,14 +11,15 @@ using TopicAnswer = wire::MetadataResponse::Topic;
 /// Topics beyond this many are reported as unknown, and are created when the client asks again.
 constexpr std::size_t most_created_at_once = 100;
 
-TopicAnswer describe_topic(const Metadata& metadata, const Topic& topic) {
+TopicAnswer describe_topic(const Metadata& metadata, const Caller& caller, const Topic& topic) {
   TopicAnswer answer{
       .name = topic.name, .id = topic.id, .is_internal = is_internal_topic(topic.name)};
   for (const PartitionState& state : topic.partitions) {
-    answer.partitions.push_back(
-        {state.leader ? wire::KafkaError::none : wire::KafkaError::leader_not_available,
-         static_cast<PartitionIndex>(answer.partitions.size()), state.leader, state.leader_epoch,
-         state.replicas, state.isr, offline_replicas(metadata, state)});
+    const wire::KafkaError error = leader_error(metadata, caller, state);
+    answer.partitions.push_back({error, static_cast<PartitionIndex>(answer.partitions.size()),
+                                 error == wire::KafkaError::none ? state.leader : std::nullopt,
+                                 state.leader_epoch, state.replicas, state.isr,
+                                 offline_replicas(metadata, state)});
   }
   return answer;
 }
@@ -81,7 +82,7 @@ class PendingMetadata : public PendingRequest {
     const Metadata& metadata = services_.context.metadata;
     const bool by_name = is_by_name(wanted);
     if (const Topic* topic = by_name ? metadata.topic(*wanted.name) : metadata.topic(wanted.id)) {
-      return describe_topic(metadata, *topic);
+      return describe_topic(metadata, exchange_.caller, *topic);
     }
     if (!by_name) return {.error = wire::KafkaError::unknown_topic_id, .id = wanted.id};
     const auto error = errors_.find(*wanted.name);
@@ -94,13 +95,14 @@ class PendingMetadata : public PendingRequest {
     wire::MetadataResponse response{.cluster_id = metadata.cluster.id,
                                     .controller = advertised_controller(services_)};
     for (const auto& [id, broker] : metadata.brokers) {
-      if (broker.is_up()) response.brokers.push_back(node_of(broker));
+      const auto node = node_of(broker, exchange_.caller);
+      if (node && broker.is_up()) response.brokers.push_back(*node);
     }
     if (request_.topics) {
       for (const auto& wanted : *request_.topics) response.topics.push_back(describe(wanted));
     } else {
       for (const auto& [name, topic] : metadata.topics) {
-        response.topics.push_back(describe_topic(metadata, topic));
+        response.topics.push_back(describe_topic(metadata, exchange_.caller, topic));
       }
     }
     exchange_.respond(response);

@@ -216,7 +216,8 @@ class PendingProduce : public ParkedRequest {
     answer.base_offset = answer.log_append_time_ms = -1;
     if (error == KafkaError::not_leader_or_follower && state != nullptr &&
         state->leader != services().context.self()) {
-      answer.current_leader = leader_hint(services().context, *state, response_.node_endpoints);
+      answer.current_leader =
+          leader_hint(services().context, exchange().caller, *state, response_.node_endpoints);
     }
   }
 

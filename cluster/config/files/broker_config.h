@@ -33,11 +33,19 @@ struct FailedDisk {
   REGENT_FIELDS(log_dirs, partitions)
 };
 
+/// A listener beside the one that brokers use among themselves.
+struct ClientListener {
+  std::string name;  ///< In lower case.
+  Endpoint listener;
+  Endpoint advertised;
+  BrokerSecurity security;
+};
+
 /// What a broker is started with and keeps until it stops. The rest is in settings.h.
 struct BrokerConfig {
   BrokerId id{1};
   std::optional<std::string> rack;
-  Endpoint listener;
+  Endpoint listener;  ///< The inter-broker listener, which serves clients too.
   Endpoint advertised;
   Endpoint admin_listener;
   std::string admin_url;  ///< As advertised.
@@ -55,6 +63,15 @@ struct BrokerConfig {
   BrokerSecurity security;
   ConnectionLimits limits;
   FailedDisk failed_disk;
+
+  std::string listener_name;  ///< Of `listener`, in lower case.
+  std::vector<ClientListener> client_listeners;
+  /// The client listener whose users and keys the admin API takes, if it is one of those.
+  std::optional<std::size_t> api_listener;
+
+  const BrokerSecurity& api_security() const {
+    return api_listener ? client_listeners[*api_listener].security : security;
+  }
 };
 
 }  // namespace regent

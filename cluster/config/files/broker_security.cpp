@@ -51,13 +51,14 @@ Status add_users(const JaasEntry& entry, BrokerSecurity& security) {
   return {};
 }
 
-Status read_sasl(FileSettings& settings, std::string_view listener, BrokerSecurity& security) {
+Status read_sasl(FileSettings& settings, std::string_view listener, ListenerUse use,
+                 BrokerSecurity& security) {
   SecurityKeys& keys = settings.security();
   REGENT_ASSIGN(mechanisms, read_mechanisms(settings));
   security.mechanisms = mechanisms;
   const std::string own_key = "sasl.mechanism.inter.broker.protocol";
-  const auto own =
-      mechanism_named(keys.find(own_key).value_or(std::string(sasl_name(mechanisms.front()))));
+  const auto named = use == ListenerUse::brokers_too ? keys.find(own_key) : std::nullopt;
+  const auto own = named ? mechanism_named(*named) : mechanisms.front();
   if (!own || std::ranges::count(mechanisms, *own) == 0) {
     return keys.blame(own_key, "must be one of sasl.enabled.mechanisms");
   }
@@ -90,10 +91,13 @@ Status read_sasl(FileSettings& settings, std::string_view listener, BrokerSecuri
   }
   if (entries.empty()) {
     return keys.blame(jaas_keys.front(),
-                      "is missing; it gives this broker's username and password, and "
-                      "user_NAME=\"password\" for everyone else");
+                      use == ListenerUse::clients_only
+                          ? "is missing; it gives user_NAME=\"password\" for each user"
+                          : "is missing; it gives this broker's username and password, and "
+                            "user_NAME=\"password\" for everyone else");
   }
   for (const JaasEntry& entry : entries) REGENT_TRY(add_users(entry, security));
+  if (use == ListenerUse::clients_only) return {};
   REGENT_ASSIGN(login, login_in(entries.front(), *own));
   security.own.login = std::move(login);
   security.passwords.try_emplace(security.own.login->user, security.own.login->password);
@@ -113,7 +117,7 @@ Result<std::set<std::string>> read_users(SecurityKeys& keys, const std::string& 
       return keys.blame(key, fmt::format("must be User:NAME;User:NAME, with semicolons, not '{}'",
                                          printable(trim(item))));
     }
-    if (user == "ANONYMOUS" && !security.turns_strangers_away()) {
+    if (user == anonymous_user && security.has_users() && !security.turns_strangers_away()) {
       return keys.blame(key, "has User:ANONYMOUS, which is anyone without a certificate");
     }
     users.emplace(user);
@@ -152,7 +156,7 @@ Result<std::string> read_zookeeper_digest(FileSettings& settings) {
 }  // namespace
 
 Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_view listener,
-                                            SecurityProtocol protocol) {
+                                            SecurityProtocol protocol, ListenerUse use) {
   SecurityKeys& keys = settings.security();
   keys.prefer_listener(listener);
   BrokerSecurity security{.own = {.uses_tls = protocol.tls},
@@ -173,25 +177,51 @@ Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_
     return keys.blame("ssl.client.auth",
                       "needs ssl.truststore.location, or any public certificate would be let in");
   }
-  if (protocol.sasl) REGENT_TRY(read_sasl(settings, listener, security));
-  if (security.has_users()) REGENT_TRY(read_roles(keys, security));
+  if (protocol.sasl) REGENT_TRY(read_sasl(settings, listener, use, security));
+  if (security.has_users() || settings.has("authorizer.class.name")) {
+    REGENT_TRY(read_roles(keys, security));
+  }
   REGENT_ASSIGN(digest, read_zookeeper_digest(settings));
   security.zookeeper_digest = std::move(digest);
-  for (std::string& name : keys.unused()) settings.note_no_effect(std::move(name));
   return security;
+}
+
+Status share_roles(FileSettings& settings, BrokerConfig& config) {
+  const bool has_users = config.security.has_users() ||
+                         std::ranges::any_of(config.client_listeners, [](const auto& each) {
+                           return each.security.has_users();
+                         });
+  for (ClientListener& each : config.client_listeners) {
+    if (has_users && !each.security.has_users()) {
+      each.security.has_anonymous_role = true;
+      REGENT_TRY(read_roles(settings.security(), each.security));
+    }
+    if (const auto& login = config.security.own.login) each.security.brokers.insert(login->user);
+  }
+  return {};
 }
 
 Status check_exposure(const FileSettings& settings, LoadedConfig& loaded) {
   const BrokerConfig& config = loaded.config;
-  const BrokerSecurity& security = config.security;
-  const bool kafka_is_exposed = !is_loopback_host(config.listener.host);
-  const bool admin_is_exposed = !is_loopback_host(config.admin_listener.host);
-  const std::string key = kafka_is_exposed ? "listeners" : "regent.admin.listener";
-  if (!security.turns_strangers_away() && (kafka_is_exposed || admin_is_exposed)) {
+  const BrokerSecurity& api = config.api_security();
+  std::optional<std::pair<std::string, Endpoint>> open_port;
+  const auto consider = [&](const char* key, const Endpoint& port, const BrokerSecurity& security) {
+    if (open_port || is_loopback_host(port.host) || security.turns_strangers_away()) return;
+    open_port.emplace(key, port);
+  };
+  consider("listeners", config.listener, config.security);
+  for (const ClientListener& each : config.client_listeners) {
+    consider("listeners", each.listener, each.security);
+  }
+  consider("regent.admin.listener", config.admin_listener, api);
+  if (open_port) {
+    const auto& [key, port] = *open_port;
     const std::string danger = fmt::format(
-        "reaches beyond loopback ({}) without authentication, so anyone who can connect can delete "
-        "topics and stop brokers",
-        to_string(kafka_is_exposed ? config.listener : config.admin_listener));
+        "reaches beyond loopback ({}) without authentication, so anyone who can connect can {}",
+        to_string(port),
+        config.security.has_users() && port != config.listener && port != config.admin_listener
+            ? "act as User:ANONYMOUS"
+            : "delete topics and stop brokers");
     if (settings.text(exposure_key) != "true") {
       return settings.blame(key,
                             fmt::format("{}; use SASL_SSL or ssl.client.auth=required, or on a "
@@ -199,12 +229,14 @@ Status check_exposure(const FileSettings& settings, LoadedConfig& loaded) {
                                         danger, exposure_key));
     }
     loaded.warnings.push_back(fmt::format("{} {}", key, danger));
-  } else if (admin_is_exposed && !security.admin_uses_tls()) {
+  }
+  if (!is_loopback_host(config.admin_listener.host) && api.turns_strangers_away() &&
+      !api.admin_uses_tls()) {
     return settings.blame("regent.admin.listener",
                           "reaches beyond loopback, where passwords must not travel in plain "
                           "text; set ssl.keystore.location so that the admin API uses HTTPS");
   }
-  if (security.has_users() && security.admins.empty()) {
+  if (api.has_users() && api.admins.empty()) {
     loaded.warnings.emplace_back("super.users is empty, so only brokers can change the cluster");
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <limits>
+#include <tuple>
 
 #include "cluster/base/text.h"
 #include "cluster/config/files/broker_security.h"
@@ -35,7 +36,11 @@ Result<std::vector<NamedListener>> read_listeners(const FileSettings& settings,
                                              "to 65535, such as PLAINTEXT://:9092, not '{}'",
                                              item));
     }
-    listeners.push_back({item.substr(0, mark), *endpoint});
+    const NamedListener listener{item.substr(0, mark), *endpoint};
+    for (const NamedListener& other : listeners) {
+      if (other.is(listener.name)) return settings.blame(key, "repeats the name " + other.name);
+    }
+    listeners.push_back(listener);
   }
   return listeners;
 }
@@ -58,8 +63,36 @@ Result<SecurityProtocol> protocol_of(const FileSettings& settings, const NamedLi
                                     listener.name, map_key));
 }
 
-/// A broker serves clients, brokers and the controller on one port.
-Result<NamedListener> served_listener(FileSettings& settings) {
+Result<std::ptrdiff_t> inter_broker_listener(FileSettings& settings,
+                                             const std::vector<NamedListener>& listeners) {
+  const std::string name_key = "inter.broker.listener.name";
+  const std::string protocol_key = "security.inter.broker.protocol";
+  const std::optional<std::string> protocol = settings.security().find(protocol_key);
+  const auto has_protocol = [&](const NamedListener& listener) {
+    return listener.protocol == (protocol ? protocol_named(*protocol) : listeners.front().protocol);
+  };
+  if (settings.has(name_key)) {
+    const std::string name = settings.text(name_key);
+    const auto named = std::ranges::find_if(listeners, [&](const auto& it) { return it.is(name); });
+    if (named == listeners.end()) {
+      return settings.blame(name_key, fmt::format("is {}, which is not among the listeners", name));
+    }
+    if (!protocol || has_protocol(*named)) return named - listeners.begin();
+    return settings.security().blame(protocol_key, "is not the protocol of " + named->name);
+  }
+  // Whoever reaches that listener without a login can act as a broker, so it is never guessed.
+  if (!protocol && !std::ranges::all_of(listeners, has_protocol)) {
+    return settings.blame("listeners", fmt::format("differ in their security; set {} to the one "
+                                                   "that brokers use among themselves",
+                                                   name_key));
+  }
+  const auto found = std::ranges::find_if(listeners, has_protocol);
+  if (found != listeners.end()) return found - listeners.begin();
+  return settings.security().blame(protocol_key, "is not the protocol of any listener");
+}
+
+/// The listeners to open, with the one that brokers use among themselves first.
+Result<std::vector<NamedListener>> served_listeners(FileSettings& settings) {
   REGENT_ASSIGN(listeners, read_listeners(settings, "listeners"));
   for (const std::string& name : settings.list("controller.listener.names")) {
     std::erase_if(listeners, [&](const NamedListener& listener) { return listener.is(name); });
@@ -67,35 +100,18 @@ Result<NamedListener> served_listener(FileSettings& settings) {
   if (listeners.empty()) {
     return settings.blame("listeners", "has no listener for clients; add PLAINTEXT://:9092");
   }
+  std::set<Endpoint> taken;
   for (NamedListener& listener : listeners) {
     REGENT_ASSIGN(protocol, protocol_of(settings, listener));
     listener.protocol = protocol;
-    if (protocol == listeners.front().protocol) continue;
-    return settings.blame("listeners",
-                          fmt::format("has {} and {}, whose security differs, but a broker serves "
-                                      "clients and brokers on one listener; keep only that",
-                                      listeners.front().name, listener.name));
-  }
-  const std::string protocol_key = "security.inter.broker.protocol";
-  if (const auto named = settings.security().find(protocol_key);
-      named && protocol_named(*named) != listeners.front().protocol) {
-    return settings.security().blame(protocol_key, "is not the protocol of any listener");
-  }
-  auto served = listeners.begin();
-  if (const std::string key = "inter.broker.listener.name"; settings.has(key)) {
-    const std::string name = settings.text(key);
-    served = std::ranges::find_if(listeners, [&](const auto& other) { return other.is(name); });
-    if (served == listeners.end()) {
-      return settings.blame(key, fmt::format("is {}, which is not among the listeners", name));
+    if (listener.endpoint.host.empty()) listener.endpoint.host = loopback_host;
+    if (!taken.insert(listener.endpoint).second) {
+      return settings.blame("listeners", "repeats the address " + to_string(listener.endpoint));
     }
   }
-  for (const NamedListener& other : listeners) {
-    if (&other == &*served) continue;
-    settings.note_no_effect(
-        fmt::format("the listener {} (only {} is served)", other.name, served->name));
-  }
-  if (served->endpoint.host.empty()) served->endpoint.host = loopback_host;
-  return *served;
+  REGENT_ASSIGN(chosen, inter_broker_listener(settings, listeners));
+  std::rotate(listeners.begin(), listeners.begin() + chosen, listeners.begin() + chosen + 1);
+  return listeners;
 }
 
 Result<Endpoint> advertised_endpoint(const FileSettings& settings, const NamedListener& served) {
@@ -118,8 +134,31 @@ Result<Endpoint> advertised_endpoint(const FileSettings& settings, const NamedLi
                                     advertised.host, served.name, advertised.port));
 }
 
-Result<Endpoint> admin_endpoint(const FileSettings& settings, const Endpoint& kafka,
-                                const BrokerSecurity& security) {
+/// Unless one is named: the first of those that let in the most administrators safely.
+Result<std::size_t> listener_for_api(const FileSettings& settings,
+                                     const std::vector<ClientListener>& all) {
+  const std::string key = "regent.admin.listener.name";
+  const auto rank = [](const ClientListener& each) {
+    const BrokerSecurity& it = each.security;
+    return std::tuple(it.turns_strangers_away() && it.admin_uses_tls(), !it.mechanisms.empty(),
+                      it.has_users());
+  };
+  if (!settings.has(key)) return std::size_t(std::ranges::max_element(all, {}, rank) - all.begin());
+  const auto named = std::ranges::find(all, lower_case(settings.text(key)), &ClientListener::name);
+  if (named == all.end()) {
+    return settings.blame(
+        key, fmt::format("is {}, which is not among the listeners", settings.text(key)));
+  }
+  const auto has_users = [](const ClientListener& each) { return each.security.has_users(); };
+  if (has_users(*named) || std::ranges::none_of(all, has_users)) {
+    return std::size_t(named - all.begin());
+  }
+  return settings.blame(key, "names a listener without logins, though another has them");
+}
+
+Result<Endpoint> admin_endpoint(const FileSettings& settings, const ClientListener& beside) {
+  const Endpoint& kafka = beside.listener;
+  const BrokerSecurity& security = beside.security;
   const std::string key = "regent.admin.listener";
   if (!settings.has(key)) {
     if (kafka.port + admin_port_offset > highest_port) {
@@ -138,17 +177,16 @@ Result<Endpoint> admin_endpoint(const FileSettings& settings, const Endpoint& ka
   }
   Endpoint admin = url->endpoint;
   if (admin.host.empty()) admin.host = loopback_host;
-  if (admin == kafka) return settings.blame(key, "must differ from the Kafka listener");
   return admin;
 }
 
-Result<std::string> advertised_admin_url(const FileSettings& settings, const BrokerConfig& config) {
-  Endpoint endpoint = config.admin_listener;
-  const bool secure = config.security.admin_uses_tls();
+Result<std::string> advertised_admin_url(const FileSettings& settings, Endpoint endpoint,
+                                         const ClientListener& beside) {
+  const bool secure = beside.security.admin_uses_tls();
   const std::string scheme = secure ? "https://" : "http://";
   // The certificate has the advertised name, which on loopback is often "localhost".
-  if (is_wildcard_host(endpoint.host) || (secure && endpoint.host == config.listener.host)) {
-    endpoint.host = config.advertised.host;
+  if (is_wildcard_host(endpoint.host) || (secure && endpoint.host == beside.listener.host)) {
+    endpoint.host = beside.advertised.host;
   }
   if (const std::string key = "regent.admin.url"; settings.has(key)) {
     const std::string text = settings.text(key);
@@ -160,6 +198,27 @@ Result<std::string> advertised_admin_url(const FileSettings& settings, const Bro
     endpoint = given->endpoint;
   }
   return scheme + to_string(endpoint);
+}
+
+Status load_admin_listener(const FileSettings& settings, const std::vector<ClientListener>& all,
+                           BrokerConfig& config) {
+  REGENT_ASSIGN(chosen, listener_for_api(settings, all));
+  if (chosen > 0) config.api_listener = chosen - 1;
+  REGENT_ASSIGN(admin, admin_endpoint(settings, all[chosen]));
+  for (const ClientListener& each : all) {
+    if (each.listener.port != admin.port) continue;
+    if (each.listener.host != admin.host && !is_wildcard_host(each.listener.host)) continue;
+    if (const std::string key = "regent.admin.listener"; settings.has(key)) {
+      return settings.blame(key, "must differ from the Kafka listener");
+    }
+    return settings.blame("listeners", fmt::format("has the admin port, {}; set "
+                                                   "regent.admin.listener=127.0.0.1:PORT",
+                                                   admin.port));
+  }
+  config.admin_listener = admin;
+  REGENT_ASSIGN(admin_url, advertised_admin_url(settings, admin, all[chosen]));
+  config.admin_url = admin_url;
+  return {};
 }
 
 }  // namespace
@@ -191,22 +250,28 @@ std::optional<HttpUrl> parse_http_url(std::string_view text) {
 
 Status load_listeners(FileSettings& settings, LoadedConfig& loaded) {
   BrokerConfig& config = loaded.config;
-  REGENT_ASSIGN(served, served_listener(settings));
-  REGENT_ASSIGN(advertised, advertised_endpoint(settings, served));
-  REGENT_ASSIGN(security, load_broker_security(settings, served.name, served.protocol));
-  config.security = std::move(security);
-  REGENT_ASSIGN(admin, admin_endpoint(settings, served.endpoint, config.security));
-  config.listener = served.endpoint;
-  config.advertised = advertised;
-  config.admin_listener = admin;
-  REGENT_ASSIGN(admin_url, advertised_admin_url(settings, config));
-  config.admin_url = admin_url;
-  if (is_loopback_host(config.listener.host) && !is_loopback_host(advertised.host)) {
-    loaded.warnings.push_back(fmt::format(
-        "The broker advertises {} but listens on loopback only; to accept connections from other "
-        "machines, set listeners={}://0.0.0.0:{}",
-        to_string(advertised), served.name, config.listener.port));
+  REGENT_ASSIGN(named, served_listeners(settings));
+  std::vector<ClientListener> all;
+  for (const NamedListener& each : named) {
+    REGENT_ASSIGN(advertised, advertised_endpoint(settings, each));
+    const ListenerUse use = all.empty() ? ListenerUse::brokers_too : ListenerUse::clients_only;
+    REGENT_ASSIGN(security, load_broker_security(settings, each.name, each.protocol, use));
+    all.push_back({lower_case(each.name), each.endpoint, advertised, std::move(security)});
+    if (is_loopback_host(each.endpoint.host) && !is_loopback_host(advertised.host)) {
+      loaded.warnings.push_back(fmt::format(
+          "The broker advertises {} but listens on loopback only; to accept connections from other "
+          "machines, set listeners={}://0.0.0.0:{}",
+          to_string(advertised), each.name, each.endpoint.port));
+    }
   }
+  REGENT_TRY(load_admin_listener(settings, all, config));
+  config.listener_name = all.front().name;
+  config.listener = all.front().listener;
+  config.advertised = all.front().advertised;
+  config.security = all.front().security;
+  config.client_listeners.assign(all.begin() + 1, all.end());
+  REGENT_TRY(share_roles(settings, config));
+  for (std::string& name : settings.security().unused()) settings.note_no_effect(std::move(name));
   return check_exposure(settings, loaded);
 }
 

@@ -46,10 +46,13 @@ struct ClientSecurity {
   std::optional<Login> login;
 };
 
+/// The user that Kafka makes of a caller who did not log in.
+inline constexpr const char* anonymous_user = "ANONYMOUS";
+
 enum class ClientCertificates { none, requested, required };
 
 struct BrokerSecurity {
-  /// For connections to other brokers. The listener uses the same protocol and keys.
+  /// The listener's protocol and keys. Only the inter-broker listener has a login, for dialling.
   ClientSecurity own;
   ClientCertificates client_certificates = ClientCertificates::none;
   std::vector<Mechanism> mechanisms;  ///< None unless it uses SASL.
@@ -62,6 +65,8 @@ struct BrokerSecurity {
 
   std::vector<std::string> admin_hosts;  ///< Further names under which the admin API is reached.
   std::string zookeeper_digest;          ///< "user:password", or empty.
+  /// For a client listener without logins beside one that has them: its callers are User:ANONYMOUS.
+  bool has_anonymous_role = false;
 
   /// Whether callers are authenticated. If not, everyone may do anything.
   bool has_users() const {
@@ -70,7 +75,9 @@ struct BrokerSecurity {
   bool turns_strangers_away() const {
     return !mechanisms.empty() || client_certificates == ClientCertificates::required;
   }
-  bool admin_uses_tls() const { return own.tls.own.is_set() && (own.uses_tls || own.login); }
+  bool admin_uses_tls() const {
+    return own.tls.own.is_set() && (own.uses_tls || !mechanisms.empty());
+  }
 };
 
 /// For names and addresses that can only mean this machine.

@@ -129,11 +129,6 @@ TEST_CASE("the admin port stays on loopback unless it is configured") {
 TEST_CASE("what will not be reachable is warned of") {
   CHECK(load("advertised.listeners=PLAINTEXT://k:9092").warnings.at(0).find("loopback only") !=
         std::string::npos);
-  const LoadedConfig two = load(
-      "listeners=OUT://:1,IN://:2\nlistener.security.protocol.map=IN:PLAINTEXT,OUT:PLAINTEXT\n"
-      "inter.broker.listener.name=IN");
-  CHECK(two.config.listener.port == 2);
-  CHECK(two.warnings.at(0).ends_with("the listener OUT (only IN is served)"));
 }
 
 TEST_CASE("a bad value names the file, line and key") {
@@ -160,8 +155,6 @@ TEST_CASE("a bad value names the file, line and key") {
 
 TEST_CASE("what Regent cannot be is refused") {
   check_refused("process.roles=controller", "1: process.roles asks for");
-  check_refused("listeners=PLAINTEXT://:1,SSL://:2",
-                "1: listeners has PLAINTEXT and SSL, whose security differs");
   check_refused("security.inter.broker.protocol=SSL", "1: security.inter.broker.protocol is not");
   check_refused("zookeeper.ssl.client.enable=true", "1: zookeeper.ssl.client.enable asks for TLS");
 }
