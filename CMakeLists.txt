@@ -69,7 +69,7 @@ function(regent_optimise_less target level)
 endfunction()
 
 # What only regent-broker may link. .ci/includes reads this line.
-set(broker_only "cluster/(broker|groups|log|loop|net|quorum|replica|store)|admin/server|cli/broker")
+set(broker_only "cluster/(broker|groups|log|loop|net|quorum|replica|store)|admin/broker_api|cli/broker")
 
 # Adds every folder directly under `parent` that has a CMakeLists.txt.
 function(regent_add_folders parent)

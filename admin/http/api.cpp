@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cluster/base/json.h"
+#include "admin/http/request_body.h"
 #include "cluster/base/json_text.h"
 #include "cluster/base/text.h"
 
@@ -51,7 +51,6 @@ std::vector<std::string> keys_of(const Json& object) {
   return keys;
 }
 
-/// `understood` is `given` after being read and written again, so it has every known key.
 Status check_keys(const Json& given, const Json& understood,
                   const std::vector<std::string>& required, std::string_view place) {
   for (const std::string& key : keys_of(given)) {
@@ -123,6 +122,27 @@ std::optional<AdminRequest> request_for(std::string_view path) {
   return std::nullopt;
 }
 
+std::vector<std::string_view> admin_request_paths() {
+  std::vector<std::string_view> paths;
+  paths.reserve(request_routes().size());
+  for (const RequestRoute& route : request_routes()) paths.push_back(route.path);
+  return paths;
+}
+
+bool is_dry_run(const AdminRequest& request) {
+  return std::visit([](const auto& typed) { return typed.dry_run; }, request);
+}
+
+Error change_on_read_only(std::string_view path) {
+  return fail(ErrorCode::internal,
+              "a connection that only reads was about to send {}, which was stopped", path);
+}
+
+Error not_joined(BrokerId broker) {
+  return fail(ErrorCode::no_controller, "broker {} has not reached a controller since it started",
+              broker);
+}
+
 std::string encode_admin_request(const AdminRequest& request) {
   // Omit defaults, so that an older broker refuses a request only if it uses a newer field.
   const RequestRoute& route = request_routes().at(request.index());
@@ -139,9 +159,13 @@ Status decode_admin_request(std::string_view body, AdminRequest& request) {
   REGENT_ASSIGN(parsed, parse_request_json(body));
   const Json& given = parsed;
   REGENT_TRY(std::visit([&](auto& typed) { return read_json(given, typed); }, request));
-  const Json understood = request_json(request);
-  REGENT_TRY(
-      check_keys(given, understood, request_routes().at(request.index()).required, "the request"));
+  return check_request_keys(given, request_json(request),
+                            request_routes().at(request.index()).required);
+}
+
+Status check_request_keys(const Json& given, const Json& understood,
+                          const std::vector<std::string>& required) {
+  REGENT_TRY(check_keys(given, understood, required, "the request"));
   for (const auto& [key, list] : given.items()) {
     for (std::size_t at = 0; list.is_array() && at < list.size() && list[at].is_object(); ++at) {
       const Json& element = understood.at(key).at(at);
@@ -181,6 +205,30 @@ std::optional<Error> error_in(const HttpResponse& response) {
     }
   }
   return fail(ErrorCode::failed, "HTTP status {}, not from Regent's admin API", response.status);
+}
+
+void attach_warnings(HttpResponse& response, const std::vector<std::string>& warnings) {
+  // Proxies commonly allow 4 KiB for all the headers of a response.
+  constexpr std::size_t most_bytes = 3 * kibibyte;
+  std::string list;
+  for (const std::string& warning : warnings) {
+    std::string quoted = Json(warning).dump(-1, ' ', true, Json::error_handler_t::replace);
+    // httplib decodes a percent sign in a header, as if it were in a URL.
+    for (std::size_t at = 0; (at = quoted.find('%', at)) != std::string::npos;) {
+      quoted.replace(at, 1, "\\u0025");
+    }
+    if (list.size() + quoted.size() > most_bytes) continue;
+    list += (list.empty() ? "[" : ",") + quoted;
+  }
+  if (!list.empty()) response.headers[std::string(warnings_header)] = list + ']';
+}
+
+std::vector<std::string> warnings_in(const HttpResponse& response) {
+  const auto header = response.headers.find(std::string(warnings_header));
+  if (header == response.headers.end()) return {};
+  const Result<Json> list = parse_json(header->second);
+  std::vector<std::string> warnings;
+  return list && read_json(*list, warnings) ? warnings : std::vector<std::string>();
 }
 
 }  // namespace regent

@@ -1,5 +1,6 @@
 #include "admin/http/credentials.h"
 
+#include "cluster/base/logging.h"
 #include "cluster/security/crypto.h"
 #include "cluster/security/sasl_client.h"
 #include "cluster/security/tls.h"
@@ -19,9 +20,28 @@ Result<Credentials> Credentials::load(ClientSecurity security,
   return credentials;
 }
 
+Credentials Credentials::hiding_login() const {
+  Credentials copy = *this;
+  copy.hides_login_ = true;
+  return copy;
+}
+
+Error Credentials::login_failure(Error error) const {
+  if (!hides_login_) return error;
+  log_sparingly("cannot log in to the cluster: " + error.message);
+  return {error.code, "the server cannot log in to the cluster, and its log says why"};
+}
+
+Status Credentials::refresh_token() const {
+  const Status refreshed = tokens_ ? tokens_->refresh() : Status();
+  return refreshed ? refreshed : login_failure(refreshed.error());
+}
+
 Result<SaslClient> Credentials::begin_login(const std::string& host) const {
-  if (tokens_) return tokens_->begin_login(host);
-  return SaslClient(*security_.login);
+  if (!tokens_) return SaslClient(*security_.login);
+  Result<SaslClient> client = tokens_->begin_login(host);
+  if (!client) return login_failure(client.error());
+  return client;
 }
 
 Result<Socket> Credentials::dial(const Endpoint& endpoint, bool tls,

@@ -29,12 +29,18 @@ class Credentials {
   static Result<Credentials> load(ClientSecurity security,
                                   std::shared_ptr<TokenSource> tokens = nullptr);
 
+  /// A copy for a server, whose errors reach its clients. Why a login failed goes only to the log,
+  /// since it may name the user, files, or what a token's source printed.
+  Credentials hiding_login() const;
+  /// The error to report for a login that failed.
+  Error login_failure(Error error) const;
+
   bool uses_sasl() const { return security_.login || tokens_; }
   bool uses_tls() const { return security_.uses_tls; }
 
   /// Call this before setting a deadline for a broker, so that a slow source of tokens does not
   /// make the broker look silent.
-  Status refresh_token() const { return tokens_ ? tokens_->refresh() : Status(); }
+  Status refresh_token() const;
   /// Only if uses_sasl().
   Result<SaslClient> begin_login(const std::string& host) const;
 
@@ -52,6 +58,7 @@ class Credentials {
   ClientSecurity security_;
   std::shared_ptr<const TlsContext> tls_;
   std::shared_ptr<TokenSource> tokens_;
+  bool hides_login_ = false;
 };
 
 }  // namespace regent

@@ -82,7 +82,7 @@ class OneRequestServer : httplib::Server {
       return HandlerResponse::Handled;
     });
     set_exception_handler([this](const auto&, httplib::Response& response, const auto&) {
-      fill(response, service_.refuse(500, {ErrorCode::internal, "the broker failed to answer"}));
+      fill(response, service_.refuse(500, {ErrorCode::internal, "the server failed to answer"}));
     });
     set_error_handler(HandlerWithResponse([this](const auto&, httplib::Response& response) {
       if (!response.body.empty()) return HandlerResponse::Unhandled;
@@ -180,8 +180,10 @@ Result<HttpResponse> send_http(const Socket& socket, const Endpoint& server,
   httplib::Error error = httplib::Error::Success;
   try {
     if (client.process_request(stream, sent, received, true, error)) {
-      return HttpResponse{received.status, std::move(received.body),
-                          received.get_header_value("Content-Type")};
+      HttpResponse response{received.status, std::move(received.body),
+                            received.get_header_value("Content-Type")};
+      for (const auto& [name, value] : received.headers) response.headers[lower_case(name)] = value;
+      return response;
     }
   } catch (const std::exception& exception) {
     return Error{ErrorCode::unreachable, printable(exception.what())};

@@ -33,7 +33,8 @@ struct HttpResponse {
   int status = 200;
   std::string body;
   std::string content_type{json_media_type};
-  std::map<std::string, std::string> headers;  ///< Extra headers that a server may set.
+  /// Extra headers that a server may set. A client gets them all, with names in lower case.
+  std::map<std::string, std::string> headers;
 };
 
 /// Sends one request and follows no redirect. Errors are those of Socket; after one, the server may

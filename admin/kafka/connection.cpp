@@ -51,8 +51,9 @@ Status KafkaConnection::log_in(const Deadline& deadline) {
   for (std::optional<Bytes> request = client.first_request(); request;) {
     last_sent = std::chrono::steady_clock::now();
     REGENT_ASSIGN(reply, round_trip(*request, max_greeting_bytes, deadline));
-    REGENT_ASSIGN(next, client.take_response(reply));
-    request = std::move(next);
+    Result<std::optional<Bytes>> next = client.take_response(reply);
+    if (!next) return credentials_.login_failure(next.error());
+    request = *std::move(next);
   }
   // The session began after the last request was sent. Its second half is the margin for requests
   // that reach the broker late. The bound keeps a huge lifetime from overflowing the clock.

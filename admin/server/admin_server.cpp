@@ -5,8 +5,8 @@
 #include <list>
 #include <thread>
 
+#include "admin/server/api_guard.h"
 #include "admin/server/routes.h"
-#include "admin/snapshot/capabilities.h"
 #include "cluster/base/logging.h"
 #include "cluster/security/tls.h"
 
@@ -25,27 +25,24 @@ constexpr Duration accept_pause = 10ms;
 /// One thread accepts connections. It is the only thread while the server is idle.
 class ThreadedAdminServer final : public AdminServer {
  public:
-  ThreadedAdminServer(Socket listener, const BrokerConfig& config, const Accounts& accounts,
+  ThreadedAdminServer(Socket listener, const ApiOptions& options, const Accounts& accounts,
                       const TlsContext* tls)
       : listener_(std::move(listener)),
-        self_(config.id),
-        capabilities_(offered_capabilities(config.file)),
-        guard_(config, accounts),
+        guard_(options, accounts, tls != nullptr),
         tls_(tls),
         // TLS only requests a certificate; ApiGuard requires it, except from health probes.
-        certificates_(
-            std::min(config.api_security().client_certificates, ClientCertificates::requested)) {}
+        certificates_(std::min(options.client_certificates, ClientCertificates::requested)) {}
 
   ~ThreadedAdminServer() override {
     if (!acceptor_.joinable()) return;
-    link_->close();
+    cluster_->close();
     stop_.raise();
     acceptor_.join();
   }
 
-  void serve(EventLoop& loop, AdminPort& broker, RecentLog recent_log) override {
-    link_.emplace(loop, broker);
-    routes_.emplace(self_, capabilities_, *link_, std::move(recent_log));
+  void serve(ServedCluster& cluster) override {
+    cluster_ = &cluster;
+    routes_.emplace(cluster);
     acceptor_ = std::thread([this] { accept_until_stopped(); });
   }
 
@@ -134,32 +131,29 @@ class ThreadedAdminServer final : public AdminServer {
   }
 
   Socket listener_;
-  BrokerId self_;
-  std::set<Capability> capabilities_;
   ApiGuard guard_;
   const TlsContext* tls_;
   ClientCertificates certificates_;
   std::atomic<std::size_t> bodies_bytes_ = 0;
   Interrupt stop_;
-  std::optional<BrokerLink> link_;
+  ServedCluster* cluster_ = nullptr;
   std::optional<Routes> routes_;
   std::thread acceptor_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<AdminServer>> AdminServer::listen(const BrokerConfig& config,
+Result<std::unique_ptr<AdminServer>> AdminServer::listen(const ApiOptions& options,
                                                          const Accounts& accounts,
                                                          const TlsContext* tls) {
-  Result<Socket> listener = Socket::listen(config.admin_listener);
+  Result<Socket> listener = Socket::listen(options.listener);
   if (!listener) {
-    return fail(
-        listener.error().code,
-        "the admin API cannot listen on {}: {}; choose its address with regent.admin.listener",
-        to_string(config.admin_listener), listener.error().message);
+    return fail(listener.error().code,
+                "the admin API cannot listen on {}: {}; choose its address with {}",
+                to_string(options.listener), listener.error().message, options.listener_setting);
   }
   return std::unique_ptr<AdminServer>(
-      std::make_unique<ThreadedAdminServer>(*std::move(listener), config, accounts, tls));
+      std::make_unique<ThreadedAdminServer>(*std::move(listener), options, accounts, tls));
 }
 
 }  // namespace regent

@@ -5,7 +5,6 @@
 #include "admin/http/api.h"
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
-#include "cluster/config/files/listeners.h"
 
 namespace regent {
 namespace {
@@ -28,16 +27,12 @@ bool is_open_to_all(const HttpRequest& request) {
 
 }  // namespace
 
-ApiGuard::ApiGuard(const BrokerConfig& config, const Accounts& accounts)
+ApiGuard::ApiGuard(const ApiOptions& options, const Accounts& accounts, bool uses_tls)
     : accounts_(accounts),
-      scheme_(config.api_security().admin_uses_tls() ? "https://" : "http://"),
-      needs_certificate_(config.api_security().client_certificates ==
-                         ClientCertificates::required) {
-  std::vector<std::string> names = config.api_security().admin_hosts;
-  names.insert(names.end(), {"localhost", config.admin_listener.host, config.advertised.host});
-  for (const ClientListener& each : config.client_listeners) names.push_back(each.advertised.host);
-  if (const auto url = parse_http_url(config.admin_url)) names.push_back(url->endpoint.host);
-  for (const std::string& name : names) host_names_.insert(lower_case(name));
+      scheme_(uses_tls ? "https://" : "http://"),
+      host_names_{"localhost", lower_case(options.listener.host)},
+      needs_certificate_(options.client_certificates == ClientCertificates::required) {
+  for (const std::string& name : options.host_names) host_names_.insert(lower_case(name));
 }
 
 Status ApiGuard::check_not_from_a_page(const HttpRequest& request) const {
@@ -45,7 +40,7 @@ Status ApiGuard::check_not_from_a_page(const HttpRequest& request) const {
   const std::string name = host.substr(0, host.find(':'));
   if (!is_numeric_address(name) && !host_names_.contains(name)) {
     return fail(ErrorCode::not_authorized,
-                "this broker does not know itself as {}; if it should, add that to "
+                "this server does not know itself as {}; if it should, add that to "
                 "regent.admin.hosts",
                 printable(name));
   }
@@ -88,7 +83,10 @@ std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const E
   if (const Status own = check_not_from_a_page(request); !own) return refusal(own.error(), 403);
   if (!accounts_.has_users()) {
     const std::string said = printable(request.header(user_header).substr(0, max_user_name_bytes));
-    caller = {{fmt::format("{}@{}", said.empty() ? "anonymous" : said, peer.host)}, true};
+    caller = {{fmt::format("{}@{}", said.empty() ? "anonymous" : said, peer.host)},
+              true,
+              std::nullopt,
+              peer.host};
     return std::nullopt;
   }
   if (is_open_to_all(request)) return std::nullopt;
@@ -106,7 +104,8 @@ std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const E
              "User:{} is in neither super.users nor regent.readonly.users", printable(*user)),
         403);
   }
-  caller = {{fmt::format("{}@{}", printable(*user), peer.host)}, role != Role::reader};
+  caller = {
+      {fmt::format("{}@{}", printable(*user), peer.host)}, role != Role::reader, *user, peer.host};
   return std::nullopt;
 }
 

@@ -1,22 +1,15 @@
 #pragma once
 
-#include "admin/http/exchange.h"
-#include "cluster/config/files/broker_config.h"
-#include "cluster/model/admin_requests.h"
+#include "admin/server/admin_server.h"
+#include "admin/server/served_cluster.h"
 #include "cluster/security/accounts.h"
 
 namespace regent {
 
-/// Who has sent a request to the admin API.
-struct ApiCaller {
-  Principal principal;
-  bool may_change = false;
-};
-
 /// Decides from a request's head whether it is let in, before any of its body is read.
 class ApiGuard {
  public:
-  ApiGuard(const BrokerConfig& config, const Accounts& accounts);
+  ApiGuard(const ApiOptions& options, const Accounts& accounts, bool uses_tls);
 
   bool knows_users() const { return accounts_.has_users(); }
   /// Returns the refusal, or else sets `caller`. `certified` is the client certificate's subject.

@@ -1,12 +1,11 @@
 // The routes for those who watch a cluster: probes, Prometheus and the status page.
 
 #include "admin/monitor/exposition.h"
-#include "admin/monitor/metrics.h"
 #include "admin/monitor/partition_detail.h"
 #include "admin/server/page_files.h"
 #include "admin/server/query.h"
-#include "admin/server/routes.h"
-#include "admin/snapshot/views.h"
+#include "admin/server/route.h"
+#include "admin/server/shared_answer.h"
 
 namespace regent {
 namespace {
@@ -19,69 +18,71 @@ constexpr const char* page_policy =
 
 HttpResponse probe_passed() { return {.body = "{\"status\":\"ok\"}\n"}; }
 
-}  // namespace
-
-Result<HttpResponse> Routes::health(const HttpRequest& /*request*/) const {
-  REGENT_TRY(identify());
+Result<HttpResponse> get_health(const ApiCall& call) {
+  REGENT_TRY(call.cluster.identify());
   return probe_passed();
 }
 
-Result<HttpResponse> Routes::readiness(const HttpRequest& request) const {
+Result<HttpResponse> get_readiness(const ApiCall& call) {
   // Unlike other routes, this one ignores unknown parameters: some probes add their own.
-  const bool must_be_caught_up = Query(request).boolean("caught_up").value_or(true);
-  const auto judge = [must_be_caught_up, self = self_](const AdminPort& broker) -> Status {
-    if (!broker.ready()) {
-      return fail(ErrorCode::no_controller,
-                  "broker {} is not registered with a controller, or is stopping", self);
-    }
-    if (!must_be_caught_up || broker.caught_up()) return {};
-    return fail(ErrorCode::unreachable, "broker {} has replicas that are still catching up", self);
-  };
-  REGENT_ASSIGN(verdict,
-                link_.call<Status>(read_wait, [judge](AdminPort& broker, const auto& answer) {
-                  answer(judge(broker));
-                }));
-  REGENT_TRY(verdict);
+  REGENT_TRY(call.cluster.check_ready(Query(call.request).boolean("caught_up").value_or(true)));
   return probe_passed();
 }
 
-Result<HttpResponse> Routes::metrics(const HttpRequest& request) const {
-  REGENT_TRY(Query(request).finish());
-  REGENT_ASSIGN(now, link_.call<Measurements>(read_wait, [](AdminPort& broker, const auto& answer) {
-    broker.measure(answer);
-  }));
-  return HttpResponse{.body = metrics_text(now),
-                      .content_type = std::string(exposition_media_type)};
+Result<HttpResponse> get_metrics(const ApiCall& call) {
+  REGENT_TRY(Query(call.request).finish());
+  REGENT_ASSIGN(text, call.cluster.metrics(call.caller));
+  return HttpResponse{.body = std::move(text), .content_type = std::string(exposition_media_type)};
 }
 
-Result<HttpResponse> Routes::page(const HttpRequest& request) const {
-  const PageFile& file = *page_file_at(request.path);
-  return HttpResponse{
+HttpResponse page_response(const PageFile& file) {
+  return {
       .body = std::string(file.content),
       .content_type = std::string(file.media_type),
       .headers = {{"Content-Security-Policy", page_policy}, {"Referrer-Policy", "no-referrer"}}};
 }
 
-Result<HttpResponse> Routes::overview(const HttpRequest& request) const {
-  REGENT_TRY(Query(request).finish());
-  return overview_.get([this]() -> Result<HttpResponse> {
-    REGENT_ASSIGN(seen, view({.statuses = true}));
-    REGENT_ASSIGN(history, events({}));
-    return json_response(overview_of(snapshot_of(std::move(seen), capabilities_, {}), history));
-  });
+Result<HttpResponse> get_overview(const ApiCall& call, SharedAnswer& shared) {
+  REGENT_TRY(Query(call.request).finish());
+  const auto make = [&]() -> Result<HttpResponse> {
+    REGENT_ASSIGN(backend, call.reading());
+    REGENT_ASSIGN(snapshot, backend->snapshot({.statuses = true}));
+    REGENT_ASSIGN(history, backend->history({}));
+    return json_response(overview_of(snapshot, history));
+  };
+  return call.caller.sees_everything ? shared.get(make) : make();
 }
 
-Result<HttpResponse> Routes::partition(const HttpRequest& request) const {
-  Query query(request);
+Result<HttpResponse> get_partition(const ApiCall& call) {
+  Query query(call.request);
   const std::optional<std::string> topic = query.text("topic");
   const std::optional<PartitionIndex> index = query.number("partition");
   REGENT_TRY(query.finish());
   if (!topic || !index) {
     return fail(ErrorCode::invalid_input, "the parameters topic and partition are needed");
   }
-  REGENT_ASSIGN(seen, view({.statuses = true, .topic = topic}));
-  REGENT_ASSIGN(detail, detail_of(snapshot_of(std::move(seen), {}, {}), {*topic, *index}));
+  REGENT_ASSIGN(backend, call.reading());
+  REGENT_ASSIGN(snapshot, backend->snapshot({.statuses = true, .topic = topic}));
+  REGENT_ASSIGN(detail, detail_of(snapshot, {*topic, *index}));
   return json_response(detail);
+}
+
+}  // namespace
+
+std::vector<Route> monitoring_routes() {
+  // Cached, because during an incident many people have the status page open.
+  const auto overview = std::make_shared<SharedAnswer>(1s);
+  std::vector<Route> routes{
+      {"GET", "/healthz", get_health},
+      {"GET", "/readyz", get_readiness},
+      {"GET", "/metrics", get_metrics},
+      {"GET", "/v1/overview",
+       [overview](const ApiCall& call) { return get_overview(call, *overview); }},
+      {"GET", "/v1/partition", get_partition}};
+  for (const PageFile& file : status_page_files()) {
+    routes.push_back({"GET", file.path, [file](const ApiCall&) { return page_response(file); }});
+  }
+  return routes;
 }
 
 }  // namespace regent

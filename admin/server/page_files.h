@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace regent {
@@ -11,7 +12,6 @@ struct PageFile {
   std::string_view content;
 };
 
-/// Null if no file is served at `path`.
-const PageFile* page_file_at(std::string_view path);
+std::span<const PageFile> status_page_files();
 
 }  // namespace regent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/server/admin_server.h"
+#include "admin/broker_api/broker_api.h"
 
 namespace regent {
 

@@ -105,6 +105,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   Network& network = with_login ? *with_login : runtime.network();
   std::unique_ptr<MetadataStore> store;
   std::unique_ptr<Broker> broker;
+  std::unique_ptr<ServedCluster> served;
 
   // Caught from here on, so that a signal during a long recovery still ends in a clean stop.
   runtime.on_signals(stop_signals(), [&](int signal) {
@@ -112,7 +113,8 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     broker->stop();
   });
   const ListenerKeys& api = keys[config.api_listener ? *config.api_listener + 1 : 0];
-  REGENT_ASSIGN(admin, AdminServer::listen(config, api.accounts, api.tls ? &*api.tls : nullptr));
+  REGENT_ASSIGN(admin, AdminServer::listen(api_options_of(config), api.accounts,
+                                           api.tls ? &*api.tls : nullptr));
   // The store's default folder is inside a log directory, and Kafka will not start with it in one
   // of its own. So nothing is created until the directories are known to be ours.
   std::string cluster_id;
@@ -140,7 +142,8 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   for (const ListenerKeys& each : keys) outside.accounts.push_back(&each.accounts);
   REGENT_ASSIGN(started, Broker::start(config, outside, {on_ready, on_stopped}));
   broker = std::move(started);
-  admin->serve(runtime.loop(), *broker, recent_log);
+  served = served_broker(config, runtime.loop(), *broker, recent_log);
+  admin->serve(*served);
   runtime.run();
   return outcome;
 }

@@ -32,7 +32,7 @@ SavedAddresses fallback_addresses(const Context& context, const Metadata& metada
   SavedAddresses way{.named = context.connection_flags()};
   for (const auto& [id, broker] : metadata.brokers) {
     if (context.has(flags::admin_url)) {
-      way.admin_urls.push_back(broker.admin_url);
+      if (!broker.admin_url.empty()) way.admin_urls.push_back(broker.admin_url);
     } else if (broker.endpoint.port != 0) {
       way.bootstrap_servers.push_back(broker.endpoint);
     }
@@ -52,6 +52,9 @@ Result<std::unique_ptr<Backend>> connect_for_roll(Context& context) {
   const auto earlier =
       find_interrupted_roll(context.args()[roll_flags::state], context.connection_flags());
   if (!earlier) return direct;
+  // Behind `regent serve`, Apache Kafka's brokers have no admin API to turn to.
+  if (earlier->way_back.admin_urls.empty() && earlier->way_back.bootstrap_servers.empty())
+    return direct;
   if (!options.expected_cluster_id.empty() && options.expected_cluster_id != earlier->cluster_id) {
     return direct;
   }

@@ -146,7 +146,8 @@ Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& o
                 printable(client->cluster_id()));
   }
   return std::unique_ptr<Backend>(std::make_unique<KafkaBackend>(
-      KafkaSession(std::move(client), options.warn), options.credentials));
+      KafkaSession(std::move(client), options.warn, options.repeats_warnings),
+      options.credentials));
 }
 
 }  // namespace regent

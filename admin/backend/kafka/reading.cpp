@@ -184,6 +184,18 @@ std::optional<std::vector<std::string>> topics_asked_for(const SnapshotRequest& 
 
 }  // namespace
 
+void KafkaSession::forget_old_readings() {
+  const Instant now = std::chrono::steady_clock::now();
+  if (now - traits_forgotten_ > 1min) {
+    traits.reset();
+    traits_forgotten_ = now;
+  }
+  if (now - hiding_forgotten_ > 10min) {
+    hides_topics.reset();
+    hiding_forgotten_ = now;
+  }
+}
+
 void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part) {
   snapshot.withheld.insert(part);
   session.warn(describe_withheld(part));
@@ -191,6 +203,7 @@ void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part) {
 
 Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request) {
   KafkaClient& client = session.client();
+  session.forget_old_readings();
   // Ask the controller first, to give the broker's metadata time to show a move that just ended.
   REGENT_ASSIGN(controller, read_controller_view(client));
   REGENT_ASSIGN(listed, client.metadata(topics_asked_for(request)));

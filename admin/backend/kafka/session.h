@@ -11,16 +11,21 @@ namespace regent {
 
 class KafkaSession {
  public:
-  KafkaSession(std::unique_ptr<KafkaClient> client, Callback<std::string_view> warn)
-      : client_(std::move(client)), warn_(std::move(warn)) {}
+  KafkaSession(std::unique_ptr<KafkaClient> client, Callback<std::string_view> warn,
+               bool repeats_warnings)
+      : client_(std::move(client)), warn_(std::move(warn)), repeats_warnings_(repeats_warnings) {}
 
   KafkaClient& client() { return *client_; }
-  /// Reports each distinct warning once, so that polling does not repeat it.
+  /// By default reports each distinct warning once, so that polling does not repeat it.
   void warn(const std::string& message) {
-    if (said_.insert(message).second) warn_(message);
+    if (repeats_warnings_ || said_.insert(message).second) warn_(message);
   }
 
-  /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is done once.
+  /// Forgets the next two when they are due to be read again. A server's session outlasts upgrades
+  /// of Kafka and changes of its ACLs.
+  void forget_old_readings();
+
+  /// Whether ACLs keep topics out of the metadata. Finding out is costly, so it is seldom done.
   std::optional<bool> hides_topics;
   /// Cached from the first broker that reported them.
   std::optional<KafkaTraits> traits;
@@ -31,7 +36,10 @@ class KafkaSession {
  private:
   std::unique_ptr<KafkaClient> client_;
   Callback<std::string_view> warn_;
+  bool repeats_warnings_;
   std::set<std::string> said_;
+  Instant traits_forgotten_ = std::chrono::steady_clock::now();
+  Instant hiding_forgotten_ = traits_forgotten_;
 };
 
 // reading.cpp

@@ -42,6 +42,11 @@ AdminClient::AdminClient(ConnectOptions options)
 Status AdminClient::connect() {
   for (const std::string& url : options_.admin_urls) REGENT_TRY(parse_admin_url(url));
   REGENT_TRY(choose_broker(options_.connect_timeout));
+  // Until it has reached its cluster, a server cannot tell by whose rules to judge it.
+  if (greeting().is_serve() && greeting().cluster_id.empty()) {
+    return fail(ErrorCode::unreachable, "{}: {}", printable(broker_.admin_url),
+                printable(greeting().problem.value_or("it has not reached its cluster yet")));
+  }
   const bool may_be_cut_off = !broker_.reply.ready && peers_.size() > 1;
   if (may_be_cut_off && options_.admin_urls.empty() && options_.bootstrap_servers.size() == 1) {
     (void)choose_broker(second_opinion_wait);
@@ -79,6 +84,7 @@ Status AdminClient::choose_broker(Duration timeout) {
 
 Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest request,
                                           Duration timeout, bool changes) {
+  has_replied_ = false;
   request.headers.emplace(user_header, user_);
   if (!cluster_id_.empty()) request.headers.emplace(cluster_id_header, cluster_id_);
   const auto silence = [&](const Error& error) {
@@ -99,6 +105,11 @@ Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest re
   }
   if (!response) return silence(response.error());
   if (url == broker_.admin_url) last_answer_ = ClientClock::now();
+  for (const std::string& warning : warnings_in(*response)) {
+    if (options_.repeats_warnings || warned_.insert(warning).second)
+      options_.warn(printable(warning));
+  }
+  has_replied_ = true;
   if (auto error = error_in(*response)) return *std::move(error);
   return std::move(response->body);
 }
@@ -110,8 +121,10 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
       REGENT_TRY(choose_broker(options_.connect_timeout));
     }
     const Instant sent = ClientClock::now();
-    const Duration wait =
-        reads_are_slow_ ? options_.timeout : std::min(first_read_wait, options_.timeout);
+    // `regent serve` may itself have to wait for a frozen broker.
+    const Duration wait = reads_are_slow_ || greeting().is_serve()
+                              ? options_.timeout
+                              : std::min(first_read_wait, options_.timeout);
     Result<std::string> body = exchange(broker_.admin_url, request, wait, false);
     // wrong_cluster counts as gone: another cluster may have taken a stopped broker's address.
     const bool gone = !body && (body.error().code == ErrorCode::unreachable ||
@@ -122,8 +135,10 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
 
     const bool timed_out = ClientClock::now() - sent >= wait;
     const std::string tried = broker_.admin_url;
+    const bool is_final = serve_has_replied();
     REGENT_TRY(choose_broker(options_.connect_timeout));
     if (broker_.admin_url != tried) continue;
+    if (is_final) return body;
     // The same broker answered again, so it was only slow: a large cluster or a loaded machine.
     if (timed_out) reads_are_slow_ = true;
     std::this_thread::sleep_for(retry_pause);
@@ -131,6 +146,7 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
 }
 
 Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run) {
+  if (options_.read_only && !dry_run) return change_on_read_only(request.path);
   const Instant give_up = ClientClock::now() + std::min(controller_wait, options_.timeout);
   while (true) {
     if (!last_answer_ || ClientClock::now() - *last_answer_ > trusted_for) {
@@ -138,7 +154,8 @@ Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run
     }
     if (!dry_run) options_.before_change(cluster_id_);
     Result<std::string> body = exchange(broker_.admin_url, request, options_.timeout, !dry_run);
-    if (body) return body;
+    // On Kafka a change has several steps, so `unreachable` does not show that none was taken.
+    if (body || serve_has_replied()) return body;
     const ErrorCode code = body.error().code;
     const bool never_began = code == ErrorCode::unreachable || code == ErrorCode::no_controller;
     if (!never_began && code != ErrorCode::outcome_unknown) return body;
@@ -149,6 +166,11 @@ Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run
 }
 
 Result<std::string> AdminClient::read_from(BrokerId broker, const HttpRequest& request) {
+  if (greeting().is_serve()) {
+    HttpRequest named = request;
+    named.query.emplace("broker", std::to_string(raw(broker)));
+    return read(named);
+  }
   std::string url = broker == broker_.reply.answered_by ? broker_.admin_url : "";
   BrokerList known;
   for (const AdminAddress& peer : peers_) {
@@ -157,7 +179,7 @@ Result<std::string> AdminClient::read_from(BrokerId broker, const HttpRequest& r
   }
   if (url.empty() && !contains(known, broker)) {
     return fail(ErrorCode::unknown_broker, "there is no broker {}; the cluster has {}", broker,
-                to_string(united(known, {broker_.reply.answered_by})));
+                to_string(united(known, {*broker_.reply.answered_by})));
   }
   Result<std::string> body = exchange(url, request, first_read_wait, false);
   if (body || body.error().code != ErrorCode::unreachable) return body;

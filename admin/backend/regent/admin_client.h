@@ -5,8 +5,8 @@
 
 namespace regent {
 
-/// Sends requests to some broker of one cluster, and moves on to another when that one fails.
-/// Each call gives the body of a successful response.
+/// Sends requests to some broker of one cluster, or to its `regent serve`, and moves on to another
+/// when that one fails. Each call gives the body of a successful response.
 class AdminClient {
  public:
   explicit AdminClient(ConnectOptions options);
@@ -29,6 +29,8 @@ class AdminClient {
 
  private:
   Status choose_broker(Duration timeout);
+  /// Whether `regent serve` answered the latest request. It has then made its own retries.
+  bool serve_has_replied() const { return has_replied_ && greeting().is_serve(); }
   std::vector<BrokerAddress> known_addresses() const;
   Result<std::string> exchange(const std::string& url, HttpRequest request, Duration timeout,
                                bool changes);
@@ -39,6 +41,8 @@ class AdminClient {
   FoundBroker broker_;
   std::vector<AdminAddress> peers_;
   bool reads_are_slow_ = false;
+  bool has_replied_ = false;
+  std::set<std::string> warned_;
   Instant chosen_at_;
   std::optional<Instant> last_answer_;  ///< From the broker in use.
 };

@@ -1,31 +1,17 @@
 #include "admin/backend/connect.h"
 #include "admin/backend/kafka/kafka_backend.h"
 #include "admin/backend/measuring/load_meter.h"
-#include "admin/backend/polling.h"
 #include "admin/backend/regent/admin_client.h"
+#include "admin/backend/regent/controller_steps.h"
+#include "admin/backend/regent/replies.h"
+#include "admin/backend/regent/served_steps.h"
 #include "admin/backend/signals/read_signals.h"
 #include "admin/kafka/client.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot_json/snapshot_json.h"
-#include "cluster/base/json.h"
 
 namespace regent {
 namespace {
-
-/// An unreadable reply is a broker fault or version mismatch, so it must not be invalid_input.
-template <class T>
-Result<T> understood(Result<T> reply) {
-  if (reply) return reply;
-  return fail(ErrorCode::failed, "the broker's reply makes no sense to Regent {}: {}",
-              REGENT_VERSION, reply.error().message);
-}
-
-template <class Reply>
-Result<Reply> reply_from(const Result<std::string>& body) {
-  REGENT_TRY(body);
-  REGENT_ASSIGN(json, understood(parse_json(*body)));
-  return understood(json_as<Reply>(json));
-}
 
 class HttpBackend final : public Backend {
  public:
@@ -33,7 +19,8 @@ class HttpBackend final : public Backend {
       : client_(std::move(client)), options_(std::move(options)) {
     const ClusterReply& greeting = client_.greeting();
     const std::set<Capability> offered = capabilities_named(greeting.capabilities);
-    identity_ = {greeting.cluster_id, greeting.answered_by, {offered.begin(), offered.end()}};
+    identity_ = {
+        greeting.cluster_id, greeting.answered_by, {offered.begin(), offered.end()}, greeting.kind};
   }
 
   const ClusterIdentity& identity() const override { return identity_; }
@@ -44,10 +31,15 @@ class HttpBackend final : public Backend {
     request.query.emplace("statuses", wanted.statuses ? "true" : "false");
     if (wanted.topic) request.query.emplace("topic", *wanted.topic);
     if (wanted.job) request.query.emplace("job", std::to_string(raw(*wanted.job)));
+    // A broker of an earlier release would refuse these parameters.
+    if (is_served() && wanted.brief) request.query.emplace("brief", "true");
+    if (is_served() && wanted.probe_brokers) request.query.emplace("probe_brokers", "true");
     REGENT_ASSIGN(body, client_.read(request));
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
     if (taken && taken->stale) client_.reselect_broker();
-    if (taken && wanted.probe_brokers && !wanted.statuses) REGENT_TRY(probe_brokers(*taken));
+    if (taken && wanted.probe_brokers && !wanted.statuses && !is_served()) {
+      REGENT_TRY(probe_regent_brokers(*this, *taken));
+    }
     if (taken) measure(wanted, *taken);
     return taken;
   }
@@ -64,8 +56,7 @@ class HttpBackend final : public Backend {
                               .path = std::string(path_for(change)),
                               .headers = {{"content-type", std::string(json_media_type)}},
                               .body = encode_admin_request(change)};
-    const bool dry_run = std::visit([](const auto& typed) { return typed.dry_run; }, change);
-    REGENT_ASSIGN(body, client_.change(request, dry_run));
+    REGENT_ASSIGN(body, client_.change(request, is_dry_run(change)));
     return understood(decode_admin_reply(body, change));
   }
 
@@ -97,59 +88,33 @@ class HttpBackend final : public Backend {
                 broker, reply.broker);
   }
 
-  // A job gets new limits by being started again. The trial makes sure that this only reattaches.
   Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) override {
-    REGENT_ASSIGN(now, snapshot({}));
-    const Metadata& metadata = now.metadata;
-    std::set<JobId> jobs;
-    for (const Assignment& line : moves) {
-      const PartitionState* state = metadata.partition(line.name());
-      if (state != nullptr && state->reassignment && state->reassignment->target == line.replicas) {
-        jobs.insert(state->reassignment->job);
-      }
-    }
-    for (const auto& [id, job] : metadata.jobs) {
-      if (!jobs.contains(id) || job.record.throttle == rate) continue;
-      StartReassignment again{.throttle = rate, .dry_run = true};
-      for (const Move& move : job.moves) {
-        const Topic* topic = metadata.topic(move.partition.topic);
-        if (topic == nullptr) continue;
-        again.partitions.push_back({topic->name, move.partition.index, move.to});
-      }
-      const Result<JobStarted> trial = ask(again);
-      if (!trial && is_transient(trial.error().code)) return trial.error();
-      again.dry_run = false;
-      if (trial && trial->reattached) {
-        REGENT_TRY(ask(again));
-      } else if (!trial) {
-        options_.warn(
-            fmt::format("job {} was changed since it began, so it keeps its throttle", id));
-      }
-    }
-    return {};
+    if (is_served()) return throttle_through_serve(client_, moves, rate);
+    return throttle_controller_jobs(*this, moves, rate, options_.warn);
   }
 
-  Result<ReleasedThrottles> release_throttles(const std::vector<TopicPartition>&) override {
+  Result<ReleasedThrottles> release_throttles(
+      const std::vector<TopicPartition>& partitions) override {
+    if (is_served()) return release_through_serve(client_, partitions);
     return ReleasedThrottles{};
   }
 
   Result<bool> cordon(const Snapshot&, BrokerId broker) override {
-    const Result<Done> done = ask(AlterConfigs{
-        ConfigScope::broker, std::to_string(raw(broker)), {{std::string(cordon_key), "*"}}});
-    // In the middle of an upgrade the controller may not know the key.
-    if (!done && done.error().code != ErrorCode::invalid_config) return done.error();
-    return done.ok();
+    if (is_served()) return cordon_through_serve(client_, broker);
+    return cordon_through_controller(*this, broker);
   }
 
-  Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot&, BrokerId) override {
+  Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot&, BrokerId broker) override {
+    if (is_served()) return watch_through_serve(client_, broker);
     return std::unique_ptr<RunWatch>();
   }
 
   bool is_past(const BrokerRun& run, const BrokerRecord& now) const override {
+    if (identity_.kind == ClusterKind::apache_kafka) return run.seen_to_end;
     return now.has_restarted_since(run.incarnation, run.run);
   }
 
-  Duration polling_interval() const override { return 200ms; }
+  Duration polling_interval() const override { return is_served() ? 500ms : 200ms; }
 
   Result<KafkaClient*> kafka_client() override {
     if (kafka_ != nullptr) return kafka_.get();
@@ -171,6 +136,9 @@ class HttpBackend final : public Backend {
   }
 
  private:
+  /// Whether `regent serve` answers, and not a broker.
+  bool is_served() const { return client_.greeting().is_serve(); }
+
   /// Each broker dates a snapshot by its own clock.
   Result<ClockReading> read_clock(BrokerId broker) {
     const HttpRequest request{.path = "/v1/snapshot",
@@ -205,18 +173,6 @@ class HttpBackend final : public Backend {
       }
     }
     return signals;
-  }
-
-  /// Finds unreachable brokers cheaply, by asking for the statuses of just one topic.
-  Status probe_brokers(Snapshot& taken) {
-    const Metadata& metadata = taken.metadata;
-    const std::string topic = metadata.topics.empty() ? "" : metadata.topics.begin()->first;
-    REGENT_ASSIGN(probe, snapshot({.statuses = true, .topic = topic}));
-    for (const auto& [id, broker] : metadata.brokers) {
-      const bool answered = probe.metadata.is_up(id) && !contains(probe.unreachable, id);
-      if (broker.liveness == Liveness::live && !answered) taken.unreachable.push_back(id);
-    }
-    return {};
   }
 
   AdminClient client_;

@@ -1,4 +1,4 @@
-#include "admin/server/broker_link.h"
+#include "admin/broker_api/broker_link.h"
 
 namespace regent {
 namespace {

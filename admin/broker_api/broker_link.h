@@ -12,6 +12,10 @@ namespace regent {
 /// Carries calls from the server's threads to the broker's loop, and their answers back.
 class BrokerLink {
  public:
+  // The broker bounds its own answers. These only keep a stuck loop from holding threads for ever.
+  static constexpr Duration read_wait = 10s;
+  static constexpr Duration change_wait = 20s;
+
   BrokerLink(EventLoop& loop, AdminPort& broker) : loop_(loop), broker_(broker) {}
 
   /// Runs `start(broker, answer)` on the loop and waits until it calls `answer(value)`. If that
@@ -28,6 +32,13 @@ class BrokerLink {
             }));
     }));
     return std::move(**value);
+  }
+
+  /// call() for what the broker knows at once: `look(broker)` gives the value.
+  template <class T, class Look>
+  Result<T> read(const Look& look) {
+    return call<T>(read_wait,
+                   [look](AdminPort& broker, const Callback<T>& answer) { answer(look(broker)); });
   }
 
   /// Ends every wait, and keeps whatever is still queued from touching the broker. Call it on the

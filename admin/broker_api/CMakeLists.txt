@@ -1,0 +1,1 @@
+regent_library(broker_api PUBLIC regent_server PRIVATE regent_monitor)

@@ -1,0 +1,2 @@
+regent_library(serve PUBLIC regent_server PRIVATE regent_monitor regent_operations)
+regent_optimise_less(regent_serve 1)
