@@ -25,8 +25,8 @@ Lists changes oldest first, each with why it was made and who asked for it. Abou
 	Go back no further than this.
 
 *--kind* _KIND_
-	Keep one of leader, isr, replicas, broker, controller, config, topic, job and
-	records_set_aside.
+	Keep one of leader, isr, replicas, broker, controller, config, topic, job,
+	records_set_aside and access (ACLs, users and quotas).
 
 # COMMON OPTIONS
 

@@ -20,6 +20,16 @@ Metadata only_topic(const Metadata& metadata, const std::string& name) {
   return part;
 }
 
+/// A view leaves the broker, so it holds no ACLs, credentials or quotas.
+Metadata all_topics(const Metadata& metadata) {
+  return {.cluster = metadata.cluster,
+          .brokers = metadata.brokers,
+          .topics = metadata.topics,
+          .topic_names = metadata.topic_names,
+          .jobs = metadata.jobs,
+          .deleted = metadata.deleted};
+}
+
 }  // namespace
 
 ViewQuery::ViewQuery(BrokerContext& context, ControllerLink& link, ViewRequest request,
@@ -73,11 +83,12 @@ void ViewQuery::on_answer(BrokerId broker, std::optional<BrokerStatus> status) {
 
 void ViewQuery::finish() {
   const Metadata& metadata = context_.metadata;
-  ClusterView view{.metadata = request_.topic ? only_topic(metadata, *request_.topic) : metadata,
-                   .answered_by = context_.self(),
-                   .taken_at = context_.loop.wall_time(),
-                   .controller = confirmed_ ? link_.controller() : std::nullopt,
-                   .store = context_.store.health()};
+  ClusterView view{
+      .metadata = request_.topic ? only_topic(metadata, *request_.topic) : all_topics(metadata),
+      .answered_by = context_.self(),
+      .taken_at = context_.loop.wall_time(),
+      .controller = confirmed_ ? link_.controller() : std::nullopt,
+      .store = context_.store.health()};
   view.stale = !view.controller;
   for (const auto& [broker, connection] : asking_) answers_[broker] = std::nullopt;
   for (auto& [broker, status] : answers_) {

@@ -99,6 +99,27 @@ std::vector<StoreWrite> writes_for(const DeletionForgotten& topic) {
   return writes;
 }
 
+std::vector<StoreWrite> writes_for(const Acl& acl) {
+  return {{stored::acl_key(acl), stored_value(acl, safeguards_level)}};
+}
+
+std::vector<StoreWrite> writes_for(const AclRemoval& removal) {
+  return {{stored::acl_key(removal.acl), std::nullopt}};
+}
+
+std::vector<StoreWrite> writes_for(const CredentialRecord& record) {
+  return {{stored::credential_key(record.credential.id()), stored_value(record, safeguards_level)}};
+}
+
+std::vector<StoreWrite> writes_for(const CredentialRemoval& removal) {
+  return {{stored::credential_key(removal.id), std::nullopt}};
+}
+
+std::vector<StoreWrite> writes_for(const Quota& quota) {
+  if (quota.values.empty()) return {{stored::quota_key(quota.entity), std::nullopt}};
+  return {{stored::quota_key(quota.entity), stored_value(quota, safeguards_level)}};
+}
+
 }  // namespace
 
 void store_cluster_record(StoreContents& contents, const ClusterRecord& cluster) {

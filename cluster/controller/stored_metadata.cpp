@@ -51,6 +51,19 @@ class ContentsReader {
     return names;
   }
 
+  /// Applies every value under `prefix`, at any depth. One that is not at the key which `key_of`
+  /// gives for it could never be removed, so it counts as damage.
+  template <class T>
+  Status apply_all(std::string_view prefix, Metadata& metadata, auto key_of) {
+    for (auto entry = contents_.lower_bound(std::string(prefix));
+         entry != contents_.end() && entry->first.starts_with(prefix); ++entry) {
+      REGENT_ASSIGN(value, read<T>(entry->first));
+      if (key_of(value) != entry->first) return damaged(entry->first, "it holds another's value");
+      regent::apply(metadata, Change{std::move(value)});
+    }
+    return {};
+  }
+
   std::vector<std::string> orphans() const {
     std::vector<std::string> keys;
     for (const auto& [key, value] : contents_) {
@@ -113,6 +126,15 @@ Status read_jobs(ContentsReader& reader, Metadata& metadata) {
   return {};
 }
 
+Status read_access(ContentsReader& reader, Metadata& metadata) {
+  REGENT_TRY(reader.apply_all<Acl>(stored::acls_prefix, metadata, stored::acl_key));
+  REGENT_TRY(reader.apply_all<CredentialRecord>(
+      stored::users_prefix, metadata,
+      [](const CredentialRecord& it) { return stored::credential_key(it.credential.id()); }));
+  return reader.apply_all<Quota>(stored::quotas_prefix, metadata,
+                                 [](const Quota& it) { return stored::quota_key(it.entity); });
+}
+
 Status read_history(ContentsReader& reader, StoredMetadata& result) {
   const std::vector<std::string> pages = reader.children(stored::history_prefix);
   if (!pages.empty()) result.first_history_page = parse_integer(pages.front()).value_or(0);
@@ -143,6 +165,7 @@ Result<StoredMetadata> decode_metadata(const StoreContents& contents) {
   REGENT_TRY(read_topics(reader, result.metadata));
   REGENT_TRY(read_deleted_topics(reader, result.metadata));
   REGENT_TRY(read_jobs(reader, result.metadata));
+  REGENT_TRY(read_access(reader, result.metadata));
   REGENT_TRY(read_history(reader, result));
   result.orphan_keys = reader.orphans();
   return result;

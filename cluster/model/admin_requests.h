@@ -249,7 +249,8 @@ Result<AdminReply> as_admin_reply(Result<Reply> reply) {
 /// Who sent a request. History records it.
 struct Principal {
   std::string name;  ///< A user and an address, as in "root@127.0.0.1".
-  REGENT_FIELDS(name)
+  bool is_super_user = false;
+  REGENT_FIELDS(name, is_super_user)
 };
 
 }  // namespace regent

@@ -36,6 +36,16 @@ void apply(Metadata& metadata, const Change& change) {
                  [&](const JobRemoval& removal) { metadata.jobs.erase(removal.id); },
                  [&](const DeletedTopic& topic) { metadata.deleted[topic.record.id] = topic; },
                  [&](const DeletionForgotten& topic) { metadata.deleted.erase(topic.id); },
+                 [&](const Acl& acl) { metadata.acls.insert(acl); },
+                 [&](const AclRemoval& removal) { metadata.acls.erase(removal.acl); },
+                 [&](const CredentialRecord& record) {
+                   metadata.credentials[record.credential.id()] = record;
+                 },
+                 [&](const CredentialRemoval& removal) { metadata.credentials.erase(removal.id); },
+                 [&](const Quota& quota) {
+                   metadata.quotas[quota.entity] = quota.values;
+                   if (quota.values.empty()) metadata.quotas.erase(quota.entity);
+                 },
              },
              change);
 }
@@ -52,6 +62,9 @@ std::vector<Change> as_changes(const Metadata& metadata) {
     changes.emplace_back(JobUpdate{job.record, count, job.moves});
   }
   for (const auto& [id, topic] : metadata.deleted) changes.emplace_back(topic);
+  changes.insert(changes.end(), metadata.acls.begin(), metadata.acls.end());
+  for (const auto& [id, record] : metadata.credentials) changes.emplace_back(record);
+  for (const auto& [entity, values] : metadata.quotas) changes.emplace_back(Quota{entity, values});
   return changes;
 }
 

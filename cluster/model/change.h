@@ -54,10 +54,21 @@ struct DeletionForgotten {
   REGENT_FIELDS(id, partition_count)
 };
 
+struct AclRemoval {
+  Acl acl;
+  REGENT_FIELDS(acl)
+};
+
+struct CredentialRemoval {
+  CredentialId id;
+  REGENT_FIELDS(id)
+};
+
 /// The unit that is committed and sent to brokers. Only append alternatives.
-using Change =
-    std::variant<ClusterRecord, BrokerRecord, BrokerRemoval, TopicUpdate, TopicRemoval,
-                 PartitionUpdate, JobUpdate, JobRemoval, DeletedTopic, DeletionForgotten>;
+/// A Quota without values removes its entity.
+using Change = std::variant<ClusterRecord, BrokerRecord, BrokerRemoval, TopicUpdate, TopicRemoval,
+                            PartitionUpdate, JobUpdate, JobRemoval, DeletedTopic, DeletionForgotten,
+                            Acl, AclRemoval, CredentialRecord, CredentialRemoval, Quota>;
 
 void apply(Metadata& metadata, const Change& change);
 

@@ -11,7 +11,7 @@ namespace regent {
 
 // clang-format off
 REGENT_ENUM(EventKind,
-  leader, isr, replicas, broker, controller, config, topic, job, records_set_aside,
+  leader, isr, replicas, broker, controller, config, topic, job, records_set_aside, access,
   // Only `regent serve` records these: a change asked of it, and a time of which it knows nothing.
   request, gap)
 // clang-format on

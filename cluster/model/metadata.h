@@ -8,8 +8,11 @@
 
 #include "cluster/base/ids.h"
 #include "cluster/base/time.h"
+#include "cluster/model/acl.h"
 #include "cluster/model/partition_state.h"
 #include "cluster/model/quorum.h"
+#include "cluster/model/quota.h"
+#include "cluster/model/scram_user.h"
 
 namespace regent {
 
@@ -19,7 +22,8 @@ using FeatureLevel = std::int32_t;
 
 /// The level assumed for a broker or a store that states none.
 inline constexpr FeatureLevel first_level = 1;
-/// Revisions, deleted topics, lost copies, topic defaults and lossless handovers.
+/// Revisions, deleted topics, lost copies, topic defaults, lossless handovers, ACLs, SCRAM users
+/// and quotas.
 inline constexpr FeatureLevel safeguards_level = 2;
 inline constexpr FeatureLevel newest_level = safeguards_level;
 
@@ -184,6 +188,14 @@ struct Job {
   REGENT_FIELDS(record, moves)
 };
 
+struct CredentialRecord {
+  StoredCredential credential;
+  /// Only then does it log in a super user, so that nobody gains that role by choosing its name.
+  bool set_by_super_user = false;
+  bool operator==(const CredentialRecord&) const = default;
+  REGENT_FIELDS(credential, set_by_super_user)
+};
+
 /// Everything the controller has decided. In a running cluster only apply() (change.h) alters it.
 struct Metadata {
   ClusterRecord cluster;
@@ -192,6 +204,10 @@ struct Metadata {
   std::map<TopicId, std::string> topic_names;  ///< An index into `topics`.
   std::map<JobId, Job> jobs;                   ///< Running ones, and the latest that ended.
   std::map<TopicId, DeletedTopic> deleted;
+  // Only brokers and stores hold these three. They are empty in every view and snapshot.
+  AclSet acls;
+  std::map<CredentialId, CredentialRecord> credentials;
+  QuotaMap quotas;
   /// Observed, not decided: never stored, and filled in only for the checks that count voters.
   std::optional<QuorumStatus> quorum;
 

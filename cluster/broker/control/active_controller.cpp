@@ -2,8 +2,10 @@
 
 #include "cluster/broker/control/event_log.h"
 #include "cluster/broker/control/store_errors.h"
+#include "cluster/controller/access.h"
 #include "cluster/controller/admission.h"
 #include "cluster/controller/decisions.h"
+#include "cluster/security/scram_credentials.h"
 
 namespace regent {
 namespace {
@@ -170,18 +172,23 @@ void ActiveController::run_admin_call(SessionId id, const peer::AdminCall& call)
 template <class Request>
 void ActiveController::run(const Request& request, const Principal& by,
                            const AdminResponder& respond) {
+  answer_with([&](Draft& draft) { return as_admin_reply(decide(draft, request, by)); }, respond);
+}
+
+void ActiveController::run(const AlterUsers& request, const Principal& by,
+                           const AdminResponder& respond) {
+  answer_with(
+      [&](Draft& draft) { return as_admin_reply(decide(draft, request, by, stored_credential)); },
+      respond);
+}
+
+void ActiveController::answer_with(const std::function<Result<AdminReply>(Draft&)>& decision,
+                                   const AdminResponder& respond) {
   const auto answer = std::make_shared<Result<AdminReply>>(Error{});
-  decide_now(
-      [&](Draft& draft) {
-        if constexpr (requires { decide(draft, request, by); }) {
-          *answer = as_admin_reply(decide(draft, request, by));
-        } else {
-          *answer = Error{ErrorCode::unsupported, "this controller does not take that request"};
-        }
-      },
-      [respond, answer](const Status& committed) {
-        respond(committed ? std::move(*answer) : committed.error());
-      });
+  decide_now([&](Draft& draft) { *answer = decision(draft); },
+             [respond, answer](const Status& committed) {
+               respond(committed ? std::move(*answer) : committed.error());
+             });
 }
 
 void ActiveController::on_store_session_expired(BrokerId broker) {

@@ -64,6 +64,9 @@ class ActiveController {
   void run_admin_call(SessionId id, const peer::AdminCall& call);
   template <class Request>
   void run(const Request& request, const Principal& by, const AdminResponder& respond);
+  void run(const AlterUsers& request, const Principal& by, const AdminResponder& respond);
+  void answer_with(const std::function<Result<AdminReply>(Draft&)>& decision,
+                   const AdminResponder& respond);
 
   // store_requests.cpp
   void run(const AddVoter& request, const Principal& by, const AdminResponder& respond);

@@ -1,6 +1,7 @@
 #include "cluster/broker/control/controller_link.h"
 
 #include "cluster/broker/control/store_errors.h"
+#include "cluster/controller/access.h"
 
 namespace regent {
 namespace {
@@ -186,6 +187,10 @@ void ControllerLink::send_reports() {
 
 void ControllerLink::submit(AdminRequest request, const Principal& principal,
                             Callback<Result<AdminReply>> done) {
+  if (std::optional<Result<AdminReply>> answer = answer_below_level(context_.metadata, request)) {
+    return context_.loop.post(
+        lifetime_.guard([done = std::move(done), reply = *std::move(answer)] { done(reply); }));
+  }
   const peer::ToController call = peer::AdminCall{++last_id_, principal, std::move(request)};
   Call& made = calls_[last_id_] = {peer::encode(call), context_.awake, std::move(done)};
   if (admitted_) connection_->send(std::exchange(made.unsent, {}));

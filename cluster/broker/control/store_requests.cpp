@@ -45,8 +45,13 @@ Callback<Status> ActiveController::after_voter_change(const Cause& cause, std::s
   });
 }
 
-void ActiveController::run(const CopyMetadata& request, const Principal& /*by*/,
+void ActiveController::run(const CopyMetadata& request, const Principal& by,
                            const AdminResponder& respond) {
+  // A copy without them would restore a cluster into which nobody can log in.
+  if (!by.is_super_user && !state_.metadata.credentials.empty()) {
+    return respond(fail(ErrorCode::not_authorized,
+                        "The metadata holds SCRAM credentials, so only super.users may copy it."));
+  }
   // Copy from memory, because a load would hold up commits for seconds on some stores.
   const auto decided = std::make_shared<StoredMetadata>(StoredMetadata{state_.metadata});
   committer_->add({}, [this, decided, request, respond](const Status& committed) {

@@ -14,15 +14,16 @@ struct UnhonouredKey {
   std::string_view danger;
 };
 
-constexpr std::string_view no_access_rules =
-    "asks for access rules, which Regent does not have, so every login could read every topic. "
-    "Remove it, and give roles with super.users and regent.readonly.users";
+constexpr std::string_view other_authorizer =
+    "asks for an authorizer that Regent does not have, so every login could read every topic. For "
+    "ACLs, set authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer";
 constexpr std::string_view no_plugins =
     "names a Java class that Regent cannot run, so what that class forbids would be allowed; "
     "remove it to accept that";
 
 constexpr UnhonouredKey unhonoured_keys[] = {
-    {"authorizer.class.name", "", no_access_rules},
+    {"authorizer.class.name", "org.apache.kafka.metadata.authorizer.standardauthorizer",
+     other_authorizer},
     {"principal.builder.class",
      "org.apache.kafka.common.security.authenticator.defaultkafkaprincipalbuilder", no_plugins},
     {"sasl.server.callback.handler.class",
@@ -41,7 +42,7 @@ std::optional<std::string> listener_key_for(std::string_view name) {
   return std::nullopt;
 }
 
-bool decides_where_records_are(const std::string& name) {
+bool is_dangerous_to_misspell(const std::string& name) {
   constexpr std::string_view others[] = {"broker.id",
                                          "broker.rack",
                                          "listeners",
@@ -54,7 +55,8 @@ bool decides_where_records_are(const std::string& name) {
                                          "min.insync.replicas",
                                          "delete.topic.enable",
                                          "log.flush.interval.messages",
-                                         "log.flush.interval.ms"};
+                                         "log.flush.interval.ms",
+                                         "authorizer.class.name"};
   const std::string& key = find_broker_key(name)->name;
   return is_cleanup_key(key) || std::ranges::count(others, key) > 0;
 }
@@ -65,7 +67,9 @@ std::optional<std::string> danger_in_ignoring(const std::string& name, const std
                                               const ConfigMap& file) {
   if (value.empty()) return std::nullopt;
   for (const UnhonouredKey& key : unhonoured_keys) {
-    if (name.ends_with(key.ending) && lower_case(value) != key.harmless_value) {
+    // An authorizer under a prefix would not be read, whatever its class.
+    const bool is_misplaced = key.danger == other_authorizer && name != key.ending;
+    if (name.ends_with(key.ending) && (is_misplaced || lower_case(value) != key.harmless_value)) {
       return std::string(key.danger);
     }
   }
@@ -77,7 +81,7 @@ std::optional<std::string> danger_in_ignoring(const std::string& name, const std
                        *successor);
   }
   const std::optional<std::string> meant = likely_key(name, false);
-  if (!meant || file.contains(*meant) || !decides_where_records_are(*meant)) return std::nullopt;
+  if (!meant || file.contains(*meant) || !is_dangerous_to_misspell(*meant)) return std::nullopt;
   return fmt::format("is not a broker's key; write {} if that was meant, or remove it", *meant);
 }
 
