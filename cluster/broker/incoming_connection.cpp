@@ -82,7 +82,7 @@ void IncomingConnection::identify(Bytes frame) {
   const Accounts& accounts = listener_.accounts;
   const std::optional<std::string> user = login_ ? login_->user() : connection_->certified_name();
   const Role role = accounts.role_of(user);
-  const std::string name = accounts.has_users() ? user.value_or(anonymous_user) : "client";
+  const std::string name = accounts.has_users() ? user.value_or(anonymous_name) : "client";
   if (peer::is_hello(frame)) {
     if (!listener_.is_inter_broker) {
       return refuse(fmt::format("it acts as a broker, and {} is not inter.broker.listener.name",
@@ -106,7 +106,7 @@ void IncomingConnection::identify(Bytes frame) {
     Task(handlers_.on_grown)();
   };
   Caller caller{
-      {name + '@' + connection_->remote()}, role, user.value_or(anonymous_user), host_, listener_};
+      {name + '@' + connection_->remote()}, role, user.value_or(anonymous_name), host_, listener_};
   client_.emplace(services_, *connection_, std::move(caller),
                   ClientConnection::Handlers{on_answered, handlers_.on_gone});
   on_frame(std::move(frame));

@@ -29,7 +29,7 @@ Role Accounts::role_of(const std::optional<std::string>& user) const {
   if (!has_users_) return Role::broker;
   // A certificate may have an empty subject, and so may a broker's own.
   const auto found =
-      user && user->empty() ? roles_.end() : roles_.find(user.value_or(anonymous_user));
+      user && user->empty() ? roles_.end() : roles_.find(user.value_or(anonymous_name));
   return found == roles_.end() ? Role::application : found->second;
 }
 

@@ -117,7 +117,7 @@ Result<std::set<std::string>> read_users(SecurityKeys& keys, const std::string& 
       return keys.blame(key, fmt::format("must be User:NAME;User:NAME, with semicolons, not '{}'",
                                          printable(trim(item))));
     }
-    if (user == anonymous_user && security.has_users() && !security.turns_strangers_away()) {
+    if (user == anonymous_name && security.has_users() && !security.turns_strangers_away()) {
       return keys.blame(key, "has User:ANONYMOUS, which is anyone without a certificate");
     }
     users.emplace(user);

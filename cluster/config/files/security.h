@@ -47,7 +47,7 @@ struct ClientSecurity {
 };
 
 /// The user that Kafka makes of a caller who did not log in.
-inline constexpr const char* anonymous_user = "ANONYMOUS";
+inline constexpr const char* anonymous_name = "ANONYMOUS";
 
 enum class ClientCertificates { none, requested, required };
 
