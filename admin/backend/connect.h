@@ -25,6 +25,8 @@ struct ConnectOptions {
   const Interrupt* stop = nullptr;
   /// A warning is given each time that it applies, and not only once, as a server's callers need.
   bool repeats_warnings = false;
+  /// The file that notes the throttles set on Apache Kafka, if not the one in the user's folder.
+  std::optional<std::string> throttle_journal;
 };
 
 /// Finds a broker that answers. Regent's is then reached over HTTP, and Apache Kafka's over its own

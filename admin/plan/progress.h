@@ -15,7 +15,8 @@ REGENT_ENUM(MoveBlocker,
   target_disk_full,
   no_leader,          // there is nobody to copy from
   throttle_too_low,   // producers write faster than the throttle lets the copies be made
-  target_log_dir_failed)
+  target_log_dir_failed,
+  unsafe_to_start)    // a guard holds back a queued move
 // clang-format on
 
 struct MoveObstacle {

@@ -202,12 +202,21 @@ Result<MoveOrdering> KafkaRules::order_move(const Assignment& line) const {
   return deletes_needed_copies(line, state);
 }
 
+Status KafkaRules::check_queued_move(const Assignment& line) const {
+  REGENT_TRY(require_known(snapshot_, Withheld::topic_configs));
+  REGENT_TRY(check_target(line));
+  REGENT_TRY(order_move(line));
+  return check_writes_go_on(*this, metadata_, {line});
+}
+
 Result<JobStarted> KafkaRules::check(const StartReassignment& request) const {
   REGENT_TRY(require_understood());
   REGENT_TRY(require_known(snapshot_, Withheld::reassignments));
+  const bool has_jobs = snapshot_.can(Capability::jobs);
   StartReassignment beside_others = request;
-  beside_others.additional = true;
+  beside_others.additional = request.additional || !has_jobs;
   REGENT_ASSIGN(started, dry_run_on(snapshot_, beside_others));
+  if (has_jobs && started.reattached) return std::move(started);
   std::map<TopicPartition, BrokerList> targets;
   std::vector<Assignment> changes;
   for (const Assignment& line : request.partitions) {
@@ -221,7 +230,7 @@ Result<JobStarted> KafkaRules::check(const StartReassignment& request) const {
         if (!state.reassignment) return;
         const auto target = targets.find({topic.name, index});
         if (target != targets.end() && target->second == state.reassignment->target) {
-          started.reattached = true;
+          started.reattached = started.reattached || !has_jobs;
         } else {
           others.push_back(printable(to_string(TopicPartition{topic.name, index})));
         }
@@ -248,7 +257,8 @@ Result<Cancelled> KafkaRules::check(const CancelReassignment& request) const {
   if (!moving.partitions.empty()) REGENT_TRY(require_known(snapshot_, Withheld::topic_configs));
   Cancelled cancelled;
   for (const TopicPartition& name : moving.partitions) {
-    const bool possible = can_cancel(snapshot_, true_state(name));
+    const PartitionState state = true_state(name);
+    const bool possible = !state.reassignment || can_cancel(snapshot_, state);
     (possible ? cancelled.partitions : cancelled.pending).push_back(name);
   }
   return cancelled;

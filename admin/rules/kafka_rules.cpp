@@ -16,7 +16,8 @@ ClusterBehaviour KafkaRules::behaviour() const {
           .mends_damaged_logs = false,
           .brokers_agree_on_cleanup = false,
           .has_transactions = true,
-          .has_cleaner_threads = true};
+          .has_cleaner_threads = true,
+          .throttles_by_config = true};
 }
 
 Status KafkaRules::require_understood() const {
@@ -61,6 +62,10 @@ bool KafkaRules::can_serve(const TopicPartition& name, BrokerId broker) const {
 // directory stays in the ISR until replica.lag.time.max.ms has passed.
 PartitionState KafkaRules::true_state(const TopicPartition& name) const {
   PartitionState state = *metadata_.partition(name);
+  // Kafka knows nothing of a move that waits in the queue of a job of `regent serve`.
+  if (state.reassignment && state.reassignment->queued && state.adding().empty()) {
+    state.reassignment.reset();
+  }
   const auto is_lost = [&](BrokerId id) { return metadata_.is_up(id) && !can_serve(name, id); };
   if (state.leader) std::erase_if(state.isr, is_lost);
   return state;

@@ -41,6 +41,7 @@ class KafkaRules final : public Rules {
 
   // kafka_moves.cpp
   bool knows_moves() const override;
+  Status check_queued_move(const Assignment& line) const override;
   BrokerList awaited_by_move(const PartitionState& state) const override;
   std::optional<std::int64_t> move_throttle(const TopicPartition& name, BrokerId broker,
                                             bool inbound) const override;

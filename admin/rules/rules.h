@@ -30,6 +30,9 @@ struct ClusterBehaviour {
   /// Whether compaction runs on threads that can be switched off, and that a change of their
   /// settings restarts.
   bool has_cleaner_threads = false;
+  /// Whether a move's throttle is a rate on each broker for all listed replicas, and not a job's
+  /// own.
+  bool throttles_by_config = false;
 };
 
 /// The broker whose config decides unclean election for topics that do not set it.
@@ -65,6 +68,8 @@ class Rules {
 
   /// Whether the snapshot shows every move that is in progress.
   virtual bool knows_moves() const = 0;
+  /// Whether a move that has waited in a job's queue may start now. Regent's always may.
+  virtual Status check_queued_move(const Assignment&) const { return {}; }
   /// The replicas that must be in sync before the partition's move can end.
   virtual BrokerList awaited_by_move(const PartitionState& state) const = 0;
   /// The limit, in bytes a second, on what the partition's move copies into or out of `broker`.
