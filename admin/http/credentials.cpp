@@ -37,6 +37,12 @@ Status Credentials::refresh_token() const {
   return refreshed ? refreshed : login_failure(refreshed.error());
 }
 
+std::optional<std::string> Credentials::user_name() const {
+  if (tokens_) return std::nullopt;
+  if (security_.login) return security_.login->user;
+  return tls_ ? tls_->own_subject() : "";
+}
+
 Result<SaslClient> Credentials::begin_login(const std::string& host) const {
   if (!tokens_) return SaslClient(*security_.login);
   Result<SaslClient> client = tokens_->begin_login(host);

@@ -37,6 +37,9 @@ class Credentials {
 
   bool uses_sasl() const { return security_.login || tokens_; }
   bool uses_tls() const { return security_.uses_tls; }
+  /// The user of a password login, or without SASL the subject of the client's certificate, which
+  /// is empty if it has none. None for a token, whose owner only the server knows.
+  std::optional<std::string> user_name() const;
 
   /// Call this before setting a deadline for a broker, so that a slow source of tokens does not
   /// make the broker look silent.

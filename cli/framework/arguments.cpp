@@ -34,6 +34,7 @@ Error unknown_option(const FlagList& flags, std::string_view word) {
 struct SplitWords {
   std::map<std::string_view, std::vector<std::string>> texts;  ///< By the flag's name.
   std::vector<std::string> others;
+  FlagList order;
 };
 
 /// A value is never empty, and never another flag. Otherwise a script whose variable is unset would
@@ -61,6 +62,7 @@ Result<SplitWords> split_words(const FlagList& flags, std::span<const std::strin
       if (text.empty()) return usage_error("{} needs a value: {}", flag->name, flag->value_name);
     }
     split.texts[flag->name].push_back(std::move(text));
+    split.order.push_back(*flag);
   }
   return split;
 }
@@ -159,7 +161,7 @@ Result<Arguments> parse_arguments(const Invocation& call, const std::vector<std:
   for (const FlagSpec& flag : known)
     REGENT_TRY(parse_flag(call, flag, given.texts[flag.name], values));
 
-  Arguments arguments(std::move(values), std::move(operands));
+  Arguments arguments(std::move(values), std::move(operands), std::move(given.order));
   REGENT_TRY(arguments.at_most_one_of(
       {flags::bootstrap_server, flags::bootstrap_controller, flags::admin_url, flags::snapshot}));
   // A context's login would be sent to that address before its cluster is known.

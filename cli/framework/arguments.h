@@ -27,8 +27,8 @@ class Arguments {
  public:
   using Values = std::map<std::string_view, std::vector<FlagValue>>;
 
-  Arguments(Values values, std::vector<std::string> operands)
-      : values_(std::move(values)), operands_(std::move(operands)) {}
+  Arguments(Values values, std::vector<std::string> operands, FlagList order = {})
+      : values_(std::move(values)), operands_(std::move(operands)), order_(std::move(order)) {}
 
   bool has(const FlagSpec& flag) const { return values_.contains(flag.name); }
   /// The flag's value, if it was given.
@@ -48,6 +48,8 @@ class Arguments {
   /// Every value, in order.
   std::vector<std::string> operator[](const RepeatedFlag& flag) const;
   const std::vector<std::string>& operands() const { return operands_; }
+  /// The flags as they stood on the command line, repeats included.
+  const FlagList& order() const { return order_; }
 
   /// The context that the command runs in, once settle_named_cluster() has found it.
   const std::optional<NamedCluster>& named_cluster() const { return named_cluster_; }
@@ -69,6 +71,7 @@ class Arguments {
 
   Values values_;
   std::vector<std::string> operands_;
+  FlagList order_;
   std::optional<NamedCluster> named_cluster_;
 };
 

@@ -231,12 +231,10 @@ ExitCode Context::report_gaps(const std::vector<Error>& gaps) {
   return gaps.empty() ? ExitCode::ok : ExitCode::problem;
 }
 
-bool Context::needs_confirmation() const {
-  return stand_in_ == nullptr && !arguments_.has(flags::yes) && !dry_run();
-}
+bool Context::needs_confirmation() const { return stand_in_ == nullptr && !agreed_ && !dry_run(); }
 
 Status Context::confirm(std::string_view action) {
-  if (arguments_.has(flags::yes) || dry_run()) return {};
+  if (agreed_ || dry_run()) return {};
   if (stand_in_ != nullptr) return guard({ErrorCode::confirmation_required, std::string(action)});
   if (::isatty(STDIN_FILENO) != 1) {
     return fail(ErrorCode::confirmation_required, "{} Nothing was changed; add --yes to go ahead.",

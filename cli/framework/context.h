@@ -106,6 +106,8 @@ class Context {
 
   // Guards.
 
+  /// Goes on as if --yes had been given, for a command that has another flag for that.
+  void assume_yes() { agreed_ = true; }
   /// Whether confirm() needs an answer: not with --yes or --dry-run, and never in a stand-in.
   bool needs_confirmation() const;
   /// Succeeds if no answer is needed, or on a "y" at a terminal; otherwise it fails as
@@ -126,6 +128,7 @@ class Context {
   std::unique_ptr<Backend> backend_;
   std::optional<Snapshot> saved_;
   std::shared_ptr<const Json> refused_;  ///< What was not confirmed, for report().
+  bool agreed_ = arguments_.has(flags::yes);
   bool printed_json_ = false;
   bool announced_ = false;
   bool bar_is_open_ = false;  ///< The cursor is at the end of a line that will be redrawn.

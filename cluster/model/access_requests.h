@@ -17,7 +17,11 @@ struct AuthorizerFacts {
   std::optional<bool> allow_everyone;                   ///< allow.everyone.if.no.acl.found
   std::optional<std::string> caller;  ///< The principal that the cluster takes this client for.
   std::optional<std::string> caller_host;  ///< And the address that it sees.
-  REGENT_FIELDS(enabled, class_name, super_users, allow_everyone, caller, caller_host)
+  /// Apache Kafka hides super.users, but this much may show in what it allows the client.
+  std::optional<bool> caller_is_super_user;
+  bool ignores_host_ranges = false;  ///< Kafka before 4.4 stores them, and they match no address.
+  REGENT_FIELDS(enabled, class_name, super_users, allow_everyone, caller, caller_host,
+                caller_is_super_user, ignores_host_ranges)
 };
 
 struct AclList {
