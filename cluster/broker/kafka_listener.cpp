@@ -75,6 +75,7 @@ void KafkaListener::shed_memory() {
 
 void KafkaListener::tick() {
   if (services_.context.awake % 1s != 0ms) return;
+  services_.quotas.forget_idle(services_.context.loop.now());
   for (auto entry = incoming_.begin(); entry != incoming_.end();) {
     auto& [id, incoming] = *entry++;
     if (const std::optional<std::string> why = incoming.close_reason()) expel(id, *why);

@@ -11,6 +11,8 @@ constexpr std::size_t most_open_requests = 64;
 constexpr std::size_t most_held_bytes = 8 * mebibyte;
 /// The estimated memory of a decoded, waiting request, as a multiple of its frame's size.
 constexpr std::size_t waiting_weight = 8;
+/// A waiting request sees a raised or removed quota this soon.
+constexpr Duration quota_recheck = 1s;
 
 }  // namespace
 
@@ -27,11 +29,45 @@ void ClientConnection::on_frame(Bytes frame) {
   Exchange& exchange =
       exchanges_.emplace_back(std::move(frame), header ? std::move(*header) : wire::RequestHeader{},
                               caller_, refusals_, services_.memory, answering_);
-  const Status handled = header ? dispatch(services_, exchange) : header.error();
-  if (!handled) {
-    log_sparingly(fmt::format("closing the connection from {}: {}", connection_.remote(),
-                              handled.error().message));
-    exchange.hang_up();
+  if (!header) return refuse(exchange, header.error());
+  serve_within_quota(exchange, std::nullopt);
+}
+
+// Waiting before the request, rather than after the last one, also slows a client that reconnects.
+// The wait is fixed on arrival, so that clients who share a quota take turns.
+void ClientConnection::serve_within_quota(Exchange& exchange, std::optional<Instant> latest) {
+  const bool produces = exchange.header.key == wire::ApiKey::produce;
+  if (!produces && exchange.header.key != wire::ApiKey::fetch) return serve(exchange);
+  BrokerContext& context = services_.context;
+  exchange.quota =
+      byte_quota_for(context.metadata.quotas, produces ? producer_rate_key : consumer_rate_key,
+                     caller_.user, exchange.header.client_id.value_or(""));
+  if (!exchange.quota) return serve(exchange);
+  const Instant now = context.loop.now();
+  const Instant due = std::min(now + services_.quotas.wait_for(*exchange.quota, now),
+                               latest.value_or(Instant::max()));
+  if (due <= now) return serve(exchange);
+  exchange.keep_working(0);
+  apply_backpressure();
+  const Duration pause = std::min(std::chrono::ceil<Duration>(due - now), quota_recheck);
+  quota_wait_ = context.loop.after(pause, [this, &exchange, due] {
+    exchange.working_ = false;
+    exchange.memory_.set(0);
+    serve_within_quota(exchange, due);
+  });
+}
+
+void ClientConnection::refuse(Exchange& exchange, const Error& why) {
+  log_sparingly(
+      fmt::format("closing the connection from {}: {}", connection_.remote(), why.message));
+  exchange.hang_up();
+  hanging_up_ = true;
+  apply_backpressure();
+}
+
+void ClientConnection::serve(Exchange& exchange) {
+  if (const Status handled = dispatch(services_, exchange); !handled) {
+    return refuse(exchange, handled.error());
   }
   // A produce is exempt: its records are in the log by now, or it has declared its own memory.
   if (!exchange.is_finished() && exchange.header.key != wire::ApiKey::produce) {

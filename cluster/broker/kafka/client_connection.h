@@ -27,6 +27,10 @@ class ClientConnection {
   std::size_t held_bytes() const;
 
  private:
+  /// Serves the request once the client is within its quota, and at `latest` in any case.
+  void serve_within_quota(Exchange& exchange, std::optional<Instant> latest);
+  void serve(Exchange& exchange);
+  void refuse(Exchange& exchange, const Error& why);
   void send_answers();
 
   KafkaServices& services_;
@@ -36,6 +40,7 @@ class ClientConnection {
   RecentRefusals refusals_;
   Deferred answering_;
   std::deque<Exchange> exchanges_;
+  Timer quota_wait_;
   bool hanging_up_ = false;
   bool paused_ = false;
 };

@@ -50,6 +50,12 @@ void ParkedRequest::attempt_if_unfinished(bool last_chance) {
   if (!exchange_.is_finished()) attempt(last_chance);
 }
 
+std::int32_t charge_quota(KafkaServices& services, const Exchange& exchange, std::int64_t bytes) {
+  if (!exchange.quota) return 0;
+  const Duration wait = services.quotas.charge(*exchange.quota, bytes, services.context.loop.now());
+  return static_cast<std::int32_t>(wait.count());
+}
+
 LedPartition find_led(KafkaServices& services, std::string_view topic_name, PartitionIndex index,
                       std::optional<LeaderEpoch> client_epoch) {
   using wire::KafkaError;

@@ -7,6 +7,7 @@
 #include "cluster/broker/kafka/request_memory.h"
 #include "cluster/broker/replication/partition_table.h"
 #include "cluster/log/log_store.h"
+#include "cluster/replica/client_quotas.h"
 #include "cluster/security/accounts.h"
 #include "cluster/wire/codec.h"
 #include "cluster/wire/kafka_error.h"
@@ -23,6 +24,7 @@ struct KafkaServices {
   GroupCoordinator& groups;
   WallTime last_producer_time{};
   RequestMemory memory;
+  QuotaAccounts quotas;
 };
 
 struct Caller {
@@ -84,7 +86,8 @@ class Exchange {
   const Caller& caller;
   const Principal& principal;
   const Role role;
-  RecentRefusals& refusals;  ///< Shared by all the connection's requests.
+  RecentRefusals& refusals;        ///< Shared by all the connection's requests.
+  std::optional<ByteQuota> quota;  ///< Only for a produce or a fetch.
   std::unique_ptr<PendingRequest> pending;
 
  private:
@@ -130,6 +133,9 @@ class ParkedRequest : public PendingRequest {
   Deferred retry_;
   Timer deadline_;
 };
+
+/// Counts `bytes` against the request's quota, and returns its response's throttle_time_ms.
+std::int32_t charge_quota(KafkaServices& services, const Exchange& exchange, std::int64_t bytes);
 
 /// The partition if this broker leads it, or else the error to give the client.
 struct LedPartition {

@@ -25,6 +25,13 @@ class PendingFetch : public ParkedRequest {
       : ParkedRequest(services, exchange), request_(std::move(request)) {}
 
   void run() {
+    if (const auto& quota = exchange().quota) {
+      // A larger response would be followed by a pause long enough for the client to time out.
+      const double in_a_second = std::min<double>(quota->bytes_per_second, request_.max_bytes);
+      request_.max_bytes = static_cast<std::int32_t>(in_a_second);
+      // Whole batches may fill little more than half of that.
+      request_.min_bytes = std::min(request_.min_bytes, request_.max_bytes / 2 + 1);
+    }
     NamedPartitions named;
     for (auto& topic : request_.topics) {
       if (const Topic* known = by_id() ? services().context.metadata.topic(topic.id) : nullptr) {
@@ -73,6 +80,7 @@ class PendingFetch : public ParkedRequest {
     }
     if (!urgent && taken < request_.min_bytes) return rest(rest_after(records.size(), taken));
 
+    response.throttle_time_ms = charge_quota(services(), exchange(), taken);
     auto placed = records.begin();
     for (auto& topic : response.topics) {
       for (Answer& answer : topic.partitions) answer.records = *placed++;

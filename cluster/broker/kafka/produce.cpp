@@ -48,6 +48,7 @@ class PendingProduce : public ParkedRequest {
 
   void run() {
     exchange().refusals.next_request();
+    response_.throttle_time_ms = charge_quota(services(), exchange(), std::ssize(exchange().frame));
     for (const auto& topic : request_.topics) {
       // Reserve now, since waits_ holds pointers into the response.
       response_.topics.emplace_back(wire::ProduceResponse::Topic{topic.name})

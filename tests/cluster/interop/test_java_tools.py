@@ -4,6 +4,7 @@ import json
 
 import pytest
 from consuming import ONE_COORDINATOR, member_of
+from harness import wait_until
 from java_tools import java_tool
 
 
@@ -140,3 +141,43 @@ def test_delete_records(cluster, kafka, tmp_path):
     file.write_text(json.dumps({"partitions": [{"topic": "t", "partition": 0, "offset": 2}]}))
     assert "t-0\tlow_watermark: 2" in kafka("delete-records", f"--offset-json-file {file}")
     assert cluster.consume("t") == ["c"]
+
+
+def test_features(kafka):
+    assert kafka("features", "describe").split()[:8] == [
+        *("Feature:", "regent.version", "SupportedMinVersion:", "1"),
+        *("SupportedMaxVersion:", "2", "FinalizedVersionLevel:", "2"),
+    ]
+
+
+def test_metadata_quorum(make_cluster):
+    cluster = make_cluster(store="quorum")
+    leader = cluster.controller()
+    asked, lost = (each for each in (1, 2, 3) if each != leader)
+
+    def describe(flag):
+        words = ["--bootstrap-server", cluster.address(asked), "describe", flag]
+        return java_tool("kafka-metadata-quorum.sh", *words).stdout.splitlines()
+
+    def lags():
+        head, *rows = (line.split() for line in describe("--replication"))
+        return {int(row[0]): int(row[head.index("Lag")]) for row in rows}
+
+    assert ["LeaderId:", str(leader)] in [line.split() for line in describe("--status")]
+    wait_until(lambda: lags() == {1: 0, 2: 0, 3: 0}, "the voters to catch up")
+    cluster.kill(lost)
+    cluster.wait_for_broker(lost, "down")
+    wait_until(lambda: (now := lags())[lost] > 0 and now[asked] == 0, "one voter to lag")
+
+
+def test_a_quota_set_by_kafkas_tool_slows_kafkas_producer(cluster, kafka):
+    cluster.create_topic("t")
+    kafka("configs", "--alter --client slow --add-config producer_byte_rate=50000")
+    settings = [f"bootstrap.servers={cluster.bootstrap}", "client.id=slow"]
+    metrics = java_tool(
+        *("kafka-producer-perf-test.sh", "--topic", "t", "--num-records", 150, "--print-metrics"),
+        *("--record-size", 1000, "--throughput", -1, "--producer-props", *settings),
+    ).stdout
+    (line,) = (each for each in metrics.splitlines() if "produce-throttle-time-max" in each)
+    assert float(line.rpartition(":")[2]) > 0
+    assert len(cluster.consume("t")) == 150
