@@ -3,6 +3,7 @@
 // A snapshot's sizes, rates and lags, summed by topic, broker, partition or group.
 
 #include <algorithm>
+#include <cmath>
 
 #include "admin/snapshot/snapshot.h"
 
@@ -28,6 +29,9 @@ struct PartialSum {
   /// A lower bound unless `is_whole`. None rather than a zero that may hide something.
   std::optional<double> value() const {
     return is_whole || known > 0 ? std::optional(known) : std::nullopt;
+  }
+  std::optional<std::int64_t> rounded() const {
+    return value() ? std::optional<std::int64_t>(std::llround(known)) : std::nullopt;
   }
 };
 
