@@ -1,1 +1,1 @@
-regent_library(broker_api PUBLIC regent_server PRIVATE regent_monitor)
+regent_library(broker_api PUBLIC regent_server PRIVATE regent_cluster_broker regent_controller regent_monitor)

@@ -18,6 +18,10 @@ bool is_meant_to_differ(std::string_view name) {
          name == cordon_key || name == log_dir_throttle_key;
 }
 
+bool is_authorizer_key(std::string_view name) {
+  return name == "authorizer.class.name" || name == "allow.everyone.if.no.acl.found";
+}
+
 /// Every key that some broker sets, and that all should agree on, by name.
 std::map<std::string, ConfigKey> keys_to_compare(const Metadata& metadata) {
   std::map<std::string, ConfigKey> keys;
@@ -28,7 +32,8 @@ std::map<std::string, ConfigKey> keys_to_compare(const Metadata& metadata) {
         if (is_meant_to_differ(entry.first)) continue;
         if (known == nullptr) {
           keys.try_emplace(entry.first, ConfigKey{.name = entry.first});
-        } else if (known->dynamic || known->rule.kind == ValueKind::integer) {
+        } else if (known->dynamic || known->rule.kind == ValueKind::integer ||
+                   is_authorizer_key(known->name)) {
           keys.try_emplace(known->name, *known);
         }
       }

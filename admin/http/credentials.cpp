@@ -26,6 +26,12 @@ Credentials Credentials::hiding_login() const {
   return copy;
 }
 
+Credentials Credentials::with_preamble(Bytes frame) const {
+  Credentials copy = *this;
+  copy.preamble_ = std::move(frame);
+  return copy;
+}
+
 Error Credentials::login_failure(Error error) const {
   if (!hides_login_) return error;
   log_sparingly("cannot log in to the cluster: " + error.message);

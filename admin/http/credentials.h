@@ -32,6 +32,9 @@ class Credentials {
   /// A copy for a server, whose errors reach its clients. Why a login failed goes only to the log,
   /// since it may name the user, files, or what a token's source printed.
   Credentials hiding_login() const;
+  /// A copy whose connections to Kafka ports send `frame` after the login, and expect no answer.
+  Credentials with_preamble(Bytes frame) const;
+  const Bytes& preamble() const { return preamble_; }
   /// The error to report for a login that failed.
   Error login_failure(Error error) const;
 
@@ -62,6 +65,7 @@ class Credentials {
   std::shared_ptr<const TlsContext> tls_;
   std::shared_ptr<TokenSource> tokens_;
   bool hides_login_ = false;
+  Bytes preamble_;
 };
 
 }  // namespace regent

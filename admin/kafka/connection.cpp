@@ -42,6 +42,9 @@ Result<KafkaConnection> KafkaConnection::open(const Endpoint& endpoint,
   }
   connection.credentials_ = credentials;
   if (credentials.uses_sasl()) REGENT_TRY(connection.log_in(deadline));
+  if (!credentials.preamble().empty()) {
+    REGENT_TRY(connection.socket_.write_all(with_size(credentials.preamble()), deadline));
+  }
   return connection;
 }
 

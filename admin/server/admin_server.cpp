@@ -108,7 +108,7 @@ class ThreadedAdminServer final : public AdminServer {
     ApiCaller caller;
     std::size_t held = 0;
     const auto screen = [&](const HttpRequest& request, std::size_t body_bytes) {
-      auto refusal = guard_.screen(request, peer, socket.certified_name(), caller);
+      auto refusal = guard_.screen(request, peer, socket.certified_name(), *cluster_, caller);
       if (refusal) return refusal;
       held = body_bytes;
       if (bodies_bytes_.fetch_add(held) + held > max_bodies_bytes && held > mebibyte) {

@@ -1,10 +1,12 @@
 #include "admin/server/api_guard.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "admin/http/api.h"
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
+#include "cluster/security/scram_credentials.h"
 
 namespace regent {
 namespace {
@@ -51,8 +53,20 @@ Status ApiGuard::check_not_from_a_page(const HttpRequest& request) const {
   return {};
 }
 
+Result<bool> ApiGuard::has_password(const std::string& user, ByteView password,
+                                    ServedCluster& cluster) const {
+  if (accounts_.knows(user)) return accounts_.has_password(user, password);
+  const auto is_plain = [](Mechanism mechanism) { return mechanism == Mechanism::plain; };
+  if (std::ranges::all_of(accounts_.mechanisms(), is_plain)) return false;
+  REGENT_ASSIGN(stored, cluster.credentials_of(user));
+  return std::ranges::any_of(stored, [&](const CredentialRecord& record) {
+    return accounts_.accepts(record) && is_password_of(record.credential, password);
+  });
+}
+
 Result<std::string> ApiGuard::authenticate(const HttpRequest& request,
-                                           const std::optional<std::string>& certified) const {
+                                           const std::optional<std::string>& certified,
+                                           ServedCluster& cluster) const {
   const bool uses_passwords = !accounts_.mechanisms().empty();
   if (!certified && (needs_certificate_ || !uses_passwords)) {
     return fail(ErrorCode::not_authorized,
@@ -68,14 +82,19 @@ Result<std::string> ApiGuard::authenticate(const HttpRequest& request,
   const Bytes pair = from_base64(trim(ByteView(header).substr(scheme.size()))).value_or("");
   const std::size_t colon = pair.find(':');
   const std::string user = pair.substr(0, colon);
-  if (colon != Bytes::npos && accounts_.has_password(user, pair.substr(colon + 1))) return user;
-  std::this_thread::sleep_for(wrong_password_delay);
+  // Counted from before the hashing, whose time would tell that the user exists.
+  const Instant refuse_at = std::chrono::steady_clock::now() + wrong_password_delay;
+  if (colon != Bytes::npos) {
+    REGENT_ASSIGN(is_right, has_password(user, pair.substr(colon + 1), cluster));
+    if (is_right) return user;
+  }
+  std::this_thread::sleep_until(refuse_at);
   return fail(ErrorCode::not_authorized, "wrong username or password");
 }
 
 std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const Endpoint& peer,
                                              const std::optional<std::string>& certified,
-                                             ApiCaller& caller) const {
+                                             ServedCluster& cluster, ApiCaller& caller) const {
   const auto refusal = [&](const Error& why, int status) {
     log_sparingly(fmt::format("refusing an admin request from {}: {}", peer.host, why.message));
     return error_response(why, status);
@@ -83,7 +102,7 @@ std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const E
   if (const Status own = check_not_from_a_page(request); !own) return refusal(own.error(), 403);
   if (!accounts_.has_users()) {
     const std::string said = printable(request.header(user_header).substr(0, max_user_name_bytes));
-    caller = {{fmt::format("{}@{}", said.empty() ? "anonymous" : said, peer.host)},
+    caller = {{fmt::format("{}@{}", said.empty() ? "anonymous" : said, peer.host), true},
               true,
               std::nullopt,
               peer.host};
@@ -91,21 +110,27 @@ std::optional<HttpResponse> ApiGuard::screen(const HttpRequest& request, const E
   }
   if (is_open_to_all(request)) return std::nullopt;
 
-  const Result<std::string> user = authenticate(request, certified);
+  const Result<std::string> user = authenticate(request, certified, cluster);
+  if (!user && user.error().code != ErrorCode::not_authorized) return error_response(user.error());
   if (!user) {
     HttpResponse response = refusal(user.error(), 401);
     response.headers["WWW-Authenticate"] = R"(Basic realm="Regent", charset="UTF-8")";
     return response;
   }
   const Role role = accounts_.role_of(*user);
-  if (role == Role::application) {
+  const Result<bool> has_acls = role == Role::application ? cluster.enforces_acls() : false;
+  if (!has_acls) return error_response(has_acls.error());
+  if (role == Role::application && !*has_acls) {
     return refusal(
         fail(ErrorCode::not_authorized,
              "User:{} is in neither super.users nor regent.readonly.users", printable(*user)),
         403);
   }
-  caller = {
-      {fmt::format("{}@{}", printable(*user), peer.host)}, role != Role::reader, *user, peer.host};
+  caller = {{fmt::format("{}@{}", printable(*user), peer.host), is_super_user(role)},
+            role != Role::reader,
+            *user,
+            peer.host,
+            role != Role::application};
   return std::nullopt;
 }
 

@@ -15,12 +15,15 @@ class ApiGuard {
   /// Returns the refusal, or else sets `caller`. `certified` is the client certificate's subject.
   std::optional<HttpResponse> screen(const HttpRequest& request, const Endpoint& peer,
                                      const std::optional<std::string>& certified,
-                                     ApiCaller& caller) const;
+                                     ServedCluster& cluster, ApiCaller& caller) const;
 
  private:
   Status check_not_from_a_page(const HttpRequest& request) const;
   Result<std::string> authenticate(const HttpRequest& request,
-                                   const std::optional<std::string>& certified) const;
+                                   const std::optional<std::string>& certified,
+                                   ServedCluster& cluster) const;
+  Result<bool> has_password(const std::string& user, ByteView password,
+                            ServedCluster& cluster) const;
 
   const Accounts& accounts_;
   std::string scheme_;

@@ -15,7 +15,8 @@ struct ApiCaller {
   bool may_change = false;
   std::optional<std::string> user;  ///< As authenticated. None on a server without logins.
   std::string host;
-  bool sees_everything = true;  ///< If not, it must not be given an answer made for another caller.
+  /// If not, ACLs limit it, and it must not be given an answer made for another caller.
+  bool sees_everything = true;
 };
 
 /// A backend for reading refuses every change but a dry run, whoever the caller is.
@@ -36,6 +37,14 @@ class ServedCluster {
   virtual Result<std::string> metrics(const ApiCaller& caller) = 0;
   /// What `regent serve` saw last. Null in a broker, whose backend answers from memory anyway.
   virtual std::shared_ptr<const WatchedCluster> watched() = 0;
+
+  /// What the cluster's metadata holds for a user of this server.
+  virtual Result<std::vector<CredentialRecord>> credentials_of(const std::string& /*user*/) {
+    return std::vector<CredentialRecord>();
+  }
+  /// Whether backend_for() holds a caller to the cluster's ACLs. Only then is a user without a role
+  /// let in.
+  virtual Result<bool> enforces_acls() { return false; }
 
   /// A backend that acts for `caller`, for one thread at a time. It is cheap to make, and takes a
   /// connection from a small pool when it first needs one, so keep it no longer than needed. `warn`

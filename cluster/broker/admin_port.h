@@ -35,6 +35,8 @@ class AdminPort {
   virtual std::vector<HistoryEvent> history(const HistoryFilter& filter) const = 0;
   /// This broker's own copy, which may be behind.
   virtual const Metadata& metadata() const = 0;
+  /// False if it has none, or the cluster has gone on without this broker.
+  virtual bool has_current_metadata() const = 0;
   /// Whether this broker is registered with a controller and is not stopping.
   virtual bool ready() const = 0;
   /// Whether this broker is in the ISR of all its partitions, bar leaderless ones and new copies.

@@ -1,6 +1,7 @@
 #include "cluster/broker/broker.h"
 
 #include "cluster/broker/node.h"
+#include "cluster/controller/access.h"
 
 namespace regent {
 namespace {
@@ -28,6 +29,7 @@ class RunningBroker : public Broker {
                  listeners_of(config, platform)},
         handlers_(std::move(handlers)) {
     context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
+    if (asks_for_authorizer(context_.config.file)) context_.authorizer = AuthorizerSettings{};
   }
 
   Status open(Disk& disk) {
@@ -86,6 +88,7 @@ class RunningBroker : public Broker {
   }
 
   const Metadata& metadata() const override { return context_.metadata; }
+  bool has_current_metadata() const override { return context_.has_current_metadata; }
   bool ready() const override { return node_ && node_->is_ready(); }
   bool caught_up() const override { return node_ && node_->is_caught_up(); }
   Log* log_of(const PartitionKey& partition) override {

@@ -6,6 +6,7 @@
 #include "cluster/loop/event_loop.h"
 #include "cluster/loop/network.h"
 #include "cluster/loop/pacing.h"
+#include "cluster/model/authorizer.h"
 #include "cluster/model/counters.h"
 #include "cluster/replica/leader_state.h"
 #include "cluster/store/metadata_store.h"
@@ -25,6 +26,10 @@ struct BrokerContext {
   const std::vector<ServedListener> listeners;
 
   Metadata metadata;  ///< As the controller last sent it.
+  /// False before the first metadata, and from when the cluster has gone on without this broker
+  /// until it is admitted again. Its ACLs and users are then not to be relied on.
+  bool has_current_metadata = false;
+  std::optional<AuthorizerSettings> authorizer;  ///< None if the cluster has no authorizer.
   BrokerSettings settings;
   AwakeTime awake{};
   Counters counters;

@@ -60,6 +60,10 @@ void IncomingConnection::on_frame(Bytes frame) {
   receiving_since_.reset();
   if (login_ && !login_->user()) return continue_login(frame);
   if (!client_) return identify(std::move(frame));
+  if (const std::optional<peer::ActFor> other = peer::decode_act_for(frame)) {
+    if (!client_->act_for(*other)) refuse("only a broker may act for another user");
+    return;
+  }
   client_->on_frame(std::move(frame));
   account();
   Task(handlers_.on_grown)();
@@ -105,8 +109,14 @@ void IncomingConnection::identify(Bytes frame) {
     account();
     Task(handlers_.on_grown)();
   };
+  const BrokerContext& context = services_.context;
   Caller caller{
-      {name + '@' + connection_->remote()}, role, user.value_or(anonymous_name), host_, listener_};
+      {name + '@' + connection_->remote(), is_super_user(role)},
+      role,
+      user.value_or(anonymous_name),
+      host_,
+      listener_,
+      {role, user.value_or(anonymous_name), host_, context.metadata.acls, context.authorizer}};
   client_.emplace(services_, *connection_, std::move(caller),
                   ClientConnection::Handlers{on_answered, handlers_.on_gone});
   on_frame(std::move(frame));

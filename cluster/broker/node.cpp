@@ -3,6 +3,7 @@
 #include "cluster/base/logging.h"
 #include "cluster/broker/control/event_log.h"
 #include "cluster/broker/control/local_pipe.h"
+#include "cluster/controller/access.h"
 #include "cluster/store/quorum_control.h"
 
 namespace regent {
@@ -114,6 +115,8 @@ void Node::on_metadata(const peer::MetadataUpdate& update) {
   append_history(history_, update.events);
   measurer_.note(update.events);
   context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
+  context_.authorizer = authorizer_of(context_.metadata);
+  context_.has_current_metadata = true;
   const BrokerRecord* self = context_.own_record();
   REGENT_CHECK(self != nullptr && self->run == logs_.identity().run);
 
@@ -189,6 +192,7 @@ void Node::tick() {
   context_.awake += tick_interval;
   watch_for_disk_stall();
   link_.tick();
+  if (link_.is_left_behind() || disk_stalled_) context_.has_current_metadata = false;
   seat_.tick();
   replication_.tick();
   groups_.tick();

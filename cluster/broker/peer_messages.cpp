@@ -7,6 +7,7 @@ namespace {
 
 /// Where a Kafka request has its key and version: a key far beyond Kafka's, and version 1.
 constexpr ByteView hello_prefix{"\x7d\x00\x00\x01", 4};
+constexpr ByteView act_for_prefix{"\x7d\x01\x00\x01", 4};
 
 }  // namespace
 
@@ -39,6 +40,13 @@ Bytes encode_hello(const Hello& hello) { return Bytes(hello_prefix) + encode(hel
 
 std::optional<Hello> decode_hello(ByteView frame) {
   return is_hello(frame) ? decode<Hello>(frame.substr(hello_prefix.size())) : std::nullopt;
+}
+
+Bytes encode_act_for(const ActFor& message) { return Bytes(act_for_prefix) + encode(message); }
+
+std::optional<ActFor> decode_act_for(ByteView frame) {
+  if (!frame.starts_with(act_for_prefix)) return std::nullopt;
+  return decode<ActFor>(frame.substr(act_for_prefix.size()));
 }
 
 Bytes encode_trailer(const std::vector<PartitionData>& entries) {

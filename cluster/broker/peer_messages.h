@@ -76,6 +76,14 @@ struct StoreAge {
 using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello, WatermarkQuery,
                            StoreAgeQuery>;
 
+/// Sent by a broker among Kafka requests, and not answered. The connection's later requests are
+/// those of this user of its admin API, with no more than the user's own ACLs allow.
+struct ActFor {
+  std::string user;
+  std::string host;
+  REGENT_FIELDS(user, host)
+};
+
 struct PartitionWatermark {
   PartitionKey partition;
   Offset offset = 0;
@@ -200,6 +208,10 @@ std::optional<Message> decode(ByteView frame);
 bool is_hello(ByteView frame);
 Bytes encode_hello(const Hello& hello);
 std::optional<Hello> decode_hello(ByteView frame);
+
+Bytes encode_act_for(const ActFor& message);
+/// None for any other frame.
+std::optional<ActFor> decode_act_for(ByteView frame);
 
 /// What follows the entries' records in a delivery's frame.
 Bytes encode_trailer(const std::vector<PartitionData>& entries);

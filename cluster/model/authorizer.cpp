@@ -52,12 +52,12 @@ void for_each_pattern(const AclSet& acls, ResourceKind kind, std::string_view na
   if (acls.contains(wildcard)) visit(wildcard);
 }
 
+}  // namespace
+
 std::int32_t bit_of(AclOperation operation) {
   constexpr int code_of_all = 2;
   return 1 << (static_cast<int>(operation) + code_of_all);
 }
-
-}  // namespace
 
 bool concerns_operation(const Acl& acl, AclOperation operation) {
   using enum AclOperation;

@@ -68,6 +68,8 @@ bool concerns_operation(const Acl& acl, AclOperation operation);
 /// Whether the ACL's host is "*", this address, or a range that holds it.
 bool concerns_host(const Acl& acl, std::string_view host);
 
+/// The operation's bit among the protocol's authorized operations.
+std::int32_t bit_of(AclOperation operation);
 /// authorized_operations() on a cluster without an authorizer.
 std::int32_t all_operations_of(ResourceKind kind);
 

@@ -1,5 +1,7 @@
 #include "cluster/security/accounts.h"
 
+#include <algorithm>
+
 namespace regent {
 
 Accounts::Accounts(const BrokerSecurity& security, const std::string& own_subject)
@@ -39,10 +41,30 @@ bool Accounts::has_password(const std::string& user, ByteView password) const {
   return found != password_hashes_.end() && same_secret(found->second, given);
 }
 
-Accounts::Verifier Accounts::verifier_for(Mechanism mechanism, const std::string& user) const {
+Accounts::Verifier Accounts::verifier_for(Mechanism mechanism, const std::string& user,
+                                          const StoredCredentials& stored) const {
+  const bool is_512 = mechanism == Mechanism::scram_sha_512;
+  const auto record =
+      stored.find({user, is_512 ? ScramMechanism::scram_sha_512 : ScramMechanism::scram_sha_256});
+  if (record != stored.end() && accepts(record->second)) {
+    const StoredCredential& credential = record->second.credential;
+    const auto bytes = [](const std::string& text) { return from_base64(text).value_or(""); };
+    return {bytes(credential.salt), bytes(credential.stored_key), bytes(credential.server_key),
+            credential.iterations};
+  }
   const Verifier made_up{salt_for(user), secret_, secret_};
   const auto found = verifiers_.find({mechanism, user});
   return found == verifiers_.end() ? made_up : found->second;
+}
+
+bool Accounts::accepts(const CredentialRecord& record) const {
+  const StoredCredential& credential = record.credential;
+  const auto is_its_mechanism = [&](Mechanism offered) {
+    return sasl_name(offered) == scram_name(credential.mechanism);
+  };
+  if (knows(credential.user) || std::ranges::none_of(mechanisms_, is_its_mechanism)) return false;
+  const Role role = role_of(credential.user);
+  return role != Role::broker && (role != Role::admin || record.set_by_super_user);
 }
 
 Bytes Accounts::salt_for(const std::string& user) const {

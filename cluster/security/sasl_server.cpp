@@ -36,9 +36,10 @@ std::optional<Bytes> SaslServer::answer_first(ByteView message) {
     return std::nullopt;
   }
   user_ = scram::unescape_name(*name);
-  verifier_ = accounts_.verifier_for(mechanism_, user_);
+  verifier_ = accounts_.verifier_for(mechanism_, user_, stored_);
   nonce_ = std::string(*nonce) + scram::make_nonce();
-  Bytes reply = fmt::format("r={},s={},i={}", nonce_, to_base64(verifier_.salt), scram::iterations);
+  Bytes reply =
+      fmt::format("r={},s={},i={}", nonce_, to_base64(verifier_.salt), verifier_.iterations);
   conversation_ = fmt::format("{},{},", bare, reply);
   return reply;
 }

@@ -30,12 +30,14 @@ struct CreateTopicsResponse {
     std::int32_t partitions = -1;
     std::int16_t replication_factor = -1;
     std::optional<std::vector<Config>> configs;
+    std::optional<KafkaError> configs_error;  ///< Why those three are left out.
     static void fields(auto& self, auto& io) {
       io(self.name);
       io.since(7, self.id);
       io(self.error, self.error_message);
       io.since(5, self.partitions, self.replication_factor, self.configs);
     }
+    static void tags(auto& self, auto& io) { io(0, 5, self.configs_error); }
   };
 
   std::int32_t throttle_time_ms = 0;

@@ -10,7 +10,13 @@ inline constexpr Api describe_configs_api{.key = ApiKey::describe_configs,
                                           .max_version = 4,
                                           .first_flexible = 4};
 
-enum class ResourceType : std::int8_t { unknown = 0, topic = 2, broker = 4, broker_logger = 8 };
+enum class ResourceType : std::int8_t {
+  unknown = 0,
+  topic = 2,
+  broker = 4,
+  broker_logger = 8,
+  group = 32
+};
 
 struct DescribeConfigsResponse {
   static constexpr Api api = describe_configs_api;

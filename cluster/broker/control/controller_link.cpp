@@ -1,13 +1,37 @@
 #include "cluster/broker/control/controller_link.h"
 
+#include "cluster/base/text.h"
 #include "cluster/broker/control/store_errors.h"
 #include "cluster/controller/access.h"
+#include "cluster/security/accounts.h"
 
 namespace regent {
 namespace {
 
 /// Long enough to ride out a change of controller, and short enough to count as failing quickly.
 constexpr Duration wait_for_controller = 2s;
+
+/// Nobody else may lock out, or try to pass for, a user whom the broker's files name.
+Status check_reserved_users(const BrokerContext& context, const AdminRequest& request,
+                            const Principal& by) {
+  const auto* change = std::get_if<AlterUsers>(&request);
+  if (change == nullptr || by.is_super_user) return {};
+  std::vector<CredentialId> named = change->remove;
+  for (const SaltedCredential& credential : change->set) named.push_back(credential.id());
+  for (const CredentialId& id : named) {
+    for (const ServedListener& listener : context.listeners) {
+      const Accounts& accounts = listener.accounts;
+      if (accounts.has_users() &&
+          (accounts.knows(id.user) || is_super_user(accounts.role_of(id.user)))) {
+        return fail(ErrorCode::not_authorized,
+                    "{} is a super user, a broker or in the JAAS configuration, so only a super "
+                    "user may change its credentials.",
+                    printable(id.user));
+      }
+    }
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -111,6 +135,8 @@ void ControllerLink::on_frame(ByteView frame) {
       context_.agreed_time_at_waking = *pong->time - awake;
       context_.dating_time_at_waking = pong->disputed_time.value_or(*pong->time) - awake;
     }
+    // An echo follows every change that was committed before it.
+    if (admitted_) context_.has_current_metadata = true;
     if (auto barrier = barriers_.extract(pong->id)) barrier.mapped()();
   } else if (auto* update = std::get_if<peer::MetadataUpdate>(&*message)) {
     const bool admits = !std::exchange(admitted_, true);
@@ -187,7 +213,10 @@ void ControllerLink::send_reports() {
 
 void ControllerLink::submit(AdminRequest request, const Principal& principal,
                             Callback<Result<AdminReply>> done) {
-  if (std::optional<Result<AdminReply>> answer = answer_below_level(context_.metadata, request)) {
+  const Status permitted = check_reserved_users(context_, request, principal);
+  std::optional<Result<AdminReply>> answer = answer_below_level(context_.metadata, request);
+  if (!permitted) answer = permitted.error();
+  if (answer) {
     return context_.loop.post(
         lifetime_.guard([done = std::move(done), reply = *std::move(answer)] { done(reply); }));
   }

@@ -78,6 +78,18 @@ void ClientConnection::serve(Exchange& exchange) {
   apply_backpressure();
 }
 
+bool ClientConnection::act_for(const peer::ActFor& other) {
+  if (caller_.role != Role::broker || !caller_.listener.is_inter_broker) return false;
+  const BrokerContext& context = services_.context;
+  caller_.principal = {other.user + '@' + other.host};
+  caller_.role = Role::application;
+  caller_.user = other.user;
+  caller_.host = other.host;
+  caller_.permissions = {caller_.role, other.user, other.host, context.metadata.acls,
+                         context.authorizer};
+  return true;
+}
+
 void ClientConnection::send_answers() {
   while (!exchanges_.empty() && exchanges_.front().is_finished()) {
     Exchange& exchange = exchanges_.front();

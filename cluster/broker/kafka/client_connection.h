@@ -20,6 +20,8 @@ class ClientConnection {
                    Handlers handlers);
 
   void on_frame(Bytes frame);
+  /// Gives up a broker's rights for good. False if the caller is no broker.
+  bool act_for(const peer::ActFor& other);
   /// Call when the connection has drained.
   void apply_backpressure();
   bool is_paused() const { return paused_; }
@@ -35,7 +37,7 @@ class ClientConnection {
 
   KafkaServices& services_;
   Connection& connection_;
-  const Caller caller_;
+  Caller caller_;
   Handlers handlers_;
   RecentRefusals refusals_;
   Deferred answering_;

@@ -17,6 +17,9 @@ void handle(KafkaServices& services, Exchange& exchange,
     if (address == nullptr || (!broker.is_up() && !request.include_fenced)) continue;
     response.brokers.push_back({id, address->host, address->port, broker.rack, !broker.is_up()});
   }
+  if (request.include_authorized_operations) {
+    response.authorized_operations = exchange.permissions().operations_on_cluster();
+  }
   exchange.respond(response);
 }
 

@@ -1,6 +1,8 @@
 #include "cluster/broker/kafka/dispatch.h"
 
 #include "cluster/base/logging.h"
+#include "cluster/broker/kafka/access_handlers.h"
+#include "cluster/broker/kafka/acl_rules.h"
 #include "cluster/broker/kafka/admin_handlers.h"
 #include "cluster/broker/kafka/error_reply.h"
 #include "cluster/broker/kafka/group_handlers.h"
@@ -27,9 +29,8 @@ struct Route {
   Status (*serve)(KafkaServices&, Exchange&);
 };
 
-constexpr auto on_cluster = wire::KafkaError::cluster_authorization_failed;
-constexpr auto on_topic = wire::KafkaError::topic_authorization_failed;
-constexpr auto on_group = wire::KafkaError::group_authorization_failed;
+using namespace acl_rules;
+using Op = AclOperation;
 
 /// Any user may ask for the admin URL, since the admin API checks permissions itself.
 bool only_finds_admin_api(const wire::DescribeConfigsRequest& request) {
@@ -51,66 +52,95 @@ void deny(Exchange& exchange, const Request& request, Right right, wire::KafkaEr
   exchange.respond(ErrorReply(error, why).answer(request));
 }
 
-template <class Request, Right Needed, wire::KafkaError Refusal = on_cluster>
+/// Decides by the ACLs if the cluster has an authorizer, and otherwise by the caller's role. False
+/// if the exchange is finished.
+template <Right Needed, class Rule, class Request>
+bool admit(KafkaServices& services, Exchange& exchange, Request& request) {
+  if constexpr (std::is_same_v<Request, wire::DescribeConfigsRequest>) {
+    if (only_finds_admin_api(request)) return true;
+  }
+  if (exchange.permissions().follow_acls()) {
+    if (services.context.has_current_metadata) return Rule::admit(exchange, request);
+    // Clients take a refusal as final, but after a closed connection they ask another broker.
+    exchange.hang_up();
+    return false;
+  }
+  if constexpr (std::is_same_v<Request, wire::MetadataRequest>) {
+    request.allow_auto_topic_creation &= has_right(exchange.role, Right::write);
+  }
+  if (has_right(exchange.role, Needed)) return true;
+  if constexpr (Needed != Right::read) deny(exchange, request, Needed, Rule::refusal);
+  return false;
+}
+
+template <class Request, Right Needed, class Rule>
 constexpr Route route(Needs needs = Needs::metadata) {
   return {Request::api, needs, [](KafkaServices& services, Exchange& exchange) -> Status {
             REGENT_ASSIGN(request, wire::decode_request<Request>(exchange.frame));
-            bool allowed = has_right(exchange.role, Needed);
-            if constexpr (std::is_same_v<Request, wire::DescribeConfigsRequest>) {
-              allowed = allowed || only_finds_admin_api(request);
-            } else if constexpr (std::is_same_v<Request, wire::MetadataRequest>) {
-              request.allow_auto_topic_creation &= has_right(exchange.role, Right::write);
-            }
-            if (allowed) {
+            if (admit<Needed, Rule>(services, exchange, request))
               handle(services, exchange, request);
-            } else if constexpr (Needed != Right::read) {
-              deny(exchange, request, Needed, Refusal);
-            }
             return {};
           }};
 }
 
 Status list_routes(KafkaServices& services, Exchange& exchange);
 
-/// The APIs that are served, which is also the list that ApiVersions advertises.
+/// The APIs that are served, which is also the list that ApiVersions advertises. Each has the right
+/// that a role needs, and the rule that holds instead with an authorizer.
 constexpr Route routes[] = {
-    route<wire::ProduceRequest, Right::write, on_topic>(Needs::nothing),
-    route<wire::FetchRequest, Right::read>(Needs::nothing),
-    route<wire::ListOffsetsRequest, Right::read>(Needs::nothing),
-    route<wire::OffsetForLeaderEpochRequest, Right::read>(Needs::nothing),
-    route<wire::DeleteRecordsRequest, Right::administer, on_topic>(Needs::nothing),
-    route<wire::InitProducerIdRequest, Right::write>(Needs::nothing),
-    route<wire::DescribeConfigsRequest, Right::inspect>(Needs::nothing),
-    route<wire::SaslHandshakeRequest, Right::read>(Needs::nothing),
-    route<wire::SaslAuthenticateRequest, Right::read>(Needs::nothing),
+    route<wire::ProduceRequest, Right::write, OnEachTopic<Op::write>>(Needs::nothing),
+    route<wire::FetchRequest, Right::read, InHandler<>>(Needs::nothing),
+    route<wire::ListOffsetsRequest, Right::read, OnEachTopic<Op::describe>>(Needs::nothing),
+    route<wire::OffsetForLeaderEpochRequest, Right::read,
+          OnClusterOr<Op::cluster_action, OnEachTopic<Op::describe>>>(Needs::nothing),
+    route<wire::DeleteRecordsRequest, Right::administer, OnEachTopic<Op::delete_resource>>(
+        Needs::nothing),
+    route<wire::InitProducerIdRequest, Right::write, InHandler<>>(Needs::nothing),
+    route<wire::DescribeConfigsRequest, Right::inspect, OnEachResource<Op::describe_configs>>(
+        Needs::nothing),
+    route<wire::SaslHandshakeRequest, Right::read, InHandler<>>(Needs::nothing),
+    route<wire::SaslAuthenticateRequest, Right::read, InHandler<>>(Needs::nothing),
     {wire::api_versions_api, Needs::nothing, list_routes},
-    route<wire::MetadataRequest, Right::read>(Needs::current_metadata),
-    route<wire::FindCoordinatorRequest, Right::read>(),
-    route<wire::CreateTopicsRequest, Right::administer, on_topic>(),
-    route<wire::CreatePartitionsRequest, Right::administer, on_topic>(),
-    route<wire::DeleteTopicsRequest, Right::administer, on_topic>(),
-    route<wire::AlterConfigsRequest, Right::administer>(),
-    route<wire::IncrementalAlterConfigsRequest, Right::administer>(),
-    route<wire::ElectLeadersRequest, Right::administer>(),
-    route<wire::AlterPartitionReassignmentsRequest, Right::administer>(),
-    route<wire::ListPartitionReassignmentsRequest, Right::inspect>(),
-    route<wire::UnregisterBrokerRequest, Right::administer>(),
-    route<wire::DescribeQuorumRequest, Right::inspect>(),
-    route<wire::DescribeClusterRequest, Right::read>(),
-    route<wire::DescribeTopicPartitionsRequest, Right::read>(),
-    route<wire::DescribeLogDirsRequest, Right::inspect>(),
-    route<wire::AlterReplicaLogDirsRequest, Right::administer>(),
-    route<wire::JoinGroupRequest, Right::write, on_group>(),
-    route<wire::SyncGroupRequest, Right::write, on_group>(),
-    route<wire::HeartbeatRequest, Right::write, on_group>(),
-    route<wire::LeaveGroupRequest, Right::write, on_group>(),
-    route<wire::ConsumerGroupHeartbeatRequest, Right::read>(Needs::nothing),
-    route<wire::OffsetCommitRequest, Right::write, on_group>(),
-    route<wire::OffsetFetchRequest, Right::read>(),
-    route<wire::OffsetDeleteRequest, Right::administer, on_group>(),
-    route<wire::ListGroupsRequest, Right::inspect>(),
-    route<wire::DescribeGroupsRequest, Right::inspect, on_group>(),
-    route<wire::DeleteGroupsRequest, Right::administer, on_group>(),
+    route<wire::MetadataRequest, Right::read, InHandler<>>(Needs::current_metadata),
+    route<wire::FindCoordinatorRequest, Right::read, InHandler<>>(),
+    route<wire::CreateTopicsRequest, Right::administer,
+          OnClusterOr<Op::create, OnEachTopic<Op::create>>>(),
+    route<wire::CreatePartitionsRequest, Right::administer, OnEachTopic<Op::alter>>(),
+    route<wire::DeleteTopicsRequest, Right::administer,
+          InHandler<KafkaError::topic_authorization_failed>>(),
+    route<wire::AlterConfigsRequest, Right::administer, OnEachResource<Op::alter_configs>>(),
+    route<wire::IncrementalAlterConfigsRequest, Right::administer,
+          OnEachResource<Op::alter_configs>>(),
+    route<wire::ElectLeadersRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::AlterPartitionReassignmentsRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::ListPartitionReassignmentsRequest, Right::inspect, OnCluster<Op::describe>>(),
+    route<wire::UnregisterBrokerRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::DescribeQuorumRequest, Right::inspect, OnCluster<Op::describe>>(),
+    route<wire::DescribeClusterRequest, Right::read, InHandler<>>(),
+    route<wire::DescribeTopicPartitionsRequest, Right::read, InHandler<>>(),
+    route<wire::DescribeLogDirsRequest, Right::inspect, OnCluster<Op::describe>>(),
+    route<wire::AlterReplicaLogDirsRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::JoinGroupRequest, Right::write, OnGroup<Op::read>>(),
+    route<wire::SyncGroupRequest, Right::write, OnGroup<Op::read>>(),
+    route<wire::HeartbeatRequest, Right::write, OnGroup<Op::read>>(),
+    route<wire::LeaveGroupRequest, Right::write, OnGroup<Op::read>>(),
+    route<wire::ConsumerGroupHeartbeatRequest, Right::read, OnGroup<Op::read>>(Needs::nothing),
+    route<wire::OffsetCommitRequest, Right::write,
+          Both<OnGroup<Op::read>, OnEachTopic<Op::read>>>(),
+    route<wire::OffsetFetchRequest, Right::read,
+          Both<OnGroup<Op::describe>, OnEachTopic<Op::describe>>>(),
+    route<wire::OffsetDeleteRequest, Right::administer,
+          Both<OnGroup<Op::delete_resource>, OnEachTopic<Op::read>>>(),
+    route<wire::ListGroupsRequest, Right::inspect, InHandler<>>(),
+    route<wire::DescribeGroupsRequest, Right::inspect, OnEachGroup<Op::describe>>(),
+    route<wire::DeleteGroupsRequest, Right::administer, OnEachGroup<Op::delete_resource>>(),
+    route<wire::DescribeAclsRequest, Right::inspect, OnCluster<Op::describe>>(),
+    route<wire::CreateAclsRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::DeleteAclsRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::DescribeUserScramCredentialsRequest, Right::inspect, OnCluster<Op::describe>>(),
+    route<wire::AlterUserScramCredentialsRequest, Right::administer, OnCluster<Op::alter>>(),
+    route<wire::DescribeClientQuotasRequest, Right::inspect, OnCluster<Op::describe_configs>>(),
+    route<wire::AlterClientQuotasRequest, Right::administer, OnCluster<Op::alter_configs>>(),
 };
 
 Status list_routes(KafkaServices& services, Exchange& exchange) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who may send which request, and the answer for one who may not.
+// Which role may send which request, and the answer for one who may not.
 
 #include "cluster/security/accounts.h"
 #include "cluster/wire/describe_configs.h"
@@ -15,8 +15,20 @@ enum class Right {
 };
 
 inline bool has_right(Role role, Right right) {
-  return role == Role::admin || role == Role::broker || right == Right::read ||
+  return is_super_user(role) || right == Right::read ||
          right == (role == Role::reader ? Right::inspect : Right::write);
+}
+
+/// The resource whose ACLs govern this type of configs.
+inline ResourceKind owner_of(wire::ResourceType type) {
+  if (type == wire::ResourceType::topic) return ResourceKind::topic;
+  return type == wire::ResourceType::group ? ResourceKind::group : ResourceKind::cluster;
+}
+
+inline wire::KafkaError authorization_error(ResourceKind kind) {
+  if (kind == ResourceKind::topic) return wire::KafkaError::topic_authorization_failed;
+  return kind == ResourceKind::group ? wire::KafkaError::group_authorization_failed
+                                     : wire::KafkaError::cluster_authorization_failed;
 }
 
 /// Builds the response that gives one error for the request and for everything that it names.
@@ -33,6 +45,14 @@ class ErrorReply {
     if constexpr (requires { request.directories; }) {
       for (const auto& each : request.directories) fill_each(response.topics, each.topics);
     }
+    if constexpr (requires { request.creations; }) fill_each(response.results, request.creations);
+    if constexpr (requires { request.filters; }) fill_each(response.results, request.filters);
+    if constexpr (requires { request.entries; }) fill_each(response.results, request.entries);
+    if constexpr (requires { request.users; }) fill_each(response.results, request.users);
+    if constexpr (requires { request.upsertions; }) {
+      fill_each(response.results, request.deletions);
+      fill_each(response.results, request.upsertions);
+    }
     return response;
   }
 
@@ -42,12 +62,12 @@ class ErrorReply {
     if constexpr (requires { answer.error_message; }) answer.error_message = message_;
     if constexpr (requires { answer.name = asked.name; }) answer.name = asked.name;
     if constexpr (requires { answer.id = asked.id; }) answer.id = asked.id;
+    if constexpr (requires { answer.user = asked.user; }) answer.user = asked.user;
+    if constexpr (requires { answer.entity = asked.entity; }) answer.entity = asked.entity;
     if constexpr (requires { answer.index = asked.index; }) answer.index = asked.index;
     if constexpr (requires { answer.type = asked.type; }) {
       answer.type = asked.type;
-      if (asked.type == wire::ResourceType::topic) {
-        answer.error = wire::KafkaError::topic_authorization_failed;
-      }
+      answer.error = authorization_error(owner_of(asked.type));
     }
     if constexpr (requires { answer.topics.begin(), asked.topics; }) {
       fill_each(answer.topics, asked.topics);

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "cluster/base/logging.h"
+
 namespace regent {
+
+bool Exchange::may(AclOperation operation, ResourceKind kind, std::string_view name) const {
+  if (permissions().allow(operation, kind, name)) return true;
+  log_sparingly("refusing a request: " + permissions().lack(operation, kind, name));
+  return false;
+}
 
 void Exchange::respond_with(Bytes response) {
   std::vector<Bytes> pieces;

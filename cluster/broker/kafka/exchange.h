@@ -2,13 +2,15 @@
 
 // What the handlers of Kafka requests share.
 
+#include <any>
+
 #include "cluster/broker/control/controller_link.h"
 #include "cluster/broker/kafka/recent_refusals.h"
 #include "cluster/broker/kafka/request_memory.h"
 #include "cluster/broker/replication/partition_table.h"
 #include "cluster/log/log_store.h"
 #include "cluster/replica/client_quotas.h"
-#include "cluster/security/accounts.h"
+#include "cluster/security/permissions.h"
 #include "cluster/wire/codec.h"
 #include "cluster/wire/kafka_error.h"
 
@@ -33,6 +35,7 @@ struct Caller {
   std::string user;  ///< The SASL name, the certificate's subject, or ANONYMOUS.
   std::string host;
   const ServedListener& listener;
+  Permissions permissions;
 };
 
 /// A request that is still waiting. Destroying it abandons the request.
@@ -56,8 +59,22 @@ class Exchange {
         memory_(memory),
         on_finished_(on_finished) {}
 
+  const Permissions& permissions() const { return caller.permissions; }
+  /// Permissions::allow() for what the request names, with a line in the log if it is refused.
+  bool may(AclOperation operation, ResourceKind kind, std::string_view name) const;
+  /// Has `amend` complete the handler's response before it is sent.
+  template <class Response>
+  void amend_response(std::function<void(Response&)> amend) {
+    amendment_ = std::move(amend);
+  }
+
   template <class Response>
   void respond(const Response& response) {
+    if (amendment_.has_value()) {
+      Response amended = response;
+      std::any_cast<std::function<void(Response&)>>(std::exchange(amendment_, {}))(amended);
+      return respond(amended);
+    }
     respond_with(wire::encode_response(response, header.version, header.correlation_id));
   }
   /// `records` hold the response's record data, which is then not copied.
@@ -67,7 +84,8 @@ class Exchange {
                                                    std::move(records)));
   }
   void respond_with(Bytes response);
-  void stay_silent() { finish(Outcome::silent, {}); }
+  /// If there were errors to add, closing the connection is the only way to tell of them.
+  void stay_silent() { finish(amendment_.has_value() ? Outcome::hang_up : Outcome::silent, {}); }
   void hang_up() { finish(Outcome::hang_up, {}); }
   bool is_finished() const { return outcome_ != Outcome::waiting; }
   /// Counts the request's bytes now, and its answer's bytes and delay when that is sent.
@@ -101,6 +119,7 @@ class Exchange {
     counters_->latency.add(now - arrived_);
   }
 
+  std::any amendment_;
   RequestCounters* counters_ = nullptr;
   Instant arrived_;
   MemoryShare memory_;

@@ -50,6 +50,16 @@ class PendingFetch : public ParkedRequest {
 
   bool by_id() const { return exchange().header.version >= wire::first_fetch_by_id; }
 
+  /// Asked at every attempt, so that a waiting fetch gets nothing written after its ACL was
+  /// removed.
+  bool may_read(const std::string& topic) const {
+    if (request_.replica_id >= 0) {
+      return exchange().may(AclOperation::cluster_action, ResourceKind::cluster, cluster_resource);
+    }
+    const bool is_unknown_id = by_id() && topic.empty();
+    return is_unknown_id || exchange().may(AclOperation::read, ResourceKind::topic, topic);
+  }
+
   void rest(Duration span) {
     resting_ = span > 0ms;
     if (!resting_) return;
@@ -71,9 +81,12 @@ class PendingFetch : public ParkedRequest {
     for (const auto& topic : request_.topics) {
       auto& answers =
           response.topics.emplace_back(wire::FetchResponse::Topic{topic.name, {}, topic.id});
+      const bool permitted = may_read(topic.name);
       for (const auto& wanted : topic.partitions) {
+        Bytes& fetched = records.emplace_back();
         const Answer& answer = answers.partitions.emplace_back(
-            read(topic, wanted, taken, records.emplace_back(), response.node_endpoints));
+            !permitted ? Answer{wanted.index, KafkaError::topic_authorization_failed}
+                       : read(topic, wanted, taken, fetched, response.node_endpoints));
         taken += std::ssize(records.back());
         urgent = urgent || answer.error != KafkaError::none || answer.diverging_epoch;
       }

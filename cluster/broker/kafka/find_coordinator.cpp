@@ -5,7 +5,7 @@ namespace regent {
 namespace {
 
 wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& services,
-                                                           const Caller& caller,
+                                                           const Exchange& exchange,
                                                            wire::CoordinatorType type,
                                                            const std::string& key) {
   // Clients give up on this error at once, where they would retry "not available" for ever.
@@ -13,6 +13,9 @@ wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& servic
     return {.key = key,
             .error = wire::KafkaError::transactional_id_authorization_failed,
             .error_message = "Regent does not offer transactions."};
+  }
+  if (!exchange.may(AclOperation::describe, ResourceKind::group, key)) {
+    return {.key = key, .error = wire::KafkaError::group_authorization_failed};
   }
   if (key.size() > Group::longest_name) {
     return {.key = key,
@@ -25,13 +28,13 @@ wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& servic
             .error = wire::KafkaError::coordinator_not_available,
             .error_message = found.error().message};
   }
-  if (const Endpoint* address = caller.listener.address_of(**found)) {
+  if (const Endpoint* address = exchange.caller.listener.address_of(**found)) {
     return {key, (*found)->id, address->host, address->port};
   }
   return {.key = key,
           .error = wire::KafkaError::coordinator_not_available,
           .error_message = fmt::format("Its coordinator, broker {}, has no listener {}.",
-                                       (*found)->id, caller.listener.name)};
+                                       (*found)->id, exchange.caller.listener.name)};
 }
 
 }  // namespace
@@ -41,10 +44,10 @@ void handle(KafkaServices& services, Exchange& exchange,
   constexpr wire::Version asks_for_several = 4;
   wire::FindCoordinatorResponse response;
   if (exchange.header.version < asks_for_several) {
-    response.coordinator = coordinator_for(services, exchange.caller, request.type, request.key);
+    response.coordinator = coordinator_for(services, exchange, request.type, request.key);
   }
   for (const std::string& key : request.keys) {
-    response.coordinators.push_back(coordinator_for(services, exchange.caller, request.type, key));
+    response.coordinators.push_back(coordinator_for(services, exchange, request.type, key));
   }
   exchange.respond(response);
 }

@@ -26,6 +26,11 @@ wire::KafkaError admin_error(ErrorCode code) {
       return KafkaError::topic_already_exists;
     case ErrorCode::reassignment_in_progress:
       return KafkaError::reassignment_in_progress;
+    case ErrorCode::not_authorized:
+      return KafkaError::cluster_authorization_failed;
+    case ErrorCode::not_found:
+      return KafkaError::resource_not_found;
+    case ErrorCode::invalid_input:
     case ErrorCode::invalid_usage:
     case ErrorCode::unsupported:
       return KafkaError::invalid_request;

@@ -27,6 +27,8 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsR
   constexpr std::string_view group_type = "classic";
   const WordFilter states(request.states);
   const WordFilter types(request.types);
+  const Permissions& permissions = exchange.permissions();
+  const bool sees_all = permissions.allow_on_cluster(AclOperation::describe);
   wire::ListGroupsResponse response;
   for (Shard* shard : services.groups.led_shards()) {
     if (!shard->is_loaded()) {
@@ -34,6 +36,8 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsR
       continue;
     }
     for (const auto& [name, state] : shard->groups()) {
+      if (!sees_all && !permissions.allow(AclOperation::describe, ResourceKind::group, name))
+        continue;
       const std::string_view state_name = state.group.state_name();
       if (state.exists() && states.passes(state_name) && types.passes(group_type)) {
         response.groups.push_back(
@@ -58,6 +62,10 @@ void handle(KafkaServices& services, Exchange& exchange,
     }
     described.name = name;
     described.error = home.error;
+    if (request.include_authorized_operations && home.error == wire::KafkaError::none) {
+      described.authorized_operations =
+          exchange.permissions().operations_on(ResourceKind::group, name);
+    }
   }
   exchange.respond(response);
 }

@@ -41,6 +41,7 @@ struct OffsetsToCommit {
 };
 
 wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
+                                            const Permissions& permissions,
                                             const GroupCoordinator::ShardLookup& home,
                                             const wire::OffsetFetchRequest& request) {
   const GroupState* state = home.find(request.group);
@@ -61,7 +62,9 @@ wire::OffsetFetchResponse committed_offsets(const Metadata& metadata,
   if (request.topics) {
     for (const TopicPartition& name : flatten(*request.topics)) answer(name);
   } else {
-    for (const auto& [name, offset] : offsets) answer(name);
+    for (const auto& [name, offset] : offsets) {
+      if (permissions.allow_on_topic(AclOperation::describe, name.topic)) answer(name);
+    }
   }
   return response;
 }
@@ -114,13 +117,14 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::OffsetFetch
   const GroupCoordinator::ShardLookup home = services.groups.home_of(request.group);
   const GroupState* state = home.find(request.group);
   if (state == nullptr || state->writes_running == 0) {
-    return exchange.respond(committed_offsets(metadata, home, request));
+    return exchange.respond(committed_offsets(metadata, exchange.permissions(), home, request));
   }
   // An empty write ends after those before it, so a commit sent first is in the answer.
   const auto answer = [&exchange, &metadata, home, request](wire::KafkaError error) {
     const bool written = error == wire::KafkaError::none;
-    exchange.respond(committed_offsets(
-        metadata, written ? home : GroupCoordinator::ShardLookup{.error = error}, request));
+    exchange.respond(
+        committed_offsets(metadata, exchange.permissions(),
+                          written ? home : GroupCoordinator::ShardLookup{.error = error}, request));
   };
   home.shard->write(request.group, {}, AwaitingGroup::begin(exchange).guard(answer));
 }

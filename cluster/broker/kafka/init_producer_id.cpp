@@ -8,6 +8,8 @@ void handle(KafkaServices& services, Exchange& exchange,
   const BrokerRecord* self = services.context.own_record();
   if (request.transactional_id) {
     response.error = wire::KafkaError::transactional_id_authorization_failed;
+  } else if (!exchange.permissions().allow_idempotent_writes()) {
+    response.error = wire::KafkaError::cluster_authorization_failed;
   } else if (self == nullptr) {
     response.error = wire::KafkaError::coordinator_load_in_progress;
   } else {

@@ -11,6 +11,8 @@ namespace {
 /// Two tries at ApiVersions, the handshake and SCRAM's two messages, with some to spare.
 constexpr int most_login_frames = 10;
 constexpr std::size_t longest_logged_name = 100;
+constexpr std::string_view lacks_users =
+    "its user may be in the metadata, of which this broker has no current copy";
 
 }  // namespace
 
@@ -21,6 +23,7 @@ std::optional<std::string> KafkaLogin::user() const {
 KafkaLogin::Step KafkaLogin::take(ByteView frame) {
   if (sends_bare_messages_) {
     Result<Bytes> reply = server_->answer(frame);
+    if (cannot_judge()) return {.refusal = std::string(lacks_users)};
     return reply ? Step{*std::move(reply)} : Step{.refusal = failure()};
   }
   const Result<wire::RequestHeader> header = wire::decode_request_header(frame);
@@ -43,7 +46,8 @@ KafkaLogin::Step KafkaLogin::choose_mechanism(ByteView frame, wire::Version vers
   wire::SaslHandshakeResponse response;
   for (const Mechanism offered : accounts_.mechanisms()) {
     response.mechanisms.emplace_back(sasl_name(offered));
-    if (sasl_name(offered) == request->mechanism) server_.emplace(accounts_, offered);
+    if (sasl_name(offered) == request->mechanism)
+      server_.emplace(accounts_, context_.metadata.credentials, offered);
   }
   Step step;
   if (!server_) {
@@ -61,6 +65,7 @@ KafkaLogin::Step KafkaLogin::authenticate(ByteView frame, wire::Version version,
   const auto request = wire::decode_request<wire::SaslAuthenticateRequest>(frame);
   if (!request) return {.refusal = request.error().message};
   const Result<Bytes> reply = server_->answer(request->message);
+  if (cannot_judge()) return {.refusal = std::string(lacks_users)};
   if (reply) {
     return {wire::encode_response(wire::SaslAuthenticateResponse{.message = *reply}, version,
                                   correlation_id)};
@@ -70,10 +75,23 @@ KafkaLogin::Step KafkaLogin::authenticate(ByteView frame, wire::Version version,
   return {wire::encode_response(refused, version, correlation_id), failure()};
 }
 
+bool KafkaLogin::cannot_judge() const {
+  return !context_.has_current_metadata && server_->mechanism() != Mechanism::plain &&
+         !accounts_.knows(server_->user());
+}
+
 std::string KafkaLogin::failure() const {
+  const std::string& name = server_->user();
+  const auto stored = context_.metadata.credentials.lower_bound({name, ScramMechanism{}});
+  const bool is_stored =
+      stored != context_.metadata.credentials.end() && stored->first.user == name;
   // What was typed as an unknown name may well be a password.
-  return accounts_.knows(server_->user()) ? fmt::format("wrong password for {}", server_->user())
-                                          : "its login names no known user";
+  if (!is_stored && !accounts_.knows(name)) return "its login names no known user";
+  if (!accounts_.knows(name) && accounts_.role_of(name) == Role::admin &&
+      !stored->second.set_by_super_user) {
+    return fmt::format("{} is in super.users, so a super user must set its password", name);
+  }
+  return fmt::format("wrong password for {}", name);
 }
 
 void handle(KafkaServices& /*services*/, Exchange& exchange, const wire::SaslHandshakeRequest&) {

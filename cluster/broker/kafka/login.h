@@ -24,6 +24,9 @@ class KafkaLogin {
  private:
   Step choose_mechanism(ByteView frame, std::int16_t version, std::int32_t correlation_id);
   Step authenticate(ByteView frame, std::int16_t version, std::int32_t correlation_id);
+  /// Then the connection is closed without a verdict, and clients try again. They give up for good
+  /// when told that a password is wrong.
+  bool cannot_judge() const;
   std::string failure() const;
 
   const BrokerContext& context_;

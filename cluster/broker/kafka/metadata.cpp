@@ -43,7 +43,7 @@ class PendingMetadata : public PendingRequest {
     const BrokerContext& context = services_.context;
     if (request_.topics) request_.topics = without_repeats(std::move(*request_.topics), key_of);
     if (request_.topics && request_.allow_auto_topic_creation &&
-        context.settings.auto_create_topics && services_.link.controller()) {
+        context.settings.auto_create_topics) {
       for (const auto& wanted : *request_.topics) {
         if (is_by_name(wanted) && context.metadata.topic(*wanted.name) == nullptr) {
           create(*wanted.name);
@@ -64,6 +64,14 @@ class PendingMetadata : public PendingRequest {
   }
 
   void create(const std::string& name) {
+    const Permissions& permissions = exchange_.permissions();
+    if (!permissions.allow_on_topic(AclOperation::describe, name)) return;
+    if (!permissions.allow_on_cluster(AclOperation::create) &&
+        !exchange_.may(AclOperation::create, ResourceKind::topic, name)) {
+      errors_[name] = wire::KafkaError::topic_authorization_failed;
+      return;
+    }
+    if (!services_.link.controller()) return;
     if (name == offsets_topic) {
       const Status begun = services_.groups.create_offsets_topic();
       if (!begun) errors_[name] = creation_error(begun.error().code);
@@ -81,10 +89,16 @@ class PendingMetadata : public PendingRequest {
   TopicAnswer describe(const wire::MetadataRequest::Topic& wanted) const {
     const Metadata& metadata = services_.context.metadata;
     const bool by_name = is_by_name(wanted);
-    if (const Topic* topic = by_name ? metadata.topic(*wanted.name) : metadata.topic(wanted.id)) {
-      return describe_topic(metadata, exchange_.caller, *topic);
+    const Topic* topic = by_name ? metadata.topic(*wanted.name) : metadata.topic(wanted.id);
+    if (!by_name && topic == nullptr)
+      return {.error = wire::KafkaError::unknown_topic_id, .id = wanted.id};
+    if (!exchange_.may(AclOperation::describe, ResourceKind::topic,
+                       by_name ? *wanted.name : topic->name)) {
+      // The answer repeats the name or the id, and does not give away the other.
+      if (by_name) return {wire::KafkaError::topic_authorization_failed, wanted.name};
+      return {.error = wire::KafkaError::topic_authorization_failed, .id = wanted.id};
     }
-    if (!by_name) return {.error = wire::KafkaError::unknown_topic_id, .id = wanted.id};
+    if (topic != nullptr) return describe_topic(metadata, exchange_.caller, *topic);
     const auto error = errors_.find(*wanted.name);
     return {error != errors_.end() ? error->second : wire::KafkaError::unknown_topic_or_partition,
             wanted.name};
@@ -102,10 +116,24 @@ class PendingMetadata : public PendingRequest {
       for (const auto& wanted : *request_.topics) response.topics.push_back(describe(wanted));
     } else {
       for (const auto& [name, topic] : metadata.topics) {
+        if (!exchange_.permissions().allow_on_topic(AclOperation::describe, name)) continue;
         response.topics.push_back(describe_topic(metadata, exchange_.caller, topic));
       }
     }
+    add_authorized_operations(response);
     exchange_.respond(response);
+  }
+
+  void add_authorized_operations(wire::MetadataResponse& response) const {
+    const Permissions& permissions = exchange_.permissions();
+    if (request_.include_cluster_authorized_operations) {
+      response.cluster_authorized_operations = permissions.operations_on_cluster();
+    }
+    if (!request_.include_topic_authorized_operations) return;
+    for (TopicAnswer& topic : response.topics) {
+      if (!topic.name || topic.error == wire::KafkaError::topic_authorization_failed) continue;
+      topic.authorized_operations = permissions.operations_on(ResourceKind::topic, *topic.name);
+    }
   }
 
   KafkaServices& services_;

@@ -31,7 +31,6 @@ Result<CreateTopic> as_creation(const wire::CreateTopicsRequest::Topic& wanted, 
 
 void describe_created(CreatedTopic& answer, const BrokerContext& context, const TopicLayout& layout,
                       const ConfigMap& configs) {
-  answer.id = layout.id;
   answer.partitions = static_cast<std::int32_t>(layout.assignment.size());
   answer.replication_factor = static_cast<std::int16_t>(layout.assignment.front().size());
   // After a dry run there is no such topic to describe, so one is made up.
@@ -64,6 +63,25 @@ std::int64_t partitions_asked(const wire::CreateTopicsRequest& request, std::int
   return total;
 }
 
+/// Refuses a deletion as Kafka's controller does, telling no more of the topic than Describe
+/// allows.
+bool refuse_deletion(const Exchange& exchange, wire::DeleteTopicsResponse::Topic& answer,
+                     const Topic* topic) {
+  const Permissions& permissions = exchange.permissions();
+  if (permissions.allow_on_cluster(AclOperation::delete_resource) ||
+      (!answer.name && topic == nullptr))
+    return false;
+  const std::string name = answer.name ? *answer.name : topic->name;
+  const bool visible = permissions.allow_on_topic(AclOperation::describe, name);
+  if (exchange.may(AclOperation::delete_resource, ResourceKind::topic, name) &&
+      (visible || !answer.name))
+    return false;
+  if (visible) answer.name = name;
+  answer.error = visible && topic == nullptr ? wire::KafkaError::unknown_topic_or_partition
+                                             : wire::KafkaError::topic_authorization_failed;
+  return true;
+}
+
 }  // namespace
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::CreateTopicsRequest& request) {
@@ -85,10 +103,15 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::CreateTopic
       set_error(answer, creation.error());
       continue;
     }
-    forwarding.ask(*creation, [&services, &answer,
+    forwarding.ask(*creation, [&services, &exchange, &answer,
                                configs = creation->configs](const Result<TopicLayout>& layout) {
       if (!layout) return set_error(answer, layout.error());
-      describe_created(answer, services.context, *layout, configs);
+      answer.id = layout->id;
+      if (exchange.permissions().allow_on_topic(AclOperation::describe_configs, answer.name)) {
+        describe_created(answer, services.context, *layout, configs);
+      } else {
+        answer.configs_error = wire::KafkaError::topic_authorization_failed;
+      }
     });
   }
   forwarding.respond_when_answered();
@@ -133,8 +156,11 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
   // A topic may be listed twice: once by name and once by id.
   const auto target = [&](const auto& answer) {
     const Topic* topic = answer.name ? nullptr : metadata.topic(answer.id);
-    return topic != nullptr ? std::pair(std::optional(topic->name), TopicId{})
-                            : std::pair(answer.name, answer.id);
+    // Calling the two a repeat would tell which name an id has.
+    const bool resolves = topic != nullptr && exchange.permissions().allow_on_topic_or_cluster(
+                                                  AclOperation::delete_resource, topic->name);
+    return resolves ? std::pair(std::optional(topic->name), TopicId{})
+                    : std::pair(answer.name, answer.id);
   };
   const auto repeated = repeated_keys(answers, target);
   answers = without_repeats(std::move(answers), target);
@@ -148,6 +174,7 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteTopic
       continue;
     }
     const Topic* topic = answer.name ? metadata.topic(*answer.name) : metadata.topic(answer.id);
+    if (refuse_deletion(exchange, answer, topic)) continue;
     DeleteTopics deletion;
     if (!answer.name) deletion.ids = {answer.id};
     if (topic != nullptr) answer = {topic->name, topic->id};

@@ -181,6 +181,15 @@ Result<BrokerSecurity> load_broker_security(FileSettings& settings, std::string_
   if (security.has_users() || settings.has("authorizer.class.name")) {
     REGENT_TRY(read_roles(keys, security));
   }
+  // Whoever reaches that listener can act as a broker, so ACLs would only seem to restrain it.
+  if (settings.has("authorizer.class.name") && use == ListenerUse::brokers_too &&
+      !security.has_users() && !security.admins.contains(anonymous_name)) {
+    return settings.blame(
+        "authorizer.class.name",
+        "needs logins on the inter-broker listener. Without them every caller there, "
+        "brokers included, is User:ANONYMOUS and may do anything; to accept that, "
+        "add User:ANONYMOUS to super.users");
+  }
   REGENT_ASSIGN(digest, read_zookeeper_digest(settings));
   security.zookeeper_digest = std::move(digest);
   return security;
