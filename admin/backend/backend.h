@@ -85,9 +85,6 @@ class Backend {
   /// Adds the rates, groups and signals that `request` asks for to a snapshot that this backend has
   /// just taken. Signals need its statuses. What cannot be measured stays unknown.
   virtual void measure(const SnapshotRequest&, Snapshot&) {}
-  /// The latest snapshot with rates and groups of a backend that measures by itself. Otherwise
-  /// null.
-  virtual std::shared_ptr<const Snapshot> latest_measured() const { return nullptr; }
   /// A client of the cluster's Kafka ports (admin/kafka/client.h), which lives as long as the
   /// backend. Never null. Commands use records() instead, since they may have no Kafka login.
   virtual Result<KafkaClient*> kafka_client() {

@@ -10,7 +10,7 @@ namespace regent {
 namespace {
 
 /// For requests that read groups and offsets at the same time.
-constexpr std::size_t most_own_port_clients = 4;
+constexpr std::size_t most_own_port_clients = 8;
 
 std::vector<std::string> super_users_of(const BrokerConfig& config) {
   const BrokerSecurity& security = config.api_security();
@@ -40,6 +40,7 @@ class ServedBroker final : public ServedCluster {
                .recent_log = std::move(recent_log),
                .readers{most_own_port_clients, [this] { return connect_to_own_port(true); }},
                .changers{most_own_port_clients, [this] { return connect_to_own_port(false); }},
+               .own_credentials = [this] { return Credentials::load(own_login_); },
                .connect_for =
                    [this](const ApiCaller& caller, BackendUse use) {
                      return connect_to_own_port(use == BackendUse::reading,

@@ -1,7 +1,9 @@
 #include "admin/broker_api/broker_backend.h"
 
+#include "admin/backend/kafka/kafka_records.h"
 #include "admin/backend/measuring/load_meter.h"
 #include "admin/backend/regent/controller_steps.h"
+#include "admin/backend/signals/read_signals.h"
 #include "admin/snapshot/views.h"
 #include "cluster/model/ip_address.h"
 
@@ -41,6 +43,18 @@ class BrokerBackend final : public Backend {
 
   void measure(const SnapshotRequest& request, Snapshot& taken) override {
     LoadMeter(warn_).complete(*this, request.in_full(), taken);
+    if (!request.signals || !can_give_signals(taken)) return;
+    // The others' clocks show only at their admin URLs, to which this broker's login must not go.
+    Signals signals{.gaps = {{SignalKind::clocks,
+                              "a broker does not read the others' clocks; regent doctor does"}}};
+    if (const Result<Credentials> own = parts_.own_credentials()) {
+      read_signals_at_kafka_ports(*this, *own, taken, signals);
+      taken.signals = std::make_shared<const Signals>(std::move(signals));
+    }
+  }
+
+  Result<std::shared_ptr<RecordsBackend>> records(const RecordsOptions& options) override {
+    return records_at_kafka_ports(*this, options);
   }
 
   Result<AdminReply> submit(const AdminRequest& request) override {

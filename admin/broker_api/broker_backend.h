@@ -17,6 +17,7 @@ struct BrokerParts {
   /// Clients of the cluster's Kafka ports, which log in as this broker.
   Pool<KafkaClient> readers;
   Pool<KafkaClient> changers;
+  std::function<Result<Credentials>()> own_credentials;
   /// Makes a client whose requests the brokers hold to the caller's ACLs.
   std::function<Result<std::unique_ptr<KafkaClient>>(const ApiCaller&, BackendUse)> connect_for;
   std::vector<std::string> super_users;  ///< Whole principals, the brokers' own among them.

@@ -82,6 +82,7 @@ int http_status_for(ErrorCode code) {
     case ErrorCode::unknown_partition:
     case ErrorCode::unknown_broker:
     case ErrorCode::unknown_job:
+    case ErrorCode::unknown_group:
     case ErrorCode::not_found:
       return 404;
     case ErrorCode::topic_exists:

@@ -48,6 +48,9 @@ class KafkaClient {
   /// The version that ask_any() would use, or none if the broker shares no version with us.
   std::optional<wire::Version> version_of(const wire::Api& api) const;
 
+  /// Fails once KafkaClientOptions::stop has been raised.
+  Status check_not_stopped() const;
+
   /// Fetches the metadata of these topics, or of all. It never creates a topic.
   Result<wire::MetadataResponse> metadata(
       const std::optional<std::vector<std::string>>& topics = std::nullopt);
@@ -124,7 +127,6 @@ class KafkaClient {
 
   explicit KafkaClient(KafkaClientOptions options) : options_(std::move(options)) {}
   Deadline deadline_in(Duration wait) const { return Deadline::of(wait, options_.stop); }
-  Status check_not_stopped() const;
   void learn(const wire::MetadataResponse& cluster);
   Status choose_broker();
   void announce(const KafkaCall& call) const;

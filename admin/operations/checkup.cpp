@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "admin/operations/remedies.h"
 #include "admin/rules/rules.h"
+#include "admin/snapshot_json/document.h"
+#include "cluster/base/json.h"
 
 namespace regent {
 namespace {
@@ -60,18 +63,48 @@ Checkup check_snapshot(Snapshot snapshot, const DiagnoseOptions& options) {
 }
 
 Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options) {
+  return check_cluster(backend, std::move(options), std::bind_front(&Backend::measure, &backend));
+}
+
+Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options,
+                              const SnapshotMeasurer& measure) {
   REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
   REGENT_TRY(rules_of(snapshot)->require_understood());
   Checkup checkup = check_for_outages(std::move(snapshot), options);
   if (reason_to_stop(checkup)) return checkup;
-  if (Result<Snapshot> full = backend.snapshot(everything_for_checks(options.topic))) {
-    checkup.snapshot = *std::move(full);
-    options.why_unmeasured = "the cluster did not tell what it takes";
-  } else {
-    options.why_unmeasured = full.error().message;
-  }
+  measure(everything_for_checks(options.topic), checkup.snapshot);
+  options.why_unmeasured = "the cluster did not tell what it takes";
   checkup.diagnosis = diagnosis_of(checkup.snapshot, options);
   return checkup;
+}
+
+bool is_healthy(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::note, &Finding::severity) == std::ssize(findings);
+}
+
+Json checkup_json(const Snapshot& snapshot, const Diagnosis& diagnosis,
+                  const TimeWriter& write_time) {
+  Json findings = Json::array();
+  for (const Finding& finding : diagnosis.findings) {
+    Json entry = as_json(finding);
+    for (std::size_t at = 0; at < finding.options.size(); ++at) {
+      entry["options"][at]["automatic"] = is_automatic(finding.options[at]);
+    }
+    findings.push_back(std::move(entry));
+  }
+  Json document = Json::object();
+  document["healthy"] = is_healthy(diagnosis.findings);
+  document["cluster_id"] = snapshot.metadata.cluster.id;
+  document["taken_at"] = as_json(snapshot.taken_at);
+  document["answered_by"] = as_json(snapshot.answered_by);
+  document["controller"] = raw(snapshot.controller.value_or(no_broker_id));
+  document["stale"] = snapshot.stale;
+  document["unreachable"] = as_json(snapshot.unreachable);
+  document["findings"] = std::move(findings);
+  document["ignored"] = diagnosis.ignored;
+  document["not_checked"] = as_json(diagnosis.not_checked);
+  document["checklist"] = as_json(checklist(snapshot, write_time, diagnosis.not_checked));
+  return document;
 }
 
 }  // namespace regent

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "admin/backend/kafka/config_requests.h"
 #include "admin/backend/kafka/throttle_journal.h"
 #include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
-#include "admin/records/log_directories.h"
+#include "admin/records/records_backend.h"
 #include "admin/snapshot/capabilities.h"
 #include "cluster/base/text.h"
-#include "cluster/wire/alter_replica_log_dirs.h"
+#include "cluster/controller/lookup.h"
 
 namespace regent {
 namespace {
@@ -24,58 +23,14 @@ BrokerList brokers_named_in(const LogDirPlan& plan) {
   return {brokers.begin(), brokers.end()};
 }
 
-/// A broker that does not have the replica yet refuses, but remembers where to make it.
 Status order_log_dirs(Backend& backend, const LogDirPlan& orders) {
   if (orders.empty()) return {};
-  using Request = wire::AlterReplicaLogDirsRequest;
-  std::map<BrokerId, Request> requests;
+  std::vector<ReplicaPlacement> placements;
   for (const auto& [replica, path] : orders) {
-    std::vector<Request::Directory>& directories = requests[replica.broker].directories;
-    auto found = std::ranges::find(directories, path, &Request::Directory::path);
-    if (found == directories.end()) found = directories.insert(found, Request::Directory{path});
-    add_by_topic(found->topics, replica.topic, replica.partition);
+    placements.push_back({replica.topic, replica.partition, replica.broker, path});
   }
-  REGENT_ASSIGN(client, backend.kafka_client());
-  REGENT_TRY(client->metadata(std::vector<std::string>()));
-  for (const auto& [id, answer] : client->ask_each(requests)) {
-    REGENT_TRY(answer);
-    for (const auto& topic : answer->topics) {
-      for (const auto& outcome : topic.partitions) {
-        const auto order = orders.find({topic.name, outcome.index, id});
-        if (order == orders.end() || outcome.error == wire::KafkaError::replica_not_available) {
-          continue;
-        }
-        REGENT_TRY(kafka_status(
-            outcome.error,
-            fmt::format("put {} in {}", name_replica(order->first), printable(order->second))));
-      }
-    }
-  }
-  return {};
-}
-
-/// The throttle of each broker that answers and has one of its own. Old Kafkas hide its value.
-Result<std::map<BrokerId, std::optional<std::string>>> own_log_dir_throttles(
-    KafkaClient& client, const BrokerList& brokers) {
-  const std::vector keys{std::string(log_dir_throttle_key)};
-  std::map<BrokerId, std::optional<std::string>> throttles;
-  for (const auto& [id, configs] : describe_brokers(client, brokers, keys)) {
-    if (!configs && (configs.error().code == ErrorCode::broker_down ||
-                     configs.error().code == ErrorCode::not_authorized))
-      continue;
-    REGENT_TRY(configs);
-    for (const KafkaConfig& config : *configs) {
-      if (config.name == keys.front() && source_of(config.source) == ConfigSource::broker) {
-        throttles[id] = config.value;
-      }
-    }
-  }
-  return throttles;
-}
-
-Status write_log_dir_throttles(KafkaClient& client, const std::map<BrokerId, ConfigEdits>& edits) {
-  for (const auto& entry : edit_brokers(client, edits)) REGENT_TRY(entry.second);
-  return {};
+  REGENT_ASSIGN(records, backend.records({}));
+  return records->move_replicas(placements);
 }
 
 /// Throttles the `copying` brokers. It notes any throttle that an operator keeps on one of the
@@ -83,12 +38,12 @@ Status write_log_dir_throttles(KafkaClient& client, const std::map<BrokerId, Con
 Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
                              const LogDirRequest& request, const BrokerList& copying) {
   const BrokerList brokers = brokers_named_in(with_a_choice(snapshot, request.plan));
-  REGENT_ASSIGN(client, backend.kafka_client());
+  REGENT_ASSIGN(records, backend.records({}));
   REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
-  REGENT_ASSIGN(present, own_log_dir_throttles(*client, brokers));
+  REGENT_ASSIGN(present, records->log_dir_throttles(brokers));
   const std::string key(log_dir_throttle_key);
   const BrokerList busy = brokers_named_in(log_dir_moves_in_progress(snapshot));
-  std::map<BrokerId, ConfigEdits> edits;
+  LogDirThrottles edits;
   for (const BrokerId id : brokers) {
     const std::optional<std::int64_t> throttle =
         contains(copying, id) ? request.throttle : std::nullopt;
@@ -104,8 +59,8 @@ Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
       continue;
     }
     if (throttle && !noted.left_alone) {
-      edits[id][key] = *throttle > 0 ? std::optional(std::to_string(*throttle)) : noted.displaced;
-      noted.value = edits[id][key].value_or("");
+      edits[id] = *throttle > 0 ? std::optional(std::to_string(*throttle)) : noted.displaced;
+      noted.value = edits[id].value_or("");
     }
     journal.note(std::move(noted));
   }
@@ -113,7 +68,7 @@ Status set_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
     return fail(saved.error().code, "cannot note the throttles to put back afterwards: {}",
                 saved.error().message);
   }
-  return write_log_dir_throttles(*client, edits);
+  return records->set_log_dir_throttles(edits);
 }
 
 /// What the brokers must be told, apart from the replicas that they do not have yet.
@@ -145,11 +100,9 @@ LogDirOrders log_dir_orders(const Snapshot& snapshot, const LogDirPlan& plan) {
 }
 
 /// Refuses before anything starts if a broker could not be told, as in the middle of an upgrade.
-Status check_brokers_take_orders(Backend& backend, const Snapshot& snapshot,
-                                 const LogDirOrders& orders) {
-  if (orders.of_new_replicas.empty() && orders.of_present_replicas.empty()) return {};
-  REGENT_TRY(backend.kafka_client());
-  if (!backend.can(Capability::jobs) || snapshot.metadata.cluster.has_safeguards()) return {};
+Status check_brokers_take_orders(Backend& backend, const Snapshot& snapshot) {
+  REGENT_TRY(backend.records({}));
+  if (snapshot.is_kafka() || snapshot.metadata.cluster.has_safeguards()) return {};
   return fail(ErrorCode::unsupported,
               "replicas move between log directories only once every broker runs a release that "
               "can do that");
@@ -177,7 +130,9 @@ Result<JobStarted> start_reassignment_with_log_dirs(Backend& backend, const Snap
   }
   REGENT_TRY(check_log_dir_plan(snapshot, log_dirs.plan, log_dirs.additional));
   const LogDirOrders orders = log_dir_orders(snapshot, log_dirs.plan);
-  REGENT_TRY(check_brokers_take_orders(backend, snapshot, orders));
+  if (!orders.of_new_replicas.empty() || !orders.of_present_replicas.empty()) {
+    REGENT_TRY(check_brokers_take_orders(backend, snapshot));
+  }
   StartReassignment trial = request;
   trial.dry_run = true;
   REGENT_ASSIGN(checked, ask_with_retry(backend, trial));
@@ -205,6 +160,20 @@ Result<JobStarted> start_reassignment_with_log_dirs(Backend& backend, const Snap
     (void)release_log_dir_throttles(backend, snapshot, log_dirs.plan, OthersThrottles::keep);
   }
   return outcome;
+}
+
+Status start_log_dir_moves(Backend& backend, const LogDirPlan& plan, bool additional,
+                           bool dry_run) {
+  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .brief = true}));
+  for (const auto& [replica, path] : plan) {
+    REGENT_TRY(find_broker(snapshot.metadata, replica.broker));
+    if (snapshot.metadata.partition(replica.name()) != nullptr) continue;
+    return fail(ErrorCode::unknown_partition, "there is no partition {}",
+                printable(to_string(replica.name())));
+  }
+  REGENT_TRY(check_log_dir_plan(snapshot, plan, additional));
+  REGENT_TRY(check_brokers_take_orders(backend, snapshot));
+  return dry_run ? Status() : order_log_dirs(backend, with_a_choice(snapshot, plan));
 }
 
 Result<std::vector<LogDirMove>> check_log_dir_moves(Backend& backend, const Snapshot& snapshot,
@@ -273,20 +242,19 @@ Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& s
                                              const LogDirPlan& plan, OthersThrottles others) {
   const BrokerList brokers = brokers_named_in(with_a_choice(snapshot, plan));
   if (brokers.empty()) return BrokerList();
-  REGENT_ASSIGN(client, backend.kafka_client());
-  REGENT_TRY(client->metadata(std::vector<std::string>()));
+  REGENT_ASSIGN(records, backend.records({}));
   REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
   BrokerList idle;
   for (const auto& [id, directories] :
-       describe_log_directories(*client, {brokers.begin(), brokers.end()}, {})) {
+       records->log_directories({brokers.begin(), brokers.end()}, {})) {
     const auto is_copying = [](const DirectoryContents& directory) {
       return std::ranges::any_of(directory.replicas, &StoredReplica::is_future);
     };
     if (directories && std::ranges::none_of(*directories, is_copying)) idle.push_back(id);
   }
-  REGENT_ASSIGN(present, own_log_dir_throttles(*client, idle));
+  REGENT_ASSIGN(present, records->log_dir_throttles(idle));
   const std::string key(log_dir_throttle_key);
-  std::map<BrokerId, ConfigEdits> edits;
+  LogDirThrottles edits;
   BrokerList released;
   for (const auto& [id, value] : present) {
     const NotedRate* noted = journal.rate(id, key);
@@ -295,13 +263,13 @@ Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& s
                                noted->displaced == noted->value) {
       continue;
     }
-    edits[id][key] = noted != nullptr ? noted->displaced : std::nullopt;
+    edits[id] = noted != nullptr ? noted->displaced : std::nullopt;
     released.push_back(id);
   }
-  REGENT_TRY(write_log_dir_throttles(*client, edits));
+  REGENT_TRY(records->set_log_dir_throttles(edits));
   for (const BrokerId id : idle) {
     // The note of an operator's throttle stays, so that the next --verify leaves that alone too.
-    const auto own = edits.contains(id) ? edits[id][key] : std::nullopt;
+    const auto own = edits.contains(id) ? edits[id] : std::nullopt;
     if (own) {
       journal.note(NotedRate{id, key, *own, own});
     } else if (edits.contains(id) || !present.contains(id)) {

@@ -22,6 +22,10 @@ Result<JobStarted> start_reassignment_with_log_dirs(Backend& backend, const Snap
                                                     const std::optional<std::string>& rollback_file,
                                                     bool followed);
 
+/// Checks and orders moves between directories alone, and leaves the throttles as they are. A
+/// broker that has no such replica remembers where to make it.
+Status start_log_dir_moves(Backend& backend, const LogDirPlan& plan, bool additional, bool dry_run);
+
 /// Like log_dir_progress(), but it looks again before it reports a mismatch: for a moment at the
 /// end of a move, Kafka shows the replica in its old directory alone.
 Result<std::vector<LogDirMove>> check_log_dir_moves(Backend& backend, const Snapshot& snapshot,

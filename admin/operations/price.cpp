@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "admin/records/unread_records.h"
+#include "admin/records/records_backend.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/readable.h"
@@ -92,9 +92,9 @@ class Pricing {
  public:
   Pricing(Backend* backend, const Snapshot& snapshot) : snapshot_(snapshot) {
     if (backend == nullptr) return;
-    const Result<KafkaClient*> client = backend->kafka_client();
-    if (client) kafka_.emplace(RetryingClient{**client});
-    if (!client) price_.gaps.push_back(client.error().message);
+    const auto reached = backend->records({});
+    if (reached) records_ = *reached;
+    if (!reached) price_.gaps.push_back(reached.error().message);
   }
 
   Price of(const std::vector<Stake>& stakes) && {
@@ -125,14 +125,14 @@ class Pricing {
         if (stake.lowered && stake.lowered->age) by_age[*stake.lowered->age].insert(name);
       }
     }
-    if (!kafka_ || names.empty()) return;
-    logs_ = find_ranges(*kafka_, names);
+    if (!records_ || names.empty()) return;
+    logs_ = find_ranges(*records_, names);
     note_gaps(by_cause(failures_in(logs_)));
     const auto now = snapshot_.taken_at.value_or(
         std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()));
     for (const auto& [age, partitions] : by_age) {
       const Duration cutoff = std::max((now + expiry_horizon - age).time_since_epoch(), 0ms);
-      first_kept_.merge(find_offsets(*kafka_, partitions, cutoff.count()));
+      first_kept_.merge(records_->offsets(partitions, cutoff.count()));
     }
   }
 
@@ -181,8 +181,8 @@ class Pricing {
   }
 
   void add_unread(const std::vector<Stake>& stakes, const Ranges& doomed) {
-    if (!kafka_) return;
-    const UnreadRecords unread = find_unread(*kafka_, doomed);
+    if (!records_) return;
+    const UnreadRecords unread = find_unread(*records_, doomed);
     note_gaps(unread.gaps());
     std::map<std::string, std::map<std::string, std::int64_t>> by_topic;
     for (const auto& [group, counts] : unread.by_group) {
@@ -215,9 +215,9 @@ class Pricing {
   }
 
   const Snapshot& snapshot_;
-  std::optional<RetryingClient> kafka_;
+  std::shared_ptr<RecordsBackend> records_;
   Answers<TopicPartition, LogRange> logs_;
-  Answers<TopicPartition, std::optional<Offset>> first_kept_;
+  FoundOffsets first_kept_;
   std::vector<PriceItem> items_;  ///< One for each stake.
   Price price_;
 };

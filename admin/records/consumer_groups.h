@@ -8,7 +8,7 @@ namespace regent {
 
 /// Regent's brokers have only classic groups. Apache Kafka adds consumer (KIP-848), streams
 /// (KIP-1071) and share groups (KIP-932), and a later release may add a kind that is unknown here.
-enum class GroupKind { classic, consumer, streams, share, unknown };
+REGENT_ENUM(GroupKind, classic, consumer, streams, share, unknown)
 
 /// Parses Kafka's name for a group type, which must be in lower case.
 GroupKind group_kind_of(std::string_view type);
@@ -25,15 +25,18 @@ struct ListedGroup {
 struct GroupListing {
   std::vector<ListedGroup> groups;  ///< By name.
   std::vector<Error> gaps;          ///< Why some may be missing.
+  std::optional<Error> hidden;      ///< Why the cluster may be leaving some out without saying so.
+  REGENT_FIELDS(groups, gaps, hidden)
 
   GroupNames names() const;
 };
 
-enum class GroupScope {
-  consumers,  ///< What kafka-consumer-groups.sh lists: classic and consumer groups of consumers.
-  readers,    ///< Also every newer kind, known or not.
-  all,        ///< Also classic groups that only coordinate, such as Kafka Connect's workers.
-};
+// clang-format off
+REGENT_ENUM(GroupScope,
+  consumers,  // what kafka-consumer-groups.sh lists: classic and consumer groups of consumers
+  readers,    // also every newer kind, known or not
+  all)        // also classic groups that only coordinate, such as Kafka Connect's workers
+// clang-format on
 
 Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope scope);
 
@@ -75,6 +78,6 @@ Answers<std::string, ConsumerGroup> describe_consumer_groups(const RetryingClien
                                                              const GroupNames& groups);
 
 /// Adds the group that was probably meant to an unknown_group error. Others pass unchanged.
-Error with_group_suggestion(const RetryingClient& kafka, const std::string& group, Error error);
+Error with_group_suggestion(RecordsBackend& records, const std::string& group, Error error);
 
 }  // namespace regent

@@ -1,6 +1,8 @@
 #include "admin/records/group_lag.h"
 
 #include "admin/records/leader_queries.h"
+#include "admin/records/open_transactions.h"
+#include "admin/records/transactions.h"
 
 namespace regent {
 namespace {
@@ -75,6 +77,30 @@ void add_lag_times(const RetryingClient& kafka, Answers<std::string, GroupLag>& 
     const auto time = times.find({each->partition, each->committed->offset});
     if (time == times.end() || time->second > now + clock_slack) continue;
     each->lag_time = std::max(now - time->second, 0ms);
+  }
+}
+
+void add_holding_transactions(KafkaClient& client, Answers<std::string, GroupLag>& lags) {
+  if (!require_transaction_requests(client)) return;
+  std::map<TopicPartition, std::vector<PartitionLag*>> readers;
+  std::set<TopicPartition> lagging;
+  for (auto& [group, lag] : lags) {
+    if (!lag) continue;
+    for (PartitionLag& each : *lag) {
+      if (each.committed) readers[each.partition].push_back(&each);
+      if (each.lag() > 0) lagging.insert(each.partition);
+    }
+  }
+  const OpenTransactions open = find_open_transactions({client, 0s}, lagging);
+  for (const OpenTransaction& transaction : open.found) {
+    for (PartitionLag* reader : readers[transaction.name()]) {
+      const Offset committed = reader->committed->offset;
+      const bool hangs_ahead = transaction.standing == TransactionStanding::hanging &&
+                               committed <= transaction.start_offset;
+      if (!reader->held_by && (hangs_ahead || transaction.stops_reader_at(committed))) {
+        reader->held_by = transaction;
+      }
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "admin/records/group_offsets.h"
 #include "admin/records/log_offsets.h"
+#include "admin/snapshot/signals.h"
 
 namespace regent {
 
@@ -14,6 +15,8 @@ struct PartitionLag {
   std::vector<std::size_t> readers;
   std::optional<Error> offset_error;  ///< Why the group's offset could not be read.
   std::optional<Duration> lag_time;   ///< How long the next record has waited; see add_lag_times().
+  /// The first transaction that the group waits at, or that hangs ahead of it.
+  std::optional<OpenTransaction> held_by;
 
   /// Negative if the log has been cut back behind the committed offset.
   std::optional<std::int64_t> lag() const {
@@ -36,6 +39,9 @@ Answers<std::string, GroupLag> measure_lag(const RetryingClient& kafka,
 /// Fills in `lag_time` from the timestamps of the next records. It stays unknown where a record is
 /// stamped in the future, or cannot be found within the client's retry time.
 void add_lag_times(const RetryingClient& kafka, Answers<std::string, GroupLag>& lags);
+/// Fills in `held_by` where a group lags, if the cluster has transactions.
+void add_holding_transactions(KafkaClient& client, Answers<std::string, GroupLag>& lags);
+
 /// The greatest. None unless that of every partition is known.
 std::optional<Duration> longest_lag_time(const GroupLag& lag);
 

@@ -1,7 +1,7 @@
 #include "cluster/wire/list_groups.h"
 #include "admin/records/consumer_groups.h"
 #include "admin/records/log_offsets.h"
-#include "admin/records/topic_directory.h"
+#include "admin/records/records_backend.h"
 #include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
 
@@ -85,10 +85,7 @@ Result<ListingAttempt> attempt_listing(const RetryingClient& kafka, GroupScope s
 }  // namespace
 
 GroupKind group_kind_of(std::string_view type) {
-  if (type == "classic") return GroupKind::classic;
-  if (type == "consumer") return GroupKind::consumer;
-  if (type == "streams") return GroupKind::streams;
-  return type == "share" ? GroupKind::share : GroupKind::unknown;
+  return enum_named<GroupKind>(type).value_or(GroupKind::unknown);
 }
 
 GroupNames GroupListing::names() const {
@@ -108,10 +105,9 @@ Result<GroupListing> list_cluster_groups(const RetryingClient& kafka, GroupScope
   return listing;
 }
 
-Error with_group_suggestion(const RetryingClient& kafka, const std::string& group, Error error) {
+Error with_group_suggestion(RecordsBackend& records, const std::string& group, Error error) {
   if (error.code != ErrorCode::unknown_group) return error;
-  const Result<GroupListing> listing =
-      list_cluster_groups({kafka.client, 0ms}, GroupScope::readers);
+  const Result<GroupListing> listing = records.list_groups({.retries = false});
   const GroupNames names = listing ? listing->names() : GroupNames();
   const auto meant = nearest(group, {names.begin(), names.end()});
   if (meant) error.message += fmt::format("; did you mean '{}'?", printable(*meant));

@@ -1,6 +1,7 @@
 #include "admin/records/log_directories.h"
 
 #include "cluster/base/text.h"
+#include "cluster/wire/alter_replica_log_dirs.h"
 #include "cluster/wire/describe_log_dirs.h"
 
 namespace regent {
@@ -44,6 +45,35 @@ Answers<BrokerId, std::vector<DirectoryContents>> describe_log_directories(
     answers.emplace(broker, contents_of(broker, response, topics));
   }
   return answers;
+}
+
+Status place_replicas(KafkaClient& client, const std::vector<ReplicaPlacement>& orders) {
+  using Request = wire::AlterReplicaLogDirsRequest;
+  std::map<BrokerId, Request> requests;
+  std::map<std::pair<BrokerId, TopicPartition>, std::string> paths;
+  for (const auto& [topic, partition, broker, path] : orders) {
+    std::vector<Request::Directory>& directories = requests[broker].directories;
+    auto found = std::ranges::find(directories, path, &Request::Directory::path);
+    if (found == directories.end()) found = directories.insert(found, Request::Directory{path});
+    add_by_topic(found->topics, topic, partition);
+    paths[{broker, {topic, partition}}] = path;
+  }
+  REGENT_TRY(client.metadata(std::vector<std::string>()));
+  for (const auto& [id, answer] : client.ask_each(requests)) {
+    REGENT_TRY(answer);
+    for (const auto& topic : answer->topics) {
+      for (const auto& outcome : topic.partitions) {
+        const TopicPartition name{topic.name, outcome.index};
+        const auto path = paths.find({id, name});
+        if (path == paths.end() || outcome.error == wire::KafkaError::replica_not_available)
+          continue;
+        REGENT_TRY(kafka_status(
+            outcome.error, fmt::format("put {} on broker {} in {}", printable(to_string(name)), id,
+                                       printable(path->second))));
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace regent

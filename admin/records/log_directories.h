@@ -26,4 +26,16 @@ struct DirectoryContents {
 Answers<BrokerId, std::vector<DirectoryContents>> describe_log_directories(
     KafkaClient& client, const std::set<BrokerId>& brokers, const std::set<std::string>& topics);
 
+/// Where a broker is to keep its replica of a partition.
+struct ReplicaPlacement {
+  std::string topic;
+  PartitionIndex partition = 0;
+  BrokerId broker{};
+  std::string log_dir;
+  REGENT_FIELDS(topic, partition, broker, log_dir)
+};
+
+/// A broker that does not have the replica yet refuses, but remembers where to make it.
+Status place_replicas(KafkaClient& client, const std::vector<ReplicaPlacement>& orders);
+
 }  // namespace regent

@@ -1,9 +1,41 @@
 #include "admin/records/log_offsets.h"
 
-#include "admin/records/topic_directory.h"
+#include <functional>
+
+#include "admin/records/records_backend.h"
 #include "cluster/base/text.h"
 
 namespace regent {
+namespace {
+
+using OffsetFinder = std::function<FoundOffsets(const std::set<TopicPartition>&, std::int64_t)>;
+
+Answers<TopicPartition, LogRange> ranges_found_by(const OffsetFinder& find,
+                                                  const std::set<TopicPartition>& partitions) {
+  // The start is read first, so that it cannot have passed the end.
+  const auto starts = find(partitions, wire::earliest_timestamp);
+  Answers<TopicPartition, LogRange> ranges;
+  std::set<TopicPartition> answering;
+  for (const auto& [partition, start] : starts) {
+    if (start) {
+      answering.insert(partition);
+    } else {
+      ranges.emplace(partition, start.error());
+    }
+  }
+  for (const auto& [partition, end] : find(answering, wire::latest_timestamp)) {
+    const std::optional<Offset> start = *starts.at(partition);
+    if (end && *end && start) {
+      ranges.emplace(partition, LogRange{std::min(*start, **end), **end});
+    } else {
+      ranges.emplace(partition,
+                     end ? fail(ErrorCode::failed, "its leader gave none") : end.error());
+    }
+  }
+  return ranges;
+}
+
+}  // namespace
 
 Answers<TopicPartition, wire::ListOffsetsResponse::Partition> look_up_offsets(
     const RetryingClient& kafka, const std::set<TopicPartition>& partitions, std::int64_t timestamp,
@@ -28,10 +60,9 @@ Answers<TopicPartition, wire::ListOffsetsResponse::Partition> look_up_offsets(
   return tally.take();
 }
 
-Answers<TopicPartition, std::optional<Offset>> find_offsets(
-    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
-    std::int64_t timestamp) {
-  Answers<TopicPartition, std::optional<Offset>> offsets;
+FoundOffsets find_offsets(const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
+                          std::int64_t timestamp) {
+  FoundOffsets offsets;
   for (const auto& [partition, answer] : look_up_offsets(kafka, partitions, timestamp)) {
     if (answer) {
       offsets.emplace(partition, answer->offset < 0 ? std::nullopt : std::optional(answer->offset));
@@ -44,27 +75,12 @@ Answers<TopicPartition, std::optional<Offset>> find_offsets(
 
 Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,
                                               const std::set<TopicPartition>& partitions) {
-  // The start is read first, so that it cannot have passed the end.
-  const auto starts = find_offsets(kafka, partitions, wire::earliest_timestamp);
-  Answers<TopicPartition, LogRange> ranges;
-  std::set<TopicPartition> answering;
-  for (const auto& [partition, start] : starts) {
-    if (start) {
-      answering.insert(partition);
-    } else {
-      ranges.emplace(partition, start.error());
-    }
-  }
-  for (const auto& [partition, end] : find_offsets(kafka, answering, wire::latest_timestamp)) {
-    const std::optional<Offset> start = *starts.at(partition);
-    if (end && *end && start) {
-      ranges.emplace(partition, LogRange{std::min(*start, **end), **end});
-    } else {
-      ranges.emplace(partition,
-                     end ? fail(ErrorCode::failed, "its leader gave none") : end.error());
-    }
-  }
-  return ranges;
+  return ranges_found_by(std::bind_front(find_offsets, std::cref(kafka)), partitions);
+}
+
+Answers<TopicPartition, LogRange> find_ranges(RecordsBackend& records,
+                                              const std::set<TopicPartition>& partitions) {
+  return ranges_found_by(std::bind_front(&RecordsBackend::offsets, &records), partitions);
 }
 
 std::vector<Error> by_cause(const std::map<TopicPartition, Error>& failures) {

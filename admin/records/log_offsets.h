@@ -10,11 +10,12 @@ Answers<TopicPartition, wire::ListOffsetsResponse::Partition> look_up_offsets(
     const RetryingClient& kafka, const std::set<TopicPartition>& partitions, std::int64_t timestamp,
     wire::IsolationLevel isolation = wire::IsolationLevel::read_uncommitted);
 
+using FoundOffsets = Answers<TopicPartition, std::optional<Offset>>;
+
 /// For each partition, the first offset at or after a time in milliseconds, or none if no record
 /// is that late. `timestamp` may also be one of the special ones in wire/list_offsets.h.
-Answers<TopicPartition, std::optional<Offset>> find_offsets(
-    const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
-    std::int64_t timestamp);
+FoundOffsets find_offsets(const RetryingClient& kafka, const std::set<TopicPartition>& partitions,
+                          std::int64_t timestamp);
 
 /// What a consumer can read of a partition: from `start` up to, but not including, `end`.
 struct LogRange {
@@ -25,6 +26,8 @@ struct LogRange {
 };
 
 Answers<TopicPartition, LogRange> find_ranges(const RetryingClient& kafka,
+                                              const std::set<TopicPartition>& partitions);
+Answers<TopicPartition, LogRange> find_ranges(RecordsBackend& records,
                                               const std::set<TopicPartition>& partitions);
 
 /// One error for each cause, which names the partitions: "orders-0, orders-1: no leader; ...".

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "admin/records/records_backend.h"
 #include "cluster/base/text.h"
 
 namespace regent {
@@ -12,16 +13,15 @@ Offset shifted(Offset offset, std::int64_t shift) {
   return offset + std::min(shift, std::numeric_limits<Offset>::max() - offset);
 }
 
-Answers<TopicPartition, std::optional<Offset>> find_target_times(const RetryingClient& kafka,
-                                                                 const ResetTargets& targets) {
+FoundOffsets find_target_times(RecordsBackend& records, const ResetTargets& targets) {
   std::map<std::int64_t, std::set<TopicPartition>> by_time;
   for (const auto& [partition, target] : targets) {
     if (target.kind == ResetTarget::Kind::time) by_time[target.value].insert(partition);
   }
-  Answers<TopicPartition, std::optional<Offset>> found;
+  FoundOffsets found;
   for (const auto& [time, partitions] : by_time) {
     // Negative times have meanings of their own on the wire.
-    found.merge(find_offsets(kafka, partitions, std::max<std::int64_t>(time, 0)));
+    found.merge(records.offsets(partitions, std::max<std::int64_t>(time, 0)));
   }
   return found;
 }
@@ -73,13 +73,55 @@ Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget t
   return change;
 }
 
-Result<std::vector<OffsetChange>> plan_reset(const RetryingClient& kafka,
-                                             const ResetTargets& targets,
+ResetTargets targets_in(const std::set<TopicPartition>& partitions, ResetTarget target,
+                        const GroupPosition& position) {
+  ResetTargets targets;
+  for (const TopicPartition& partition : partitions) {
+    // Kafka may hold an offset here that it does not show, and --to-current must keep it.
+    if (target.kind == ResetTarget::Kind::current && position.without_offset.contains(partition)) {
+      continue;
+    }
+    targets[partition] = target;
+  }
+  return targets;
+}
+
+Status require_readable(const GroupPosition& position, const ResetTargets& targets) {
+  std::map<TopicPartition, Error> unreadable = position.unreadable;
+  std::erase_if(unreadable, [&](const auto& entry) { return !targets.contains(entry.first); });
+  return unreadable.empty() ? Status() : joined_by_cause(unreadable);
+}
+
+Status apply_reset(RecordsBackend& records, GroupReset& reset) {
+  if (reset.changes.empty()) return {};
+  std::map<TopicPartition, Offset> offsets;
+  for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
+  REGENT_TRY(records.commit_offsets(reset.group, reset.kind, offsets));
+  reset.applied = true;
+  return {};
+}
+
+std::optional<std::string> warning_of_finished_records(const GroupReset& reset,
+                                                       const GroupOffsets& committed) {
+  std::int64_t finished = 0;
+  for (const OffsetChange& change : reset.changes) {
+    if (!change.from) continue;
+    const std::int64_t beyond = change.log.end - *change.from;
+    finished += beyond - committed.at(change.partition).most_unread(beyond);
+  }
+  if (finished == 0) return std::nullopt;
+  return fmt::format(
+      "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
+      "unread. A reset forgets that, so those from the new offsets on are delivered again",
+      printable(reset.group), counted(finished, "record"));
+}
+
+Result<std::vector<OffsetChange>> plan_reset(RecordsBackend& records, const ResetTargets& targets,
                                              const GroupOffsets& committed) {
   // Read the log ends first, so that a record arriving between the two lookups is not skipped.
-  const auto ranges = find_ranges(kafka, keys_in(targets));
+  const auto ranges = find_ranges(records, keys_in(targets));
   if (const auto unread = failures_in(ranges); !unread.empty()) return joined_by_cause(unread);
-  const auto at_times = find_target_times(kafka, targets);
+  const auto at_times = find_target_times(records, targets);
   if (const auto unread = failures_in(at_times); !unread.empty()) return joined_by_cause(unread);
 
   std::vector<OffsetChange> changes;

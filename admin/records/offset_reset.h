@@ -37,9 +37,30 @@ Result<OffsetChange> decide_reset(const TopicPartition& partition, ResetTarget t
 
 using ResetTargets = std::map<TopicPartition, ResetTarget>;
 
+/// The same target in each of the partitions, but for those in which that would lose an offset.
+ResetTargets targets_in(const std::set<TopicPartition>& partitions, ResetTarget target,
+                        const GroupPosition& position);
+
+/// Fails unless the group's offset is known, or known to be absent, at each of the targets.
+Status require_readable(const GroupPosition& position, const ResetTargets& targets);
+
+struct GroupReset {
+  std::string group;
+  std::vector<OffsetChange> changes;
+  GroupKind kind = GroupKind::classic;  ///< Decides the request that makes the reset.
+  bool applied = false;
+};
+using GroupResets = std::vector<GroupReset>;
+
+/// Commits the reset's offsets, and marks it as applied if there were any.
+Status apply_reset(RecordsBackend& records, GroupReset& reset);
+
+/// A share group may have finished records beyond its start offsets, and a reset forgets which.
+std::optional<std::string> warning_of_finished_records(const GroupReset& reset,
+                                                       const GroupOffsets& committed);
+
 /// Changes nothing. Fails if any of the partitions cannot be read, and names them.
-Result<std::vector<OffsetChange>> plan_reset(const RetryingClient& kafka,
-                                             const ResetTargets& targets,
+Result<std::vector<OffsetChange>> plan_reset(RecordsBackend& records, const ResetTargets& targets,
                                              const GroupOffsets& committed);
 
 }  // namespace regent

@@ -40,9 +40,7 @@ OpenTransactions open_in(const RetryingClient& kafka, const std::set<TopicPartit
           OpenTransaction{partition.topic, partition.partition, producer.id, producer.epoch,
                           producer.coordinator_epoch, producer.transaction_start});
       if (producer.last_sequence >= 0) each.written_in_epoch = producer.last_sequence + 1LL;
-      if (producer.last_timestamp >= 0) {
-        each.last_write = std::min(WallTime(Duration(producer.last_timestamp)), last_writable_time);
-      }
+      each.last_write = last_write_time(producer);
     }
   }
   std::ranges::sort(open.found, {}, [](const OpenTransaction& each) {

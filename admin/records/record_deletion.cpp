@@ -18,20 +18,28 @@ Result<RecordDeletion> deletion_within(const Result<LogRange>& log, Offset befor
 }  // namespace
 
 Answers<TopicPartition, RecordDeletion> plan_record_deletion(
-    const RetryingClient& kafka, const std::map<TopicPartition, Offset>& before) {
+    RecordsBackend& records, const std::map<TopicPartition, Offset>& before) {
   Answers<TopicPartition, RecordDeletion> plan;
-  for (const auto& [partition, log] : find_ranges(kafka, keys_in(before))) {
+  for (const auto& [partition, log] : find_ranges(records, keys_in(before))) {
     plan.emplace(partition, deletion_within(log, before.at(partition)));
   }
   return plan;
 }
 
-UnreadRecords count_unread(const RetryingClient& kafka, const RecordDeletions& deletions) {
+Status require_possible(const Answers<TopicPartition, RecordDeletion>& plan) {
+  const std::map<TopicPartition, Error> impossible = failures_in(plan);
+  if (impossible.empty()) return {};
+  const Error error = joined_by_cause(impossible);
+  return fail(error.code == ErrorCode::offset_out_of_range ? ErrorCode::invalid_input : error.code,
+              "{}\nNothing was deleted.", error.message);
+}
+
+UnreadRecords count_unread(RecordsBackend& records, const RecordDeletions& deletions) {
   std::map<TopicPartition, LogRange> ranges;
   for (const auto& [partition, deletion] : deletions) {
     ranges[partition] = {deletion.log.start, deletion.before};
   }
-  return find_unread(kafka, ranges);
+  return find_unread(records, ranges);
 }
 
 Answers<TopicPartition, Offset> delete_records(const RetryingClient& kafka,

@@ -10,6 +10,8 @@
 
 namespace regent {
 
+class RecordsBackend;
+
 /// A cluster's Kafka ports, and how long to keep trying while leaders and coordinators move.
 struct RetryingClient {
   KafkaClient& client;

@@ -1,21 +1,39 @@
 #include "admin/records/topic_directory.h"
 
+#include "admin/records/records_backend.h"
 #include "cluster/base/text.h"
 
 namespace regent {
+
+TopicDirectory::TopicDirectory(std::vector<TopicLeaders> listed, BrokerList live)
+    : live_(std::move(live)) {
+  std::ranges::sort(live_);
+  for (TopicLeaders& topic : listed) {
+    std::ranges::sort(topic.partitions, {}, &PartitionLeader::partition);
+    const std::string name = topic.name;
+    topics_[name] = std::move(topic);
+  }
+}
 
 Result<TopicDirectory> TopicDirectory::read(KafkaClient& client,
                                             const std::optional<std::set<std::string>>& topics) {
   std::optional<std::vector<std::string>> names;
   if (topics) names.emplace(topics->begin(), topics->end());
   REGENT_ASSIGN(metadata, client.metadata(names));
-  TopicDirectory directory;
+  std::vector<TopicLeaders> listed;
   for (wire::MetadataResponse::Topic& topic : metadata.topics) {
-    std::ranges::sort(topic.partitions, {}, &wire::MetadataResponse::Partition::index);
-    const std::string name = topic.name.value_or("");
-    directory.topics_[name] = std::move(topic);
+    if (topic.error == wire::KafkaError::unknown_topic_or_partition) continue;
+    TopicLeaders& entry = listed.emplace_back(TopicLeaders{topic.name.value_or("")});
+    for (auto& each : topic.partitions) {
+      entry.partitions.push_back({each.index, each.leader, std::move(each.replicas)});
+    }
+    if (topic.error == wire::KafkaError::none) continue;
+    entry.error =
+        kafka_failure(topic.error, fmt::format("describe topic '{}'", printable(entry.name)));
   }
-  return directory;
+  BrokerList live;
+  for (const wire::Node& node : metadata.brokers) live.push_back(node.id);
+  return TopicDirectory(std::move(listed), std::move(live));
 }
 
 Result<TopicDirectory> TopicDirectory::read_for(KafkaClient& client,
@@ -33,14 +51,13 @@ std::vector<std::string> TopicDirectory::topics() const {
   return names;
 }
 
-Result<const wire::MetadataResponse::Topic*> TopicDirectory::find(const std::string& topic) const {
+Result<const TopicLeaders*> TopicDirectory::find(const std::string& topic) const {
   const auto found = topics_.find(topic);
-  if (found == topics_.end() ||
-      found->second.error == wire::KafkaError::unknown_topic_or_partition) {
+  if (found == topics_.end()) {
     return fail(ErrorCode::unknown_topic, "there is no topic '{}'", printable(topic));
   }
-  if (found->second.error == wire::KafkaError::none) return &found->second;
-  return kafka_failure(found->second.error, fmt::format("describe topic '{}'", printable(topic)));
+  if (found->second.error) return *found->second.error;
+  return &found->second;
 }
 
 Result<std::vector<TopicPartition>> TopicDirectory::partitions_of(const std::string& topic) const {
@@ -48,7 +65,7 @@ Result<std::vector<TopicPartition>> TopicDirectory::partitions_of(const std::str
   std::vector<TopicPartition> partitions;
   partitions.reserve(described->partitions.size());
   for (const auto& partition : described->partitions) {
-    partitions.push_back({topic, partition.index});
+    partitions.push_back({topic, partition.partition});
   }
   return partitions;
 }
@@ -78,9 +95,9 @@ std::set<BrokerId> TopicDirectory::replica_holders() const {
   return brokers;
 }
 
-Error with_topic_suggestion(KafkaClient& client, const std::string& topic, Error error) {
+Error with_topic_suggestion(RecordsBackend& records, const std::string& topic, Error error) {
   if (error.code != ErrorCode::unknown_topic) return error;
-  const Result<TopicDirectory> all = TopicDirectory::read(client);
+  const Result<TopicDirectory> all = records.topics(std::nullopt);
   const auto meant = all ? nearest(topic, all->topics()) : std::nullopt;
   if (meant) error.message += fmt::format("; did you mean '{}'?", printable(*meant));
   return error;

@@ -4,9 +4,25 @@
 
 namespace regent {
 
+struct PartitionLeader {
+  PartitionIndex partition = 0;
+  std::optional<BrokerId> leader;
+  BrokerList replicas;
+  REGENT_FIELDS(partition, leader, replicas)
+};
+
+struct TopicLeaders {
+  std::string name;
+  std::vector<PartitionLeader> partitions;  ///< In order.
+  std::optional<Error> error;
+  REGENT_FIELDS(name, partitions, error)
+};
+
 /// Which partitions exist and who leads them, as one broker told it at one moment.
 class TopicDirectory {
  public:
+  TopicDirectory(std::vector<TopicLeaders> listed, BrokerList live);
+
   /// Reads these topics, or all of them.
   static Result<TopicDirectory> read(KafkaClient& client,
                                      const std::optional<std::set<std::string>>& topics = {});
@@ -23,15 +39,20 @@ class TopicDirectory {
   Result<BrokerId> leader_of(const TopicPartition& partition) const;
   /// Every broker that holds a replica, be it up or down.
   std::set<BrokerId> replica_holders() const;
+  /// Sorted.
+  const BrokerList& live_brokers() const { return live_; }
+  /// By name. A topic that was asked for and does not exist may be left out.
+  const std::map<std::string, TopicLeaders>& entries() const { return topics_; }
 
  private:
-  Result<const wire::MetadataResponse::Topic*> find(const std::string& topic) const;
+  Result<const TopicLeaders*> find(const std::string& topic) const;
 
-  std::map<std::string, wire::MetadataResponse::Topic> topics_;
+  std::map<std::string, TopicLeaders> topics_;
+  BrokerList live_;
 };
 
 /// Adds the topic that was probably meant to an unknown_topic error. Others pass unchanged.
-Error with_topic_suggestion(KafkaClient& client, const std::string& topic, Error error);
+Error with_topic_suggestion(RecordsBackend& records, const std::string& topic, Error error);
 
 /// Sends each open partition's leader a request that `add(request, partition)` has filled, and
 /// passes each partition's answer to `read(partition, answer)`. One that is leaderless or does not

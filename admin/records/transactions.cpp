@@ -90,6 +90,18 @@ Result<std::vector<TopicPartition>> transaction_topic_partitions(KafkaClient& cl
 
 }  // namespace
 
+Status require_transactions(ClusterKind kind) {
+  if (kind != ClusterKind::regent) return {};
+  return fail(ErrorCode::unsupported,
+              "Regent's brokers have no transactions, so none can be open or hanging here. This "
+              "command is for Apache Kafka");
+}
+
+std::optional<WallTime> last_write_time(const ActiveProducer& producer) {
+  if (producer.last_timestamp < 0) return std::nullopt;
+  return std::min(WallTime(Duration(producer.last_timestamp)), last_writable_time);
+}
+
 Status require_transaction_requests(const KafkaClient& client) {
   if (client.version_of(wire::list_transactions_api)) return {};
   return fail(ErrorCode::unsupported, "Kafka describes transactions only from 3.0");

@@ -5,14 +5,20 @@
 
 #include "admin/records/retrying_client.h"
 #include "admin/snapshot/signals.h"
+#include "admin/snapshot/snapshot.h"
 #include "cluster/wire/transactions.h"
 
 namespace regent {
 
+/// Fails as `unsupported` for a kind of cluster that has no transactions.
+Status require_transactions(ClusterKind kind);
 /// Fails as `unsupported` unless the brokers can describe transactions, as Kafka's do from 3.0.
 Status require_transaction_requests(const KafkaClient& client);
 
 using ActiveProducer = wire::DescribeProducersResponse::Producer;
+
+/// The timestamp of the producer's last record, if it has one.
+std::optional<WallTime> last_write_time(const ActiveProducer& producer);
 
 /// The producers that each partition remembers, as its leader has them, or else `replica`.
 Answers<TopicPartition, std::vector<ActiveProducer>> describe_producers(
@@ -30,6 +36,13 @@ struct ListedTransaction {
 struct TransactionList {
   std::vector<ListedTransaction> transactions;  ///< By coordinator, each in its own order.
   std::vector<Error> gaps;
+  REGENT_FIELDS(transactions, gaps)
+};
+
+struct TransactionFilter {
+  std::optional<Duration> longer_than_ms;  ///< Only those that began longer ago.
+  std::optional<std::string> id_pattern;   ///< A regular expression, as Kafka reads it.
+  REGENT_FIELDS(longer_than_ms, id_pattern)
 };
 
 /// Kafka silently leaves out the transactional ids that this client may not describe.

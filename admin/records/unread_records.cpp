@@ -1,5 +1,6 @@
 #include "admin/records/unread_records.h"
 
+#include "admin/records/records_backend.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/describe_cluster.h"
 
@@ -55,22 +56,21 @@ std::vector<Error> UnreadRecords::gaps() const {
   return all;
 }
 
-UnreadRecords find_unread(const RetryingClient& kafka,
+UnreadRecords find_unread(RecordsBackend& records,
                           const std::map<TopicPartition, LogRange>& ranges) {
   std::map<TopicPartition, LogRange> with_records = ranges;
   std::erase_if(with_records,
                 [](const auto& entry) { return entry.second.start >= entry.second.end; });
   if (with_records.empty()) return {};
 
-  const Result<GroupListing> listing = list_cluster_groups(kafka, GroupScope::all);
+  const Result<GroupListing> listing =
+      records.list_groups({GroupScope::all, /*checks_hidden=*/true});
   if (!listing) return {.listing_gaps = {listing.error()}};
   UnreadRecords unread{.listing_gaps = listing->gaps};
-  if (const Status shown = check_no_group_is_hidden(kafka.client); !shown) {
-    unread.listing_gaps.push_back(shown.error());
-  }
+  if (listing->hidden) unread.listing_gaps.push_back(*listing->hidden);
   GroupKinds kinds;
   for (const ListedGroup& group : listing->groups) kinds[group.name] = group.kind();
-  for (const auto& [group, position] : fetch_group_positions(kafka, kinds)) {
+  for (const auto& [group, position] : records.group_positions(kinds)) {
     if (position) {
       add_unread(unread, group, *position, with_records);
       if (kinds.at(group) == GroupKind::share && unread.by_group.contains(group)) {

@@ -29,7 +29,7 @@ Status check_no_group_is_hidden(KafkaClient& client);
 
 /// Which groups, of every kind, have not read these offsets, and which could not be asked. Each
 /// range must lie within its log. A group with no offset in a partition is no reader of it.
-UnreadRecords find_unread(const RetryingClient& kafka,
+UnreadRecords find_unread(RecordsBackend& records,
                           const std::map<TopicPartition, LogRange>& ranges);
 
 }  // namespace regent

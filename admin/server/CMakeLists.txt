@@ -1,4 +1,4 @@
-regent_library(server PUBLIC regent_backend PRIVATE regent_controller regent_monitor)
+regent_library(server PUBLIC regent_backend PRIVATE regent_controller regent_monitor regent_operations)
 
 # Sets `variable` to the named files of page/, one after the other.
 function(read_page_files variable)

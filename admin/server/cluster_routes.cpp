@@ -1,7 +1,6 @@
 #include "admin/server/query.h"
 #include "admin/server/route.h"
 #include "admin/snapshot/capabilities.h"
-#include "admin/snapshot_json/snapshot_json.h"
 
 namespace regent {
 namespace {
@@ -14,20 +13,8 @@ Result<HttpResponse> get_cluster(const ApiCall& call) {
   REGENT_TRY(Query(call.request).finish());
   REGENT_ASSIGN(identity, call.cluster.identify());
   identity.regent_version = REGENT_VERSION;
+  identity.serves_records = true;
   return json_response(identity);
-}
-
-Result<HttpResponse> get_snapshot(const ApiCall& call) {
-  Query query(call.request);
-  SnapshotRequest wanted{.statuses = query.boolean("statuses").value_or(true),
-                         .topic = query.text("topic")};
-  if (const auto id = query.number("job")) wanted.job = JobId{*id};
-  wanted.brief = query.boolean("brief").value_or(false);
-  wanted.probe_brokers = query.boolean("probe_brokers").value_or(false);
-  REGENT_TRY(query.finish());
-  REGENT_ASSIGN(backend, call.reading());
-  REGENT_ASSIGN(snapshot, backend->snapshot(wanted));
-  return HttpResponse{.body = snapshot_to_json(snapshot)};
 }
 
 Result<HttpResponse> get_configs(const ApiCall& call) {
@@ -86,7 +73,6 @@ Result<HttpResponse> post_admin_request(const ApiCall& call) {
 
 std::vector<Route> cluster_routes() {
   std::vector<Route> routes{{"GET", "/v1/cluster", get_cluster},
-                            {"GET", "/v1/snapshot", get_snapshot},
                             {"GET", "/v1/configs", get_configs},
                             {"GET", "/v1/history", get_history},
                             {"GET", "/v1/logs", get_logs}};

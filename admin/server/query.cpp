@@ -14,6 +14,13 @@ std::optional<std::string> Query::text(const std::string& name) {
   return std::move(given.mapped());
 }
 
+std::vector<std::string> Query::texts(const std::string& name) {
+  known_.push_back(name);
+  std::vector<std::string> all;
+  while (auto given = unread_.extract(name)) all.push_back(std::move(given.mapped()));
+  return all;
+}
+
 std::optional<std::int32_t> Query::number(const std::string& name) {
   const auto given = text(name);
   if (!given) return std::nullopt;
@@ -36,6 +43,14 @@ std::optional<WallTime> Query::time(const std::string& name) {
   if (!given) return std::nullopt;
   const auto value = parse_wall_time(*given);
   return value ? value : refuse(name, "a UTC time such as 2025-01-31T09:14:02Z");
+}
+
+std::optional<Duration> Query::duration(const std::string& name, Duration least, Duration most) {
+  const auto given = text(name);
+  if (!given) return std::nullopt;
+  const Duration value(parse_integer(*given).value_or(-1));
+  if (value >= least && value <= most) return value;
+  return refuse(name, fmt::format("from {} to {} milliseconds", least.count(), most.count()));
 }
 
 std::nullopt_t Query::refuse(const std::string& name, std::string_view wanted) {

@@ -32,8 +32,12 @@ HttpResponse json_response(const Reply& reply) {
   return {.body = json_text(reply) + '\n'};
 }
 
-/// Snapshots, configs, history and logs, and every AdminRequest.
+/// Configs, history and logs, and every AdminRequest.
 std::vector<Route> cluster_routes();
+/// Snapshots, load and findings.
+std::vector<Route> measured_routes();
+/// Offsets, log directories, groups and transactions.
+std::vector<Route> record_routes();
 /// The steps of workflows that the tools run: cordons, throttles and watching a restart.
 std::vector<Route> workflow_routes();
 /// Probes, Prometheus and the status page.

@@ -40,6 +40,8 @@ Routes::Routes(ServedCluster& cluster) : cluster_(cluster) {
     std::ranges::move(more, std::back_inserter(routes_));
   };
   add(cluster_routes());
+  add(measured_routes());
+  add(record_routes());
   add(workflow_routes());
   add(monitoring_routes());
 }

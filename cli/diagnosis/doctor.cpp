@@ -3,7 +3,6 @@
 #include "admin/operations/checkup.h"
 #include "admin/operations/remedies.h"
 #include "admin/rules/rules.h"
-#include "admin/snapshot_json/document.h"
 #include "cli/diagnosis/diagnosis.h"
 #include "cli/diagnosis/doctor_report.h"
 #include "cli/diagnosis/ignore_list.h"
@@ -22,29 +21,9 @@ constexpr RepeatedFlag ignore{"--ignore", "CODE[:TOPIC]",
 constexpr Toggle quiet{"--quiet", "Print no text; answer with the exit code"};
 }  // namespace doctor_flags
 
-/// The document of schemas/doctor.schema.json.
 Json doctor_json(const DoctorReport& report) {
-  const Snapshot& snapshot = report.snapshot;
-  Json findings = Json::array();
-  for (const Finding& finding : report.findings) {
-    Json entry = as_json(finding);
-    for (std::size_t at = 0; at < finding.options.size(); ++at) {
-      entry["options"][at]["automatic"] = is_automatic(finding.options[at]);
-    }
-    findings.push_back(std::move(entry));
-  }
-  Json document = Json::object();
-  document["healthy"] = is_healthy(report.findings);
-  document["cluster_id"] = snapshot.metadata.cluster.id;
-  document["taken_at"] = as_json(snapshot.taken_at);
-  document["answered_by"] = as_json(snapshot.answered_by);
-  document["controller"] = raw(snapshot.controller.value_or(no_broker_id));
-  document["stale"] = snapshot.stale;
-  document["unreachable"] = as_json(snapshot.unreachable);
-  document["findings"] = std::move(findings);
-  document["ignored"] = report.ignored;
-  document["not_checked"] = as_json(report.not_checked);
-  document["checklist"] = as_json(checklist(snapshot, format_local_time, report.not_checked));
+  Json document = checkup_json(
+      report.snapshot, {report.findings, report.not_checked, report.ignored}, format_local_time);
   if (report.remedies) document["remedies"] = as_json(*report.remedies);
   return document;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/diagnose/diagnose.h"
+#include "admin/operations/checkup.h"
 #include "admin/operations/remedies.h"
 #include "cli/framework/screen.h"
 
@@ -14,9 +14,6 @@ struct DoctorReport {
   std::vector<CheckNotMade> not_checked;
   std::optional<std::vector<Remedy>> remedies;  ///< With --fix.
 };
-
-/// Whether there is nothing worse than a note.
-bool is_healthy(const std::vector<Finding>& findings);
 
 /// The report as `doctor` prints it without --output json.
 std::string doctor_text(const DoctorReport& report, const std::optional<Screen>& screen);

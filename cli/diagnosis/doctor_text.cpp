@@ -103,10 +103,6 @@ std::string verdict_line(const DoctorReport& report, const std::optional<Screen>
 
 }  // namespace
 
-bool is_healthy(const std::vector<Finding>& findings) {
-  return count_of(Severity::note, findings) == std::ssize(findings);
-}
-
 std::string doctor_text(const DoctorReport& report, const std::optional<Screen>& screen) {
   std::string text = report.remedies ? remedy_lines(*report.remedies) : "";
   for (const Finding& finding : report.findings) {

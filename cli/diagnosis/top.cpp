@@ -12,8 +12,6 @@
 namespace regent {
 namespace {
 
-REGENT_ENUM(UsageOrder, in, out, size, lag, idle, name, replicas, leaders)
-
 namespace top_flags {
 constexpr ChoiceFlag<UsageOrder> sort{"--sort", "in|out|size|lag|idle|name",
                                       "What comes first (default in)"};
@@ -24,74 +22,6 @@ constexpr OptionalTextFlag watch{"--watch", "[DURATION]",
 
 constexpr std::int32_t default_top_rows = 20;
 constexpr Duration default_watch_interval = 5s;
-
-/// Greater comes first, and unknown last.
-std::optional<double> rank_of(UsageOrder order, const Usage& usage) {
-  switch (order) {
-    case UsageOrder::in:
-      return usage.bytes_in.value();
-    case UsageOrder::out:
-      return usage.bytes_out.value();
-    case UsageOrder::size:
-      return usage.size.value();
-    case UsageOrder::lag:
-      // A lag whose time is unknown still comes before no lag.
-      return usage.lag.known > 0 ? std::max(usage.lag_ms.known, 1.0) : usage.lag.value();
-    case UsageOrder::idle:
-      if (usage.last_write)
-        return -static_cast<double>(usage.last_write->time_since_epoch().count());
-      return usage.holds_nothing ? std::optional(0.0) : std::nullopt;
-    case UsageOrder::replicas:
-      return static_cast<double>(usage.replicas);
-    case UsageOrder::leaders:
-      return static_cast<double>(usage.leaders);
-    case UsageOrder::name:
-      break;
-  }
-  return std::nullopt;
-}
-
-struct TopReport {
-  UsageKind kind = UsageKind::topics;
-  UsageOrder order = UsageOrder::in;
-  std::vector<Usage> rows;
-  std::size_t total = 0;
-};
-
-TopReport top_of(const Context& context, UsageKind kind, const Snapshot& snapshot) {
-  const Arguments& args = context.args();
-  TopReport report{
-      kind,
-      args[top_flags::sort].value_or(kind == UsageKind::groups ? UsageOrder::lag : UsageOrder::in),
-      usage_by(kind, snapshot)};
-  if (kind == UsageKind::groups && args.has(flags::topic)) {
-    std::erase_if(report.rows, [](const Usage& usage) { return usage.partitions == 0; });
-  }
-  if (report.order != UsageOrder::name) {
-    std::ranges::stable_sort(report.rows, std::greater{}, [&](const Usage& usage) {
-      return std::tuple(rank_of(report.order, usage), usage.size.known, usage.lag.known);
-    });
-  }
-  report.total = report.rows.size();
-  const std::size_t limit = args[top_flags::limit].value_or(context.json() ? 0 : default_top_rows);
-  if (limit > 0 && limit < report.total) report.rows.resize(limit);
-  return report;
-}
-
-/// The document of schemas/top.schema.json.
-Json top_json(const TopReport& report, const Snapshot& snapshot) {
-  Json document = Json::object();
-  document["cluster_id"] = snapshot.metadata.cluster.id;
-  document["taken_at"] = as_json(snapshot.taken_at);
-  document["window_ms"] = snapshot.activity ? as_json(snapshot.activity->window_ms) : Json();
-  document["sort"] = as_json(report.order);
-  document["total"] = report.total;
-  document["unreachable"] = as_json(snapshot.unreachable);
-  document["group_gaps"] = snapshot.activity ? Json(snapshot.activity->group_gaps) : Json::array();
-  Json& rows = document[std::string(name_of(report.kind))] = Json::array();
-  for (const Usage& usage : report.rows) rows.push_back(usage_json(report.kind, usage));
-  return document;
-}
 
 void note_what_top_lacks(Context& context, const Snapshot& snapshot) {
   context.note_if_stale(snapshot);
@@ -114,8 +44,11 @@ Status show_top(Context& context, UsageKind kind, const SnapshotRequest& request
     return fail(ErrorCode::invalid_input,
                 "the snapshot has no groups; save one with regent snapshot, without --quick");
   }
-  const TopReport report = top_of(context, kind, snapshot);
-  if (context.json()) context.print_json(top_json(report, snapshot));
+  const Arguments& args = context.args();
+  const std::size_t limit = args[top_flags::limit].value_or(context.json() ? 0 : default_top_rows);
+  const UsageReport report =
+      usage_report(snapshot, {kind, args[top_flags::sort], limit, args.has(flags::topic)});
+  if (context.json()) context.print_json(usage_report_json(report, snapshot));
   if (context.has(top_flags::watch) && !context.json()) {
     const auto screen = context.screen();
     if (screen && screen->redraws) context.write("\x1b[H\x1b[2J", true);

@@ -1,14 +1,7 @@
 #include "cli/diagnosis/top_view.h"
 
-#include <cmath>
-
-#include "admin/measure/write_rates.h"
-#include "cluster/base/json.h"
-
 namespace regent {
 namespace {
-
-std::int64_t whole_number(double value) { return std::llround(std::min(value, 9e18)); }
 
 std::string size_cell(double bytes) { return format_bytes(whole_number(bytes)); }
 std::string rate_cell(double rate) { return rate > 0 ? format_rate(whole_number(rate)) : "0"; }
@@ -91,52 +84,6 @@ std::string usage_table(UsageKind kind, const std::vector<Usage>& rows,
     table.push_back(texts_of(cells_of(kind, usage, now), [](auto& cell) { return cell.second; }));
   }
   return format_table(table);
-}
-
-Json usage_json(UsageKind kind, const Usage& usage) {
-  Json entry = Json::object();
-  Json partial = Json::array();
-  const auto put = [&](const char* key, const PartialSum& sum) {
-    entry[key] = sum.value() ? Json(whole_number(sum.known)) : Json();
-    if (sum.value() && !sum.is_whole) partial.push_back(key);
-  };
-  const Json related = usage.related ? Json(*usage.related) : Json();
-  if (kind == UsageKind::brokers) {
-    entry = {{"id", usage.number},
-             {"rack", as_json(usage.rack)},
-             {"state", as_json(usage.state)},
-             {"replicas", usage.replicas},
-             {"leaders", usage.leaders}};
-    put("free_bytes", usage.free_space);
-    put("leader_bytes_in_per_second", usage.leader_bytes_in);
-  } else if (kind == UsageKind::groups) {
-    entry = {{"name", usage.name},
-             {"state", as_json(usage.state)},
-             {"members", as_json(usage.members)},
-             {"topics", related},
-             {"advancing", as_json(usage.advancing)}};
-  } else {
-    entry = kind == UsageKind::topics ? Json{{"name", usage.name}, {"partitions", usage.partitions}}
-                                      : Json{{"topic", usage.name},
-                                             {"partition", usage.number},
-                                             {"leader", as_json(usage.leader)}};
-    entry["last_write"] = as_json(usage.last_write);
-    entry["readers"] = related;
-    put("stored_bytes", usage.stored);
-    put("records_in_per_second", usage.records_in);
-    entry["records_in_per_second"] = as_json(rounded_rate(usage.records_in.value()));
-  }
-  if (kind != UsageKind::groups) {
-    put("size_bytes", usage.size);
-    put("bytes_in_per_second", usage.bytes_in);
-  }
-  put("bytes_out_per_second", usage.bytes_out);
-  if (kind != UsageKind::brokers) {
-    put("lag", usage.lag);
-    put("lag_ms", usage.lag_ms);
-  }
-  entry["lower_bounds"] = std::move(partial);
-  return entry;
 }
 
 }  // namespace regent

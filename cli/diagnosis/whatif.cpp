@@ -77,20 +77,19 @@ void note_side_effects(Context& context, const Snapshot& snapshot, const ImpactR
 }
 
 /// The verdict never waits for rates, nor fails for want of them.
-std::vector<SurvivorLoad> measure_survivors(Context& context, const Snapshot& snapshot,
+std::vector<SurvivorLoad> measure_survivors(Context& context, Snapshot& snapshot,
                                             const ImpactReport& report) {
+  const Result<Backend*> backend = context.backend();
   // Each silent broker would cost the measurement seconds.
-  if (!context.offline() && !snapshot.stale && snapshot.unreachable.empty()) {
-    const auto measured = context.snapshot({.rates_over = default_rate_window, .watch = {1s, 1s}});
-    if (measured) return survivor_loads(snapshot.metadata, *measured, report);
-    context.note("The survivors' traffic is unknown: {}", measured.error().message);
+  if (backend && !snapshot.stale && snapshot.unreachable.empty()) {
+    (*backend)->measure({.rates_over = default_rate_window, .watch = {1s, 1s}}, snapshot);
   }
   return survivor_loads(snapshot.metadata, snapshot, report);
 }
 
 Result<ExitCode> run_whatif(Context& context) {
   REGENT_TRY(context.args().exactly_one_of({whatif_flags::lose_brokers, whatif_flags::lose_rack}));
-  REGENT_ASSIGN(snapshot, context.snapshot({.probe_brokers = true}));
+  REGENT_ASSIGN(snapshot, context.snapshot({.statuses = true}));
   const Metadata& metadata = snapshot.metadata;
   REGENT_TRY(require_metadata(snapshot));
   REGENT_ASSIGN(lost, lost_brokers(context.args(), metadata));

@@ -5,7 +5,6 @@
 
 #include "admin/backend/connect.h"
 #include "admin/login/client_file.h"
-#include "admin/records/retrying_client.h"
 #include "cli/framework/named_clusters.h"
 #include "cli/framework/units.h"
 #include "cluster/base/text.h"
@@ -113,12 +112,11 @@ Result<ConnectOptions> connect_options(const Arguments& arguments) {
   return options;
 }
 
-Result<RetryingClient> kafka_client_of(Context& context) {
+Result<std::shared_ptr<RecordsBackend>> records_of(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
-  REGENT_ASSIGN(client, backend->kafka_client());
-  RetryingClient kafka{*client};
-  kafka.retry_time = context.timeout().value_or(kafka.retry_time);
-  return kafka;
+  RecordsOptions options;
+  options.retry_time = context.timeout().value_or(options.retry_time);
+  return backend->records(options);
 }
 
 }  // namespace regent

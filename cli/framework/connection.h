@@ -5,8 +5,6 @@
 
 namespace regent {
 
-struct RetryingClient;
-
 /// --expect-cluster-id, or else $REGENT_CLUSTER_ID. Without either, any cluster will do.
 std::optional<std::string> expected_cluster_id(const Arguments& arguments);
 
@@ -18,7 +16,7 @@ Result<ConnectOptions> connect_options(const Arguments& arguments);
 Status check_sources_agree(const Arguments& arguments, ConnectOptions options,
                            const std::string& cluster_id);
 
-/// Connects to the Kafka ports. --timeout limits the wait for leaders and coordinators that move.
-Result<RetryingClient> kafka_client_of(Context& context);
+/// Backend::records(), with --timeout as the wait for leaders and coordinators that move.
+Result<std::shared_ptr<RecordsBackend>> records_of(Context& context);
 
 }  // namespace regent

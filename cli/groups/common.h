@@ -4,36 +4,24 @@
 // parts of a reset.
 
 #include "admin/input/offset_files.h"
-#include "admin/records/group_offsets.h"
-#include "admin/records/offset_reset.h"
+#include "admin/records/documents.h"
 #include "cli/groups/groups.h"
 
 namespace regent {
 
 /// The groups of --group, or with --all-groups all that can be listed.
 Result<GroupListing> selected_groups(Context& context, const GroupsDialect& dialect,
-                                     const RetryingClient& kafka);
+                                     RecordsBackend& records);
 
 /// As selected_groups(), but it fails if some could not be listed.
 Result<GroupNames> groups_to_change(Context& context, const GroupsDialect& dialect,
-                                    const RetryingClient& kafka);
+                                    RecordsBackend& records);
 
 Result<std::vector<TopicChoice>> given_topics(const Arguments& args);
 
-/// Takes the place of the partitions of a topic that does not exist. The JSON shows it as it is.
-constexpr PartitionIndex unknown_topic_partition = -1;
-
-/// Each chosen partition, and whether it exists.
-Result<std::map<TopicPartition, Status>> look_up_partitions(KafkaClient& client,
-                                                            const std::vector<TopicChoice>& topics);
-
-/// Fails unless they all exist.
-Result<std::set<TopicPartition>> existing_partitions(KafkaClient& client,
-                                                     const std::vector<TopicChoice>& topics);
-
 /// Says how many offsets each group loses and how much it has yet to read, and asks for a yes.
 /// `action` is a sentence.
-Status agree_to_lose_offsets(Context& context, const RetryingClient& kafka, const ResetFile& lost,
+Status agree_to_lose_offsets(Context& context, RecordsBackend& records, const ResetFile& lost,
                              std::string_view action);
 
 /// Prints a command that commits these offsets again.
@@ -52,8 +40,6 @@ Result<ResetScenario> given_scenario(Context& context, const GroupsDialect& dial
 ResetTargets targets_of(const ResetScenario& scenario, const std::set<TopicPartition>& chosen,
                         const std::string& group, const GroupPosition& position);
 
-using GroupResets = std::vector<GroupReset>;
-
 /// Why an offset does not go where it was asked to. Empty if it does.
 std::string reset_remark(const OffsetChange& change);
 
@@ -62,7 +48,5 @@ void print_new_offsets(Context& context, const GroupResets& resets);
 
 /// The offsets as they were, as --from-file takes them.
 ResetFile old_offsets(const GroupResets& resets);
-
-Json resets_json(const GroupResets& resets, bool dry_run);
 
 }  // namespace regent

@@ -1,5 +1,3 @@
-#include "admin/records/group_changes.h"
-#include "admin/records/log_offsets.h"
 #include "cli/groups/common.h"
 #include "cluster/base/json.h"
 
@@ -8,30 +6,19 @@ namespace {
 
 using GroupOutcomes = std::map<std::string, Status>;
 
-/// Fails unless every group exists and is inactive.
-Status check_groups_can_go(const RetryingClient& kafka,
-                           const Answers<std::string, ConsumerGroup>& groups) {
-  for (const auto& [name, group] : groups) {
-    const Status free =
-        group ? require_inactive(*group) : with_group_suggestion(kafka, name, group.error());
-    if (!free) return fail(free.error().code, "{}\nNothing was changed.", free.error().message);
-  }
-  return {};
-}
-
 /// Gives the offsets that would be lost. It does not ask about named groups that surely have none.
-Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
-                                  const Answers<std::string, ConsumerGroup>& groups) {
+Result<ResetFile> agree_to_delete(Context& context, RecordsBackend& records,
+                                  const Answers<std::string, DescribedGroup>& groups) {
   GroupKinds kinds;
   std::vector<std::string> shown;
-  for (const auto& [name, group] : groups) {
-    if (!group || group->is_active()) continue;
-    kinds[name] = group->kind();
+  for (const auto& [name, described] : groups) {
+    if (!described || described->group.is_active()) continue;
+    kinds[name] = described->group.kind();
     shown.push_back(printable(name));
   }
   ResetFile lost;
   bool is_free = !context.has(group_flags::all_groups) || groups.empty();
-  for (const auto& [name, position] : fetch_group_positions(kafka, kinds)) {
+  for (const auto& [name, position] : records.group_positions(kinds)) {
     is_free = is_free && position && position->partitions().empty();
     if (!position) continue;
     for (const auto& [partition, committed] : position->offsets) {
@@ -41,7 +28,7 @@ Result<ResetFile> agree_to_delete(Context& context, const RetryingClient& kafka,
   if (is_free) return lost;
   constexpr std::size_t names_shown = 20;
   REGENT_TRY(agree_to_lose_offsets(
-      context, kafka, lost,
+      context, records, lost,
       fmt::format("This deletes the committed offsets of {}: {}.",
                   counted(std::ssize(shown), "group"), join_some(shown, names_shown))));
   return lost;
@@ -73,12 +60,13 @@ void print_group_outcomes(Context& context, const GroupsDialect& dialect,
 }  // namespace
 
 Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
-  const auto described = describe_consumer_groups(kafka, names);
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, records));
+  const auto described = records.describe_groups(names, GroupDetail::members);
   if (dialect.all_or_nothing() || context.dry_run())
-    REGENT_TRY(check_groups_can_go(kafka, described));
-  REGENT_ASSIGN(lost, agree_to_delete(context, kafka, described));
+    REGENT_TRY(check_groups_can_go(records, described));
+  REGENT_ASSIGN(lost, agree_to_delete(context, records, described));
   GroupOutcomes outcomes;
   if (context.dry_run()) {
     for (const std::string& name : names) {
@@ -87,15 +75,11 @@ Result<ExitCode> delete_groups(Context& context, const GroupsDialect& dialect) {
     }
     context.note("Dry run: nothing was changed.");
   } else {
-    outcomes = delete_consumer_groups(kafka, names);
+    outcomes = records.delete_groups(names);
     print_group_outcomes(context, dialect, outcomes);
     note_restoring_offsets(context, lost);
   }
-  Json groups = Json::array();
-  for (const auto& [name, outcome] : outcomes) {
-    groups.push_back({{"name", name}, {"error", outcome ? Json() : as_json(outcome.error())}});
-  }
-  const Json document = {{"action", "delete"}, {"dry_run", context.dry_run()}, {"groups", groups}};
+  const Json document = deleted_groups_json(outcomes, context.dry_run());
   if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, failures.begin()->second.message}, document);
   }

@@ -1,50 +1,9 @@
-#include "admin/records/group_changes.h"
-#include "admin/records/group_offsets.h"
-#include "admin/records/log_offsets.h"
 #include "cli/groups/common.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
 
 namespace regent {
 namespace {
-
-Status require_whole_topics(KafkaClient& client, const std::string& group,
-                            std::vector<TopicChoice> topics,
-                            const std::set<TopicPartition>& chosen) {
-  for (TopicChoice& choice : topics) choice.partitions.clear();
-  REGENT_ASSIGN(all, existing_partitions(client, topics));
-  if (all == chosen) return {};
-  return usage_error(
-      "'{}' is a share group, whose offsets Kafka deletes only for whole topics; give "
-      "--topic without partitions.\nNothing was changed.",
-      printable(group));
-}
-
-/// Fails unless all of the offsets can be deleted. Gives those that exist.
-Result<GroupOffsets> check_offsets_can_go(const RetryingClient& kafka, const ConsumerGroup& group,
-                                          const std::vector<TopicChoice>& topics) {
-  REGENT_ASSIGN(partitions, existing_partitions(kafka.client, topics));
-  if (group.kind() == GroupKind::share) {
-    REGENT_TRY(require_whole_topics(kafka.client, group.name, topics, partitions));
-    if (const Status inactive = require_inactive(group); !inactive) {
-      return fail(ErrorCode::unsafe, "{}.\nNothing was changed.", inactive.error().message);
-    }
-  }
-  for (const TopicChoice& choice : topics) {
-    // While a group rebalances, it does not say what it subscribes to.
-    if (!group.subscribed_topics.contains(choice.topic) && group.state == "Stable") continue;
-    if (const Status inactive = require_inactive(group); !inactive) {
-      return fail(ErrorCode::unsafe,
-                  "the offsets of topic '{}' are in use: {}.\nNothing was changed.", choice.topic,
-                  inactive.error().message);
-    }
-  }
-  const auto positions = fetch_group_positions(kafka, {{group.name, group.kind()}});
-  REGENT_TRY(positions.at(group.name));
-  GroupOffsets offsets = positions.at(group.name)->offsets;
-  std::erase_if(offsets, [&](const auto& entry) { return !partitions.contains(entry.first); });
-  return offsets;
-}
 
 void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const std::string& group,
                            const Result<PartitionOutcomes>& answer,
@@ -73,16 +32,16 @@ void print_offset_outcomes(Context& context, const GroupsDialect& dialect, const
 }
 
 Result<PartitionOutcomes> delete_chosen_offsets(Context& context, const GroupsDialect& dialect,
-                                                const RetryingClient& kafka,
-                                                const std::string& group, GroupKind kind,
+                                                RecordsBackend& records, const std::string& group,
+                                                GroupKind kind,
                                                 const std::vector<TopicChoice>& topics) {
-  REGENT_ASSIGN(outcomes, look_up_partitions(kafka.client, topics));
+  REGENT_ASSIGN(outcomes, look_up_partitions(records, topics));
   std::set<TopicPartition> partitions = keys_in(outcomes);
   std::erase_if(partitions, [](const TopicPartition& each) {
     return each.partition == unknown_topic_partition;
   });
   if (context.dry_run()) return std::move(outcomes);
-  const Result<PartitionOutcomes> answer = delete_group_offsets(kafka, group, kind, partitions);
+  const Result<PartitionOutcomes> answer = records.delete_offsets(group, kind, partitions);
   for (const TopicPartition& partition : partitions) {
     if (!answer) outcomes[partition] = answer.error();
     if (answer && answer->contains(partition)) outcomes[partition] = answer->at(partition);
@@ -98,16 +57,17 @@ Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& 
   if (named.size() != 1) return usage_error("--delete-offsets needs one --group");
   const std::string& group = named[0];
   REGENT_ASSIGN(topics, given_topics(context.args()));
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
   GroupOffsets before;
   // An unchecked group gets a consumer group's request, which a share group refuses.
   GroupKind kind = GroupKind::classic;
   if (dialect.all_or_nothing() || context.dry_run()) {
-    const Result<ConsumerGroup> described = describe_consumer_groups(kafka, {group}).at(group);
-    if (!described) return with_group_suggestion(kafka, group, described.error());
+    const Result<ConsumerGroup> described = describe_group(records, group);
+    if (!described) return with_group_suggestion(records, group, described.error());
     kind = described->kind();
     REGENT_TRY(dialect.check_offsets_deletable(context, *described));
-    REGENT_ASSIGN(present, check_offsets_can_go(kafka, *described, topics));
+    REGENT_ASSIGN(present, check_offsets_can_go(records, *described, topics));
     before = std::move(present);
     for (const auto& [partition, committed] : before) {
       context.note("{} the offset in {}, which is {}.",
@@ -117,27 +77,18 @@ Result<ExitCode> delete_offsets_of_group(Context& context, const GroupsDialect& 
     if (before.empty()) context.note("The group has no offsets there.");
   }
   ResetFile lost;
-  for (const auto& [partition, committed] : dialect.offsets_to_lose(kafka, group, topics, before)) {
+  for (const auto& [partition, committed] :
+       dialect.offsets_to_lose(records, group, topics, before)) {
     lost.offsets[group][partition] = committed.offset;
   }
   if (!lost.offsets.empty()) {
-    REGENT_TRY(agree_to_lose_offsets(context, kafka, lost, "This deletes committed offsets."));
+    REGENT_TRY(agree_to_lose_offsets(context, records, lost, "This deletes committed offsets."));
   }
-  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, dialect, kafka, group, kind, topics));
+  REGENT_ASSIGN(outcomes, delete_chosen_offsets(context, dialect, records, group, kind, topics));
   context.dry_run() ? context.note("Dry run: nothing was changed.")
                     : note_restoring_offsets(context, lost);
 
-  Json partitions = Json::array();
-  for (const auto& [partition, outcome] : outcomes) {
-    Json entry = as_json(partition);
-    entry["committed"] = before.contains(partition) ? Json(before.at(partition).offset) : Json();
-    entry["error"] = outcome ? Json() : as_json(outcome.error());
-    partitions.push_back(std::move(entry));
-  }
-  const Json entry = {{"name", group}, {"partitions", std::move(partitions)}};
-  const Json document = {{"action", "delete-offsets"},
-                         {"dry_run", context.dry_run()},
-                         {"groups", Json::array({entry})}};
+  const Json document = deleted_offsets_json(group, outcomes, before, context.dry_run());
   if (const auto failures = failures_in(outcomes); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }

@@ -1,6 +1,6 @@
+#include "admin/diagnose/transaction_words.h"
 #include "admin/wording/wording.h"
 #include "cli/groups/common.h"
-#include "cli/groups/holding_transactions.h"
 #include "cli/groups/tables.h"
 #include "cluster/base/json.h"
 
@@ -8,20 +8,20 @@ namespace regent {
 namespace {
 
 /// Groups that cannot be described are added to `gaps`, but a named one must exist.
-Result<std::vector<ConsumerGroup>> described_groups(Context& context, const GroupsDialect& dialect,
-                                                    const RetryingClient& kafka,
-                                                    std::vector<Error>& gaps) {
-  REGENT_ASSIGN(selected, selected_groups(context, dialect, kafka));
+Result<std::vector<DescribedGroup>> described_groups(Context& context, const GroupsDialect& dialect,
+                                                     RecordsBackend& records, GroupDetail detail,
+                                                     std::vector<Error>& gaps) {
+  REGENT_ASSIGN(selected, selected_groups(context, dialect, records));
   gaps = selected.gaps;
-  std::vector<ConsumerGroup> groups;
-  for (const auto& [name, group] : describe_consumer_groups(kafka, selected.names())) {
+  std::vector<DescribedGroup> groups;
+  for (auto& [name, group] : records.describe_groups(selected.names(), detail)) {
     if (group) {
-      REGENT_TRY(dialect.check_describable(context, *group));
-      groups.push_back(*group);
+      REGENT_TRY(dialect.check_describable(context, group->group));
+      groups.push_back(*std::move(group));
     } else if (group.error().code != ErrorCode::unknown_group) {
       gaps.push_back(group.error());
     } else if (context.has(group_flags::group)) {
-      return dialect.unknown_group(kafka, name, group.error());
+      return dialect.unknown_group(records, name, group.error());
     }
   }
   return groups;
@@ -41,68 +41,41 @@ void note_group_state(Context& context, const ConsumerGroup& group) {
   }
 }
 
-Json partition_lag_json(const ConsumerGroup& group, const PartitionLag& lag) {
-  Json entry = as_json(lag.partition);
-  entry["committed"] = lag.committed ? Json(lag.committed->offset) : Json();
-  entry["leader_epoch"] = lag.committed ? as_json(lag.committed->leader_epoch) : Json();
-  entry["log_start"] = lag.log ? Json(lag.log->start) : Json();
-  entry["log_end"] = lag.log ? Json(lag.log->end) : Json();
-  entry["lag"] = as_json(lag.lag());
-  entry["lag_ms"] = as_json(lag.lag_time);
-  entry["member"] = lag.readers.empty() ? Json() : Json(group.members[lag.readers[0]].id);
-  entry["members"] = Json::array();
-  for (const std::size_t reader : lag.readers) entry["members"].push_back(group.members[reader].id);
-  entry["error"] = lag.log ? as_json(lag.offset_error) : as_json(lag.log.error());
-  return entry;
+void explain_holding_transactions(Context& context, const std::string& group, const GroupLag& lag) {
+  std::map<std::string, std::vector<TopicPartition>> partitions_by_holder;
+  for (const PartitionLag& each : lag) {
+    const std::optional<OpenTransaction>& holder = each.held_by;
+    if (!holder) continue;
+    std::string words = name_transaction(*holder);
+    if (holder->standing == TransactionStanding::hanging) {
+      words += ", which is hanging (see regent doctor)";
+    } else if (holder->record && holder->record->started) {
+      words += ", open since " + format_local_time(*holder->record->started);
+    }
+    partitions_by_holder[words].push_back(each.partition);
+  }
+  for (const auto& [holder, partitions] : partitions_by_holder) {
+    context.explain("If '{}' reads only committed records, it is held back in {} by {}.",
+                    printable(group), printable(list_partitions(partitions)), printable(holder));
+  }
 }
 
-/// Gives the groups as JSON.
-Json show_lag(Context& context, const GroupsDialect& dialect, const RetryingClient& kafka,
-              const std::vector<ConsumerGroup>& groups, std::vector<Error>& gaps) {
-  auto lags = measure_lag(kafka, groups);
-  if (dialect.times_lag()) add_lag_times(kafka, lags);
+void show_lag(Context& context, const GroupsDialect& dialect, const ConsumerGroup& group,
+              const GroupLag& lag) {
   // Scripts cut the plain table by column, so a pipe gets the new one only with --verbose.
   const bool verbose = context.has(group_flags::verbose);
   const bool with_time = dialect.times_lag() && (verbose || context.screen());
-  const HoldingTransactions transactions(kafka, lags);
-  std::map<TopicPartition, Error> unread;
-  Json entries = Json::array();
-  for (const ConsumerGroup& group : groups) {
-    const Result<GroupLag>& lag = lags.at(group.name);
-    Json entry = as_json(group);
-    entry["lag"] = lag ? as_json(total_lag(*lag)) : Json();
-    entry["lag_ms"] = lag ? as_json(longest_lag_time(*lag)) : Json();
-    entry["partitions"] = lag ? Json::array() : Json();
-    if (lag) {
-      std::map<TopicPartition, Error> unreadable;
-      for (const PartitionLag& each : *lag) {
-        if (context.json()) {
-          entry["partitions"].push_back(partition_lag_json(group, each));
-          const OpenTransaction* holder = transactions.holding(each);
-          entry["partitions"].back()["held_by"] = holder != nullptr ? as_json(*holder) : Json();
-        }
-        if (!each.log) unread.emplace(each.partition, each.log.error());
-        if (each.log && each.offset_error) unreadable.emplace(each.partition, *each.offset_error);
-      }
-      for (Error& cause : by_cause(unreadable)) gaps.push_back(std::move(cause));
-      note_group_state(context, group);
-      context.write(lag_table(context, group, *lag, verbose, with_time));
-      dialect.note_lag(context, group, *lag);
-      transactions.explain(context, group.name, *lag);
-    } else {
-      gaps.push_back(lag.error());
-    }
-    entries.push_back(std::move(entry));
-  }
-  for (Error& cause : by_cause(unread)) gaps.push_back(std::move(cause));
-  return entries;
+  note_group_state(context, group);
+  context.write(lag_table(context, group, lag, verbose, with_time));
+  dialect.note_lag(context, group, lag);
+  explain_holding_transactions(context, group.name, lag);
 }
 
 }  // namespace
 
-Error GroupsDialect::unknown_group(const RetryingClient& kafka, const std::string& name,
+Error GroupsDialect::unknown_group(RecordsBackend& records, const std::string& name,
                                    const Error& error) const {
-  return with_group_suggestion(kafka, name, error);
+  return with_group_suggestion(records, name, error);
 }
 
 void GroupsDialect::note_lag(Context& context, const ConsumerGroup& group,
@@ -157,23 +130,23 @@ Result<ExitCode> describe_groups(Context& context, const GroupsDialect& dialect)
   if (!args[group_flags::state].value_or("").empty()) {
     return usage_error("--state takes a value only with --list");
   }
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
   std::vector<Error> gaps;
-  REGENT_ASSIGN(groups, described_groups(context, dialect, kafka, gaps));
-  Json entries = as_json(groups);
-  if (args.has(group_flags::members) || args.has(group_flags::state)) {
-    for (const ConsumerGroup& group : groups) {
+  GroupDetail detail = dialect.times_lag() ? GroupDetail::lag_time : GroupDetail::lag;
+  if (args.has(group_flags::members) || args.has(group_flags::state)) detail = GroupDetail::members;
+  REGENT_ASSIGN(groups, described_groups(context, dialect, records, detail, gaps));
+  for (const auto& [group, lag] : groups) {
+    if (!lag) {
       note_group_state(context, group);
       context.write((args.has(group_flags::members) ? members_table : state_table)(
           context, group, args.has(group_flags::verbose)));
+    } else if (*lag) {
+      show_lag(context, dialect, group, **lag);
     }
-  } else {
-    entries = show_lag(context, dialect, kafka, groups, gaps);
   }
-  if (context.json()) {
-    context.print_json(
-        {{"action", "describe"}, {"groups", std::move(entries)}, {"gaps", as_json(gaps)}});
-  }
+  for (Error& gap : lag_gaps(groups)) gaps.push_back(std::move(gap));
+  if (context.json()) context.print_json(described_groups_json(groups, gaps));
   return dialect.report_gaps(context, gaps);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "admin/records/consumer_groups.h"
-#include "admin/records/group_lag.h"
+#include "admin/operations/group_guards.h"
 #include "admin/records/offset_reset.h"
 #include "cli/framework/connection.h"
 
@@ -46,18 +45,6 @@ constexpr TextFlag save_rollback{"--save-rollback", "FILE",
                                  "With --execute: first save the old offsets, for --from-file"};
 }  // namespace group_flags
 
-/// One --topic: "orders", or "orders:0,1".
-struct TopicChoice {
-  std::string topic;
-  std::vector<PartitionIndex> partitions;  ///< Empty means all.
-};
-
-struct GroupReset {
-  std::string group;
-  std::vector<OffsetChange> changes;
-  GroupKind kind = GroupKind::classic;  ///< Decides the request that makes the reset.
-  bool applied = false;
-};
 /// A group that a reset has selected, and where its offsets would go.
 struct ResetCandidate {
   const std::string& name;
@@ -85,7 +72,7 @@ struct GroupsDialect {
 
   // --describe
   virtual Status check_describable(Context&, const ConsumerGroup&) const { return {}; }
-  virtual Error unknown_group(const RetryingClient& kafka, const std::string& name,
+  virtual Error unknown_group(RecordsBackend& records, const std::string& name,
                               const Error& error) const;
   /// Whether lag is given in time too.
   virtual bool times_lag() const { return true; }
@@ -97,7 +84,7 @@ struct GroupsDialect {
   virtual std::string why_offset_stays(const Error& error) const { return error.message; }
   virtual Status check_offsets_deletable(Context&, const ConsumerGroup&) const { return {}; }
   /// The offsets that --delete-offsets would lose. `checked` is what its check found, if it ran.
-  virtual GroupOffsets offsets_to_lose(const RetryingClient&, const std::string&,
+  virtual GroupOffsets offsets_to_lose(RecordsBackend&, const std::string&,
                                        const std::vector<TopicChoice>&,
                                        const GroupOffsets& checked) const {
     return checked;
@@ -109,7 +96,7 @@ struct GroupsDialect {
   /// The kind of group whose requests read and reset this group's offsets.
   virtual GroupKind request_kind(const ConsumerGroup& group) const { return group.kind(); }
   /// Whether the group has a place in the reset. It may clear the targets, or set a refusal.
-  virtual Result<bool> admit(Context& context, const RetryingClient& kafka,
+  virtual Result<bool> admit(Context& context, RecordsBackend& records,
                              ResetCandidate& candidate) const;
   /// `groups` have offsets in the file, but are not being reset.
   virtual void warn_of_unused_rows(Context& context, const std::vector<std::string>& groups) const;

@@ -55,8 +55,9 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
   }
   REGENT_ASSIGN(states, given_filter(args, group_flags::state, valid_states));
   REGENT_ASSIGN(types, given_filter(args, group_flags::type, valid_types));
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  REGENT_ASSIGN(listing, list_cluster_groups(kafka, dialect.scope()));
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
+  REGENT_ASSIGN(listing, records.list_groups({dialect.scope()}));
   if (!states.empty() &&
       std::ranges::any_of(listing.groups, [](const ListedGroup& group) { return !group.state; })) {
     return fail(ErrorCode::unsupported, "the brokers are too old to list groups by state");
@@ -68,10 +69,7 @@ Result<ExitCode> list_groups(Context& context, const GroupsDialect& dialect) {
   // A group's name may hold spaces, at which a plain list must not be wrapped.
   const bool names_only = !args.has(group_flags::type) && !args.has(group_flags::state);
   context.write(listing_text(context, listing.groups), names_only && !context.json());
-  if (context.json()) {
-    context.print_json(
-        {{"action", "list"}, {"groups", as_json(listing.groups)}, {"gaps", as_json(listing.gaps)}});
-  }
+  if (context.json()) context.print_json(group_listing_json(listing));
   return dialect.report_gaps(context, listing.gaps);
 }
 

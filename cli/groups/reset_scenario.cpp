@@ -72,18 +72,10 @@ Result<ResetScenario> given_scenario(Context& context, const GroupsDialect& dial
 
 ResetTargets targets_of(const ResetScenario& scenario, const std::set<TopicPartition>& chosen,
                         const std::string& group, const GroupPosition& position) {
-  ResetTargets targets;
   if (const auto* target = std::get_if<ResetTarget>(&scenario.destination)) {
-    for (const auto& partition : scenario.topics.empty() ? position.partitions() : chosen) {
-      // Kafka may hold an offset here that it does not show, and --to-current must keep it.
-      if (target->kind == ResetTarget::Kind::current &&
-          position.without_offset.contains(partition)) {
-        continue;
-      }
-      targets[partition] = *target;
-    }
-    return targets;
+    return targets_in(scenario.topics.empty() ? position.partitions() : chosen, *target, position);
   }
+  ResetTargets targets;
   const auto& file = std::get<ResetFile>(scenario.destination);
   const auto rows = file.offsets.find(file.names_groups() ? group : "");
   if (rows == file.offsets.end()) return targets;

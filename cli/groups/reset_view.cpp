@@ -3,8 +3,6 @@
 #include "admin/input/offset_files.h"
 #include "cli/groups/tables.h"
 
-#include "cluster/base/json.h"
-
 namespace regent {
 namespace {
 
@@ -78,27 +76,6 @@ ResetFile old_offsets(const GroupResets& resets) {
     }
   }
   return file;
-}
-
-Json resets_json(const GroupResets& resets, bool dry_run) {
-  Json groups = Json::array();
-  for (const GroupReset& reset : resets) {
-    Json partitions = Json::array();
-    for (const OffsetChange& change : reset.changes) {
-      Json entry = as_json(change.partition);
-      entry.update({{"from", as_json(change.from)},
-                    {"to", change.to},
-                    {"skipped", as_json(change.skipped())},
-                    {"replayed", as_json(change.replayed())},
-                    {"log_start", change.log.start},
-                    {"log_end", change.log.end},
-                    {"asked_for", as_json(change.asked_for)}});
-      partitions.push_back(std::move(entry));
-    }
-    groups.push_back(
-        {{"name", reset.group}, {"applied", reset.applied}, {"partitions", std::move(partitions)}});
-  }
-  return {{"action", "reset-offsets"}, {"dry_run", dry_run}, {"groups", std::move(groups)}};
 }
 
 }  // namespace regent

@@ -1,27 +1,9 @@
-#include "admin/records/group_changes.h"
 #include "cli/groups/common.h"
 #include "cluster/base/json.h"
 #include "cluster/sys/user_files.h"
 
 namespace regent {
 namespace {
-
-/// A share group may have finished records beyond its start offsets. A reset forgets which.
-void warn_of_finished_records(Context& context, const std::string& name,
-                              const GroupOffsets& offsets,
-                              const std::vector<OffsetChange>& changes) {
-  std::int64_t finished = 0;
-  for (const OffsetChange& change : changes) {
-    if (!change.from) continue;
-    const std::int64_t beyond = change.log.end - *change.from;
-    finished += beyond - offsets.at(change.partition).most_unread(beyond);
-  }
-  if (finished == 0) return;
-  context.warn(
-      "share group '{}' has finished {} beyond its start offsets, which the counts below take as "
-      "unread. A reset forgets that, so those from the new offsets on are delivered again",
-      printable(name), counted(finished, "record"));
-}
 
 struct ResetPlan {
   GroupResets resets;
@@ -30,31 +12,32 @@ struct ResetPlan {
 
 /// Works out every group's reset before any is made.
 Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
-                              const RetryingClient& kafka, const ResetScenario& scenario) {
-  REGENT_ASSIGN(names, groups_to_change(context, dialect, kafka));
-  REGENT_ASSIGN(chosen, existing_partitions(kafka.client, scenario.topics));
-  const auto groups = describe_consumer_groups(kafka, names);
+                              RecordsBackend& records, const ResetScenario& scenario) {
+  REGENT_ASSIGN(names, groups_to_change(context, dialect, records));
+  REGENT_ASSIGN(chosen, existing_partitions(records, scenario.topics));
+  Answers<std::string, ConsumerGroup> groups;
   GroupKinds kinds;
-  for (const auto& [name, group] : groups) {
-    if (!group && group.error().code != ErrorCode::unknown_group) return group.error();
-    kinds[name] = group ? dialect.request_kind(*group) : GroupKind::classic;
+  for (const auto& [name, found] : records.describe_groups(names, GroupDetail::members)) {
+    if (!found && found.error().code != ErrorCode::unknown_group) return found.error();
+    groups.emplace(name, found ? Result<ConsumerGroup>(found->group) : found.error());
+    kinds[name] = found ? dialect.request_kind(found->group) : GroupKind::classic;
   }
-  const auto positions = fetch_group_positions(kafka, kinds);
+  const auto positions = records.group_positions(kinds);
   const auto* file = std::get_if<ResetFile>(&scenario.destination);
   ResetPlan plan;
   for (const auto& [name, group] : groups) {
     REGENT_ASSIGN(position, positions.at(name));
     ResetCandidate candidate{name, group, targets_of(scenario, chosen, name, position),
                              file != nullptr};
-    std::erase_if(position.unreadable,
-                  [&](const auto& entry) { return !candidate.targets.contains(entry.first); });
-    if (!position.unreadable.empty()) return joined_by_cause(position.unreadable);
-    REGENT_ASSIGN(admitted, dialect.admit(context, kafka, candidate));
+    REGENT_TRY(require_readable(position, candidate.targets));
+    REGENT_ASSIGN(admitted, dialect.admit(context, records, candidate));
     if (!admitted) continue;
     if (candidate.refusal) plan.refusals.push_back(*candidate.refusal);
-    REGENT_ASSIGN(changes, plan_reset(kafka, candidate.targets, position.offsets));
-    warn_of_finished_records(context, name, position.offsets, changes);
+    REGENT_ASSIGN(changes, plan_reset(records, candidate.targets, position.offsets));
     plan.resets.push_back({name, std::move(changes), kinds.at(name)});
+    if (const auto warning = warning_of_finished_records(plan.resets.back(), position.offsets)) {
+      context.warn(*warning);
+    }
   }
   if (file == nullptr) return plan;
   std::vector<std::string> unused;
@@ -65,18 +48,15 @@ Result<ResetPlan> plan_resets(Context& context, const GroupsDialect& dialect,
   return plan;
 }
 
-Status apply_resets(const RetryingClient& kafka, GroupResets& resets) {
+Status apply_resets(RecordsBackend& records, GroupResets& resets) {
   std::vector<std::string> done;
   for (GroupReset& reset : resets) {
-    std::map<TopicPartition, Offset> offsets;
-    for (const OffsetChange& change : reset.changes) offsets[change.partition] = change.to;
-    Status committed = commit_group_offsets(kafka, reset.group, reset.kind, offsets);
+    Status committed = apply_reset(records, reset);
     if (!committed) {
       if (done.empty()) return committed;
       return fail(ErrorCode::failed, "{}\nThese groups were reset before it: {}.",
                   committed.error().message, join(done, ", "));
     }
-    reset.applied = !offsets.empty();
     if (reset.applied) done.push_back(printable(reset.group));
   }
   return {};
@@ -107,12 +87,12 @@ Status save_reset_rollback(Context& context, const GroupResets& resets) {
 }  // namespace
 
 /// An active group is admitted too, with a refusal, to show what would happen.
-Result<bool> GroupsDialect::admit(Context& context, const RetryingClient& kafka,
+Result<bool> GroupsDialect::admit(Context& context, RecordsBackend& records,
                                   ResetCandidate& candidate) const {
   auto& [name, group, targets, from_file, refusal] = candidate;
   if (targets.empty()) {
     if (context.has(group_flags::all_groups)) return false;
-    if (!group) return with_group_suggestion(kafka, name, group.error());
+    if (!group) return with_group_suggestion(records, name, group.error());
     if (group->kind() == GroupKind::share && !from_file) {
       return fail(ErrorCode::invalid_input,
                   "there is nothing to reset for share group '{}': it has no start offsets "
@@ -126,9 +106,7 @@ Result<bool> GroupsDialect::admit(Context& context, const RetryingClient& kafka,
                           : "it has no committed offsets, so name the topics with --topic");
   }
   if (!group) {
-    const Error unknown = fail(ErrorCode::unknown_group,
-                               "there is no group '{}', so the reset creates it", printable(name));
-    context.warn(with_group_suggestion(kafka, name, unknown).message);
+    context.warn(warning_of_new_group(records, name));
   } else if (const Status inactive = require_inactive(*group); !inactive) {
     refusal = inactive.error().message;
   }
@@ -155,8 +133,9 @@ Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dial
   }
   const bool dry_run = !args.has(group_flags::execute);
   REGENT_ASSIGN(scenario, given_scenario(context, dialect));
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  Result<ResetPlan> planned = plan_resets(context, dialect, kafka, scenario);
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
+  Result<ResetPlan> planned = plan_resets(context, dialect, records, scenario);
   if (!planned) {
     if (!dialect.all_or_nothing()) return planned.error();
     return fail(planned.error().code, "{}\nNothing was changed.", planned.error().message);
@@ -172,7 +151,7 @@ Result<ExitCode> reset_group_offsets(Context& context, const GroupsDialect& dial
   }
   if (!dry_run) {
     REGENT_TRY(save_reset_rollback(context, resets));
-    if (const Status applied = apply_resets(kafka, resets); !applied) {
+    if (const Status applied = apply_resets(records, resets); !applied) {
       return dialect.report_failed_reset(context, applied.error(), resets_json(resets, dry_run));
     }
   }

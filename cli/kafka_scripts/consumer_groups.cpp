@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "admin/records/group_changes.h"
-#include "admin/records/group_offsets.h"
 #include "cli/groups/common.h"
 #include "cli/kafka_scripts/scripts.h"
 
@@ -41,7 +39,7 @@ struct ConsumerGroupsScript : GroupsDialect {
                 printable(group.name));
   }
 
-  Error unknown_group(const RetryingClient&, const std::string& name, const Error&) const override {
+  Error unknown_group(RecordsBackend&, const std::string& name, const Error&) const override {
     return fail(ErrorCode::unknown_group,
                 "org.apache.kafka.common.errors.GroupIdNotFoundException: Group {} not found.",
                 printable(name));
@@ -65,11 +63,11 @@ struct ConsumerGroupsScript : GroupsDialect {
   }
 
   /// Kafka's script goes on even if the offsets cannot be read.
-  GroupOffsets offsets_to_lose(const RetryingClient& kafka, const std::string& group,
+  GroupOffsets offsets_to_lose(RecordsBackend& records, const std::string& group,
                                const std::vector<TopicChoice>& topics,
                                const GroupOffsets& /*checked*/) const override {
-    const auto partitions = existing_partitions(kafka.client, topics);
-    const auto position = fetch_group_positions(kafka, {{group, GroupKind::classic}}).at(group);
+    const auto partitions = existing_partitions(records, topics);
+    const auto position = records.group_positions({{group, GroupKind::classic}}).at(group);
     if (!partitions || !position) return {};
     GroupOffsets offsets = position->offsets;
     std::erase_if(offsets, [&](const auto& entry) { return !partitions->contains(entry.first); });
@@ -85,8 +83,7 @@ struct ConsumerGroupsScript : GroupsDialect {
   /// Kafka's script sends every group a consumer group's requests, which a share group refuses.
   GroupKind request_kind(const ConsumerGroup&) const override { return GroupKind::classic; }
 
-  Result<bool> admit(Context& context, const RetryingClient&,
-                     ResetCandidate& candidate) const override {
+  Result<bool> admit(Context& context, RecordsBackend&, ResetCandidate& candidate) const override {
     auto& [name, group, targets, from_file, refusal] = candidate;
     if (group && !is_consumer_group(*group)) {
       // Kafka's script does not see these members, and leaves it to the coordinator to refuse.

@@ -1,5 +1,5 @@
 #include "admin/input/offset_files.h"
-#include "admin/records/record_deletion.h"
+#include "admin/records/documents.h"
 #include "cli/framework/connection.h"
 #include "cli/records/records.h"
 #include "cluster/base/json.h"
@@ -30,29 +30,6 @@ void note_deletion_cost(Context& context, const RecordDeletions& deletions,
   }
 }
 
-Json deletion_json(const Context& context, const RecordDeletions& deletions,
-                   const UnreadRecords& unread, const NewStarts& starts) {
-  Json partitions = Json::array();
-  for (const auto& [partition, deletion] : deletions) {
-    Json entry = as_json(partition);
-    entry.update({{"log_start", deletion.log.start},
-                  {"log_end", deletion.log.end},
-                  {"before", deletion.before},
-                  {"count", deletion.count()}});
-    const auto start = starts.find(partition);
-    const bool sent = start != starts.end();
-    entry["low_watermark"] = sent && start->second ? Json(*start->second) : Json();
-    entry["error"] = sent && !start->second ? as_json(start->second.error()) : Json();
-    partitions.push_back(std::move(entry));
-  }
-  return {{"dry_run", context.dry_run()},
-          {"partitions", std::move(partitions)},
-          {"unread", as_json(unread.totals())},
-          {"upper_bounds", as_json(unread.upper_bounds)},
-          {"unknown_groups", as_json(keys_in(unread.unknown_groups))},
-          {"gaps", as_json(unread.gaps())}};
-}
-
 void print_new_starts(Context& context, const DeleteRecordsDialect& dialect,
                       const NewStarts& starts) {
   std::string lines = "Executing records delete operation\nRecords delete operation completed:\n";
@@ -70,25 +47,22 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
   REGENT_ASSIGN(source, read_source_text(context.args()[offset_json_file_flag]));
   REGENT_ASSIGN(file, parse_deletion_file(std::move(source)));
   for (const std::string& repair : file.notes) context.note("{}", repair);
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
 
-  const auto plan = plan_record_deletion(kafka, file.before);
+  const auto plan = plan_record_deletion(records, file.before);
   const std::map<TopicPartition, Error> impossible = failures_in(plan);
-  if (!impossible.empty() && dialect.all_or_nothing()) {
-    Error error = joined_by_cause(impossible);
-    if (error.code == ErrorCode::offset_out_of_range) error.code = ErrorCode::invalid_input;
-    return fail(error.code, "{}\nNothing was deleted.", error.message);
-  }
+  if (dialect.all_or_nothing()) REGENT_TRY(require_possible(plan));
   RecordDeletions deletions;
   std::int64_t total = 0;
   for (const auto& [partition, deletion] : plan) {
     if (deletion) total += deletions.emplace(partition, *deletion).first->second.count();
   }
-  const UnreadRecords unread = count_unread(kafka, deletions);
+  const UnreadRecords unread = count_unread(records, deletions);
   note_deletion_cost(context, deletions, unread);
   if (total > 0) {
     REGENT_TRY(context.confirm(fmt::format("This deletes {} for good.", counted(total, "record")),
-                               deletion_json(context, deletions, unread, {})));
+                               record_deletion_json(deletions, unread, {}, context.dry_run())));
   }
 
   NewStarts starts;
@@ -96,11 +70,11 @@ Result<ExitCode> run_delete_records(Context& context, const DeleteRecordsDialect
     context.print("Would delete {}.", counted(total, "record"));
     context.note("Dry run: nothing was changed.");
   } else {
-    starts = delete_records(kafka, deletions);
+    starts = records.delete_records(deletions);
     starts.insert(impossible.begin(), impossible.end());
     print_new_starts(context, dialect, starts);
   }
-  const Json document = deletion_json(context, deletions, unread, starts);
+  const Json document = record_deletion_json(deletions, unread, starts, context.dry_run());
   if (const auto failures = failures_in(starts); !failures.empty() && dialect.all_or_nothing()) {
     return context.report({ErrorCode::failed, joined_by_cause(failures).message}, document);
   }

@@ -1,5 +1,4 @@
-#include "admin/records/log_directories.h"
-#include "admin/records/topic_directory.h"
+#include "admin/records/documents.h"
 #include "cli/framework/connection.h"
 #include "cli/records/records.h"
 #include "cluster/base/json.h"
@@ -9,7 +8,7 @@ namespace {
 
 using BrokerDirectories = Answers<BrokerId, std::vector<DirectoryContents>>;
 
-Result<std::set<std::string>> listed_topics(Context& context, KafkaClient& client,
+Result<std::set<std::string>> listed_topics(Context& context, RecordsBackend& records,
                                             const TopicDirectory& directory) {
   const std::string list = context.args()[log_dir_flags::topic_list].value_or("");
   std::set<std::string> topics;
@@ -18,17 +17,16 @@ Result<std::set<std::string>> listed_topics(Context& context, KafkaClient& clien
     if (topic.empty()) continue;
     topics.insert(topic);
     if (const auto known = directory.partitions_of(topic); !known) {
-      REGENT_TRY(context.guard(with_topic_suggestion(client, topic, known.error())));
+      REGENT_TRY(context.guard(with_topic_suggestion(records, topic, known.error())));
     }
   }
   return topics;
 }
 
 /// Without --broker-list it includes brokers that are down, so that the answer names them.
-Result<std::set<BrokerId>> brokers_to_ask(Context& context, const KafkaClient& client,
-                                          const TopicDirectory& directory,
+Result<std::set<BrokerId>> brokers_to_ask(Context& context, const TopicDirectory& directory,
                                           ListableBrokers listable) {
-  const std::set<BrokerId> live = keys_in(client.brokers());
+  const std::set<BrokerId> live(directory.live_brokers().begin(), directory.live_brokers().end());
   std::set<BrokerId> known = directory.replica_holders();
   known.insert(live.begin(), live.end());
   const std::optional<BrokerList> listed = context.args()[log_dir_flags::broker_list];
@@ -38,7 +36,7 @@ Result<std::set<BrokerId>> brokers_to_ask(Context& context, const KafkaClient& c
   if (unknown.empty()) return std::set<BrokerId>(listed->begin(), listed->end());
   return fail(ErrorCode::unknown_broker,
               "--broker-list: {} is down or does not exist; the brokers that are up are {}",
-              to_string(unknown), to_string(BrokerList(live.begin(), live.end())));
+              to_string(unknown), to_string(directory.live_brokers()));
 }
 
 Json kafka_directory_json(const DirectoryContents& directory) {
@@ -95,34 +93,18 @@ std::string disk_table(const BrokerDirectories& answers) {
 }  // namespace
 
 Result<LogDirsOutcome> run_log_dirs(Context& context, ListableBrokers listable) {
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  KafkaClient& client = kafka.client;
-  REGENT_ASSIGN(directory, TopicDirectory::read(client));
-  REGENT_ASSIGN(topics, listed_topics(context, client, directory));
-  REGENT_ASSIGN(brokers, brokers_to_ask(context, client, directory, listable));
-  const BrokerDirectories answers = describe_log_directories(client, brokers, topics);
-
-  Json entries = Json::array();
-  std::vector<Error> gaps;
-  bool live_broker_failed = false;
-  for (const auto& [broker, directories] : answers) {
-    Json entry = {{"id", raw(broker)}, {"directories", nullptr}, {"error", nullptr}};
-    if (directories) {
-      entry["directories"] = as_json(*directories);
-      for (const DirectoryContents& each : *directories) {
-        if (each.error) gaps.push_back(*each.error);
-      }
-    } else {
-      const bool listed_as_up = client.brokers().contains(broker);
-      live_broker_failed |= listed_as_up;
-      gaps.push_back(listed_as_up ? directories.error()
-                                  : fail(ErrorCode::broker_down, "broker {} is down", broker));
-      entry["error"] = as_json(gaps.back());
-    }
-    entries.push_back(std::move(entry));
-  }
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
+  REGENT_ASSIGN(directory, records.topics(std::nullopt));
+  REGENT_ASSIGN(topics, listed_topics(context, records, directory));
+  REGENT_ASSIGN(brokers, brokers_to_ask(context, directory, listable));
+  const BrokerDirectories answers = records.log_directories(brokers, topics);
+  const LogDirsDocument document = log_dirs_document(answers, directory.live_brokers());
+  const bool live_broker_failed = std::ranges::any_of(failures_in(answers), [&](const auto& entry) {
+    return contains(directory.live_brokers(), entry.first);
+  });
   if (context.json()) {
-    context.print_json({{"brokers", std::move(entries)}, {"gaps", as_json(gaps)}});
+    context.print_json(as_json(document));
   } else if (context.screen()) {
     context.write(disk_table(answers));
     context.note("For each replica's size, add --output json.");
@@ -130,7 +112,7 @@ Result<LogDirsOutcome> run_log_dirs(Context& context, ListableBrokers listable) 
     print_kafka_report(context, answers);
     context.explain("\n{}", trim(disk_table(answers)));
   }
-  return LogDirsOutcome{context.report_gaps(gaps), live_broker_failed};
+  return LogDirsOutcome{context.report_gaps(document.gaps), live_broker_failed};
 }
 
 Command log_dirs_command() {

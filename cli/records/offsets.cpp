@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "admin/records/log_offsets.h"
-#include "admin/records/topic_directory.h"
+#include "admin/records/documents.h"
 #include "cli/framework/connection.h"
 #include "cli/framework/units.h"
 #include "cli/records/records.h"
@@ -72,8 +71,6 @@ Result<std::vector<PartitionRange>> given_ranges(const Arguments& args) {
   return ranges;
 }
 
-using FoundOffsets = Answers<TopicPartition, std::optional<Offset>>;
-
 // These three concern Kafka's tiered storage.
 constexpr std::int64_t earliest_local_timestamp = -4;
 constexpr std::int64_t latest_tiered_timestamp = -5;
@@ -101,15 +98,15 @@ Result<std::int64_t> given_timestamp(const Arguments& args) {
       printable(text));
 }
 
-Result<std::set<TopicPartition>> matching_partitions(Context& context, KafkaClient& client,
+Result<std::set<TopicPartition>> matching_partitions(Context& context, RecordsBackend& records,
                                                      const std::vector<PartitionRange>& ranges) {
-  REGENT_ASSIGN(directory, TopicDirectory::read(client));
+  REGENT_ASSIGN(directory, records.topics(std::nullopt));
   for (const PartitionRange& range : ranges) {
     // A name without a pattern that matches nothing is probably misspelt.
     const std::optional<std::string> topic = range.topics.only_topic();
     if (!topic) continue;
     const auto known = directory.partitions_of(*topic);
-    if (!known) REGENT_TRY(context.guard(with_topic_suggestion(client, *topic, known.error())));
+    if (!known) REGENT_TRY(context.guard(with_topic_suggestion(records, *topic, known.error())));
   }
   const bool skips_internal = context.has(offset_flags::exclude_internal_topics);
   std::set<TopicPartition> matching;
@@ -126,16 +123,16 @@ Result<std::set<TopicPartition>> matching_partitions(Context& context, KafkaClie
               "Could not match any topic-partitions with the specified filters");
 }
 
-Result<FoundOffsets> offsets_at(Context& context, const RetryingClient& kafka,
+Result<FoundOffsets> offsets_at(Context& context, RecordsBackend& records,
                                 const std::set<TopicPartition>& partitions,
                                 std::int64_t timestamp) {
-  if (timestamp > earliest_local_timestamp) return find_offsets(kafka, partitions, timestamp);
+  if (timestamp > earliest_local_timestamp) return records.offsets(partitions, timestamp);
   REGENT_ASSIGN(backend, context.backend());
   if (backend->identity().kind == ClusterKind::apache_kafka) {
     return fail(ErrorCode::unsupported, "the tools cannot ask Apache Kafka about tiered storage");
   }
   // On Regent all of a log is local.
-  FoundOffsets found = find_offsets(kafka, partitions, wire::earliest_timestamp);
+  FoundOffsets found = records.offsets(partitions, wire::earliest_timestamp);
   for (auto& [partition, offset] : found) {
     if (offset && timestamp != earliest_local_timestamp) offset->reset();
   }
@@ -160,31 +157,19 @@ void print_offset_lines(Context& context, const FoundOffsets& found, PartitionOr
   if (!without.empty()) context.explain("There is no such record in {}.", join_some(without));
 }
 
-Json offsets_json(const FoundOffsets& found) {
-  Json partitions = Json::array();
-  for (const auto& [partition, offset] : found) {
-    Json entry = as_json(partition);
-    entry["offset"] = offset ? as_json(*offset) : Json();
-    entry["error"] = offset ? Json() : as_json(offset.error());
-    partitions.push_back(std::move(entry));
-  }
-  return partitions;
-}
-
 }  // namespace
 
 Result<ExitCode> run_offsets(Context& context, PartitionOrder order) {
   REGENT_ASSIGN(ranges, given_ranges(context.args()));
   REGENT_ASSIGN(timestamp, given_timestamp(context.args()));
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  REGENT_ASSIGN(partitions, matching_partitions(context, kafka.client, ranges));
-  REGENT_ASSIGN(found, offsets_at(context, kafka, partitions, timestamp));
-  const std::vector<Error> gaps = by_cause(failures_in(found));
+  REGENT_ASSIGN(access, records_of(context));
+  RecordsBackend& records = *access;
+  REGENT_ASSIGN(partitions, matching_partitions(context, records, ranges));
+  REGENT_ASSIGN(found, offsets_at(context, records, partitions, timestamp));
+  const OffsetsDocument document = offsets_document(found);
   print_offset_lines(context, found, order);
-  if (context.json()) {
-    context.print_json({{"partitions", offsets_json(found)}, {"gaps", as_json(gaps)}});
-  }
-  return context.report_gaps(gaps);
+  if (context.json()) context.print_json(as_json(document));
+  return context.report_gaps(document.gaps);
 }
 
 Command offsets_command() {

@@ -13,11 +13,6 @@ std::string time_ago(std::optional<WallTime> time) {
   return fmt::format("{} ({} ago)", format_local_time(*time), format_duration(age));
 }
 
-std::optional<WallTime> last_write_time(const ActiveProducer& producer) {
-  if (producer.last_timestamp < 0) return std::nullopt;
-  return std::min(WallTime(Duration(producer.last_timestamp)), last_writable_time);
-}
-
 Result<ExitCode> run_transaction_list(Context& context) {
   REGENT_ASSIGN(list, listed_transactions(context));
   std::ranges::sort(list.transactions, {}, &ListedTransaction::transactional_id);
@@ -27,9 +22,7 @@ Result<ExitCode> run_transaction_list(Context& context) {
                     std::to_string(raw(each.coordinator))});
   }
   context.write(format_table(rows));
-  context.succeed({{"action", "list"},
-                   {"transactions", as_json(list.transactions)},
-                   {"gaps", as_json(list.gaps)}});
+  context.succeed(transaction_list_json(list));
   return context.report_gaps(list.gaps);
 }
 
@@ -45,28 +38,21 @@ Result<ExitCode> run_transaction_description(Context& context) {
        {"timeout", format_duration(record.timeout_ms)},
        {is_open ? "began" : "last began", time_ago(record.started)},
        {"partitions", names.empty() ? "-" : join(names, ", ")}}));
-  return context.succeed({{"action", "describe"}, {"transaction", as_json(record)}});
+  return context.succeed(described_transaction_json(record));
 }
 
 Result<ExitCode> run_producer_description(Context& context) {
   REGENT_ASSIGN(producers, named_partitions_producers(context));
   std::ranges::sort(producers, {}, &ActiveProducer::id);
   Rows rows{{"PRODUCER", "EPOCH", "LAST-SEQUENCE", "LAST-WRITE", "OPEN-FROM-OFFSET"}};
-  Json entries = Json::array();
   for (const ActiveProducer& each : producers) {
     const bool is_open = each.transaction_start >= 0;
     rows.push_back({std::to_string(each.id), std::to_string(each.epoch),
                     std::to_string(each.last_sequence), time_ago(last_write_time(each)),
                     is_open ? std::to_string(each.transaction_start) : "-"});
-    entries.push_back({{"producer_id", each.id},
-                       {"producer_epoch", each.epoch},
-                       {"coordinator_epoch", each.coordinator_epoch},
-                       {"last_sequence", each.last_sequence},
-                       {"last_write", as_json(last_write_time(each))},
-                       {"start_offset", is_open ? Json(each.transaction_start) : Json()}});
   }
   context.write(format_table(rows));
-  return context.succeed({{"action", "describe-producers"}, {"producers", std::move(entries)}});
+  return context.succeed(as_json(producers_document(producers)));
 }
 
 Result<ExitCode> run_hanging_search(Context& context) {

@@ -1,9 +1,6 @@
 // What the subcommands ask of the cluster, by their flags.
 
 #include "admin/diagnose/transaction_words.h"
-#include "admin/operations/transaction_abort.h"
-#include "admin/records/log_offsets.h"
-#include "admin/records/topic_directory.h"
 #include "admin/wording/wording.h"
 #include "cli/framework/checks.h"
 #include "cli/framework/connection.h"
@@ -14,16 +11,10 @@
 namespace regent {
 namespace {
 
-Result<RetryingClient> transaction_client(Context& context) {
+Result<std::shared_ptr<RecordsBackend>> records_with_transactions(Context& context) {
   REGENT_ASSIGN(backend, context.backend());
-  if (backend->identity().kind == ClusterKind::regent) {
-    return fail(ErrorCode::unsupported,
-                "Regent's brokers have no transactions, so none can be open or hanging here. This "
-                "command is for Apache Kafka");
-  }
-  REGENT_ASSIGN(kafka, kafka_client_of(context));
-  REGENT_TRY(require_transaction_requests(kafka.client));
-  return kafka;
+  REGENT_TRY(require_transactions(backend->identity().kind));
+  return records_of(context);
 }
 
 Result<std::optional<std::int64_t>> long_number(const Arguments& args, const TextFlag& flag) {
@@ -33,11 +24,11 @@ Result<std::optional<std::int64_t>> long_number(const Arguments& args, const Tex
   return usage_error("{}: '{}' is not a whole number of 0 or more", flag.name, printable(*text));
 }
 
-Result<TopicPartition> named_partition(const Arguments& args, KafkaClient& client) {
+Result<TopicPartition> named_partition(const Arguments& args, RecordsBackend& records) {
   TopicPartition name{args[transaction_flags::topic], args[transaction_flags::partition]};
-  REGENT_ASSIGN(directory, TopicDirectory::read_for(client, {name}));
+  REGENT_ASSIGN(directory, records.topics(std::set{name.topic}));
   if (const Status exists = directory.check(name); !exists) {
-    return with_topic_suggestion(client, name.topic, exists.error());
+    return with_topic_suggestion(records, name.topic, exists.error());
   }
   return name;
 }
@@ -86,39 +77,36 @@ std::string price_of_termination(const TransactionRecord& record) {
 }  // namespace
 
 Result<TransactionList> listed_transactions(Context& context) {
-  wire::ListTransactionsRequest filter{.id_pattern = context.args()[transaction_flags::id_pattern]};
+  TransactionFilter filter{.id_pattern = context.args()[transaction_flags::id_pattern]};
   if (const auto text = context.args()[transaction_flags::duration_filter]) {
     const auto number = parse_integer(trim(*text));
     const Result<Duration> duration = number ? Duration(*number) : parse_duration(*text);
     if (!duration) return usage_error("--duration-filter: {}", duration.error().message);
-    filter.longer_than_ms = duration->count();
+    if (*duration >= 0ms) filter.longer_than_ms = *duration;
   }
-  REGENT_ASSIGN(kafka, transaction_client(context));
-  TransactionList list = list_transactions(kafka, filter);
-  if (list.gaps.size() == kafka.client.brokers().size()) return list.gaps.at(0);
-  return list;
+  REGENT_ASSIGN(records, records_with_transactions(context));
+  return records->list_transactions(filter);
 }
 
 Result<TransactionRecord> named_transaction(Context& context) {
-  REGENT_ASSIGN(kafka, transaction_client(context));
+  REGENT_ASSIGN(records, records_with_transactions(context));
   const std::string id = context.args()[transaction_flags::id];
-  return describe_transactions(kafka, {id}).at(id);
+  return records->describe_transaction(id);
 }
 
 Result<std::vector<ActiveProducer>> named_partitions_producers(Context& context) {
-  REGENT_ASSIGN(kafka, transaction_client(context));
-  REGENT_ASSIGN(name, named_partition(context.args(), kafka.client));
-  return describe_producers(kafka, {name}, context.args()[transaction_flags::broker_id]).at(name);
+  REGENT_ASSIGN(records, records_with_transactions(context));
+  REGENT_ASSIGN(name, named_partition(context.args(), *records));
+  return records->producers(name, context.args()[transaction_flags::broker_id]);
 }
 
 Result<HangingTransactions> hanging_transactions(Context& context,
                                                  std::optional<Duration> default_idle) {
   const Arguments& args = context.args();
   REGENT_TRY(args.needs(transaction_flags::only_partition, {flags::topic}));
-  REGENT_ASSIGN(kafka, transaction_client(context));
+  REGENT_ASSIGN(records, records_with_transactions(context));
   REGENT_ASSIGN(partitions, partitions_to_search(context));
-  OpenTransactions open =
-      find_open_transactions(kafka, partitions, args[transaction_flags::broker_id]);
+  REGENT_ASSIGN(open, records->open_transactions(partitions, args[transaction_flags::broker_id]));
   const auto minutes = args[transaction_flags::idle_minutes];
   const auto least_idle = minutes ? std::optional<Duration>(*minutes * 1min) : default_idle;
   HangingTransactions hanging{.gaps = by_cause(open.failures)};
@@ -143,35 +131,30 @@ Result<ExitCode> run_abort(Context& context, EndingOutput output) {
   REGENT_ASSIGN(offset, long_number(args, start_offset));
   REGENT_ASSIGN(producer, long_number(args, producer_id));
   if (!offset && !producer) return usage_error("give --start-offset or --producer-id");
-  REGENT_ASSIGN(kafka, transaction_client(context));
-  REGENT_ASSIGN(name, named_partition(args, kafka.client));
-  REGENT_ASSIGN(planned, plan_abort(kafka, {name, offset, producer, args[producer_epoch]}));
-  const Json document = {{"action", "abort"},
-                         {"dry_run", context.dry_run()},
-                         {"transaction", as_json(planned)},
-                         {"drops_at_most", as_json(planned.most_own_records())},
-                         {"fences", planned.needs_fence()}};
+  REGENT_ASSIGN(records, records_with_transactions(context));
+  REGENT_ASSIGN(name, named_partition(args, *records));
+  REGENT_ASSIGN(planned, records->plan_abort({name, offset, producer, args[producer_epoch]}));
+  const Json document = abort_json(planned, context.dry_run());
   const std::string place =
       fmt::format("the transaction at offset {} of {}", planned.start_offset, to_string(name));
   context.explain("{} is hanging: {}.", printable(capitalised(place)),
                   printable(why_it_hangs(planned)));
   const std::string price = printable(price_of_abort(planned));
   REGENT_TRY(context.confirm(fmt::format("This {}.", price), document));
-  if (!context.dry_run()) REGENT_TRY(abort_hanging(kafka, planned));
+  if (!context.dry_run()) REGENT_TRY(records->abort_hanging(planned));
   return conclude(context, output, document,
                   fmt::format("Aborted {}. That {}.", printable(place), price),
                   fmt::format("Would abort {}. That {}.", printable(place), price));
 }
 
 Result<ExitCode> run_force_termination(Context& context, EndingOutput output) {
-  REGENT_ASSIGN(kafka, transaction_client(context));
+  REGENT_ASSIGN(records, records_with_transactions(context));
   const std::string id = context.args()[transaction_flags::id_to_end];
-  REGENT_ASSIGN(record, describe_transactions(kafka, {id}).at(id));
-  const Json document = {
-      {"action", "terminate"}, {"dry_run", context.dry_run()}, {"transaction", as_json(record)}};
+  REGENT_ASSIGN(record, records->describe_transaction(id));
+  const Json document = termination_json(record, context.dry_run());
   const std::string price = printable(price_of_termination(record));
   REGENT_TRY(context.confirm(price, document));
-  if (!context.dry_run()) REGENT_TRY(fence_producer(kafka, id));
+  if (!context.dry_run()) REGENT_TRY(records->fence_producer(id));
   return conclude(context, output, document,
                   fmt::format("Fenced '{}'; it has no transaction open now.", printable(id)),
                   price);

@@ -3,8 +3,7 @@
 // `regent transactions`. Its queries are apart from its views, since kafka-transactions.sh has
 // others.
 
-#include "admin/records/open_transactions.h"
-#include "admin/records/transactions.h"
+#include "admin/records/documents.h"
 #include "cli/framework/context.h"
 
 namespace regent {

@@ -1,6 +1,7 @@
 #include "admin/backend/kafka/kafka_backend.h"
 
 #include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/kafka_records.h"
 #include "admin/backend/kafka/propagation.h"
 #include "admin/backend/kafka/throttles.h"
 #include "admin/backend/measuring/load_meter.h"
@@ -122,6 +123,10 @@ class KafkaBackend final : public Backend {
 
   // Each snapshot costs several requests to every broker, so poll slowly.
   Duration polling_interval() const override { return 500ms; }
+
+  Result<std::shared_ptr<RecordsBackend>> records(const RecordsOptions& options) override {
+    return records_at_kafka_ports(*this, options);
+  }
 
   Result<KafkaClient*> kafka_client() override { return &session_.client(); }
 

@@ -12,10 +12,10 @@ constexpr Duration commit_poll_interval = 250ms;
 constexpr Duration size_poll_interval = 500ms;
 
 /// Samples whatever must be watched closely, until `until` or until `is_needed` says no.
-void keep_watching(Clock& clock, LogWatch& logs, GroupWatch& groups, Instant until,
-                   const std::function<bool()>& is_needed) {
+void keep_watching(Clock& clock, const KafkaClient& client, LogWatch& logs, GroupWatch& groups,
+                   Instant until, const std::function<bool()>& is_needed) {
   Instant sized = clock.now();
-  while (clock.now() < until && is_needed()) {
+  while (clock.now() < until && is_needed() && client.check_not_stopped()) {
     clock.sleep_until(std::min(clock.now() + commit_poll_interval, until));
     groups.sample_unsettled();
     if (clock.since(sized) < size_poll_interval) continue;
@@ -24,7 +24,8 @@ void keep_watching(Clock& clock, LogWatch& logs, GroupWatch& groups, Instant unt
   }
 }
 
-void watch_cluster(Clock& clock, LogWatch& logs, GroupWatch& groups, const WatchTime& time) {
+void watch_cluster(Clock& clock, const KafkaClient& client, LogWatch& logs, GroupWatch& groups,
+                   const WatchTime& time) {
   const Instant began = clock.now();
   // A step takes this long only on slow disks, or with tens of thousands of logs on a broker.
   const auto search_deadline = [&] { return clock.now() + 3 * time.most; };
@@ -36,15 +37,15 @@ void watch_cluster(Clock& clock, LogWatch& logs, GroupWatch& groups, const Watch
   groups.read_history(search_deadline());
   logs.read_oldest(std::max(began + time.most, clock.now() + commit_poll_interval));
   if (!has_records) return;
-  keep_watching(clock, logs, groups, began + time.least, [] { return true; });
+  keep_watching(clock, client, logs, groups, began + time.least, [] { return true; });
   logs.sample_all(search_deadline());
   const bool for_logs = logs.needs_longer() && clock.since(began) < time.most;
-  keep_watching(clock, logs, groups, began + time.most,
+  keep_watching(clock, client, logs, groups, began + time.most,
                 [&] { return for_logs || groups.needs_longer(); });
   if (for_logs) logs.sample_all(search_deadline());
   logs.allow_for_wrong_clocks(search_deadline());
   groups.sample_all();
-  keep_watching(clock, logs, groups, clock.now() + commit_wait,
+  keep_watching(clock, client, logs, groups, clock.now() + commit_wait,
                 [&] { return groups.may_hide_a_stall(); });
 }
 
@@ -87,7 +88,7 @@ Activity measure_cluster(Clock& clock, KafkaClient& client, const SnapshotReques
   const Duration window = request.rates_over.value_or(default_rate_window);
   LogWatch logs(client, snapshot, window);
   GroupWatch groups(client, snapshot, logs);
-  watch_cluster(clock, logs, groups, request.watch);
+  watch_cluster(clock, client, logs, groups, request.watch);
 
   const std::vector<std::optional<double>> record_bytes = record_sizes(logs);
   std::vector<std::optional<WriteRate>> rates;

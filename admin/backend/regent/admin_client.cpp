@@ -145,7 +145,8 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
   }
 }
 
-Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run) {
+Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run,
+                                        Duration extra_wait) {
   if (options_.read_only && !dry_run) return change_on_read_only(request.path);
   const Instant give_up = ClientClock::now() + std::min(controller_wait, options_.timeout);
   while (true) {
@@ -153,7 +154,8 @@ Result<std::string> AdminClient::change(const HttpRequest& request, bool dry_run
       REGENT_TRY(choose_broker(options_.connect_timeout));
     }
     if (!dry_run) options_.before_change(cluster_id_);
-    Result<std::string> body = exchange(broker_.admin_url, request, options_.timeout, !dry_run);
+    Result<std::string> body =
+        exchange(broker_.admin_url, request, options_.timeout + extra_wait, !dry_run);
     // On Kafka a change has several steps, so `unreachable` does not show that none was taken.
     if (body || serve_has_replied()) return body;
     const ErrorCode code = body.error().code;

@@ -20,7 +20,12 @@ class AdminClient {
   /// Sends a request that is safe to repeat, retrying on other brokers.
   Result<std::string> read(const HttpRequest& request);
   /// Sends a change. It is retried only if it is a dry run or is known not to have taken effect.
-  Result<std::string> change(const HttpRequest& request, bool dry_run);
+  /// `extra_wait` is added to the timeout, for a request that makes the server ask brokers in turn.
+  Result<std::string> change(const HttpRequest& request, bool dry_run, Duration extra_wait = {});
+  /// A read that is costly, and so is not sent again only because the answer is slow.
+  Result<std::string> read_slowly(const HttpRequest& request, Duration extra_wait) {
+    return change(request, /*dry_run=*/true, extra_wait);
+  }
   /// Reads from that broker only, with no failover.
   Result<std::string> read_from(BrokerId broker, const HttpRequest& request);
 

@@ -1,17 +1,23 @@
 #include "admin/backend/connect.h"
 #include "admin/backend/kafka/kafka_backend.h"
+#include "admin/backend/kafka/kafka_records.h"
 #include "admin/backend/measuring/load_meter.h"
 #include "admin/backend/regent/admin_client.h"
 #include "admin/backend/regent/controller_steps.h"
+#include "admin/backend/regent/http_records.h"
 #include "admin/backend/regent/replies.h"
 #include "admin/backend/regent/served_steps.h"
 #include "admin/backend/signals/read_signals.h"
 #include "admin/kafka/client.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/measurements.h"
 #include "admin/snapshot_json/snapshot_json.h"
 
 namespace regent {
 namespace {
+
+/// Measuring takes seconds, but with tens of thousands of logs on slow disks it can take minutes.
+constexpr Duration served_measuring_wait = 150s;
 
 class HttpBackend final : public Backend {
  public:
@@ -27,28 +33,29 @@ class HttpBackend final : public Backend {
 
   Result<Snapshot> snapshot(const SnapshotRequest& asked) override {
     const SnapshotRequest wanted = asked.in_full();
-    HttpRequest request{.path = "/v1/snapshot"};
-    request.query.emplace("statuses", wanted.statuses ? "true" : "false");
-    if (wanted.topic) request.query.emplace("topic", *wanted.topic);
-    if (wanted.job) request.query.emplace("job", std::to_string(raw(*wanted.job)));
-    // A broker of an earlier release would refuse these parameters.
-    if (is_served() && wanted.brief) request.query.emplace("brief", "true");
-    if (is_served() && wanted.probe_brokers) request.query.emplace("probe_brokers", "true");
-    REGENT_ASSIGN(body, client_.read(request));
+    if (asks_server_to_measure(wanted)) return measured_snapshot(wanted);
+    REGENT_ASSIGN(body, client_.read(snapshot_request(wanted)));
     Result<Snapshot> taken = understood(snapshot_from_broker(body));
     if (taken && taken->stale) client_.reselect_broker();
     if (taken && wanted.probe_brokers && !wanted.statuses && !is_served()) {
       REGENT_TRY(probe_regent_brokers(*this, *taken));
     }
-    if (taken) measure(wanted, *taken);
+    if (taken) measure_at_kafka_ports(wanted, *taken);
     return taken;
   }
 
-  void measure(const SnapshotRequest& request, Snapshot& taken) override {
-    load_meter_.complete(*this, request.in_full(), taken);
-    if (request.signals && can_give_signals(taken)) {
-      taken.signals = std::make_shared<Signals>(read_signals(taken));
-    }
+  void measure(const SnapshotRequest& asked, Snapshot& taken) override {
+    const SnapshotRequest wanted = asked.in_full();
+    if (!asks_server_to_measure(wanted)) return measure_at_kafka_ports(wanted, taken);
+    const Result<Snapshot> measured = measured_snapshot(wanted);
+    if (measured) return add_measurements(*measured, taken);
+    mark_unmeasured(wanted, measured.error().message, taken);
+    options_.warn("rates and groups are unknown: " + measured.error().message);
+  }
+
+  Result<std::shared_ptr<RecordsBackend>> records(const RecordsOptions& options) override {
+    if (avoids_kafka_ports()) return records_through_api(*this, client_, options);
+    return records_at_kafka_ports(*this, options);
   }
 
   Result<AdminReply> submit(const AdminRequest& change) override {
@@ -139,6 +146,26 @@ class HttpBackend final : public Backend {
   /// Whether `regent serve` answers, and not a broker.
   bool is_served() const { return client_.greeting().is_serve(); }
 
+  /// Whoever names an admin URL may have no way to the Kafka ports, or no login for them.
+  bool avoids_kafka_ports() const {
+    return !options_.admin_urls.empty() && client_.greeting().serves_records;
+  }
+
+  bool asks_server_to_measure(const SnapshotRequest& wanted) const {
+    return (wanted.measures() || wanted.signals) && avoids_kafka_ports();
+  }
+
+  HttpRequest snapshot_request(const SnapshotRequest& wanted) const {
+    HttpRequest request{.path = "/v1/snapshot"};
+    request.query.emplace("statuses", wanted.statuses ? "true" : "false");
+    if (wanted.topic) request.query.emplace("topic", *wanted.topic);
+    if (wanted.job) request.query.emplace("job", std::to_string(raw(*wanted.job)));
+    // A broker of an earlier release would refuse these parameters.
+    if (is_served() && wanted.brief) request.query.emplace("brief", "true");
+    if (is_served() && wanted.probe_brokers) request.query.emplace("probe_brokers", "true");
+    return request;
+  }
+
   /// Each broker dates a snapshot by its own clock.
   Result<ClockReading> read_clock(BrokerId broker) {
     const HttpRequest request{.path = "/v1/snapshot",
@@ -151,28 +178,51 @@ class HttpBackend final : public Backend {
     return fail(ErrorCode::broker_down, "another broker answers at broker {}'s address", broker);
   }
 
-  Signals read_signals(const Snapshot& taken) {
-    Signals signals;
+  void read_clocks(const Snapshot& taken, Signals& signals) {
     const BrokerList live = taken.metadata.live_brokers();
     for (const BrokerId id : live) {
       const Result<ClockReading> reading = read_clock(id);
-      if (!reading) {
-        // Admin ports that are out of reach would each cost a timeout.
-        signals.gaps.push_back({SignalKind::clocks, reading.error().message});
-        break;
-      }
+      // Admin ports that are out of reach would each cost a timeout.
+      if (!reading) return signals.gaps.push_back({SignalKind::clocks, reading.error().message});
       signals.clocks.push_back(*reading);
     }
-    if (const Result<KafkaClient*> kafka = kafka_client()) {
-      const KafkaClient::ShortWaits hurry(**kafka, signal_answer_wait);
-      read_common_signals(**kafka, options_.credentials, taken, signals);
-    } else {
-      for (const SignalKind kind :
-           {SignalKind::timestamps, SignalKind::producers, SignalKind::certificates}) {
-        signals.gaps.push_back({kind, kafka.error().message});
-      }
-    }
-    return signals;
+  }
+
+  /// A broker leaves the clocks to whoever asks it, as it logs in at no other's admin API.
+  void add_missing_clocks(Snapshot& taken) {
+    if (!taken.signals || is_served()) return;
+    Signals signals = *taken.signals;
+    std::erase_if(signals.gaps,
+                  [](const SignalGap& it) { return it.signal == SignalKind::clocks; });
+    read_clocks(taken, signals);
+    taken.signals = std::make_shared<const Signals>(std::move(signals));
+  }
+
+  void measure_at_kafka_ports(const SnapshotRequest& request, Snapshot& taken) {
+    load_meter_.complete(*this, request, taken);
+    if (!request.signals || !can_give_signals(taken)) return;
+    Signals signals;
+    read_clocks(taken, signals);
+    read_signals_at_kafka_ports(*this, options_.credentials, taken, signals);
+    taken.signals = std::make_shared<const Signals>(std::move(signals));
+  }
+
+  /// A snapshot that the server has measured, just now.
+  Result<Snapshot> measured_snapshot(const SnapshotRequest& wanted) {
+    HttpRequest request = snapshot_request(wanted);
+    const auto add = [&](const char* name, Duration time) {
+      request.query.emplace(name, std::to_string(time.count()));
+    };
+    if (wanted.rates_over) add("window_ms", *wanted.rates_over);
+    if (wanted.groups) request.query.emplace("groups", "true");
+    if (wanted.signals) request.query.emplace("signals", "true");
+    add("least_watch_ms", wanted.watch.least);
+    add("most_watch_ms", wanted.watch.most);
+    REGENT_ASSIGN(body, client_.read_slowly(request, served_measuring_wait));
+    REGENT_ASSIGN(taken, understood(snapshot_from_broker(body)));
+    if (taken.stale) client_.reselect_broker();
+    add_missing_clocks(taken);
+    return std::move(taken);
   }
 
   AdminClient client_;

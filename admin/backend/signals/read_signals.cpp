@@ -166,4 +166,17 @@ void read_common_signals(KafkaClient& client, const Credentials& credentials,
   }
 }
 
+void read_signals_at_kafka_ports(Backend& backend, const Credentials& credentials,
+                                 const Snapshot& snapshot, Signals& signals) {
+  const Result<KafkaClient*> client = backend.kafka_client();
+  if (client) {
+    const KafkaClient::ShortWaits hurry(**client, signal_answer_wait);
+    return read_common_signals(**client, credentials, snapshot, signals);
+  }
+  for (const SignalKind kind :
+       {SignalKind::timestamps, SignalKind::producers, SignalKind::certificates}) {
+    signals.gaps.push_back({kind, client.error().message});
+  }
+}
+
 }  // namespace regent

@@ -2,6 +2,7 @@
 
 // The signals that both kinds of cluster give through their Kafka ports. Only reads are sent.
 
+#include "admin/backend/backend.h"
 #include "admin/records/leader_queries.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/snapshot.h"
@@ -21,6 +22,10 @@ ClockReading clock_reading(BrokerId node, WallTime shown, WallTime asked);
 /// clocks must have been read. What cannot be read becomes a gap.
 void read_common_signals(KafkaClient& client, const Credentials& credentials,
                          const Snapshot& snapshot, Signals& signals);
+
+/// read_common_signals() over the backend's kafka_client(), with short waits.
+void read_signals_at_kafka_ports(Backend& backend, const Credentials& credentials,
+                                 const Snapshot& snapshot, Signals& signals);
 
 /// The partitions that have a leader, and are not known to be unwritten.
 std::set<TopicPartition> partitions_with_records(const Snapshot& snapshot);

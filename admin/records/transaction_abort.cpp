@@ -1,4 +1,4 @@
-#include "admin/operations/transaction_abort.h"
+#include "admin/records/transaction_abort.h"
 
 #include "admin/records/log_offsets.h"
 #include "admin/records/open_transactions.h"
@@ -88,6 +88,11 @@ Result<OpenTransaction> plan_abort(const RetryingClient& kafka, const AbortTarge
   return *found;
 }
 
+Status require_no_fence(const OpenTransaction& transaction) {
+  if (!transaction.needs_fence()) return {};
+  return fail(ErrorCode::unsafe, "its producer can still write, so nothing was aborted; try again");
+}
+
 Status abort_hanging(const RetryingClient& kafka, const OpenTransaction& planned) {
   const AbortTarget target{planned.name(), planned.start_offset, planned.producer_id,
                            planned.producer_epoch};
@@ -104,10 +109,7 @@ Status abort_hanging(const RetryingClient& kafka, const OpenTransaction& planned
     REGENT_TRY(fenced);
     current = *fenced;
   }
-  if (current.needs_fence()) {
-    return fail(ErrorCode::unsafe,
-                "its producer can still write, so nothing was aborted; try again");
-  }
+  REGENT_TRY(require_no_fence(current));
   return write_abort_marker(kafka, current);
 }
 

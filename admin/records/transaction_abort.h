@@ -19,6 +19,9 @@ struct AbortTarget {
 /// Finds the transaction, and refuses as `unsafe` unless it is proved to be hanging.
 Result<OpenTransaction> plan_abort(const RetryingClient& kafka, const AbortTarget& target);
 
+/// Fails as `unsafe` if the transaction cannot be aborted without fencing its producer.
+Status require_no_fence(const OpenTransaction& transaction);
+
 /// Checks the plan again, fences the producer if the plan needs_fence(), and writes an abort marker
 /// into the one partition.
 Status abort_hanging(const RetryingClient& kafka, const OpenTransaction& planned);
