@@ -1,6 +1,6 @@
 #include "admin/monitor/exposition.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -13,7 +13,25 @@ std::string in_seconds(std::chrono::microseconds span) {
   return fmt::format("{}", std::chrono::duration<double>(span).count());
 }
 
+/// Leaves the brace open.
+void append_labels(std::string& out, const Exposition::Labels& labels) {
+  char separator = '{';
+  for (const auto& [name, text] : labels) {
+    out.append(1, std::exchange(separator, ',')).append(name).append("=\"");
+    for (const char letter : printable(text)) {
+      if (letter == '"' || letter == '\\') out += '\\';
+      out += letter;
+    }
+    out += '"';
+  }
+}
+
 }  // namespace
+
+Exposition::SharedLabels::SharedLabels(const Labels& labels) {
+  append_labels(text_, labels);
+  text_ += ",partition=\"";
+}
 
 Exposition& Exposition::gauge(std::string_view name, std::string_view help) {
   return begin("gauge", name, help);
@@ -37,6 +55,13 @@ void Exposition::add(std::int64_t value, const Labels& labels) {
   write("", labels, std::to_string(value));
 }
 
+void Exposition::add(std::int64_t value, const SharedLabels& labels, PartitionIndex partition) {
+  const fmt::format_int index(partition);
+  const fmt::format_int digits(value);
+  text_.append(family_).append(labels.text_).append(index.data(), index.size()).append("\"} ");
+  text_.append(digits.data(), digits.size()).push_back('\n');
+}
+
 void Exposition::add(std::chrono::microseconds value, const Labels& labels) {
   write("", labels, in_seconds(value));
 }
@@ -57,15 +82,7 @@ void Exposition::add(const LatencyHistogram& value, const Labels& labels) {
 
 void Exposition::write(std::string_view suffix, const Labels& labels, std::string_view value) {
   text_.append(family_).append(suffix);
-  char separator = '{';
-  for (const auto& [name, text] : labels) {
-    text_.append(1, std::exchange(separator, ',')).append(name).append("=\"");
-    for (const char letter : printable(text)) {
-      if (letter == '"' || letter == '\\') text_ += '\\';
-      text_ += letter;
-    }
-    text_ += '"';
-  }
+  append_labels(text_, labels);
   text_.append(labels.empty() ? " " : "} ").append(value).append("\n");
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cluster/model/counters.h"
@@ -17,11 +18,26 @@ class Exposition {
   /// A value may hold any bytes; it is made printable.
   using Labels = std::vector<std::pair<std::string_view, std::string>>;
 
+  /// Labels that many samples share, escaped once.
+  class SharedLabels {
+   public:
+    explicit SharedLabels(const Labels& labels);
+
+   private:
+    friend Exposition;
+    std::string text_;
+  };
+
+  /// Growing a text of megabytes step by step would take twice its memory.
+  void reserve(std::size_t bytes) { text_.reserve(bytes); }
+
   Exposition& gauge(std::string_view name, std::string_view help);
   Exposition& counter(std::string_view name, std::string_view help);
   Exposition& histogram(std::string_view name, std::string_view help);
 
   void add(std::int64_t value, const Labels& labels = {});
+  /// Adds the label `partition` to the others, of which there must be some.
+  void add(std::int64_t value, const SharedLabels& labels, PartitionIndex partition);
   void add_flag(bool value) { add(value ? 1 : 0); }
   /// Writes the duration in seconds.
   void add(std::chrono::microseconds value, const Labels& labels = {});

@@ -2,17 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "admin/monitor/exposition.h"
+#include "admin/monitor/cluster_metrics.h"
 #include "cluster/base/text.h"
 
 namespace regent {
 namespace {
-
-template <class Key>
-std::int64_t count_or_zero(const std::map<Key, std::int64_t>& counts, Key key) {
-  const auto found = counts.find(key);
-  return found == counts.end() ? 0 : found->second;
-}
 
 void write_broker_metrics(Exposition& out, const Measurements& now) {
   out.gauge("regent_broker_info", "Always 1; the labels say which broker this is.")
@@ -32,59 +26,6 @@ void write_broker_metrics(Exposition& out, const Measurements& now) {
   for (const DirectoryUsage& it : now.directories) out.add(it.total_bytes, {{"path", it.path}});
   out.gauge("regent_log_dir_free_bytes", "The free space on a log directory's file system.");
   for (const DirectoryUsage& it : now.directories) out.add(it.free_bytes, {{"path", it.path}});
-}
-
-void write_cluster_metrics(Exposition& out, const ClusterTally& cluster) {
-  out.gauge("regent_brokers", "The cluster's brokers.");
-  for (const Liveness state : {Liveness::live, Liveness::stopping, Liveness::down}) {
-    out.add(count_or_zero(cluster.brokers, state), {{"state", std::string(name_of(state))}});
-  }
-  out.gauge("regent_topics", "The cluster's topics.").add(cluster.topics);
-  out.gauge("regent_partitions", "The cluster's partitions.").add(cluster.partitions);
-  out.gauge("regent_offline_partitions", "The cluster's partitions with no leader.")
-      .add(cluster.offline);
-  out.gauge("regent_under_min_isr_partitions",
-            "The cluster's partitions that have a leader, but refuse writes with acks=all.")
-      .add(cluster.under_min_isr);
-  out.gauge("regent_under_replicated_partitions",
-            "The cluster's partitions that have a leader, and a replica out of sync.")
-      .add(cluster.under_replicated);
-  out.gauge("regent_displaced_leader_partitions",
-            "The cluster's partitions that are led by another than the preferred replica.")
-      .add(cluster.not_preferred_leader);
-  out.gauge("regent_move_partitions", "The partitions of the cluster's running reassignments.");
-  out.add(cluster.moves_queued, {{"state", "queued"}});
-  out.add(cluster.moves_copying, {{"state", "copying"}});
-  out.add(cluster.moves_done, {{"state", "done"}});
-}
-
-/// Every reason is exported even at zero, since increase() misses the first sample of a series.
-void write_decision_metrics(Exposition& out, const Measurements& now) {
-  const DecisionCounters& decided = now.counters.decisions;
-  const auto is_of_seat = [](Reason reason) {
-    return reason == Reason::seat_empty || reason == Reason::challenge_unanswered ||
-           reason == Reason::quorum_election;
-  };
-  const auto by_reason = [&](const std::map<Reason, std::int64_t>& counts, bool of_seat) {
-    for (std::string_view names = enum_names(Reason{}); !names.empty();) {
-      const std::string name(take_name(names));
-      const Reason reason = *enum_named<Reason>(name);
-      if (counts.contains(reason) || (reason != Reason::none && reason < Reason::not_in_metadata &&
-                                      is_of_seat(reason) == of_seat)) {
-        out.add(count_or_zero(counts, reason), {{"reason", name}});
-      }
-    }
-  };
-  out.counter("regent_leader_elections_total", "Leaders that it elected as controller.");
-  by_reason(decided.leader_elections, false);
-  out.counter("regent_controller_elections_total", "Times that it became the controller.");
-  by_reason(decided.controller_elections, true);
-  out.counter("regent_isr_changes_total", "Changes to an ISR that it committed as controller.");
-  out.add(decided.isr_shrinks, {{"change", "shrink"}});
-  out.add(decided.isr_expansions, {{"change", "expand"}});
-  out.gauge("regent_last_possible_loss_timestamp_seconds",
-            "When the last election that may have lost records was; 0 if it knows of none.")
-      .add(now.last_possible_loss.value_or(WallTime{}).time_since_epoch());
 }
 
 void write_replica_metrics(Exposition& out, const ReplicaTally& own) {
@@ -159,8 +100,9 @@ void write_traffic_metrics(Exposition& out, const Measurements& now) {
 std::string metrics_text(const Measurements& now) {
   Exposition out;
   write_broker_metrics(out, now);
-  if (now.cluster) write_cluster_metrics(out, *now.cluster);
-  write_decision_metrics(out, now);
+  if (now.cluster) write_cluster_metrics(out, *now.cluster, /*is_current=*/true);
+  if (now.cluster) write_move_metrics(out, *now.cluster);
+  write_decision_metrics(out, now.counters.decisions, now.last_possible_loss, Decisions::made);
   write_replica_metrics(out, now.replicas);
   write_group_metrics(out, now.groups);
   write_store_metrics(out, now);

@@ -1,8 +1,8 @@
 #include "admin/monitor/overview.h"
 
 #include <algorithm>
+#include <iterator>
 
-#include "admin/diagnose/diagnose.h"
 #include "cluster/model/partition_state.h"
 
 namespace regent {
@@ -14,7 +14,6 @@ constexpr std::size_t most_finding_evidence = 10;
 constexpr std::size_t most_finding_options = 6;
 constexpr std::size_t longest_finding_command = 2000;
 constexpr std::size_t most_moves = 8;
-constexpr std::size_t most_timeline_entries = 40;
 
 /// Truncates `list`, and returns whether anything was removed.
 template <class T>
@@ -45,27 +44,6 @@ std::optional<DirectoryUsage> fullest_directory(const Snapshot& snapshot, Broker
   });
 }
 
-std::vector<BrokerOverview> broker_overviews(const Snapshot& snapshot) {
-  std::vector<BrokerOverview> brokers;
-  brokers.reserve(snapshot.metadata.brokers.size());
-  for (const auto& [id, record] : snapshot.metadata.brokers) {
-    brokers.push_back({id, record.rack, to_string(record.endpoint), record.admin_url,
-                       document_state(record), contains(snapshot.unreachable, id), record.since,
-                       record.stop_reason, record.disk_full, fullest_directory(snapshot, id)});
-  }
-  snapshot.metadata.for_each_partition(
-      [&](const Topic&, PartitionIndex, const PartitionState& state) {
-        for (const BrokerId id : state.replicas) {
-          const auto broker = std::ranges::lower_bound(brokers, id, {}, &BrokerOverview::id);
-          if (broker == brokers.end() || broker->id != id) continue;
-          ++broker->replicas;
-          if (state.leader == id) ++broker->leaders;
-          if (is_out_of_sync(state, id)) ++broker->out_of_sync;
-        }
-      });
-  return brokers;
-}
-
 MovesOverview moves_overview(const Snapshot& snapshot) {
   MovesOverview moves{moves_in_progress(snapshot)};
   std::vector<MoveProgress>& partitions = moves.progress.partitions;
@@ -88,31 +66,83 @@ PartitionHealth health_of(const PartitionState& state) {
   return state.reassignment ? PartitionHealth::moving : PartitionHealth::healthy;
 }
 
-Overview overview_of(const Snapshot& snapshot, const std::vector<HistoryEvent>& history) {
+std::vector<BrokerOverview> broker_overviews(const Snapshot& snapshot) {
+  std::vector<BrokerOverview> brokers;
+  brokers.reserve(snapshot.metadata.brokers.size());
+  for (const auto& [id, record] : snapshot.metadata.brokers) {
+    brokers.push_back({id, record.rack, to_string(record.endpoint), record.admin_url,
+                       document_state(record), contains(snapshot.unreachable, id), record.since,
+                       record.stop_reason, record.disk_full, fullest_directory(snapshot, id)});
+  }
+  snapshot.metadata.for_each_partition(
+      [&](const Topic&, PartitionIndex, const PartitionState& state) {
+        for (const BrokerId id : state.replicas) {
+          const auto broker = std::ranges::lower_bound(brokers, id, {}, &BrokerOverview::id);
+          if (broker == brokers.end() || broker->id != id) continue;
+          ++broker->replicas;
+          if (state.leader == id) ++broker->leaders;
+          if (is_out_of_sync(state, id)) ++broker->out_of_sync;
+        }
+      });
+  return brokers;
+}
+
+std::vector<FindingCode> unchecked_codes(const Diagnosis& diagnosis) {
+  std::set<FindingCode> codes;
+  for (const CheckNotMade& check : diagnosis.not_checked) codes.insert(check.code);
+  return {codes.begin(), codes.end()};
+}
+
+void add_measured_findings(Diagnosis& latest, const Diagnosis& measured) {
+  const auto has_code = [](const auto& list, FindingCode code) {
+    return std::ranges::any_of(list, [code](const auto& it) { return it.code == code; });
+  };
+  std::vector<Finding> added;
+  std::ranges::copy_if(measured.findings, std::back_inserter(added), [&](const Finding& it) {
+    return has_code(latest.not_checked, it.code) && !has_code(latest.findings, it.code);
+  });
+  std::ranges::move(added, std::back_inserter(latest.findings));
+  std::ranges::stable_sort(latest.findings, {}, &Finding::severity);
+  std::erase_if(latest.not_checked,
+                [&](const CheckNotMade& it) { return !has_code(measured.not_checked, it.code); });
+}
+
+Overview overview_of(const Snapshot& snapshot, const Diagnosis& diagnosis) {
   Overview overview{.cluster_id = snapshot.metadata.cluster.id,
+                    .kind = snapshot.kind,
                     .answered_by = snapshot.answered_by,
                     .taken_at = snapshot.taken_at,
                     .stale = snapshot.stale,
                     .controller = snapshot.controller,
                     .store = snapshot.store,
                     .brokers = broker_overviews(snapshot),
+                    .not_checked = unchecked_codes(diagnosis),
                     .moves = moves_overview(snapshot)};
+  if (snapshot.kraft) overview.kraft = {snapshot.kraft->voters, snapshot.kraft->absent};
   for (const auto& [name, topic] : snapshot.metadata.topics) {
     std::string& health = overview.topics.emplace_back(TopicOverview{name}).health;
     for (const PartitionState& state : topic.partitions) {
       health += static_cast<char>('0' + static_cast<int>(health_of(state)));
     }
   }
-  for (Finding& finding : diagnose(snapshot)) {
+  for (const Finding& finding : diagnosis.findings) {
     if (overview.findings.size() < most_findings) {
-      overview.findings.push_back(abridge(std::move(finding)));
+      overview.findings.push_back(abridge(finding));
     } else {
       ++overview.findings_omitted;
     }
   }
-  if (snapshot.capabilities.contains(Capability::history)) {
-    overview.timeline = timeline_of(history, most_timeline_entries);
-  }
+  return overview;
+}
+
+Overview overview_of(const WatchedCluster& watched, WallTime now) {
+  Overview overview = watched.snapshot ? overview_of(*watched.snapshot, *watched.diagnosis)
+                                       : Overview{.taken_at = now};
+  const bool is_out_of_reach = watched.metadata.is_stale(now);
+  overview.watch = {now, watched.metadata.read_at, is_out_of_reach, watched.metadata.problem,
+                    watched.storage_problem};
+  overview.answered_by.reset();
+  overview.stale = overview.stale || is_out_of_reach;
   return overview;
 }
 

@@ -14,9 +14,10 @@ Result<PartitionDetail> detail_of(const Snapshot& snapshot, const TopicPartition
                          health_of(*state),   state->leader, state->leader_reason,
                          state->leader_since, state->min_isr};
   for (const BrokerId id : state->replicas) {
-    ReplicaDetail& replica = detail.replicas.emplace_back(ReplicaDetail{
-        id, snapshot.metadata.is_up(id), contains(state->isr, id), contains(state->elr, id),
-        contains(state->adding(), id), contains(state->removing(), id)});
+    ReplicaDetail& replica = detail.replicas.emplace_back(
+        ReplicaDetail{id, snapshot.metadata.is_up(id), contains(snapshot.unreachable, id),
+                      contains(state->isr, id), contains(state->elr, id),
+                      contains(state->adding(), id), contains(state->removing(), id)});
     const ReplicaStatus* status = snapshot.replica(name, id);
     if (status == nullptr) continue;
     replica.end_offset = status->end.end_offset;

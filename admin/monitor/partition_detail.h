@@ -9,13 +9,14 @@ namespace regent {
 struct ReplicaDetail {
   BrokerId broker{};
   bool up = false;
+  bool silent = false;  ///< Up as far as the controller knows, but it did not answer.
   bool in_sync = false;
   bool eligible = false;
   bool adding = false;
   bool removing = false;
   std::optional<Offset> end_offset;
   std::optional<std::int64_t> size_bytes;
-  REGENT_FIELDS(broker, up, in_sync, eligible, adding, removing, end_offset, size_bytes)
+  REGENT_FIELDS(broker, up, silent, in_sync, eligible, adding, removing, end_offset, size_bytes)
 };
 
 /// GET /v1/partition: what the status page shows of a chosen partition.

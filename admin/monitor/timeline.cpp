@@ -9,6 +9,7 @@ namespace {
 
 /// Elections for one cause are one entry for as long as they follow each other this closely.
 constexpr Duration longest_gap_in_burst = 5s;
+constexpr std::size_t most_timeline_entries = 40;
 
 TimelineEntry entry_begun_by(const HistoryEvent& event) {
   return {.time = event.time,
@@ -17,11 +18,13 @@ TimelineEntry entry_begun_by(const HistoryEvent& event) {
           .broker = event.broker,
           .possible_loss = event.possible_loss,
           .detail = event.detail,
-          .requested_by = event.requested_by};
+          .requested_by = event.requested_by,
+          .after = event.after};
 }
 
 void add_to_entry(TimelineEntry& entry, const HistoryEvent& event) {
   ++entry.count;
+  entry.inferred = entry.inferred || event.inferred;
   entry.from = united(std::move(entry.from), event.from);
   entry.to = united(std::move(entry.to), event.to);
   if (entry.broker != event.broker) entry.broker.reset();
@@ -32,7 +35,7 @@ void add_to_entry(TimelineEntry& entry, const HistoryEvent& event) {
 
 }  // namespace
 
-std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history, std::size_t most) {
+std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history) {
   struct Burst {
     std::size_t entry = 0;
     WallTime latest;
@@ -40,7 +43,8 @@ std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history,
   std::vector<TimelineEntry> entries;
   std::map<std::tuple<Reason, bool, bool, std::string_view>, Burst> bursts;
   for (const HistoryEvent& event : history) {
-    if (event.kind == EventKind::broker || event.kind == EventKind::controller) {
+    if (event.kind == EventKind::broker || event.kind == EventKind::controller ||
+        event.kind == EventKind::request || event.kind == EventKind::gap) {
       add_to_entry(entries.emplace_back(entry_begun_by(event)), event);
       bursts.clear();  // Later elections must not join an entry from before this event.
     } else if (event.kind == EventKind::leader) {
@@ -56,7 +60,7 @@ std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history,
     }
   }
   std::ranges::reverse(entries);
-  entries.resize(std::min(entries.size(), most));
+  entries.resize(std::min(entries.size(), most_timeline_entries));
   for (TimelineEntry& entry : entries) {
     std::ranges::sort(entry.from);
     std::ranges::sort(entry.to);

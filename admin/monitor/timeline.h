@@ -5,7 +5,7 @@
 namespace regent {
 
 /// Events that went together: the elections that one cause led to, or one event of a broker or the
-/// controller.
+/// controller, a request, or a gap.
 struct TimelineEntry {
   static constexpr std::size_t most_named = 3;
 
@@ -20,11 +20,13 @@ struct TimelineEntry {
   bool possible_loss = false;
   std::string detail;
   std::string requested_by;
+  std::optional<WallTime> after;  ///< It happened between this and `time`. A gap spans all of that.
+  bool inferred = false;          ///< The reason was deduced.
   REGENT_FIELDS(time, kind, reason, broker, from, to, count, partitions, possible_loss, detail,
-                requested_by)
+                requested_by, after, inferred)
 };
 
-/// The latest `most` entries, newest first, of a history that is oldest first.
-std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history, std::size_t most);
+/// The latest entries, newest first, of a history that is oldest first.
+std::vector<TimelineEntry> timeline_of(const std::vector<HistoryEvent>& history);
 
 }  // namespace regent

@@ -5,6 +5,7 @@
 
 #include "admin/monitor/usage.h"
 #include "admin/snapshot/activity.h"
+#include "cluster/model/cluster_tally.h"
 
 namespace regent {
 namespace {
@@ -30,20 +31,11 @@ void raise_sample(TrendSample& kept, const TrendSample& other) {
 }
 
 void count_trouble(const Snapshot& snapshot, TrendSample& sample) {
-  sample.brokers_down = std::ranges::count_if(
-      snapshot.metadata.brokers, [](const auto& entry) { return !entry.second.is_up(); });
-  std::int64_t offline = 0;
-  std::int64_t under_min_isr = 0;
-  std::int64_t under_replicated = 0;
-  snapshot.metadata.for_each_partition(
-      [&](const Topic&, PartitionIndex, const PartitionState& state) {
-        if (!state.leader) ++offline;
-        if (state.leader && state.under_min_isr()) ++under_min_isr;
-        if (state.leader && state.under_replicated()) ++under_replicated;
-      });
-  sample.offline = offline;
-  sample.under_min_isr = under_min_isr;
-  sample.under_replicated = under_replicated;
+  ClusterTally tally = tally_cluster(snapshot.metadata);
+  sample.brokers_down = tally.brokers[Liveness::down];
+  sample.offline = tally.offline;
+  sample.under_min_isr = tally.under_min_isr;
+  sample.under_replicated = tally.under_replicated;
 }
 
 void sum_load(const Snapshot& snapshot, TrendSample& sample) {

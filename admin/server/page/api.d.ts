@@ -42,6 +42,8 @@ interface AbridgedFinding {
     severity: Severity;
     summary: string;
     since: string | null;
+    since_at_least: boolean;
+    group: string | null;
     evidence: string[];
     brokers: number[];
     partitions: PartitionName[];
@@ -80,7 +82,7 @@ interface Moves {
 
 interface TimelineEntry {
   time: string;
-  kind: "leader" | "controller" | "broker";
+  kind: "leader" | "controller" | "broker" | "request" | "gap";
   reason: string;
   broker: number | null;
   from: number[];
@@ -90,19 +92,33 @@ interface TimelineEntry {
   possible_loss: boolean;
   detail: string;
   requested_by: string;
+  inferred: boolean;
+  after: string | null;
+}
+
+interface Watch {
+  now: string;
+  read_at: string | null;
+  out_of_reach: boolean;
+  problem: string;
+  recording_problem: string;
 }
 
 interface Overview {
   cluster_id: string;
-  answered_by: number;
+  kind: "regent" | "apache_kafka";
+  watch: Watch | null;
+  answered_by: number | null;
   taken_at: string;
   stale: boolean;
   controller: number | null;
-  store: { kind: string; reachable: boolean; latency_ms: number | null };
+  store: { kind: string; reachable: boolean; latency_ms: number | null } | null;
+  kraft: { voters: number[]; absent: number[] } | null;
   brokers: Broker[];
   topics: Topic[];
   findings: AbridgedFinding[];
   findings_omitted: number;
+  not_checked: string[];
   moves: Moves;
   timeline: TimelineEntry[] | null;
 }
@@ -110,6 +126,7 @@ interface Overview {
 interface Replica {
   broker: number;
   up: boolean;
+  silent: boolean;
   in_sync: boolean;
   eligible: boolean;
   adding: boolean;
@@ -126,4 +143,59 @@ interface PartitionDetail extends PartitionName {
   leader_since: string;
   min_isr: number;
   replicas: Replica[];
+}
+
+interface Amount {
+  value: number;
+  at_least: boolean;
+}
+
+interface BrokerLoad {
+  id: number;
+  size_bytes: Amount | null;
+  bytes_in_per_second: Amount | null;
+  bytes_out_per_second: Amount | null;
+}
+
+interface TopicLoad {
+  name: string;
+  size_bytes: Amount | null;
+  bytes_in_per_second: Amount | null;
+  bytes_out_per_second: Amount | null;
+}
+
+interface GroupLoad {
+  name: string;
+  state: string | null;
+  members: number | null;
+  topics: string[];
+  lag: Amount | null;
+  lag_ms: Amount | null;
+  advancing: boolean | null;
+}
+
+interface Dashboard {
+  measured_at: string | null;
+  stale: boolean;
+  window_ms: number | null;
+  brokers: BrokerLoad[];
+  topics: TopicLoad[];
+  groups: GroupLoad[] | null;
+  group_gaps: string[];
+}
+
+type Figure =
+  | "brokers_down"
+  | "offline"
+  | "under_min_isr"
+  | "under_replicated"
+  | "bytes_in_per_second"
+  | "bytes_out_per_second"
+  | "lag_records";
+
+type TrendSeries = { start: string; step_ms: number } & Record<Figure, (number | null)[]>;
+
+interface TrendCharts {
+  fine: TrendSeries;
+  coarse: TrendSeries;
 }

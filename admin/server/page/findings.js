@@ -4,12 +4,14 @@
 const openedFindings = /** @type {Map<string, boolean>} */ (new Map());
 
 /**
- * Its lines break between words, and not at the hyphens of a flag.
+ * Its lines break between words, and not at the hyphens of a flag. Its key is its text: a selection
+ * must not outlive the command, or a copy would hold part of another.
  * @param {string} command
  */
 function commandBox(command) {
   const words = command.split(" ").map((word) => el("span", [word]));
-  return el("code.command", words.flatMap((word, at) => [at > 0 && " ", word]));
+  const contents = words.flatMap((word, at) => [at > 0 && " ", word]);
+  return el("code.command", contents, { tabindex: 0, "data-key": command });
 }
 
 /** @param {WayOut} way */
@@ -28,9 +30,10 @@ function wayOutItem(way) {
  * @param {Overview} overview
  */
 function findingItem({ finding, partition_count, abridged }, isWorst, overview) {
-  const key = [finding.code, finding.brokers, finding.partitions[0]?.topic].join(" ");
+  const key = [finding.code, finding.brokers, finding.partitions[0]?.topic, finding.group].join(" ");
   const open = openedFindings.get(key) ?? (isWorst && finding.severity !== "note");
-  const since = finding.since;
+  const { since } = finding;
+  const atLeast = finding.since_at_least ? "at least " : "";
   const contents = [
     el("summary", [
       el(`span.badge.${finding.severity}`, [finding.severity]),
@@ -38,7 +41,7 @@ function findingItem({ finding, partition_count, abridged }, isWorst, overview) 
     ]),
     el("p.quiet", [
       dotted([
-        since !== null && `Since ${formatTime(since)} (${spanSince(since, overview)})`,
+        since !== null && `Since ${atLeast}${formatTime(since)} (${spanSince(since, overview)})`,
         finding.code,
       ]),
     ]),
@@ -51,13 +54,25 @@ function findingItem({ finding, partition_count, abridged }, isWorst, overview) 
   return el("details.finding", contents, { open, "data-key": key });
 }
 
+/** @param {string[]} codes */
+function uncheckedLine(codes) {
+  if (codes.length === 0) return null;
+  return el("p.quiet.unchecked", [
+    `Not checked here, or not everywhere: ${codes.map(spoken).join(", ")}. Run `,
+    el("code", ["regent doctor"]),
+    " for those.",
+  ]);
+}
+
 /** @param {Overview} overview */
 function showFindings(overview) {
   const omitted = overview.findings_omitted;
   show(byId("findings"), [
-    overview.findings.length === 0 && el("p.quiet", ["Nothing to report."]),
+    overview.findings.length === 0 &&
+      el("p.quiet", [isCurrent(overview) ? "Nothing to report." : "There were none."]),
     ...overview.findings.map((each, at) => findingItem(each, at === 0, overview)),
     omitted > 0 && el("p.quiet", [el("code", ["regent doctor"]), ` has ${figure(omitted)} more.`]),
+    uncheckedLine(overview.not_checked),
   ]);
 }
 
@@ -66,3 +81,7 @@ byId("findings").addEventListener("click", (event) => {
   if (details) openedFindings.set(details.dataset.key ?? "", !details.hasAttribute("open"));
 });
 
+byId("findings").addEventListener("focusin", (event) => {
+  const command = targetOf(event, ".command");
+  if (command) getSelection()?.selectAllChildren(command);
+});

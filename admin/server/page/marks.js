@@ -58,21 +58,33 @@ function drawMarks(pixels) {
 
 /** @param {Health} health */
 function markIcon(health) {
-  const space = "http://www.w3.org/2000/svg";
-  const icon = document.createElementNS(space, "svg");
-  icon.setAttribute("viewBox", "0 0 10 10");
-  icon.setAttribute("class", `mark ${health}`);
-  icon.appendChild(document.createElementNS(space, "path")).setAttribute("d", MARK_SHAPES[health]);
-  return icon;
+  const shape = svg("path", { d: MARK_SHAPES[health] });
+  return svg("svg", { viewBox: "0 0 10 10", class: `mark ${health}` }, [shape]);
 }
 
-/** @param {Topic[]} topics */
-function showLegend(topics) {
+/**
+ * @param {Topic[]} topics
+ * @returns {string} As in "1 offline, 5 healthy".
+ */
+function describeHealth(topics) {
+  const counts = countHealth(topics).map(
+    (count, at) => count > 0 && `${figure(count)} ${HEALTH_NAMES[HEALTHS[at]]}`,
+  );
+  return counts.filter(Boolean).join(", ");
+}
+
+/**
+ * @param {Topic[]} topics The whole cluster's, so that a filter cannot hide trouble.
+ * @param {Health[]} chosen
+ */
+function showLegend(topics, chosen) {
   const items = countHealth(topics).map((count, at) => {
     const health = HEALTHS[at];
     const contents = [markIcon(health), `${figure(count)} ${HEALTH_NAMES[health]}`];
-    return el(count === 0 ? "li.quiet" : "li", contents, { "data-health": health });
+    return el(count === 0 ? "button.quiet" : "button", contents, {
+      "data-health": health,
+      "aria-pressed": String(chosen.includes(health)),
+    });
   });
   show(byId("legend"), items);
 }
-

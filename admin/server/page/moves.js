@@ -18,20 +18,21 @@ function jobLine(job) {
     dotted([
       `Job ${job.id}, started ${formatTime(job.started)}` +
         (job.requested_by && ` by ${job.requested_by}`),
-      job.throttle === null ? "no throttle" : `throttle ${formatBytes(job.throttle)}/s`,
+      job.throttle === null ? "no throttle" : `throttle ${formatRate(job.throttle)}`,
     ]),
   ]);
 }
 
 /** @param {Move} move */
 function moveRow(move) {
-  return el("tr", [
-    el("td", [namePartition(move)]),
+  const cells = [
+    el("td", breakable(namePartition(move))),
     el("td", [`to ${move.target.join(", ")}`]),
     move.blocked_by
       ? el("td.warning", [`blocked: ${move.blocked_by.message}`])
       : el("td.quiet", [move.queued ? "queued" : amountCopied(move)]),
-  ]);
+  ];
+  return el("tr", cells, { "data-key": namePartition(move) });
 }
 
 /** @param {Moves} moves */

@@ -5,6 +5,7 @@
  * @returns {{tone: string, text: string}}
  */
 function verdictOf(overview) {
+  if (isOutOfReach(overview)) return { tone: "critical", text: "Cluster unreachable" };
   /** @param {Severity} severity */
   const count = (severity) =>
     overview.findings.filter(({ finding }) => finding.severity === severity).length;
@@ -35,7 +36,7 @@ function fact(label, value, tone = false) {
 }
 
 /** @param {Overview} overview */
-function writesFact({ stale, topics }) {
+function writesFact({ stale, topics, brokers }) {
   const label = "Partitions taking writes";
   // Without a controller, a dead leader stays on record.
   if (stale) return fact(label, "unknown", "warning");
@@ -43,10 +44,12 @@ function writesFact({ stale, topics }) {
   const all = counts.reduce((sum, count) => sum + count);
   const [offline, refusing] = counts;
   const writable = all - offline - refusing;
-  return fact(label, `${figure(writable)} of ${figure(all)}`, writable < all && "critical");
+  const isDoubtful = brokers.some((it) => it.silent && it.leaders > 0);
+  const text = `${isDoubtful ? "at most " : ""}${figure(writable)} of ${figure(all)}`;
+  return fact(label, text, writable < all ? "critical" : isDoubtful && "warning");
 }
 
-/** @param {Overview["store"]} store */
+/** @param {NonNullable<Overview["store"]>} store */
 function storeFact({ kind, reachable, latency_ms }) {
   const label = `Store (${kind})`;
   if (!reachable) return fact(label, "unreachable", "critical");
@@ -54,22 +57,42 @@ function storeFact({ kind, reachable, latency_ms }) {
   return fact(label, latency_ms === 0 ? "under 1 ms" : `${figure(latency_ms)} ms`);
 }
 
-/** @param {Overview} overview */
-function showSummary(overview) {
-  const { brokers, controller } = overview;
-  const verdict = verdictOf(overview);
-  const up = brokers.filter((it) => it.state !== "down" && !it.silent).length;
-  const isKnown = overview.cluster_id !== "";
-  show(byId("summary"), [
-    el(`p.verdict.${verdict.tone}`, [verdict.text]),
-    el("dl", [
-      isKnown && fact("Brokers up", `${up} of ${brokers.length}`, up < brokers.length && "warning"),
-      writesFact(overview),
-      controller === null
-        ? fact("Controller", "none answers", "critical")
-        : fact("Controller", `broker ${controller}`),
-      storeFact(overview.store),
-    ]),
-  ]);
+/** @param {NonNullable<Overview["kraft"]>} kraft */
+function votersFact({ voters, absent }) {
+  const text = `${voters.length - absent.length} of ${voters.length}`;
+  return fact("KRaft voters", text, absent.length > 0 && "warning");
 }
 
+/** @param {Overview} overview */
+function controllerFact({ controller, brokers }) {
+  if (controller === null) return fact("Controller", "none answers", "critical");
+  const isBroker = brokers.some((it) => it.id === controller);
+  return fact("Controller", `${isBroker ? "broker" : "node"} ${controller}`);
+}
+
+/** @param {Overview} overview */
+function summaryFacts(overview) {
+  if (isOutOfReach(overview)) {
+    const labels = ["Brokers up", "Partitions taking writes", "Controller"];
+    return labels.map((label) => fact(label, "unknown", "warning"));
+  }
+  const { brokers, store, kraft } = overview;
+  const up = brokers.filter((it) => it.state !== "down" && !it.silent).length;
+  return [
+    brokers.length > 0 &&
+      fact("Brokers up", `${up} of ${brokers.length}`, up < brokers.length && "warning"),
+    writesFact(overview),
+    controllerFact(overview),
+    store !== null && storeFact(store),
+    kraft !== null && !overview.stale && votersFact(kraft),
+  ];
+}
+
+/** @param {Overview} overview */
+function showSummary(overview) {
+  const verdict = verdictOf(overview);
+  show(byId("summary"), [
+    el(`p.verdict.${verdict.tone}`, [verdict.text]),
+    el("dl", summaryFacts(overview)),
+  ]);
+}

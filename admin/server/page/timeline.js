@@ -1,15 +1,31 @@
 // Elections, with the comings and goings of brokers that caused them. The latest is first.
 
+/** `regent serve` knows only between which two readings something happened. */
+const VAGUE_FROM_MS = 10_000;
+
+/** @type {Record<string, string | undefined>} */
+const GAP_CAUSES = {
+  not_watching: "regent serve was not watching",
+  cluster_unreachable: "no broker answered",
+  history_dropped: "older events were dropped",
+};
+
 /**
  * @param {TimelineEntry} entry
+ * @param {Overview} overview
  * @returns {[tone: string, headline: string]}
  */
-function describeEntry(entry) {
+function describeEntry(entry, { brokers }) {
   if (entry.kind === "controller") {
     // The import of an outdated export is filed under this kind too, and elects nobody.
-    if (entry.to.length === 0) return ["critical", `Cluster: ${withLocalTimes(entry.detail)}`];
-    return ["note", `Broker ${entry.to[0]} became the controller`];
+    if (entry.to.length === 0) {
+      const detail = withLocalTimes(entry.detail);
+      return ["critical", detail ? `Cluster: ${detail}` : "No controller answers"];
+    }
+    const isBroker = brokers.some((it) => it.id === entry.to[0]);
+    return ["note", `${isBroker ? "Broker" : "Node"} ${entry.to[0]} became the controller`];
   }
+  if (entry.kind === "request") return ["note", `Request: ${entry.detail}`];
   if (entry.kind === "broker") {
     const isBad = entry.detail === "down" || ["disk_full", "log_damaged"].includes(entry.reason);
     const isPlanned = entry.reason === "controlled_shutdown";
@@ -24,31 +40,67 @@ function describeEntry(entry) {
   return [entry.possible_loss ? "critical" : "plain", headline];
 }
 
-/** @param {TimelineEntry} entry */
-function timelineItem(entry) {
-  const [tone, headline] = describeEntry(entry);
-  const why = spoken(entry.reason) + (entry.requested_by && `, asked by ${entry.requested_by}`);
+/** @param {string} time */
+function timeCell(time) {
+  return el("time", [formatTime(time)], { datetime: time, title: time });
+}
+
+/**
+ * @param {TimelineEntry} entry
+ * @param {boolean} isOpen
+ */
+function gapItem({ time, after, reason }, isOpen) {
+  const cause = GAP_CAUSES[reason] ?? spoken(reason);
+  const span = after && formatSpan(Date.parse(time) - Date.parse(after));
+  const text =
+    after === null
+      ? `Nothing is known of the time before this (${cause})`
+      : `Nothing is known ${isOpen ? "since" : "from"} ${formatTime(after)}` +
+        `${isOpen ? "" : ` to ${formatTime(time)}`} (${span}): ${cause}`;
+  return el("li.is-gap", [isOpen ? el("time", ["now"]) : timeCell(time), el("div", [el("p", [text])])], {
+    "data-key": `gap ${after}`,
+  });
+}
+
+/**
+ * @param {TimelineEntry} entry
+ * @param {Overview} overview
+ */
+function timelineItem(entry, overview) {
+  const { time, after, reason, inferred, requested_by } = entry;
+  const [tone, headline] = describeEntry(entry, overview);
+  const isVague = after !== null && Date.parse(time) - Date.parse(after) > VAGUE_FROM_MS;
+  const notes = [
+    reason !== "none" && entry.kind !== "request" && (inferred ? "inferred: " : "") + spoken(reason),
+    requested_by && `asked by ${requested_by}`,
+    isVague && `at some time after ${formatTime(after)}`,
+  ].filter(Boolean);
   const isNamedAbove = entry.kind === "leader" && entry.count === 1;
   const hasList = entry.partitions.length > 0 && !isNamedAbove;
-  return el(`li.is-${tone}`, [
-    el("time", [formatTime(entry.time)], { datetime: entry.time, title: entry.time }),
-    el("div", [
-      el("p", [
-        headline,
-        entry.possible_loss && el("strong.critical", ["; records may be lost"]),
-        el("span.quiet", [` (${why})`]),
-      ]),
-      hasList && el("p.quiet", [listPartitions(entry.partitions, entry.count)]),
+  const text = el("div", [
+    el("p", [
+      headline,
+      entry.possible_loss && el("strong.critical", ["; records may be lost"]),
+      notes.length > 0 && el("span.quiet", [` (${notes.join(", ")})`]),
     ]),
+    hasList && el("p.quiet", [listPartitions(entry.partitions, entry.count)]),
   ]);
+  return el(`li.is-${tone}${inferred || isVague ? ".inferred" : ""}`, [timeCell(time), text], {
+    "data-key": [time, entry.kind, reason, entry.broker].join(" "),
+  });
 }
 
-/** @param {Overview["timeline"]} timeline */
-function showTimeline(timeline) {
+/** @param {Overview} overview */
+function showTimeline(overview) {
+  const { timeline } = overview;
+  const items = timeline?.map((entry, at) =>
+    entry.kind === "gap"
+      ? gapItem(entry, at === 0 && isOutOfReach(overview) && entry.reason === "cluster_unreachable")
+      : timelineItem(entry, overview),
+  );
   show(byId("timeline"), [
-    timeline?.length
-      ? el("ol", timeline.map(timelineItem), { tabindex: 0 })
-      : el("p.quiet", [timeline ? "Nothing in the history." : "This cluster offers no history."]),
+    items?.length
+      ? el("ol", items, { tabindex: 0 })
+      : el("p.quiet", [items ? "Nothing in the history." : "This cluster offers no history."]),
   ]);
 }
-

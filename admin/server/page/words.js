@@ -1,6 +1,7 @@
 // Values as people read them.
 
 const NUMBER = new Intl.NumberFormat("en");
+const ROUGH_NUMBER = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const TIME_OF_DAY = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
 
@@ -53,6 +54,16 @@ function formatBytes(bytes) {
   return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
 }
 
+/** @param {number} bytes */
+function formatRate(bytes) {
+  return `${formatBytes(bytes)}/s`;
+}
+
+/** @param {number} value */
+function roughFigure(value) {
+  return value < 100_000 ? figure(value) : ROUGH_NUMBER.format(value);
+}
+
 /** @param {number} milliseconds */
 function formatSpan(milliseconds) {
   const seconds = Math.max(Math.round(milliseconds / 1000), 0);
@@ -64,7 +75,7 @@ function formatSpan(milliseconds) {
 
 /**
  * In the browser's time zone, with the day unless that is today.
- * @param {string} time
+ * @param {string | number} time
  */
 function formatTime(time) {
   const date = new Date(time);
@@ -83,11 +94,18 @@ function withLocalTimes(sentence) {
 }
 
 /**
- * How long before the overview was taken, by the broker's clock: the browser's may be wrong.
+ * How long ago, by the server's clock: the browser's may be wrong.
  * @param {string} time
  * @param {Overview} overview
  */
 function spanSince(time, overview) {
-  return formatSpan(Date.parse(overview.taken_at) - Date.parse(time));
+  return formatSpan(Date.parse(overview.watch?.now ?? overview.taken_at) - Date.parse(time));
 }
 
+/**
+ * Kafka does not say when things happened, and the API gives such a time as 1970.
+ * @param {string} time
+ */
+function isKnownTime(time) {
+  return Date.parse(time) > 0;
+}

@@ -4,11 +4,11 @@
 
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/measuring/watermark_poll.h"
+#include "cluster/model/cluster_tally.h"
 #include "cluster/model/measurements.h"
 
 namespace regent {
 
-ClusterTally tally_cluster(const Metadata& metadata);
 ReplicaTally tally_replicas(const PartitionTable& table, BrokerId self);
 std::int64_t count_out_of_sync(const PartitionTable& table, BrokerId self);
 
