@@ -11,7 +11,12 @@ regent-history - list changes to the cluster, with their reasons
 # DESCRIPTION
 
 Lists changes oldest first, each with why it was made and who asked for it. About the latest
-20,000 are kept, in the metadata store. Apache Kafka has no history.
+20,000 are kept, in the metadata store.
+
+Apache Kafka keeps no history, but *regent serve* keeps the latest 50,000 events for it: give its
+address with *--admin-url*. A change then happened at most WITHIN before it was SEEN, and a reason
+that was deduced is marked _inferred_. A _gap_ is a time when the server was not watching or no
+broker answered. Gaps are listed whatever the filter.
 
 # OPTIONS
 
@@ -26,7 +31,8 @@ Lists changes oldest first, each with why it was made and who asked for it. Abou
 
 *--kind* _KIND_
 	Keep one of leader, isr, replicas, broker, controller, config, topic, job,
-	records_set_aside and access (ACLs, users and quotas).
+	records_set_aside, access (ACLs, users and quotas), request (a change asked of
+	*regent serve*) and gap.
 
 # COMMON OPTIONS
 

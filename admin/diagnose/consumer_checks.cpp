@@ -235,7 +235,9 @@ class TopicReading {
 
   Finding loss_finding() const {
     const RecordLoss& worst = *std::ranges::min_element(losses_, {}, &RecordLoss::left);
-    Finding finding{.code = FindingCode::consumer_losing_records, .bites_in_ms = worst.left};
+    Finding finding{.code = FindingCode::consumer_losing_records,
+                    .bites_in_ms = worst.left,
+                    .group = group_.name};
     std::int64_t lag = 0;
     std::int64_t missed = 0;
     Retention needed;
@@ -304,7 +306,8 @@ class TopicReading {
                         : stalled_.size() == 1
                             ? to_string(worst.name())
                             : fmt::format("{} partitions of {}", stalled_.size(), topic_.name)),
-                    .bites_in_ms = 0ms};
+                    .bites_in_ms = 0ms,
+                    .group = group_.name};
     std::int64_t lag = 0;
     for (const GroupProgress* progress : stalled_) {
       finding.partitions.push_back(progress->name());
@@ -389,7 +392,7 @@ void check_offset_expiry(Examination& exam, const GroupActivity& group, Duration
   if (!idle || (!group.idle_since && *idle > retention)) return;
   const Duration left = std::max(retention - *idle, 0ms);
   if (left > std::max(retention / 4, std::min(retention / 2, loss_horizon))) return;
-  Finding finding{.code = FindingCode::offsets_expiring, .bites_in_ms = left};
+  Finding finding{.code = FindingCode::offsets_expiring, .bites_in_ms = left, .group = group.name};
   std::int64_t unread = 0;
   for (const GroupProgress& progress : group.offsets) {
     if (exam.ignores(finding.code, progress.topic)) continue;

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "admin/diagnose/examination.h"
+#include "admin/diagnose/onsets.h"
 #include "admin/snapshot/capabilities.h"
 
 namespace regent {
@@ -70,6 +71,7 @@ Diagnosis diagnosis_of(const Snapshot& snapshot, const DiagnoseOptions& options)
       if (way.command) way.command = exam.commands.shortened(*way.command);
     }
   }
+  if (snapshot.remembered) date_findings(exam.findings, *snapshot.remembered);
   std::ranges::sort(exam.findings, std::less{}, [](const Finding& finding) {
     return std::tuple(finding.severity, finding.code, finding.bites_in_ms.value_or(Duration::max()),
                       -std::ssize(finding.partitions), std::string_view(finding.summary));

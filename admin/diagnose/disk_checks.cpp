@@ -154,13 +154,16 @@ void check_lossy_elections(Examination& exam) {
   if (finding.partitions.empty()) return;
   finding.summary = fmt::format("{} came back through an election that may have lost records",
                                 name_partitions(finding.partitions));
-  finding.evidence.emplace_back(
-      "A replica that returns with more sets the difference aside in a file. Consumers that had "
-      "read further must be moved back.");
+  const bool sets_aside = exam.behaviour.sets_lost_records_aside;
+  finding.evidence.push_back(fmt::format(
+      "A replica that returns with more {}. Consumers that had read further must be moved back.",
+      sets_aside ? "sets the difference aside in a file"
+                 : "deletes the difference, so copy its log before you start it"));
   if (exam.can(Capability::history)) {
     const std::vector<std::string> topics = topics_of(finding.partitions);
     finding.options.push_back(
-        {.description = "See what was elected, and what has been set aside",
+        {.description = sets_aside ? "See what was elected, and what has been set aside"
+                                   : "See what was elected, and what it lost",
          .cost = "changes nothing",
          .command = exam.commands.regent(
              "history --since 1h" + (topics.size() == 1 ? " " + flag("--topic", topics[0]) : ""))});

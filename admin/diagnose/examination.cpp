@@ -145,7 +145,9 @@ bool Examination::within(Duration span, WallTime time) const {
 }
 
 std::string Examination::at(WallTime time) const {
-  return if_known(time) ? " at " + write_time()(time) : "";
+  if (!if_known(time)) return "";
+  // On Apache Kafka, a time is when `regent serve` noticed.
+  return (snapshot.remembered ? " by " : " at ") + write_time()(time);
 }
 
 std::string Examination::stop_story(BrokerId id) const {
@@ -160,7 +162,7 @@ std::string Examination::stop_story(BrokerId id) const {
                            ? "Kafka does not tell when or how it stopped"
                            : "when and how it stopped is not known");
   }
-  return fmt::format("At {} broker {} {}.", write_time()(record.since), id,
+  return fmt::format("{} broker {} {}.", capitalised(at(record.since).substr(1)), id,
                      how_it_stopped(record.stop_reason));
 }
 

@@ -28,6 +28,19 @@ std::vector<Candidate> candidates_for(const Examination& exam, const TopicPartit
   return rank_candidates(state, logs);
 }
 
+/// What the replica that the cluster will elect loses, which need not be the best one.
+std::optional<std::int64_t> loss_by_winner(const Examination& exam, const TopicPartition& name) {
+  const std::vector<Candidate> candidates = candidates_for(exam, name);
+  auto winner = candidates.begin();
+  if (!exam.behaviour.elects_longest_log) {
+    const BrokerList& replicas = exam.metadata.partition(name)->replicas;
+    const auto first = std::ranges::find_if(
+        replicas, [&](BrokerId id) { return exam.rules->can_serve(name, id); });
+    winner = std::ranges::find(candidates, *first, &Candidate::broker);
+  }
+  return winner == candidates.end() ? std::nullopt : winner->records_lost;
+}
+
 WayOut lossy_way(const Examination& exam, std::string description, std::string cost,
                  std::optional<std::int64_t> lost, const std::string& flags) {
   return {.description = std::move(description),
@@ -42,12 +55,12 @@ WayOut elect_best_logs(const Examination& exam, const std::vector<TopicPartition
   std::int64_t unknown = 0;
   std::optional<WallTime> as_of;
   for (const TopicPartition& name : names) {
-    const std::vector<Candidate> candidates = candidates_for(exam, name);
-    if (candidates.empty() || !candidates.front().records_lost) {
+    const std::optional<std::int64_t> by_winner = loss_by_winner(exam, name);
+    if (!by_winner) {
       ++unknown;
       continue;
     }
-    lost += *candidates.front().records_lost;
+    lost += *by_winner;
     keep_earliest(as_of, exam.metadata.partition(name)->watermark->time);
   }
   std::string cost = "loses an unknown number of records";

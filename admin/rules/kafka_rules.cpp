@@ -14,6 +14,7 @@ ClusterBehaviour KafkaRules::behaviour() const {
                                                                   : AutomaticUnclean::never,
           .remembers_down_brokers = false,
           .mends_damaged_logs = false,
+          .sets_lost_records_aside = false,
           .brokers_agree_on_cleanup = false,
           .has_transactions = true,
           .has_cleaner_threads = true,

@@ -24,6 +24,8 @@ struct ClusterBehaviour {
   bool remembers_down_brokers = true;
   /// Whether a replica that is damaged copies itself again unaided.
   bool mends_damaged_logs = true;
+  /// Whether a replica keeps the records that an election takes from it, in a file.
+  bool sets_lost_records_aside = true;
   /// Whether the most conservative of the brokers' retention settings applies to all of them.
   bool brokers_agree_on_cleanup = true;
   bool has_transactions = false;

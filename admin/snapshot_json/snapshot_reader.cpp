@@ -1,6 +1,7 @@
 #include "admin/rules/rules.h"
 #include "admin/snapshot/activity.h"
 #include "admin/snapshot/capabilities.h"
+#include "admin/snapshot/remembered.h"
 #include "admin/snapshot/reports.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
@@ -160,6 +161,9 @@ class SnapshotReader {
     std::optional<Signals> signals;
     REGENT_TRY(read_json_key(document, "signals", signals));
     if (signals) snapshot_.signals = std::make_shared<const Signals>(*std::move(signals));
+    std::optional<Remembered> kept;
+    REGENT_TRY(read_json_key(document, "remembered", kept));
+    if (kept) snapshot_.remembered = std::make_shared<const Remembered>(*std::move(kept));
     REGENT_TRY(read_json_key(document, "described", snapshot_.described));
     REGENT_TRY(read_json_key(document, "kraft", snapshot_.kraft));
     REGENT_TRY(read_json_key(document, "kafka", snapshot_.kafka));

@@ -4,6 +4,7 @@
 
 #include "admin/rules/rules.h"
 #include "admin/snapshot/activity.h"
+#include "admin/snapshot/remembered.h"
 #include "admin/snapshot/signals.h"
 #include "admin/snapshot/views.h"
 #include "admin/snapshot_json/document.h"
@@ -178,6 +179,7 @@ Json document_head(const Snapshot& snapshot) {
   put_if_set(head, "kafka", snapshot.kafka);
   put_if_set(head, "without_listener", snapshot.without_listener);
   if (snapshot.signals) head["signals"] = as_json(*snapshot.signals);
+  if (snapshot.remembered) head["remembered"] = as_json(*snapshot.remembered);
   if (snapshot.kraft) head["kraft"] = as_json(*snapshot.kraft);
   put_if_set(head, "withheld", std::vector(snapshot.withheld.begin(), snapshot.withheld.end()));
   put_if_set(head, "last_incarnation", cluster.last_incarnation);

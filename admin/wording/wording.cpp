@@ -80,6 +80,12 @@ std::string_view how_it_stopped(Reason reason) {
 std::string describe_loss(const Candidate& candidate, const std::optional<Watermark>& watermark,
                           const TimeWriter& write_time) {
   if (!watermark) return "loses an unknown number of records (no leader reported how far it got)";
+  if (!candidate.records_lost && candidate.log.end_offset < watermark->offset) {
+    return fmt::format(
+        "loses an unknown number of records (what compaction or retention has left of offsets "
+        "{}-{}), as of {}",
+        candidate.log.end_offset, watermark->offset - 1, write_time(watermark->time));
+  }
   if (!candidate.records_lost) {
     return fmt::format("loses an unknown number of records (whatever was written after {})",
                        write_time(watermark->time));

@@ -16,14 +16,15 @@ std::int64_t count_of(Severity severity, const std::vector<Finding>& findings) {
   return std::ranges::count(findings, severity, &Finding::severity);
 }
 
-std::string since_line(WallTime since, const std::optional<WallTime>& now) {
+std::string since_line(const Finding& finding, const std::optional<WallTime>& now) {
+  const WallTime since = *finding.since;
   std::string line = "  Since " + format_local_time(since);
   if (now && *now >= since) {
     const Duration age =
         std::max<Duration>(std::chrono::floor<std::chrono::seconds>(*now - since), 1s);
     line += fmt::format(" ({} ago)", format_duration(age));
   }
-  return line + ".\n";
+  return line + (finding.since_at_least ? " or earlier: nobody was looking before.\n" : ".\n");
 }
 
 std::string option_lines(const std::vector<WayOut>& options, const std::optional<Screen>& screen) {
@@ -54,7 +55,7 @@ std::string finding_text(const Finding& finding, const std::optional<WallTime>& 
   std::string text =
       fmt::format("{}  {}  [{}]\n", labels.at(static_cast<std::size_t>(finding.severity)),
                   paint(screen, Tone::heading, printable(finding.summary)), name_of(finding.code));
-  if (finding.since) text += since_line(*finding.since, now);
+  if (finding.since) text += since_line(finding, now);
   if (now && finding.bites_in_ms > 0ms) {
     text += fmt::format("  Expected around {}.\n", format_local_time(*now + *finding.bites_in_ms));
   }

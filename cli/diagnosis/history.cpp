@@ -14,7 +14,8 @@ constexpr IntegerFlag partition{"--partition", "N", "With --topic: only this par
 constexpr BrokerFlag broker{"--broker", "N", "Only this broker"};
 constexpr DurationFlag since{"--since", "DURATION", "Only this far back, as in 1h"};
 constexpr ChoiceFlag<EventKind> kind{
-    "--kind", "leader|isr|replicas|broker|controller|config|topic|job|records_set_aside",
+    "--kind",
+    "leader|isr|replicas|broker|controller|config|topic|job|records_set_aside|access|request|gap",
     "Only this kind of event"};
 }  // namespace history_flags
 
@@ -35,7 +36,8 @@ std::string event_subject(const HistoryEvent& event) {
   if (event.topic && event.partition)
     return to_string(TopicPartition{*event.topic, *event.partition});
   if (event.topic) return "topic " + *event.topic;
-  const bool of_broker = event.kind == EventKind::broker || event.kind == EventKind::config;
+  const bool of_broker = event.kind == EventKind::broker || event.kind == EventKind::config ||
+                         event.kind == EventKind::request;
   return of_broker && event.broker ? fmt::format("broker {}", *event.broker) : "cluster";
 }
 
@@ -54,15 +56,28 @@ std::string event_change(const HistoryEvent& event) {
   return detail_is_the_change(event.kind) ? event.detail : std::string(name_of(event.kind));
 }
 
+std::string gap_reason(const HistoryEvent& gap) {
+  const std::string span = gap.after ? "since " + format_local_time(*gap.after) : "before this";
+  std::string text = gap.reason == Reason::cluster_unreachable ? "no broker answered " + span
+                     : gap.reason == Reason::history_dropped
+                         ? "the events " + span + " are no longer kept"
+                         : "serve was not watching " + span;
+  return gap.detail.empty() ? text : text + "; " + gap.detail;
+}
+
 /// The last column, which takes every text that may be long.
 std::string event_reason(const HistoryEvent& event) {
-  std::string text = spoken(event.reason);
+  if (event.kind == EventKind::gap) return gap_reason(event);
+  std::string text = event.reason == Reason::none && event.after ? "unknown" : spoken(event.reason);
   if (event.broker && event.topic) text += fmt::format(" (broker {})", *event.broker);
+  if (event.inferred) text += ", inferred";
   if (!event.requested_by.empty()) text += ", asked by " + event.requested_by;
   if (event.possible_loss) {
     text += event.records ? "; lost at least " + counted(*event.records, "record")
                           : "; may have lost records";
   }
+  if (event.missed > 0)
+    text += fmt::format("; {} before it not seen", counted(event.missed, "epoch"));
   if (!detail_is_the_change(event.kind) && !event.detail.empty()) text += ": " + event.detail;
   return text;
 }
@@ -102,11 +117,22 @@ std::string event_time(const Context& context, WallTime time) {
   return context.screen() ? format_local_time(time) : format_local_timestamp(time);
 }
 
+/// How long before its time an event may have happened. Rounding up keeps that true.
+std::string event_uncertainty(const HistoryEvent& event) {
+  if (!event.after) return "-";
+  return format_duration(
+      std::max<Duration>(std::chrono::ceil<std::chrono::seconds>(event.time - *event.after), 1s));
+}
+
 std::string history_text(const Context& context, const std::vector<HistoryEvent>& events) {
+  const bool has_intervals = std::ranges::any_of(
+      events, [](const HistoryEvent& event) { return event.after.has_value(); });
   Rows rows{{"TIME", "WHAT", "CHANGE", "WHY"}};
+  if (has_intervals) rows = {{"SEEN", "WITHIN", "WHAT", "CHANGE", "WHY"}};
   for (const HistoryEvent& event : events) {
-    rows.push_back({event_time(context, event.time), event_subject(event), event_change(event),
-                    event_reason(event)});
+    auto& row = rows.emplace_back(std::vector{event_time(context, event.time), event_subject(event),
+                                              event_change(event), event_reason(event)});
+    if (has_intervals) row.insert(row.begin() + 1, event_uncertainty(event));
   }
   return format_table(rows);
 }
@@ -130,7 +156,9 @@ Result<ExitCode> run_history(Context& context) {
   }
   REGENT_ASSIGN(events, backend->history(filter));
   if (const auto kind = context.args()[history_flags::kind]) {
-    std::erase_if(events, [&](const HistoryEvent& event) { return event.kind != *kind; });
+    std::erase_if(events, [&](const HistoryEvent& event) {
+      return event.kind != *kind && event.kind != EventKind::gap;
+    });
   }
   if (context.json()) {
     context.print_json(history_json(events));

@@ -1,6 +1,7 @@
 // An Apache Kafka cluster as a snapshot.
 
 #include "admin/backend/kafka/controller_view.h"
+#include "admin/backend/kafka/listing.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/snapshot/views.h"
 #include "cluster/base/text.h"
@@ -63,9 +64,20 @@ Status add_topic(Snapshot& snapshot, const wire::MetadataResponse::Topic& listed
   return {};
 }
 
+std::vector<wire::Node> registered_brokers(KafkaClient& client) {
+  std::vector<wire::Node> nodes;
+  if (client.version_of(wire::describe_cluster_api) < 2) return nodes;
+  if (const auto all = client.ask_any(wire::DescribeClusterRequest{.include_fenced = true})) {
+    for (const auto& each : all->brokers)
+      nodes.push_back({each.id, each.host, each.port, each.rack});
+  }
+  return nodes;
+}
+
 /// Kafka's metadata lists only live brokers. The others are found in replica lists, and from 4.0 as
 /// fenced brokers.
-void add_brokers(KafkaClient& client, Metadata& metadata, const std::vector<wire::Node>& live) {
+void add_brokers(Metadata& metadata, const std::vector<wire::Node>& live,
+                 const std::vector<wire::Node>& registered) {
   for (const wire::Node& node : live) {
     metadata.brokers[node.id] = {.id = node.id, .rack = node.rack, .endpoint = endpoint_of(node)};
   }
@@ -76,11 +88,7 @@ void add_brokers(KafkaClient& client, Metadata& metadata, const std::vector<wire
                                  .endpoint = endpoint_of(node),
                                  .liveness = Liveness::down};
   };
-  if (client.version_of(wire::describe_cluster_api) >= 2) {
-    if (const auto all = client.ask_any(wire::DescribeClusterRequest{.include_fenced = true})) {
-      for (const auto& each : all->brokers) add_down({each.id, each.host, each.port, each.rack});
-    }
-  }
+  for (const wire::Node& node : registered) add_down(node);
   metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
     for (const BrokerId id : state.replicas) add_down({id});
   });
@@ -201,6 +209,16 @@ void withhold(KafkaSession& session, Snapshot& snapshot, Withheld part) {
   session.warn(describe_withheld(part));
 }
 
+Result<Snapshot> snapshot_of_listing(const wire::MetadataResponse& listed, bool is_kraft) {
+  Snapshot snapshot{.kind = ClusterKind::apache_kafka};
+  if (is_kraft) snapshot.kraft.emplace();
+  OfflineReplicas offline;
+  for (const auto& topic : listed.topics) REGENT_TRY(add_topic(snapshot, topic, {}, offline));
+  add_brokers(snapshot.metadata, listed.brokers, {});
+  find_brokers_without_listener(snapshot);
+  return snapshot;
+}
+
 Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request) {
   KafkaClient& client = session.client();
   session.forget_old_readings();
@@ -219,7 +237,7 @@ Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotReques
   OfflineReplicas offline;
   for (const auto& topic : listed.topics)
     REGENT_TRY(add_topic(snapshot, topic, controller, offline));
-  add_brokers(client, snapshot.metadata, listed.brokers);
+  add_brokers(snapshot.metadata, listed.brokers, registered_brokers(client));
   find_brokers_without_listener(snapshot);
   REGENT_ASSIGN(has_acls, read_configs(session, snapshot, request.brief));
   REGENT_TRY(identify_kafka(session, snapshot));

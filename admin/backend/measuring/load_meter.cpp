@@ -68,21 +68,6 @@ std::vector<std::optional<double>> record_sizes(LogWatch& watch) {
   return sizes;
 }
 
-void add_reads(Snapshot& snapshot, const std::vector<GroupActivity>& groups) {
-  for (auto& [name, observed] : snapshot.observed) {
-    if (observed.end_offset) observed.bytes_out_per_second = 0;
-  }
-  for (const GroupActivity& group : groups) {
-    for (const GroupProgress& progress : group.offsets) {
-      const auto observed = snapshot.observed.find(progress.name());
-      if (observed == snapshot.observed.end()) continue;
-      std::optional<std::int64_t>& total = observed->second.bytes_out_per_second;
-      if (!progress.bytes_per_second) total.reset();
-      if (total) *total += *progress.bytes_per_second;
-    }
-  }
-}
-
 Activity measure_cluster(Clock& clock, KafkaClient& client, const SnapshotRequest& request,
                          Snapshot& snapshot) {
   const Duration window = request.rates_over.value_or(default_rate_window);
@@ -106,12 +91,28 @@ Activity measure_cluster(Clock& clock, KafkaClient& client, const SnapshotReques
     observed.bytes_in_per_second = byte_rate(rate->records_per_second, record_bytes[index]);
   }
   Activity activity{window, groups.finish(rates, record_bytes), groups.gaps()};
-  // A group that could not be read may be reading any partition.
-  if (activity.group_gaps.empty()) add_reads(snapshot, *activity.groups);
+  add_bytes_out(snapshot, activity);
   return activity;
 }
 
 }  // namespace
+
+void add_bytes_out(Snapshot& snapshot, const Activity& activity) {
+  // A group that could not be read may be reading any partition.
+  if (!activity.group_gaps.empty()) return;
+  for (auto& [name, observed] : snapshot.observed) {
+    if (observed.end_offset) observed.bytes_out_per_second = 0;
+  }
+  for (const GroupActivity& group : *activity.groups) {
+    for (const GroupProgress& progress : group.offsets) {
+      const auto observed = snapshot.observed.find(progress.name());
+      if (observed == snapshot.observed.end()) continue;
+      std::optional<std::int64_t>& total = observed->second.bytes_out_per_second;
+      if (!progress.bytes_per_second) total.reset();
+      if (total) *total += *progress.bytes_per_second;
+    }
+  }
+}
 
 const Snapshot* LoadMeter::rehearsed_original(const Snapshot& snapshot) {
   if (!original_) {

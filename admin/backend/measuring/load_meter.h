@@ -4,6 +4,9 @@
 
 namespace regent {
 
+/// Sums what the groups read into the bytes out of each partition whose end offset is known.
+void add_bytes_out(Snapshot& snapshot, const Activity& activity);
+
 /// Adds to a snapshot what every kind of cluster tells through its Kafka ports: rates, offsets and
 /// groups. In a rehearsal they are the original's, as are the sizes. Each backend has one.
 class LoadMeter {

@@ -1,0 +1,1 @@
+regent_test(recorder regent_serve regent_monitor regent_operations)
