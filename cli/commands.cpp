@@ -10,6 +10,7 @@
 #include "cli/metadata/metadata.h"
 #include "cli/reassign/reassign.h"
 #include "cli/records/records.h"
+#include "cli/serve/serve.h"
 #include "cli/topics/topics.h"
 #include "cli/transactions/transactions.h"
 
@@ -17,13 +18,13 @@ namespace regent {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands{
-      configs_command(),  contexts_command(),  decommission_command(), delete_records_command(),
-      doctor_command(),   drain_command(),     dump_log_command(),     elect_command(),
-      groups_command(),   history_command(),   local_command(),        log_dirs_command(),
-      logs_command(),     metadata_command(),  offsets_command(),      quorum_command(),
-      reassign_command(), rebalance_command(), roll_command(),         shutdown_command(),
-      snapshot_command(), top_command(),       topics_command(),       transactions_command(),
-      unclean_command(),  undrain_command(),   whatif_command()};
+      configs_command(),      contexts_command(),  decommission_command(), delete_records_command(),
+      doctor_command(),       drain_command(),     dump_log_command(),     elect_command(),
+      groups_command(),       history_command(),   local_command(),        log_dirs_command(),
+      logs_command(),         metadata_command(),  offsets_command(),      quorum_command(),
+      reassign_command(),     rebalance_command(), roll_command(),         serve_command(),
+      shutdown_command(),     snapshot_command(),  top_command(),          topics_command(),
+      transactions_command(), unclean_command(),   undrain_command(),      whatif_command()};
   add_stand_ins(commands);
   return commands;
 }

@@ -1,5 +1,6 @@
 #include "admin/operations/decommission.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "admin/backend/polling.h"
@@ -35,9 +36,12 @@ std::optional<std::string> member_note_path(const Backend& backend, BrokerId bro
   return user_state_path(fmt::format("decommission-{}", broker), backend.identity().cluster_id);
 }
 
-void remember_member(Backend& backend, BrokerId broker) {
+void remember_member(Backend& backend, const Snapshot& snapshot, BrokerId broker) {
   const auto path = member_note_path(backend, broker);
-  if (backend.can(Capability::history) || !path) return;
+  // The history of `regent serve` lacks a broker that left before the server looked.
+  const bool is_remembered =
+      backend.can(Capability::history) && rules_of(snapshot)->behaviour().remembers_down_brokers;
+  if (is_remembered || !path) return;
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(*path).parent_path(), ignored);
   (void)save_file(*path, "{\"decommission_note_version\": 1}\n");
@@ -83,7 +87,7 @@ class Decommission {
 
  private:
   Status close_broker(const Snapshot& snapshot) {
-    remember_member(backend_, broker_);
+    remember_member(backend_, snapshot, broker_);
     if (report_.cordoned) return {};
     REGENT_TRY(poll_until(backend_.clock(), {.waiting_for = "the cordon"}, [&]() -> Result<bool> {
       REGENT_ASSIGN(cordoned, backend_.cordon(snapshot, broker_));
@@ -211,7 +215,11 @@ Status decommission(Backend& backend, const DecommissionOptions& options,
 bool was_once_a_member(Backend& backend, const Metadata& metadata, BrokerId broker) {
   if (backend.can(Capability::history)) {
     const auto events = backend.history({.broker = broker});
-    return events && !events->empty();
+    // Gaps pass every filter, and a request may have named a broker that never existed.
+    const auto is_proof = [](const HistoryEvent& event) {
+      return event.kind != EventKind::gap && event.kind != EventKind::request;
+    };
+    if (events && std::ranges::any_of(*events, is_proof)) return true;
   }
   const auto path = member_note_path(backend, broker);
   std::error_code ignored;

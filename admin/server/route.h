@@ -14,6 +14,8 @@ struct ApiCall {
   ServedCluster& cluster;
   Callback<std::string_view> warn;  ///< Sends a warning with the response.
 
+  mutable bool changes = false;  ///< Set by changing(). Such a request is logged.
+
   /// A backend that can change nothing.
   Result<std::unique_ptr<Backend>> reading() const;
   /// A backend for a change, or for a dry run reading(). Refuses a caller who may only look.

@@ -29,6 +29,7 @@ Result<std::unique_ptr<Backend>> ApiCall::reading() const {
 
 Result<std::unique_ptr<Backend>> ApiCall::changing(bool dry_run) const {
   if (dry_run) return reading();
+  changes = true;
   if (caller.may_change) return cluster.backend_for(caller, BackendUse::changing, warn);
   return fail(ErrorCode::not_authorized,
               "{} is in regent.readonly.users, and may only look or make dry runs",
@@ -69,7 +70,14 @@ HttpResponse Routes::run(const Route& route, const HttpRequest& request,
   const auto warn = [&warnings](std::string_view message) {
     if (std::ranges::count(warnings, message) == 0) warnings.emplace_back(message);
   };
-  Result<HttpResponse> answered = route.answer({request, caller, cluster_, warn});
+  const ApiCall call{request, caller, cluster_, warn};
+  Result<HttpResponse> answered = route.answer(call);
+  if (call.changes && answered)
+    log_info("Carried out {} for {}", request.path, caller.principal.name);
+  if (call.changes && !answered) {
+    log_sparingly(fmt::format("{} for {} failed: {}", request.path, caller.principal.name,
+                              name_of(answered.error().code)));
+  }
   HttpResponse response = answered ? *std::move(answered) : error_response(answered.error());
   attach_warnings(response, warnings);
   return response;

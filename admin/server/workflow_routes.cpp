@@ -42,6 +42,7 @@ Result<HttpResponse> post_restart_watch(const ApiCall& call, RestartWatches& wat
   // Watching changes nothing. But a roll that could not hold its elections afterwards must be
   // refused now, before it has stopped a broker.
   REGENT_TRY(call.changing(false));
+  call.changes = false;
   REGENT_ASSIGN(progress, watches.poll(call, request));
   return json_response(progress);
 }

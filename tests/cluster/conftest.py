@@ -10,6 +10,7 @@ from consuming import QUICK_GROUPS
 from harness import BrokerProcess, Cluster, Ports, ZooKeeper
 from harness.owned_cluster import OwnedCluster
 from harness.processes import kill_servers_under
+from harness.serve import Serve
 from secured import SecuredCluster
 
 LOG_LINES_SHOWN = 40
@@ -95,6 +96,19 @@ def make_broker(tmp_path, ports, cleanup):
 
 
 @pytest.fixture
+def make_serve(tmp_path, ports, cleanup):
+    """Sets up a Serve on a free port, without starting it: make_serve(bootstrap, *flags)."""
+    numbers = itertools.count(1)
+
+    def make(bootstrap, *words, **options):
+        folder = tmp_path / f"serve-{next(numbers)}"
+        serve = Serve(folder, ports.take(), bootstrap, *words, **options)
+        return cleanup.enter_context(contextlib.closing(serve))
+
+    return make
+
+
+@pytest.fixture
 def zookeeper(tmp_path, ports, cleanup):
     """A running ZooKeeper that belongs to no cluster."""
     server = ZooKeeper(tmp_path / "zookeeper", ports.take())
@@ -112,7 +126,8 @@ def pytest_runtest_makereport(item, call):
         folders = [each.dir for each in fixtures.values() if isinstance(each, OwnedCluster)]
         if "tmp_path" in fixtures:
             folders.append(fixtures["tmp_path"].resolve())
-        for log in sorted({log for folder in folders for log in folder.rglob("broker.log")}):
+        names = "broker.log", "serve.log"
+        for log in sorted({log for top in folders for name in names for log in top.rglob(name)}):
             lines = log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
             report.sections.append((str(log), "\n".join(lines)))
     elif call.when == "teardown" and getattr(item, "passed_in", None):

@@ -72,7 +72,11 @@ std::vector<BrokerAddress> AdminClient::known_addresses() const {
 }
 
 Status AdminClient::choose_broker(Duration timeout) {
-  REGENT_ASSIGN(found, find_broker(known_addresses(), options_.credentials, cluster_id_, timeout));
+  if (options_.stop != nullptr && options_.stop->wait(0ms)) {
+    return fail(ErrorCode::unreachable, "this server is stopping");
+  }
+  REGENT_ASSIGN(found, find_broker(known_addresses(), options_.credentials, cluster_id_, timeout,
+                                   options_.stop));
   broker_ = std::move(found);
   if (!broker_.reply.cluster_id.empty()) {
     cluster_id_ = broker_.reply.cluster_id;
@@ -90,7 +94,7 @@ Result<std::string> AdminClient::exchange(const std::string& url, HttpRequest re
   const auto silence = [&](const Error& error) {
     return fail(ErrorCode::unreachable, "{}: {}", printable(url), error.message);
   };
-  const Deadline deadline = Deadline::of(timeout);
+  const Deadline deadline = Deadline::of(timeout, options_.stop);
   const Result<HttpUrl> address = parse_admin_url(url);
   if (!address) return silence(address.error());
   const Result<Socket> socket = options_.credentials.dial_admin_api(*address, deadline);
@@ -138,7 +142,10 @@ Result<std::string> AdminClient::read(const HttpRequest& request) {
     const bool is_final = serve_has_replied();
     REGENT_TRY(choose_broker(options_.connect_timeout));
     if (broker_.admin_url != tried) continue;
-    if (is_final) return body;
+    if (is_final) {
+      return fail(body.error().code, "regent serve at {}: {}", printable(tried),
+                  body.error().message);
+    }
     // The same broker answered again, so it was only slow: a large cluster or a loaded machine.
     if (timed_out) reads_are_slow_ = true;
     std::this_thread::sleep_for(retry_pause);

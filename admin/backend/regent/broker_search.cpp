@@ -77,7 +77,7 @@ Result<AnswerRank> rank_of(const ClusterReply& reply, const std::string& expecte
 
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
                                 const Credentials& credentials, const std::string& cluster_id,
-                                Duration timeout) {
+                                Duration timeout, const Interrupt* stop) {
   std::vector<std::string> names;
   names.reserve(addresses.size());
   for (const BrokerAddress& address : addresses) names.push_back(address_text(address));
@@ -87,7 +87,7 @@ Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
     answers[at] = std::move(found);
     return rank_of(answers[at].reply, cluster_id);
   };
-  REGENT_ASSIGN(winner, race_addresses(names, timeout, trial));
+  REGENT_ASSIGN(winner, race_addresses(names, timeout, trial, stop));
   return std::move(answers[winner]);
 }
 

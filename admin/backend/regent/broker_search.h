@@ -20,6 +20,6 @@ struct FoundBroker {
 /// `cluster_id` is set, brokers of other clusters are rejected.
 Result<FoundBroker> find_broker(const std::vector<BrokerAddress>& addresses,
                                 const Credentials& credentials, const std::string& cluster_id,
-                                Duration timeout);
+                                Duration timeout, const Interrupt* stop);
 
 }  // namespace regent
