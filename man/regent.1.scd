@@ -46,6 +46,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-quorum*(1), *regent-metadata*(1)
 	The metadata store of Regent's brokers.
 
+*regent-serve*(1)
+	History, jobs, an API, a status page and metrics for Apache Kafka.
+
 *regent-contexts*(1)
 	Names for your clusters.
 
@@ -66,7 +69,7 @@ Each command's page says which of these it takes.
 	context in use, then localhost:9092.
 
 *--admin-url* _URL_
-	Skip the Kafka port, and use this admin API of a Regent broker.
+	Skip the Kafka port, and use this admin API: a Regent broker's, or that of *regent-serve*(1).
 
 *--command-config* _FILE_
 	The properties that Kafka's own tools take, for TLS and a login: JKS, PKCS#12 or PEM stores,

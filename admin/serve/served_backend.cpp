@@ -35,10 +35,6 @@ class ServedBackend final : public Backend {
     if (const Result<Backend*> backend = connected()) (*backend)->measure(request, taken);
   }
 
-  std::shared_ptr<const Snapshot> latest_measured() const override {
-    return cluster_.watcher().latest()->snapshot;
-  }
-
   Result<AdminReply> submit(const AdminRequest& request) override {
     REGENT_TRY(check_login_stays_private(request));
     REGENT_ASSIGN(backend, connected());

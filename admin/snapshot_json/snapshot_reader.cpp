@@ -31,7 +31,8 @@ Status read_each(const Json& object, const char* key, Read read) {
 }
 
 /// Takes 2 and true for "2" and "true". Keys that Regent does not know are kept, as Kafka's may be.
-Status read_overrides(const Json& object, ConfigScope scope, Overrides& overrides) {
+/// Without `check` they are a live cluster's, and stay as it spells them.
+Status read_overrides(const Json& object, ConfigScope scope, bool check, Overrides& overrides) {
   REGENT_TRY(read_json_key(object, "config_expiries", overrides.expiries));
   const auto configs = object.find("configs");
   if (configs == object.end() || configs->is_null()) return {};
@@ -43,7 +44,7 @@ Status read_overrides(const Json& object, ConfigScope scope, Overrides& override
       return refusal(json_detail::inside(key, json_detail::expected("a string", value)));
     }
     const std::string text = value.is_string() ? value.get<std::string>() : dump_json(value);
-    const Result<std::string> canonical = check_override(scope, key, text);
+    const Result<std::string> canonical = check ? check_override(scope, key, text) : text;
     const bool decides_safety = key == min_isr_key || key == unclean_election_key;
     if (!canonical && decides_safety && scope != ConfigScope::broker) {
       return refusal(
@@ -197,7 +198,7 @@ class SnapshotReader {
     REGENT_TRY(read_json(json, broker));
     REGENT_TRY(read_json_key(json, "state", state));
     REGENT_TRY(read_json_key(json, "status", status));
-    REGENT_TRY(read_overrides(json, ConfigScope::broker, broker.overrides));
+    REGENT_TRY(read_overrides(json, ConfigScope::broker, check_, broker.overrides));
     if (raw(broker.id) < 0) return fail(ErrorCode::invalid_input, "expected an id of 0 or more");
     if (broker.rack == "") broker.rack.reset();
     broker.liveness = state == DocumentBrokerState::down       ? Liveness::down
@@ -232,7 +233,7 @@ class SnapshotReader {
     Topic topic;
     REGENT_TRY(read_json_key(json, "name", topic.name));
     REGENT_TRY(read_json_key(json, "id", topic.id));
-    REGENT_TRY(read_overrides(json, ConfigScope::topic, topic.overrides));
+    REGENT_TRY(read_overrides(json, ConfigScope::topic, check_, topic.overrides));
     REGENT_TRY(read_json_key(json, "default_configs", topic.overrides.defaults));
     if (topic.name.empty()) return fail(ErrorCode::invalid_input, "expected a name");
     if (metadata_.topics.emplace(topic.name, topic).second) return {};
@@ -288,7 +289,7 @@ class SnapshotReader {
   Status read_cluster_configs(const Json& document) {
     Overrides given;
     std::vector<std::string> overridden;
-    REGENT_TRY(read_overrides(document, ConfigScope::cluster, given));
+    REGENT_TRY(read_overrides(document, ConfigScope::cluster, check_, given));
     REGENT_TRY(read_json_key(document, "overridden", overridden));
     for (const auto& [key, value] : cluster_wide_configs(metadata_)) {
       const auto found = given.values.find(key);

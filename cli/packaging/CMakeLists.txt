@@ -11,6 +11,9 @@ function(regent_install_link target link)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${folder})
 endfunction()
 
+install(FILES regent-serve.service DESTINATION lib/systemd/system)
+install(FILES serve.env DESTINATION share/regent)
+
 set(programs regent)
 if(REGENT_BROKER)
   list(APPEND programs regent-broker)

@@ -88,6 +88,8 @@ BODIES = {
     "/v1/leaders/elect": {"type": "preferred"},
     "/v1/reassignments/start": {"partitions": []},
     "/v1/brokers/stop": {"brokers": [9]},
+    "/v1/throttles/set": {"partitions": [], "throttle": 1},
+    "/v1/throttles/release": {"partitions": []},
 }
 
 

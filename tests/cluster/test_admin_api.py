@@ -89,6 +89,9 @@ def test_every_route_answers_as_documented(make_cluster):
     replicas = api("/v1/partition?topic=t&partition=0")["replicas"]
     assert [each["end_offset"] for each in replicas if each["in_sync"]] == [40, 40, 40]
     assert api("/v1/partition?topic=t&partition=2", status=404)["code"] == "unknown_partition"
+    api("/v1/throttles/set", plan | {"throttle": 2})
+    assert api("/v1/snapshot")["jobs"][0]["throttle"] == 2
+    assert api("/v1/throttles/release", {"partitions": [first]})["topics"] == []
     assert api("/v1/reassignments/cancel", {})["partitions"] == [first]
     wait_until(lambda: api("/v1/snapshot")["jobs"][0]["state"] == "cancelled", "the job to end")
     assert "moves" not in api("/v1/snapshot")["jobs"][0]
@@ -101,6 +104,8 @@ def test_every_route_answers_as_documented(make_cluster):
     assert api("/v1/brokers/drain", {"broker": 1})["leader_moves"][0]["to"] == 2
     assert api("/v1/leaders/elect", {"type": "preferred", "partitions": [first]})["partitions"]
     assert not api("/v1/brokers/stop", {"brokers": [1, 3]})["stopping"]
+    assert api("/v1/brokers/cordon", {"broker": 4})["cordoned"]
+    assert api("/v1/brokers/watch-restart", {"broker": 4})["watch"] is None
     assert api("/v1/brokers/stop", {"brokers": [4]})["stopping"]
     cluster.wait_for_broker(4, "down")
     api("/v1/brokers/forget", {"broker": 4})

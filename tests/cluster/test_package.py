@@ -4,11 +4,12 @@ import configparser
 import os
 import re
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import KAFKA_BIN, ROOT, run
+from harness import KAFKA_BIN, ROOT, run, wait_for_line
 from harness.package import build_package
 from harness.processes import kill_servers_under
 from harness.programs import BUILD
@@ -82,6 +83,8 @@ def test_the_package_holds_every_part_and_only_two_commands(package, usr):
         "share/zsh/vendor-completions/_regent",
         "share/regent/server.properties",
         "lib/systemd/system/regent-broker.service",
+        "share/regent/serve.env",
+        "lib/systemd/system/regent-serve.service",
     }
     if (BUILD / "libraft").exists():
         expected.add("share/doc/regent/copyright.libraft")
@@ -138,6 +141,26 @@ def test_the_units_command_runs_the_sample_and_its_signal_stops_it_cleanly(usr, 
     assert broker.start().stop() == 0
     assert "has shut down" in broker.log()
     assert "no effect" not in broker.log()
+
+
+def test_the_serve_units_command_serves_the_cluster_of_its_file(usr, make_cluster, ports, tmp_path):
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read(usr / "lib/systemd/system/regent-serve.service")
+    service = unit["Service"]
+    state = f"/var/lib/{service['StateDirectory']}"
+    assert service["EnvironmentFile"] == "/etc/regent/serve.env" and state in service["ExecStart"]
+    sample = (usr / "share/regent/serve.env").read_text()
+    assert re.findall(r"^(\w+)=", sample, re.MULTILINE) == ["REGENT_BOOTSTRAP_SERVER"]
+
+    cluster, address = make_cluster(1), f"127.0.0.1:{ports.take()}"
+    command = "exec " + service["ExecStart"].replace(state, str(tmp_path / "state"))
+    serve = cluster.spawn("sh", "-c", command, env={"REGENT_SERVE_FLAGS": f"--listen {address}"})
+    wait_for_line(serve, serve.stderr, "Listening on")
+    assert (
+        cluster.cluster_id in cluster.regent("snapshot", "--quick", "--admin-url", address).stdout
+    )
+    serve.send_signal(getattr(signal, service["KillSignal"]))
+    assert serve.wait(60) == 0
 
 
 @pytest.mark.parametrize("installed", ["usr", "prefix"])

@@ -31,6 +31,7 @@ class Serve(_Server):
 
     def __init__(self, folder, port, bootstrap, *words, tls=None):
         super().__init__(folder, "serve.log")
+        self.program = [programs.BIN / "regent"]
         self.bootstrap = bootstrap
         self.words = list(words)
         self.address = f"127.0.0.1:{port}"
@@ -41,7 +42,7 @@ class Serve(_Server):
 
     def launch(self, env=None):
         own = ["--listen", self.address, "--state-dir", self.state_dir]
-        words = [programs.BIN / "regent", "serve", "--bootstrap-server", self.bootstrap, *own]
+        words = [*self.program, "serve", "--bootstrap-server", self.bootstrap, *own]
         self._launch([*words, *self.words], {"XDG_STATE_HOME": self.dir / "home"} | (env or {}))
         return self
 

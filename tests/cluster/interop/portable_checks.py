@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from apache_kafka import ApacheKafka
-from harness import KAFKA_BIN, ROOT, run
+from harness import KAFKA_BIN, ROOT, run, wait_until
 from harness.programs import BUILD
-from harness.security import Authority, login
+from harness.security import Authority, login, write_properties
 from secured_kafka import add_sasl_ssl_listener
 
 PORTABLE = BUILD / "portable"
@@ -98,6 +98,31 @@ def test_it_manages_apache_kafka_over_sasl_ssl(root, secured, authority, machine
     assert {path.name for path in root.dir.iterdir()} <= {"regent", "qemu"}
 
 
+def test_it_serves_apache_kafka_over_https(root, secured, authority, make_serve, machine):
+    kafka, port = secured
+    root.write("ca.pem", authority.certificate.read_text())
+    root.write("serve.pem", authority.issue("serve").read_text())
+    write_properties(root.dir / "kafka", login("admin") | {"ssl.truststore.location": "/ca.pem"})
+    own = {
+        "ssl.keystore.location": "/serve.pem",
+        "ssl.truststore.location": "/ca.pem",
+        "ssl.client.auth": "required",
+        "super.users": "User:CN=ana",
+    }
+    write_properties(root.dir / "own", own)
+    words = ["--allow-changes", "--command-config", "/kafka", "--config", "/own"]
+    serve = make_serve(f"127.0.0.1:{port}", *words, tls=authority.context(authority.issue("ana")))
+    serve.program, serve.state_dir = ["unshare", "--map-root-user", *root.words], "/state"
+    serve.start()
+    topic = f"{machine}-served"
+    serve.post("/v1/topics/create", {"topic": topic})
+    assert topic in kafka.tool("kafka-topics.sh", "--list").stdout
+    for path in ("/v1/history", "/v1/overview", "/metrics"):
+        wait_until(lambda path=path: topic in serve.text(path), f"{path} to show the topic")
+    assert "<title>" in serve.text("/")
+    assert serve.stop() == 0 and (root.dir / "state/cluster.json").exists()
+
+
 @pytest.mark.parametrize("system", ["debian", *BUNDLES])
 def test_it_finds_the_hosts_file_and_the_systems_authorities(root, secured, authority, system):
     kafka, port = secured
@@ -141,6 +166,7 @@ def test_the_tarball_holds_the_stand_ins_man_pages_and_completion(machine, secur
         "bin/regent",
         *(f"lib/regent/kafka-bin/{link.name}" for link in KAFKA_BIN.iterdir()),
         *(f"share/man/man1/{page.stem}.gz" for page in (ROOT / "man").glob("*.1.scd")),
+        "lib/systemd/system/regent-serve.service",
         "share/bash-completion/completions/regent",
         "share/zsh/site-functions/_regent",
         "share/doc/regent/licenses/openssl",
