@@ -1,6 +1,7 @@
 #include "admin/serve/serve_cluster.h"
 
 #include "admin/monitor/served_metrics.h"
+#include "admin/records/leader_queries.h"
 #include "admin/serve/served_backend.h"
 
 namespace regent {

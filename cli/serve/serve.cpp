@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "admin/records/leader_queries.h"
 #include "admin/serve/serve.h"
 #include "cli/framework/connection.h"
 #include "cluster/base/text.h"
