@@ -39,6 +39,9 @@ class Credentials {
   Error login_failure(Error error) const;
 
   bool uses_sasl() const { return security_.login || tokens_; }
+  bool has_password_of(std::string_view user) const {
+    return security_.login && security_.login->user == user;
+  }
   bool uses_tls() const { return security_.uses_tls; }
   /// The user of a password login, or without SASL the subject of the client's certificate, which
   /// is empty if it has none. None for a token, whose owner only the server knows.

@@ -32,6 +32,7 @@ class BoundCluster {
   const ClusterIdentity& identity() const { return identity_; }
   /// Whether the cluster has the capability without this server.
   bool has_own(Capability capability) const;
+  const Credentials& login() const { return connection_.credentials; }
   Watcher& watcher() const { return *watcher_; }
   /// Null if the server may change nothing, or the cluster has jobs of its own.
   JobRunner* jobs() const { return jobs_.get(); }

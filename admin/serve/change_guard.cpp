@@ -1,5 +1,7 @@
 #include "admin/serve/change_guard.h"
 
+#include <algorithm>
+
 #include "cluster/base/text.h"
 #include "cluster/config/files/security_keys.h"
 
@@ -14,16 +16,22 @@ bool decides_where_logins_go(std::string_view key) {
          key.starts_with("config.providers") || key == "principal.builder.class";
 }
 
-Error refusal_of_key(std::string_view key, std::string_view why) {
+Error refusal_to_change(std::string_view what, std::string_view why) {
   return fail(ErrorCode::not_authorized,
               "regent serve does not change {}, since {}. Connect to the brokers for that, with "
               "--bootstrap-server and a login of your own",
-              printable(key), why);
+              printable(what), why);
 }
 
 }  // namespace
 
-Status check_login_stays_private(const AdminRequest& request) {
+Status check_login_stays_private(const AdminRequest& request, const Credentials& own) {
+  if (const auto* users = std::get_if<AlterUsers>(&request)) {
+    const auto is_own = [&](const auto& each) { return own.has_password_of(each.user); };
+    if (std::ranges::any_of(users->set, is_own) || std::ranges::any_of(users->remove, is_own)) {
+      return refusal_to_change("this user", "the server itself logs in as it");
+    }
+  }
   const auto* alter = std::get_if<AlterConfigs>(&request);
   if (alter == nullptr || alter->scope == ConfigScope::topic) return {};
   std::vector<std::string> keys = alter->remove;
@@ -31,12 +39,12 @@ Status check_login_stays_private(const AdminRequest& request) {
     keys.push_back(key);
     // A broker fills such a placeholder from its files, and may quote the result in an error.
     if (value.find("${") != std::string::npos) {
-      return refusal_of_key(key, "its value would be read from the broker's files");
+      return refusal_to_change(key, "its value would be read from the broker's files");
     }
   }
   for (const std::string& key : keys) {
     if (decides_where_logins_go(trim(key))) {
-      return refusal_of_key(key, "it decides where and how the server itself logs in");
+      return refusal_to_change(key, "it decides where and how the server itself logs in");
     }
   }
   return {};

@@ -81,7 +81,8 @@ Result<std::unique_ptr<Backend>> ServeCluster::backend_for(const ApiCaller& call
   if (use == BackendUse::changing && !allows_changes_) {
     return fail(ErrorCode::not_authorized,
                 "this regent serve was started without --allow-changes, so it only reads and "
-                "makes dry runs; nothing was changed");
+                "makes dry runs. Nothing was changed; to make the change, connect to the "
+                "brokers with --bootstrap-server");
   }
   BoundCluster* const cluster = bound_;
   if (cluster != nullptr)

@@ -36,7 +36,7 @@ class ServedBackend final : public Backend {
   }
 
   Result<AdminReply> submit(const AdminRequest& request) override {
-    REGENT_TRY(check_login_stays_private(request));
+    REGENT_TRY(check_login_stays_private(request, cluster_.login()));
     REGENT_ASSIGN(backend, connected());
     const Result<Turn> turn = is_dry_run(request) ? Turn() : take_turn(path_for(request));
     REGENT_TRY(turn);

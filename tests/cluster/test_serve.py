@@ -329,6 +329,15 @@ def test_why_its_login_fails_is_only_in_its_log(kafka, make_serve, nowhere, tmp_
             assert private not in f"{headers}{text}", path
 
 
+def test_its_own_password_is_in_no_reply_and_cannot_be_set(secured, make_serve):
+    file = secured.client_file("admin")
+    serve = make_serve(secured.bootstrap, "--allow-changes", "--command-config", file).start()
+    for path in ("/v1/snapshot", "/v1/configs?scope=broker&name=1", "/v1/history", "/metrics"):
+        assert PASSWORDS["admin"] not in serve.text(path) + serve.log()
+    own = {"remove": [{"user": "admin", "mechanism": "scram_sha_256"}]}
+    assert "logs in as it" in serve.post("/v1/users/alter", own, status=403)["error"]["message"]
+
+
 def test_a_refused_login_stops_the_start(secured, make_serve):
     wrong = secured.client_file("admin", settings=login("admin", password="guess"))
     assert "refused" in refusal_to_start(
