@@ -1,26 +1,34 @@
-# Prometheus alerts for Regent. A scrape job stands for a cluster.
+# Prometheus alerts for Regent's brokers, and for `regent serve` in front of any cluster. A scrape
+# job stands for a cluster.
 #
-# Every broker reports the cluster's partitions from its own copy of the metadata, so those rules
-# heed only the brokers that are registered: one that is cut off has an old copy.
+# Every target reports the cluster from its own view, so those rules heed the targets that are
+# registered: one that is cut off has an old view. With none registered they go by the old views,
+# so that an alert does not resolve because things got worse.
 groups:
   - name: regent-cluster
     rules:
       - alert: RegentNoController
-        expr: max by (job) (regent_registered) == 0
+        expr: >-
+          max by (job) (regent_registered) == 0
+          unless min by (job) (regent_serve_stale{part="metadata"}) == 1
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: No broker of {{ $labels.job }} has a controller, so no leader can be replaced.
 
       - alert: RegentPartitionsOffline
-        expr: max by (job) (regent_offline_partitions and regent_registered == 1) > 0
+        expr: >-
+          (max by (job) (regent_offline_partitions and regent_registered == 1)
+          or max by (job) (regent_offline_partitions)) > 0
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: "Partitions of {{ $labels.job }} with no leader: {{ $value }}. Run regent doctor."
 
       - alert: RegentPartitionsUnderMinIsr
-        expr: max by (job) (regent_under_min_isr_partitions and regent_registered == 1) > 0
+        expr: >-
+          (max by (job) (regent_under_min_isr_partitions and regent_registered == 1)
+          or max by (job) (regent_under_min_isr_partitions)) > 0
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -33,14 +41,18 @@ groups:
           summary: An election in {{ $labels.job }} may have lost records. Run regent history --since 1h.
 
       - alert: RegentPartitionsUnderReplicated
-        expr: max by (job) (regent_under_replicated_partitions and regent_registered == 1) > 0
+        expr: >-
+          (max by (job) (regent_under_replicated_partitions and regent_registered == 1)
+          or max by (job) (regent_under_replicated_partitions)) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "Partitions of {{ $labels.job }} that lack a copy: {{ $value }}. Run regent doctor."
 
       - alert: RegentBrokerDown
-        expr: max by (job) (regent_brokers{state="down"} and on (job, instance) regent_registered == 1) > 0
+        expr: >-
+          (max by (job) (regent_brokers{state="down"} and on (job, instance) regent_registered == 1)
+          or max by (job) (regent_brokers{state="down"})) > 0
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -64,6 +76,7 @@ groups:
       - alert: RegentMoveStalled
         expr: >-
           max by (job) (regent_move_partitions{state="copying"} and on (job, instance) regent_registered == 1) > 0
+          and count by (job) (regent_move_copied_bytes)
           unless sum by (job) (changes(regent_move_copied_bytes[5m])) > 0
           unless sum by (job) (changes(regent_move_partitions[5m])) > 0
         for: 10m
@@ -72,7 +85,9 @@ groups:
           summary: A reassignment in {{ $labels.job }} is copying nothing. Run regent reassign --list.
 
       - alert: RegentQuorumAtRisk
-        expr: max by (job) (regent_quorum_spare_voters and regent_registered == 1) < 1
+        expr: >-
+          (max by (job) (regent_quorum_spare_voters and regent_registered == 1)
+          or max by (job) (regent_quorum_spare_voters)) < 1
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -88,6 +103,41 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Group {{ $labels.group }} is {{ $value | humanize }} records behind in {{ $labels.topic }}, and losing ground.
+
+  - name: regent-serve
+    rules:
+      - alert: RegentClusterUnreachable
+        expr: min by (job) (regent_serve_stale{part="metadata"}) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No broker of {{ $labels.job }} answers regent serve.
+
+      - alert: RegentServeStale
+        expr: regent_serve_stale == 1 unless on (job) min by (job) (regent_serve_stale{part="metadata"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot read the {{ $labels.part }} of {{ $labels.job }}, so alerts on them are blind."
+
+      - alert: RegentServeNotRecording
+        expr: regent_serve_recording == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its state folder, so its history will have a gap."
+
+      - alert: RegentFinding
+        # It takes the finding's severity. The codes that are left out have alerts above and below.
+        expr: >-
+          max by (job, code, severity, brokers, topic, group) (
+          regent_finding{severity!="note",
+          code!~"quorum_lost|quorum_degraded|no_controller|broker_down|disk_nearly_full|(under|at)_min_isr|under_replicated",
+          code!~"no_leader|recovery_waiting|(in_sync|all)_replicas_down|single_copy_down|possible_data_loss"}
+          unless on (job, instance) (regent_registered == 0 and on (job) regent_registered == 1))
+        for: 10m
+        annotations:
+          summary: The doctor finds {{ $labels.code }} in {{ $labels.job }}. Run regent doctor.
 
   - name: regent-broker
     rules:
@@ -130,7 +180,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.path }} on {{ $labels.instance }} has {{ $value | humanizePercentage }} free."
+          summary: "{{ $labels.path }} on {{ with $labels.broker }}broker {{ . }}{{ else }}{{ $labels.instance }}{{ end }} has {{ $value | humanizePercentage }} free."
 
       - alert: RegentProduceSlow
         expr: >-

@@ -14,3 +14,8 @@ scrape_configs:
     # scheme: https
     # tls_config: {ca_file: /etc/prometheus/regent-ca.pem}
     # basic_auth: {username: grafana, password_file: /etc/prometheus/regent-password}
+
+  # regent serve in front of Apache Kafka. It reads offsets and groups every 10 s.
+  - job_name: regent-kafka
+    static_configs:
+      - targets: [127.0.0.1:8080]

@@ -18,7 +18,7 @@ from scraping import Scrape, get
 ROUNDS = 10
 # Long enough that no overview is shared with the request before.
 PAUSE = 1.1
-REDRAW = "partitionMap.drawn = new WeakMap(); showOverview(feed.overview)"
+REDRAW = "partitionMap.rows.clear(); showOverview(overviewFeed.latest)"
 
 
 def loop_ms(pid: int) -> float:

@@ -184,3 +184,73 @@ tests:
         exp_alerts:
           - exp_labels: {instance: bad, request: Produce, severity: warning}
             exp_annotations: {summary: bad takes over a second for more than 1% of its writes.}
+
+  - name: what fires goes on firing when serve loses the whole cluster
+    interval: 1m
+    input_series:
+      - {series: 'regent_registered{job="regent",instance="a"}', values: 1x14 0x30}
+      - {series: 'regent_serve_stale{job="regent",instance="a",part="metadata"}', values: 0x14 1x30}
+      - {series: 'regent_serve_stale{job="regent",instance="a",part="offsets"}', values: 0x14 1x30}
+      - {series: 'regent_offline_partitions{job="regent",instance="a"}', values: 2x45}
+      - {series: 'regent_brokers{job="regent",instance="a",state="down"}', values: 1x45}
+      - {series: 'regent_finding{job="regent",instance="a",code="consumer_stalled",severity="warning",topic="orders",group="billing"}', values: 1x45}
+      - {series: 'regent_finding{job="regent",instance="a",code="no_leader",severity="critical",topic="orders",group="billing"}', values: 1x45}
+      - {series: 'regent_finding{job="regent",instance="a",code="offsets_expiring",severity="note",topic="orders",group="billing"}', values: 1x45}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: RegentClusterUnreachable}
+      - {eval_time: 9m, alertname: RegentFinding}
+      - {eval_time: 40m, alertname: RegentNoController}
+      - {eval_time: 40m, alertname: RegentServeStale}
+      - eval_time: 16m
+        alertname: RegentClusterUnreachable
+        exp_alerts:
+          - exp_labels: {job: regent, severity: critical}
+            exp_annotations: {summary: "No broker of regent answers regent serve."}
+      - eval_time: 40m
+        alertname: RegentPartitionsOffline
+        exp_alerts:
+          - exp_labels: {job: regent, severity: critical}
+            exp_annotations: {summary: "Partitions of regent with no leader: 2. Run regent doctor."}
+      - eval_time: 40m
+        alertname: RegentBrokerDown
+        exp_alerts:
+          - exp_labels: {job: regent, severity: warning}
+            exp_annotations: {summary: "Brokers of regent that are down: 1. Run regent doctor."}
+      - eval_time: 40m
+        alertname: RegentFinding
+        exp_alerts:
+          - exp_labels: {job: regent, code: consumer_stalled, severity: warning, topic: orders, group: billing}
+            exp_annotations: {summary: "The doctor finds consumer_stalled in regent. Run regent doctor."}
+
+  - name: one of two servers is cut off, and the other has a full disk and cannot see a move's bytes
+    interval: 1m
+    input_series:
+      - {series: 'regent_registered{job="regent",instance="a"}', values: 1x30}
+      - {series: 'regent_registered{job="regent",instance="cut-off"}', values: 0x30}
+      - {series: 'regent_serve_stale{job="regent",instance="a",part="metadata"}', values: 0x30}
+      - {series: 'regent_serve_stale{job="regent",instance="cut-off",part="metadata"}', values: 1x30}
+      - {series: 'regent_finding{job="regent",instance="cut-off",code="consumer_stalled",severity="warning",topic="orders",group="billing"}', values: 1x30}
+      - {series: 'regent_serve_recording{job="regent",instance="a"}', values: 0x30}
+      - {series: 'regent_serve_recording{job="regent",instance="cut-off"}', values: 1x30}
+      - {series: 'regent_move_partitions{job="regent",instance="a",state="copying"}', values: 1x30}
+      - {series: 'regent_log_dir_size_bytes{job="regent",instance="a",broker="2",path="/d"}', values: 1000x30}
+      - {series: 'regent_log_dir_free_bytes{job="regent",instance="a",broker="2",path="/d"}', values: 50x30}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: RegentClusterUnreachable}
+      - {eval_time: 20m, alertname: RegentFinding}
+      - {eval_time: 20m, alertname: RegentMoveStalled}
+      - eval_time: 20m
+        alertname: RegentServeStale
+        exp_alerts:
+          - exp_labels: {job: regent, instance: cut-off, part: metadata, severity: warning}
+            exp_annotations: {summary: "cut-off cannot read the metadata of regent, so alerts on them are blind."}
+      - eval_time: 20m
+        alertname: RegentServeNotRecording
+        exp_alerts:
+          - exp_labels: {job: regent, instance: a, severity: warning}
+            exp_annotations: {summary: "a cannot write its state folder, so its history will have a gap."}
+      - eval_time: 20m
+        alertname: RegentDiskNearlyFull
+        exp_alerts:
+          - exp_labels: {job: regent, instance: a, broker: "2", path: /d, severity: warning}
+            exp_annotations: {summary: "/d on broker 2 has 5% free."}

@@ -1,11 +1,12 @@
 """Reads /metrics as Prometheus would, and has promtool judge it."""
 
+import json
 import re
 import shutil
 import urllib.error
 import urllib.request
 
-from harness import run, wait_until
+from harness import ROOT, run, wait_until
 from harness.programs import BUILD
 
 _SAMPLE = re.compile(r"(\w+)(?:\{(.*)\})? (\S+)")
@@ -38,17 +39,40 @@ class Scrape:
         ]
 
     def __call__(self, name, **labels):
-        """The sum of the series of regent_NAME with those labels; None if there is none."""
+        """The sum of the series of regent_NAME, or of a kafka_ name, with those labels, or None."""
+        whole_name = name if name.startswith("kafka_") else f"regent_{name}"
         values = [
             value
             for own_name, own_labels, value in self.samples
-            if own_name == f"regent_{name}" and labels.items() <= own_labels.items()
+            if own_name == whole_name and labels.items() <= own_labels.items()
         ]
         return sum(values) if values else None
 
     def checked(self):
         promtool("check", "metrics", stdin=self.text)
         return self
+
+    def alerts(self, folder):
+        """The example rules' alerts that fire after 20 minutes of scrapes like this one."""
+        lines = (line.rpartition(" ") for line in self.text.splitlines() if line[0] != "#")
+        series = [
+            {"series": _with_target(name), "values": f"{value}+0x25"} for name, _, value in lines
+        ]
+        firing = {"expr": 'count by (alertname) (ALERTS{alertstate="firing"})', "eval_time": "20m"}
+        case = {"interval": "1m", "input_series": series, "promql_expr_test": [firing]}
+        rules = [str(ROOT / "examples/monitoring/alerts.yml")]
+        path = folder / "scrape.yml"
+        path.write_text(json.dumps({"rule_files": rules, "tests": [case]}))
+        # The case expects nothing, so promtool lists what it got.
+        result = promtool("test", "rules", path, code=None)
+        told = result.stdout + result.stderr
+        assert "SUCCESS" in told or "got:" in told, told
+        return set(re.findall(r'alertname="(\w+)"', told))
+
+
+def _with_target(series):
+    name, _, labels = series.partition("{")
+    return f'{name}{{job="regent",instance="a",{labels or "}"}'
 
 
 def total(admin_urls, name, **labels):

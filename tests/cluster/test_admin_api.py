@@ -86,8 +86,10 @@ def test_every_route_answers_as_documented(make_cluster):
     overview = api("/v1/overview")
     assert overview["topics"] == [{"name": "t", "health": "34"}]
     assert [move["adding"] for move in overview["moves"]["progress"]["partitions"]] == [[4]]
+    assert api("/v1/trend")["fine"]["offline"][-1] == 0
     replicas = api("/v1/partition?topic=t&partition=0")["replicas"]
     assert [each["end_offset"] for each in replicas if each["in_sync"]] == [40, 40, 40]
+    assert api("/v1/dashboard")["topics"][0]["size_bytes"]["value"] > 2_000_000
     assert api("/v1/partition?topic=t&partition=2", status=404)["code"] == "unknown_partition"
     api("/v1/throttles/set", plan | {"throttle": 2})
     assert api("/v1/snapshot")["jobs"][0]["throttle"] == 2

@@ -35,10 +35,13 @@ def test_the_rules_and_the_manual_name_what_brokers_report(make_cluster):
     commit(cluster, "g", "t", [1, 1, 1])
     urls = urls_of(cluster, 1, 2, 3)
     wait_for_total(urls, "group_lag_records", 6)
-    documented = set(re.findall(r"^\| `(regent_\w+)`", MANUAL, re.MULTILINE))
+    manual = re.sub(r"(?s)\n## Metrics of regent serve.*?(?=\n## )", "", MANUAL)
+    documented = set(re.findall(r"^\| `(regent_\w+)`", manual, re.MULTILINE))
     assert [Scrape(url).checked().families for url in urls] == [documented] * 3
     selectors = r'\bregent_(\w+)(?:\{(\w+)!?="(\w+)"\})?'
-    named = re.findall(selectors, (EXAMPLES / "alerts.yml").read_text() + MANUAL)
+    named = re.findall(selectors, (EXAMPLES / "alerts.yml").read_text() + manual)
+    # interop/test_monitoring_kafka.py checks those that only regent serve has.
+    named = [each for each in named if not each[0].startswith(("serve_", "finding"))]
 
     def each_has_a_sample():
         scrapes = [Scrape(url) for url in urls]

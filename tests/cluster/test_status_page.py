@@ -8,9 +8,11 @@ import urllib.request
 
 import pytest
 from browsing import Browser
+from consuming import KEEP, QUICK_GROUPS, commit, fill
 from harness import run, validate, wait_until
 from harness.security import PASSWORDS
 from reassigning import CRAWL, execute, filled_topic, finish, plan_of
+from scraping import Scrape
 from secured import SecuredCluster
 from selenium.webdriver import ActionChains, Keys
 
@@ -142,6 +144,35 @@ def test_it_says_when_it_cannot_be_trusted(make_cluster, make_browser):
     assert page.complaints() == []
 
 
+def test_a_broker_shows_load_groups_and_what_happened_before_the_page_was_open(
+    make_cluster, make_browser
+):
+    cluster = make_cluster(settings=QUICK_GROUPS)
+    cluster.create_topic("orders", assignment=[[1, 2], [2, 1]], configs=KEEP)
+    cluster.create_topic("lone", assignment=[[3]] * 4, configs={"min.insync.replicas": 1})
+    fill(cluster, "orders", [30, 20])
+    commit(cluster, MARKUP, "orders", [10, 13])
+    cluster.kill(3)
+    cluster.wait_for_broker(3, "down")
+    cluster.start(3)
+    cluster.wait_in_sync()
+    url = cluster.admin_url(1)
+    assert not Scrape(url)("request_bytes_total", request="ListGroups"), "it measured unasked"
+
+    page = make_browser()
+    page.open(url)
+    assert "no members" in page.wait_for("#groups tbody", MARKUP)
+    assert page.text("#groups td:nth-child(3)") == "27"
+    assert Scrape(url)("request_bytes_total", request="ListGroups")
+    assert "KiB" in page.wait_for("#topics tbody", "orders")
+    page.wait_for('[data-broker="1"] .traffic', "in 0 B/s")
+    page.wait_for(".chart:nth-child(2)", "highest 4")
+    page.wait_for(".chart:nth-child(5)", "27 records")
+    assert page.run("return document.images.length") == 0
+    page.screenshot("load")
+    assert page.complaints() == []
+
+
 def test_a_move_and_users_text(make_cluster, make_browser):
     cluster = make_cluster(racks=[MARKUP])
     filled_topic(cluster, "orders", [1], [1])
@@ -190,7 +221,8 @@ def test_ten_thousand_partitions_take_few_bytes_and_elements(make_cluster, make_
     cluster.kill(3)
     page.wait_for("#legend", "10,000 under-replicated")
     assert marks_of(page, "large", pitch=8) == {"under_replicated": 5000}
-    assert marks_of(page, "28 more topics", pitch=8) == {"under_replicated": 2800}
+    assert "35 more topics: 3,500 under-replicated" in page.text("#map-rest")
+    page.wait_for("#topics", "41 more topics")
     assert page.run("return document.querySelectorAll('*').length") < 1000
     assert len(overview_at(cluster.admin_url(1))) < 50_000
     page.screenshot("ten-thousand")

@@ -33,6 +33,8 @@ const CHARTS = [
 ];
 
 const PLOT_HEIGHT = 100;
+/** One partition must show beside a peak of thousands. */
+const LOWEST_SHARE = 0.06;
 
 /**
  * The stretches of steps, each from its first to past its last, that pass a test.
@@ -57,7 +59,7 @@ function stretches(steps, passes) {
  */
 function plotLine(values, highest) {
   /** @param {number | null} value */
-  const y = (value) => (PLOT_HEIGHT * (1 - (value ?? 0) / Math.max(highest, 1))).toFixed(1);
+  const y = (value) => (PLOT_HEIGHT * (1 - (value ? Math.max(value / highest, LOWEST_SHARE) : 0))).toFixed(1);
   let [line, area] = ["", ""];
   for (const [from, to] of stretches(values.length, (step) => values[step] !== null)) {
     const stairs = values.slice(from, to).map((value) => `V${y(value)}h1`).join("");
@@ -155,7 +157,7 @@ class Charts {
     const known = values.flat().filter((value) => value !== null);
     const highest = Math.max(0, ...known.map(Number));
     /** @param {number} at */
-    const classes = (at) => [`series-${lines[at][0]}`, at === 0 ? "first-line" : "second"];
+    const classes = (at) => [`series-${lines[at][0]}`, ...(at === 0 ? [] : ["second"])];
 
     const readings = values.map((line, at) => {
       // The last step has only begun, and may not have its sample yet.
@@ -172,8 +174,9 @@ class Charts {
     const frame = { viewBox: `0 0 ${steps} ${PLOT_HEIGHT}`, preserveAspectRatio: "none" };
     const plot = svg("svg", { class: "plot", "aria-hidden": "true", ...frame }, [
       svg("path", { class: "gap", d: gaps.join("") }),
-      svg("path", { class: "base", d: `M0 ${PLOT_HEIGHT}H${steps}` }),
       ...drawn.reverse(),
+      // It covers the lines where they are at zero, so that only trouble has colour.
+      svg("path", { class: "base", d: `M0 ${PLOT_HEIGHT}H${steps}` }),
       cursor !== null && svg("path", { class: "cursor", d: `M${cursor + 0.5} 0V${PLOT_HEIGHT}` }),
     ]);
     return el("div.chart", [

@@ -83,5 +83,8 @@ byId("findings").addEventListener("click", (event) => {
 
 byId("findings").addEventListener("focusin", (event) => {
   const command = targetOf(event, ".command");
-  if (command) getSelection()?.selectAllChildren(command);
+  if (!command) return;
+  getSelection()?.selectAllChildren(command);
+  // It must not fold up under the reader when a worse finding arrives.
+  openedFindings.set(command.closest("details")?.dataset.key ?? "", true);
 });

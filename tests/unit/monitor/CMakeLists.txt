@@ -1,0 +1,1 @@
+regent_test(monitor regent_monitor)
