@@ -21,7 +21,7 @@ target_link_libraries(regent PRIVATE regent_cli)
 set_target_properties(regent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kafka-bin)
-foreach(name configs consumer-groups delete-records get-offsets leader-election log-dirs
+foreach(name acls configs consumer-groups delete-records get-offsets leader-election log-dirs
              preferred-replica-election reassign-partitions server-start server-stop topics
              transactions)
   set(script kafka-${name}.sh)

@@ -33,6 +33,10 @@ prints the command that restores the old values.
 *--entity-type* _topics|brokers_, *--entity-name* _NAME_, *--entity-default*
 	The same in Kafka's longer form. A type alone describes every owner of that type.
 
+*--user* _NAME_, *--user-defaults*, *--client* _ID_, *--client-defaults*, *--ip* _ADDRESS_, *--ip-defaults*
+	Only in *kafka-configs.sh*, as are the entity types users, clients and ips: the owners of SCRAM
+	credentials and quotas. Otherwise use *regent-users*(1) and *regent-quotas*(1).
+
 # OPTIONS
 
 *--describe*

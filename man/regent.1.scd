@@ -25,6 +25,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-topics*(1), *regent-configs*(1), *regent-snapshot*(1)
 	Topics, settings, and the whole cluster as a file.
 
+*regent-acls*(1), *regent-users*(1), *regent-quotas*(1)
+	Who may log in, do what, and how fast.
+
 *regent-top*(1)
 	What is big, hot, unused or lagging.
 

@@ -68,6 +68,26 @@ Status check_keys(const Json& given, const Json& understood,
   return {};
 }
 
+/// Checks the objects inside `given`. One in a list needs all its keys.
+Status check_inner_keys(const Json& given, const Json& understood, const std::string& path) {
+  for (const auto& entry : given.items()) {
+    const Json& inner = entry.value();
+    if (!inner.is_structured() || !understood.contains(entry.key())) continue;
+    const Json& known = understood.at(entry.key());
+    const std::string place = path + printable(entry.key());
+    if (inner.is_object()) {
+      REGENT_TRY(check_keys(inner, known, {}, place));
+      REGENT_TRY(check_inner_keys(inner, known, place + '.'));
+    }
+    for (std::size_t at = 0; inner.is_array() && at < inner.size() && inner[at].is_object(); ++at) {
+      const std::string element = fmt::format("{}[{}]", place, at);
+      REGENT_TRY(check_keys(inner[at], known.at(at), keys_of(known.at(at)), element));
+      REGENT_TRY(check_inner_keys(inner[at], known.at(at), element + '.'));
+    }
+  }
+  return {};
+}
+
 int http_status_for(ErrorCode code) {
   switch (code) {
     case ErrorCode::invalid_usage:
@@ -157,9 +177,18 @@ std::string encode_admin_request(const AdminRequest& request) {
 }
 
 Status decode_admin_request(std::string_view body, AdminRequest& request) {
-  REGENT_ASSIGN(parsed, parse_request_json(body));
-  const Json& given = parsed;
-  REGENT_TRY(std::visit([&](auto& typed) { return read_json(given, typed); }, request));
+  // These errors quote the text that is wrong, which here may be a salted password.
+  const auto discreet = [&](Error error) {
+    if (!std::holds_alternative<AlterUsers>(request)) return error;
+    const std::string& text = error.message;
+    error.message = text.substr(0, std::min(text.find("; last read"), text.find(", found ")));
+    return error;
+  };
+  const Result<Json> parsed = parse_request_json(body);
+  if (!parsed) return discreet(parsed.error());
+  const Json& given = *parsed;
+  const Status read = std::visit([&](auto& typed) { return read_json(given, typed); }, request);
+  if (!read) return discreet(read.error());
   return check_request_keys(given, request_json(request),
                             request_routes().at(request.index()).required);
 }
@@ -167,13 +196,7 @@ Status decode_admin_request(std::string_view body, AdminRequest& request) {
 Status check_request_keys(const Json& given, const Json& understood,
                           const std::vector<std::string>& required) {
   REGENT_TRY(check_keys(given, understood, required, "the request"));
-  for (const auto& [key, list] : given.items()) {
-    for (std::size_t at = 0; list.is_array() && at < list.size() && list[at].is_object(); ++at) {
-      const Json& element = understood.at(key).at(at);
-      REGENT_TRY(check_keys(list[at], element, keys_of(element), fmt::format("{}[{}]", key, at)));
-    }
-  }
-  return {};
+  return check_inner_keys(given, understood, "");
 }
 
 std::string encode_admin_reply(const AdminReply& reply) {

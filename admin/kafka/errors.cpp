@@ -46,6 +46,10 @@ constexpr ErrorTranslation meanings[] = {
     {Kafka::offset_out_of_range, Code::offset_out_of_range, "the offset is outside the log"},
     {Kafka::unsupported_version, Code::unsupported, "the cluster's version cannot do it"},
 
+    {Kafka::security_disabled, Code::unsupported, "the cluster has no authorizer"},
+    {Kafka::resource_not_found, Code::not_found, "it does not exist"},
+    {Kafka::unacceptable_credential, Code::invalid_input, "the credential is not valid"},
+
     {Kafka::non_empty_group, Code::unsafe, "the group has active members"},
     {Kafka::unknown_member_id, Code::unsafe, "the group has active members"},
     {Kafka::rebalance_in_progress, Code::unsafe, "the group is rebalancing"},

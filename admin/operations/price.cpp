@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin/operations/access_price.h"
 #include "admin/records/records_backend.h"
 #include "admin/snapshot/capabilities.h"
 #include "admin/wording/wording.h"
@@ -247,6 +248,7 @@ Price price_of(Backend* backend, const Snapshot& snapshot,
         {.kind = StakeKind::records_expire,
          .summary = fmt::format("This may delete records: {}.", describe_withheld(*withheld))});
   }
+  add_access_price(backend, requests, price);
   return price;
 }
 

@@ -48,6 +48,11 @@ inline bool refuses_lists_with_cordoned_broker(const Snapshot& snapshot) {
   return release_of(snapshot) >= KafkaRelease{4, 4};
 }
 
+/// Whether an ACL's host may be a range of addresses (StandardAuthorizerData.findResult).
+inline bool matches_host_ranges(const Snapshot& snapshot) {
+  return release_of(snapshot) >= KafkaRelease{4, 4};
+}
+
 /// QuorumController.MAX_RECORDS_PER_USER_OP: a topic, each config and each partition is a record.
 inline std::optional<std::int64_t> most_records_per_request(const Snapshot& snapshot) {
   const bool limited = snapshot.kraft && release_of(snapshot) >= KafkaRelease{3, 6};

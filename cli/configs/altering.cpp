@@ -32,29 +32,17 @@ Result<std::vector<std::string_view>> split_config_list(std::string_view text) {
 Result<AlterConfigs> requested_config_change(Context& context, const ConfigsDialect& dialect,
                                              const ConfigEntity& entity) {
   const Arguments& args = context.args();
-  AlterConfigs request{.scope = entity.scope,
-                       .name = *entity.name,
-                       .force = dialect.forces(args),
-                       .dry_run = context.dry_run()};
-  for (const std::string& list : args[config_flags::add_config]) {
-    REGENT_TRY(parse_config_list(list, request.set));
-  }
-  if (const auto path = args[config_flags::add_config_file]) {
-    REGENT_ASSIGN(text, read_saved_text(*path));
-    REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
-    for (const Property& property : properties) request.set[property.key] = property.value;
-  }
-  for (auto& [key, value] : request.set) {
+  REGENT_ASSIGN(edit, requested_configs(args));
+  for (auto& [key, value] : edit.set) {
     REGENT_ASSIGN(plain, in_keys_own_unit(key, value));
     value = plain;
   }
-  for (const std::string& list : args[config_flags::delete_config]) {
-    for (const std::string_view key : split(list, ',')) {
-      if (!trim(key).empty()) request.remove.emplace_back(trim(key));
-    }
-  }
-  if (!request.set.empty() || !request.remove.empty()) return request;
-  return usage_error("--alter needs a key in --add-config, --add-config-file or --delete-config");
+  return AlterConfigs{.scope = entity.scope,
+                      .name = *entity.name,
+                      .set = std::move(edit.set),
+                      .remove = std::move(edit.remove),
+                      .force = dialect.forces(args),
+                      .dry_run = context.dry_run()};
 }
 
 /// Deleting a key that is not set succeeds, so that a script can run twice; a misspelt one fails,
@@ -163,6 +151,25 @@ Status parse_config_list(std::string_view text, ConfigMap& configs) {
     }
   }
   return {};
+}
+
+Result<RequestedConfigs> requested_configs(const Arguments& args) {
+  RequestedConfigs edit;
+  for (const std::string& list : args[config_flags::add_config]) {
+    REGENT_TRY(parse_config_list(list, edit.set));
+  }
+  if (const auto path = args[config_flags::add_config_file]) {
+    REGENT_ASSIGN(text, read_saved_text(*path));
+    REGENT_ASSIGN(properties, parse_properties(text, saved_file_name(*path)));
+    for (const Property& property : properties) edit.set[property.key] = property.value;
+  }
+  for (const std::string& list : args[config_flags::delete_config]) {
+    for (const std::string_view key : split(list, ',')) {
+      if (!trim(key).empty()) edit.remove.emplace_back(trim(key));
+    }
+  }
+  if (!edit.set.empty() || !edit.remove.empty()) return edit;
+  return usage_error("--alter needs a key in --add-config, --add-config-file or --delete-config");
 }
 
 Result<ExitCode> alter_entity_configs(Context& context, const ConfigsDialect& dialect,

@@ -5,12 +5,16 @@ namespace regent {
 namespace {
 
 Result<ConfigScope> scope_of_entity_type(const std::string& given) {
-  std::string type = lower_case(trim(given));
-  if (!type.ends_with('s')) type += 's';
+  const std::string type = plural_entity_type(given);
   if (type == "topics") return ConfigScope::topic;
   if (type == "brokers") return ConfigScope::broker;
-  for (const char* only_in_kafka :
-       {"clients", "users", "ips", "groups", "broker-loggers", "client-metrics"}) {
+  if (type == "users" || type == "clients" || type == "ips") {
+    return fail(
+        ErrorCode::unsupported,
+        "only topics and brokers have configs here, not {}; see regent users and regent quotas",
+        type);
+  }
+  for (const char* only_in_kafka : {"groups", "broker-loggers", "client-metrics"}) {
     if (type != only_in_kafka) continue;
     return fail(ErrorCode::unsupported, "only topics and brokers have configs here, not {}", type);
   }
@@ -30,12 +34,18 @@ Result<ConfigEntity> config_entity(const Arguments& args) {
   if (style == broker_defaults) return whole_cluster;
   if (const auto id = args[broker]) return entity_of(*id);
 
-  REGENT_ASSIGN(scope, scope_of_entity_type(*args[entity_type]));
+  REGENT_ASSIGN(scope, scope_of_entity_type(args[entity_type].front()));
+  for (const RepeatedFlag& flag : {entity_type, entity_name}) {
+    const std::vector<std::string> values = args[flag];
+    if (std::set(values.begin(), values.end()).size() <= 1) continue;
+    return usage_error("{} is given more than once, with different values", flag.name);
+  }
   if (args.has(entity_default)) {
     if (scope == ConfigScope::broker) return whole_cluster;
     return usage_error("topics take their defaults from the brokers: use --broker-defaults");
   }
-  const auto name = args[entity_name];
+  std::optional<std::string> name;
+  if (args.has(entity_name)) name = args[entity_name].front();
   if (scope == ConfigScope::topic || !name) return ConfigEntity{scope, name};
   REGENT_ASSIGN(id, parse_broker_id(*name));
   return entity_of(id);
@@ -43,16 +53,25 @@ Result<ConfigEntity> config_entity(const Arguments& args) {
 
 }  // namespace
 
-Result<ExitCode> run_configs(Context& context, const ConfigsDialect& dialect) {
+std::string plural_entity_type(std::string_view given) {
+  const std::string type = lower_case(trim(given));
+  return type.ends_with('s') ? type : type + 's';
+}
+
+Result<FlagSpec> config_action(const Arguments& args) {
   using namespace config_flags;
-  const Arguments& args = context.args();
   REGENT_ASSIGN(action, args.exactly_one_of({describe, alter}));
   REGENT_TRY(args.excludes(describe, {add_config, add_config_file, delete_config}));
   REGENT_TRY(args.excludes(alter, {all, flags::snapshot}));
   REGENT_TRY(args.at_most_one_of({add_config, add_config_file}));
-  REGENT_ASSIGN(entity, config_entity(args));
-  return action == alter ? alter_entity_configs(context, dialect, entity)
-                         : describe_entity_configs(context, dialect, entity);
+  return action;
+}
+
+Result<ExitCode> run_configs(Context& context, const ConfigsDialect& dialect) {
+  REGENT_ASSIGN(action, config_action(context.args()));
+  REGENT_ASSIGN(entity, config_entity(context.args()));
+  return action == config_flags::alter ? alter_entity_configs(context, dialect, entity)
+                                       : describe_entity_configs(context, dialect, entity);
 }
 
 Command configs_command() {

@@ -10,10 +10,10 @@ constexpr Toggle all{"--all", "With --describe: every value, and where it comes 
 constexpr Toggle alter{"--alter", "Set and delete overrides"};
 constexpr BrokerFlag broker{"--broker", "N", "Of this broker"};
 constexpr Toggle broker_defaults{"--broker-defaults", "Of the whole cluster"};
-constexpr TextFlag entity_type{"--entity-type", "topics|brokers",
-                               "Kafka's longer way to say whose"};
-constexpr TextFlag entity_name{"--entity-name", "NAME",
-                               "A topic or broker id; without it, all of them"};
+constexpr RepeatedFlag entity_type{"--entity-type", "topics|brokers",
+                                   "Kafka's longer way to say whose"};
+constexpr RepeatedFlag entity_name{"--entity-name", "NAME",
+                                   "A topic or broker id; without it, all of them"};
 constexpr Toggle entity_default{"--entity-default",
                                 "With --entity-type brokers: the whole cluster"};
 constexpr RepeatedFlag add_config{"--add-config", "K=V,K=[V,V]", "Overrides to set"};
@@ -34,6 +34,18 @@ struct ConfigsDialect {
 
 Command configs_command();
 Result<ExitCode> run_configs(Context& context, const ConfigsDialect& dialect);
+
+/// --describe or --alter, if the other flags go with it.
+Result<FlagSpec> config_action(const Arguments& args);
+/// "topics" for "Topic".
+std::string plural_entity_type(std::string_view given);
+
+struct RequestedConfigs {
+  ConfigMap set;
+  std::vector<std::string> remove;
+};
+/// From --add-config, --add-config-file and --delete-config, which must give some key.
+Result<RequestedConfigs> requested_configs(const Arguments& args);
 
 /// Whose configs the flags name. Without a name it is every topic, or every broker.
 struct ConfigEntity {

@@ -16,8 +16,14 @@ Command& command_named(std::vector<Command>& commands, std::string_view name) {
 void add_stand_ins(std::vector<Command>& commands) {
   using namespace script_flags;
   const auto of = [&](std::string_view name) -> auto& { return command_named(commands, name); };
-  of("configs").stand_ins = {
-      {.name = "kafka-configs.sh", .error_prefix = "", .run = run_kafka_configs}};
+  of("acls").stand_ins = {{.name = "kafka-acls.sh",
+                           .errors_to_stdout = true,
+                           .error_prefix = "Error while executing ACL command: ",
+                           .run = run_kafka_acls}};
+  of("configs").stand_ins = {{.name = "kafka-configs.sh",
+                              .error_prefix = "",
+                              .flags = client_entity_flags(),
+                              .run = run_kafka_configs}};
   of("delete-records").stand_ins = {
       {.name = "kafka-delete-records.sh", .run = run_kafka_delete_records}};
   of("elect").stand_ins = {{.name = "kafka-leader-election.sh", .run = run_kafka_leader_election},

@@ -17,6 +17,7 @@ constexpr TextFlag zookeeper{"--zookeeper", "CONNECT", "Not supported; use --boo
 constexpr RepeatedFlag delete_config{"--delete-config", "KEY", "Has no effect, as in Kafka"};
 }  // namespace script_flags
 
+Result<ExitCode> run_kafka_acls(Context& context);
 Result<ExitCode> run_kafka_configs(Context& context);
 Result<ExitCode> run_kafka_consumer_groups(Context& context);
 Result<ExitCode> run_kafka_delete_records(Context& context);
@@ -29,6 +30,11 @@ Result<ExitCode> run_kafka_server_start(Context& context);
 Result<ExitCode> run_kafka_server_stop(Context& context);
 Result<ExitCode> run_kafka_topics(Context& context);
 Result<ExitCode> run_kafka_transactions(Context& context);
+
+// The users, clients and ips of kafka-configs.sh.
+FlagList client_entity_flags();
+bool names_client_entity(const Arguments& args);
+Result<ExitCode> run_kafka_client_configs(Context& context);
 
 /// A failure as Kafka's tools name it, "org.apache.kafka.common.errors.XException: ...", where
 /// scripts are known to look for that. Otherwise its own message.

@@ -54,6 +54,7 @@ struct ConfigsScript : ConfigsDialect {
 Result<ExitCode> run_kafka_topics(Context& context) { return run_topics(context, TopicsScript()); }
 
 Result<ExitCode> run_kafka_configs(Context& context) {
+  if (names_client_entity(context.args())) return run_kafka_client_configs(context);
   return run_configs(context, ConfigsScript());
 }
 

@@ -1,7 +1,9 @@
 """The HTTP API of real brokers, checked against schemas/openapi.json."""
 
+import base64
 import concurrent.futures
 import contextlib
+import hashlib
 import http.client
 import json
 import socket
@@ -9,6 +11,7 @@ import urllib.parse
 import urllib.request
 
 import pytest
+from guarded import OPEN_AUTHORIZER
 from harness import ROOT, validate, wait_until
 
 PATHS = json.loads((ROOT / "schemas/openapi.json").read_text())["paths"]
@@ -62,8 +65,33 @@ def api(shared_cluster):
     return Api(shared_cluster.admin_url(2))
 
 
+def check_access_routes(api, cluster):
+    acl = {"resource_type": "topic", "pattern_type": "literal", "name": "t", "principal": "User:a"}
+    acl |= {"host": "*", "operation": "delete", "permission": "allow"}
+    assert api("/v1/acls/alter", {"add": [acl]}) == {"added": [acl], "removed": []}
+    assert api("/v1/acls/list", {"filter": {"principal": "User:a"}})["acls"] == [acl]
+    change = {"entity": {"user": "a"}, "set": {"producer_byte_rate": 1024}, "remove": []}
+    quotas = api("/v1/quotas/alter", {"changes": [change]})
+    assert api("/v1/quotas/list", {}) == quotas
+    misspelt = change | {"entity": {"user": "a", "clientid": "c"}}
+    assert "client_id" in api("/v1/quotas/alter", {"changes": [misspelt]}, status=400)["message"]
+
+    salted = base64.b64encode(hashlib.pbkdf2_hmac("sha256", b"s3cret", b"salt", 4096)).decode()
+    user = {"user": "a", "mechanism": "scram_sha_256", "iterations": 4096}
+    body = {"set": [user | {"salt": "c2FsdA==", "salted_password": salted}]}
+    assert api("/v1/users/alter", body) == api("/v1/users/list", {}) == {"credentials": [user]}
+    shown = [
+        send(api.url, "POST", "/v1/users/alter", json.dumps(body)[:-4], JSON),
+        api("/v1/users/alter", {"set": [salted]}, status=400),
+        *(api(path) for path in ("/v1/snapshot", "/v1/history")),
+        api("/v1/metadata/copy", {}),
+        *(cluster.log(broker) for broker in cluster.broker_ids()),
+    ]
+    assert salted[:16] not in str(shown)
+
+
 def test_every_route_answers_as_documented(make_cluster):
-    cluster = make_cluster(4, store="quorum")
+    cluster = make_cluster(4, store="quorum", settings=OPEN_AUTHORIZER)
     api = Api(cluster.admin_url(2))
     first = {"topic": "t", "partition": 0}
     assert api("/healthz") == api("/readyz") == {"status": "ok"}
@@ -102,6 +130,7 @@ def test_every_route_answers_as_documented(make_cluster):
     api("/v1/quorum/add", {"broker": 4, "dry_run": True})
     api("/v1/quorum/remove", {"broker": 3, "dry_run": True})
     assert api("/v1/metadata/copy", {})["values"]
+    check_access_routes(api, cluster)
 
     assert api("/v1/brokers/drain", {"broker": 1})["leader_moves"][0]["to"] == 2
     assert api("/v1/leaders/elect", {"type": "preferred", "partitions": [first]})["partitions"]

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from guarded import OPEN_AUTHORIZER
 from harness import ROOT, regent, wait_until
 from harness.programs import commands
 from staging import strand_records
@@ -72,6 +73,7 @@ def stage(cluster, folder, script):
     (folder / "prod.json").write_text(cluster.regent("snapshot").stdout)
     (folder / "paste.txt").write_text(cluster.regent("topics", "--describe").stdout)
     (folder / "prod.properties").write_text("security.protocol=PLAINTEXT\n")
+    (folder / "billing.secret").write_text("s3cret\n")
     (folder / "offsets.json").write_text(
         '{"partitions": [{"topic": "orders", "partition": 0, "offset": 100}]}'
     )
@@ -100,7 +102,9 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
     assert script, "no example was recognised"
     store = "quorum" if "regent quorum" in script else "embedded"
     brokers = 5 if "4,5" in script else 4
-    cluster = make_cluster(brokers, store=store, racks=["east", "west", "north", "south"])
+    settings = OPEN_AUTHORIZER if "regent acls" in script else None
+    racks = ["east", "west", "north", "south"]
+    cluster = make_cluster(brokers, store=store, racks=racks, settings=settings)
     stage(cluster, tmp_path, script)
 
     # How full this machine's disk is, is not an example's fault.

@@ -36,8 +36,8 @@ class KafkaBackend final : public Backend {
  public:
   KafkaBackend(KafkaSession session, Credentials credentials)
       : session_(std::move(session)),
-        credentials_(std::move(credentials)),
         identity_{.cluster_id = session_.client().cluster_id(), .kind = ClusterKind::apache_kafka} {
+    session_.credentials = std::move(credentials);
   }
 
   const ClusterIdentity& identity() const override { return identity_; }
@@ -52,7 +52,8 @@ class KafkaBackend final : public Backend {
   void measure(const SnapshotRequest& request, Snapshot& taken) override {
     load_meter_.complete(*this, request.in_full(), taken);
     if (request.signals && can_give_signals(taken)) {
-      taken.signals = std::make_shared<Signals>(read_kafka_signals(session_, credentials_, taken));
+      taken.signals =
+          std::make_shared<Signals>(read_kafka_signals(session_, session_.credentials, taken));
     }
   }
 
@@ -132,7 +133,6 @@ class KafkaBackend final : public Backend {
 
  private:
   KafkaSession session_;
-  Credentials credentials_;
   ClusterIdentity identity_;
   LoadMeter load_meter_{[this](std::string_view message) { session_.warn(std::string(message)); }};
 };

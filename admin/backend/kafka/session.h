@@ -32,6 +32,7 @@ class KafkaSession {
   /// The latest snapshot was of a rehearsal, whose brokers leave every check to the tools.
   bool is_rehearsal = false;
   GrowthMeter growth;
+  Credentials credentials;
 
  private:
   std::unique_ptr<KafkaClient> client_;
@@ -102,5 +103,14 @@ Result<Elections> carry_out(KafkaSession& session, const ElectLeaders& request);
 Result<JobStarted> carry_out(KafkaSession& session, const StartReassignment& request);
 Result<Cancelled> carry_out(KafkaSession& session, const CancelReassignment& request);
 Result<Done> carry_out(KafkaSession& session, const ForgetBroker& request);
+
+// access_reading.cpp and access_changes.cpp
+
+Result<AclList> carry_out(KafkaSession& session, const ListAcls& request);
+Result<UserList> carry_out(KafkaSession& session, const ListUsers& request);
+Result<QuotaList> carry_out(KafkaSession& session, const ListQuotas& request);
+Result<AclsAltered> carry_out(KafkaSession& session, const AlterAcls& request);
+Result<UserList> carry_out(KafkaSession& session, const AlterUsers& request);
+Result<QuotaList> carry_out(KafkaSession& session, const AlterQuotas& request);
 
 }  // namespace regent

@@ -34,6 +34,12 @@ NOISE = [
     (r"127\.0\.0\.1:\d+", "HOST:PORT"),
     (r'"logDir":"[^"]*"', '"logDir":"DIR"'),
     (r"(?<=Isr: )\S+|(?<=Configs: )\S+", sorted_items),
+    (
+        r"(?m)^((?:Quota|SCRAM credential) configs for .* are )(.*)",
+        lambda it: it[1] + ", ".join(sorted(it[2].split(", "))),
+    ),
+    # The first of an unordered list of ACLs has a blank before it.
+    (r"(?m)^ (?=\t\(principal=)", ""),
     (r"(?ms)^[\w.$]+(Exception|Error)\b[^\n]*\n\tat .*", ""),
 ]
 
@@ -188,14 +194,19 @@ def with_sorted_lists(entry):
 def test_our_scripts_on_regent_match_kafkas_on_kafka(make_kafka, make_cluster, tmp_path, cleanup):
     kafka, regent = make_kafka(settings=SETTINGS), make_cluster(settings=SETTINGS)
     sides = Side(kafka, kafka.tool, tmp_path, cleanup), Side(regent, regent.twin, tmp_path, cleanup)
+    compare_script(SCRIPT, sides, kafka.wait_for_brokers_to_catch_up)
+
+
+def compare_script(script, sides, wait_for_kafka):
+    """`sides` are Kafka's and then ours. `wait_for_kafka` lets its brokers catch up."""
     mismatches = []
-    for line in SCRIPT.read_text().splitlines():
+    for line in script.read_text().splitlines():
         if line.startswith("!"):
             _, method, *operands = line.split(" ", 3)
             for side in sides:
                 getattr(side, method.replace("-", "_"))(*operands)
             if method in ("stop", "start", "in-sync"):
-                kafka.wait_for_brokers_to_catch_up()
+                wait_for_kafka()
             continue
         command, _, tags = line.partition("  [")
         words = shlex.split(command, comments=True)
@@ -203,7 +214,7 @@ def test_our_scripts_on_regent_match_kafkas_on_kafka(make_kafka, make_cluster, t
             continue
         outcomes = [side.run(words) for side in sides]
         if outcomes[0].startswith("exit code 0") and changes_metadata(words):
-            kafka.wait_for_brokers_to_catch_up()
+            wait_for_kafka()
         if found := mismatch(outcomes, set(re.findall(r"[-\w]+", tags)), words):
             mismatches.append(f"$ {line}\n{found}")
     if mismatches:
@@ -213,4 +224,6 @@ def test_our_scripts_on_regent_match_kafkas_on_kafka(make_kafka, make_cluster, t
 def changes_metadata(words):
     if words[0] == "kafka-consumer-groups.sh":
         return False
+    if words[0] == "kafka-acls.sh":
+        return "--list" not in words
     return words[0] == "kafka-leader-election.sh" or not CHANGES_METADATA.isdisjoint(words)

@@ -64,6 +64,14 @@ TEST_CASE("the schemas enumerate what the code does") {
   }
 }
 
+TEST_CASE("the schema of access enumerates what the code does") {
+  const Json definitions = schema_file("access.schema.json").at("$defs");
+  const auto listed = [&](const char* name) { return definitions.at(name).at("enum"); };
+  CHECK(listed("resource_type") == Json(listed_names(enum_names(ResourceKind{}))));
+  CHECK(listed("operation") == Json(listed_names(enum_names(AclOperation{}))));
+  CHECK(listed("mechanism") == Json(listed_names(enum_names(ScramMechanism{}))));
+}
+
 TEST_CASE("every admin request has a route, described with its own fields") {
   check_routes(schema_file("openapi.json"), AdminRequest{});
 }

@@ -1,0 +1,1 @@
+regent_test(access regent_rules regent_security regent_wire)
