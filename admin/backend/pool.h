@@ -24,7 +24,7 @@ class Pool {
   /// Fails as `unreachable` if all stay in use for some seconds, or with the error of making one.
   Result<Lease> lease() {
     std::unique_lock lock(mutex_);
-    if (!returned_.wait_for(lock, longest_wait, [&] { return closed_ || lent_ < most_; })) {
+    if (!wait_for_turn(lock)) {
       return fail(ErrorCode::unreachable, "the server is busy with other requests; try again");
     }
     if (closed_) return fail(ErrorCode::unreachable, "this server is stopping");
@@ -51,6 +51,22 @@ class Pool {
 
  private:
   static constexpr Duration longest_wait = 10s;
+  static constexpr Duration stuck_after = 1s;
+
+  bool wait_for_turn(std::unique_lock<std::mutex>& lock) {
+    const Instant give_up = std::chrono::steady_clock::now() + longest_wait;
+    const auto is_free = [this] { return closed_ || lent_ < most_; };
+    ++waiting_;
+    // While a frozen cluster holds every connection, most of those who wait are sent away early.
+    // They would take all the server's threads, and leave none for the metrics.
+    for (std::size_t before = returns_; !returned_.wait_for(lock, stuck_after, is_free);
+         before = returns_) {
+      if (std::chrono::steady_clock::now() >= give_up) break;
+      if (returns_ == before && waiting_ > most_) break;
+    }
+    --waiting_;
+    return is_free();
+  }
 
   Lease lend(std::unique_ptr<Connection> connection) {
     return Lease(connection.release(), [this](Connection* lent) { take_back(lent); });
@@ -60,6 +76,7 @@ class Pool {
     const std::lock_guard lock(mutex_);
     if (connection != nullptr) idle_.emplace_back(connection);
     --lent_;
+    ++returns_;
     returned_.notify_one();
   }
 
@@ -69,6 +86,8 @@ class Pool {
   std::condition_variable returned_;
   std::vector<std::unique_ptr<Connection>> idle_;
   std::size_t lent_ = 0;
+  std::size_t waiting_ = 0;
+  std::size_t returns_ = 0;
   bool closed_ = false;
 };
 

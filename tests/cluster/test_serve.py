@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import signal
 import stat
 import threading
@@ -174,6 +175,19 @@ def test_it_waits_for_a_cluster_and_outlasts_it(own_kafka, make_serve):
     assert serve.get("/v1/history")["stale"]
     assert "remembered" in serve.regent("history").stdout
     assert serve.stop() == 0
+
+
+def test_another_cluster_at_the_same_addresses_is_left_alone(own_kafka, make_serve):
+    serve = make_serve(own_kafka.bootstrap, "--allow-changes").start()
+    served = own_kafka.cluster_id
+    own_kafka.down()
+    shutil.rmtree(own_kafka.dir)
+    own_kafka.up("--base-port", own_kafka.ports.base, "--brokers", 3)
+    assert own_kafka.bootstrap == serve.bootstrap and own_kafka.cluster_id != served
+    for path, body in ("/v1/snapshot", None), ("/v1/topics/create", {"topic": "astray"}):
+        assert serve.post(path, body, status=409)["error"]["code"] == "wrong_cluster"
+    assert serve.get("/v1/cluster")["cluster_id"] == served
+    assert own_kafka.snapshot()["topics"] == []
 
 
 def test_a_frozen_cluster_does_not_hold_up_a_stop(own_kafka, make_serve):

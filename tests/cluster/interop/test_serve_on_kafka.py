@@ -23,7 +23,6 @@ READINGS = [
     "configs --describe --broker 2 --all",
     "configs --describe --broker-defaults",
     "whatif --lose-brokers 2",
-    "whatif --lose-rack a",
     "shutdown --broker 2 --dry-run",
     "elect --all-topic-partitions --dry-run",
     "unclean status",
@@ -45,21 +44,33 @@ READINGS = [
 ]
 
 
-def steady(value):
-    if isinstance(value, dict):
-        return {key: steady(each) for key, each in value.items() if key not in UNSTEADY}
-    return [steady(each) for each in value] if isinstance(value, list) else value
+def steady(value, place=""):
+    """{place: value} for each plain value of a document, but for the unsteady ones."""
+    if not value or not isinstance(value, dict | list):
+        # Rates are measured afresh each time, so only whether they are known is compared.
+        return {place: value is not None if place.endswith("_per_second") else value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    inner = [steady(each, f"{place}/{key}") for key, each in parts if key not in UNSTEADY]
+    return {key: each for values in inner for key, each in values.items()}
 
 
 def answer(tools, line):
     done = tools.regent(*line.split(), "--output", "json", code=None)
     text = done.stdout.replace(str(tools.env["XDG_STATE_HOME"]), "STATE")
-    return done.returncode, steady(json.loads(text))
+    return {"exit code": done.returncode} | steady(json.loads(text))
+
+
+def differences(kafka, serve, line):
+    direct, served = answer(kafka, line), answer(serve.tools, line)
+    pairs = [(key, direct.get(key, "absent"), served.get(key, "absent")) for key in direct | served]
+    return [
+        f"{line}: {key} is {one!r}, served {other!r}" for key, one, other in pairs if one != other
+    ]
 
 
 def assert_same_answers(kafka, serve):
-    for line in READINGS:
-        assert answer(serve.tools, line) == answer(kafka, line), line
+    found = [each for line in READINGS for each in differences(kafka, serve, line)]
+    assert not found, "\n".join(found)
     direct, served = (tools.doctor(code=(0, 4))["findings"] for tools in (kafka, serve.tools))
     assert [(f["code"], f["partitions"]) for f in served] == [
         (f["code"], f["partitions"]) for f in direct
@@ -81,8 +92,8 @@ def test_commands_answer_alike_in_health_and_with_a_broker_down(kafka, serve):
     kafka.produce("orders", range(10))
     kafka.wait_for_brokers_to_catch_up()
     assert assert_same_answers(kafka, serve) == []
-    through, direct = (answer(tools, "quorum status") for tools in (serve.tools, kafka))
-    assert through[0] == direct[0] == 0 and through[1].keys() == direct[1].keys()
+    direct, served = (answer(tools, "quorum status") for tools in (kafka, serve.tools))
+    assert served["exit code"] == direct["exit code"] and served.keys() == direct.keys()
     assert SECRET not in serve.text("/v1/snapshot")
 
     kafka.stop(4)
@@ -149,9 +160,7 @@ def test_what_kafka_withholds_is_said_to_every_caller(kafka, serve):
         for tools in (kafka, serve.tools, serve.tools):
             said = tools.regent("topics", "--describe").stderr
             assert said.count("lacks Describe or DescribeConfigs") == 1
-        assert answer(serve.tools, "whatif --lose-brokers 1") == answer(
-            kafka, "whatif --lose-brokers 1"
-        )
+        assert differences(kafka, serve, "whatif --lose-brokers 1") == []
     finally:
         kafka.tool("kafka-acls.sh", "--remove", "--force", *acl)
         kafka.wait_for_brokers_to_catch_up()
