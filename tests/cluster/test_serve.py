@@ -10,7 +10,7 @@ import threading
 import pytest
 from harness import ROOT, Cluster, regent, run, validate, wait_until
 from harness.security import PASSWORDS, Authority, jaas, login, write_properties
-from reassigning import execute, plan_of
+from reassigning import execute, plan_of, verify
 
 KAFKA = {
     "kind": "apache_kafka",
@@ -89,6 +89,15 @@ def test_without_the_flag_it_reads_and_makes_dry_runs_and_changes_nothing(kafka,
         assert "--allow-changes" in serve.post(path, body, status=403)["error"]["message"]
     assert "--allow-changes" in serve.regent("topics", "--create", "--topic", "new", code=4).stderr
     assert layout(kafka) == layout(serve.tools) == before
+
+
+def test_verify_needs_the_flag_only_to_remove_a_throttle(own_kafka, make_serve):
+    serve = make_serve(own_kafka.bootstrap).start()
+    plan = plan_of("t", [2, 1, 3])
+    assert verify(serve.tools, plan)["state"] == "done"
+    listed = "leader.replication.throttled.replicas=0:2"
+    own_kafka.regent("configs", "--alter", "--topic", "t", "--add-config", listed)
+    assert "--allow-changes" in verify(serve.tools, plan, code=4)["error"]["message"]
 
 
 def test_a_roll_that_could_not_finish_stops_no_broker(kafka, make_serve, tmp_path):

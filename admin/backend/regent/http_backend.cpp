@@ -102,7 +102,7 @@ class HttpBackend final : public Backend {
 
   Result<ReleasedThrottles> release_throttles(
       const std::vector<TopicPartition>& partitions) override {
-    if (is_served()) return release_through_serve(client_, partitions);
+    if (is_served()) return release_through_serve(*this, client_, partitions);
     return ReleasedThrottles{};
   }
 

@@ -1,5 +1,8 @@
 #include "admin/backend/regent/served_steps.h"
 
+#include <algorithm>
+
+#include "admin/backend/kafka/throttle_lists.h"
 #include "admin/backend/regent/replies.h"
 #include "admin/http/workflow_api.h"
 
@@ -42,9 +45,19 @@ Status throttle_through_serve(AdminClient& client, const std::vector<Assignment>
   return {};
 }
 
-Result<ReleasedThrottles> release_through_serve(AdminClient& client,
+Result<ReleasedThrottles> release_through_serve(Backend& backend, AdminClient& client,
                                                 const std::vector<TopicPartition>& partitions) {
-  return take_served_step(client, ReleaseThrottles{partitions});
+  Result<ReleasedThrottles> released = take_served_step(client, ReleaseThrottles{partitions});
+  if (released || released.error().code != ErrorCode::not_authorized) return released;
+  REGENT_ASSIGN(now, backend.snapshot({.brief = true}));
+  const ThrottleLists lists(now.metadata);
+  const auto is_throttled = [&](const TopicPartition& name) {
+    return now.metadata.partition(name) != nullptr && lists.listed(name) != BrokersBySide();
+  };
+  const bool may_be_throttled = now.withheld.contains(Withheld::topic_configs) ||
+                                std::ranges::any_of(partitions, is_throttled);
+  if (may_be_throttled) return released;
+  return ReleasedThrottles{};
 }
 
 Result<bool> cordon_through_serve(AdminClient& client, BrokerId broker) {

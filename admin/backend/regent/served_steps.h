@@ -8,7 +8,8 @@ namespace regent {
 
 Status throttle_through_serve(AdminClient& client, const std::vector<Assignment>& moves,
                               std::int64_t rate);
-Result<ReleasedThrottles> release_through_serve(AdminClient& client,
+/// Where the server refuses changes, this still succeeds if there is nothing to release.
+Result<ReleasedThrottles> release_through_serve(Backend& backend, AdminClient& client,
                                                 const std::vector<TopicPartition>& partitions);
 Result<bool> cordon_through_serve(AdminClient& client, BrokerId broker);
 /// The watch must not outlive `client`.
