@@ -138,8 +138,11 @@ Overview overview_of(const Snapshot& snapshot, const Diagnosis& diagnosis) {
 Overview overview_of(const WatchedCluster& watched, WallTime now) {
   Overview overview = watched.snapshot ? overview_of(*watched.snapshot, *watched.diagnosis)
                                        : Overview{.taken_at = now};
-  const bool is_out_of_reach = watched.metadata.is_stale(now);
-  overview.watch = {now, watched.metadata.read_at, is_out_of_reach, watched.metadata.problem,
+  const bool is_out_of_reach = !watched.snapshot || watched.metadata.is_stale(now);
+  // The first snapshot takes the details too.
+  const bool lacks_details = !watched.snapshot && watched.metadata.problem.empty();
+  overview.watch = {now, watched.snapshot ? watched.metadata.read_at : std::nullopt,
+                    is_out_of_reach, (lacks_details ? watched.details : watched.metadata).problem,
                     watched.storage_problem};
   overview.answered_by.reset();
   overview.stale = overview.stale || is_out_of_reach;

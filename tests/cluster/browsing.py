@@ -88,6 +88,12 @@ class Browser:
         entries = self.driver.get_log("browser")
         return [each["message"] for each in entries if each["source"] != "network"]
 
-    def screenshot(self, name):
+    def screenshot(self, name, whole=False):
+        """Of the window, or of the whole page."""
         SCREENSHOTS.mkdir(exist_ok=True)
+        if whole:
+            width, height = self.run("return [innerWidth, innerHeight]")
+            self.resize(width, self.run("return document.documentElement.scrollHeight"))
         self.driver.save_screenshot(str(SCREENSHOTS / f"{name}.png"))
+        if whole:
+            self.resize(width, height)

@@ -5,6 +5,7 @@
  * @returns {{tone: string, text: string}}
  */
 function verdictOf(overview) {
+  if (isStarting(overview)) return { tone: "note", text: "Reading the cluster…" };
   if (isOutOfReach(overview)) return { tone: "critical", text: "Cluster unreachable" };
   /** @param {Severity} severity */
   const count = (severity) =>

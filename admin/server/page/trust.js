@@ -11,6 +11,14 @@ function isOutOfReach(overview) {
   return overview.watch?.out_of_reach ?? false;
 }
 
+/**
+ * Whether `regent serve` is still at its first reading.
+ * @param {Overview} overview
+ */
+function isStarting({ watch }) {
+  return watch?.read_at === null && watch.problem === "";
+}
+
 /** @param {Overview} overview */
 function isCurrent(overview) {
   return !overview.stale && !isOutOfReach(overview);
@@ -64,6 +72,7 @@ function asItWas(time, age) {
  * @param {Watch} watch
  */
 function outOfReachNotice(overview, { read_at, problem }) {
+  if (isStarting(overview)) return null;
   return notice("regent serve cannot read the cluster.", [
     ...(read_at === null
       ? [" It has had no answer since it started."]
@@ -130,7 +139,8 @@ function showTrust(feed) {
   document.title = `${hasVerdict ? verdictOf(overview).text : word} · Regent`;
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const time = formatTime(overview.taken_at);
-  byId("freshness").textContent = `${word} · ${time} ${zone}`;
+  const isUnread = overview.watch?.read_at === null;
+  byId("freshness").textContent = isUnread ? "Nothing read yet" : `${word} · ${time} ${zone}`;
   const age = trust === "old" ? `as of ${time}` : "as last heard, and perhaps no longer so";
   for (const label of document.querySelectorAll(".if-old")) show(label, [age]);
 }
