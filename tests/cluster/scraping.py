@@ -49,7 +49,9 @@ class Scrape:
         return sum(values) if values else None
 
     def checked(self):
-        promtool("check", "metrics", stdin=self.text)
+        # Exit code 3 is for remarks on style, which two of kafka_exporter's names draw.
+        remarks = promtool("check", "metrics", stdin=self.text, code=(0, 3)).stderr.splitlines()
+        assert [it for it in remarks if not re.match(r'kafka_\w+_sum .*"_sum" suffix', it)] == []
         return self
 
     def alerts(self, folder):

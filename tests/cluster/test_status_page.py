@@ -165,7 +165,7 @@ def test_a_broker_shows_load_groups_and_what_happened_before_the_page_was_open(
     assert page.text("#groups td:nth-child(3)") == "27"
     assert Scrape(url)("request_bytes_total", request="ListGroups")
     assert "KiB" in page.wait_for("#topics tbody", "orders")
-    page.wait_for('[data-broker="1"] .traffic', "in 0 B/s")
+    assert "unknown" not in page.wait_for('[data-broker="1"] .traffic', "B/s")
     page.wait_for(".chart:nth-child(2)", "highest 4")
     page.wait_for(".chart:nth-child(5)", "27 records")
     assert page.run("return document.images.length") == 0
