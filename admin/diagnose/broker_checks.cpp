@@ -83,6 +83,21 @@ void offer_replacement(const Examination& exam, BrokerId id, const HostedPartiti
        .command = exam.commands.regent(words + " --wait")});
 }
 
+/// A broker that was down during an unclean election may hold the only copy of what that lost.
+std::string cost_of_return(const Examination& exam, const BrokerRecord& record,
+                           const HostedPartitions& holdings) {
+  std::vector<TopicPartition> cut = holdings.held;
+  std::erase_if(cut, [&](const TopicPartition& name) {
+    const PartitionState& state = *exam.metadata.partition(name);
+    return state.leader_reason != Reason::unclean_election || state.leader_since < record.since;
+  });
+  if (cut.empty() || exam.behaviour.sets_lost_records_aside) return "loses nothing";
+  return fmt::format(
+      "loses nothing more, but deletes what it has of the records that {} lost in an unclean "
+      "election; to keep those, copy its logs first",
+      name_partitions(cut));
+}
+
 Finding down_broker(const Examination& exam, const BrokerRecord& record,
                     const HostedPartitions& holdings) {
   const BrokerId id = record.id;
@@ -104,7 +119,7 @@ Finding down_broker(const Examination& exam, const BrokerRecord& record,
     finding.summary +=
         "; it holds no replica" + (exam.only_topic() ? " of " + *exam.only_topic() : "");
   }
-  finding.options.push_back(exam.restart(id, "loses nothing"));
+  finding.options.push_back(exam.restart(id, cost_of_return(exam, record, holdings)));
   // With a single-topic snapshot, the broker's other replicas are unknown.
   if (!exam.only_topic()) offer_replacement(exam, id, holdings, finding);
   return finding;

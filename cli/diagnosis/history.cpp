@@ -120,8 +120,10 @@ std::string event_time(const Context& context, WallTime time) {
 /// How long before its time an event may have happened. Rounding up keeps that true.
 std::string event_uncertainty(const HistoryEvent& event) {
   if (!event.after) return "-";
-  return format_duration(
-      std::max<Duration>(std::chrono::ceil<std::chrono::seconds>(event.time - *event.after), 1s));
+  const Duration span = std::max(event.time - *event.after, 1ms);
+  const std::int64_t tenths = (span + 99ms) / 100ms;
+  return span < 10s ? fmt::format("{}.{}s", tenths / 10, tenths % 10)
+                    : format_duration(std::chrono::ceil<std::chrono::seconds>(span));
 }
 
 std::string history_text(const Context& context, const std::vector<HistoryEvent>& events) {

@@ -175,7 +175,9 @@ class MetadataDiffer {
     PartitionMemory known = before;
     if (auto told = change.replicas_event(event)) events_.push_back(*std::move(told));
     if (auto told = change.leader_event(event)) {
-      known.leader_reason = told->reason;
+      // The doctor knows an election that lost records by its reason.
+      const bool is_recovery = told->possible_loss && told->reason != Reason::unclean_election;
+      known.leader_reason = is_recovery ? Reason::recovery_election : told->reason;
       known.leader_since = told->time;
       events_.push_back(*std::move(told));
     }

@@ -20,6 +20,7 @@ class Request:
     frame: bytes
     connection: int
     time: float
+    port: int  # The broker's own.
 
 
 class KafkaProxy:
@@ -93,7 +94,7 @@ class KafkaProxy:
             while True:
                 frame = read_frame(client)
                 key, version = struct.unpack_from(">hh", frame)
-                request = Request(key, version, frame, id(client), time.monotonic())
+                request = Request(key, version, frame, id(client), time.monotonic(), port)
                 self.requests.append(request)
                 handler = self.handlers.get(key, lambda _, forward: forward())
                 reply = handler(request, lambda asked=request: self._forward(broker, asked))

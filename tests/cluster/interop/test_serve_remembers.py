@@ -31,10 +31,11 @@ def stage_leaderless(kafka, serve, tmp_path):
         policy = "compact" if topic == "compacted" else "delete"
         configs = {"min.insync.replicas": 1, "cleanup.policy": policy}
         kafka.create_topic(topic, assignment="1:2:3", configs=configs)
-    for broker, numbers in (2, range(5)), (3, range(5, 10)):
+    wait_until(lambda: len(events(serve, "--kind", "topic")) > len(TOPICS), "the topics")
+    for broker, numbers, isr in (2, range(5), [1, 3]), (3, range(5, 10), [1]):
         write(kafka, numbers)
         kafka.stop(broker)
-        serve.tools.wait_for_partition("orders", where=lambda p, gone=broker: gone not in p["isr"])
+        wait_until(lambda left=isr: events(serve, "--kind", "isr")[-1].get("to") == left, "the ISR")
     write(kafka, range(10, 15))
     cut = tmp_path / "cut.json"
     line = {"topic": "trimmed", "partition": 0, "offset": 12}
@@ -76,9 +77,11 @@ def test_the_timeline_and_the_price_of_a_lost_leader(kafka, make_serve, tmp_path
 
     whole = events(serve)
     serve.kill()
-    kafka.regent("configs", "--alter", "--topic", "orders", "--add-config", "retention.ms=77777777")
+    kafka.regent("configs", "--alter", "--topic", "orders", "--add-config", "retention.ms=-1")
     serve.start()
-    wait_until(lambda: "77777777" in str(events(serve)), "the change that was made in the gap")
+    wait_until(
+        lambda: "retention.ms=-1" in str(events(serve)), "the change that was made in the gap"
+    )
     later = events(serve)
     assert later[: len(whole)] == whole
     gap = [each for each in later[len(whole) :] if each["kind"] == "gap"][0]

@@ -313,6 +313,15 @@ TEST_CASE("the doctor prices the replica that Kafka will elect, and says since w
   CHECK(finding.since == kafka.now + 5ms);
   CHECK(finding.since_at_least == in_gap);
   CHECK(finding.options.back().records_lost == 90);
+
+  kafka.lead(2, {2});
+  kafka.look(10);
+  seen = kafka.snapshot;
+  kafka.recorder.enrich(seen);
+  const std::vector<Finding> findings = diagnose(seen);
+  const auto down = std::ranges::find(findings, FindingCode::broker_down, &Finding::code);
+  REQUIRE(down != findings.end());
+  CHECK(down->options.front().cost.ends_with("copy its logs first"));
 }
 
 TEST_CASE("a finding is dated from when it was first seen, for as long as it lasts") {
