@@ -80,6 +80,13 @@ ROUTES = [
 ]
 # Each is understood, and names nothing that exists.
 BODIES = {
+    "/v1/records/delete": {"partitions": []},
+    "/v1/log-dirs/move": {"replicas": []},
+    "/v1/groups/reset-offsets": {"group": "g"},
+    "/v1/groups/delete": {"groups": ["g"]},
+    "/v1/groups/delete-offsets": {"group": "g"},
+    "/v1/transactions/abort": {"topic": "t", "partition": 0},
+    "/v1/transactions/terminate": {"transactional_id": "x"},
     "/v1/topics/create": {"topic": "."},
     "/v1/topics/add-partitions": {"topic": "t", "partitions": 2},
     "/v1/topics/delete": {"topics": ["t"]},
@@ -182,6 +189,7 @@ def test_admin_route(secured, method, path):
     refused = [status(), status("admin", "guess"), status("app")]
     assert refused == ([200] * 3 if is_probe else [401, 401, 403])
     changes = method == "POST" and path != "/v1/metadata/copy"
+    changes = changes and ("GET", path) not in ROUTES
     assert status("viewer") == (403 if changes else as_admin)
 
     # What a page in the admin's browser could send, with the admin's password attached.

@@ -90,6 +90,33 @@ def check_access_routes(api, cluster):
     assert salted[:16] not in str(shown)
 
 
+def call_record_routes(api, cluster):
+    """test_api_records.py looks at what they answer."""
+    cluster.create_topic("r", assignment=[[2, 3]])
+    first = {"topic": "r", "partition": 0}
+    api("/v1/groups/reset-offsets", {"group": "g", "topics": ["r"], "to": "earliest"})
+    for path in "groups", "groups/describe", "groups/offsets", "offsets", "topics", "log-dirs":
+        assert api(f"/v1/{path}").keys() == api(f"/v1/{path}", {}).keys()
+    api("/v1/groups/delete-offsets", {"group": "g", "topics": ["r"]})
+    api("/v1/groups/delete", {"groups": ["g"], "partial": True})
+    api("/v1/records/delete", {"partitions": [first | {"offset": 0}]})
+    place = first | {"broker": 2, "log_dir": str(cluster.log_dir(2))}
+    api("/v1/log-dirs/move", {"replicas": [place]})
+    api("/v1/load?topic=r")
+    api("/v1/findings?topic=r")
+    # These succeed only on Apache Kafka, in interop/test_api_on_kafka.py.
+    for path, body in {
+        "/v1/transactions": None,
+        "/v1/transactions/open": None,
+        "/v1/transactions/describe": {"transactional_id": "x"},
+        "/v1/transactions/terminate": {"transactional_id": "x"},
+        "/v1/transactions/abort": first,
+        "/v1/producers": first,
+    }.items():
+        assert api(path, body, status=501)["code"] == "unsupported"
+        api.succeeded.add(path)
+
+
 def test_every_route_answers_as_documented(make_cluster):
     cluster = make_cluster(4, store="quorum", settings=OPEN_AUTHORIZER)
     api = Api(cluster.admin_url(2))
@@ -150,6 +177,7 @@ def test_every_route_answers_as_documented(make_cluster):
     assert api("/v1/logs?since=2200-01-01T00:00:00Z") == {"broker": 2, "lines": []}
     for path in ("/metrics", "/", "/status.css", "/status.js"):
         assert api.text(path)
+    call_record_routes(api, cluster)
     assert api.succeeded == set(PATHS)
 
 

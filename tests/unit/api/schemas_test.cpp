@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "admin/http/api.h"
+#include "admin/records/api_requests.h"
 #include "cluster/base/json.h"
 #include "cluster/sys/user_files.h"
 
@@ -70,6 +71,29 @@ TEST_CASE("the schema of access enumerates what the code does") {
   CHECK(listed("resource_type") == Json(listed_names(enum_names(ResourceKind{}))));
   CHECK(listed("operation") == Json(listed_names(enum_names(AclOperation{}))));
   CHECK(listed("mechanism") == Json(listed_names(enum_names(ScramMechanism{}))));
+}
+
+template <class... Requests>
+void check_record_requests() {
+  const Json api = schema_file("openapi.json");
+  const Json requests = schema_file("record-requests.schema.json");
+  const auto check = [&](std::string_view path, std::string_view fields) {
+    CAPTURE(path);
+    const Json& body = api.at("paths").at(std::string(path)).at("post").at("requestBody");
+    const auto reference = body.at("content").at("application/json").at("schema").at("$ref").get<std::string>();
+    const Json& schema = requests.at(Json::json_pointer(reference.substr(reference.find('#') + 1)));
+    NameList names;
+    for (const auto& property : schema.at("properties").items()) names.push_back(property.key());
+    CHECK(names == listed_names(fields));
+  };
+  (check(Requests::path, Requests::field_names), ...);
+}
+
+TEST_CASE("the requests about groups, offsets and transactions are described with their fields") {
+  check_record_requests<ListTopicsQuery, OffsetsQuery, DeleteRecordsChange, LogDirsQuery, MoveReplicasChange,
+      ListGroupsQuery, DescribeGroupsQuery, GroupOffsetsQuery, ResetOffsetsChange, DeleteGroupsChange,
+      DeleteOffsetsChange, ListTransactionsQuery, DescribeTransactionQuery, ProducersQuery, OpenTransactionsQuery,
+      AbortTransactionChange, TerminateTransactionChange>();
 }
 
 TEST_CASE("every admin request has a route, described with its own fields") {
