@@ -63,12 +63,13 @@ Checkup check_snapshot(Snapshot snapshot, const DiagnoseOptions& options) {
 }
 
 Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options) {
-  return check_cluster(backend, std::move(options), std::bind_front(&Backend::measure, &backend));
+  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
+  return check_live_snapshot(std::move(snapshot), std::move(options),
+                             std::bind_front(&Backend::measure, &backend));
 }
 
-Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options,
-                              const SnapshotMeasurer& measure) {
-  REGENT_ASSIGN(snapshot, backend.snapshot({.statuses = true, .topic = options.topic}));
+Result<Checkup> check_live_snapshot(Snapshot snapshot, DiagnoseOptions options,
+                                    const SnapshotMeasurer& measure) {
   REGENT_TRY(rules_of(snapshot)->require_understood());
   Checkup checkup = check_for_outages(std::move(snapshot), options);
   if (reason_to_stop(checkup)) return checkup;

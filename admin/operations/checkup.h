@@ -24,9 +24,9 @@ Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options);
 
 /// Does the work of Backend::measure().
 using SnapshotMeasurer = std::function<void(const SnapshotRequest&, Snapshot&)>;
-/// The same, with measurements from elsewhere than the backend.
-Result<Checkup> check_cluster(Backend& backend, DiagnoseOptions options,
-                              const SnapshotMeasurer& measure);
+/// check_cluster() for a snapshot, with statuses, that has just been taken.
+Result<Checkup> check_live_snapshot(Snapshot snapshot, DiagnoseOptions options,
+                                    const SnapshotMeasurer& measure);
 
 /// Whether there is nothing worse than a note.
 bool is_healthy(const std::vector<Finding>& findings);

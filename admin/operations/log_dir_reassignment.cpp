@@ -26,6 +26,7 @@ BrokerList brokers_named_in(const LogDirPlan& plan) {
 Status order_log_dirs(Backend& backend, const LogDirPlan& orders) {
   if (orders.empty()) return {};
   std::vector<ReplicaPlacement> placements;
+  placements.reserve(orders.size());
   for (const auto& [replica, path] : orders) {
     placements.push_back({replica.topic, replica.partition, replica.broker, path});
   }

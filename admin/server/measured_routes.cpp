@@ -33,17 +33,21 @@ std::optional<Duration> max_age_parameter(Query& query) {
   return query.duration("max_age_ms", 0s, 1h);
 }
 
-/// Takes the snapshot on `backend`, unless it can share another caller's.
+/// The connection goes back to the pool before the caller goes on.
+Result<Snapshot> own_snapshot(const ApiCall& call, const SnapshotRequest& wanted) {
+  REGENT_ASSIGN(backend, call.reading());
+  return backend->snapshot(wanted);
+}
+
 Result<MeasuredSnapshots::Shared> shared_snapshot(const ApiCall& call, MeasuredSnapshots& measured,
-                                                  Backend& backend, const SnapshotRequest& wanted,
-                                                  Duration max_age) {
+                                                  const SnapshotRequest& wanted, Duration max_age) {
   const Json key = {audience_of(call.caller), as_json(wanted.topic),
                     as_json(wanted.job),      as_json(wanted.rates_over),
                     wanted.statuses,          wanted.brief,
                     wanted.probe_brokers,     wanted.groups,
                     wanted.signals,           wanted.watch.least.count(),
                     wanted.watch.most.count()};
-  return measured.get(dump_json(key), max_age, [&] { return backend.snapshot(wanted); });
+  return measured.get(dump_json(key), max_age, [&] { return own_snapshot(call, wanted); });
 }
 
 /// What `regent serve` holds, if it is keeping up with the cluster. Otherwise null.
@@ -72,12 +76,11 @@ Result<HttpResponse> get_snapshot(const ApiCall& call, MeasuredSnapshots& measur
   watch.most = query.duration("most_watch_ms", watch.least, longest_watch).value_or(watch.most);
   const Duration max_age = max_age_parameter(query).value_or(0s);
   REGENT_TRY(query.finish());
-  REGENT_ASSIGN(backend, call.reading());
   if (wanted.measures() || wanted.signals) {
-    REGENT_ASSIGN(shared, shared_snapshot(call, measured, *backend, wanted, max_age));
+    REGENT_ASSIGN(shared, shared_snapshot(call, measured, wanted, max_age));
     return HttpResponse{.body = snapshot_to_json(*shared)};
   }
-  REGENT_ASSIGN(snapshot, backend->snapshot(wanted));
+  REGENT_ASSIGN(snapshot, own_snapshot(call, wanted));
   return HttpResponse{.body = snapshot_to_json(snapshot)};
 }
 
@@ -110,9 +113,8 @@ Result<HttpResponse> get_load(const ApiCall& call, MeasuredSnapshots& measured) 
   } else {
     const SnapshotRequest wanted{
         .topic = topic, .rates_over = window.value_or(default_rate_window), .groups = true};
-    REGENT_ASSIGN(backend, call.reading());
-    REGENT_ASSIGN(shared, shared_snapshot(call, measured, *backend, wanted,
-                                          max_age.value_or(default_measurement_age)));
+    REGENT_ASSIGN(
+        shared, shared_snapshot(call, measured, wanted, max_age.value_or(default_measurement_age)));
     snapshot = shared;
   }
   REGENT_TRY(require_known_cluster(*snapshot, topic));
@@ -161,21 +163,19 @@ Result<HttpResponse> get_findings(const ApiCall& call, MeasuredSnapshots& measur
   if (watched && !watched->warnings.is_stale(wall_time_now())) {
     return findings_response(*watched->snapshot, *watched->diagnosis, watched->warnings.read_at);
   }
-  REGENT_ASSIGN(backend, call.reading());
-  Backend& cluster = *backend;
+  REGENT_ASSIGN(taken, own_snapshot(call, {.statuses = true, .topic = topic}));
+  if (topic && !taken.metadata.brokers.empty()) REGENT_TRY(find_topic(taken.metadata, *topic));
   std::optional<WallTime> measured_at;
   const auto measure = [&](const SnapshotRequest& wanted, Snapshot& snapshot) {
     const auto shared =
-        shared_snapshot(call, measured, cluster, wanted, max_age.value_or(default_measurement_age));
+        shared_snapshot(call, measured, wanted, max_age.value_or(default_measurement_age));
     if (!shared) return mark_unmeasured(wanted, shared.error().message, snapshot);
     add_measurements(**shared, snapshot);
     measured_at = (*shared)->taken_at;
   };
   REGENT_ASSIGN(checkup,
-                check_cluster(cluster, {.topic = topic, .ignored = std::move(ignored)}, measure));
-  if (topic && !checkup.snapshot.metadata.brokers.empty()) {
-    REGENT_TRY(find_topic(checkup.snapshot.metadata, *topic));
-  }
+                check_live_snapshot(std::move(taken),
+                                    {.topic = topic, .ignored = std::move(ignored)}, measure));
   return findings_response(checkup.snapshot, checkup.diagnosis, measured_at);
 }
 

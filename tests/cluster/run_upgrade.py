@@ -43,6 +43,10 @@ def roll(folder, store, earlier):
                 cluster.create_topic("passing")
                 cluster.regent("topics", "--delete", "--topic", "passing")
                 cluster.regent("elect", "--all-topic-partitions", "--wait")
+                # A broker without the routes for offsets leaves the tools to its Kafka port.
+                url = ("--admin-url", cluster.admin_url(broker))
+                offsets = cluster.regent("offsets", "--topic", "orders", *url).stdout
+                assert len(offsets.splitlines()) == 6
                 ledger.wait_for_more()
                 assert cluster.level() == earlier_level
             for broker in (1, 2):

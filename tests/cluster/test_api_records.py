@@ -67,9 +67,13 @@ def steady(value):
     return [steady(each) for each in value] if isinstance(value, list) else value
 
 
+def without_address(text):
+    return re.sub(r"--(bootstrap-server|admin-url) [\w:/.,]+", "CLUSTER", text)
+
+
 def answer(tools, line, **options):
     done = tools.regent(*line.split(), "--output", "json", code=None, **options)
-    return done.returncode, steady(json.loads(done.stdout))
+    return done.returncode, steady(json.loads(without_address(done.stdout)))
 
 
 def same_both_ways(site, remote, line, **options):
@@ -134,7 +138,8 @@ def test_readings_and_dry_runs_are_the_same_both_ways(site, remote):
             ("kafka-get-offsets.sh", "--topic same"),
         ]:
             direct, served = (tools.twin(script, *words.split()) for tools in (site, remote))
-            assert (served.stdout, served.stderr) == (direct.stdout, direct.stderr)
+            assert served.stdout == direct.stdout
+            assert without_address(served.stderr) == without_address(direct.stderr)
     line = "delete-records --offset-json-file - --dry-run"
     _, cost = same_both_ways(site, remote, line, stdin=json.dumps(deletion("same", 6, -1)))
     assert cost["unread"] == {"same": 7, "busy": 5}
@@ -243,7 +248,9 @@ def test_load_and_findings_are_measured_by_the_server(site, remote, api):
     write(site, "dated", 1, timestamp=int(time.time() * 1000) + 30 * DAY_MS)
 
     def summaries(report):
-        return [each["summary"] for each in report["findings"] if each["code"] == "future_timestamps"]
+        return [
+            each["summary"] for each in report["findings"] if each["code"] == "future_timestamps"
+        ]
 
     reports = [tools.doctor("--topic", "dated", code=4) for tools in (site, remote)]
     assert reports[1]["not_checked"] == reports[0]["not_checked"]
@@ -354,7 +361,9 @@ def test_a_secured_broker_uses_its_own_login_only_for_those_who_may(tmp_path):
         url = ("--admin-url", broker.admin_url)
         reset = ("--reset-offsets", "--group", "g", "--topic", "t", "--to-latest", *url)
         viewer.json("groups", *reset)
-        assert viewer.json("groups", *reset, "--execute", code=4)["error"]["code"] == "not_authorized"
+        assert (
+            viewer.json("groups", *reset, "--execute", code=4)["error"]["code"] == "not_authorized"
+        )
         assert viewer.json("groups", "--list", *url)["groups"] == []
         admin.json("groups", *reset, "--execute")
         assert viewer.json("groups", "--describe", "--group", "g", *url)["groups"][0]["lag"] == 0

@@ -298,7 +298,9 @@ class HttpRecords final : public RecordsBackend {
   }
 
   Result<TransactionList> list_transactions(const TransactionFilter& filter) override {
-    return read<TransactionList>(ListTransactionsQuery{filter});
+    REGENT_ASSIGN(list, read<TransactionList>(ListTransactionsQuery{filter}));
+    std::ranges::stable_sort(list.transactions, {}, &ListedTransaction::coordinator);
+    return std::move(list);
   }
 
   Result<TransactionRecord> describe_transaction(const std::string& id) override {

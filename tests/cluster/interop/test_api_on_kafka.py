@@ -87,7 +87,9 @@ def test_transactions_are_found_and_ended(site, remote, api):
     assert standings() == ["hanging", "running"] and site.consume("held") == ["before"]
 
     remote.regent("transactions", "abort", *hanging.split(), "--yes")
-    remote.regent("transactions", "forceTerminateTransaction", "--transactionalId", "billing", "--yes")
+    remote.regent(
+        "transactions", "forceTerminateTransaction", "--transactionalId", "billing", "--yes"
+    )
     wait_until(lambda: standings() == [], "both to end")
     assert site.consume("held") == ["before", "after"] and site.consume("held", 1) == []
     del producer

@@ -80,7 +80,8 @@ void check_record_requests() {
   const auto check = [&](std::string_view path, std::string_view fields) {
     CAPTURE(path);
     const Json& body = api.at("paths").at(std::string(path)).at("post").at("requestBody");
-    const auto reference = body.at("content").at("application/json").at("schema").at("$ref").get<std::string>();
+    const auto reference =
+        body.at("content").at("application/json").at("schema").at("$ref").get<std::string>();
     const Json& schema = requests.at(Json::json_pointer(reference.substr(reference.find('#') + 1)));
     NameList names;
     for (const auto& property : schema.at("properties").items()) names.push_back(property.key());
@@ -90,10 +91,11 @@ void check_record_requests() {
 }
 
 TEST_CASE("the requests about groups, offsets and transactions are described with their fields") {
-  check_record_requests<ListTopicsQuery, OffsetsQuery, DeleteRecordsChange, LogDirsQuery, MoveReplicasChange,
-      ListGroupsQuery, DescribeGroupsQuery, GroupOffsetsQuery, ResetOffsetsChange, DeleteGroupsChange,
-      DeleteOffsetsChange, ListTransactionsQuery, DescribeTransactionQuery, ProducersQuery, OpenTransactionsQuery,
-      AbortTransactionChange, TerminateTransactionChange>();
+  check_record_requests<
+      ListTopicsQuery, OffsetsQuery, DeleteRecordsChange, LogDirsQuery, MoveReplicasChange,
+      ListGroupsQuery, DescribeGroupsQuery, GroupOffsetsQuery, ResetOffsetsChange,
+      DeleteGroupsChange, DeleteOffsetsChange, ListTransactionsQuery, DescribeTransactionQuery,
+      ProducersQuery, OpenTransactionsQuery, AbortTransactionChange, TerminateTransactionChange>();
 }
 
 TEST_CASE("every admin request has a route, described with its own fields") {
