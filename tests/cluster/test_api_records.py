@@ -261,12 +261,13 @@ def test_load_and_findings_are_measured_by_the_server(site, remote, api):
     site.regent("topics", "--delete", "--topic", "dated", "--yes")
 
     with concurrent.futures.ThreadPoolExecutor() as pool:
-        line = "top groups --topic measured"
-        direct, served = pool.map(lambda tools: answer(tools, line), (site, remote))
+        tops = [pool.submit(answer, it, "top groups --topic measured") for it in (site, remote)]
+        snapshot = pool.submit(remote.json, "snapshot", "--topic", "measured")
         load = api("/v1/load?by=groups&topic=measured&window_ms=900000")
+    direct, served = (each.result() for each in tops)
+    snapshot = snapshot.result()
     assert served == direct and steady(load) == direct[1]
     assert [(each["name"], each["lag"]) for each in load["groups"]] == [("measured", 11)]
-    snapshot = remote.json("snapshot", "--topic", "measured")
     assert [each["end_offset"] for each in snapshot["partitions"]] == [10, 20]
     assert snapshot["signals"]["clocks"]
     loads = remote.json("whatif", "--lose-brokers", 2, code=(0, 4))["loads"]
@@ -326,13 +327,15 @@ def test_a_request_that_is_not_understood_is_refused(api, target, body, cause):
 
 def test_many_callers_share_a_measurement_and_the_rest_are_told_to_wait(site, url):
     read_topic(site, "crowded")
-    target = "/v1/load?topic=crowded&max_age_ms=600000"
+    target = "/v1/snapshot?topic=crowded&groups=true&least_watch_ms=500&most_watch_ms=500"
     with concurrent.futures.ThreadPoolExecutor(40) as pool:
-        replies = list(pool.map(lambda _: send(url, "GET", target), range(40)))
+        replies = list(
+            pool.map(lambda _: send(url, "GET", f"{target}&max_age_ms=600000"), range(40))
+        )
     assert {status for status, _ in replies} <= {200, 503}
     measured = [reply["taken_at"] for status, reply in replies if status == 200]
     assert len(measured) >= 16 and len(set(measured)) == 1
-    assert send(url, "GET", "/v1/load?topic=crowded&max_age_ms=0")[1]["taken_at"] > measured[0]
+    assert send(url, "GET", target)[1]["taken_at"] > measured[0]
 
 
 def test_a_dead_broker_leaves_the_same_gaps(site, remote, api):
