@@ -32,6 +32,10 @@ Status check_serve_roles(SecurityKeys& keys, const BrokerSecurity& security) {
                       "has no user_NAME=\"password\"; the server's own login to Kafka goes in "
                       "--command-config");
   }
+  for (const char* key : {"super.users", "regent.readonly.users"}) {
+    if (security.has_users() || !keys.find(key)) continue;
+    return keys.blame(key, "needs logins: set sasl.jaas.config, or ssl.client.auth and a keystore");
+  }
   if (!security.has_users() || !security.admins.empty() || !security.readers.empty()) return {};
   return keys.blame("super.users", "or regent.readonly.users must name someone");
 }

@@ -315,6 +315,7 @@ def test_a_certificate_can_name_the_user(kafka, make_serve, authority, tmp_path)
             "set sasl.jaas.config or ssl.client.auth",
         ),
         ({"super.users": None, "regent.readonly.users": None}, "must name someone"),
+        ({"sasl.jaas.config": None}, "super.users needs logins"),
         ({"ssl.client.auht": "required"}, "ssl.client.auht would have no effect"),
         ({"regent.allow.unauthenticated": "true"}, "would have no effect"),
         ({"sasl.jaas.config": jaas("admin")}, "goes in --command-config"),
