@@ -28,6 +28,12 @@ Result<HttpResponse> PageAnswers::overview(const ApiCall& call) {
     const auto watched = call.cluster.watched();
     if (!watched) return overview_from_broker(call);
     Overview latest = overview_of(*watched, wall_time_now());
+    // The state folder names the cluster before it has answered.
+    if (!watched->snapshot) {
+      REGENT_ASSIGN(known, call.cluster.identify());
+      latest.cluster_id = known.cluster_id;
+      latest.kind = known.kind;
+    }
     refresh_timeline(call, latest);
     latest.timeline = timeline_;
     return json_response(latest);

@@ -1,5 +1,6 @@
 #!/usr/bin/python3
-"""What the probes, /metrics and the status page cost with 10,000 partitions on three brokers."""
+"""What the probes, /metrics and the status page cost with 10,000 partitions on three brokers,
+and then on `regent serve` in front of them, with 500 groups."""
 
 import contextlib
 import statistics
@@ -12,13 +13,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
 
 from browsing import Browser
 from consuming import QUICK_GROUPS, commit
-from harness import Cluster
+from harness import Cluster, wait_until
+from harness.serve import Serve
+from loading import commit_many
 from scraping import Scrape, get
 
 ROUNDS = 10
+GROUPS = 500
 # Long enough that no overview is shared with the request before.
 PAUSE = 1.1
-REDRAW = "partitionMap.rows.clear(); showOverview(overviewFeed.latest)"
+REDRAW = "partitionMap.rows.clear(); showOverview(overviewFeed.latest); showLoad(dashboardFeed)"
 
 
 def loop_ms(pid: int) -> float:
@@ -43,12 +47,34 @@ def time_route(url: str, route: str, pid: int) -> None:
 def time_page(url: str, folder: Path) -> None:
     with contextlib.closing(Browser(folder)) as page:
         page.open(url)
+        page.wait_for("#topics", "t0")
         page.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for _ in range(ROUNDS):
             page.run(REDRAW)
         metrics = page.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
         seconds = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
         print(f"drawing the whole page: {seconds * 1000 / ROUNDS:.0f} ms of its main thread")
+
+
+def time_serve(cluster: Cluster, folder: Path) -> None:
+    for number in range(1, GROUPS):
+        first = number // 10 * 20
+        read = [(f"t{number % 10}", index) for index in range(first, first + 20)]
+        commit_many(cluster, f"group-{number}", read, 0)
+    serve = Serve(folder / "serve", cluster.ports.take(), cluster.bootstrap)
+    with contextlib.closing(serve):
+        serve.start()
+        wait_until(lambda: Scrape(serve.url)("groups") == GROUPS, "the groups")
+        print(f"regent serve, series: {len(Scrape(serve.url).samples)}")
+        for route in ("/metrics", "/v1/overview", "/v1/dashboard", "/v1/trend"):
+            replies = []
+            for _ in range(ROUNDS):
+                time.sleep(2 * PAUSE if route == "/v1/dashboard" else PAUSE)
+                began = time.perf_counter()
+                size = len(serve.text(route))
+                replies.append((time.perf_counter() - began) * 1000)
+            print(f"{route}: {size} bytes in {statistics.median(replies):.1f} ms")
+        time_page(serve.url, folder / "serve-browser")
 
 
 def main() -> None:
@@ -65,6 +91,7 @@ def main() -> None:
         for route in ("/readyz", "/metrics", "/v1/overview"):
             time_route(url, route, cluster.pid(coordinator))
         time_page(url, Path(folder, "browser"))
+        time_serve(cluster, Path(folder))
 
 
 if __name__ == "__main__":

@@ -218,8 +218,8 @@ def test_five_hundred_groups_are_sorted_and_filtered(page, server):
     page.element("#groups th:nth-child(3) button").send_keys(Keys.ENTER)
     update(page, server, dashboard=staged.dashboard(groups=groups, stale=True))
     assert page.text(names).startswith("g000 g001") and focused(page).text == "Lag"
-    assert "Nothing newer could be read" in page.text("#groups")
     type_filter(page, "no members", "#groups input")
+    assert "Nothing newer could be read" in page.text("#groups")
     assert page.text(names) == "<b>gone</b> no members"
 
 
@@ -229,7 +229,9 @@ def test_no_line_crosses_a_gap(page, server):
 
     server.stage(trend=staged.trend(value_at))
     page.open(server.url)
-    page.wait_for('#spans [aria-pressed="true"]', "1 h")
+    page.wait_for("#spans", "All")
+    assert page.element(".chart .gap").get_attribute("d") == "M30 0H40V100H30Z"
+    page.element("#spans button:nth-child(2)").send_keys(Keys.ENTER)
     assert page.element(".chart .line").get_attribute("d").count("M") == 2
     assert page.element(".chart .gap").get_attribute("d") == "M0 0H10V100H0ZM40 0H50V100H40Z"
     first = ".chart:first-child"
@@ -242,13 +244,13 @@ def test_no_line_crosses_a_gap(page, server):
 
 def test_the_timeline_marks_what_was_not_seen(page, server):
     timeline = [
-        staged.entry("broker", 10, broker=2, detail="down", reason="broker_lost", inferred=True),
+        staged.entry("broker", 10, broker=2, detail="up", reason="broker_start", inferred=True),
         staged.entry("controller", 20, to=[101], after=staged.ago(620)),
         staged.entry("gap", 20, reason="not_watching", after=staged.ago(620)),
     ]
     server.stage(overview=staged.overview({}, timeline=timeline))
     page.open(server.url)
     told = page.text("#timeline")
-    assert "Broker 2: down (inferred: broker lost)" in told
+    assert "Broker 2: up (inferred: broker start)" in told
     assert "Node 101 became the controller (at some time after" in told
     assert "(10 min): regent serve was not watching" in told

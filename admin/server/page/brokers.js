@@ -61,9 +61,12 @@ function trafficLines(load, highest) {
  * @param {Overview} overview
  */
 function downLine(broker, overview) {
+  // Kafka does not tell how a broker went.
+  const hasCause = !["none", "broker_lost"].includes(broker.stop_reason);
   const parts = [
-    broker.stop_reason !== "none" && spoken(broker.stop_reason),
-    isKnownTime(broker.since) && `${spanSince(broker.since, overview)} ago`,
+    hasCause && spoken(broker.stop_reason),
+    isKnownTime(broker.since) &&
+      `${hasCause ? "" : "seen down "}${spanSince(broker.since, overview)} ago`,
   ];
   return parts.some(Boolean) && el("p.quiet", [parts.filter(Boolean).join(", ")]);
 }

@@ -4,10 +4,13 @@
 const CHART_SPANS = [
   { label: "15 min", series: "fine", ms: 15 * 60_000 },
   { label: "1 h", series: "coarse", ms: 3_600_000 },
-  { label: "6 h", series: "coarse", ms: 6 * 3_600_000 },
+  { label: "All", series: "coarse", ms: Infinity },
 ];
+const FEWEST_STEPS = 12;
 
-/** @typedef {{title: string, lines: [Figure, string][], format: (value: number) => string}} Chart */
+/**
+ * @typedef {{title: string, lines: [Figure, string][], format: (value: number) => string}} Chart
+ */
 
 /** @type {Chart[]} */
 const CHARTS = [
@@ -20,7 +23,11 @@ const CHARTS = [
     ],
     format: figure,
   },
-  { title: "Partitions lacking a copy", lines: [["under_replicated", "under-replicated"]], format: figure },
+  {
+    title: "Partitions lacking a copy",
+    lines: [["under_replicated", "under-replicated"]],
+    format: figure,
+  },
   {
     title: "Clients' traffic",
     lines: [
@@ -59,7 +66,8 @@ function stretches(steps, passes) {
  */
 function plotLine(values, highest) {
   /** @param {number | null} value */
-  const y = (value) => (PLOT_HEIGHT * (1 - (value ? Math.max(value / highest, LOWEST_SHARE) : 0))).toFixed(1);
+  const y = (value) =>
+    (PLOT_HEIGHT * (1 - (value ? Math.max(value / highest, LOWEST_SHARE) : 0))).toFixed(1);
   let [line, area] = ["", ""];
   for (const [from, to] of stretches(values.length, (step) => values[step] !== null)) {
     const stairs = values.slice(from, to).map((value) => `V${y(value)}h1`).join("");
@@ -69,11 +77,21 @@ function plotLine(values, highest) {
   return [svg("path", { class: "area", d: area }), svg("path", { class: "line", d: line })];
 }
 
+/**
+ * The number of steps from the first of which anything is known.
+ * @param {TrendSeries} series
+ */
+function knownSteps(series) {
+  const figures = CHARTS.flatMap((chart) => chart.lines.map(([name]) => series[name]));
+  const first = series.offline.findIndex((_, step) => figures.some((it) => it[step] !== null));
+  return first === -1 ? 0 : series.offline.length - first;
+}
+
 class Charts {
   /** @type {TrendCharts | null} */
   trend = null;
-  /** @type {number | null} The reader's choice among CHART_SPANS. */
-  span = null;
+  /** The reader's choice among CHART_SPANS. */
+  span = CHART_SPANS.length - 1;
   /** @type {number | null} The time that the reader points at. */
   cursor = null;
   /** The steps that are shown. */
@@ -88,7 +106,8 @@ class Charts {
     });
     this.box.addEventListener("pointermove", (event) => {
       const frame = targetOf(event, ".chart")?.getBoundingClientRect();
-      if (frame) this.point(Math.floor(((event.clientX - frame.left) / frame.width) * this.axis.steps));
+      if (!frame) return;
+      this.point(Math.floor(((event.clientX - frame.left) / frame.width) * this.axis.steps));
     });
     this.box.addEventListener("pointerleave", () => this.point(null));
     this.box.addEventListener("blur", () => this.point(null));
@@ -114,13 +133,16 @@ class Charts {
   }
 
   /**
-   * The shortest span that holds all that is known.
-   * @param {TrendSeries} coarse
+   * @param {TrendCharts} trend
+   * @returns {[series: TrendSeries, steps: number]}
    */
-  static fittingSpan({ offline, step_ms }) {
-    const first = offline.findIndex((value) => value !== null);
-    const knownMs = first === -1 ? 0 : (offline.length - first) * step_ms;
-    return CHART_SPANS.findIndex((span) => span.ms >= knownMs);
+  chosenSteps(trend) {
+    const { series, ms } = CHART_SPANS[this.span];
+    if (ms !== Infinity) return [trend[series], ms / trend[series].step_ms];
+    const { fine, coarse } = trend;
+    const fitsFine = knownSteps(coarse) * coarse.step_ms <= fine.offline.length * fine.step_ms;
+    const all = fitsFine ? fine : coarse;
+    return [all, Math.max(knownSteps(all), FEWEST_STEPS)];
   }
 
   /** @param {TrendCharts | null} trend */
@@ -128,14 +150,12 @@ class Charts {
     this.trend = trend;
     byId("trend").hidden = trend === null;
     if (trend === null) return;
-    const chosen = this.span ?? Charts.fittingSpan(trend.coarse);
-    const series = trend[CHART_SPANS[chosen].series];
+    const [series, steps] = this.chosenSteps(trend);
     const stepMs = series.step_ms;
-    const steps = CHART_SPANS[chosen].ms / stepMs;
     const start = Date.parse(series.start) + (series.offline.length - steps) * stepMs;
     this.axis = { start, stepMs, steps };
     const buttons = CHART_SPANS.map(({ label }, at) =>
-      el("button", [label], { "data-span": at, "aria-pressed": String(at === chosen) }),
+      el("button", [label], { "data-span": at, "aria-pressed": String(at === this.span) }),
     );
     show(byId("spans"), buttons);
     show(byId("chart-time"), [

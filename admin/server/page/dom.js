@@ -73,7 +73,7 @@ function show(parent, contents) {
   const nodes = present(contents).map((content) => {
     const node = typeof content === "string" ? new Text(content) : content;
     const old = spare.get(identityOf(node))?.shift();
-    if (!old || old === node) return node;
+    if (!old) return node;
     if (!(old instanceof Element && node instanceof Element)) {
       return old.isEqualNode(node) ? old : node;
     }

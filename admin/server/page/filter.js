@@ -43,7 +43,8 @@ function partitionNamedBy(word, { name, health }) {
 function passesFilter(topic, { words, healths }) {
   const name = topic.name.toLowerCase();
   /** @param {Health} health A topic may also have a state's word in its name. */
-  const has = (health) => topic.health.includes(`${HEALTHS.indexOf(health)}`) || name.includes(health);
+  const has = (health) =>
+    topic.health.includes(`${HEALTHS.indexOf(health)}`) || name.includes(health);
   return (
     words.every((word) => name.includes(word) || partitionNamedBy(word, topic) !== null) &&
     (healths.length === 0 || healths.some(has))

@@ -30,7 +30,8 @@ function wayOutItem(way) {
  * @param {Overview} overview
  */
 function findingItem({ finding, partition_count, abridged }, isWorst, overview) {
-  const key = [finding.code, finding.brokers, finding.partitions[0]?.topic, finding.group].join(" ");
+  const { code, brokers, partitions, group } = finding;
+  const key = [code, brokers, partitions[0]?.topic, group].join(" ");
   const open = openedFindings.get(key) ?? (isWorst && finding.severity !== "note");
   const { since } = finding;
   const atLeast = finding.since_at_least ? "at least " : "";

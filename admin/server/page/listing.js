@@ -109,7 +109,8 @@ class Listing {
       el("button", [`Show ${Math.min(rest, MORE_LISTED)} more`]),
     ];
     show(this.box, [
-      ...this.remarks,
+      // Showing a node uses it up.
+      ...present(this.remarks).map((it) => (typeof it === "string" ? it : it.cloneNode(true))),
       matching.length > 0 && this.table(matching.slice(0, this.most)),
       matching.length === 0 && this.items.length > 0 && el("p.rest", [`No ${noun} matches.`]),
       rest > 0 && el("p.rest", more, { "data-key": "more" }),

@@ -31,7 +31,7 @@ function amountColumn(title, sumOf, format) {
       const sum = sumOf(item);
       return [
         el(sum?.value ? "span" : "span.quiet", [amount(sum, format)]),
-        bar((sum?.value ?? 0) / Math.max(highest, 1)),
+        sum !== null && bar(sum.value / Math.max(highest, 1)),
       ];
     },
   };
@@ -55,11 +55,28 @@ function groupCell(group) {
   const { name, state, topics } = group;
   const trouble = groupTrouble(group);
   const unnamed = topics.length - MOST_GROUP_TOPICS;
-  const read = topics.slice(0, MOST_GROUP_TOPICS).join(", ") + (unnamed > 0 ? ` and ${unnamed} more` : "");
+  const read =
+    topics.slice(0, MOST_GROUP_TOPICS).join(", ") + (unnamed > 0 ? ` and ${unnamed} more` : "");
   return [
     el("p", [...breakable(name), trouble && " ", trouble && el("span.badge.warning", [trouble])]),
     el("p.quiet", breakable(dotted([state, read || "no offsets"]))),
   ];
+}
+
+/**
+ * A group that has committed nothing has no lag to show, and comes last.
+ * @param {string} title
+ * @param {(group: GroupLoad) => Amount | null} lagOf
+ * @param {(value: number) => string} format
+ * @returns {Column<GroupLoad>}
+ */
+function lagColumn(title, lagOf, format) {
+  const { cell } = amountColumn(title, lagOf, format);
+  return {
+    title,
+    rank: (group) => (group.topics.length > 0 ? (lagOf(group)?.value ?? null) : -1),
+    cell: (group, highest) => (group.topics.length > 0 ? cell(group, highest) : ["–"]),
+  };
 }
 
 /** @type {Listing<GroupLoad>} */
@@ -75,12 +92,8 @@ const groupListing = new Listing("groups", {
       rank: (group) => group.members,
       cell: ({ members }) => [members === null ? "unknown" : figure(members)],
     },
-    {
-      ...amountColumn("Lag", (/** @type {GroupLoad} */ group) => group.lag, roughFigure),
-      // A group without offsets has no lag to worry about.
-      rank: (group) => (group.topics.length === 0 ? -1 : (group.lag?.value ?? null)),
-    },
-    amountColumn("Behind by", (/** @type {GroupLoad} */ group) => group.lag_ms, formatSpan),
+    lagColumn("Lag", (group) => group.lag, roughFigure),
+    lagColumn("Behind by", (group) => group.lag_ms, formatSpan),
   ],
 });
 
@@ -100,7 +113,8 @@ const topicListing = new Listing("topics", {
 /** @param {Feed<Dashboard>} feed */
 function showLoad({ latest, failure }) {
   if (!latest?.measured_at) {
-    const why = failure ? `Unknown: the server ${failure}.` : latest?.stale ? "Unknown." : "Measuring…";
+    const waiting = latest?.stale ? "Unknown." : "Measuring…";
+    const why = failure ? `Unknown: the server ${failure}.` : waiting;
     for (const each of [groupListing, topicListing]) each.show([], [el("p.quiet", [why])], false);
     return;
   }
@@ -115,9 +129,12 @@ function showLoad({ latest, failure }) {
   const groupRemarks = [
     remark("lag in records, and the wait of the oldest"),
     gaps.length > 0 && el("p.quiet.warning", [`Groups may be missing: ${gaps.join("; ")}.`]),
-    gaps.length === 0 && !groups?.length && el("p.rest", [groups ? "There are no groups." : "Unknown."]),
+    gaps.length === 0 && !groups?.length &&
+      el("p.rest", [groups ? "There are no groups." : "Unknown."]),
   ];
   groupListing.show(groups ?? [], groupRemarks, isOld);
-  const span = window_ms !== null && `clients' traffic over up to ${formatSpan(window_ms)}, and the size of one copy`;
+  const span =
+    window_ms !== null &&
+    `clients' traffic over up to ${formatSpan(window_ms)}, and the size of one copy`;
   topicListing.show(topics, [remark(span)], isOld);
 }

@@ -6,7 +6,9 @@ const MORE_MAP_ROWS = 50;
 /** A row of more partitions has its name above it, and the whole width. */
 const WIDE_ROW_FROM = 500;
 
-/** @typedef {{element: HTMLElement, canvas: HTMLCanvasElement, topic: Topic, drawn: string}} MapRow */
+/**
+ * @typedef {{element: HTMLElement, canvas: HTMLCanvasElement, topic: Topic, drawn: string}} MapRow
+ */
 
 class PartitionMap {
   /** @type {Topic[]} */
@@ -234,8 +236,8 @@ function showMapRest(all, matching, rest) {
   const hidden = all.length - matching.length;
   show(byId("map-rest"), [
     all.length === 0 && "No topics are known.",
-    hidden > 0 &&
-      (matching.length === 0 ? "No topic matches. " : `The filter hides ${counted(hidden, "topic")}. `),
+    hidden > 0 && matching.length === 0 && "No topic matches.",
+    hidden > 0 && matching.length > 0 && `The filter hides ${counted(hidden, "topic")}. `,
     rest.length > 0 && `${counted(rest.length, "more topic")}: ${describeHealth(rest)}. `,
     rest.length > 0 && el("button", [`Show ${Math.min(rest.length, MORE_MAP_ROWS)} more`]),
     hidden + rest.length === 0 && all.length > 0 && "Choose a partition to see its replicas.",

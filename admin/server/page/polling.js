@@ -60,12 +60,15 @@ class Feed {
     try {
       this.latest = /** @type {T} */ (await getJson(this.route, giveUpMs));
       this.receivedAt = Date.now();
+      this.askedAt = null;
       this.failure = null;
+      // An answer that cannot be drawn is a failure too, or an old picture would pass as live.
+      this.onChange();
     } catch (error) {
       this.failure = messageOf(error);
     }
     this.askedAt = null;
     this.timer = setTimeout(() => this.poll(), (document.hidden && hiddenMs) || everyMs);
-    this.onChange();
+    if (this.failure !== null) this.onChange();
   }
 }

@@ -57,9 +57,8 @@ function gapItem({ time, after, reason }, isOpen) {
       ? `Nothing is known of the time before this (${cause})`
       : `Nothing is known ${isOpen ? "since" : "from"} ${formatTime(after)}` +
         `${isOpen ? "" : ` to ${formatTime(time)}`} (${span}): ${cause}`;
-  return el("li.is-gap", [isOpen ? el("time", ["now"]) : timeCell(time), el("div", [el("p", [text])])], {
-    "data-key": `gap ${after}`,
-  });
+  const when = isOpen ? el("time", ["now"]) : timeCell(time);
+  return el("li.is-gap", [when, el("div", [el("p", [text])])], { "data-key": `gap ${after}` });
 }
 
 /**
@@ -70,8 +69,10 @@ function timelineItem(entry, overview) {
   const { time, after, reason, inferred, requested_by } = entry;
   const [tone, headline] = describeEntry(entry, overview);
   const isVague = after !== null && Date.parse(time) - Date.parse(after) > VAGUE_FROM_MS;
+  const isInHeadline =
+    entry.kind === "request" || (entry.kind === "broker" && reason === "broker_lost");
   const notes = [
-    reason !== "none" && entry.kind !== "request" && (inferred ? "inferred: " : "") + spoken(reason),
+    reason !== "none" && !isInHeadline && (inferred ? "inferred: " : "") + spoken(reason),
     requested_by && `asked by ${requested_by}`,
     isVague && `at some time after ${formatTime(after)}`,
   ].filter(Boolean);

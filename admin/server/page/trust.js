@@ -25,6 +25,11 @@ function isCurrent(overview) {
 }
 
 /** @param {Overview} overview */
+function timeOfReading({ watch, taken_at }) {
+  return watch?.read_at ?? taken_at;
+}
+
+/** @param {Overview} overview */
 function nameServer({ watch, answered_by }) {
   return watch ? "regent serve" : `Broker ${answered_by}`;
 }
@@ -86,7 +91,8 @@ function outOfReachNotice(overview, { read_at, problem }) {
 function staleNotice(overview) {
   if (overview.watch) {
     return notice("Brokers answer, but no controller does.", [
-      " No leader can be replaced, and brokers and partitions are shown as the brokers last heard of them.",
+      " No leader can be replaced.",
+      " Brokers and partitions are shown as the brokers last heard of them.",
     ]);
   }
   return notice(`${nameServer(overview)} has no controller that answers.`, [
@@ -104,19 +110,23 @@ function staleNotice(overview) {
  */
 function noticesOf({ latest: overview, receivedAt }, failure) {
   if (overview === null) return [failure !== null && notice(`The server ${failure}.`)];
-  const { watch, taken_at } = overview;
+  const { watch } = overview;
   if (failure !== null) {
-    const ageThen = Date.parse(watch?.now ?? taken_at) - Date.parse(taken_at);
+    const time = timeOfReading(overview);
+    const ageThen = Date.parse(watch?.now ?? time) - Date.parse(time);
+    const age = formatSpan(ageThen + Date.now() - receivedAt);
     return [
       notice(`${nameServer(overview)} ${failure}.`, [
-        ...asItWas(taken_at, formatSpan(ageThen + Date.now() - receivedAt)),
+        ...(watch?.read_at === null ? [] : asItWas(time, age)),
         " The page keeps asking.",
         ...otherBrokers(overview),
       ]),
     ];
   }
   return [
-    watch?.out_of_reach ? outOfReachNotice(overview, watch) : overview.stale && staleNotice(overview),
+    watch?.out_of_reach
+      ? outOfReachNotice(overview, watch)
+      : overview.stale && staleNotice(overview),
     Boolean(watch?.recording_problem) &&
       notice("The history is not being saved.", [
         el("span.quiet.cause", [watch?.recording_problem ?? null]),
@@ -138,7 +148,7 @@ function showTrust(feed) {
   const hasVerdict = trust === "live" || trust === "old";
   document.title = `${hasVerdict ? verdictOf(overview).text : word} · Regent`;
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const time = formatTime(overview.taken_at);
+  const time = formatTime(timeOfReading(overview));
   const isUnread = overview.watch?.read_at === null;
   byId("freshness").textContent = isUnread ? "Nothing read yet" : `${word} · ${time} ${zone}`;
   const age = trust === "old" ? `as of ${time}` : "as last heard, and perhaps no longer so";

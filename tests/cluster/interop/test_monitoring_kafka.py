@@ -130,6 +130,7 @@ def test_an_outage_as_it_happens(make_kafka, make_serve, tmp_path, cleanup):
     page.wait_for("#notice", "regent serve does not answer")
     serve.start(ready=False)
     page.wait_for("#notice", "It has had no answer since it started")
+    assert f"Kafka cluster {kafka.cluster_id}" in page.text("#source")
     assert Scrape(serve.url).checked()("offline_partitions") is None
     page.wait_for("#timeline", "scratch-0 left without a leader")
     look(page, serve, "restarted")
