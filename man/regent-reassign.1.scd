@@ -18,7 +18,8 @@ regent-reassign - plan the fewest replica moves, and run them as a job
 
 Stands in for *kafka-reassign-partitions.sh*. On Regent a plan runs as a job of the controller,
 which paces it, ends its throttle and elects the preferred leaders. On Apache Kafka, *--execute*
-with *--wait* does that work for as long as it runs.
+with *--wait* does that work for as long as it runs, and *regent-serve*(1) with *--allow-changes*
+runs it as a job.
 
 A plan's log_dirs may name a log directory for each replica. The brokers make those moves by
 themselves, outside any job, so only the rollback plan's file undoes them.
@@ -43,8 +44,8 @@ themselves, outside any job, so only the rollback plan's file undoes them.
 	Give unfinished moves their old replicas back.
 
 *--rollback* _JOB_
-	Undo a job, whether it is running or is one of the last 20 to end. On Apache Kafka, execute the
-	file of *--save-rollback* instead.
+	Undo a job, whether it is running or is one of the last 20 to end. On Apache Kafka without
+	*regent serve*, execute the file of *--save-rollback* instead.
 
 # PLANNING
 

@@ -37,7 +37,8 @@ replica that may lack acknowledged records, without being asked.
 	Every topic. With *on*, those whose own setting is off stay off.
 
 *--for* _DURATION_
-	Have the cluster switch it off after this long, across restarts. Apache Kafka cannot.
+	Have the cluster switch it off after this long, across restarts. Apache Kafka can only
+	through *regent-serve*(1) with *--allow-changes*.
 
 *--forever*
 	Leave it on.

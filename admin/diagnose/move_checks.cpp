@@ -28,9 +28,8 @@ void offer_ways_past(const Examination& exam, const MoveObstacle& blockage, Find
   }
 }
 
-/// Offers to cancel all moves, on a cluster without jobs, if that would really end them all.
+/// Offers to cancel all moves, if that would really end them all.
 void offer_cancelling(const Examination& exam, Finding& finding) {
-  if (exam.can(Capability::jobs)) return;
   const auto cancelled = exam.rules->foresee(CancelReassignment{.dry_run = true});
   if (!cancelled || !cancelled->pending.empty()) return;
   finding.options.push_back({.description = "Cancel every move in progress",
@@ -100,7 +99,8 @@ void report_blocked(Examination& exam, const std::vector<const MoveProgress*>& m
          .cost = "loses nothing but the copying done so far",
          .command = exam.commands.regent(fmt::format("reassign --rollback {} --wait", id))});
   }
-  offer_cancelling(exam, finding);
+  // Behind `regent serve`, moves that were started elsewhere have no job to roll back.
+  if (!exam.can(Capability::jobs) || jobs.empty()) offer_cancelling(exam, finding);
   if (worst->cause == MoveBlocker::target_down) {
     for (const BrokerId id : finding.brokers) keep_earliest(finding.since, exam.broker(id).since);
   }

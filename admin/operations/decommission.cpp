@@ -113,9 +113,8 @@ class Decommission {
                               .throttle = pacer_ ? pacer_->rate() : options_.throttle,
                               .additional = true};
     if (request.partitions.empty() && request.throttle) request.partitions = evacuation.under_way;
-    if (backend_.can(Capability::jobs)) {
-      report_.job_id = metadata.partition(report_.moves.front().name())->last_job;
-    }
+    const JobId last_job = metadata.partition(report_.moves.front().name())->last_job;
+    if (backend_.can(Capability::jobs) && last_job != JobId{}) report_.job_id = last_job;
     if (!request.partitions.empty()) {
       REGENT_ASSIGN(started, start_reassignment(backend_, request, std::nullopt, options_.wait));
       report_.job_id = started.job_id;

@@ -9,40 +9,11 @@
 #include "cluster/controller/moves.h"
 
 namespace regent {
-namespace {
-
-/// How long a broker may go on showing the replicas of a move that has ended.
-constexpr Duration metadata_lag_allowed = 10s;
-/// Shorter for a move that was never seen running: its plan may simply not have been executed.
-constexpr Duration unseen_move_lag_allowed = 2s;
-
-/// The rate that an earlier run gave the plan's moves, if one of them is still listed as throttled.
-std::optional<std::int64_t> throttle_in_force(const Metadata& metadata, const Assignment& line) {
-  const PartitionState* state = metadata.partition(line.name());
-  if (state == nullptr || eventual_replicas(*state) != line.replicas) return std::nullopt;
-  const ThrottledReplicas listed =
-      topic_settings(metadata, *metadata.topic(line.topic), BrokerId{}).follower_throttled;
-  for (const BrokerId id : state->adding()) {
-    if (listed.includes(line.partition, id))
-      return broker_settings(metadata, id, {}).follower_throttle;
-  }
-  return std::nullopt;
-}
-
-/// Whether the replicas are as Kafka lists them during this move: the target, then the replicas
-/// being removed. If none is removed, the move runs until the new replicas are in sync.
-bool looks_mid_move(const PartitionState& state, const BrokerList& from, const BrokerList& target) {
-  if (std::ranges::mismatch(target, state.replicas).in1 != target.end()) return false;
-  if (state.replicas != target) return true;
-  return without(from, target).empty() && !without(without(target, from), state.isr).empty();
-}
-
-}  // namespace
 
 ForegroundJob::ForegroundJob(Backend& backend, StartReassignment request, bool acts)
     : backend_(backend), limits_(std::move(request)), acts_(acts) {
   for (Assignment& line : std::exchange(limits_.partitions, {}))
-    moves_.push_back({std::move(line)});
+    moves_.push_back({{std::move(line)}});
   // The whole plan was already checked against other moves, and its own batches must overlap.
   limits_.additional = true;
 }
@@ -58,47 +29,6 @@ ForegroundJob ForegroundJob::watching(Backend& backend, std::vector<Assignment> 
   return {backend, {.partitions = std::move(plan)}, false};
 }
 
-void ForegroundJob::observe(Tracked& move, const PartitionState* state) const {
-  if (state == nullptr) {
-    move.stage = Stage::gone;
-    return;
-  }
-  if (!move.from) {
-    move.from = without(state->replicas, state->adding());
-    move.retargets = state->reassignment.has_value();
-    move.doubt_until = backend_.clock().now() + metadata_lag_allowed;
-  }
-  const bool on_target = eventual_replicas(*state) == move.line.replicas;
-  if (on_target && state->reassignment) {
-    move.stage = Stage::moving;
-    return;
-  }
-  if (move.stage == Stage::waiting && acts_ && !on_target) return check_unchanged(move, *state);
-  const Instant now = backend_.clock().now();
-  if (move.stage == Stage::waiting) move.doubt_until = now + unseen_move_lag_allowed;
-  if (move.stage == Stage::moving) move.doubt_until = now + metadata_lag_allowed;
-  if (!state->reassignment && now < move.doubt_until &&
-      looks_mid_move(*state, *move.from, move.line.replicas)) {
-    move.stage = Stage::in_doubt;
-  } else {
-    move.stage = on_target ? Stage::done : Stage::diverged;
-  }
-}
-
-/// A move may wait for hours, and starting it must not undo what someone has done meanwhile.
-void ForegroundJob::check_unchanged(Tracked& move, const PartitionState& state) const {
-  const BrokerList& now = eventual_replicas(state);
-  if (move.retargets || now == *move.from) return;
-  // The first reading may still have listed the replicas that an earlier move had just removed.
-  if (backend_.clock().now() < move.doubt_until && !state.reassignment &&
-      std::ranges::mismatch(now, *move.from).in1 == now.end()) {
-    move.from = now;
-    return;
-  }
-  move.stage = Stage::diverged;
-  move.doubt_until = {};
-}
-
 bool ForegroundJob::is_in_doubt() const {
   return std::ranges::count(moves_, Stage::in_doubt, &Tracked::stage) > 0;
 }
@@ -109,29 +39,38 @@ bool ForegroundJob::is_halted() const {
 }
 
 Status ForegroundJob::release_ended() {
-  const auto is_due = [](const Tracked& move) {
-    return !move.released && move.stage >= Stage::done;
-  };
+  const auto is_due = [](const Tracked& move) { return !move.released && move.has_ended(); };
+  if (std::ranges::none_of(moves_, is_due)) return {};
+  // Earlier ones are named again, since another run may have written back a list that had them.
   std::vector<TopicPartition> names;
   for (const Tracked& move : moves_) {
-    if (is_due(move)) names.push_back(move.line.name());
+    if (move.has_ended()) names.push_back(move.line.name());
   }
-  if (names.empty()) return {};
   REGENT_TRY(backend_.release_throttles(names));
-  for (Tracked& move : moves_) move.released = move.released || is_due(move);
+  for (Tracked& move : moves_) move.released = move.has_ended();
   return {};
 }
 
-/// As in a job of Regent's controller, the limit is on the copies into each broker.
+Status ForegroundJob::keep_throttle(const Snapshot& snapshot) {
+  if (!has_begun_ || limits_.throttle.value_or(0) <= 0) return {};
+  std::vector<Assignment> running;
+  for (const Tracked& move : moves_) {
+    if (move.stage == Stage::moving) running.push_back(move.line);
+  }
+  if (!throttle_watch_.needs_renewal(snapshot, running, *limits_.throttle,
+                                     backend_.clock().now())) {
+    return {};
+  }
+  const Status sent = backend_.throttle_moves(running, *limits_.throttle);
+  // A broker died after the snapshot was taken. The next snapshot will show that.
+  return !sent && sent.error().code == ErrorCode::broker_down ? Status() : sent;
+}
+
 std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& snapshot) {
   const Metadata& metadata = snapshot.metadata;
-  std::map<BrokerId, std::int32_t> copies;
-  metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
-    if (!state.reassignment || !state.leader) return;
-    for (const BrokerId id : without(state.adding(), state.isr)) ++copies[id];
-  });
+  CopySlots slots(snapshot, limits_.max_concurrent.value_or(default_max_concurrent),
+                  limits_.throttle > 0);
   const BrokerList up = metadata.live_brokers();
-  const std::int32_t most = limits_.max_concurrent.value_or(default_max_concurrent);
   std::vector<Tracked*> batch;
   for (Tracked& move : moves_) {
     if (move.stage > Stage::moving) continue;
@@ -141,16 +80,10 @@ std::vector<ForegroundJob::Tracked*> ForegroundJob::next_batch(const Snapshot& s
       const bool retune = !has_begun_ && limits_.throttle && pacer_ == nullptr &&
                           without(state.adding(), up).empty();
       if (retune) batch.push_back(&move);
-      continue;
+    } else if (slots.has_room(state, move.line.replicas)) {
+      slots.take(state, move.line.replicas);
+      batch.push_back(&move);
     }
-    const BrokerList added = without(move.line.replicas, without(state.replicas, state.adding()));
-    // Retargeting a running move is exempt from the limit: it reuses that slot and may unblock it.
-    const auto can_take = [&](BrokerId id) {
-      return state.leader && contains(up, id) && (copies[id] < most || state.reassignment);
-    };
-    if (!std::ranges::all_of(added, can_take)) continue;
-    for (const BrokerId id : added) ++copies[id];
-    batch.push_back(&move);
   }
   return batch;
 }
@@ -210,7 +143,7 @@ Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
   REGENT_TRY(require_known(snapshot, Withheld::reassignments));
   REGENT_TRY(rules_of(snapshot)->require_understood());
   for (Tracked& move : moves_) {
-    observe(move, snapshot.metadata.partition(move.line.name()));
+    move.observe(snapshot.metadata.partition(move.line.name()), backend_.clock().now(), acts_);
     if (acts_ && !has_begun_ && !limits_.throttle && move.stage == Stage::moving) {
       limits_.throttle = throttle_in_force(snapshot.metadata, move.line);
     }
@@ -221,6 +154,7 @@ Result<Progress> ForegroundJob::advance(Snapshot snapshot) {
   }
   if (acts_) {
     REGENT_TRY(release_ended());
+    REGENT_TRY(keep_throttle(snapshot));
     const bool may_start = !is_halted() && !is_in_doubt();
     std::vector<Tracked*> batch = may_start ? next_batch(snapshot) : std::vector<Tracked*>();
     if (pacer_ != nullptr) REGENT_TRY(pace(snapshot, batch));

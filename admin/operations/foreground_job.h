@@ -4,6 +4,7 @@
 // worked out from the cluster, with no saved state, so it can be run again at any point.
 
 #include "admin/backend/backend.h"
+#include "admin/operations/move_tracking.h"
 #include "admin/plan/progress.h"
 
 namespace regent {
@@ -29,20 +30,14 @@ class ForegroundJob {
   Status finish(const Progress& progress);
 
  private:
-  enum class Stage { waiting, moving, in_doubt, done, diverged, gone };
-  struct Tracked {
-    Assignment line;
-    std::optional<BrokerList> from;  ///< The replicas when the move was first seen.
-    Stage stage = Stage::waiting;
-    Instant doubt_until;
+  using Stage = MoveStage;
+  struct Tracked : TrackedMove {
     bool released = false;
-    bool retargets = false;  ///< It was moving elsewhere when first seen.
   };
 
   ForegroundJob(Backend& backend, StartReassignment request, bool acts);
-  void observe(Tracked& move, const PartitionState* state) const;
-  void check_unchanged(Tracked& move, const PartitionState& state) const;
   Status release_ended();
+  Status keep_throttle(const Snapshot& snapshot);
   std::vector<Tracked*> next_batch(const Snapshot& snapshot);
   Status pace(const Snapshot& snapshot, std::vector<Tracked*>& batch);
   Status start(const std::vector<Tracked*>& batch);
@@ -53,6 +48,7 @@ class ForegroundJob {
   StartReassignment limits_;  ///< The request, with its partitions removed.
   bool acts_;
   Pacer* pacer_ = nullptr;
+  ThrottleWatch throttle_watch_;
   bool has_begun_ = false;
   std::vector<Tracked> moves_;
 };

@@ -241,10 +241,16 @@ Result<LogDirPlan> cancel_log_dir_moves(Backend& backend, const Snapshot& snapsh
 
 Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
                                              const LogDirPlan& plan, OthersThrottles others) {
-  const BrokerList brokers = brokers_named_in(with_a_choice(snapshot, plan));
+  const std::string key(log_dir_throttle_key);
+  REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
+  BrokerList brokers = brokers_named_in(with_a_choice(snapshot, plan));
+  // No job or list tells of a move between directories once it has ended, but the journal does.
+  for (const BrokerId id : without(journal.brokers_with(key), brokers)) {
+    const NotedRate& noted = *journal.rate(id, key);
+    if (!noted.left_alone && noted.displaced != noted.value) brokers.push_back(id);
+  }
   if (brokers.empty()) return BrokerList();
   REGENT_ASSIGN(records, backend.records({}));
-  REGENT_ASSIGN(journal, ThrottleJournal::load(backend.identity().cluster_id));
   BrokerList idle;
   for (const auto& [id, directories] :
        records->log_directories({brokers.begin(), brokers.end()}, {})) {
@@ -254,7 +260,6 @@ Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& s
     if (directories && std::ranges::none_of(*directories, is_copying)) idle.push_back(id);
   }
   REGENT_ASSIGN(present, records->log_dir_throttles(idle));
-  const std::string key(log_dir_throttle_key);
   LogDirThrottles edits;
   BrokerList released;
   for (const auto& [id, value] : present) {

@@ -47,8 +47,8 @@ Result<LogDirPlan> cancel_log_dir_moves(Backend& backend, const Snapshot& snapsh
 /// Whether to remove a throttle that was set from elsewhere, as by Kafka's own tool.
 enum class OthersThrottles { keep, remove };
 
-/// Takes the throttle off those of the plan's brokers that have no move between directories left,
-/// puts back any that it replaced, and gives the brokers that it changed.
+/// Takes the throttle off the plan's brokers, and those that this machine has throttled, where no
+/// move between directories is left. Puts back any that it replaced, and gives the brokers changed.
 Result<BrokerList> release_log_dir_throttles(Backend& backend, const Snapshot& snapshot,
                                              const LogDirPlan& plan, OthersThrottles others);
 

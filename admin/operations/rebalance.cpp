@@ -8,6 +8,7 @@
 #include "admin/operations/pacer.h"
 #include "admin/operations/reassignment.h"
 #include "admin/operations/state_file.h"
+#include "admin/plan/log_dir_moves.h"
 #include "admin/rules/draining.h"
 #include "admin/rules/rules.h"
 #include "admin/snapshot/capabilities.h"
@@ -114,14 +115,20 @@ Status check_is_calm(const Snapshot& snapshot, const std::vector<Assignment>& ow
 Status check_copies_fit(const Snapshot& snapshot, const std::vector<Assignment>& copies) {
   for (const BrokerChange& broker : summarise(snapshot, copies, std::nullopt).brokers) {
     const auto status = snapshot.statuses.find(broker.id);
-    if (status == snapshot.statuses.end() || status->second.directories.empty()) continue;
-    std::int64_t room = 0;
-    for (const DirectoryUsage& usage : status->second.directories) room += usage.free_bytes;
-    if (broker.bytes_in <= room) continue;
-    return fail(
-        ErrorCode::unsafe,
-        "broker {} is to receive {}, and now has only {} free; run this again for a new plan",
-        broker.id, format_bytes(broker.bytes_in), format_bytes(room));
+    if (status == snapshot.statuses.end() || broker.bytes_in == 0) continue;
+    // A broker chooses a copy's directory without regard to space, so any open one may get them
+    // all.
+    for (const DirectoryUsage& usage : status->second.directories) {
+      if (usage.total_bytes <= 0 || broker.bytes_in <= room_for_copies(usage) ||
+          is_log_dir_cordoned(*snapshot.metadata.broker(broker.id), usage.path)) {
+        continue;
+      }
+      return fail(ErrorCode::unsafe,
+                  "broker {} is to receive {}, and {} now has room for only {}; run this again for "
+                  "a new plan",
+                  broker.id, format_bytes(broker.bytes_in), printable(usage.path),
+                  format_bytes(room_for_copies(usage)));
+    }
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin/rules/rules.h"
 #include "admin/wording/wording.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
@@ -31,7 +32,7 @@ BrokerList new_copies(const PartitionState& state, const BrokerList& target) {
 /// Kafka's rates hold for every replica that anyone has listed as throttled, moving or not.
 bool recovery_is_throttled(const Snapshot& snapshot, const Topic& topic, PartitionIndex index) {
   const PartitionState& state = topic.partitions[index];
-  if (snapshot.can(Capability::jobs) || !state.leader) return false;
+  if (!rules_of(snapshot)->behaviour().throttles_by_config || !state.leader) return false;
   const BrokerList behind =
       among(without(state.replicas, state.isr), snapshot.metadata.live_brokers());
   if (behind.empty()) return false;
@@ -129,7 +130,7 @@ std::int64_t AutoThrottle::write_rate_of(const Snapshot& snapshot,
 AutoThrottle::Writes AutoThrottle::busiest_writes(const Snapshot& snapshot, const Targets& targets,
                                                   const std::vector<Assignment>& starting) const {
   const Metadata& metadata = snapshot.metadata;
-  const bool by_job = snapshot.can(Capability::jobs);
+  const bool by_job = !rules_of(snapshot)->behaviour().throttles_by_config;
   std::map<Direction, std::int64_t> writes;
   const auto add = [&](const TopicPartition& name, const BrokerList& into, std::int64_t readers) {
     const std::int64_t written = write_rate_of(snapshot, name);

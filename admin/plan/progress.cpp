@@ -187,7 +187,12 @@ class ProgressReader {
       return targets_obstacle(MoveBlocker::target_log_dir_failed, failed,
                               "without the log directory of the copy, which has failed");
     }
-    return move.queued ? std::nullopt : throttle_obstacle(name, state);
+    if (!move.queued) return throttle_obstacle(name, state);
+    // A command in the foreground does not wait for a guard; it stops with the refusal.
+    if (move.job == JobId{}) return std::nullopt;
+    const Status allowed = rules_->check_queued_move({name.topic, name.partition, move.target});
+    if (allowed) return std::nullopt;
+    return MoveObstacle{.cause = MoveBlocker::unsafe_to_start, .message = allowed.error().message};
   }
 
   static MoveObstacle targets_obstacle(MoveBlocker cause, const BrokerList& brokers,

@@ -43,6 +43,7 @@ BoundCluster::~BoundCluster() {
 Status BoundCluster::start_parts() {
   std::set<Capability> offered(identity_.capabilities.begin(), identity_.capabilities.end());
   REGENT_ASSIGN(history_folder, folder_.part("history"));
+  REGENT_ASSIGN(jobs_folder, folder_.part("jobs"));
   WatchOptions watching{.connection = connection_, .folder = history_folder};
   watching.connection.read_only = true;
   watching.add_jobs = [this](Snapshot& snapshot) {
@@ -53,6 +54,20 @@ Status BoundCluster::start_parts() {
   REGENT_ASSIGN(watcher, Watcher::start(std::move(watching)));
   watcher_ = std::move(watcher);
   offered.insert(Capability::history);
+
+  if (connection_.read_only) {
+    REGENT_ASSIGN(unattended, unattended_work(jobs_folder, identity_.cluster_id));
+    for (const std::string& warning : unattended) log_warning("{}", warning);
+  } else if (!has_own(Capability::jobs)) {
+    const auto record = [this](HistoryEvent event) {
+      watcher_->record(std::move(event));
+      watcher_->look_again();
+    };
+    REGENT_ASSIGN(runner, JobRunner::start({connection_, jobs_folder, record}));
+    const std::lock_guard lock(jobs_mutex_);
+    jobs_ = std::move(runner);
+    offered.insert({Capability::jobs, Capability::timed_configs});
+  }
   identity_.capabilities.assign(offered.begin(), offered.end());
   return {};
 }

@@ -77,6 +77,7 @@ class ServedBackend final : public Backend {
     REGENT_ASSIGN(backend, connected());
     const Result<Turn> turn = take_turn("a release of throttles");
     REGENT_TRY(turn);
+    if (JobRunner* jobs = cluster_.jobs()) return jobs->release_throttles(partitions);
     return backend->release_throttles(partitions);
   }
 

@@ -45,14 +45,15 @@ std::string_view substitute(Capability capability) {
     case Capability::drain:
       return "`regent decommission` moves its replicas off";
     case Capability::timed_configs:
-      return "Use --forever, and `regent unclean off` afterwards";
+      return "Use --forever, and `regent unclean off` afterwards; or go through `regent serve "
+             "--allow-changes`";
     case Capability::choose_unclean_winner:
       return "Without --broker, --dry-run shows who would win";
     case Capability::reset_empty:
       return "Start an empty broker under a replica's id, then hold an unclean election";
     case Capability::jobs:
       return "Name the plan by its file; --wait runs it in batches, and --save-rollback keeps the "
-             "plan that undoes it";
+             "plan that undoes it. Or go through `regent serve --allow-changes`";
     case Capability::undelete:
       return "Create the topic again, and refill it from a backup or a mirror";
   }

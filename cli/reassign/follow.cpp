@@ -105,8 +105,17 @@ std::vector<TopicPartition> partitions_to_cancel(const Context& context, const N
   return names;
 }
 
+/// The moves that could not be turned back at once. A job does that later; other moves go on.
+std::vector<TopicPartition> pending_moves(const Cancelled& cancelled, bool of_jobs) {
+  const std::set<TopicPartition> accepted(cancelled.partitions.begin(), cancelled.partitions.end());
+  std::vector<TopicPartition> names = cancelled.pending;
+  std::erase_if(names,
+                [&](const TopicPartition& name) { return accepted.contains(name) != of_jobs; });
+  return names;
+}
+
 void print_cancelled(Context& context, const ReassignDialect& dialect, const Cancelled& cancelled,
-                     const NamedPlan& plan, const LogDirPlan& staying, bool without_jobs) {
+                     const NamedPlan& plan, const LogDirPlan& staying) {
   if (cancelled.partitions.empty() && cancelled.pending.empty()) {
     if (staying.empty() || !dialect.lists_log_dir_moves())
       context.print("None of the specified partition reassignments are active.");
@@ -118,16 +127,16 @@ void print_cancelled(Context& context, const ReassignDialect& dialect, const Can
   }
   dialect.print_cancelled_log_dirs(context, staying);
   dialect.print_cancelled(context, plan);
-  if (cancelled.pending.empty()) return;
-  if (without_jobs) {
+  if (const auto going_on = pending_moves(cancelled, false); !going_on.empty()) {
     context.note(
         "Not cancelled: {}. Without the new copies too few replicas would be in sync; run this "
         "again once the original ones are.",
-        partition_names(cancelled.pending));
-    return;
+        partition_names(going_on));
   }
-  context.note("Keeping the new copies of {} until enough of the original replicas are in sync.",
-               partition_names(cancelled.pending));
+  if (const auto turning = pending_moves(cancelled, true); !turning.empty()) {
+    context.note("Keeping the new copies of {} until enough of the original replicas are in sync.",
+                 partition_names(turning));
+  }
 }
 
 /// Waits for those of the cancelled moves that could not be turned back at once.
@@ -203,6 +212,10 @@ Result<ExitCode> list_reassignments(Context& context, const ReassignDialect& dia
   const Instant began = real_clock().now();
   REGENT_ASSIGN(ended, wait_showing_progress(context, targets_of(progress), !log_dirs.empty()));
   REGENT_ASSIGN(arrived, wait_showing_log_dir_moves(context, plan, ended, began, false));
+  if (!context.dry_run()) {
+    REGENT_ASSIGN(backend, context.backend());
+    REGENT_TRY(release_log_dir_throttles(*backend, snapshot, plan.log_dirs, OthersThrottles::keep));
+  }
   return finish_status(context, dialect, ended, arrived, false);
 }
 
@@ -222,7 +235,7 @@ Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& di
   REGENT_ASSIGN(cancelled, backend->ask(request));
   REGENT_ASSIGN(staying,
                 cancel_log_dir_moves(*backend, plan.snapshot, plan.log_dirs, request.dry_run));
-  print_cancelled(context, dialect, cancelled, plan, staying, !backend->can(Capability::jobs));
+  print_cancelled(context, dialect, cancelled, plan, staying);
   REGENT_TRY(
       clear_throttles(context, dialect, plan, request.partitions.value_or(cancelled.partitions)));
 
@@ -238,7 +251,7 @@ Result<ExitCode> cancel_reassignment(Context& context, const ReassignDialect& di
     document.update(as_json(*progress));
     code = finish_wait(context, *progress);
   }
-  if (!backend->can(Capability::jobs) && !cancelled.pending.empty()) code = ExitCode::unfinished;
+  if (!pending_moves(cancelled, false).empty()) code = ExitCode::unfinished;
   if (note_log_dirs_not_cancelled(context, plan)) code = ExitCode::unfinished;
   if (context.json()) context.print_json(document);
   return code;

@@ -112,6 +112,8 @@ std::string advice_for(const Context& context, const MoveObstacle& blockage,
     case MoveBlocker::throttle_too_low:
       return "Raise it: " + command(fmt::format("--execute --throttle {}MiB",
                                                 2 * *blockage.write_rate / mebibyte + 1));
+    case MoveBlocker::unsafe_to_start:
+      return "It starts once that is mended. Or cancel: " + command("--cancel");
     case MoveBlocker::no_leader:
       return fmt::format("For the cause and the ways out: regent doctor {}",
                          context.connection_flags());

@@ -3,15 +3,13 @@
 
 #include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
+#include "cluster/controller/job_limits.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/overrides.h"
 #include "cluster/controller/settle.h"
 
 namespace regent {
 namespace {
-
-/// Keeps the sum with the present time far from overflowing.
-constexpr Duration longest_config_lifetime = std::chrono::days(3650);
 
 /// A topic, a broker, or with neither the cluster.
 struct ConfigOwner {
@@ -134,9 +132,7 @@ Status check_lags(const Metadata& metadata, const ConfigOwner& owner, const Over
 Status add_expiries(Overrides& after, const Overrides& before, const AlterConfigs& request,
                     WallTime now) {
   if (!request.expires_after_ms) return {};
-  if (*request.expires_after_ms <= 0ms || *request.expires_after_ms > longest_config_lifetime) {
-    return fail(ErrorCode::invalid_usage, "A timed setting lasts from 1 ms to 10 years.");
-  }
+  REGENT_TRY(check_config_lifetime(*request.expires_after_ms));
   for (const auto& [key, value] : request.set) {
     ConfigExpiry expiry{now + *request.expires_after_ms};
     // Extending a timed value must not make that value the one to go back to.

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
+#include "cluster/controller/job_limits.h"
 #include "cluster/controller/lookup.h"
 #include "cluster/controller/moves.h"
 #include "cluster/controller/settle.h"
@@ -99,18 +99,6 @@ std::vector<Assignment> rollback_plan(const Metadata& metadata, const std::vecto
   return plan;
 }
 
-JobRecord with_limits(JobRecord record, const StartReassignment& request) {
-  if (request.throttle) record.throttle = *request.throttle > 0 ? request.throttle : std::nullopt;
-  if (request.max_concurrent) record.max_concurrent = *request.max_concurrent;
-  return record;
-}
-
-std::string describe_limits(const JobRecord& record) {
-  return fmt::format("{}, at most {} a broker",
-                     record.throttle ? fmt::format("{} B/s", *record.throttle) : "no throttle",
-                     counted(record.max_concurrent, "copy", "copies"));
-}
-
 }  // namespace
 
 Result<JobStarted> decide(Draft& draft, const StartReassignment& request, const Principal& by) {
@@ -124,8 +112,7 @@ Result<JobStarted> decide(Draft& draft, const StartReassignment& request, const 
     const JobRecord record = with_limits(same->record, request);
     if (!request.dry_run && record != same->record) {
       draft.put(JobUpdate{record, count},
-                draft.event(EventKind::job, cause,
-                            fmt::format("job {} now has {}", record.id, describe_limits(record))));
+                draft.event(EventKind::job, cause, describe_new_limits(record)));
     }
     return JobStarted{record.id, /*reattached=*/true, rollback_plan(metadata, same->moves)};
   }
@@ -144,9 +131,7 @@ Result<JobStarted> decide(Draft& draft, const StartReassignment& request, const 
                                         .started = draft.now()},
                                        request);
   draft.put(JobUpdate{record, count, std::move(moves)},
-            draft.event(EventKind::job, cause,
-                        fmt::format("job {} started for {}: {}", record.id,
-                                    counted(count, "partition"), describe_limits(record))));
+            draft.event(EventKind::job, cause, describe_job_start(record, count)));
   return started;
 }
 

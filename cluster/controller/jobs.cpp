@@ -1,15 +1,12 @@
 #include <algorithm>
 
-#include "cluster/base/text.h"
 #include "cluster/controller/decisions.h"
+#include "cluster/controller/job_limits.h"
 #include "cluster/controller/moves.h"
 #include "cluster/controller/settle.h"
 
 namespace regent {
 namespace {
-
-/// How far back `--rollback` reaches.
-constexpr std::size_t ended_jobs_kept = 20;
 
 using CopyCounts = std::map<BrokerId, std::int32_t>;
 
@@ -93,12 +90,8 @@ void end_job(Draft& draft, const Job& job) {
   JobRecord record = job.record;
   record.state = missed == 0 ? JobState::done : JobState::cancelled;
   record.ended = draft.now();
-  const std::string detail = missed == 0
-                                 ? fmt::format("job {} done", record.id)
-                                 : fmt::format("job {} ended with {} cancelled or retargeted",
-                                               record.id, counted(missed, "move"));
   draft.put(JobUpdate{record, static_cast<std::int32_t>(job.moves.size())},
-            draft.event(EventKind::job, cause_of(job), detail));
+            draft.event(EventKind::job, cause_of(job), describe_job_end(record.id, missed)));
 }
 
 void forget_old_jobs(Draft& draft) {

@@ -104,6 +104,25 @@ def test_a_slow_move_is_never_complete_early_and_can_be_cancelled(site):
     assert site.consume("slow") == values
 
 
+def test_waiting_on_the_list_takes_the_throttle_off(site):
+    large_topic(site, "listed", [1])
+    _, other = here_and_other(site, 1, "listed")
+    execute(site, plan_with_dirs("listed", {1: other}), THROTTLE, "3MiB")
+    assert throttles(site) == {1: str(3 << 20)}
+    assert site.json("reassign", "--list", "--wait")["state"] == "done"
+    assert holders(site, 1, "listed") == [other] and throttles(site) == {}
+
+
+def test_a_late_verify_of_the_job_takes_the_throttle_off(site):
+    large_topic(site, "late", [1])
+    _, other = here_and_other(site, 1, "late")
+    job = execute(site, plan_with_dirs("late", {1: other}), THROTTLE, "50MiB")["job_id"]
+    wait_until(lambda: not site.json("reassign", "--list", code=(0, 3))["log_dirs"], "the move")
+    assert throttles(site) == {1: str(50 << 20)}
+    site.regent("reassign", "--verify", "--job", job)
+    assert throttles(site) == {}
+
+
 def test_an_operators_own_throttle_is_put_back(site):
     site.create_topic("kept", assignment=[[3]], configs={"min.insync.replicas": 1})
     fill(site, "kept", kibibytes=10)

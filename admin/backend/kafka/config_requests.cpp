@@ -1,6 +1,7 @@
 #include "admin/backend/kafka/config_requests.h"
 
 #include "admin/backend/kafka/propagation.h"
+#include "admin/rules/config_values.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/incremental_alter_configs.h"
 
@@ -37,17 +38,9 @@ Status status_of(const wire::AlteredResource& altered, ConfigScope scope) {
                       altered.error_message);
 }
 
-/// Compares loosely, since Kafka normalises values and hides secret ones.
+/// Kafka hides secret values.
 bool shows_value(const KafkaConfig& config, const std::string& value) {
-  const auto plain = [](const std::string& text) {
-    std::string letters = lower_case(text);
-    std::erase(letters, ' ');
-    return letters;
-  };
-  if (!config.value || plain(*config.value) == plain(value)) return true;
-  char* end = nullptr;
-  const double number = std::strtod(value.c_str(), &end);
-  return *end == '\0' && !value.empty() && number == std::strtod(config.value->c_str(), nullptr);
+  return !config.value || is_same_config_value(*config.value, value);
 }
 
 bool shows_edits(const wire::DescribeConfigsResponse::Resource& resource, ConfigScope scope,

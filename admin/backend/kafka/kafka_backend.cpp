@@ -150,9 +150,10 @@ Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& o
                 "2.4 or later, which these tools need",
                 printable(client->cluster_id()));
   }
-  return std::unique_ptr<Backend>(std::make_unique<KafkaBackend>(
-      KafkaSession(std::move(client), options.warn, options.repeats_warnings),
-      options.credentials));
+  KafkaSession session(std::move(client), options.warn, options.repeats_warnings);
+  session.throttle_journal = options.throttle_journal;
+  return std::unique_ptr<Backend>(
+      std::make_unique<KafkaBackend>(std::move(session), options.credentials));
 }
 
 }  // namespace regent

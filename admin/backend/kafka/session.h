@@ -33,6 +33,7 @@ class KafkaSession {
   bool is_rehearsal = false;
   GrowthMeter growth;
   Credentials credentials;
+  std::optional<std::string> throttle_journal;  ///< As in ConnectOptions.
 
  private:
   std::unique_ptr<KafkaClient> client_;

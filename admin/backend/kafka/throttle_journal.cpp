@@ -23,9 +23,10 @@ Result<ThrottleJournal::Contents> ThrottleJournal::parse(const std::string& path
               current_journal_version);
 }
 
-Result<ThrottleJournal> ThrottleJournal::load(const std::string& cluster_id) {
+Result<ThrottleJournal> ThrottleJournal::load(const std::string& cluster_id,
+                                              const std::optional<std::string>& path) {
   ThrottleJournal journal;
-  journal.path_ = user_state_path("throttles", cluster_id);
+  journal.path_ = path ? path : user_state_path("throttles", cluster_id);
   std::error_code ignored;
   if (!journal.path_ || !std::filesystem::exists(*journal.path_, ignored)) return journal;
   Result<Contents> contents = parse(*journal.path_);
@@ -63,6 +64,7 @@ bool ThrottleJournal::keeps_settings_of_others() const {
 }
 
 void ThrottleJournal::note(NotedRate rate) {
+  if (std::ranges::count(contents_.rates, rate) > 0) return;
   forget(rate.broker, rate.key);
   contents_.rates.push_back(std::move(rate));
   changed_ = true;

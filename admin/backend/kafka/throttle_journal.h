@@ -14,7 +14,21 @@ struct NotedRate {
   std::string value;
   std::optional<std::string> displaced;
   bool left_alone = false;  ///< Another user's rate was kept, as Kafka hides its value.
-  REGENT_FIELDS(broker, key, value, displaced, left_alone)
+  bool yielded = false;     ///< `value` is another run's, which was no higher than this run's.
+  /// The rate that this run had set before another lowered it. That run may give it back.
+  std::optional<std::string> earlier;
+  /// The rate that was replaced while the partitions `borrowed_from` were listed for a move. They
+  /// get it back if they are still running when this run ends.
+  std::optional<std::string> borrowed;
+  std::vector<TopicPartition> borrowed_from;
+  /// None of them was running, so `borrowed` may be a standing rate beside lists left over from
+  /// long ago. It is then put back as long as one of them is still listed.
+  bool may_be_standing = false;
+  bool outlasted =
+      false;  ///< Other moves were still using the rate when this run first let go of it.
+  bool operator==(const NotedRate&) const = default;
+  REGENT_FIELDS(broker, key, value, displaced, left_alone, yielded, earlier, borrowed,
+                borrowed_from, may_be_standing, outlasted)
 };
 
 /// A partition's replicas that others had throttled before Regent throttled its move.
@@ -27,8 +41,9 @@ struct NotedReplicas {
 
 class ThrottleJournal {
  public:
-  /// Empty if there is no file yet.
-  static Result<ThrottleJournal> load(const std::string& cluster_id);
+  /// Empty if there is no file yet. That is `path`, or else the cluster's in the user's folder.
+  static Result<ThrottleJournal> load(const std::string& cluster_id,
+                                      const std::optional<std::string>& path = std::nullopt);
 
   // Both lookups return null if the journal has no entry.
   const NotedRate* rate(BrokerId broker, const std::string& key) const;

@@ -46,25 +46,46 @@ void ThrottleLists::replace(const TopicPartition& name, const BrokersBySide& bro
     for (const BrokerId id : before[side]) list.listed.erase({name.partition, id});
     for (const BrokerId id : brokers[side]) list.listed.emplace(name.partition, id);
     changed_.emplace(name.topic, side);
+    replaced_.insert(name);
   }
 }
 
-BrokersBySide ThrottleLists::brokers_where(
-    const std::function<bool(const TopicPartition&, const PartitionState&)>& counts) const {
-  BrokersBySide brokers;
+void ThrottleLists::for_each_listed(const auto& visit) const {
   for (const auto& [topic, lists] : lists_) {
     const auto& partitions = metadata_.topic(topic)->partitions;
     for (TopicPartition name{topic, 0}; name.partition < std::ssize(partitions); ++name.partition) {
       const PartitionState& state = partitions[name.partition];
-      if (!counts(name, state)) continue;
-      const BrokersBySide own = listed(name);
+      BrokersBySide own = listed(name);
       for (const std::size_t side : both_sides) {
-        brokers[side] =
-            united(std::move(brokers[side]), lists[side].all ? state.replicas : own[side]);
+        if (lists[side].all) own[side] = state.replicas;
       }
+      visit(name, state, own);
     }
   }
-  return brokers;
+}
+
+BrokersBySide ThrottleLists::brokers() const {
+  BrokersBySide all;
+  for_each_listed([&](const TopicPartition&, const PartitionState&, const BrokersBySide& own) {
+    for (const std::size_t side : both_sides) all[side] = united(std::move(all[side]), own[side]);
+  });
+  return all;
+}
+
+RateUsers ThrottleLists::users(const std::set<TopicPartition>& own) const {
+  RateUsers found;
+  for_each_listed(
+      [&](const TopicPartition& name, const PartitionState& state, const BrokersBySide& limited) {
+        if (own.contains(name)) return;
+        const bool is_for_a_move = is_listed_for_a_move(name);
+        for (const std::size_t side : both_sides) {
+          for (const BrokerId id : limited[side]) {
+            if (is_for_a_move) found[{id, side}].listed.push_back(name);
+            if (state.reassignment) found[{id, side}].running.push_back(name);
+          }
+        }
+      });
+  return found;
 }
 
 std::map<std::string, ConfigEdits> ThrottleLists::edits() const {
@@ -78,6 +99,31 @@ std::map<std::string, ConfigEdits> ThrottleLists::edits() const {
         items.empty() ? std::nullopt : std::optional(join(items, ","));
   }
   return edits;
+}
+
+Status ThrottleLists::write(KafkaClient& client) const {
+  std::vector<std::string> topics;
+  for (const TopicPartition& name : replaced_) {
+    if (topics.empty() || topics.back() != name.topic) topics.push_back(name.topic);
+  }
+  const std::vector keys{throttle_sides[0].list_key, throttle_sides[1].list_key};
+  REGENT_ASSIGN(described, describe_resources(client, ConfigScope::topic, topics, keys));
+  Metadata now;
+  for (const auto& resource : described) {
+    if (resource.error == wire::KafkaError::unknown_topic_or_partition) continue;
+    REGENT_TRY(kafka_status(
+        resource.error, "read the configs of " + owner_in_words(ConfigScope::topic, resource.name),
+        resource.error_message));
+    ConfigMap& values = now.topics[resource.name].overrides.values;
+    for (const KafkaConfig& config : resource.configs) {
+      if (config.value) values[config.name] = *config.value;
+    }
+  }
+  ThrottleLists fresh(now);
+  for (const TopicPartition& name : replaced_) {
+    if (now.topics.contains(name.topic)) fresh.replace(name, listed(name));
+  }
+  return edit_resources(client, ConfigScope::topic, fresh.edits(), true);
 }
 
 }  // namespace regent

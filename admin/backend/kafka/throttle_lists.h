@@ -1,12 +1,16 @@
 #pragma once
 
 #include "admin/backend/kafka/config_requests.h"
+#include "admin/backend/kafka/rate_sharing.h"
 #include "admin/backend/kafka/throttles.h"
 
 namespace regent {
 
 /// The leader side's brokers, then the follower side's, as in throttle_sides.
 using BrokersBySide = std::array<BrokerList, 2>;
+
+/// By broker and side. Only `listed` and `running` are filled in.
+using RateUsers = std::map<std::pair<BrokerId, std::size_t>, SharedRate>;
 
 /// The throttled replicas of every topic, as they are being edited.
 class ThrottleLists {
@@ -21,18 +25,26 @@ class ThrottleLists {
   /// A list that is "*" is left as it is.
   void replace(const TopicPartition& name, const BrokersBySide& brokers);
 
-  /// The brokers with a throttled replica of a partition for which `counts(name, state)` holds.
-  BrokersBySide brokers_where(
-      const std::function<bool(const TopicPartition&, const PartitionState&)>& counts) const;
+  /// The brokers with a throttled replica of any partition.
+  BrokersBySide brokers() const;
+  /// The partitions other than `own` that each rate limits.
+  RateUsers users(const std::set<TopicPartition>& own) const;
   /// The lists that have changed, by topic.
   std::map<std::string, ConfigEdits> edits() const;
+  /// Writes the changed partitions' entries into the lists as they are now, so that what others
+  /// have listed or removed since the snapshot stays so. Deleted topics are skipped.
+  Status write(KafkaClient& client) const;
 
  private:
   using Lists = std::array<ThrottledReplicas, 2>;
 
+  /// Calls `visit(name, state, brokers)` for each partition of a topic that has a list.
+  void for_each_listed(const auto& visit) const;
+
   const Metadata& metadata_;
   std::map<std::string, Lists> lists_;
   std::set<std::pair<std::string, std::size_t>> changed_;  ///< Topics and sides.
+  std::set<TopicPartition> replaced_;
 };
 
 }  // namespace regent

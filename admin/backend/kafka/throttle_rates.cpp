@@ -5,10 +5,11 @@
 namespace regent {
 
 Result<ThrottleRates> ThrottleRates::read(KafkaSession& session, const Snapshot& snapshot,
-                                          const BrokersBySide& brokers, ThrottleJournal& journal) {
+                                          const BrokersBySide& brokers, RateUsers users,
+                                          ThrottleJournal& journal) {
   const BrokerList up = without(snapshot.metadata.live_brokers(), snapshot.unreachable);
   const std::vector keys{throttle_sides[0].rate_key, throttle_sides[1].rate_key};
-  ThrottleRates rates(session, journal);
+  ThrottleRates rates(session, std::move(users), journal);
   for (const auto& [id, configs] :
        describe_brokers(session.client(), among(up, united(brokers[0], brokers[1])), keys)) {
     if (!configs && configs.error().code == ErrorCode::broker_down) continue;
@@ -21,43 +22,50 @@ Result<ThrottleRates> ThrottleRates::read(KafkaSession& session, const Snapshot&
   return rates;
 }
 
-/// The journal's entry for this rate. Null if there is none, or someone changed the rate since.
-const NotedRate* ThrottleRates::note_on(BrokerId broker, const std::string& key) const {
-  const NotedRate* noted = journal_->rate(broker, key);
+SharedRate ThrottleRates::shared_rate(BrokerId broker, std::size_t side) const {
+  const auto used = users_.find({broker, side});
+  SharedRate rate = used == users_.end() ? SharedRate() : used->second;
   const Rates& own = rates_.at(broker);
-  if (noted == nullptr || !own.contains(key)) return nullptr;
-  return own.at(key).value_or(noted->value) == noted->value ? noted : nullptr;
+  const auto found = own.find(throttle_sides[side].rate_key);
+  rate.is_set = found != own.end();
+  if (rate.is_set) rate.value = found->second;
+  return rate;
 }
 
-void ThrottleRates::claim(BrokerId broker, const std::string& key, const std::string& value,
+void ThrottleRates::claim(BrokerId broker, std::size_t side, std::int64_t rate,
                           bool set_for_these_moves) {
-  const Rates& own = rates_.at(broker);
-  NotedRate claimed{broker, key, value};
-  if (const NotedRate* noted = note_on(broker, key)) {
-    claimed.displaced = noted->displaced;
-    claimed.left_alone = noted->left_alone;
-  } else if (own.contains(key) && !set_for_these_moves) {
-    claimed.displaced = own.at(key);
-    claimed.left_alone = !claimed.displaced;
+  const std::string& key = throttle_sides[side].rate_key;
+  const NotedRate wanted{broker, key, std::to_string(rate)};
+  const NotedRate* noted = journal_->rate(broker, key);
+  RateDecision decision = claim_rate(shared_rate(broker, side), noted, wanted, set_for_these_moves);
+  const NotedRate& before = noted != nullptr ? *noted : wanted;
+  const NotedRate& note = *decision.note;
+  if (note.left_alone && !before.left_alone) {
     session_->warn(
-        claimed.left_alone
-            ? fmt::format("broker {} has a {} already, which this Kafka does not reveal. It could "
-                          "not be put back, so it stays, and holds for these copies too",
-                          broker, key)
-            : fmt::format("broker {} has {}={} already; that is put back after these moves", broker,
-                          key, printable(*claimed.displaced)));
+        fmt::format("broker {} has a {} already, which this Kafka does not reveal. It could "
+                    "not be put back, so it stays, and holds for these copies too",
+                    broker, key));
+  } else if (note.displaced && note.displaced != before.displaced) {
+    session_->warn(fmt::format("broker {} has {}={} already; that is put back after these moves",
+                               broker, key, printable(*note.displaced)));
+  } else if (note.value != wanted.value) {
+    session_->warn(
+        fmt::format("broker {} has {}={} for other moves; while they run, that holds for these "
+                    "copies too",
+                    broker, key, printable(note.value)));
   }
-  if (!claimed.left_alone && (!own.contains(key) || own.at(key) != value))
-    edits_[broker][key] = value;
-  journal_->note(std::move(claimed));
+  if (decision.writes) edits_[broker][key] = decision.value;
+  journal_->note(*std::move(decision.note));
 }
 
-bool ThrottleRates::put_back(BrokerId broker, const std::string& key) {
-  const NotedRate* noted = note_on(broker, key);
-  if (noted != nullptr && !noted->left_alone && noted->displaced != noted->value) {
-    edits_[broker][key] = noted->displaced;
-  }
-  return journal_->rate(broker, key) != nullptr;
+bool ThrottleRates::release(BrokerId broker, std::size_t side, bool was_in_use) {
+  const std::string& key = throttle_sides[side].rate_key;
+  const NotedRate* noted = journal_->rate(broker, key);
+  if (noted == nullptr) return false;
+  RateDecision decision = release_rate(shared_rate(broker, side), *noted, was_in_use);
+  if (decision.writes) edits_[broker][key] = decision.value;
+  notes_after_release_[{broker, key}] = std::move(decision.note);
+  return true;
 }
 
 void ThrottleRates::remove_unless_shared(BrokerId broker, const std::string& key, bool shared) {
@@ -81,6 +89,10 @@ Result<BrokerList> ThrottleRates::write() {
     if (code != ErrorCode::broker_down && code != ErrorCode::outcome_unknown)
       return outcome.error();
     rates_.erase(id);
+  }
+  for (const auto& [where, note] : notes_after_release_) {
+    if (!answered(where.first)) continue;
+    note ? journal_->note(*note) : journal_->forget(where.first, where.second);
   }
   return changed;
 }

@@ -29,6 +29,9 @@ class JobRunner {
   virtual std::optional<Result<AdminReply>> submit(const AdminRequest& request,
                                                    const Principal& user) = 0;
 
+  /// As Backend::release_throttles(), but it leaves the moves of running jobs to those.
+  virtual Result<ReleasedThrottles> release_throttles(std::vector<TopicPartition> partitions) = 0;
+
   /// Adds the capabilities, the jobs, their queued moves and the configs' expiries to a snapshot of
   /// the cluster. `job` is as in SnapshotRequest. It never waits for the cluster.
   virtual void enrich(Snapshot& snapshot, std::optional<JobId> job) const = 0;

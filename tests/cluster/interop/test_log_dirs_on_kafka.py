@@ -16,6 +16,7 @@ from test_log_dir_moves import (
     test_a_slow_move_is_never_complete_early_and_can_be_cancelled,
     test_an_operators_own_throttle_is_put_back,
     test_an_unknown_directory_is_refused_before_anything_starts,
+    test_waiting_on_the_list_takes_the_throttle_off,
 )
 from two_disks import THROTTLE, TwoDiskCluster, here_and_other, holders, plan_with_dirs, throttles
 

@@ -1,1 +1,1 @@
-regent_test(maintenance regent_operations)
+regent_test(maintenance regent_operations regent_serve)

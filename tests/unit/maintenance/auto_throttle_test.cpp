@@ -25,8 +25,10 @@ Assignment move_to_newcomer(FakeKafka& kafka, PartitionIndex index) {
 /// orders-0 is being copied from broker 1 to the newcomer, as fast as the throttle and a link
 /// allow.
 struct Copying {
-  explicit Copying(std::int64_t written = 0, bool by_job = false) {
+  explicit Copying(std::int64_t written = 0, bool by_job = false,
+                   ClusterKind kind = ClusterKind::apache_kafka) {
     if (by_job) cluster.capabilities = {Capability::jobs};
+    cluster.kind = kind;
     cluster.observed[{"orders", 0}].bytes_in_per_second = written;
     throttle.emplace(cluster);
     claim_for_move(kafka.partitions()[0], JobId{}, plan[0].replicas);
@@ -62,7 +64,10 @@ TEST_CASE("the throttle starts above the writes, as each kind of cluster counts 
   const Copying on_kafka(8 * mebibyte);
   CHECK(on_kafka.rate() == 30 * mebibyte + AutoThrottle::starting_rate);
   CHECK(on_kafka.changes.at(0).message.ends_with("24.0 MiB/s out of broker 1"));
-  CHECK(Copying(8 * mebibyte, true).rate() == 10 * mebibyte + AutoThrottle::starting_rate);
+  // A job of `regent serve` is throttled by Kafka all the same.
+  CHECK(Copying(8 * mebibyte, true).rate() == on_kafka.rate());
+  CHECK(Copying(8 * mebibyte, true, ClusterKind::regent).rate() ==
+        10 * mebibyte + AutoThrottle::starting_rate);
   CHECK(Copying().rate() == AutoThrottle::starting_rate);
 }
 

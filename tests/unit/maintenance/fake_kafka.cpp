@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "admin/rules/draining.h"
 #include "admin/rules/rules.h"
@@ -149,7 +150,32 @@ Result<Snapshot> FakeKafka::snapshot(const SnapshotRequest&) {
   saw_every_stop_ = true;
   Snapshot seen = cluster;
   seen.stale = now_ < no_controller_until_;
+  show_throttles(seen.metadata);
   return seen;
+}
+
+void FakeKafka::show_throttles(Metadata& metadata) {
+  for (const PartitionIndex index : throttled) {
+    const PartitionState& state = partitions()[index];
+    for (const BrokerId id : state.replicas) {
+      const std::string side = contains(state.adding(), id) ? "follower" : "leader";
+      std::string& list =
+          metadata.topics["orders"].overrides.values[side + ".replication.throttled.replicas"];
+      list += fmt::format("{}{}:{}", list.empty() ? "" : ",", index, id);
+      if (rates.empty() || !metadata.brokers.contains(id)) continue;
+      metadata.brokers[id].overrides.values[side + ".replication.throttled.rate"] =
+          std::to_string(rates.back());
+    }
+  }
+}
+
+void FakeKafka::cancel_move(PartitionIndex index) {
+  PartitionState& state = partitions()[index];
+  // As on Kafka, the replicas that stay keep the order that the move gave them.
+  state.replicas = without(state.replicas, state.adding());
+  state.reassignment.reset();
+  state.isr = among(state.isr, state.replicas);
+  std::erase_if(catching_up_, [&](const auto& entry) { return entry.first.first == index; });
 }
 
 void FakeKafka::start_moves(const StartReassignment& request) {
@@ -161,7 +187,8 @@ void FakeKafka::start_moves(const StartReassignment& request) {
       claim_for_move(state, JobId{}, line.replicas);
       start_move(state);
     }
-    if (!request.throttle || !state.reassignment) continue;
+    if (request.throttle == -1) throttled.erase(line.partition);
+    if (request.throttle.value_or(-1) == -1 || !state.reassignment) continue;
     throttled.insert(line.partition);
     note_rate(*request.throttle);
   }
@@ -188,6 +215,11 @@ Status FakeKafka::throttle_moves(const std::vector<Assignment>& moves, std::int6
 }
 
 void FakeKafka::alter_configs(const AlterConfigs& request) {
+  if (request.scope == ConfigScope::topic) {
+    ConfigMap& values = cluster.metadata.topics.at(request.name).overrides.values;
+    for (const auto& [key, value] : request.set) values[key] = value;
+    for (const std::string& key : request.remove) values.erase(key);
+  }
   for (auto& [id, broker] : cluster.metadata.brokers) {
     const std::string key = drain_mark_key(id);
     if (request.set.contains(key)) broker.drained = true;
@@ -200,7 +232,8 @@ Result<AdminReply> FakeKafka::submit(const AdminRequest& request) {
   REGENT_TRY(call([&] {
     if (now_ < no_controller_until_) return;
     reply = rules_of(cluster)->answer(request);
-    if (refuses_configs && std::holds_alternative<AlterConfigs>(request)) {
+    if ((refuses_configs && std::holds_alternative<AlterConfigs>(request)) ||
+        (refuses_moves && std::holds_alternative<StartReassignment>(request))) {
       reply = Error{ErrorCode::not_authorized, "permission denied"};
     }
     if (!reply || std::visit([](const auto& it) { return it.dry_run; }, request)) return;
@@ -208,6 +241,9 @@ Result<AdminReply> FakeKafka::submit(const AdminRequest& request) {
     if (const auto* configs = std::get_if<AlterConfigs>(&request)) alter_configs(*configs);
     if (const auto* forget = std::get_if<ForgetBroker>(&request)) {
       cluster.metadata.brokers.erase(forget->broker);
+    }
+    if (const auto* cancelled = std::get_if<Cancelled>(&*reply)) {
+      for (const TopicPartition& name : cancelled->partitions) cancel_move(name.partition);
     }
     if (const auto* elections = std::get_if<Elections>(&*reply)) {
       for (const ElectionOutcome& each : elections->partitions) {

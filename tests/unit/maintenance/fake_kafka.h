@@ -29,6 +29,7 @@ class FakeKafka final : public Backend, private Clock {
   std::vector<std::int64_t> rates;  ///< Each throttle that the brokers were given, in turn.
   Duration time_to_catch_up = 2s;
   bool refuses_configs = false;
+  bool refuses_moves = false;
   Callback<int> before_call = [](int) {};  ///< Given the number of the call.
   std::map<BrokerId, int> restarts;
   int calls = 0;
@@ -68,6 +69,7 @@ class FakeKafka final : public Backend, private Clock {
 
   void stop(BrokerId broker);
   void start(BrokerId broker);
+  void cancel_move(PartitionIndex index);
   void after(Duration delay, Task event) { events_.emplace(now_ + delay, std::move(event)); }
 
  private:
@@ -79,6 +81,8 @@ class FakeKafka final : public Backend, private Clock {
   void start_moves(const StartReassignment& request);
   void alter_configs(const AlterConfigs& request);
   void note_rate(std::int64_t rate);
+  /// Puts `throttled` and the latest rate in the configs, as Kafka keeps them.
+  void show_throttles(Metadata& metadata);
   void replicate();
 
   Fault fault_;

@@ -123,6 +123,13 @@ TEST_CASE_FIXTURE(StateFolder,
       for (PartitionState& state : kafka.partitions()) std::ranges::reverse(state.replicas);
     };
   }
+  SUBCASE("one of a broker's disks has filled, and any copy may be put there") {
+    meanwhile = [&] {
+      constexpr std::int64_t size = 10'000 * mebibyte;
+      kafka.cluster.statuses[BrokerId{4}].directories = {{"/a", size, size},
+                                                         {"/b", size, size / 10}};
+    };
+  }
   SUBCASE("a disk has filled") {
     meanwhile = [&] {
       kafka.cluster.statuses[BrokerId{4}].directories = {{"/data", 1000 * mebibyte, mebibyte}};
