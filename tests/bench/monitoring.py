@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
 from browsing import Browser
 from consuming import QUICK_GROUPS, commit
 from harness import Cluster, wait_until
+from harness.ports import Ports
 from harness.serve import Serve
 from loading import commit_many
 from scraping import Scrape, get
@@ -61,8 +62,10 @@ def time_serve(cluster: Cluster, folder: Path) -> None:
         first = number // 10 * 20
         read = [(f"t{number % 10}", index) for index in range(first, first + 20)]
         commit_many(cluster, f"group-{number}", read, 0)
-    serve = Serve(folder / "serve", cluster.ports.take(), cluster.bootstrap)
-    with contextlib.closing(serve):
+    with (
+        contextlib.closing(Ports()) as ports,
+        contextlib.closing(Serve(folder / "serve", ports.take(), cluster.bootstrap)) as serve,
+    ):
         serve.start()
         wait_until(lambda: Scrape(serve.url)("groups") == GROUPS, "the groups")
         print(f"regent serve, series: {len(Scrape(serve.url).samples)}")

@@ -158,6 +158,8 @@ def test_the_panel_claims_no_more_than_is_known(page, server):
     assert "healthy" not in page.wait_for("#partition", "its leader does not answer")
     server.stage(partition=staged.partition(stale=True))
     page.wait_for("#partition", "state unknown")
+    update(page, server, overview=staged.overview({"orders": "44"}, stale=True))
+    assert page.element("canvas").value_of_css_property("filter") == "grayscale(1)"
 
     update(page, server, overview=staged.overview({"other": "4"}))
     page.wait_for("#partition", "orders-1 no longer exists")

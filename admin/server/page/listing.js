@@ -23,8 +23,12 @@ class Listing {
 
   /**
    * @param {string} id Of its section.
-   * @param {{noun: string, columns: Column<T>[], sortBy: number, text: (item: T) => string}} layout
-   *     The filter searches `text`.
+   * @param {object} layout
+   * @param {string} layout.noun
+   * @param {Column<T>[]} layout.columns
+   * @param {number} layout.sortBy
+   * @param {(item: T) => string} layout.text What the filter searches.
+   * @param {boolean} [layout.unknownFirst]
    */
   constructor(id, layout) {
     this.layout = layout;
@@ -61,7 +65,7 @@ class Listing {
     this.draw();
   }
 
-  /** The highest first, and before them what is unknown, since that may be the highest of all. */
+  /** The highest first. */
   sorted() {
     const words = wordsOf(this.filter.value);
     const matching = this.items.filter((item) => {
@@ -69,8 +73,8 @@ class Listing {
       return words.every((word) => text.includes(word));
     });
     const { rank } = this.layout.columns[this.sortBy];
-    const top = Number.MAX_VALUE;
-    if (rank) matching.sort((a, b) => (rank(b) ?? top) - (rank(a) ?? top));
+    const unknown = this.layout.unknownFirst ? Number.MAX_VALUE : -1;
+    if (rank) matching.sort((a, b) => (rank(b) ?? unknown) - (rank(a) ?? unknown));
     return this.isReversed ? matching.reverse() : matching;
   }
 

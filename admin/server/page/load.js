@@ -83,6 +83,8 @@ function lagColumn(title, lagOf, format) {
 const groupListing = new Listing("groups", {
   noun: "group",
   sortBy: 2,
+  // A group whose partitions are offline may be the furthest behind of all.
+  unknownFirst: true,
   text: (group) => [group.name, group.state, groupTrouble(group), ...group.topics].join(" "),
   columns: [
     { title: "Group", cell: groupCell },
