@@ -33,6 +33,7 @@ def in_topic(entry):
 
 NULL, NONE, WAIT, TAGS = b"\xff\xff", ints(0), ints(5000), b"\0"
 MEMBER = text("g") + ints(1) + text("m")
+ANY_ACL = b"\1" + NULL + b"\1" + NULL + NULL + b"\1\1"
 
 # key: (version, body, who may, where the response has its error). A flexible request's body begins
 # with its header's tags. The topic and the group do not exist.
@@ -55,6 +56,9 @@ REQUESTS = {
     21: (0, in_topic(ints(0, 0)) + WAIT, ADMINS, 27),
     22: (0, NULL + WAIT, WRITERS, 4),
     23: (2, in_topic(ints(-1, 0)), EVERYONE, 15),
+    29: (1, ANY_ACL, INSPECTORS, 4),
+    30: (1, one(b"\2" + text("t") + b"\3" + text("User:u") + text("*") + b"\3\3"), ADMINS, 8),
+    31: (1, one(ANY_ACL), ADMINS, 8),
     32: (1, one(b"\2" + text("t") + ints(-1)) + b"\0", INSPECTORS, 8),
     33: (0, one(b"\2" + text("t") + NONE) + b"\0", ADMINS, 8),
     34: (1, one(text("/d") + in_topic(b"")), ADMINS, 19),
@@ -66,6 +70,11 @@ REQUESTS = {
     45: (0, TAGS + WAIT + b"\1" + TAGS, ADMINS, 5),
     46: (0, TAGS + WAIT + b"\0" + TAGS, INSPECTORS, 5),
     47: (0, text("g") + NONE, ADMINS, 0),
+    48: (0, NONE + b"\0", INSPECTORS, 4),
+    49: (0, one(one(text("user") + NULL) + NONE) + b"\1", ADMINS, 8),
+    50: (0, TAGS + b"\0" + TAGS, INSPECTORS, 5),
+    51: (0, TAGS + b"\2\2u\1" + TAGS + b"\1" + TAGS, ADMINS, 8),
+    55: (0, TAGS + b"\1" + TAGS, INSPECTORS, 1),
     60: (0, TAGS + b"\0" + TAGS, EVERYONE, 5),
     64: (0, TAGS + ints(9) + TAGS, ADMINS, 5),
     68: (0, TAGS + b"\2g\1" + ints(0) + b"\0\0" + WAIT + b"\0\0\0" + TAGS, EVERYONE, 5),

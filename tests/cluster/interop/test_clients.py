@@ -228,15 +228,15 @@ def test_nothing_is_lost_when_a_leader_and_the_coordinator_die(make_cluster, cle
 # What each client says. One that retried instead would end with a timeout, or never.
 REFUSALS = [
     ("java", "transact", "TransactionalIdAuthorizationException"),
-    ("java", "acls", "does not support DESCRIBE_ACLS"),
+    ("java", "acls", "SecurityDisabledException"),
     ("java", "consume", "group.protocol=classic"),
     ("confluent-kafka", "transact", "Regent does not offer transactions"),
-    ("confluent-kafka", "acls", "ACLs Admin API (KIP-140) not supported by broker"),
+    ("confluent-kafka", "acls", "SECURITY_DISABLED"),
     ("confluent-kafka", "consume", "ConsumerGroupHeartbeat fatal error"),
     ("kafka-python", "transact", "TransactionalIdAuthorizationFailedError"),
-    ("kafka-python", "acls", "does not support the 'DescribeAclsRequest'"),
+    ("kafka-python", "acls", "SecurityDisabledError"),
     ("franz-go", "transact", "TRANSACTIONAL_ID_AUTHORIZATION_FAILED"),
-    ("franz-go", "acls", "will not know how to handle the request"),
+    ("franz-go", "acls", "SECURITY_DISABLED"),
     ("kcat", "transact", "Regent does not offer transactions"),
 ]
 
