@@ -10,7 +10,8 @@ The file has Java's properties syntax and Kafka's keys, so one written for Kafka
 alone gives one broker on 127.0.0.1:9092. Keys that are not listed here have no effect, and one
 warning names them. A bad value, or a key that it would be dangerous to ignore, stops the broker,
 which gives the line. Those keys include the ones that name a Java class to enforce something, such
-as *authorizer.class.name*, *sasl.server.callback.handler.class* and *ssl.engine.factory.class*.
+as *sasl.server.callback.handler.class*, *ssl.engine.factory.class* and any *authorizer.class.name*
+but Kafka's StandardAuthorizer.
 
 Where an entry has several names, the first is the usual one.
 

@@ -12,15 +12,19 @@ namespace {
 /// For requests that read groups and offsets at the same time.
 constexpr std::size_t most_own_port_clients = 8;
 
+std::vector<std::string> principals_of(const std::set<std::string>& names) {
+  std::vector<std::string> principals;
+  principals.reserve(names.size());
+  for (const std::string& name : names) principals.push_back("User:" + name);
+  return principals;
+}
+
 std::vector<std::string> super_users_of(const BrokerConfig& config) {
   const BrokerSecurity& security = config.api_security();
   std::set<std::string> names = security.admins;
   names.insert(security.brokers.begin(), security.brokers.end());
   if (config.security.own.login) names.insert(config.security.own.login->user);
-  std::vector<std::string> principals;
-  principals.reserve(names.size());
-  for (const std::string& name : names) principals.push_back("User:" + name);
-  return principals;
+  return principals_of(names);
 }
 
 Error lacks_current_access(BrokerId broker) {
@@ -46,7 +50,8 @@ class ServedBroker final : public ServedCluster {
                      return connect_to_own_port(use == BackendUse::reading,
                                                 peer::encode_act_for({*caller.user, caller.host}));
                    },
-               .super_users = super_users_of(config)} {
+               .super_users = super_users_of(config),
+               .read_only_users = principals_of(config.api_security().readers)} {
     for (const auto& [user, password] : config.api_security().passwords)
       parts_.jaas_users.insert(user);
   }

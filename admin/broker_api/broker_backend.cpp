@@ -148,6 +148,7 @@ class BrokerBackend final : public Backend {
   void complete_access_reply(const AdminRequest& request, AdminReply& reply) const {
     if (auto* list = std::get_if<AclList>(&reply); list != nullptr && list->authorizer.enabled) {
       list->authorizer.super_users = parts_.super_users;
+      list->authorizer.read_only_users = parts_.read_only_users;
       list->authorizer.caller = "User:" + caller_.user.value_or(anonymous_name);
       list->authorizer.caller_host = canonical_host(caller_.host);
     } else if (const auto* users = std::get_if<AlterUsers>(&request)) {

@@ -21,6 +21,7 @@ struct BrokerParts {
   /// Makes a client whose requests the brokers hold to the caller's ACLs.
   std::function<Result<std::unique_ptr<KafkaClient>>(const ApiCaller&, BackendUse)> connect_for;
   std::vector<std::string> super_users;  ///< Whole principals, the brokers' own among them.
+  std::vector<std::string> read_only_users;
   std::set<std::string> jaas_users;
 
   Result<ClusterView> view(const ViewRequest& request);

@@ -16,7 +16,10 @@ bool is_standard_authorizer(const std::string& class_name) {
 std::vector<Acl> overturning_by_host(const Authorizer& authorizer, const AccessQuestion& question,
                                      const AccessDecision& usual) {
   std::vector<Acl> found;
-  if (usual.rule == AccessRule::super_user || usual.rule == AccessRule::deny_acl) return found;
+  if (usual.rule == AccessRule::super_user || usual.rule == AccessRule::deny_acl ||
+      usual.rule == AccessRule::read_only_user) {
+    return found;
+  }
   for (const Acl* acl : authorizer.covering(question.resource_type, question.name)) {
     if (acl->host != acl_wildcard && concerns_operation(*acl, question.operation) &&
         (acl->principal == question.principal || acl->principal == every_user) &&
@@ -47,6 +50,7 @@ AclSet acls_in_force(const std::vector<Acl>& acls, const AuthorizerFacts& facts)
 
 AuthorizerSettings known_settings(const AuthorizerFacts& facts, bool allow_everyone) {
   AuthorizerSettings settings{.allow_everyone = facts.allow_everyone.value_or(allow_everyone)};
+  settings.read_only_users.insert(facts.read_only_users.begin(), facts.read_only_users.end());
   if (facts.super_users) {
     settings.super_users.insert(facts.super_users->begin(), facts.super_users->end());
   } else if (facts.caller && facts.caller_is_super_user == true) {

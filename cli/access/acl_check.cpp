@@ -65,6 +65,8 @@ std::string deciding_rule(const AccessAnswer& answer, const AuthorizerFacts& fac
   switch (*answer.rule) {
     case AccessRule::super_user:
       return "it is a super user";
+    case AccessRule::read_only_user:
+      return "it is in regent.readonly.users, who describe everything and change nothing";
     case AccessRule::deny_acl:
     case AccessRule::allow_acl:
       return fmt::format("by the ACL: {}", describe_acl(*answer.acl));

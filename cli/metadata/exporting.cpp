@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "admin/transfer/offline_store.h"
 #include "admin/transfer/outdated.h"
 #include "cli/metadata/metadata.h"
@@ -92,6 +94,8 @@ Result<ExitCode> run_metadata_export(Context& context) {
 
   const std::string file = args[metadata_flags::file];
   REGENT_ASSIGN(text, encode_export(exported));
+  // Passwords can be guessed against stored credentials, so the file is then for its owner alone.
+  if (!metadata.credentials.empty()) ::umask(S_IRWXG | S_IRWXO);
   REGENT_TRY(save_file(file, text));
   if (context.json()) context.print_json(transfer_document(exported, metadata));
   context.print("Exported {} from {} to {}.", outline_cluster(metadata), exported.source,

@@ -20,8 +20,10 @@ struct AuthorizerFacts {
   /// Apache Kafka hides super.users, but this much may show in what it allows the client.
   std::optional<bool> caller_is_super_user;
   bool ignores_host_ranges = false;  ///< Kafka before 4.4 stores them, and they match no address.
+  std::vector<std::string>
+      read_only_users;  ///< Regent's regent.readonly.users, as whole principals.
   REGENT_FIELDS(enabled, class_name, super_users, allow_everyone, caller, caller_host,
-                caller_is_super_user, ignores_host_ranges)
+                caller_is_super_user, ignores_host_ranges, read_only_users)
 };
 
 struct AclList {

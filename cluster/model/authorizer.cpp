@@ -59,6 +59,11 @@ std::int32_t bit_of(AclOperation operation) {
   return 1 << (static_cast<int>(operation) + code_of_all);
 }
 
+std::optional<bool> read_only_verdict(AclOperation operation, ResourceKind kind) {
+  if (operation == AclOperation::read && kind == ResourceKind::topic) return std::nullopt;
+  return operation == AclOperation::describe || operation == AclOperation::describe_configs;
+}
+
 bool concerns_operation(const Acl& acl, AclOperation operation) {
   using enum AclOperation;
   const AclOperation held = acl.operation;
@@ -78,6 +83,10 @@ bool concerns_host(const Acl& acl, std::string_view host) {
 AccessDecision Authorizer::authorize(const Requester& who, AclOperation operation,
                                      ResourceKind kind, std::string_view name) const {
   if (settings_.super_users.contains(who.principal)) return {true, AccessRule::super_user};
+  if (settings_.read_only_users.contains(who.principal)) {
+    if (const auto verdict = read_only_verdict(operation, kind))
+      return {*verdict, AccessRule::read_only_user};
+  }
   bool has_acls = false;
   const Acl* allowing = nullptr;
   const Acl* denying = nullptr;

@@ -10,8 +10,9 @@
 namespace regent {
 
 struct AuthorizerSettings {
-  std::set<std::string, std::less<>> super_users;  ///< Whole principals, as in "User:admin".
-  bool allow_everyone = false;                     ///< allow.everyone.if.no.acl.found
+  std::set<std::string, std::less<>> super_users;      ///< Whole principals, as in "User:admin".
+  bool allow_everyone = false;                         ///< allow.everyone.if.no.acl.found
+  std::set<std::string, std::less<>> read_only_users;  ///< Only Regent has them.
 };
 
 struct Requester {
@@ -23,7 +24,8 @@ struct Requester {
 REGENT_ENUM(AccessRule,
   super_user, deny_acl, allow_acl,
   no_matching_acl,  // the resource has ACLs, but none of them allows this
-  no_acls)          // the resource has none, so allow_everyone decides
+  no_acls,          // the resource has none, so allow_everyone decides
+  read_only_user)
 // clang-format on
 
 struct AccessDecision {
@@ -61,6 +63,10 @@ class Authorizer {
   const AclSet& acls_;
   const AuthorizerSettings& settings_;
 };
+
+/// One of regent.readonly.users may describe everything and change nothing. None where the ACLs
+/// decide, which is for reading a topic.
+std::optional<bool> read_only_verdict(AclOperation operation, ResourceKind kind);
 
 /// Whether the ACL speaks of this operation. Allowing Read, Write, Delete or Alter also allows
 /// Describe, and AlterConfigs allows DescribeConfigs. A denial implies nothing.

@@ -9,10 +9,7 @@ namespace {
 /// The nearest that ACL operations come to a role's rights, which are given by request.
 bool is_within_role(Role role, AclOperation operation, ResourceKind kind) {
   using enum AclOperation;
-  if (role == Role::reader) {
-    return operation == describe || operation == describe_configs ||
-           (operation == read && kind == ResourceKind::topic);
-  }
+  if (role == Role::reader) return read_only_verdict(operation, kind).value_or(true);
   if (role != Role::application) return true;
   if (kind == ResourceKind::cluster) return operation == idempotent_write;
   return operation == read || operation == write || operation == describe;
@@ -35,8 +32,8 @@ Permissions::Permissions(Role role, std::string_view user, std::string_view host
 
 bool Permissions::decide(AclOperation operation, ResourceKind kind, std::string_view name) const {
   if (!follow_acls()) return is_within_role(role_, operation, kind);
-  if (role_ == Role::reader && (operation != AclOperation::read || kind != ResourceKind::topic)) {
-    return is_within_role(role_, operation, kind);
+  if (role_ == Role::reader) {
+    if (const std::optional<bool> verdict = read_only_verdict(operation, kind)) return *verdict;
   }
   return Authorizer(*acls_, **authorizer_).authorize(requester_, operation, kind, name).allowed;
 }

@@ -132,6 +132,22 @@ def test_no_read_names_a_hidden_topic_or_its_settings(guarded, granted):
     assert "topic" in kinds and ("access" in kinds) == ("describe_configs" in granted)
 
 
+def test_groups_and_offsets_over_http_follow_the_callers_acls(guarded):
+    guarded.grant(acl("alice", "read", "topic", "app-"), acl("alice", "read", "group", "app-"))
+    # The admin's answers come first, and must not be served again.
+    for path in ("/v1/groups", "/v1/groups/describe", "/v1/groups/offsets", "/v1/load"):
+        assert "payroll" in json.dumps(guarded.ask(path)), path
+        said = json.dumps(guarded.ask(path, user="alice"))
+        assert "app-orders" in said and "payroll" not in said, path
+
+    def reset(topic):
+        body = {"group": f"{topic}-readers", "topics": [topic], "to": "earliest"}
+        return guarded.http("alice", "/v1/groups/reset-offsets", body)[0]
+
+    assert (reset("app-orders"), reset("payroll")) == (200, 403)
+    assert guarded.http("alice", "/v1/groups/delete", {"groups": ["app-orders-readers"]})[0] == 403
+
+
 BROKER = {"broker": 9}
 CHANGES = [
     ("/v1/topics/create", {"topic": "t", "dry_run": True}, acl("bob", "create")),
@@ -200,6 +216,10 @@ def test_a_read_only_user_describes_without_acls_and_writes_with_none(guarded, c
     assert viewer.consume("payroll") == ["first"]
     assert connect(guarded.brokers[1], "viewer").produce("payroll") == TOPIC_REFUSED
     assert guarded.http("viewer", "/v1/acls/alter", {})[0] == 403
+    asked = ("--check", "--principal", "User:viewer", "--topic", "payroll")
+    answers = guarded.admin.json("acls", *asked, code=4)["answers"]
+    allowed = {it["question"]["operation"] for it in answers if it["verdict"] == "allowed"}
+    assert allowed == {"read", "describe", "describe_configs"}
 
 
 def test_one_broker_with_the_authorizer_turns_it_on_for_all(tmp_path, connect):
@@ -299,7 +319,11 @@ def test_access_survives_failover_restart_and_a_move_to_each_store(tmp_path, zoo
         cluster.admin.create_topic("app-orders", replicas=3)
         cluster.grant(acl("dave", "all", "topic", "app-"))
         cluster.ask("/v1/users/alter", {"set": [salted("dave", password_of("dave"))]})
-        quota = {"entity": {"user": "dave"}, "set": {"producer_byte_rate": 10_000_000}, "remove": []}
+        quota = {
+            "entity": {"user": "dave"},
+            "set": {"producer_byte_rate": 10_000_000},
+            "remove": [],
+        }
         cluster.ask("/v1/quotas/alter", {"changes": [quota]})
         dave = cluster.acting_as("dave", mechanism="SCRAM-SHA-256")
 
@@ -336,6 +360,7 @@ def test_access_survives_failover_restart_and_a_move_to_each_store(tmp_path, zoo
                 server.process.terminate()
             assert [each.wait_for_exit() for each in cluster.brokers.values()] == [0, 0, 0]
             cluster.regent("metadata", "export", *files)
+            assert (tmp_path / "export").stat().st_mode & 0o077 == 0
             cluster.configure(store)
             cluster.regent("metadata", "import", *files)
             cluster.up()

@@ -107,7 +107,9 @@ class Side:
             if made_here:
                 return {path[:1]: answer["ErrorCode"]} if answer["ErrorCode"] in REFUSALS else {}
         if not path and answer.get("ErrorCode") in REFUSALS:
-            return {("ErrorCode",): answer["ErrorCode"]}  # Whether its items repeat it is no matter.
+            return {
+                ("ErrorCode",): answer["ErrorCode"]
+            }  # Whether its items repeat it is no matter.
         found = {}
         for key, value in answer.items():
             if key.endswith("ErrorCode"):
