@@ -145,7 +145,9 @@ def test_groups_and_offsets_over_http_follow_the_callers_acls(guarded):
         return guarded.http("alice", "/v1/groups/reset-offsets", body)[0]
 
     assert (reset("app-orders"), reset("payroll")) == (200, 403)
-    assert guarded.http("alice", "/v1/groups/delete", {"groups": ["app-orders-readers"]})[0] == 403
+    said = guarded.http("alice", "/v1/groups/delete", {"groups": ["app-orders-readers"]})[1]
+    assert "not_authorized" in said
+    assert "app-orders-readers" in json.dumps(guarded.ask("/v1/groups"))
 
 
 BROKER = {"broker": 9}
