@@ -103,6 +103,7 @@ BODIES = {
     "/v1/configs/alter": {"scope": "topic", "name": "t"},
     "/v1/leaders/elect": {"type": "preferred"},
     "/v1/reassignments/start": {"partitions": []},
+    "/v1/quotas/alter": {"changes": []},
     "/v1/brokers/stop": {"brokers": [9]},
     "/v1/throttles/set": {"partitions": [], "throttle": 1},
     "/v1/throttles/release": {"partitions": []},
@@ -197,7 +198,7 @@ def test_admin_route(secured, method, path):
     is_probe = path in ("/healthz", "/readyz")
     refused = [status(), status("admin", "guess"), status("app")]
     assert refused == ([200] * 3 if is_probe else [401, 401, 403])
-    changes = method == "POST" and path != "/v1/metadata/copy"
+    changes = method == "POST" and not path.endswith(("/metadata/copy", "/list"))
     changes = changes and ("GET", path) not in ROUTES
     assert status("viewer") == (403 if changes else as_admin)
 
