@@ -43,7 +43,7 @@ Status AdminClient::connect() {
   for (const std::string& url : options_.admin_urls) REGENT_TRY(parse_admin_url(url));
   REGENT_TRY(choose_broker(options_.connect_timeout));
   // Until it has reached its cluster, a server cannot tell by whose rules to judge it.
-  if (greeting().is_serve() && greeting().cluster_id.empty()) {
+  if (!apache_kafka() && greeting().is_serve() && greeting().cluster_id.empty()) {
     return fail(ErrorCode::unreachable, "{}: {}", printable(broker_.admin_url),
                 printable(greeting().problem.value_or("it has not reached its cluster yet")));
   }
