@@ -28,6 +28,7 @@ from harness.serve import Serve
 SPARE_BROKER = 4
 SCRAPE_INTERVAL = 15
 CHURN_INTERVAL = 30
+REPORT_INTERVAL = 300
 TOPICS_REORDERED = 10
 
 
@@ -118,9 +119,9 @@ def churn(kafka, options):
         number = next(rounds)
         kafka.create_topic(f"passing-{number}", assignment=[[1, 2, 3]] * 10)
         commit(kafka, f"passing-{number}", f"passing-{number}", [0] * 10)
-        if number > 1:
-            kafka.regent("groups", "--delete", "--group", f"passing-{number - 2}", "--yes")
-            kafka.regent("topics", "--delete", "--topic", f"passing-{number - 2}", "--yes")
+        if number > 0:
+            kafka.regent("groups", "--delete", "--group", f"passing-{number - 1}", "--yes")
+            kafka.regent("topics", "--delete", "--topic", f"passing-{number - 1}", "--yes")
         lines = [
             {"topic": p["topic"], "partition": p["partition"], "replicas": p["replicas"][::-1]}
             for p in kafka.snapshot()["partitions"]
@@ -138,9 +139,9 @@ def measure(kafka, serve, options):
     watch_for(serve, options.seconds)
     if options.hour:
         one_round = churn(kafka, options)
-        for step in range(1, 13):
-            print(f"churn, part {step} of 12: ", end="")
-            watch_for(serve, options.hour // 12, one_round)
+        for second in range(0, options.hour, REPORT_INTERVAL):
+            print(f"churn, from minute {second // 60}: ", end="")
+            watch_for(serve, min(REPORT_INTERVAL, options.hour - second), one_round)
         print(f"events kept: {len(serve.get('/v1/history')['events'])}")
     delays = [
         time_lost_leader(kafka, serve, 2, contextlib.nullcontext()) for _ in range(options.trials)

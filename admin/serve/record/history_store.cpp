@@ -51,15 +51,15 @@ Result<std::unique_ptr<HistoryStore>> HistoryStore::open(const std::filesystem::
 }
 
 Status HistoryStore::load(Contents& found) {
-  REGENT_TRY(files_.load([this](NumberedEvent numbered) { keep(std::move(numbered)); }));
+  REGENT_TRY(files_.load([this](const NumberedEvent& numbered) { keep(numbered); }));
   REGENT_ASSIGN(trend, read_checked_file(folder_ / "trend"));
   found.trend = wire::unpacked<std::vector<TrendSample>>(trend).value_or(found.trend);
   REGENT_ASSIGN(bytes, read_checked_file(folder_ / "memory"));
   SavedMemory saved = wire::unpacked<SavedMemory>(bytes).value_or(SavedMemory());
   found.memory = wire::unpacked<ClusterMemory>(saved.memory).value_or(ClusterMemory());
-  for (NumberedEvent& numbered : saved.events) {
+  for (const NumberedEvent& numbered : saved.events) {
     if (numbered.sequence <= last_sequence_) continue;
-    keep(std::move(numbered));
+    keep(numbered);
     ++changes_;
   }
   last_sequence_ = std::max(last_sequence_, saved.last_sequence);
@@ -79,10 +79,11 @@ HistoryStore::~HistoryStore() {
   if (saver_.joinable()) saver_.join();
 }
 
-void HistoryStore::keep(NumberedEvent numbered) {
+void HistoryStore::keep(const NumberedEvent& numbered) {
   if (numbered.event.possible_loss) last_possible_loss_ = numbered.event.time;
   last_sequence_ = numbered.sequence;
-  events_.push_back(std::move(numbered));
+  events_.push_back({numbered.sequence, numbered.event.time, wire::packed(numbered.event)});
+  events_.back().packed.shrink_to_fit();
   if (events_.size() > most_events_) events_.pop_front();
 }
 
@@ -142,9 +143,12 @@ void HistoryStore::keep_saving() {
     const Unsaved unsaved = unsaved_;
     const std::int64_t changes = changes_;
     const std::int64_t sequence = last_sequence_;
-    std::vector<NumberedEvent> events(
-        std::ranges::upper_bound(events_, files_.last_sequence(), {}, &NumberedEvent::sequence),
-        events_.end());
+    std::vector<NumberedEvent> events;
+    for (auto at =
+             std::ranges::upper_bound(events_, files_.last_sequence(), {}, &KeptEvent::sequence);
+         at != events_.end(); ++at) {
+      events.push_back({at->sequence, *wire::unpacked<HistoryEvent>(at->packed)});
+    }
     lock.unlock();
     const Status saved = save(unsaved, std::move(events), sequence);
     lock.lock();
@@ -169,13 +173,13 @@ std::vector<HistoryEvent> HistoryStore::events(const HistoryFilter& filter,
   };
   const std::lock_guard lock(mutex_);
   for (auto at = events_.rbegin(); at != events_.rend() && found.size() < most; ++at) {
-    offer(at->event);
+    if (filter.since <= at->time) offer(*wire::unpacked<HistoryEvent>(at->packed));
     // A hole in the numbers is where events were too old to keep, damaged or never saved.
     const auto earlier = std::next(at);
     if (earlier == events_.rend()) {
-      if (at->sequence > 1) offer(dropped_history(std::nullopt, at->event.time));
+      if (at->sequence > 1) offer(dropped_history(std::nullopt, at->time));
     } else if (earlier->sequence + 1 != at->sequence) {
-      offer(dropped_history(earlier->event.time, at->event.time));
+      offer(dropped_history(earlier->time, at->time));
     }
   }
   std::ranges::reverse(found);

@@ -48,6 +48,12 @@ class HistoryStore {
   std::string problem() const;
 
  private:
+  /// Packed, an event takes a third of the memory.
+  struct KeptEvent {
+    std::int64_t sequence = 0;
+    WallTime time;
+    Bytes packed;
+  };
   /// What has changed since the last successful write.
   struct Unsaved {
     std::shared_ptr<const Bytes> memory;
@@ -58,7 +64,7 @@ class HistoryStore {
   HistoryStore(const std::filesystem::path& folder, std::size_t most_events)
       : folder_(folder), most_events_(most_events), files_(folder, most_events) {}
   Status load(Contents& found);
-  void keep(NumberedEvent numbered);
+  void keep(const NumberedEvent& numbered);
   void note_change();
   void keep_saving();
   Status save(const Unsaved& unsaved, std::vector<NumberedEvent> events, std::int64_t sequence);
@@ -69,7 +75,7 @@ class HistoryStore {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<NumberedEvent> events_;
+  std::deque<KeptEvent> events_;
   std::int64_t last_sequence_ = 0;
   std::optional<WallTime> last_possible_loss_;
   Unsaved unsaved_;

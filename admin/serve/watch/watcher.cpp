@@ -3,6 +3,8 @@
 
 #include "admin/serve/watch/watcher.h"
 
+#include <malloc.h>
+
 #include <atomic>
 
 #include "admin/http/api.h"
@@ -347,6 +349,8 @@ Repeater::Pause ThreadedWatcher::read_offsets() {
     readings_.offsets = std::make_shared<const OffsetReading>(*std::move(read));
   }
   compose_loop_.wake();
+  // Snapshots are many small blocks, which malloc would keep for ever after one large request.
+  ::malloc_trim(0);
   // Rates need two readings, so the second comes early.
   return {view->offsets.read_at ? options_.pace.offsets : options_.pace.metadata,
           1s + pause_for_size(500ms)};
