@@ -32,7 +32,9 @@ Result<std::string> password_from_file(const std::string& path) {
     return usage_error("--password-file names no file that can be read");
   }
   REGENT_ASSIGN(text, read_saved_text(path));
-  text.erase(text.find_last_not_of("\r\n") + 1);
+  // Drops the line's end and any blank lines after it, but not blanks on the line itself.
+  const std::size_t line_end = text.find_first_of("\r\n", text.find_last_not_of(" \t\r\n") + 1);
+  text.resize(std::min(line_end, text.size()));
   if (text.find_first_of("\r\n") != std::string::npos) {
     return fail(ErrorCode::invalid_input, "{} must hold the password alone, on one line",
                 saved_file_name(path));

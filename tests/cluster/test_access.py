@@ -166,7 +166,7 @@ def test_a_password_is_set_replaced_and_removed(guarded, admin, tmp_path):
     wait_until(lambda: can_log_in(guarded, "dan", "SCRAM-SHA-512", first), "the password to work")
 
     file = tmp_path / "secret"
-    file.write_bytes(f"{second}\r\n".encode("utf-16"))
+    file.write_bytes(f"{second}\r\n  \r\n".encode("utf-16"))
     replace = f"users --add --user dan --password-file {file}"
     assert summaries(ask(admin, replace, code=4), "login_changed")
     assert can_log_in(guarded, "dan", "SCRAM-SHA-256", first)
@@ -198,7 +198,7 @@ def test_a_typed_password_is_not_shown(guarded, admin):
 def test_quotas_are_set_explained_and_undone(admin):
     say(admin, "quotas --add --user-defaults --quota producer_byte_rate=1MiB,consumer_byte_rate=9")
     say(admin, "quotas --add --user alice --client etl --quota producer_byte_rate=10MB")
-    say(admin, "quotas --add --ip-defaults --quota connection_creation_rate=20")
+    say(admin, "quotas --add --ip-defaults --quota connection_creation_rate=2000")
     before = ask(admin, "quotas --list")
 
     def limits(words):
@@ -207,7 +207,7 @@ def test_quotas_are_set_explained_and_undone(admin):
 
     assert limits("--user alice --client etl") == [10_000_000, 9, None, None]
     assert limits("--user alice") == [1 << 20, 9, None, None]
-    assert limits("--ip 10.0.0.1") == [20]
+    assert limits("--ip 10.0.0.1") == [2000]
     table = on_terminal(BIN / "regent", "quotas", "--list", "--user", "alice", env=admin.env)
     assert "user alice with client id etl  producer_byte_rate  9.5 MiB/s" in table.text
 
@@ -244,3 +244,9 @@ def test_without_an_authorizer_there_are_no_acls(shared_cluster):
         assert "No Authorizer" in say(shared_cluster, f"acls {words}", code=6).stderr
     checked = say(shared_cluster, "acls --check --principal User:a --operation Read --topic t")
     assert "no authorizer" in checked.stdout
+
+
+def test_regent_configs_takes_no_password(shared_cluster):
+    words = "--entity-type users --entity-name u --add-config SCRAM-SHA-512=[password=hunter2]"
+    said = say(shared_cluster, f"configs --alter {words}", code=6).stderr
+    assert "see regent users" in said and "hunter2" not in said

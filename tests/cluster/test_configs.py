@@ -82,7 +82,7 @@ def test_overrides_take_effect_and_can_be_deleted_twice(shared_cluster, tmp_path
         ("--broker 1 --add-config log.dirs=/x", 2, "log.dirs"),
         ("--entity-type topics --add-config flush.ms=1", 2, "--entity-name"),
         ("--topic firm --broker 1 --add-config flush.ms=1", 2, "cannot be used together"),
-        ("--entity-type users --entity-name u --add-config a=1", 6, "not users"),
+        ("--entity-type groups --entity-name g --add-config a=1", 6, "not groups"),
     ],
 )
 def test_bad_input_names_its_cause_and_changes_nothing(shared_cluster, words, code, cause):

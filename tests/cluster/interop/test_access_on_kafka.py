@@ -34,6 +34,17 @@ def test_a_denial_is_in_doubt_while_kafka_hides_its_super_users(admin):
     assert checked["authorizer"]["allow_everyone"] is False
 
 
+def test_the_commands_work_through_regent_serve(guarded, admin, make_serve):
+    serve = make_serve(guarded.bootstrap, "--allow-changes").start()
+    say(serve.tools, "acls --add --allow-principal User:dan --operation Read --topic t")
+    say(serve.tools, "users --add --user dan --password-env PW", env={"PW": "dan-s3cret"})
+    say(serve.tools, "quotas --add --user dan --quota producer_byte_rate=1MB")
+    for command in ("acls", "users", "quotas"):
+        assert "dan" in say(admin, f"{command} --list").stdout
+        assert ask(serve.tools, f"{command} --list") == ask(admin, f"{command} --list")
+    assert ask(serve.tools, "acls --remove --topic t", code=4)["price"]["items"]
+
+
 def test_our_scripts_on_regent_match_kafkas_on_kafka(guarded, admin, tmp_path, cleanup):
     regent = cleanup.enter_context(GuardedCluster(tmp_path / "regent")).acting_as("admin")
 

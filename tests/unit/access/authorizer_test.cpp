@@ -10,7 +10,6 @@ namespace regent {
 namespace {
 
 using namespace small_world;
-using enum AclOperation;
 
 AccessRule rule_by_scanning(const AclSet& acls, const Requester& who, AclOperation operation,
                             const std::string& name) {

@@ -9,13 +9,14 @@
 
 namespace regent::small_world {
 
+using enum AclOperation;
+
 inline constexpr ResourceKind topic = ResourceKind::topic;
 inline const std::vector<std::string> names{"a", "ab", "abc", "abd", "ac", "b", "ba", "c"};
 inline const std::vector<std::string> users{"User:x", "User:y", "User:z"};
 inline const std::vector<std::string> hosts{"10.0.0.1", "10.0.0.2", "10.9.9.9", "192.0.2.1"};
 
 inline Acl random_acl(sim::Random& random) {
-  using enum AclOperation;
   Acl acl{
       .resource_type = random.pick({ResourceKind::topic, ResourceKind::topic, ResourceKind::group}),
       .pattern_type = random.pick({PatternType::literal, PatternType::prefixed}),
@@ -38,7 +39,6 @@ inline AclSet random_acls(sim::Random& random, std::int64_t most) {
 
 /// Calls `visit(requester, operation, name)` for every question about a topic.
 void for_each_question(auto&& visit) {
-  using enum AclOperation;
   for (const std::string& user : users) {
     for (const std::string& host : hosts) {
       for (const AclOperation operation : {read, describe, describe_configs}) {

@@ -7,7 +7,6 @@ namespace regent {
 namespace {
 
 using namespace small_world;
-using enum AclOperation;
 using Sentences = std::vector<std::string>;
 
 const Acl admin_alters = allow("User:me", alter, ResourceKind::cluster, "kafka-cluster");
