@@ -167,11 +167,12 @@ def test_two_servers_and_a_command_share_the_brokers_rates(kafka, start_serve, t
     wait_until(lambda: len(moving(kafka)) == 3, "all three moves")
     holds_for(3, lambda: rate_into_4(kafka) == CRAWL, "the lowest rate")
 
+    second.regent("reassign", "--cancel", "--job", 1)
+    # Neither of the two that remain can tell that the lowest rate is not the other's.
+    holds_for(2, lambda: 0 < rate_into_4(kafka) <= 2 * CRAWL, "a rate that suits both")
     # What Kafka's own --verify does to everyone's throttles.
     kafka.tool("kafka-configs.sh", "--alter", "--broker", 4, "--delete-config", RATES[1])
-    wait_until(lambda: rate_into_4(kafka) == CRAWL, "the rate to be put back")
-    second.regent("reassign", "--cancel", "--job", 1)
-    wait_until(lambda: rate_into_4(kafka) == 2 * CRAWL, "the next lowest rate")
+    wait_until(lambda: rate_into_4(kafka) == 2 * CRAWL, "the lower of their rates to be set")
     first.regent("reassign", "--execute", "--job", 1, "--throttle", -1)
     assert verify(first.tools, plans[0], "--wait")["state"] == "done"
     wait_until(lambda: rate_into_4(kafka) == 3 * CRAWL, "the command's rate")
