@@ -5,7 +5,8 @@ list(FILTER sources EXCLUDE REGEX "^(broker/|broker_process/|main\\.cpp$)")
 add_library(regent_cli STATIC ${sources})
 target_link_libraries(regent_cli PUBLIC regent_operations regent_records
                                  PRIVATE regent_broker_process regent_login regent_monitor
-                                         regent_serve regent_transfer PkgConfig::RE2)
+                                         regent_desired_files regent_serve regent_transfer
+                                         PkgConfig::RE2)
 regent_optimise_less(regent_cli 1)
 
 # As everywhere else, a unity build groups files by folder.

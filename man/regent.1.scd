@@ -28,6 +28,9 @@ stdout; notes, progress and errors go to stderr. Nothing prompts unless stdin is
 *regent-acls*(1), *regent-users*(1), *regent-quotas*(1)
 	Who may log in, do what, and how fast.
 
+*regent-export*(1), *regent-diff*(1), *regent-apply*(1)
+	Topics, users, ACLs and quotas as files, and the price of each change.
+
 *regent-top*(1)
 	What is big, hot, unused or lagging.
 

@@ -7,15 +7,10 @@ namespace {
 
 void note_price(Context& context, const Price& price) {
   constexpr std::size_t items_shown = 20;
-  constexpr std::size_t groups_shown = 10;
   for (std::size_t at = 0; at < std::min(price.items.size(), items_shown); ++at) {
     const PriceItem& item = price.items[at];
     context.note("{}", item.summary);
-    if (item.unread.empty()) continue;
-    const auto readers = texts_of(item.unread, [](auto& it) {
-      return fmt::format("{} ({})", printable(it.first), it.second);
-    });
-    context.note("  Not yet read by: {}", join_some(readers, groups_shown));
+    if (!item.unread.empty()) context.note("  {}", describe_unread(item));
   }
   if (price.items.size() > items_shown) {
     context.note("And {} more; --output json lists all.", price.items.size() - items_shown);
@@ -24,6 +19,13 @@ void note_price(Context& context, const Price& price) {
 }
 
 }  // namespace
+
+std::string describe_unread(const PriceItem& item) {
+  constexpr std::size_t groups_shown = 10;
+  const auto readers = texts_of(
+      item.unread, [](auto& it) { return fmt::format("{} ({})", printable(it.first), it.second); });
+  return "Not yet read by: " + join_some(readers, groups_shown);
+}
 
 std::string topic_suggestion(Context& context, std::string_view name) {
   const Result<Snapshot> whole = context.snapshot();

@@ -30,6 +30,9 @@ inline SnapshotRequest without_topics() { return {.topic = ""}; }
 /// --snapshot the flag is invalid_usage.
 Result<Duration> rate_window(const Context& context);
 
+/// "Not yet read by: billing (140)". The item must have unread records.
+std::string describe_unread(const PriceItem& item);
+
 /// Shows on stderr what the requests would destroy and, unless that is nothing, asks for a yes.
 /// A request that the cluster would refuse is refused first. `other_reason` is a sentence that
 /// makes it ask in any case. `snapshot` should have statuses, or the bytes stay unknown.

@@ -42,13 +42,14 @@ provide_static_libraries() {
 
   # Debian 12's, because its RE2 does without Abseil.
   unpack_debian_packages "$architecture" bookworm "$prefix/debian" \
-    liblz4-{1,dev} libre2-{9,dev} libsnappy{1v5,-dev} libzstd{1,-dev} zlib1g{,-dev}
+    liblz4-{1,dev} libre2-{9,dev} libsnappy{1v5,-dev} libyaml-cpp{0.7,-dev} libzstd{1,-dev} \
+    zlib1g{,-dev}
   cp -r "$prefix"/debian/usr/include/* "$prefix/include"
   cp "$prefix"/debian/usr/lib/*/*.a "$prefix/lib"
-  for name in liblz4:lz4 re2:re2 snappy:snappy libzstd:zstd zlib:z; do
+  for name in liblz4:lz4 re2:re2 snappy:snappy yaml-cpp:yaml-cpp libzstd:zstd zlib:z; do
     describe_library "$prefix" "${name%:*}" 1 "-l${name#*:}"
   done
-  for name in liblz4-1 libre2-9 libsnappy1v5 libzstd1 zlib1g; do
+  for name in liblz4-1 libre2-9 libsnappy1v5 libyaml-cpp0.7 libzstd1 zlib1g; do
     cp "$prefix/debian/usr/share/doc/$name/copyright" "$prefix/licenses/$name"
   done
 

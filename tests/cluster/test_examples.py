@@ -70,6 +70,9 @@ def stage(cluster, folder, script):
     for group in set(re.findall(r"--group (\S+)", script)):
         reset = ["--reset-offsets", "--group", group, "--topic", "orders", "--to-earliest"]
         cluster.regent("groups", *reset, "--execute")
+    if "--file cluster/" in script:
+        cluster.regent("export", "--dir", folder / "cluster")
+        (folder / "orders.yaml").symlink_to("cluster/topics/orders.yaml")
     (folder / "prod.json").write_text(cluster.regent("snapshot").stdout)
     (folder / "paste.txt").write_text(cluster.regent("topics", "--describe").stdout)
     (folder / "prod.properties").write_text("security.protocol=PLAINTEXT\n")

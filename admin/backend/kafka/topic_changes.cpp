@@ -50,6 +50,19 @@ TopicLayout warned_of_example(TopicLayout layout, const std::vector<BrokerList>&
   return layout;
 }
 
+/// Reads only the request's own topic where that is enough, so that making many topics does not
+/// take time that grows with their square. A dry run's example and a refusal's words need the
+/// others.
+Result<Snapshot> read_before_placing(KafkaSession& session, const auto& request) {
+  if (!request.dry_run) {
+    Result<Snapshot> narrow = read_before_changing(session, {.topic = request.topic});
+    if (narrow ? KafkaRules(*narrow).foresee(request).ok() : is_transient(narrow.error().code)) {
+      return narrow;
+    }
+  }
+  return read_before_changing(session);
+}
+
 wire::CreateTopicsRequest::Topic creation_of(const CreateTopic& request) {
   wire::CreateTopicsRequest::Topic topic{
       .name = request.topic,
@@ -66,7 +79,7 @@ wire::CreateTopicsRequest::Topic creation_of(const CreateTopic& request) {
 
 Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request) {
   KafkaClient& client = session.client();
-  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_ASSIGN(snapshot, read_before_placing(session, request));
   REGENT_TRY(check_value_sizes({request.configs.begin(), request.configs.end()}));
   CreateTopic checked = request;
   checked.dry_run = request.dry_run || session.is_rehearsal;
@@ -90,7 +103,7 @@ Result<TopicLayout> carry_out(KafkaSession& session, const CreateTopic& request)
 
 Result<TopicLayout> carry_out(KafkaSession& session, const AddPartitions& request) {
   KafkaClient& client = session.client();
-  REGENT_ASSIGN(snapshot, read_before_changing(session));
+  REGENT_ASSIGN(snapshot, read_before_placing(session, request));
   REGENT_ASSIGN(layout, KafkaRules(snapshot).foresee(request));
   if (!has_own_id(*snapshot.metadata.topic(request.topic))) layout.id = {};
   if (request.dry_run) return warned_of_example(std::move(layout), request.assignment);

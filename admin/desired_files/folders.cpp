@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "admin/desired_files/desired_files.h"
+#include "cluster/base/bytes.h"
+#include "cluster/base/text.h"
+#include "cluster/sys/user_files.h"
+
+namespace regent {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// These stop a command that was pointed at a home folder or a whole disk.
+constexpr std::size_t most_folder_entries = 200'000;
+constexpr std::size_t most_desired_bytes = 128 * mebibyte;
+
+class FolderWalk {
+ public:
+  std::vector<std::string> files;
+
+  /// Links are followed, since a topic whose file was missed could be pruned.
+  Status visit(const fs::path& path, bool is_named) {
+    if (++entries_ > most_folder_entries) {
+      return fail(ErrorCode::invalid_input, "there are more than {} files; name a smaller folder",
+                  most_folder_entries);
+    }
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    const bool is_folder = fs::is_directory(status);
+    const std::string ending = lower_case(path.extension().string());
+    const bool may_be_ours =
+        ending == ".yaml" || ending == ".yml" || ending == ".json" || ending == ".regent";
+    if (!is_named && !is_folder && (!may_be_ours || fs::is_other(status))) return {};
+    const fs::path real = fs::canonical(path, error);
+    if (!seen_.insert(error ? path : real).second) return {};
+    if (!is_folder) {
+      files.push_back(path.string());
+      return {};
+    }
+    std::vector<fs::path> children;
+    for (fs::directory_iterator at(path, error); !error && at != fs::directory_iterator();
+         at.increment(error)) {
+      if (!at->path().filename().string().starts_with('.')) children.push_back(at->path());
+    }
+    if (error) {
+      return fail(ErrorCode::invalid_input, "{} cannot be read: {}", printable(path.string()),
+                  error.message());
+    }
+    std::ranges::sort(children, {}, &fs::path::native);
+    for (const fs::path& child : children) REGENT_TRY(visit(child, false));
+    return {};
+  }
+
+ private:
+  std::set<std::string> seen_;
+  std::size_t entries_ = 0;
+};
+
+}  // namespace
+
+Result<std::vector<std::string>> list_desired_files(const std::vector<std::string>& paths) {
+  FolderWalk walk;
+  for (const std::string& path : paths) REGENT_TRY(walk.visit(path, true));
+  return std::move(walk.files);
+}
+
+Result<DesiredFiles> read_desired_files(const std::vector<std::string>& paths,
+                                        const ConfigEnvironment& variables) {
+  REGENT_ASSIGN(names, list_desired_files(paths));
+  DesiredFiles files;
+  std::size_t bytes = 0;
+  for (const std::string& path : names) {
+    const Result<std::string> text = read_saved_text(path);
+    if (!text) {
+      files.faults.push_back({{}, text.error()});
+      continue;
+    }
+    bytes += text->size();
+    if (bytes > most_desired_bytes) {
+      return fail(ErrorCode::invalid_input, "the files are larger than {} MiB together",
+                  most_desired_bytes / mebibyte);
+    }
+    read_desired_text(files, saved_file_name(path), *text, variables);
+  }
+  if (!files.faults.empty()) return error_of(std::move(files.faults));
+  if (files.documents > 0) return files;
+  return fail(ErrorCode::invalid_input,
+              "{} has no KafkaTopic, KafkaUser or topicctl topic; `regent export` writes some",
+              paths.size() == 1 ? saved_file_name(paths.front()) : "--file");
+}
+
+}  // namespace regent

@@ -1,0 +1,1 @@
+regent_test(desired regent_desired_files regent_snapshot)
