@@ -5,6 +5,7 @@ import json
 import pytest
 from apache_kafka import ApacheKafka
 from failed_disks import QUICK_TO_NOTICE, fail_disk
+from harness import wait_until
 from java_tools import java_tool
 from reassigning import CRAWL, FILE, TWIN, execute, verify
 
@@ -74,6 +75,20 @@ def test_the_stand_in_prints_what_kafkas_tool_does(site, tmp_path):
 
 def test_kafkas_tool_moves_regents_replicas(tmp_path, cleanup):
     compare_with_kafkas_tool(cleanup.enter_context(TwoDiskCluster(tmp_path / "own", 2)), tmp_path)
+
+
+def test_a_replica_changes_directory_through_serve(site, make_serve):
+    tools = make_serve(site.bootstrap, "--allow-changes").start().tools
+    large_topic(site, "served", [1, 2])
+    here, other = here_and_other(site, 1, "served")
+    stays, _ = here_and_other(site, 2, "served")
+    plan = plan_with_dirs("served", {1: other, 2: stays})
+    execute(tools, plan, THROTTLE, CRAWL)
+    assert throttles(site) == {1: str(CRAWL)} and verify(tools, plan, code=3)["state"] == "running"
+    tools.regent("reassign", "--cancel", FILE, "-", stdin=plan)
+    wait_until(lambda: holders(site, 1, "served") == [here], "the copy to be dropped")
+    assert execute(tools, plan, THROTTLE, "50MiB", "--wait")["state"] == "done"
+    assert holders(site, 1, "served") == [other] and throttles(site) == {}
 
 
 def test_cordoned_and_failed_directories_take_nothing(site):
