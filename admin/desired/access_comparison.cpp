@@ -85,16 +85,17 @@ class AccessComparer {
   }
 
   /// Whether something that the files lack is to be removed. If not, it is noted as kept or as
-  /// another's. `lets_in` says that its principal could be locked out without it.
+  /// another's. `is_access` marks passwords and ACLs, which a spared principal keeps whole: without
+  /// its denials it could do more than before.
   bool is_pruned(Difference difference, PruneKind kind, const std::string& name,
-                 const std::string& principal, bool is_declared, bool lets_in) {
+                 const std::string& principal, bool is_declared, bool is_access) {
     if (desired_.paused_users.contains(principal)) return false;
     NamePattern::Match match = options_.pruning.match(kind, name);
     if (kind != PruneKind::user && !principal.empty()) {
       match = std::max(match, options_.pruning.match(PruneKind::user, name));
     }
-    const bool is_own = lets_in && principal == options_.own_principal;
-    const bool is_spared = lets_in && match < least_match_for(principal);
+    const bool is_own = is_access && principal == options_.own_principal;
+    const bool is_spared = is_access && match < least_match_for(principal);
     if (match != NamePattern::Match::none && !is_own && !is_spared) {
       sweeps_ = sweeps_ || match == NamePattern::Match::by_wildcard;
       return true;
@@ -155,7 +156,7 @@ class AccessComparer {
       const bool allows = acl.permission == AclPermission::allow;
       const Difference removal = difference_of(acl, DifferenceAction::remove);
       if (is_pruned(removal, PruneKind::acl, short_principal(acl.principal), acl.principal,
-                    desired_.speaks_for(acl.principal), allows)) {
+                    desired_.speaks_for(acl.principal), true)) {
         plan<AlterAcls>(allows ? ApplyPhase::removed_grants : ApplyPhase::removed_denials, removal)
             .remove.push_back(acl);
         if (allows) note_access_taken(acl, {});

@@ -44,6 +44,7 @@ void export_topics(const PresentState& present, ExportedState& exported) {
                     in_words(mixed)));
   }
   if (may_hide_topics(present.snapshot)) {
+    exported.has_all_topics = false;
     exported.gaps.push_back(
         {ErrorCode::not_authorized, "this client may not see every topic, config and move"});
   }
@@ -72,6 +73,7 @@ ExportedState exported_state(const PresentState& present) {
   export_topics(present, exported);
   const auto is_known = [&](const auto& part) {
     if (!part) exported.gaps.push_back(part.error());
+    exported.has_all_access = exported.has_all_access && part.ok();
     return part.ok();
   };
   DesiredState& state = exported.state;

@@ -38,6 +38,8 @@ struct ExportedState {
   DesiredState state;  ///< Without lines, and without its lists of principals.
   std::vector<std::string> warnings;
   std::vector<Error> gaps;  ///< What the cluster has, or may have, and would not show.
+  bool has_all_topics = true;
+  bool has_all_access = true;
 };
 
 /// What files must say for the cluster not to differ from them. Internal topics are left out.

@@ -23,10 +23,14 @@ Result<NamePattern> NamePattern::parse(std::string_view text) {
 
 NamePattern::Match NamePattern::match(std::string_view name) const {
   if (name == text_) return Match::by_name;
-  if (expression_ == nullptr || !re2::RE2::FullMatch({name.data(), name.size()}, *expression_)) {
-    return Match::none;
+  std::string probe(name);
+  if (expression_ == nullptr || !re2::RE2::FullMatch(probe, *expression_)) return Match::none;
+  // However it is spelt, a wildcard also takes the name with another first letter.
+  for (const char first : std::string_view("qzQZ78")) {
+    probe.replace(0, 1, 1, first);
+    if (probe != name && re2::RE2::FullMatch(probe, *expression_)) return Match::by_wildcard;
   }
-  return text_.find_first_of(".\\[^") == 0 ? Match::by_wildcard : Match::by_expression;
+  return Match::by_expression;
 }
 
 Result<Pruning> Pruning::parse(const std::vector<std::string>& values) {

@@ -25,11 +25,11 @@ struct DesiredFiles {
 void read_desired_text(DesiredFiles& files, const std::string& name, const std::string& text,
                        const ConfigEnvironment& variables);
 
-/// Each path is a file, "-" for stdin, or a folder. Under a folder it takes every file that ends in
+/// The path is a file, "-" for stdin, or a folder. Under a folder it takes every file that ends in
 /// .yaml, .yml, .json or .regent, and nothing whose name starts with a dot. None twice.
-Result<std::vector<std::string>> list_desired_files(const std::vector<std::string>& paths);
+Result<std::vector<std::string>> list_desired_files(const std::string& path);
 
-/// Fails with all the faults, or if the files describe nothing.
+/// Fails with all the faults, among them each path that describes nothing.
 Result<DesiredFiles> read_desired_files(const std::vector<std::string>& paths,
                                         const ConfigEnvironment& variables);
 

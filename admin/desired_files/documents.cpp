@@ -120,6 +120,8 @@ ObjectMeta read_object_meta(const YamlField& document, DesiredFiles& files) {
   metadata.allow_only({"name", "namespace", "labels", "annotations", "uid", "resourceVersion",
                        "generation", "creationTimestamp", "finalizers", "managedFields",
                        "ownerReferences", "selfLink"});
+  // Any key is welcome in these two, but each must be a map.
+  for (const char* key : {"labels", "annotations"}) metadata[key].entries();
   note_cluster_name(metadata["labels"][strimzi_cluster_label], files);
   const YamlField annotations = metadata["annotations"];
   const bool is_paused = annotations["strimzi.io/pause-reconciliation"].flag().value_or(false);

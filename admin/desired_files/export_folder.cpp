@@ -57,21 +57,21 @@ Result<FolderContents> read_export_folder(const fs::path& folder, const std::str
   if (!fs::is_directory(folder, ignored)) {
     return fail(ErrorCode::invalid_usage, "{} is not a folder", printable(folder.string()));
   }
-  REGENT_ASSIGN(paths, list_desired_files({folder.string()}));
+  REGENT_ASSIGN(paths, list_desired_files(folder.string()));
   for (const std::string& path : paths) {
     const Result<std::string> text = read_saved_text(path);
     if (!text) {
       contents.others.faults.push_back({{}, text.error()});
       continue;
     }
-    const auto source = is_where_export_writes(path, folder) ? exported_from(*text) : std::nullopt;
+    const auto source = exported_from(*text);
     if (source && *source != printable(cluster_id)) {
       return fail(ErrorCode::wrong_cluster,
                   "{} was exported from cluster {}, and this is {}. Nothing was written; choose "
                   "another --dir",
                   printable(path), printable(*source), printable(cluster_id));
     }
-    if (!source) {
+    if (!source || !is_where_export_writes(path, folder)) {
       read_desired_text(contents.others, path, *text, variables);
       continue;
     }
@@ -148,26 +148,38 @@ Result<ExportReport> export_to_folder(const PresentState& present, const Exporte
   }
 
   ExportReport report{.warnings = exported.warnings};
+  const auto is_of_topic = [](const std::string& text) {
+    return text.find("\nkind: KafkaTopic\n") != std::string::npos;
+  };
+  std::vector<std::string> stale;
   for (const auto& [path, text] : texts) {
     const auto old = contents.exported.find(path);
-    // Written while some of the access is unknown, a KafkaUser would lose that part.
-    const bool may_lose =
-        !exported.gaps.empty() && text.find("\nkind: KafkaTopic\n") == std::string::npos;
-    if (old != contents.exported.end() && (old->second == text || may_lose)) {
+    if (old != contents.exported.end() && old->second == text) {
       ++report.unchanged;
-      continue;
+    } else if (old != contents.exported.end() && !is_of_topic(text) && !exported.has_all_access) {
+      // It would lose the part that could not be read.
+      stale.push_back(path);
+    } else {
+      if (!options.dry_run) REGENT_TRY(write_exported(path, text));
+      report.written.push_back(path);
     }
-    if (!options.dry_run) REGENT_TRY(write_exported(path, text));
-    report.written.push_back(path);
   }
   for (const auto& [path, text] : contents.exported) {
-    if (texts.contains(path) || !exported.gaps.empty()) continue;
+    if (texts.contains(path)) continue;
+    if (!(is_of_topic(text) ? exported.has_all_topics : exported.has_all_access)) {
+      stale.push_back(path);
+      continue;
+    }
     std::error_code error;
     if (!options.dry_run) fs::remove(path, error);
     if (error) {
       return fail(ErrorCode::io_error, "cannot remove {}: {}", printable(path), error.message());
     }
     report.removed.push_back(path);
+  }
+  if (!stale.empty()) {
+    report.warnings.push_back("these were kept, and may be out of date: " +
+                              printable(join_some(stale)));
   }
   report.differing = differing_in(std::move(contents.others), texts, present);
   return report;

@@ -25,7 +25,7 @@ struct ExportReport {
   REGENT_FIELDS(written, unchanged, removed, differing, warnings)
 };
 
-/// Writes what the folder's other files do not describe. Nothing is removed if `exported` has gaps.
+/// Writes what the folder's other files do not describe. A file that a gap bears on is kept.
 /// A folder with another cluster's export is wrong_cluster.
 Result<ExportReport> export_to_folder(const PresentState& present, const ExportedState& exported,
                                       const ExportOptions& options,

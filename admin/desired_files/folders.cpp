@@ -15,6 +15,12 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_folder_entries = 200'000;
 constexpr std::size_t most_desired_bytes = 128 * mebibyte;
 
+std::string real_path_of(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  return (error ? path : real).string();
+}
+
 class FolderWalk {
  public:
   std::vector<std::string> files;
@@ -27,13 +33,16 @@ class FolderWalk {
     }
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
+    if (error && !is_named) {
+      return fail(ErrorCode::invalid_input, "{} cannot be read: {}; mend or remove the link",
+                  printable(path.string()), error.message());
+    }
     const bool is_folder = fs::is_directory(status);
     const std::string ending = lower_case(path.extension().string());
     const bool may_be_ours =
         ending == ".yaml" || ending == ".yml" || ending == ".json" || ending == ".regent";
     if (!is_named && !is_folder && (!may_be_ours || fs::is_other(status))) return {};
-    const fs::path real = fs::canonical(path, error);
-    if (!seen_.insert(error ? path : real).second) return {};
+    if (!seen_.insert(real_path_of(path)).second) return {};
     if (!is_folder) {
       files.push_back(path.string());
       return {};
@@ -59,35 +68,48 @@ class FolderWalk {
 
 }  // namespace
 
-Result<std::vector<std::string>> list_desired_files(const std::vector<std::string>& paths) {
+Result<std::vector<std::string>> list_desired_files(const std::string& path) {
   FolderWalk walk;
-  for (const std::string& path : paths) REGENT_TRY(walk.visit(path, true));
+  REGENT_TRY(walk.visit(path, true));
   return std::move(walk.files);
 }
 
 Result<DesiredFiles> read_desired_files(const std::vector<std::string>& paths,
                                         const ConfigEnvironment& variables) {
-  REGENT_ASSIGN(names, list_desired_files(paths));
   DesiredFiles files;
   std::size_t bytes = 0;
-  for (const std::string& path : names) {
-    const Result<std::string> text = read_saved_text(path);
-    if (!text) {
-      files.faults.push_back({{}, text.error()});
-      continue;
+  std::set<std::string> seen;
+  for (const std::string& given : paths) {
+    REGENT_ASSIGN(names, list_desired_files(given));
+    const std::pair before(files.documents, files.faults.size());
+    bool overlaps = false;
+    for (const std::string& path : names) {
+      if (!seen.insert(real_path_of(path)).second) {
+        overlaps = true;
+        continue;
+      }
+      const Result<std::string> text = read_saved_text(path);
+      if (!text) {
+        files.faults.push_back({{}, text.error()});
+        continue;
+      }
+      bytes += text->size();
+      if (bytes > most_desired_bytes) {
+        return fail(ErrorCode::invalid_input, "the files are larger than {} MiB together",
+                    most_desired_bytes / mebibyte);
+      }
+      read_desired_text(files, saved_file_name(path), *text, variables);
     }
-    bytes += text->size();
-    if (bytes > most_desired_bytes) {
-      return fail(ErrorCode::invalid_input, "the files are larger than {} MiB together",
-                  most_desired_bytes / mebibyte);
-    }
-    read_desired_text(files, saved_file_name(path), *text, variables);
+    // A pipe that failed, or a folder that was not checked out, must not look like a removal.
+    if (overlaps || before != std::pair(files.documents, files.faults.size())) continue;
+    files.faults.push_back(
+        {{},
+         fail(ErrorCode::invalid_input,
+              "{} has no KafkaTopic, KafkaUser or topicctl topic; `regent export` writes some",
+              saved_file_name(given))});
   }
   if (!files.faults.empty()) return error_of(std::move(files.faults));
-  if (files.documents > 0) return files;
-  return fail(ErrorCode::invalid_input,
-              "{} has no KafkaTopic, KafkaUser or topicctl topic; `regent export` writes some",
-              paths.size() == 1 ? saved_file_name(paths.front()) : "--file");
+  return files;
 }
 
 }  // namespace regent

@@ -25,6 +25,7 @@ std::optional<std::string> config_value_of(const YamlField& field) {
     return join(items, ",");
   }
   const ConfigKey* known = find_topic_key(field.key());
+  if (known == nullptr && field.is_quoted()) return field.text();
   const ValueKind kind = known != nullptr ? known->rule.kind : ValueKind::integer;
   const std::optional<std::string> text =
       kind == ValueKind::integer ? field.number_or_text() : field.text();

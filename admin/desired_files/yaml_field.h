@@ -27,6 +27,7 @@ class YamlField {
   bool is_present() const { return node_ != nullptr; }
   bool is_map() const { return is(YamlNode::Kind::map); }
   bool is_list() const { return is(YamlNode::Kind::list); }
+  bool is_quoted() const { return node_ != nullptr && node_->is_quoted; }
   const std::string& key() const { return key_; }
   FileLine where() const { return {source_->file, line_}; }
   YamlField with(const YamlSource& source) const;

@@ -53,7 +53,7 @@ Status read_access_part(Backend* backend, std::string_view what,
 /// The rules let a key pass that they do not know, since a vendor may have added it.
 Status ask_about_doubtful_keys(Backend& backend, const DesiredState& desired,
                                Comparison& comparison) {
-  std::map<std::string, Result<AdminReply>> answers;
+  std::map<ConfigMap, Result<AdminReply>> answers;
   for (const ApplyStep& step : comparison.steps) {
     const auto* creation = std::get_if<CreateTopic>(&step.request);
     const auto* change = std::get_if<AlterConfigs>(&step.request);
@@ -61,14 +61,14 @@ Status ask_about_doubtful_keys(Backend& backend, const DesiredState& desired,
     const std::string& topic = creation != nullptr ? creation->topic : change->name;
     for (const auto& [key, value] : creation != nullptr ? creation->configs : change->set) {
       if (!comparison.doubtful_keys.contains(key)) continue;
-      if (!answers.contains(key)) {
-        const ConfigMap alone{{key, value}};
-        answers.emplace(
-            key, creation != nullptr
-                     ? backend.submit(CreateTopic{topic, 1, 1, {}, alone, true})
-                     : backend.submit(AlterConfigs{.name = topic, .set = alone, .dry_run = true}));
+      const ConfigMap alone{{key, value}};
+      if (!answers.contains(alone)) {
+        answers.emplace(alone, creation != nullptr
+                                   ? backend.submit(CreateTopic{topic, 1, 1, {}, alone, true})
+                                   : backend.submit(AlterConfigs{
+                                         .name = topic, .set = alone, .dry_run = true}));
       }
-      const Result<AdminReply>& answer = answers.at(key);
+      const Result<AdminReply>& answer = answers.at(alone);
       if (answer) continue;
       if (is_transient(answer.error().code)) return answer.error();
       if (answer.error().code != ErrorCode::invalid_config) continue;

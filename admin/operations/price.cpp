@@ -237,15 +237,23 @@ std::optional<Withheld> withheld_settings(const Snapshot& snapshot, const AdminR
 Price price_of(Backend* backend, const Snapshot& snapshot,
                const std::vector<AdminRequest>& requests) {
   std::vector<Stake> stakes;
-  std::optional<Withheld> withheld;
   for (const AdminRequest& request : requests) {
     std::ranges::move(stakes_of(snapshot, request), std::back_inserter(stakes));
-    if (!withheld) withheld = withheld_settings(snapshot, request);
   }
   Price price = stakes.empty() ? Price{} : Pricing(backend, snapshot).of(stakes);
-  if (withheld && price.is_free()) {
+  std::set<std::string> losing;
+  for (const PriceItem& item : price.items) {
+    if (destroys_records(item.kind)) losing.insert(item.topic);
+  }
+  for (const AdminRequest& request : requests) {
+    const std::optional<Withheld> withheld = withheld_settings(snapshot, request);
+    if (!withheld) continue;
+    const auto& change = std::get<AlterConfigs>(request);
+    const std::string topic = change.scope == ConfigScope::topic ? change.name : "";
+    if (topic.empty() ? !losing.empty() : losing.contains(topic)) continue;
     price.items.push_back(
         {.kind = StakeKind::records_expire,
+         .topic = topic,
          .summary = fmt::format("This may delete records: {}.", describe_withheld(*withheld))});
   }
   add_access_price(backend, requests, price);

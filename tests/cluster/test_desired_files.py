@@ -82,6 +82,7 @@ def test_a_value_means_what_it_says(offline, line, value):
         (HEAD.replace("KafkaTopic", "Topic"), 2, "did you mean KafkaTopic or"),
         (HEAD.replace("kind: KafkaTopic\n", ""), 1, "kind is missing"),
         (HEAD.replace("v1beta2", "v2"), 1, "apiVersion cannot be"),
+        (HEAD.replace("spec:", '  annotations: [strimzi.io/managed: "false"]'), 5, "key: value"),
         (",\n", 1, "YAML"),
         (USER + "  template: {secret: {}}\n", 6, "cannot be honoured"),
         (USER + "  authentication: {type: scram-sha-256}\n", 6, "scram-sha-512"),
@@ -175,7 +176,8 @@ def test_only_what_prune_names_is_removed(offline, patterns, removed):
 
 def test_files_without_a_topic_do_not_prune_every_topic(offline):
     nothing = "apiVersion: v1\nkind: List\nitems: []\n"
-    assert "no topic at all" in offline(nothing, "--prune", ".*")["error"]["message"]
+    for wildcard in (".*", "(.*)", "(?i).+", "old|.*", "[a-z].*"):
+        assert "no topic at all" in offline(nothing, "--prune", wildcard)["error"]["message"]
     assert outline(offline(nothing, "--prune", "a.b")) == [
         ("planned", "remove", "topic", "a.b", "")
     ]
@@ -251,3 +253,31 @@ def test_a_folder_is_read_through_links_and_past_other_files(tmp_path):
     assert Client("").json(*words, folder)["other_topics"] == ["_schemas", "a-b"]
     refusal = Client("").json(*words, folder / "values.yaml", "--prune", ".*", code=2)
     assert "has no KafkaTopic" in refusal["error"]["message"]
+    refusal = Client("").json(*words, folder, "--file", "-", stdin="", code=2)
+    assert "<stdin> has no KafkaTopic" in refusal["error"]["message"]
+    (folder / "team").symlink_to(tmp_path / "not-checked-out")
+    assert "team cannot be read" in Client("").json(*words, folder, code=2)["error"]["message"]
+
+
+def test_a_vendors_key_keeps_its_text(offline):
+    values = {"vendor.version": "1.0", "vendor.id": "007", "vendor.wait.ms": "5s"}
+    text = HEAD + "  config:\n" + "".join(f'    {key}: "{it}"\n' for key, it in values.items())
+    assert offline(text, code=0, configs={"orders": values}, **KAFKA)["changes"] == []
+
+
+def test_a_retention_that_cannot_be_judged_is_priced_beside_other_changes(offline):
+    wanted = [kafka_topic("orders", 2, 2, {"retention.ms": 10**10}), kafka_topic("a.b", 2)]
+    report = offline(text_of(*wanted), withheld=["broker_configs"], **KAFKA)
+    (change,) = [each for each in report["changes"] if each["name"] == "orders"]
+    assert "may delete records" in change["price"][0]["summary"]
+
+
+def test_export_refuses_a_folder_with_another_clusters_export_anywhere(tmp_path):
+    def export(cluster, folder):
+        snapshot = save_snapshot(tmp_path / "s", TOPICS, cluster_id=cluster)
+        return Client("").json("export", "--dir", folder, "--snapshot", snapshot, code=4)
+
+    export("prod", tmp_path / "c")
+    export("staging", tmp_path / "c/staging")
+    assert export("prod", tmp_path / "c")["error"]["code"] == "wrong_cluster"
+    assert (tmp_path / "c/topics/orders.yaml").exists()

@@ -143,6 +143,12 @@ TEST_CASE("a wide pattern spares the client's own login, and any that may be a b
     return users;
   };
   CHECK(removed_by("user:.*") == "User:app");
+  CHECK(removed_by("user:(.*)") == "User:app");
+  present.acls->acls.push_back(
+      {.name = "t", .principal = "User:broker", .permission = AclPermission::deny});
+  for (const Difference& each : compare({}, present, pruning_of({"user:.*"})).differences) {
+    CHECK(each.name == "User:app");
+  }
   CHECK(removed_by("user:b.*|s.*|o.*") == "User:super");
   CHECK(removed_by("user:User:broker") == "User:broker");
   CHECK(removed_by("user:ops") == "");
