@@ -97,6 +97,8 @@ def time_lost_leader(kafka, serve, asked_broker, meanwhile):
     def serve_counts(offline):
         return f"\nregent_offline_partitions {offline}\n" in serve.text("/metrics")
 
+    if not kafka.pid(SPARE_BROKER):
+        kafka.start(SPARE_BROKER)
     wait_until(lambda: serve_counts(0), "every partition to have a leader")
     with meanwhile:
         kafka.node(SPARE_BROKER).send(signal.SIGTERM)
@@ -105,7 +107,6 @@ def time_lost_leader(kafka, serve, asked_broker, meanwhile):
         wait_until(lambda: serve_counts(1), "serve to notice")
         delay = time.monotonic() - known
     kafka.stop(SPARE_BROKER)
-    kafka.start(SPARE_BROKER)
     return delay
 
 
@@ -143,10 +144,9 @@ def measure(kafka, serve, options):
             print(f"churn, from minute {second // 60}: ", end="")
             watch_for(serve, min(REPORT_INTERVAL, options.hour - second), one_round)
         print(f"events kept: {len(serve.get('/v1/history')['events'])}")
-    delays = [
-        time_lost_leader(kafka, serve, 2, contextlib.nullcontext()) for _ in range(options.trials)
-    ]
-    print("a lost leader is noticed after", ", ".join(f"{each:.1f} s" for each in delays))
+    for _ in range(options.trials):
+        delay = time_lost_leader(kafka, serve, 2, contextlib.nullcontext())
+        print(f"a lost leader is noticed after {delay:.1f} s", flush=True)
     # The server reads the first broker at first, so this freezes the one that it is reading.
     delay = time_lost_leader(kafka, serve, 2, frozen(kafka, 1))
     print(f"and with broker 1 frozen after {delay:.1f} s")

@@ -11,6 +11,8 @@ namespace regent {
 namespace {
 
 constexpr std::size_t most_gap_ends_kept = 200;
+/// Records may have been deleted while nobody was looking, so only a quick restart keeps the price.
+constexpr Duration unwatched_watermark_lifetime = 1min;
 /// A broker that is down and holds no replica is forgotten after this.
 constexpr Duration down_broker_kept_for = 168h;
 
@@ -234,17 +236,32 @@ class MetadataDiffer {
 
 Recency Recorder::compare(const Metadata& metadata) const {
   Recency recency = Recency::same;
+  std::size_t alike = 0;
   for_each_remembered(memory_, metadata, [&](auto& topic, auto& known, PartitionIndex index) {
     const auto order =
         topic.partitions[index].leader_epoch <=> known.partitions[index].leader_epoch;
     if (std::is_lt(order)) recency = Recency::behind;
     if (std::is_gt(order) && recency == Recency::same) recency = Recency::ahead;
+    if (have_same_members(topic.partitions[index].isr, known.partitions[index].isr)) ++alike;
   });
-  return recency;
+  std::size_t remembered = 0;
+  for (const auto& entry : memory_.topics) remembered += entry.second.partitions.size();
+  return recency == Recency::same && alike < remembered ? Recency::differs : recency;
 }
 
 bool Recorder::has_looked_away(WallTime now) const {
   return !has_looked_ || !memory_.seen_at || now - *memory_.seen_at > longest_pause_;
+}
+
+void Recorder::forget_unwatched_watermarks(WallTime now) {
+  if (!memory_.seen_at || now - *memory_.seen_at <= unwatched_watermark_lifetime) return;
+  for (auto& entry : memory_.topics) {
+    for (PartitionMemory& known : entry.second.partitions) {
+      if (!known.leader) continue;
+      known.watermark.reset();
+      known.confirmed.reset();
+    }
+  }
 }
 
 std::vector<LeaderQuestion> Recorder::doubtful_leaders(const MetadataReading& reading) const {
@@ -255,8 +272,9 @@ std::vector<LeaderQuestion> Recorder::doubtful_leaders(const MetadataReading& re
     const PartitionState& now = topic.partitions[at];
     if (!before.watermark || !now.leader || now.leader_epoch <= before.leader_epoch) return;
     if (PartitionChange(known, before, now, brokers).surviving_watermark()) return;
+    // The last epoch is asked about, since a watermark of it may still arrive before the answer.
     questions.push_back(
-        {{topic.name, at}, topic.id, *now.leader, now.leader_epoch, before.watermark->epoch});
+        {{topic.name, at}, topic.id, *now.leader, now.leader_epoch, before.leader_epoch});
   });
   return questions;
 }
@@ -273,6 +291,7 @@ HistoryEvents Recorder::see_metadata(const MetadataReading& reading) {
     if (ends.size() >= most_gap_ends_kept) ends.erase(ends.begin() + 1);
     ends.push_back(reading.answered);
   }
+  if (!outage_since_) forget_unwatched_watermarks(reading.answered);
   MetadataDiffer differ(memory_, reading, after_gap, events);
   differ.see_brokers();
   differ.see_topics();
@@ -288,6 +307,7 @@ HistoryEvents Recorder::see_outage(WallTime now) {
     outage_since_ = memory_.seen_at;
     return {};
   }
+  forget_unwatched_watermarks(now);
   outage_since_ = now;
   return {gap_event(Reason::not_watching, memory_.seen_at, now)};
 }

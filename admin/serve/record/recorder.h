@@ -34,7 +34,9 @@ struct WatermarkReading {
 };
 
 /// How some metadata compares with what is remembered, by its leader epochs.
-enum class Recency { behind, same, ahead };
+/// It `differs` if they are equal, but it lacks a partition or has another ISR, which no epoch
+/// dates.
+enum class Recency { behind, same, differs, ahead };
 
 /// Turns successive readings of an Apache Kafka cluster into history, and keeps what only a witness
 /// can know: since when things are so, and how far the logs had come. It does no I/O.
@@ -74,6 +76,7 @@ class Recorder {
  private:
   bool has_looked_away(WallTime now) const;
   bool follows_gap(WallTime now) const { return outage_since_ || has_looked_away(now); }
+  void forget_unwatched_watermarks(WallTime now);
   void see_controller(const Snapshot& snapshot, WallTime now, HistoryEvents& events);
 
   ClusterMemory memory_;

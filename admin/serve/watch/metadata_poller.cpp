@@ -59,18 +59,14 @@ Result<wire::MetadataResponse> MetadataPoller::read_source() {
   return source_->ask(listing_request(true), within(listing_wait));
 }
 
-bool MetadataPoller::should_wait_for_newer(const Metadata& metadata) {
-  if (compare_(metadata) != Recency::behind) return false;
-  const Instant now = std::chrono::steady_clock::now();
-  if (!behind_since_) behind_since_ = now;
-  return now - *behind_since_ < newer_metadata_wait;
-}
-
 Result<Snapshot> MetadataPoller::read() {
   constexpr int most_attempts = 4;
   (void)options_.credentials.refresh_token();
   std::vector<Endpoint> untried = addresses();
   Error failure;
+  bool has_second_opinion = false;
+  // Only an unbroken series of old answers counts, and not the time in which nobody answered.
+  const std::optional<Instant> behind_since = std::exchange(behind_since_, std::nullopt);
   for (int attempt = 0; attempt < most_attempts && !untried.empty(); ++attempt) {
     const bool is_new = !source_;
     if (is_new) {
@@ -85,7 +81,14 @@ Result<Snapshot> MetadataPoller::read() {
     Result<Snapshot> snapshot =
         listed ? snapshot_of_listing(*listed, source_->serves(wire::ApiKey::describe_quorum))
                : listed.error();
-    if (snapshot && !(is_new && should_wait_for_newer(snapshot->metadata))) {
+    const Recency recency = snapshot && is_new ? compare_(snapshot->metadata) : Recency::same;
+    const Instant now = std::chrono::steady_clock::now();
+    if (recency == Recency::behind) behind_since_ = behind_since.value_or(now);
+    const bool is_old = recency == Recency::behind && now - *behind_since_ < newer_metadata_wait;
+    // A new source may only lag in what no epoch dates, so another broker is tried first.
+    const bool is_doubtful = recency == Recency::differs && attempt + 1 < most_attempts &&
+                             !std::exchange(has_second_opinion, true);
+    if (snapshot && !is_old && !is_doubtful) {
       behind_since_.reset();
       brokers_ = addresses_listed(*listed);
       snapshot->taken_at = asked;
@@ -96,7 +99,7 @@ Result<Snapshot> MetadataPoller::read() {
                        : snapshot.error();
     // An old connection may only have been closed, so its broker is tried again, but last.
     std::erase(untried, source_->endpoint());
-    if (!is_new) untried.push_back(source_->endpoint());
+    if (!is_new || is_doubtful) untried.push_back(source_->endpoint());
     source_.reset();
   }
   return failure;
@@ -138,7 +141,7 @@ bool MetadataPoller::cross_check() {
   const bool is_fenced = lists_address(brokers_, source_->endpoint()) &&
                          !lists_address(addresses_listed(*listed), source_->endpoint());
   const Recency recency = compare_(theirs->metadata);
-  if (recency == Recency::behind || (recency == Recency::same && !is_fenced)) return false;
+  if (recency == Recency::behind || (recency != Recency::ahead && !is_fenced)) return false;
   source_.emplace(std::move(*link));
   links_.erase(other);
   return true;

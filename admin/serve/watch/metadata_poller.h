@@ -30,7 +30,6 @@ class MetadataPoller {
  private:
   Deadline within(Duration wait) const { return Deadline::of(wait, options_.stop); }
   Result<wire::MetadataResponse> read_source();
-  bool should_wait_for_newer(const Metadata& metadata);
   /// Null if the broker does not answer.
   KafkaConnection* link_to(const Endpoint& endpoint, const Deadline& deadline);
   void ask_leader(const std::vector<LeaderQuestion>& questions, const Deadline& deadline,

@@ -39,8 +39,8 @@ DecisionCounters SharedRecorder::decisions() const {
 
 std::vector<HistoryEvent> SharedRecorder::history(const HistoryFilter& filter,
                                                   std::size_t most) const {
-  const std::lock_guard lock(mutex_);
-  const std::optional<HistoryEvent> gap = recorder_.open_gap(wall_time_now());
+  const std::optional<HistoryEvent> gap =
+      ask([](const Recorder& recorder) { return recorder.open_gap(wall_time_now()); });
   if (!gap || most == 0 || !filter.matches(*gap)) return store_->events(filter, most);
   std::vector<HistoryEvent> events = store_->events(filter, most - 1);
   events.push_back(*gap);

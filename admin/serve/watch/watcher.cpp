@@ -181,8 +181,9 @@ Result<AdminReply> ThreadedWatcher::submit(const AdminRequest& request, const Pr
   const bool changes = !is_dry_run(request);
   std::map<TopicPartition, Watermark> watermarks;
   // The look also keeps earlier elections from being put down to this user.
-  if (records_ && election != nullptr && (changes || election->type == ElectionType::unclean) &&
-      has_just_looked()) {
+  const bool has_looked = records_ && election != nullptr &&
+                          (changes || election->type == ElectionType::unclean) && has_just_looked();
+  if (has_looked) {
     watermarks = recorder_->ask(std::mem_fn(&Recorder::leaderless_watermarks));
   }
   std::optional<Result<AdminReply>> reply;
@@ -196,7 +197,7 @@ Result<AdminReply> ThreadedWatcher::submit(const AdminRequest& request, const Pr
       if (!*reply) return record(failure_event(asked, reply->error()));
       metadata_loop_.run_now(election != nullptr ? fresh_poll_wait : 1s);
     };
-    election != nullptr ? recorder_->attribute(*election, user, send_and_look) : send_and_look();
+    has_looked ? recorder_->attribute(*election, user, send_and_look) : send_and_look();
   }
   if (changes) look_again();
   if (*reply && election != nullptr) add_prices(std::get<Elections>(**reply), watermarks);

@@ -148,7 +148,7 @@ TEST_CASE("an outage and a pause of the process are gaps of their own kinds") {
   CHECK(kafka.look() == "gap cluster_unreachable");
   kafka.now += 20s;
   CHECK(kafka.look() == "gap not_watching");
-  kafka.restart(1min);
+  kafka.restart(20s);
   CHECK(WatchedKafka::told(kafka.recorder.see_outage(kafka.now)) == "gap not_watching");
   CHECK(kafka.look() == "gap cluster_unreachable");
 }
@@ -160,8 +160,11 @@ TEST_CASE("older metadata is recognised, unless it is of another topic") {
   CHECK(kafka.recorder.compare(kafka.snapshot.metadata) == Recency::ahead);
   kafka.look();
   CHECK(kafka.recorder.compare(old) == Recency::behind);
-  kafka.create({{2, 2}});
   CHECK(kafka.recorder.compare(kafka.snapshot.metadata) == Recency::same);
+  kafka.lead(2, {2}, 0);
+  CHECK(kafka.recorder.compare(kafka.snapshot.metadata) == Recency::differs);
+  kafka.create({{2, 2}});
+  CHECK(kafka.recorder.compare(kafka.snapshot.metadata) == Recency::differs);
   CHECK(kafka.look() ==
         "topic admin_request deleted; topic topic_created created with 1 partition");
 }
@@ -221,7 +224,7 @@ TEST_CASE("the price is unknown wherever the watermark may overstate it") {
   SUBCASE("a topic without an id may have been made anew in a gap") {
     kafka.emplace(ConfigMap(), topic_id_from_name("t"));
     kafka->leave_3_behind();
-    kafka->restart(1min);
+    kafka->restart(20s);
   }
   SUBCASE("an unclean election has already lost the records") {
     kafka->lead(3, {3});
@@ -242,10 +245,10 @@ TEST_CASE("the price is unknown wherever the watermark may overstate it") {
     kafka->lead(3, {3});
   }
   SUBCASE("leaders came and went in a gap") {
-    kafka->restart(1min);
+    kafka->restart(20s);
     kafka->lead(2, {2});
   }
-  SUBCASE("retention had time to run unseen") { kafka->restart(1h); }
+  SUBCASE("records may have been deleted unseen") { kafka->restart(2min); }
   kafka->lead(0, {});
   kafka->look();
   CHECK(!kafka->price(40));
@@ -262,7 +265,7 @@ TEST_CASE("the price survives leaders that were in sync") {
   SUBCASE("one after the other") { kafka.look(); }
   SUBCASE("both between two looks") { kafka.set_up(2, false); }
   SUBCASE("a new leader that proves to have it all") {
-    kafka.restart(1min);
+    kafka.restart(20s);
     kafka.look(150);
     expected = 110;
   }
@@ -300,7 +303,7 @@ TEST_CASE("the doctor prices the replica that Kafka will elect, and says since w
   bool in_gap = false;
   SUBCASE("seen at once") {}
   SUBCASE("found after a gap") {
-    kafka.restart(1min);
+    kafka.restart(20s);
     in_gap = true;
   }
   kafka.look();
