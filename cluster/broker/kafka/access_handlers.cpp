@@ -117,6 +117,9 @@ Status check_quota_filter(const wire::DescribeClientQuotasRequest& request) {
       return fail(ErrorCode::invalid_input,
                   "A filter has a name if and only if it matches exactly.");
     }
+    if (!type.empty() && !wire::from_wire(std::vector<wire::EntityPart>{{type}})) {
+      return fail(ErrorCode::unsupported, "Quotas are for users, client ids and addresses only.");
+    }
     parts.push_back({type, name});
   }
   REGENT_ASSIGN(entity, wire::from_wire(parts));
@@ -260,6 +263,8 @@ void handle(KafkaServices& services, Exchange& exchange,
   wire::DescribeClientQuotasResponse response;
   if (const Status valid = check_quota_filter(request); !valid) {
     set_error(response, valid.error());
+    if (valid.error().code == ErrorCode::unsupported)
+      response.error = KafkaError::unsupported_version;
     return exchange.respond(response);
   }
   response.entries = std::vector<wire::DescribeClientQuotasResponse::Entry>();

@@ -17,6 +17,75 @@ def doomed_topics(turn):
     return [f"{'ab'[turn % 2]}-doomed-{turn}", f"ab-doomed-by-id-{turn}"]
 
 
+def access_changes():
+    """(API, version, fields) of right and wrong changes of ACLs, users and quotas, and listings."""
+    fine = {"ResourceType": 2, "ResourceName": "t", "ResourcePatternType": 3, "Principal": "User:u"}
+    fine |= {"Host": "*", "Operation": 3, "PermissionType": 3}
+    odd = [{}, {}, {"ResourceName": ""}, {"ResourceType": 4}, {"Principal": "u"}]
+    odd += [{"ResourcePatternType": 4}, {"Host": "10.0.0.0/8"}, {"Host": "10.0.0.0/99"}]
+    yield "CreateAcls", 3, {"Creations": [fine | each for each in odd]}
+    matching = {"ResourceTypeFilter": 2, "ResourceNameFilter": "t2", "PatternTypeFilter": 2}
+    matching |= {
+        "PrincipalFilter": "User:u",
+        "HostFilter": None,
+        "Operation": 1,
+        "PermissionType": 1,
+    }
+    yield "DescribeAcls", 3, matching
+    yield "DeleteAcls", 3, {"Filters": [matching, matching | {"ResourceNameFilter": "none"}]}
+
+    def password(user, mechanism=1, iterations=4096):
+        secret = {"Salt": b"salt", "SaltedPassword": bytes(32)}
+        return {"Name": user, "Mechanism": mechanism, "Iterations": iterations} | secret
+
+    set_now = [password("u", iterations=5000), password(""), password("few", iterations=4095)]
+    set_now += [password("many", iterations=16385), password("odd", 3), password("both")]
+    set_now += [password("twice"), password("twice", 2)]
+    removed = [{"Name": "absent", "Mechanism": 1}]
+    yield "AlterUserScramCredentials", 0, {"Upsertions": set_now, "Deletions": removed}
+    yield (
+        "AlterUserScramCredentials",
+        0,
+        {"Upsertions": [password("both")], "Deletions": [password("both")]},
+    )
+    yield "DescribeUserScramCredentials", 0, {"Users": None}
+    yield (
+        "DescribeUserScramCredentials",
+        0,
+        {"Users": [{"Name": it} for it in ("u", "x", "y", "y")]},
+    )
+
+    def quota(entity, *values):
+        return {
+            "Entity": [{"EntityType": kind, "EntityName": name} for kind, name in entity.items()],
+            "Ops": [
+                {"Key": key, "Value": value or 0, "Remove": value is None} for key, value in values
+            ],
+        }
+
+    rate = "producer_byte_rate"
+    entries = [quota({"user": it}, (rate, 1000), ("request_percentage", 0.5)) for it in ("u", None)]
+    entries += [quota({"user": "u", "client-id": None}, (rate, 7))]
+    entries += [quota({"ip": "127.0.0.9"}, ("connection_creation_rate", 5))]
+    entries += [quota({"client-id": str(it)}, (rate, it)) for it in (-1, 0, 1.5, None)]
+    entries += [quota(it, (rate, 1)) for it in ({}, {"user": ""}, {"team": "a"}, {"ip": None})]
+    entries += [quota({"user": "a"}, ("speed", 1)), quota({"user": "b"}, (rate, 1), (rate, 2))]
+    entries += [quota({"user": "c", "ip": None}, (rate, 1))]
+    yield "AlterClientQuotas", 1, {"Entries": entries}
+    for strict, components in [
+        (False, []),
+        (False, [("user", 0, "u")]),
+        (True, [("user", 2, None)]),
+        (False, [("client-id", 1, None)]),
+        (False, [("user", 0, None)]),
+        (False, [("user", 2, None), ("ip", 2, None)]),
+        (False, [("team", 2, None)]),
+    ]:
+        keys = ("EntityType", "MatchType", "Match")
+        listed = [dict(zip(keys, each, strict=True)) for each in components]
+        yield "DescribeClientQuotas", 1, {"Components": listed, "Strict": strict}
+
+
 def requests(ids, turn):
     """(API, the least and the most version, fields) for a cluster whose topics have `ids`."""
     named = TOPICS + MISSING_TOPICS

@@ -7,7 +7,7 @@ import os
 import random
 
 import pytest
-from acl_requests import GROUPS, TOPICS, WAIT, doomed_topics, requests
+from acl_requests import GROUPS, TOPICS, WAIT, access_changes, doomed_topics, requests
 from guarded import GuardedCluster, password_of
 from guarded_kafka import GuardedKafka
 from harness import wait_until
@@ -211,3 +211,29 @@ def test_every_request_by_every_user_gets_the_same_verdict(pair):
     never_refused = {api for api, verdicts in seen.items() if not verdicts & REFUSALS}
     assert never_refused == {"ListGroups", "DescribeCluster"}
     assert all("allowed" in verdicts for verdicts in seen.values())
+
+
+def without_wording(value, ordered=False):
+    if isinstance(value, dict):
+        return {
+            key: without_wording(it, ordered) for key, it in value.items() if key != "ErrorMessage"
+        }
+    if not isinstance(value, list):
+        return value
+    items = [without_wording(each) for each in value]
+    return items if ordered else sorted(items, key=repr)
+
+
+def test_changes_of_access_get_the_same_answers(pair):
+    kafka, ours, _ = pair
+    for api, version, fields in access_changes():
+
+        def answer(side, api=api, version=version, fields=fields):
+            return without_wording(side.ask(api, version, **fields), ordered=api.endswith("Acls"))
+
+        found = answer(ours)
+        if api.startswith("Describe"):
+            # Kafka's broker learns of a change a moment after its controller has answered.
+            wait_until(lambda found=found: answer(kafka) == found, f"{api} {fields} to be {found}")
+        else:
+            assert found == answer(kafka), api
