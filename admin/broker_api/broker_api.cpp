@@ -19,11 +19,13 @@ std::vector<std::string> principals_of(const std::set<std::string>& names) {
   return principals;
 }
 
-std::vector<std::string> super_users_of(const BrokerConfig& config) {
+std::vector<std::string> super_users_of(const BrokerConfig& config,
+                                        const std::string& own_subject) {
   const BrokerSecurity& security = config.api_security();
   std::set<std::string> names = security.admins;
   names.insert(security.brokers.begin(), security.brokers.end());
   if (config.security.own.login) names.insert(config.security.own.login->user);
+  if (!own_subject.empty()) names.insert(own_subject);
   return principals_of(names);
 }
 
@@ -35,7 +37,8 @@ Error lacks_current_access(BrokerId broker) {
 
 class ServedBroker final : public ServedCluster {
  public:
-  ServedBroker(const BrokerConfig& config, EventLoop& loop, AdminPort& broker, RecentLog recent_log)
+  ServedBroker(const BrokerConfig& config, const std::string& own_subject, EventLoop& loop,
+               AdminPort& broker, RecentLog recent_log)
       : own_port_(config.advertised),
         own_login_(config.security.own),
         parts_{.self = config.id,
@@ -50,7 +53,7 @@ class ServedBroker final : public ServedCluster {
                      return connect_to_own_port(use == BackendUse::reading,
                                                 peer::encode_act_for({*caller.user, caller.host}));
                    },
-               .super_users = super_users_of(config),
+               .super_users = super_users_of(config, own_subject),
                .read_only_users = principals_of(config.api_security().readers)} {
     for (const auto& [user, password] : config.api_security().passwords)
       parts_.jaas_users.insert(user);
@@ -212,9 +215,10 @@ ApiOptions api_options_of(const BrokerConfig& config) {
   return options;
 }
 
-std::unique_ptr<ServedCluster> served_broker(const BrokerConfig& config, EventLoop& loop,
+std::unique_ptr<ServedCluster> served_broker(const BrokerConfig& config,
+                                             const std::string& own_subject, EventLoop& loop,
                                              AdminPort& broker, RecentLog recent_log) {
-  return std::make_unique<ServedBroker>(config, loop, broker, std::move(recent_log));
+  return std::make_unique<ServedBroker>(config, own_subject, loop, broker, std::move(recent_log));
 }
 
 }  // namespace regent

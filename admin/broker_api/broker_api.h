@@ -17,7 +17,9 @@ ApiOptions api_options_of(const BrokerConfig& config);
 
 /// The cluster as this broker knows it. Each call is posted to the broker's loop, and waits for the
 /// answer with a deadline. Call close() on the loop's thread, before destroying the broker.
-std::unique_ptr<ServedCluster> served_broker(const BrokerConfig& config, EventLoop& loop,
+/// `own_subject` is that of its certificate, if that is what it logs in with.
+std::unique_ptr<ServedCluster> served_broker(const BrokerConfig& config,
+                                             const std::string& own_subject, EventLoop& loop,
                                              AdminPort& broker, RecentLog recent_log);
 
 }  // namespace regent

@@ -146,7 +146,8 @@ class BrokerBackend final : public Backend {
  private:
   /// Adds what only this broker's files and the connection tell, and warns of what has no effect.
   void complete_access_reply(const AdminRequest& request, AdminReply& reply) const {
-    if (auto* list = std::get_if<AclList>(&reply); list != nullptr && list->authorizer.enabled) {
+    if (auto* list = std::get_if<AclList>(&reply);
+        list != nullptr && (list->authorizer.enabled || caller_.user)) {
       list->authorizer.super_users = parts_.super_users;
       list->authorizer.read_only_users = parts_.read_only_users;
       list->authorizer.caller = "User:" + caller_.user.value_or(anonymous_name);

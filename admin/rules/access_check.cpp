@@ -65,7 +65,13 @@ std::string sample_host(const Acl& acl) {
 
 AccessAnswer check_access(const AclSet& acls, const AuthorizerFacts& facts,
                           const AccessQuestion& question) {
-  if (!facts.enabled) return {.question = question, .verdict = AccessVerdict::allowed};
+  if (!facts.enabled) {
+    // Only a Regent broker with logins names its super users then, and it goes by roles.
+    if (facts.super_users && std::ranges::count(*facts.super_users, question.principal) == 0) {
+      return {.question = question, .doubts = {AccessDoubt::authorizer}};
+    }
+    return {.question = question, .verdict = AccessVerdict::allowed};
+  }
   const AuthorizerSettings settings = known_settings(facts, false);
   const Authorizer authorizer(acls, settings);
   const AccessDecision decision =

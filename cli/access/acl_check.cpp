@@ -92,6 +92,7 @@ std::string describe_doubt(AccessDoubt doubt, const AuthorizerFacts& facts) {
     case AccessDoubt::authorizer:
       break;
   }
+  if (!facts.enabled) return "Without an authorizer, this cluster goes by the user's role.";
   if (!facts.class_name) {
     return "The brokers' authorizer is not known: reading it needs DescribeConfigs on the cluster.";
   }

@@ -142,7 +142,9 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   for (const ListenerKeys& each : keys) outside.accounts.push_back(&each.accounts);
   REGENT_ASSIGN(started, Broker::start(config, outside, {on_ready, on_stopped}));
   broker = std::move(started);
-  served = served_broker(config, runtime.loop(), *broker, recent_log);
+  const bool goes_by_subject = security.has_users() && !security.own.login;
+  served = served_broker(config, goes_by_subject ? keys.front().tls->own_subject() : "",
+                         runtime.loop(), *broker, recent_log);
   admin->serve(*served);
   runtime.run();
   return outcome;

@@ -101,7 +101,13 @@ def test_an_application_works_within_its_prefix(guarded):
     alice.regent("topics", "--delete", "--topic", "app-new", "--yes")
 
 
-def test_a_refusal_does_not_tell_what_exists(guarded):
+def test_a_refusal_does_not_tell_what_exists(guarded, connect):
+    # Anyone may ask a broker for this key, but not a topic.
+    alice, one = connect(guarded.brokers[1], "alice"), struct.pack(">i", 1)
+    for topic in ("payroll", "paytoll"):
+        asked = one + b"\2" + text(topic) + one + text("regent.admin.url") + b"\0"
+        assert struct.unpack_from(">h", alice.ask(32, 1, asked), 12)[0] == TOPIC_REFUSED
+
     guarded.grant(acl("alice", "all", "topic", "payrol"))
     for path in ("/v1/snapshot?topic=", "/v1/configs?scope=topic&name=", "/v1/history?topic="):
         there, missing = (guarded.http("alice", path + name) for name in ("payroll", "paytoll"))
@@ -117,7 +123,9 @@ def test_no_read_names_a_hidden_topic_or_its_settings(guarded, granted):
     hidden = guarded.http("admin", "/v1/snapshot")[1] + guarded.http("admin", "/metrics")[1]
     assert "payroll" in hidden and "987654321" in hidden
     for path in (it for it, methods in OPENAPI.items() if "get" in methods):
-        # Describe on the cluster lists every group, as on Kafka.
+        # As on Kafka, Describe on the cluster lists every group and every log directory's contents.
+        if granted and path == "/v1/log-dirs":
+            continue
         said = guarded.http("alice", path)[1].replace(
             "payroll-readers", "" if granted else "payroll"
         )
@@ -230,6 +238,8 @@ def test_one_broker_with_the_authorizer_turns_it_on_for_all(tmp_path, connect):
         alice = connect(cluster.brokers[1], "alice")
         assert alice.produce("t") == 0
         assert cluster.http("alice", "/v1/cluster")[0] == 403
+        asked = ("--check", "--principal", "User:viewer", "--operation", "Write", "--topic", "t")
+        assert cluster.admin.json("acls", *asked, code=6)["verdict"] == "cannot_tell"
         assert "No Authorizer" in cluster.http("admin", "/v1/acls/alter", {})[1]
 
         cluster.brokers[2].stop()

@@ -35,6 +35,7 @@ using Op = AclOperation;
 /// Any user may ask for the admin URL, since the admin API checks permissions itself.
 bool only_finds_admin_api(const wire::DescribeConfigsRequest& request) {
   return request.resources.size() == 1 &&
+         request.resources.front().type == wire::ResourceType::broker &&
          request.resources.front().keys == std::vector{std::string(admin_url_key)};
 }
 
@@ -69,7 +70,11 @@ bool admit(KafkaServices& services, Exchange& exchange, Request& request) {
     request.allow_auto_topic_creation &= has_right(exchange.role, Right::write);
   }
   if (has_right(exchange.role, Needed)) return true;
-  if constexpr (Needed != Right::read) deny(exchange, request, Needed, Rule::refusal);
+  if (exchange.role == Role::application && services.context.own_record() == nullptr) {
+    exchange.hang_up();  // Another broker's authorizer may be in force, and ACLs may allow this.
+  } else if constexpr (Needed != Right::read) {
+    deny(exchange, request, Needed, Rule::refusal);
+  }
   return false;
 }
 

@@ -231,7 +231,6 @@ REFUSALS = [
     ("java", "acls", "SecurityDisabledException"),
     ("java", "consume", "group.protocol=classic"),
     ("confluent-kafka", "transact", "Regent does not offer transactions"),
-    ("confluent-kafka", "acls", "SECURITY_DISABLED"),
     ("confluent-kafka", "consume", "ConsumerGroupHeartbeat fatal error"),
     ("kafka-python", "transact", "TransactionalIdAuthorizationFailedError"),
     ("kafka-python", "acls", "SecurityDisabledError"),
