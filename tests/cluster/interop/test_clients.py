@@ -7,7 +7,7 @@ The programs in clients/ take an action and the bootstrap servers:
     consume BOOTSTRAP TOPIC PROTOCOL  reads and commits in a group named after the topic, printing
                                       PARTITION OFFSET KEY VALUE headers, until it is killed
     transact BOOTSTRAP                starts a transactional producer
-    acls BOOTSTRAP                    lists the ACLs
+    acls BOOTSTRAP                    lists the ACLs, or adds one
 """
 
 import contextlib
@@ -231,6 +231,7 @@ REFUSALS = [
     ("java", "acls", "SecurityDisabledException"),
     ("java", "consume", "group.protocol=classic"),
     ("confluent-kafka", "transact", "Regent does not offer transactions"),
+    ("confluent-kafka", "acls", "SECURITY_DISABLED"),
     ("confluent-kafka", "consume", "ConsumerGroupHeartbeat fatal error"),
     ("kafka-python", "transact", "TransactionalIdAuthorizationFailedError"),
     ("kafka-python", "acls", "SecurityDisabledError"),

@@ -50,9 +50,11 @@ def transact(bootstrap):
 
 def acls(bootstrap):
     admin = kafka_admin.AdminClient({"bootstrap.servers": bootstrap})
-    resource = kafka_admin.ResourceType.ANY, None, kafka_admin.ResourcePatternType.ANY
-    access = None, None, kafka_admin.AclOperation.ANY, kafka_admin.AclPermissionType.ANY
-    admin.describe_acls(kafka_admin.AclBindingFilter(*resource, *access)).result()
+    # This client takes a refused listing for an empty one, so it asks for a change instead.
+    resource = kafka_admin.ResourceType.TOPIC, "t", kafka_admin.ResourcePatternType.LITERAL
+    access = "User:u", "*", kafka_admin.AclOperation.READ, kafka_admin.AclPermissionType.ALLOW
+    (created,) = admin.create_acls([kafka_admin.AclBinding(*resource, *access)]).values()
+    created.result()
 
 
 def text(data):

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -33,8 +34,9 @@ func main() {
 		logger := kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, nil))
 		check(connect(kgo.TransactionalID("t"), logger).BeginTransaction())
 	case "acls":
-		_, err := kmsg.NewPtrDescribeACLsRequest().RequestWith(context.Background(), connect())
+		reply, err := kmsg.NewPtrDescribeACLsRequest().RequestWith(context.Background(), connect())
 		check(err)
+		check(kerr.ErrorForCode(reply.ErrorCode))
 	}
 }
 
