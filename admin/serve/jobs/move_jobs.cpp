@@ -88,7 +88,7 @@ Result<JobStarted> MoveJobs::start(const StartReassignment& request, const Princ
                                  context_.kafka.clock().now());
   REGENT_TRY(context_.store.save(job));
   // A job that Kafka will not let begin, as for lack of permission, is refused and not left queued.
-  if (const Result<bool> began = start_batch(job, snapshot); !began) {
+  if (const Status began = start_batch(job, snapshot); !began) {
     const ErrorCode code = began.error().code;
     const bool may_have_begun =
         passes_by_itself(code) || code == ErrorCode::failed || code == ErrorCode::io_error;
@@ -168,8 +168,11 @@ Result<ReleasedThrottles> MoveJobs::release(std::vector<TopicPartition> partitio
 
 Status MoveJobs::step() {
   if (running_jobs().empty()) return sweep();
-  REGENT_ASSIGN(snapshot, look());
-  REGENT_TRY(advance(snapshot));
+  const Result<Snapshot> snapshot = look();
+  // Only readings in a row prove that a topic is gone.
+  if (!snapshot) missing_since_.clear();
+  REGENT_TRY(snapshot);
+  REGENT_TRY(advance(*snapshot));
   return sweep();
 }
 
@@ -192,14 +195,9 @@ Status MoveJobs::advance(const Snapshot& snapshot) {
     }));
   }
   Status kept = keep_throttles(snapshot);
-  bool has_started = false;
   for (const JobId id : settled) {
-    // The snapshot does not show the copies that another job has just started, so one job starts
-    // moves in each step.
-    if (has_started) break;
     REGENT_TRY(attempt(id, [&]() -> Status {
-      REGENT_ASSIGN(began, start_batch(copy_of(id), snapshot));
-      has_started = began;
+      REGENT_TRY(start_batch(copy_of(id), snapshot));
       setbacks_.erase(id);
       return {};
     }));
@@ -350,9 +348,14 @@ Status MoveJobs::keep_throttles(const Snapshot& snapshot) {
   return {};
 }
 
-Result<bool> MoveJobs::start_batch(ServedJob job, const Snapshot& snapshot) {
-  const std::vector<std::size_t> batch = moves_to_start(job, snapshot);
-  if (batch.empty()) return false;
+Status MoveJobs::start_batch(ServedJob job, const Snapshot& snapshot) {
+  if (moves_to_start(job, snapshot).empty()) return {};
+  // The step may have taken seconds, and Kafka would let a move overwrite one begun since.
+  REGENT_ASSIGN(fresh, look());
+  ServedJob observed = job;
+  observe_job(observed, fresh.metadata, {}, context_.kafka.clock().now());
+  const std::vector<std::size_t> batch = moves_to_start(observed, fresh);
+  if (batch.empty()) return {};
   StartReassignment request{.additional = true};
   for (const std::size_t at : batch) {
     request.partitions.push_back(job.moves[at].line);
@@ -364,8 +367,7 @@ Result<bool> MoveJobs::start_batch(ServedJob job, const Snapshot& snapshot) {
     if (group.jobs.contains(job.record.id)) request.throttle = group.rate;
   }
   REGENT_TRY(context_.kafka.ask(std::move(request)));
-  REGENT_TRY(context_.store.save(std::move(job)));
-  return true;
+  return context_.store.save(std::move(job));
 }
 
 /// A rate outlasts its job if its broker was down, or others' moves were still using it.
@@ -374,7 +376,16 @@ Status MoveJobs::sweep() {
   if (now < next_sweep_ || (to_sweep_.empty() && !context_.store.has_throttles())) return {};
   sweep_pause_ = std::clamp(2 * sweep_pause_, first_sweep_pause, longest_sweep_pause);
   next_sweep_ = now + sweep_pause_;
-  REGENT_TRY(context_.kafka.release_throttles(to_sweep_));
+  // A move that someone else retargeted keeps the job's throttle for as long as it runs.
+  std::vector<TopicPartition> names = to_sweep_;
+  const auto work = context_.store.read();
+  for (const auto& [id, job] : work->jobs) {
+    for (const ServedMove& move : job->moves) {
+      if (job->record.throttle && move.stage == MoveStage::diverged)
+        names.push_back(move.line.name());
+    }
+  }
+  REGENT_TRY(context_.kafka.release_throttles(names));
   to_sweep_.clear();
   return {};
 }

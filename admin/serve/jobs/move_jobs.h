@@ -42,8 +42,7 @@ class MoveJobs {
   Result<std::string> elect_leaders(const ServedJob& job, const Metadata& metadata) const;
   Status lift_throttle(ServedJob job);
   Status keep_throttles(const Snapshot& snapshot);
-  /// Gives whether it started any move.
-  Result<bool> start_batch(ServedJob job, const Snapshot& snapshot);
+  Status start_batch(ServedJob job, const Snapshot& snapshot);
   Status sweep();
   Status forget_old_jobs();
 

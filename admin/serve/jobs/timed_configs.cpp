@@ -53,6 +53,23 @@ HistoryEvent timed_config_event(const TimedConfig& config, Reason reason, std::s
   return event;
 }
 
+bool times_unclean_on(const TimedConfig& config) {
+  return config.key == unclean_election_key && lower_case(config.value) == "true";
+}
+
+/// `timers`, but none that extends one of `before` ends later than that one.
+std::vector<TimedConfig> without_extensions(std::vector<TimedConfig> timers,
+                                            const std::vector<TimedConfig>& before) {
+  for (TimedConfig& config : timers) {
+    const AlterConfigs this_key{config.scope, config.name, {}, {config.key}};
+    for (const TimedConfig& old : before) {
+      if (!config.earlier || !changes_timed_key(this_key, old)) continue;
+      config.expiry.at = std::min(config.expiry.at, old.expiry.at);
+    }
+  }
+  return timers;
+}
+
 AlterConfigs request_to_restore(const TimedConfig& config) {
   AlterConfigs request{config.scope, config.name};
   if (config.expiry.restore) {
@@ -108,6 +125,10 @@ Result<std::vector<TimedConfig>> TimedConfigs::with_timers(const AlterConfigs& r
       }
       timers.erase(old);
     }
+    // A "true" that was there may be another server's timed one, or a lagging broker's old one.
+    if (times_unclean_on(config) && lower_case(config.expiry.restore.value_or("")) == "true") {
+      config.expiry.restore = "false";
+    }
     timers.push_back(std::move(config));
   }
   return timers;
@@ -123,7 +144,8 @@ Result<Done> TimedConfigs::alter(const AlterConfigs& request, const Principal& u
     timers = std::move(extended);
   }
   if (request.dry_run) return context_.kafka.ask(untimed);
-  REGENT_TRY(context_.store.save(timers));
+  // A request that fails must not lengthen a timer, so an extension is stored afterwards.
+  REGENT_TRY(context_.store.save(without_extensions(timers, before)));
   Result<Done> done = context_.kafka.ask(untimed);
   if (!done) {
     // If the value may have been set, its timer must stay. One that stays needlessly does no harm.
@@ -188,8 +210,7 @@ Status TimedConfigs::check(const TimedConfig& config) {
     return {};
   if (overrides == nullptr) return end(config, Reason::config_change, "went with its topic");
   // The broker that answered may not have heard of the change, and this must never be left on.
-  if (config.key == unclean_election_key && lower_case(config.value) == "true" &&
-      present == restore) {
+  if (times_unclean_on(config) && present == restore) {
     REGENT_TRY(context_.kafka.ask(request_to_restore(config)));
   }
   return end(config, Reason::config_change, "is no longer set, so its timer is dropped");
@@ -208,7 +229,12 @@ Status TimedConfigs::step() {
     const Status checked = check(config);
     if (checked) continue;
     const Error& error = checked.error();
-    if (is_transient(error.code)) return error;
+    // Only readings in a row prove that a setting has changed.
+    differs_since_.erase(setting);
+    if (is_transient(error.code)) {
+      differs_since_.clear();
+      return error;
+    }
     outcome = fail(error.code, "{} on {}: {}", printable(config.key),
                    owner_in_words(config.scope, config.name), error.message);
     if (!is_due || std::exchange(refusals_[setting], error.message) == error.message) continue;

@@ -16,10 +16,10 @@ def start_serve(kafka, make_serve):
     return lambda: make_serve(kafka.bootstrap, "--allow-changes").start()
 
 
-def filled(kafka, topic, lists):
+def filled(kafka, topic, lists, kibibytes=3000):
     """Kafka lets a first megabyte through whatever the throttle."""
     kafka.create_topic(topic, assignment=lists)
-    return [fill(kafka, topic, index, 3000) for index in range(len(lists))]
+    return [fill(kafka, topic, index, kibibytes) for index in range(len(lists))]
 
 
 def moving(kafka):
@@ -152,7 +152,7 @@ def test_a_timed_toggle_ends_though_the_server_was_down_when_it_was_due(kafka, s
 
 def test_two_servers_and_a_command_share_the_brokers_rates(kafka, start_serve, tmp_path):
     first, second = start_serve(), start_serve()
-    values = filled(kafka, "shared", [[1, 2, 3]] * 3)
+    values = filled(kafka, "shared", [[1, 2, 3]] * 3, kibibytes=9000)
     kafka.regent("configs", "--alter", "--broker", 1, "--add-config", f"{RATES[0]}=70000000")
     standing = all_throttles(kafka)
     plans = [

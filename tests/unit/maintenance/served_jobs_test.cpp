@@ -402,8 +402,48 @@ TEST_CASE_FIXTURE(Served, "two servers that both time unclean election leave it 
     server.run_for(1s);
     other.run_for(1s);
   }
-  CHECK_FALSE(configs_of(kafka).contains(unclean));
+  CHECK(configs_of(kafka)[unclean] != "true");
   CHECK(other.store->read()->timed_configs.empty());
+}
+
+TEST_CASE_FIXTURE(Served, "timed unclean election ends as off, though it read as on before") {
+  configs_of(kafka)[unclean] = "true";
+  REQUIRE(server.configs->alter(unclean_for(5s), alice).ok());
+  server.run_for(7s);
+  CHECK(configs_of(kafka).at(unclean) == "false");
+}
+
+TEST_CASE_FIXTURE(StateFolder, "an extension that fails does not lengthen a timer") {
+  FakeKafka kafka(Fault::unreachable, 3);
+  Server server(kafka, path + "/jobs");
+  REQUIRE(server.configs->alter(unclean_for(5s), alice).ok());
+  REQUIRE_FALSE(server.configs->alter(unclean_for(1h), alice).ok());
+  server.run_for(7s);
+  CHECK_FALSE(configs_of(kafka).contains(unclean));
+}
+
+TEST_CASE_FIXTURE(Served, "a queued move does not overwrite a change made during its step") {
+  REQUIRE(server.moves->start(request, alice).ok());
+  kafka.clock().sleep_until(kafka.clock().now() + 20s);
+  kafka.before_call = [&, second = kafka.calls + 1](int call) {
+    if (call == second) kafka.partitions()[1].replicas = ids({3, 2, 1});
+  };
+  server.run_for(1min);
+  CHECK(replicas(1) == ids({3, 2, 1}));
+}
+
+TEST_CASE_FIXTURE(Served,
+                  "the throttle of a move that someone retargets goes when that move ends") {
+  begin_slowly();
+  // The Kafka backend keeps this file while a rate of its own is in use.
+  REQUIRE(save_file(server.store->throttle_journal(), "{}").ok());
+  kafka.partitions()[0].reassignment->target = ids({4, 2, 3});
+  server.run_for(20s);
+  CHECK(server.state_of(1) == JobState::cancelled);
+  CHECK(kafka.throttled == std::set{0});
+  server.restart();
+  server.run_for(3min);
+  CHECK(kafka.throttled.empty());
 }
 
 TEST_CASE_FIXTURE(Served, "a value that may be secret is not timed") {
