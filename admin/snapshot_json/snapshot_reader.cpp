@@ -55,6 +55,34 @@ Status read_overrides(const Json& object, ConfigScope scope, bool check, Overrid
   return {};
 }
 
+/// With a callback, nlohmann's parser searches the whole list after each object in it, which takes
+/// quadratic time. So objects are held here until their list ends.
+class ListedObjects {
+ public:
+  /// Returns whether the parser should keep `parsed`.
+  bool see(Json::parse_event_t event, Json& parsed) {
+    using enum Json::parse_event_t;
+    if (event == array_start) open_.emplace_back(Json::array_t());
+    if (event == object_start) open_.emplace_back();
+    if (event != array_end && event != object_end) return true;
+    if (open_.back()) {
+      for (Json& each : *open_.back()) parsed.push_back(std::move(each));
+    }
+    open_.pop_back();
+    if (event == array_end || open_.empty() || !open_.back()) return true;
+    open_.back()->push_back(std::move(parsed));
+    return false;
+  }
+  Json take_last() {
+    Json last = std::move(open_.back()->back());
+    open_.back()->pop_back();
+    return last;
+  }
+
+ private:
+  std::vector<std::optional<Json::array_t>> open_;  ///< By depth; none for an object.
+};
+
 /// The objects of `partitions` go to `entries` one at a time and stay out of the tree, which for
 /// them would take ten times the memory of their text.
 Result<Json> parse_document(std::string_view text, std::vector<PartitionEntry>& entries) {
@@ -62,12 +90,15 @@ Result<Json> parse_document(std::string_view text, std::vector<PartitionEntry>& 
   bool after_key = false;
   bool in_partitions = false;
   Status status;
-  Result<Json> document = parse_json(text, [&](int depth, Event event, const Json& value) {
+  ListedObjects listed;
+  Result<Json> document = parse_json(text, [&](int depth, Event event, Json& parsed) {
     if (depth == 1) {
       in_partitions = after_key && event == Event::array_start;
-      after_key = event == Event::key && value == "partitions";
+      after_key = event == Event::key && parsed == "partitions";
     }
-    if (!in_partitions || depth != 2 || event != Event::object_end) return true;
+    const bool keep = listed.see(event, parsed);
+    if (!in_partitions || depth != 2 || event != Event::object_end) return keep;
+    const Json value = listed.take_last();
     if (!status) return false;
     if (Result<PartitionEntry> entry = read_partition_entry(value)) {
       entries.push_back(*std::move(entry));
