@@ -1,6 +1,8 @@
 """Runs the commands that the manual, the man pages and --help show, each page's in order."""
 
+import json
 import re
+import urllib.request
 
 import pytest
 from guarded import OPEN_AUTHORIZER
@@ -12,7 +14,8 @@ COMMAND = re.compile(r"(?:    |\$ |    \$ )?((?:regent|echo '\{|curl -s) ?.*|url
 # These need what one local cluster does not have. test_deployment.py runs that page, and
 # test_metadata_transfer.py the commands for a stopped cluster.
 OTHER_PAGES = {"docs/deployment.md", "man/regent-broker.8.scd", "man/server.properties.5.scd"}
-LEFT_OUT = re.compile(r"regent-|regent metadata .*--config")
+# test_serve.py has a server with TLS and users, on loopback.
+LEFT_OUT = re.compile(r"regent-|regent (metadata|serve) .*--config")
 
 # The examples that do not end with 0, in the state that they are run in.
 EXIT_CODES = {
@@ -76,6 +79,9 @@ def stage(cluster, folder, script):
     (folder / "prod.json").write_text(cluster.regent("snapshot").stdout)
     (folder / "paste.txt").write_text(cluster.regent("topics", "--describe").stdout)
     (folder / "prod.properties").write_text("security.protocol=PLAINTEXT\n")
+    if "--reassignment-json-file plan.json" in script and "--save-plan" not in script:
+        move = {"topic": "orders", "partition": 0, "replicas": [1, 2, 4]}
+        (folder / "plan.json").write_text(json.dumps({"partitions": [move]}))
     (folder / "billing.secret").write_text("s3cret\n")
     (folder / "offsets.json").write_text(
         '{"partitions": [{"topic": "orders", "partition": 0, "offset": 100}]}'
@@ -99,6 +105,24 @@ def localise(line, cluster, folder, ports):
     return line
 
 
+def start_serving(line, cluster, folder, address, env):
+    """Runs a `regent serve` example in the background, until it is ready."""
+    if "--context prod" in line:
+        cluster.regent("contexts", "add", "prod", "--bootstrap-server", cluster.bootstrap, env=env)
+    line = line.partition("&")[0].replace("/var/lib/", f"{folder}/")
+    server = cluster.spawn("bash", "-c", f"exec {line} --listen {address}", env=env)
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def is_ready():
+        assert server.poll() is None, server.stderr.read()
+        try:
+            return opener.open(f"http://{address}/readyz").close() or True
+        except OSError:
+            return False
+
+    wait_until(is_ready, "regent serve")
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run(page, make_cluster, tmp_path, ports):
     script = "\n".join(PAGES[page])
@@ -116,16 +140,24 @@ def test_the_examples_run(page, make_cluster, tmp_path, ports):
         for line in PAGES[page]
     ]
     assignments = f'PATH="{tmp_path}:$PATH"\n'
+    env = {"XDG_STATE_HOME": tmp_path, "XDG_CONFIG_HOME": tmp_path}
+    served_at = None
     for line in lines:
-        if line.startswith("url="):
-            assignments += line + "\n"
-            continue
         own = localise(line, cluster, tmp_path, ports)
+        if line.startswith("regent serve"):
+            served_at = f"127.0.0.1:{ports.take()}"
+            start_serving(own, cluster, tmp_path, served_at, env)
+            continue
+        if "127.0.0.1:8080" in own.partition("#")[0]:
+            assert served_at, "the page has started no server"
+            own = own.replace("127.0.0.1:8080", served_at)
+        if line.startswith("url="):
+            assignments += own + "\n"
+            continue
         # These are parsed, and then told that Regent's brokers have no transactions.
         code = 6 if line.startswith("regent transactions") else EXIT_CODES.get(line, 0)
         if "--watch" in line:  # It runs until it is stopped.
             own, code = f"timeout 2 {own}", 124
-        env = {"XDG_STATE_HOME": tmp_path, "XDG_CONFIG_HOME": tmp_path}
         done = cluster.run(
             "bash", "-eo", "pipefail", "-c", assignments + own, cwd=tmp_path, env=env, code=code
         )
