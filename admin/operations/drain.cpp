@@ -42,6 +42,18 @@ class ReorderingDrain {
     REGENT_TRY(heading_.read(*report_.state_file,
                              [&](const Json& json) { return read_json(json, record_); }));
     report_.was_drained = is_drained(first, record_, request_.broker);
+    const DrainRecord earlier = record_;
+    Status outcome = reorder_and_elect();
+    // The record of a drain that was refused would pass for one that was made.
+    if (!outcome && outcome.error().code == ErrorCode::not_authorized && has_saved_ &&
+        !may_have_changed_) {
+      REGENT_TRY(save(earlier));
+    }
+    return outcome;
+  }
+
+ private:
+  Status reorder_and_elect() {
     // Every attempt plans afresh, since resending an old list could undo someone's reassignment.
     REGENT_TRY(poll_until(backend_.clock(),
                           {drain_replanning_limit, "the partitions to stop changing"},
@@ -49,7 +61,14 @@ class ReorderingDrain {
     return elect();
   }
 
- private:
+  template <class Request>
+  Result<typename Request::Reply> change(Request request) {
+    auto reply = backend_.ask(std::move(request));
+    may_have_changed_ =
+        may_have_changed_ || reply || reply.error().code != ErrorCode::not_authorized;
+    return reply;
+  }
+
   Result<bool> reorder() {
     REGENT_ASSIGN(snapshot, current_snapshot(backend_, {.brief = true, .probe_brokers = true}));
     snapshot_ = std::move(snapshot);
@@ -75,6 +94,7 @@ class ReorderingDrain {
     REGENT_ASSIGN(sent, send_lists());
     if (!sent || request_.drained) return sent;
     REGENT_TRY(forget_drain(backend_, snapshot_, request_.broker));
+    may_have_changed_ = true;
     REGENT_TRY(save(plan_.record));
     return true;
   }
@@ -122,7 +142,7 @@ class ReorderingDrain {
     now.metadata.for_each_partition([&](const Topic&, PartitionIndex, const PartitionState& state) {
       request.additional = request.additional || state.reassignment;
     });
-    const Result<JobStarted> started = backend_.ask(std::move(request));
+    const Result<JobStarted> started = change(std::move(request));
     if (!started && started.error().code != ErrorCode::reassignment_in_progress) {
       return started.error();
     }
@@ -131,13 +151,14 @@ class ReorderingDrain {
 
   Status save(const DrainRecord& record) {
     record_ = record;
+    has_saved_ = true;
     return record.brokers.empty() ? file_->remove() : file_->save(heading_.above(as_json(record)));
   }
 
   /// The drain itself needs no mark, so it goes on where the cluster refuses one.
   Status mark() {
     if (snapshot_.metadata.broker(request_.broker)->drained) return {};
-    const Result<Done> marked = backend_.ask(drain_mark(request_.broker, true));
+    const Result<Done> marked = change(drain_mark(request_.broker, true));
     if (!marked && is_transient(marked.error().code)) return marked.error();
     DrainRecord record = record_;
     std::erase(record.unmarked, request_.broker);
@@ -194,6 +215,8 @@ class ReorderingDrain {
   DrainRecord record_;
   Snapshot snapshot_;  ///< The one that `plan_` was made from.
   DrainPlan plan_;
+  bool has_saved_ = false;
+  bool may_have_changed_ = false;  ///< Whether the cluster may have taken any change.
 };
 
 }  // namespace

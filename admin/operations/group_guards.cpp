@@ -57,6 +57,15 @@ Status check_groups_can_go(RecordsBackend& records,
   return {};
 }
 
+Status require_unused(const ConsumerGroup& group, const std::string& topic) {
+  // While a group rebalances, it does not say what it subscribes to.
+  if (!group.subscribed_topics.contains(topic) && group.state == "Stable") return {};
+  const Status inactive = require_inactive(group);
+  if (inactive) return {};
+  return fail(ErrorCode::unsafe, "the offsets of topic '{}' are in use: {}", topic,
+              inactive.error().message);
+}
+
 Result<GroupOffsets> check_offsets_can_go(RecordsBackend& records, const ConsumerGroup& group,
                                           const std::vector<TopicChoice>& topics) {
   REGENT_ASSIGN(partitions, existing_partitions(records, topics));
@@ -67,12 +76,8 @@ Result<GroupOffsets> check_offsets_can_go(RecordsBackend& records, const Consume
     }
   }
   for (const TopicChoice& choice : topics) {
-    // While a group rebalances, it does not say what it subscribes to.
-    if (!group.subscribed_topics.contains(choice.topic) && group.state == "Stable") continue;
-    if (const Status inactive = require_inactive(group); !inactive) {
-      return fail(ErrorCode::unsafe,
-                  "the offsets of topic '{}' are in use: {}.\nNothing was changed.", choice.topic,
-                  inactive.error().message);
+    if (const Status unused = require_unused(group, choice.topic); !unused) {
+      return fail(ErrorCode::unsafe, "{}.\nNothing was changed.", unused.error().message);
     }
   }
   const auto positions = records.group_positions({{group.name, group.kind()}});

@@ -27,6 +27,9 @@ Result<std::set<TopicPartition>> existing_partitions(RecordsBackend& records,
 Status check_groups_can_go(RecordsBackend& records,
                            const Answers<std::string, DescribedGroup>& groups);
 
+/// Fails if the group's members may be reading the topic.
+Status require_unused(const ConsumerGroup& group, const std::string& topic);
+
 /// Fails unless all of the offsets can be deleted. Gives those that exist.
 Result<GroupOffsets> check_offsets_can_go(RecordsBackend& records, const ConsumerGroup& group,
                                           const std::vector<TopicChoice>& topics);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "admin/backend/kafka/throttle_journal.h"
+#include "admin/backend/partial_change.h"
 #include "admin/backend/polling.h"
 #include "admin/operations/reassignment.h"
 #include "admin/records/records_backend.h"
@@ -174,7 +175,8 @@ Status start_log_dir_moves(Backend& backend, const LogDirPlan& plan, bool additi
   }
   REGENT_TRY(check_log_dir_plan(snapshot, plan, additional));
   REGENT_TRY(check_brokers_take_orders(backend, snapshot));
-  return dry_run ? Status() : order_log_dirs(backend, with_a_choice(snapshot, plan));
+  if (dry_run) return {};
+  return perhaps_partly_made(order_log_dirs(backend, with_a_choice(snapshot, plan)));
 }
 
 Result<std::vector<LogDirMove>> check_log_dir_moves(Backend& backend, const Snapshot& snapshot,

@@ -63,7 +63,8 @@ Status BoundCluster::start_parts() {
       watcher_->record(std::move(event));
       watcher_->look_again();
     };
-    REGENT_ASSIGN(runner, JobRunner::start({connection_, jobs_folder, record}));
+    const auto locate = [this](ConnectOptions& options) { watcher_->update_addresses(options); };
+    REGENT_ASSIGN(runner, JobRunner::start({connection_, jobs_folder, record, locate}));
     const std::lock_guard lock(jobs_mutex_);
     jobs_ = std::move(runner);
     offered.insert({Capability::jobs, Capability::timed_configs});
@@ -80,6 +81,10 @@ Result<std::unique_ptr<PooledBackend>> BoundCluster::connect(BackendUse use) con
   auto pooled = std::make_unique<PooledBackend>();
   ConnectOptions options = connection_;
   options.read_only = options.read_only || use == BackendUse::reading;
+  watcher_->update_addresses(options);
+  options.before_change = [owner = pooled.get()](std::string_view) {
+    owner->has_sent_change = true;
+  };
   options.repeats_warnings = true;
   options.warn = [owner = pooled.get()](std::string_view message) {
     if (owner->warn) owner->warn(message);
@@ -101,12 +106,14 @@ Result<std::unique_lock<std::timed_mutex>> BoundCluster::lock_for_change() {
 }
 
 void BoundCluster::close() {
+  // This comes first, since those who wait for their turn may get the lock before this thread.
+  closed_ = true;
   readers_.close();
   changers_.close();
-  const std::unique_lock lock(change_mutex_, time_to_finish_change);
-  if (lock) {
-    closed_ = true;
-  } else {
+  std::unique_lock lock(change_mutex_, std::try_to_lock);
+  if (lock) return;
+  log_info("Waiting for the change that is under way");
+  if (!lock.try_lock_for(time_to_finish_change)) {
     log_warning("Stopping in the middle of a change; `regent doctor` shows what it left");
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "admin/backend/pool.h"
@@ -13,6 +14,7 @@ namespace regent {
 /// A connection in a pool. Its warnings go to whoever has leased it.
 struct PooledBackend {
   Callback<std::string_view> warn;
+  bool has_sent_change = false;  ///< Cleared at the start of each lease.
   std::unique_ptr<Backend> backend;
 };
 
@@ -54,7 +56,7 @@ class BoundCluster {
   Pool<PooledBackend> readers_;
   Pool<PooledBackend> changers_;
   std::timed_mutex change_mutex_;
-  bool closed_ = false;  ///< Guarded by change_mutex_.
+  std::atomic<bool> closed_ = false;
   /// Each of the two calls the other. This guards the watcher's use of jobs_ while that is set and
   /// cleared.
   std::mutex jobs_mutex_;

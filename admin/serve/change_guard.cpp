@@ -26,6 +26,12 @@ Error refusal_to_change(std::string_view what, std::string_view why) {
 }  // namespace
 
 Status check_login_stays_private(const AdminRequest& request, const Credentials& own) {
+  if (std::holds_alternative<CopyMetadata>(request)) {
+    return fail(ErrorCode::not_authorized,
+                "regent serve does not copy the metadata, since that holds the keys of every SCRAM "
+                "user. Connect to the brokers for that, with --bootstrap-server and a login of "
+                "your own");
+  }
   if (const auto* users = std::get_if<AlterUsers>(&request)) {
     const auto is_own = [&](const auto& each) { return own.has_password_of(each.user); };
     if (std::ranges::any_of(users->set, is_own) || std::ranges::any_of(users->remove, is_own)) {

@@ -1,5 +1,6 @@
 #include "admin/serve/served_backend.h"
 
+#include "admin/backend/partial_change.h"
 #include "admin/backend/regent/controller_steps.h"
 #include "admin/serve/change_guard.h"
 
@@ -38,13 +39,14 @@ class ServedBackend final : public Backend {
   Result<AdminReply> submit(const AdminRequest& request) override {
     REGENT_TRY(check_login_stays_private(request, cluster_.login()));
     REGENT_ASSIGN(backend, connected());
-    const Result<Turn> turn = is_dry_run(request) ? Turn() : take_turn(path_for(request));
-    REGENT_TRY(turn);
+    if (!is_dry_run(request)) REGENT_TRY(check_may_change(path_for(request)));
     Backend& raw = *backend;
     return cluster_.watcher().submit(request, caller_, [&]() -> Result<AdminReply> {
       JobRunner* const jobs = cluster_.jobs();
       auto by_job = jobs != nullptr ? jobs->submit(request, caller_) : std::nullopt;
-      return by_job ? *std::move(by_job) : raw.submit(request);
+      Result<AdminReply> reply = by_job ? *std::move(by_job) : raw.submit(request);
+      has_changed_ = has_changed_ || (reply && !is_dry_run(request));
+      return with_doubt(std::move(reply));
     });
   }
 
@@ -69,23 +71,21 @@ class ServedBackend final : public Backend {
 
   // Whoever runs the jobs, one gets a new throttle by being started again.
   Status throttle_moves(const std::vector<Assignment>& moves, std::int64_t rate) override {
-    return throttle_controller_jobs(*this, moves, rate, warn_);
+    return with_doubt(throttle_controller_jobs(*this, moves, rate, warn_));
   }
 
   Result<ReleasedThrottles> release_throttles(
       const std::vector<TopicPartition>& partitions) override {
     REGENT_ASSIGN(backend, connected());
-    const Result<Turn> turn = take_turn("a release of throttles");
-    REGENT_TRY(turn);
+    REGENT_TRY(check_may_change("a release of throttles"));
     if (JobRunner* jobs = cluster_.jobs()) return jobs->release_throttles(partitions);
-    return backend->release_throttles(partitions);
+    return with_doubt(backend->release_throttles(partitions));
   }
 
   Result<bool> cordon(const Snapshot& snapshot, BrokerId broker) override {
     REGENT_ASSIGN(backend, connected());
-    const Result<Turn> turn = take_turn("a cordon");
-    REGENT_TRY(turn);
-    return backend->cordon(snapshot, broker);
+    REGENT_TRY(check_may_change("a cordon"));
+    return with_doubt(backend->cordon(snapshot, broker));
   }
 
   Result<std::unique_ptr<RunWatch>> watch_run(const Snapshot& snapshot, BrokerId broker) override {
@@ -110,21 +110,35 @@ class ServedBackend final : public Backend {
   }
 
  private:
-  using Turn = std::unique_lock<std::timed_mutex>;
-
+  /// A backend for changing takes its turn with its connection, and keeps both to its end. So no
+  /// other change comes between what it reads and what it does.
   Result<Backend*> connected() {
     if (lease_ == nullptr) {
       REGENT_ASSIGN(leased, cluster_.lease(use_));
+      if (use_ == BackendUse::changing) {
+        REGENT_ASSIGN(turn, cluster_.lock_for_change());
+        turn_ = std::move(turn);
+      }
       lease_ = std::move(leased);
+      lease_->has_sent_change = false;
       lease_->warn = warn_;
     }
     return lease_->backend.get();
   }
 
   /// The job runner has a connection of its own, so a read-only one here would not stop a change.
-  Result<Turn> take_turn(std::string_view change) {
+  Status check_may_change(std::string_view change) const {
     if (use_ == BackendUse::reading) return change_on_read_only(change);
-    return cluster_.lock_for_change();
+    return {};
+  }
+
+  /// Regent's controller makes a change whole or not at all. On Kafka one has several steps.
+  template <class Outcome>
+  Outcome with_doubt(Outcome outcome) const {
+    const bool has_begun = lease_ != nullptr && lease_->has_sent_change &&
+                           identity().kind == ClusterKind::apache_kafka;
+    if (has_changed_ || has_begun) return perhaps_partly_made(std::move(outcome));
+    return outcome;
   }
 
   BoundCluster& cluster_;
@@ -132,6 +146,8 @@ class ServedBackend final : public Backend {
   BackendUse use_;
   Callback<std::string_view> warn_;
   Pool<PooledBackend>::Lease lease_;
+  std::unique_lock<std::timed_mutex> turn_;
+  bool has_changed_ = false;
 };
 
 }  // namespace

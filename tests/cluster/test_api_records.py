@@ -242,6 +242,26 @@ def test_a_scripts_changes_meet_the_commands_guards(site, api):
     assert committed(site, name, name, 2) == [4, 7]
 
 
+def test_a_partial_deletion_of_offsets_does_what_its_dry_run_says(site, api):
+    read_topic(site, "used")
+    read_topic(site, "unused")
+    commit(site, "used", "unused", [1, 2])
+    body = {"group": "used", "topics": ["absent", "unused", "used"], "partial": True}
+
+    def outcomes(dry_run):
+        (group,) = api("/v1/groups/delete-offsets", body | {"dry_run": dry_run})["groups"]
+        return [
+            (each["committed"], (each["error"] or {}).get("code")) for each in group["partitions"]
+        ]
+
+    expected = [(None, "unknown_topic"), (1, None), (2, None), (4, "unsafe"), (15, "unsafe")]
+    with member_of(site, "used", "used"):
+        wait_until(lambda: outcomes(True) == expected, "the group to be stable")
+        assert committed(site, "used", "unused", 2) == [1, 2]
+        assert outcomes(False) == expected
+    assert committed(site, "used", "unused", 2) == [None, None]
+
+
 def test_load_and_findings_are_measured_by_the_server(site, remote, api):
     read_topic(site, "measured")
     site.create_topic("dated", assignment=[[1, 2]], configs=LENIENT)

@@ -1,15 +1,20 @@
 """`regent serve` as a process: its start, its guards, and outages. A rehearsal stands for Kafka."""
 
 import base64
+import concurrent.futures
+import contextlib
 import json
 import shutil
 import signal
 import stat
+import struct
 import threading
 
 import pytest
 from harness import ROOT, Cluster, regent, run, validate, wait_until
+from harness.kafka_proxy import KafkaProxy
 from harness.security import PASSWORDS, Authority, jaas, login, write_properties
+from harness.waiting import DEADLINE
 from reassigning import execute, plan_of, verify
 
 KAFKA = {
@@ -21,6 +26,8 @@ KAFKA = {
     "brokers": [{"id": n} for n in (1, 2, 3)],
     "partitions": [{"topic": "t", "partition": 0, "replicas": [2, 1, 3]}],
 }
+CREATE_TOPICS, DELETE_RECORDS = 19, 21
+NOT_CONTROLLER = 41
 FIRST = {"topic": "t", "partition": 0}
 CHANGES = {
     "/v1/topics/create": {"topic": "new"},
@@ -54,6 +61,11 @@ def kafka(tmp_path_factory):
 @pytest.fixture
 def own_kafka(tmp_path, cleanup):
     return cleanup.enter_context(rehearse(tmp_path / "own"))
+
+
+@pytest.fixture
+def proxy(own_kafka, cleanup):
+    return cleanup.enter_context(contextlib.closing(KafkaProxy(own_kafka.bootstrap.split(","))))
 
 
 @pytest.fixture
@@ -109,6 +121,19 @@ def test_a_roll_that_could_not_finish_stops_no_broker(kafka, make_serve, tmp_pat
     assert list(tmp_path.glob("restarted-*")) == []
 
 
+def test_a_drain_that_is_refused_leaves_no_record(kafka, make_serve, tmp_path):
+    serve = make_serve(kafka.bootstrap).start()
+    record = tmp_path / "drain.json"
+    refused = serve.regent("drain", "--broker", 2, "--state", record, code=4)
+    assert "--allow-changes" in refused.stderr and not record.exists()
+
+
+def test_a_url_cannot_multiply_into_a_huge_request(kafka, make_serve):
+    serve = make_serve(kafka.bootstrap).start()
+    query = "&".join(f"topic=t{n}&partition={n}" for n in range(101))
+    assert "at most 10000" in serve.get(f"/v1/offsets?{query}", status=400)["error"]["message"]
+
+
 def test_a_raw_request_meets_the_guards_and_cannot_redirect_the_login(kafka, make_serve):
     serve = make_serve(kafka.bootstrap, "--allow-changes").start()
     before = layout(kafka)
@@ -161,6 +186,55 @@ def test_a_signal_stops_it_cleanly(kafka, make_serve, number):
     serve.process.send_signal(number)
     assert serve.wait_for_exit() == 0 and serve.log().endswith("INFO Stopped\n")
     assert stat.S_IMODE(serve.state_dir.stat().st_mode) == 0o700
+
+
+def test_a_stop_lets_a_change_end_and_none_begin(own_kafka, proxy, make_serve):
+    serve = make_serve(proxy.bootstrap, "--allow-changes").start()
+    let_go = threading.Event()
+    proxy.handlers[DELETE_RECORDS] = lambda _, forward: forward() if let_go.wait(DEADLINE) else None
+    own_kafka.produce("t", ["old"])
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        body = {"partitions": [FIRST | {"offset": 1}]}
+        deletion = pool.submit(serve.post, "/v1/records/delete", body)
+        wait_until(lambda: proxy.sent(DELETE_RECORDS), "the deletion to be sent")
+        later = [
+            pool.submit(serve.request, path, (CHANGES | STEPS)[path])
+            for path in ("/v1/topics/create", "/v1/throttles/set")
+        ]
+        assert not concurrent.futures.wait(later, timeout=1).done
+        serve.process.terminate()
+        wait_until(lambda: "Waiting for the change" in serve.log(), "the server to begin its stop")
+        let_go.set()
+        assert [each["error"] for each in deletion.result()["partitions"]] == [None]
+    assert serve.wait_for_exit() == 0
+    assert own_kafka.regent("topics", "--list").stdout == "t\n"
+
+
+def test_a_change_that_was_begun_is_not_said_to_have_changed_nothing(proxy, make_serve):
+    serve = make_serve(proxy.bootstrap, "--allow-changes").start()
+
+    def then_lose_the_controller(request, forward):
+        reply = forward()
+        if b"begun" not in reply or request.frame[-2]:  # The last field is validate_only.
+            return reply
+        code = reply.index(b"begun") + len("begun") + (16 if request.version >= 7 else 0)
+        return reply[:code] + struct.pack(">h", NOT_CONTROLLER) + reply[code + 2 :]
+
+    proxy.handlers[CREATE_TOPICS] = then_lose_the_controller
+    error = serve.post("/v1/topics/create", {"topic": "begun"}, status=504)["error"]
+    assert "may be partly made" in error["message"]
+    assert "begun" in serve.regent("topics", "--list").stdout
+
+
+@pytest.mark.parametrize("kind", ["own_kafka", "cluster"])
+def test_it_outlasts_the_broker_that_it_was_given(kind, request, make_serve):
+    cluster = request.getfixturevalue(kind)
+    cluster.create_topic("moved", assignment=[[2, 3]])
+    serve = make_serve(cluster.address(1), "--allow-changes").start()
+    cluster.stop(1)
+    serve.post("/v1/topics/create", {"topic": "later", "replication_factor": 2})
+    execute(serve.tools, plan_of("moved", [3, 2]), "--wait")
+    assert cluster.partition("moved")["replicas"] == [3, 2]
 
 
 def test_it_waits_for_a_cluster_and_outlasts_it(own_kafka, make_serve):
@@ -358,6 +432,7 @@ def test_its_own_password_is_in_no_reply_and_cannot_be_set(secured, make_serve):
     serve = make_serve(secured.bootstrap, "--allow-changes", "--command-config", file).start()
     for path in ("/v1/snapshot", "/v1/configs?scope=broker&name=1", "/v1/history", "/metrics"):
         assert PASSWORDS["admin"] not in serve.text(path) + serve.log()
+    assert "SCRAM" in serve.post("/v1/metadata/copy", {}, status=403)["error"]["message"]
     own = {"remove": [{"user": "admin", "mechanism": "scram_sha_256"}]}
     assert "logs in as it" in serve.post("/v1/users/alter", own, status=403)["error"]["message"]
 

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "admin/backend/partial_change.h"
 #include "admin/records/leader_queries.h"
 #include "admin/serve/jobs/job_view.h"
 #include "admin/serve/jobs/move_jobs.h"
@@ -36,6 +37,7 @@ class ThreadedJobRunner final : public JobRunner {
     options_.connection.throttle_journal = store_->throttle_journal();
     options_.connection.repeats_warnings = true;
     options_.connection.warn = [this](std::string_view warning) { warn_seldom(warning); };
+    options_.connection.before_change = [this](std::string_view) { has_sent_change_ = true; };
     thread_ = std::thread([this] { run(); });
   }
 
@@ -101,7 +103,9 @@ class ThreadedJobRunner final : public JobRunner {
     busy_ = true;
     lock.unlock();
     const Status connected = connect();
+    has_sent_change_ = false;
     auto reply = connected ? action(*jobs_) : connected.error();
+    if (has_sent_change_) reply = perhaps_partly_made(std::move(reply));
     lock.lock();
     busy_ = false;
     changed_.notify_all();
@@ -110,6 +114,7 @@ class ThreadedJobRunner final : public JobRunner {
 
   Status connect() {
     if (jobs_ != nullptr) return {};
+    options_.update_addresses(options_.connection);
     REGENT_ASSIGN(kafka, connect_to_cluster(options_.connection));
     jobs_ = std::make_unique<ConnectedJobs>(std::move(kafka), *store_, [this](HistoryEvent event) {
       log_info("{}{}", event.topic ? fmt::format("topic {}: ", printable(*event.topic)) : "",
@@ -155,9 +160,10 @@ class ThreadedJobRunner final : public JobRunner {
 
   JobRunnerOptions options_;
   const std::unique_ptr<JobStore> store_;
-  // These two belong to whoever has set `busy_`.
+  // These three belong to whoever has set `busy_`.
   std::unique_ptr<ConnectedJobs> jobs_;
   std::map<std::string, Instant> warned_;
+  bool has_sent_change_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -13,6 +13,8 @@ struct JobRunnerOptions {
   std::filesystem::path folder;  ///< It exists, and nobody else writes in it.
   /// Receives each job and config event, from any thread.
   Callback<HistoryEvent> record = [](const HistoryEvent&) {};
+  /// Called before connecting, to put in the addresses that the brokers have now.
+  Callback<ConnectOptions&> update_addresses = [](ConnectOptions&) {};
 };
 
 /// Gives Apache Kafka the `jobs` and `timed_configs` capabilities: a thread that carries out what

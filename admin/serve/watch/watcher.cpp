@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "admin/http/api.h"
@@ -54,6 +55,11 @@ class ThreadedWatcher final : public Watcher {
   std::vector<HistoryEvent> history(const HistoryFilter& filter, std::size_t most) const override {
     return recorder_->history(filter, most);
   }
+  void update_addresses(ConnectOptions& connection) const override {
+    const std::lock_guard lock(mutex_);
+    connection.bootstrap_servers = addresses_;
+    connection.admin_urls = admin_urls_;
+  }
   void enrich(Snapshot& snapshot) override;
   Result<AdminReply> submit(const AdminRequest& request, const Principal& user,
                             const std::function<Result<AdminReply>()>& send) override;
@@ -87,6 +93,7 @@ class ThreadedWatcher final : public Watcher {
   Repeater::Pause read_warnings();
   Repeater::Pause compose();
   Result<Snapshot> take_details();
+  void learn_addresses(const Metadata& metadata);
 
   const Interrupt stop_;
   std::atomic<bool> is_stopping_ = false;
@@ -100,6 +107,7 @@ class ThreadedWatcher final : public Watcher {
   WatchedCluster view_;
   LatestReadings readings_;
   std::vector<Endpoint> addresses_;
+  std::vector<std::string> admin_urls_;
 
   // Each of these belongs to one thread.
   MetadataPoller poller_;
@@ -126,6 +134,7 @@ ThreadedWatcher::ThreadedWatcher(WatchOptions options, std::unique_ptr<HistorySt
           std::move(store),
           Recorder(std::move(saved.memory), options_.pace.metadata + longest_poll_delay))),
       addresses_(options_.connection.bootstrap_servers),
+      admin_urls_(options_.connection.admin_urls),
       poller_(options_.connection, [this](const Metadata& listed) { return recency_of(listed); }),
       composer_(*recorder_, options_.add_jobs, saved.trend) {
   view_.metadata.period = options_.pace.metadata;
@@ -206,10 +215,7 @@ Result<AdminReply> ThreadedWatcher::submit(const AdminRequest& request, const Pr
 
 Result<Backend*> ThreadedWatcher::connected(WatchConnection& connection) const {
   ConnectOptions options = options_.connection;
-  {
-    const std::lock_guard lock(mutex_);
-    options.bootstrap_servers = addresses_;
-  }
+  update_addresses(options);
   // The poller has left its broker, which may be cut off and would tell the others stale things
   // too.
   const Endpoint first =
@@ -293,7 +299,26 @@ Result<Snapshot> ThreadedWatcher::take_details() {
              !backend->can(Capability::history) && options_.connection.admin_urls.empty();
   // The recorder takes details only of what it has seen listed.
   if (records_ && latest()->metadata.is_stale(wall_time_now())) has_just_looked();
-  return backend->snapshot({.statuses = true});
+  Result<Snapshot> details = backend->snapshot({.statuses = true});
+  // On Apache Kafka the poller learns them. Another `regent serve` must not be gone around.
+  if (details && !records_ && backend->identity().answered_by) learn_addresses(details->metadata);
+  return details;
+}
+
+void ThreadedWatcher::learn_addresses(const Metadata& metadata) {
+  std::vector<Endpoint> ports = options_.connection.bootstrap_servers;
+  std::vector<std::string> urls = options_.connection.admin_urls;
+  const auto add = [](auto& all, const auto& address) {
+    if (std::ranges::count(all, address) == 0) all.push_back(address);
+  };
+  // The login may be good only for the kind of address that was given.
+  for (const auto& [id, broker] : metadata.brokers) {
+    if (urls.empty() && !broker.endpoint.host.empty()) add(ports, broker.endpoint);
+    if (!urls.empty() && !broker.admin_url.empty()) add(urls, broker.admin_url);
+  }
+  const std::lock_guard lock(mutex_);
+  addresses_ = std::move(ports);
+  admin_urls_ = std::move(urls);
 }
 
 Repeater::Pause ThreadedWatcher::read_details() {

@@ -41,6 +41,10 @@ class Watcher {
       const HistoryFilter& filter,
       std::size_t most = std::numeric_limits<std::size_t>::max()) const = 0;
 
+  /// Gives `connection` the addresses of all the brokers seen, since those that the server was
+  /// started with may be dead by now.
+  virtual void update_addresses(ConnectOptions& connection) const = 0;
+
   /// Adds what is remembered to a snapshot that was just taken: since when, and watermarks.
   virtual void enrich(Snapshot& snapshot) = 0;
 

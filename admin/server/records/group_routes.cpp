@@ -1,3 +1,4 @@
+#include "admin/backend/partial_change.h"
 #include "admin/records/leader_queries.h"
 #include "admin/server/records/route_table.h"
 #include "cluster/base/text.h"
@@ -154,7 +155,7 @@ Result<HttpResponse> answer_offset_reset(const RecordsCall& call,
   if (!group) warnings.push_back(warning_of_new_group(records, name));
   if (const auto warning = warning_of_finished_records(reset, position.offsets))
     warnings.push_back(*warning);
-  if (!change.dry_run) REGENT_TRY(apply_reset(records, reset));
+  if (!change.dry_run) REGENT_TRY(perhaps_partly_made(apply_reset(records, reset)));
   Json document = resets_json({reset}, change.dry_run);
   document["warnings"] = warnings;
   return json_response(document);
@@ -200,22 +201,28 @@ Result<HttpResponse> answer_offset_deletion(const RecordsCall& call,
   RecordsBackend& records = call.records;
   const std::string& name = change.group;
   const std::vector<TopicChoice> topics = topic_choices(change.topics, change.partitions);
-  const bool is_checked = !change.partial || change.dry_run;
-  if (topics.empty() && (is_checked || !change.partitions)) {
+  if (topics.empty() && !(change.partial && change.partitions)) {
     return fail(ErrorCode::invalid_input, "name the offsets to delete, with topics or partitions");
   }
-  GroupKind kind = GroupKind::classic;
+  const Result<ConsumerGroup> group = describe_group(records, name);
+  if (!group) return with_group_suggestion(records, name, group.error());
+  const GroupKind kind = group->kind();
   GroupOffsets before;
-  if (is_checked) {
-    const Result<ConsumerGroup> group = describe_group(records, name);
-    if (!group) return with_group_suggestion(records, name, group.error());
+  if (!change.partial) {
     REGENT_ASSIGN(present, check_offsets_can_go(records, *group, topics));
-    kind = group->kind();
     before = std::move(present);
+  } else if (kind == GroupKind::share) {
+    return fail(ErrorCode::unknown_group,
+                "there is no consumer group '{}'. It is a share group, whose offsets cannot be "
+                "deleted with partial",
+                printable(name));
   } else if (const auto position = records.group_positions({{name, kind}}).at(name)) {
     before = position->offsets;
   }
   REGENT_ASSIGN(outcomes, look_up_partitions(records, topics));
+  for (auto& [partition, outcome] : outcomes) {
+    if (change.dry_run && outcome) outcome = require_unused(*group, partition.topic);
+  }
   if (!change.dry_run) {
     std::set<TopicPartition> partitions = keys_in(outcomes);
     std::erase_if(partitions, [](const TopicPartition& it) { return it.partition < 0; });

@@ -14,6 +14,8 @@ constexpr Duration served_answer_wait = 10s;
 /// A longer name does not fit in a string of Kafka's protocol, and would arrive cut short.
 constexpr std::size_t most_wire_name_bytes = 32767;
 constexpr std::size_t most_logged_request_bytes = 400;
+/// Every topic is paired with every number, so a short URL could name hundreds of thousands.
+constexpr std::size_t most_partitions_in_url = 10000;
 
 using RouteParameters = std::vector<RecordRouteTable::Parameter>;
 
@@ -27,6 +29,12 @@ Json number_or_text(const std::string& text) {
 Status take_partition_parameters(const std::vector<std::string>& numbers, Json& given) {
   if (!given.contains("topics"))
     return fail(ErrorCode::invalid_input, "the parameter partition needs topic");
+  if (given.at("topics").size() * numbers.size() > most_partitions_in_url) {
+    return fail(ErrorCode::invalid_input,
+                "a URL may name at most {} partitions, counting each number for each topic; post "
+                "the list instead",
+                most_partitions_in_url);
+  }
   Json partitions = Json::array();
   for (const Json& topic : given.at("topics")) {
     for (const std::string& number : numbers) {
@@ -125,10 +133,11 @@ void RecordRouteTable::add_change(std::string_view path, Reader reader) {
     REGENT_ASSIGN(request, understand_request(call.request, {}, read));
     if (request.given.value("dry_run", false)) return answer_records_read(call, *reads, request);
     REGENT_ASSIGN(backend, call.changing(/*dry_run=*/false));
+    REGENT_ASSIGN(records, backend->records(request.options));
     // The brokers see only this server's login, so this line alone says who it was.
     log_info("{} asks for {}: {}", call.caller.principal.name, call.request.path,
              printable(dump_json(request.given).substr(0, most_logged_request_bytes)));
-    return do_records_work(*backend, request);
+    return request.work({*backend, *records});
   };
   routes_.push_back({"POST", path, answer});
 }

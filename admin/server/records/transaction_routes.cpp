@@ -1,3 +1,4 @@
+#include "admin/backend/partial_change.h"
 #include "admin/server/records/route_table.h"
 
 namespace regent {
@@ -64,7 +65,7 @@ Result<HttpResponse> answer_abort(const RecordsCall& call, const AbortTransactio
                                                   change.producer_id,
                                                   change.producer_epoch}));
   if (!change.may_fence) REGENT_TRY(require_no_fence(planned));
-  if (!change.dry_run) REGENT_TRY(call.records.abort_hanging(planned));
+  if (!change.dry_run) REGENT_TRY(perhaps_partly_made(call.records.abort_hanging(planned)));
   return json_response(abort_json(planned, change.dry_run));
 }
 
@@ -72,7 +73,8 @@ Result<HttpResponse> answer_termination(const RecordsCall& call,
                                         const TerminateTransactionChange& change) {
   REGENT_TRY(require_cluster_transactions(call));
   REGENT_ASSIGN(record, call.records.describe_transaction(change.transactional_id));
-  if (!change.dry_run) REGENT_TRY(call.records.fence_producer(change.transactional_id));
+  if (!change.dry_run)
+    REGENT_TRY(perhaps_partly_made(call.records.fence_producer(change.transactional_id)));
   return json_response(termination_json(record, change.dry_run));
 }
 
