@@ -13,7 +13,7 @@ regent-broker - a Kafka-compatible broker
 # DESCRIPTION
 
 Runs one broker in the foreground, configured by the *server.properties*(5) in _FILE_. It serves
-Kafka clients and other brokers on one port, and the admin API on another. One broker of a
+Kafka clients and other brokers on its listeners, and the admin API on a port of its own. One broker of a
 cluster is also its controller. It logs to stdout, and prints "Kafka Server started" when it is
 ready.
 

@@ -12,8 +12,8 @@ regent-metadata - back up the metadata, or move a stopped cluster to another sto
 
 # DESCRIPTION
 
-For Regent's own brokers only. An export holds topics, placement, configs, jobs and history, but no
-records. After importing one that is out of date, brokers move the partitions that it does not
+For Regent's own brokers only. An export holds topics, placement, configs, jobs, history, ACLs, quotas
+and SCRAM credentials, so keep it private. It holds no records. After importing one that is out of date, brokers move the partitions that it does not
 assign to them into _regent-set-aside_; import lists those, and needs *--yes*.
 
 # COMMANDS

@@ -64,7 +64,7 @@ ConfigMap lasting_configs(const Topic& topic) {
   return values;
 }
 
-bool is_same_config_value(std::string_view key, std::string_view one, std::string_view other) {
+bool means_the_same_for(std::string_view key, std::string_view one, std::string_view other) {
   return one == other || comparable_value(key, one) == comparable_value(key, other);
 }
 

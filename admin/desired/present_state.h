@@ -32,7 +32,7 @@ inline bool may_hide_topics(const Snapshot& snapshot) {
 ConfigMap lasting_configs(const Topic& topic);
 
 /// Whether two spellings give a topic's key the same value, as "0.50" and "0.5" do.
-bool is_same_config_value(std::string_view key, std::string_view one, std::string_view other);
+bool means_the_same_for(std::string_view key, std::string_view one, std::string_view other);
 
 struct ExportedState {
   DesiredState state;  ///< Without lines, and without its lists of principals.

@@ -147,7 +147,7 @@ class TopicComparer {
       const bool is_timed = topic.overrides.expiries.contains(key);
       const ConfigMap& now = is_timed ? lasting : topic.overrides.values;
       const auto held = now.find(key);
-      if (held != now.end() && is_same_config_value(key, held->second, declared.value)) continue;
+      if (held != now.end() && means_the_same_for(key, held->second, declared.value)) continue;
       Difference difference{.kind = DifferenceKind::config,
                             .action = DifferenceAction::add,
                             .name = topic.name,

@@ -3,7 +3,7 @@
 #include "cluster/base/text.h"
 #include "cluster/config/files/broker_security.h"
 #include "cluster/config/files/config_providers.h"
-#include "cluster/security/key_store.h"
+#include "cluster/security/server_tls.h"
 #include "cluster/sys/process_environment.h"
 #include "cluster/sys/user_files.h"
 
@@ -72,13 +72,6 @@ Result<BrokerSecurity> read_serve_file(const std::string& path) {
   return Error{security.error().code, providers.with_placeholders(security.error().message)};
 }
 
-Result<TlsContext> load_serve_certificate(const TlsConfig& stores) {
-  REGENT_ASSIGN(identities, read_keystore(stores.own, stores.key_password));
-  if (!identities.empty()) return TlsContext::load(stores);
-  return fail(ErrorCode::invalid_config, "the keystore {} holds no private key",
-              printable(stores.own.path));
-}
-
 }  // namespace
 
 Result<ServeSecurity> load_serve_security(const Endpoint& listener,
@@ -98,7 +91,7 @@ Result<ServeSecurity> load_serve_security(const Endpoint& listener,
       .api = {listener, "--listen", security.admin_hosts, security.client_certificates},
       .accounts = Accounts(security, "")};
   if (uses_tls) {
-    REGENT_ASSIGN(tls, load_serve_certificate(security.own.tls));
+    REGENT_ASSIGN(tls, load_server_tls(security.own.tls));
     loaded.tls = std::move(tls);
   }
   for (const std::set<std::string>* users : {&security.admins, &security.readers}) {

@@ -16,7 +16,7 @@
 #include "cluster/net/sasl_network.h"
 #include "cluster/quorum/quorum_store.h"
 #include "cluster/security/accounts.h"
-#include "cluster/security/key_store.h"
+#include "cluster/security/server_tls.h"
 #include "cluster/security/tls.h"
 #include "cluster/store/open_store.h"
 
@@ -34,13 +34,7 @@ std::vector<int> stop_signals() {
 Result<std::optional<TlsContext>> load_tls(const BrokerSecurity& security,
                                            const Endpoint& advertised) {
   if (!security.admin_uses_tls()) return {std::nullopt};
-  const TlsConfig& stores = security.own.tls;
-  REGENT_ASSIGN(identities, read_keystore(stores.own, stores.key_password));
-  if (identities.empty()) {
-    return fail(ErrorCode::invalid_config, "the keystore {} holds no private key",
-                printable(stores.own.path));
-  }
-  REGENT_ASSIGN(tls, TlsContext::load(stores));
+  REGENT_ASSIGN(tls, load_server_tls(security.own.tls));
   if (const std::optional<std::string> defect = tls.own_defect(advertised.host)) {
     log_warning("This broker's certificate {}, so clients and other brokers will refuse it",
                 *defect);

@@ -108,6 +108,7 @@ Command reassign_command() {
           "broker to ask.\n"
           "Apache Kafka has no jobs. There --execute --wait does a job's work while it runs;\n"
           "without --wait every move starts at once, and --verify removes the throttle.\n"
+          "Through regent serve --allow-changes, Kafka has jobs too.\n"
           "--throttle auto adjusts the rate to the writes and the ISRs, and implies --wait.",
       .common = {.cluster = true, .snapshot = true, .dry_run = true, .yes = true},
       .flags = list_of(

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "admin/records/documents.h"
+#include "admin/records/offset_times.h"
 #include "cli/framework/connection.h"
 #include "cli/framework/units.h"
 #include "cli/records/records.h"
@@ -71,24 +72,9 @@ Result<std::vector<PartitionRange>> given_ranges(const Arguments& args) {
   return ranges;
 }
 
-// These three concern Kafka's tiered storage.
-constexpr std::int64_t earliest_local_timestamp = -4;
-constexpr std::int64_t latest_tiered_timestamp = -5;
-constexpr std::int64_t earliest_pending_upload_timestamp = -6;
-
 Result<std::int64_t> given_timestamp(const Arguments& args) {
-  static const std::map<std::string, std::int64_t> named = {
-      {"latest", wire::latest_timestamp},
-      {"earliest", wire::earliest_timestamp},
-      {"max-timestamp", wire::max_timestamp},
-      {"earliest-local", earliest_local_timestamp},
-      {"latest-tiered", latest_tiered_timestamp},
-      {"earliest-pending-upload", earliest_pending_upload_timestamp}};
   const std::string text = args[offset_flags::time].value_or("latest");
-  if (named.contains(text)) return named.at(text);
-  if (const auto number = parse_integer(text); number >= earliest_pending_upload_timestamp) {
-    return *number;
-  }
+  if (const auto timestamp = offset_timestamp_of(text)) return *timestamp;
   if (const auto time = parse_date_time(text)) {
     return std::max<std::int64_t>(time->time_since_epoch().count(), 0);
   }

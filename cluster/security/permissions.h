@@ -20,7 +20,6 @@ class Permissions {
 
   /// If not, the caller's role alone decides, and every allow...() is true.
   bool follow_acls() const { return authorizer_->has_value() && !is_super_user(role_); }
-  const Requester& requester() const { return requester_; }
 
   bool allow(AclOperation operation, ResourceKind kind, std::string_view name) const {
     return !follow_acls() || decide(operation, kind, name);

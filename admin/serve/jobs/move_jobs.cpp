@@ -186,21 +186,23 @@ Status MoveJobs::advance(const Snapshot& snapshot) {
   }
   std::vector<JobId> settled;
   for (const JobId id : running_jobs()) {
-    REGENT_TRY(attempt(id, [&]() -> Status {
+    const auto settle_job = [&]() -> Status {
       REGENT_TRY(settle(copy_of(id), snapshot, deleted));
       if (!copy_of(id).is_running()) return {};
       REGENT_TRY(lift_throttle(copy_of(id)));
       settled.push_back(id);
       return {};
-    }));
+    };
+    REGENT_TRY(attempt(id, settle_job));
   }
   Status kept = keep_throttles(snapshot);
   for (const JobId id : settled) {
-    REGENT_TRY(attempt(id, [&]() -> Status {
+    const auto start_moves = [&]() -> Status {
       REGENT_TRY(start_batch(copy_of(id), snapshot));
       setbacks_.erase(id);
       return {};
-    }));
+    };
+    REGENT_TRY(attempt(id, start_moves));
   }
   REGENT_TRY(forget_old_jobs());
   return kept;

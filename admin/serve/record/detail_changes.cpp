@@ -8,6 +8,8 @@
 #include "cluster/base/text.h"
 #include "cluster/config/settings.h"
 
+#include <algorithm>
+
 namespace regent {
 namespace {
 
@@ -50,7 +52,7 @@ std::string describe_move_change(const std::optional<Reassignment>& before,
     return fmt::format("move began, from {} to {}", to_string(now.reassignment->original),
                        to_string(now.reassignment->target));
   }
-  return have_same_members(now.replicas, before->target)
+  return std::ranges::is_permutation(now.replicas, before->target)
              ? fmt::format("move ended on {}", to_string(now.replicas))
              : fmt::format("move to {} was given up", to_string(before->target));
 }

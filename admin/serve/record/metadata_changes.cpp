@@ -7,6 +7,8 @@
 #include "admin/snapshot/views.h"
 #include "cluster/base/text.h"
 
+#include <algorithm>
+
 namespace regent {
 namespace {
 
@@ -242,7 +244,8 @@ Recency Recorder::compare(const Metadata& metadata) const {
         topic.partitions[index].leader_epoch <=> known.partitions[index].leader_epoch;
     if (std::is_lt(order)) recency = Recency::behind;
     if (std::is_gt(order) && recency == Recency::same) recency = Recency::ahead;
-    if (have_same_members(topic.partitions[index].isr, known.partitions[index].isr)) ++alike;
+    if (std::ranges::is_permutation(topic.partitions[index].isr, known.partitions[index].isr))
+      ++alike;
   });
   std::size_t remembered = 0;
   for (const auto& entry : memory_.topics) remembered += entry.second.partitions.size();

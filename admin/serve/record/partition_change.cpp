@@ -1,5 +1,7 @@
 #include "admin/serve/record/partition_change.h"
 
+#include <algorithm>
+
 #include "cluster/controller/loss.h"
 
 namespace regent {
@@ -10,11 +12,6 @@ BrokerList list_of_leader(std::optional<BrokerId> leader) {
 }
 
 }  // namespace
-
-bool have_same_members(const BrokerList& one, const BrokerList& other) {
-  return one.size() == other.size() &&
-         std::ranges::all_of(one, [&](BrokerId id) { return contains(other, id); });
-}
 
 BrokerList eligible_after(const BrokerList& isr_before, const BrokerList& eligible_before,
                           const PartitionState& now, std::int32_t min_isr) {
@@ -114,7 +111,7 @@ std::optional<HistoryEvent> PartitionChange::leader_event(HistoryEvent event) co
 }
 
 std::optional<HistoryEvent> PartitionChange::isr_event(HistoryEvent event) const {
-  if (have_same_members(now_.isr, before_.isr)) return std::nullopt;
+  if (std::ranges::is_permutation(now_.isr, before_.isr)) return std::nullopt;
   const Why why = why_isr_changed();
   event.kind = EventKind::isr;
   event.reason = why.reason;

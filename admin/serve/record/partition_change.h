@@ -62,6 +62,4 @@ class PartitionChange {
   std::optional<Offset> epoch_end_;
 };
 
-bool have_same_members(const BrokerList& one, const BrokerList& other);
-
 }  // namespace regent

@@ -3,6 +3,8 @@
 #include "admin/serve/record/partition_change.h"
 #include "admin/serve/record/recorder.h"
 
+#include <algorithm>
+
 namespace regent {
 namespace {
 
@@ -15,7 +17,7 @@ void enrich_partition(PartitionState& state, const PartitionMemory& known, WallT
   if (state.leader_epoch == known.leader_epoch) {
     state.leader_since = known.leader_since;
     state.leader_reason = known.leader_reason;
-    if (have_same_members(state.isr, known.isr)) {
+    if (std::ranges::is_permutation(state.isr, known.isr)) {
       state.isr_since = known.isr_since;
       state.isr_reason = known.isr_reason;
     }

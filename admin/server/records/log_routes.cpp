@@ -1,6 +1,7 @@
 // The routes for partitions' logs: their offsets, their directories, and deleting their records.
 
 #include "admin/operations/log_dir_reassignment.h"
+#include "admin/records/offset_times.h"
 #include "admin/server/records/route_table.h"
 #include "cluster/base/text.h"
 #include "cluster/wire/delete_records.h"
@@ -29,10 +30,7 @@ Result<HttpResponse> answer_topics(const RecordsCall& call, const ListTopicsQuer
 }
 
 Result<std::int64_t> timestamp_named(const std::string& time) {
-  if (time == "latest") return wire::latest_timestamp;
-  if (time == "earliest") return wire::earliest_timestamp;
-  if (time == "max-timestamp") return wire::max_timestamp;
-  if (const auto number = parse_integer(time); number >= wire::max_timestamp) return *number;
+  if (const auto timestamp = offset_timestamp_of(time)) return *timestamp;
   if (const auto moment = parse_wall_time(time)) {
     return std::max<std::int64_t>(moment->time_since_epoch().count(), 0);
   }
