@@ -8,14 +8,16 @@
 
 namespace regent {
 
+/// This and the timestamps below it concern Kafka's tiered storage.
+inline constexpr std::int64_t earliest_local_timestamp = -4;
+
 /// ListOffsets' timestamp for a name that kafka-get-offsets.sh takes, or for a number.
 inline std::optional<std::int64_t> offset_timestamp_of(std::string_view text) {
-  // The last three concern Kafka's tiered storage.
   constexpr std::pair<std::string_view, std::int64_t> named[] = {
       {"latest", wire::latest_timestamp},
       {"earliest", wire::earliest_timestamp},
       {"max-timestamp", wire::max_timestamp},
-      {"earliest-local", -4},
+      {"earliest-local", earliest_local_timestamp},
       {"latest-tiered", -5},
       {"earliest-pending-upload", -6}};
   const std::optional<std::int64_t> number = parse_integer(text);
