@@ -121,7 +121,7 @@ def test_readings_and_dry_runs_are_the_same_both_ways(site, remote):
             (4, "groups --delete-offsets --group busy --topic same --yes"),
             (0, "offsets --topic same"),
             (0, "offsets --topic same --time earliest"),
-            (6, "offsets --topic same --time earliest-local"),
+            (0, "offsets --topic same --time earliest-local"),
             (0, "offsets --topic same --time max-timestamp"),
             (0, f"offsets --topic same --time {EPOCH_MS + 15 * 60_000}"),
             (2, "offsets --topic sane"),

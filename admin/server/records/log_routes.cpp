@@ -30,7 +30,7 @@ Result<HttpResponse> answer_topics(const RecordsCall& call, const ListTopicsQuer
 }
 
 Result<std::int64_t> timestamp_named(const std::string& time) {
-  if (const auto timestamp = offset_timestamp_of(time)) return *timestamp;
+  if (const auto named = offset_timestamp_of(time); named > earliest_local_timestamp) return *named;
   if (const auto moment = parse_wall_time(time)) {
     return std::max<std::int64_t>(moment->time_since_epoch().count(), 0);
   }
