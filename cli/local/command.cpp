@@ -115,7 +115,8 @@ Result<ConfigMap> local_settings(Context& context) {
     REGENT_TRY(check_not_secret("--set", name, item.substr(equals + 1)));
     REGENT_ASSIGN(value, in_keys_own_unit(name, item.substr(equals + 1)));
     settings[name] = value;
-    if (is_provider_key(name)) continue;
+    // Roles have an effect if there is an authorizer, and the broker's log tells if not.
+    if (is_provider_key(name) || (is_security_key(name) && name.ends_with(".users"))) continue;
     const ConfigKey* key = find_broker_key(name);
     if (key == nullptr || !key->effective) {
       const auto likely = key == nullptr ? likely_key(name, false) : std::nullopt;

@@ -5,6 +5,7 @@ import shutil
 import socket
 
 import pytest
+from guarded import OPEN_AUTHORIZER
 from harness import BIN, on_every_store, regent, run, validate
 from harness.processes import servers_under
 
@@ -203,3 +204,10 @@ def test_run_points_a_script_at_the_cluster(make_cluster):
     assert other.snapshot()["topics"] == []
     cluster.local("run", "--", "kafka-server-stop.sh", env=other.env)
     assert cluster.pid(1) is None and other.pid(1) is not None
+
+
+def test_it_warns_only_of_settings_that_have_no_effect(make_cluster):
+    cluster = make_cluster(1, settings=OPEN_AUTHORIZER)
+    words = ["--set", "super.users=User:ANONYMOUS", "--set", "ssl.protocol=TLS"]
+    warnings = cluster.local("start", "--broker", 2, *words).stderr
+    assert "ssl.protocol has no effect" in warnings and "super.users" not in warnings
