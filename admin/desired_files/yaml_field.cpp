@@ -194,7 +194,7 @@ std::optional<std::string> YamlField::text() const {
 std::optional<std::string> YamlField::number_or_text() const {
   std::optional<std::string> written = text();
   if (!written) return written;
-  const std::optional<std::string> digits = whole_number_in_digits(*written);
+  std::optional<std::string> digits = whole_number_in_digits(*written);
   if (!digits) return written;
   if (node_->is_quoted) return digits;
   if (written->starts_with('0') && *digits != "0" &&

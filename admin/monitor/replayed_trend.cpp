@@ -1,6 +1,7 @@
 #include "admin/monitor/replayed_trend.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace regent {
 namespace {
@@ -30,7 +31,7 @@ class HistoryReplay {
             {it.leader.has_value(), it.replicas, it.isr, without(it.adding(), it.isr), it.min_isr});
       }
     }
-    for (auto event = history.rbegin(); event != history.rend(); ++event) undo(metadata, *event);
+    for (const HistoryEvent& event : std::views::reverse(history)) undo(metadata, event);
     for (const auto& [name, partitions] : topics_) {
       for (const ReplayedPartition& partition : partitions) count(partition, 1);
     }

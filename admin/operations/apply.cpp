@@ -114,7 +114,7 @@ Status apply_steps(Backend& backend, Comparison& comparison, const ApplyOptions&
   for (const ApplyStep& step : comparison.steps) {
     if (step.phase == ApplyPhase::moves) {
       REGENT_TRY(apply_moves(backend, comparison, step, options, events));
-    } else if (const Status taken = submit_step(backend, step.request); !taken) {
+    } else if (Status taken = submit_step(backend, step.request); !taken) {
       if (step.where.file.empty()) return taken;
       return error_of({{step.where, taken.error()}});
     } else {

@@ -10,7 +10,7 @@ namespace {
 
 /// As Java's Double.toString(): "1024.0", but "1.048576E7" and "1.0E-4".
 std::string java_double(double value) {
-  const auto with_point = [](std::string digits) {
+  const auto with_point = [](const std::string& digits) {
     return digits.find('.') == std::string::npos ? digits + ".0" : digits;
   };
   if (value >= 1e-3 && value < 1e7) return with_point(fmt::format("{}", value));

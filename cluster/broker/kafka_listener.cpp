@@ -7,7 +7,9 @@
 namespace regent {
 
 KafkaListener::KafkaListener(KafkaServices services, PeerHandler on_peer)
-    : services_(services), limits_(services.context.config.limits), on_peer_(std::move(on_peer)) {
+    : services_(std::move(services)),
+      limits_(services_.context.config.limits),
+      on_peer_(std::move(on_peer)) {
   services_.memory.limit = limits_.memory_bytes;
 }
 

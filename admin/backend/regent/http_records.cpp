@@ -313,6 +313,7 @@ class HttpRecords final : public RecordsBackend {
     REGENT_ASSIGN(reply, read<ProducersDocument>(
                              ProducersQuery{partition.topic, partition.partition, replica}));
     std::vector<ActiveProducer> found;
+    found.reserve(reply.producers.size());
     for (const auto& each : reply.producers) {
       found.push_back({each.producer_id, each.producer_epoch, each.last_sequence,
                        each.last_write ? each.last_write->time_since_epoch().count() : -1,

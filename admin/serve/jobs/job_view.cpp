@@ -1,6 +1,7 @@
 #include "admin/serve/jobs/job_view.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "admin/backend/kafka/config_requests.h"
 #include "admin/rules/config_values.h"
@@ -99,8 +100,8 @@ std::optional<std::string> override_in(const Overrides& overrides, const std::st
 void show_work(Snapshot& snapshot, const StoredWork& work, std::optional<JobId> wanted) {
   snapshot.capabilities.insert({Capability::jobs, Capability::timed_configs});
   // Newest first, since a partition belongs to the latest job that named it.
-  for (auto entry = work.jobs.rbegin(); entry != work.jobs.rend(); ++entry) {
-    show_job(snapshot, *entry->second, entry->second->is_running() || entry->first == wanted);
+  for (const auto& [id, job] : std::views::reverse(work.jobs)) {
+    show_job(snapshot, *job, job->is_running() || id == wanted);
   }
   for (const TimedConfig& config : work.timed_configs) {
     Overrides* overrides = find_timed_overrides(snapshot.metadata, config);

@@ -61,11 +61,11 @@ std::vector<JobId> MoveJobs::running_jobs() const {
   return ids;
 }
 
-void MoveJobs::record(const JobRecord& job, std::string detail, std::string user) const {
+void MoveJobs::record(const JobRecord& job, std::string detail, const std::string& user) const {
   context_.record({.kind = EventKind::job,
                    .reason = Reason::reassignment,
                    .detail = std::move(detail),
-                   .requested_by = user.empty() ? job.requested_by : std::move(user)});
+                   .requested_by = user.empty() ? job.requested_by : user});
 }
 
 Result<JobStarted> MoveJobs::start(const StartReassignment& request, const Principal& user) {

@@ -31,7 +31,7 @@ class MoveJobs {
   Result<Snapshot> look() const;
   ServedJob copy_of(JobId id) const { return *context_.store.read()->jobs.at(id); }
   std::vector<JobId> running_jobs() const;
-  void record(const JobRecord& job, std::string detail, std::string user = {}) const;
+  void record(const JobRecord& job, std::string detail, const std::string& user = {}) const;
 
   Status change_limits(JobId id, const StartReassignment& request, const Principal& user);
   Status advance(const Snapshot& snapshot);

@@ -399,8 +399,9 @@ Repeater::Pause ThreadedWatcher::read_warnings() {
     return diagnosis_of(snapshot, {.why_unmeasured = "the cluster did not tell what it takes"});
   };
   Result<Diagnosis> measured = measure();
+  const bool succeeded = measured.ok();
   lock.lock();
-  if (measured) {
+  if (succeeded) {
     note_success(view_.warnings, "early warnings", wall_time_now());
     readings_.warnings = std::make_shared<const Diagnosis>(*std::move(measured));
   } else {
@@ -413,7 +414,7 @@ Repeater::Pause ThreadedWatcher::read_warnings() {
   }
   lock.unlock();
   compose_loop_.wake();
-  const Duration pause = measured      ? options_.pace.warnings
+  const Duration pause = succeeded     ? options_.pace.warnings
                          : is_troubled ? failed_reading_pause
                                        : options_.pace.warnings / 5;
   return {pause, pause};
