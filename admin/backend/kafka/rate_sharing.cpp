@@ -26,6 +26,22 @@ bool is_higher_rate(const std::string& left, const std::string& right) {
   return parse_integer(left) > parse_integer(right);
 }
 
+/// Those of `moves` that the rate in force may have been set for.
+PartitionNames possible_owners(const SharedRate& rate, PartitionNames moves) {
+  std::erase_if(moves, [&](const TopicPartition& name) { return rate.stated.contains(name); });
+  return moves;
+}
+
+/// The lowest of `value` and the rates that running moves state.
+std::optional<std::string> lowest_with_stated(const SharedRate& rate,
+                                              std::optional<std::string> value) {
+  for (const auto& [name, own] : rate.stated) {
+    if (!std::ranges::binary_search(rate.running, name)) continue;
+    if (!value || parse_integer(*value) > own) value = std::to_string(own);
+  }
+  return value;
+}
+
 }  // namespace
 
 RateDecision claim_rate(const SharedRate& rate, const NotedRate* noted, const NotedRate& wanted,
@@ -39,21 +55,31 @@ RateDecision claim_rate(const SharedRate& rate, const NotedRate* noted, const No
     note.earlier = noted->yielded ? noted->earlier : noted->value;
   }
   const PartitionNames other_moves = in_both(rate.running, rate.listed);
+  const PartitionNames owners = possible_owners(rate, other_moves);
+  const std::string lowest = lowest_with_stated(rate, wanted.value).value_or(wanted.value);
+  note.value = lowest;
+  note.yielded = lowest != wanted.value;
   if (is_unchanged && !noted->yielded) {
     note = *noted;
-    const bool is_capped = note.borrowed && is_higher_rate(wanted.value, *note.borrowed) &&
-                           !in_both(note.borrowed_from, other_moves).empty();
-    note.value = is_capped ? *note.borrowed : wanted.value;
-  } else if (rate.value && !other_moves.empty() && !is_higher_rate(*rate.value, wanted.value)) {
+    const bool is_capped = note.borrowed && is_higher_rate(lowest, *note.borrowed) &&
+                           !in_both(note.borrowed_from, owners).empty();
+    note.value = is_capped ? *note.borrowed : lowest;
+    note.yielded = !is_capped && lowest != wanted.value;
+  } else if (rate.value && !owners.empty() && !is_higher_rate(*rate.value, lowest)) {
     note.value = *rate.value;
     note.yielded = true;
   } else if (rate.value && !rate.listed.empty()) {
     note.borrowed = rate.value;
-    note.borrowed_from = rate.listed;
+    note.borrowed_from = possible_owners(rate, rate.listed);
     note.may_be_standing = noted == nullptr && other_moves.empty();
   } else if (rate.is_set && !is_unchanged && !set_for_these_moves) {
     note.displaced = rate.value;
     note.left_alone = !rate.value;
+  }
+  // Another run may set the rate that this one states, and this one must then know it for its own.
+  if (note.yielded) {
+    note.earlier =
+        std::to_string(std::min(parse_integer(wanted.value).value_or(0), highest_stated_rate));
   }
   return {note, !note.left_alone && rate.value != note.value, note.value};
 }
@@ -64,12 +90,15 @@ RateDecision release_rate(const SharedRate& rate, const NotedRate& noted, bool w
   note.outlasted = note.outlasted || !rate.listed.empty() || !rate.running.empty();
   if (!in_both(note.borrowed_from, rate.running).empty()) note.may_be_standing = false;
   if (!rate.running.empty()) {
-    if (!is_unchanged || !note.borrowed ||
-        !std::ranges::includes(note.borrowed_from, rate.running)) {
+    const PartitionNames owners = possible_owners(rate, rate.running);
+    if (!is_unchanged || note.left_alone || !std::ranges::includes(note.borrowed_from, owners)) {
       return {note};
     }
-    // Only the moves whose rate this run lowered are left, so they get it back.
-    note.value = *std::exchange(note.borrowed, std::nullopt);
+    // Each move that is left states its rate, or had the one that this run lowered.
+    const auto lowest = lowest_with_stated(rate, owners.empty() ? std::nullopt : note.borrowed);
+    if (!lowest) return {note};
+    note.value = *lowest;
+    note.borrowed.reset();
     note.borrowed_from.clear();
     note.yielded = true;
     return {note, rate.value != note.value, note.value};

@@ -3,10 +3,17 @@
 // A Kafka broker has one rate for each side of all throttles, and no way to set it conditionally.
 // These pure rules let several runs of Regent share it, each with its own journal: the lowest rate
 // holds, a move's rate is never mistaken for a standing one, and the last run to end removes it.
+// A run that gives way to a lower rate states its own in the topic's list, so the rate in force can
+// only belong to a move that states none.
+
+#include <limits>
 
 #include "admin/backend/kafka/throttle_journal.h"
 
 namespace regent {
+
+/// Kafka reads both halves of a list's entry as 32-bit numbers.
+inline constexpr std::int64_t highest_stated_rate = std::numeric_limits<std::int32_t>::max();
 
 /// One rate of one broker, as just read. Its users leave out the moves that the caller is
 /// throttling or releasing, and are sorted.
@@ -15,6 +22,7 @@ struct SharedRate {
   std::optional<std::string> value;     ///< Kafka 2.4 hides it.
   std::vector<TopicPartition> listed;   ///< Those listed in the way of a move, running or not.
   std::vector<TopicPartition> running;  ///< The running moves that it limits.
+  std::map<TopicPartition, std::int64_t> stated;  ///< The own rates that listed moves state.
 };
 
 struct RateDecision {

@@ -15,7 +15,7 @@ struct NotedRate {
   std::optional<std::string> displaced;
   bool left_alone = false;  ///< Another user's rate was kept, as Kafka hides its value.
   bool yielded = false;     ///< `value` is another run's, which was no higher than this run's.
-  /// The rate that this run had set before another lowered it. That run may give it back.
+  /// The rate that this run had set, or stated, while another's was lower. That run may set it.
   std::optional<std::string> earlier;
   /// The rate that was replaced while the partitions `borrowed_from` were listed for a move. They
   /// get it back if they are still running when this run ends.

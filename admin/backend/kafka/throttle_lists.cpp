@@ -3,6 +3,11 @@
 #include "cluster/base/text.h"
 
 namespace regent {
+namespace {
+
+constexpr PartitionIndex stated_rate_offset = 1'000'000'000;
+
+}  // namespace
 
 ThrottleLists::ThrottleLists(const Metadata& metadata) : metadata_(metadata) {
   for (const auto& [name, topic] : metadata.topics) {
@@ -50,6 +55,17 @@ void ThrottleLists::replace(const TopicPartition& name, const BrokersBySide& bro
   }
 }
 
+std::optional<std::int64_t> ThrottleLists::stated_rate(const TopicPartition& name) const {
+  const BrokerList rates = listed({name.topic, stated_rate_offset + name.partition})[1];
+  return rates.empty() ? std::nullopt : std::optional<std::int64_t>(raw(rates.front()));
+}
+
+void ThrottleLists::state_rate(const TopicPartition& name, std::optional<std::int64_t> rate) {
+  BrokersBySide entries;
+  if (rate) entries[1] = {static_cast<BrokerId>(std::min(*rate, highest_stated_rate))};
+  replace({name.topic, stated_rate_offset + name.partition}, entries);
+}
+
 void ThrottleLists::for_each_listed(const auto& visit) const {
   for (const auto& [topic, lists] : lists_) {
     const auto& partitions = metadata_.topic(topic)->partitions;
@@ -78,10 +94,12 @@ RateUsers ThrottleLists::users(const std::set<TopicPartition>& own) const {
       [&](const TopicPartition& name, const PartitionState& state, const BrokersBySide& limited) {
         if (own.contains(name)) return;
         const bool is_for_a_move = is_listed_for_a_move(name);
+        const auto stated = is_for_a_move ? stated_rate(name) : std::nullopt;
         for (const std::size_t side : both_sides) {
           for (const BrokerId id : limited[side]) {
             if (is_for_a_move) found[{id, side}].listed.push_back(name);
             if (state.reassignment) found[{id, side}].running.push_back(name);
+            if (stated > 0) found[{id, side}].stated.emplace(name, *stated);
           }
         }
       });

@@ -9,7 +9,7 @@ namespace regent {
 /// The leader side's brokers, then the follower side's, as in throttle_sides.
 using BrokersBySide = std::array<BrokerList, 2>;
 
-/// By broker and side. Only `listed` and `running` are filled in.
+/// By broker and side. Only `listed`, `running` and `stated` are filled in.
 using RateUsers = std::map<std::pair<BrokerId, std::size_t>, SharedRate>;
 
 /// The throttled replicas of every topic, as they are being edited.
@@ -24,6 +24,12 @@ class ThrottleLists {
   bool is_listed_for_a_move(const TopicPartition& name) const;
   /// A list that is "*" is left as it is.
   void replace(const TopicPartition& name, const BrokersBySide& brokers);
+
+  /// The rate that a move was given, where it had to give way to a lower one. Kafka has no place
+  /// for that, so it is an entry of the follower list that matches no replica:
+  /// "1000000007:204800" is 204,800 bytes a second for partition 7. So it goes when the list does.
+  std::optional<std::int64_t> stated_rate(const TopicPartition& name) const;
+  void state_rate(const TopicPartition& name, std::optional<std::int64_t> rate);
 
   /// The brokers with a throttled replica of any partition.
   BrokersBySide brokers() const;

@@ -32,7 +32,7 @@ SharedRate ThrottleRates::shared_rate(BrokerId broker, std::size_t side) const {
   return rate;
 }
 
-void ThrottleRates::claim(BrokerId broker, std::size_t side, std::int64_t rate,
+bool ThrottleRates::claim(BrokerId broker, std::size_t side, std::int64_t rate,
                           bool set_for_these_moves) {
   const std::string& key = throttle_sides[side].rate_key;
   const NotedRate wanted{broker, key, std::to_string(rate)};
@@ -55,7 +55,9 @@ void ThrottleRates::claim(BrokerId broker, std::size_t side, std::int64_t rate,
                     broker, key, printable(note.value)));
   }
   if (decision.writes) edits_[broker][key] = decision.value;
+  const bool gave_way = note.yielded || note.value != wanted.value;
   journal_->note(*std::move(decision.note));
+  return gave_way;
 }
 
 bool ThrottleRates::release(BrokerId broker, std::size_t side, bool was_in_use) {

@@ -15,8 +15,9 @@ class ThrottleRates {
                                     ThrottleJournal& journal);
 
   bool answered(BrokerId broker) const { return rates_.contains(broker); }
-  /// Sets a broker's rate and journals the old one: see claim_rate().
-  void claim(BrokerId broker, std::size_t side, std::int64_t rate, bool set_for_these_moves);
+  /// Sets a broker's rate and journals the old one: see claim_rate(). Gives whether the rate in
+  /// force is another run's.
+  bool claim(BrokerId broker, std::size_t side, std::int64_t rate, bool set_for_these_moves);
   /// Undoes claim() as far as other moves allow. False if the journal has no such claim.
   bool release(BrokerId broker, std::size_t side, bool was_in_use);
   /// For a rate that a move set, though not from this machine.

@@ -27,6 +27,7 @@ BrokersBySide take_off_lists(ThrottleLists& lists, const ThrottleJournal& journa
   const BrokersBySide before = lists.listed(name);
   const BrokersBySide others = listed_by_others(lists, journal, name);
   lists.replace(name, others);
+  lists.state_rate(name, std::nullopt);
   return {without(before[0], others[0]), without(before[1], others[1])};
 }
 
@@ -45,6 +46,28 @@ BrokersBySide brokers_to_release(const RateUsers& users, const ThrottleJournal& 
     }
   }
   return brokers;
+}
+
+/// A move that has stated its rate once keeps that up to date, which spares it a write of the list
+/// each time that another run begins or ends.
+void state_rates(ThrottleLists& lists, const std::set<TopicPartition>& moves, std::int64_t rate,
+                 bool gave_way) {
+  std::set<TopicPartition> stating;
+  for (const TopicPartition& name : moves) {
+    const bool is_stated = lists.stated_rate(name).has_value();
+    if (!is_stated && (!gave_way || lists.listed(name)[1].empty())) continue;
+    lists.state_rate(name, rate);
+    stating.insert(name);
+  }
+  // Without room in its list, a move is taken for the owner of the rate, which is never too fast.
+  const std::map<std::string, ConfigEdits> edits = lists.edits();
+  std::set<std::string> full;
+  for (const auto& [topic, own] : edits) {
+    if (!check_value_sizes(own)) full.insert(topic);
+  }
+  for (const TopicPartition& name : stating) {
+    if (full.contains(name.topic)) lists.state_rate(name, std::nullopt);
+  }
 }
 
 Result<ThrottleJournal> journal_of(KafkaSession& session) {
@@ -101,14 +124,16 @@ Status set_throttles(KafkaSession& session, const Snapshot& snapshot,
   }
   REGENT_ASSIGN(rates,
                 ThrottleRates::read(session, snapshot, involved, lists.users(names), journal));
+  bool gave_way = false;
   for (const std::size_t side : both_sides) {
     for (const BrokerId id : involved[side]) {
       // Skip a source that does not answer: the target's rate still limits the copy.
       if (!rates.answered(id) && side == 0) continue;
       if (!rates.answered(id)) return unthrottled_target(id);
-      rates.claim(id, side, rate, contains(throttled_already[side], id));
+      if (rates.claim(id, side, rate, contains(throttled_already[side], id))) gave_way = true;
     }
   }
+  state_rates(lists, names, rate, gave_way);
   // Write the journal, then lists, then rates, so that an interrupted run can always be undone.
   if (const Status saved = journal.save(); !saved && journal.keeps_settings_of_others()) {
     return fail(saved.error().code, "cannot note the throttles to put back afterwards: {}",

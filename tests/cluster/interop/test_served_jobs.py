@@ -168,8 +168,8 @@ def test_two_servers_and_a_command_share_the_brokers_rates(kafka, start_serve, t
     holds_for(3, lambda: rate_into_4(kafka) == CRAWL, "the lowest rate")
 
     second.regent("reassign", "--cancel", "--job", 1)
-    # Neither of the two that remain can tell that the lowest rate is not the other's.
-    holds_for(2, lambda: 0 < rate_into_4(kafka) <= 2 * CRAWL, "a rate that suits both")
+    wait_until(lambda: rate_into_4(kafka) == 2 * CRAWL, "the next lowest rate")
+    holds_for(2, lambda: rate_into_4(kafka) == 2 * CRAWL, "the next lowest rate")
     # What Kafka's own --verify does to everyone's throttles.
     kafka.tool("kafka-configs.sh", "--alter", "--broker", 4, "--delete-config", RATES[1])
     wait_until(lambda: rate_into_4(kafka) == 2 * CRAWL, "the lower of their rates to be set")
