@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "admin/backend/polling.h"
 #include "admin/operations/elections.h"
@@ -163,6 +164,17 @@ class Rebalance {
     REGENT_TRY(prepare());
     report_.state = RebalanceState::running;
     events_.began();
+    Status outcome = carry_out(measured);
+    // The files of a rebalance that was refused would pass for those of one that was cut short.
+    if (!outcome && outcome.error().code == ErrorCode::not_authorized && has_moved_nothing()) {
+      REGENT_TRY(put_files_back());
+      if (!has_elected_) report_.state = RebalanceState::refused;
+    }
+    return outcome;
+  }
+
+ private:
+  Status carry_out(const Snapshot& measured) {
     REGENT_TRY(release_earlier_throttles());
     REGENT_TRY(reorder());
     REGENT_ASSIGN(ended, copy(measured));
@@ -173,7 +185,25 @@ class Rebalance {
     return {};
   }
 
- private:
+  /// False if the cluster cannot say.
+  bool has_moved_nothing() {
+    const Result<Snapshot> now = backend_.snapshot({.brief = true});
+    if (!now || now->stale || now->withheld.contains(Withheld::reassignments)) return false;
+    return std::ranges::none_of(report_.plan->changes(), [&](const Assignment& line) {
+      const PartitionState* state = now->metadata.partition(line.name());
+      return state == nullptr || eventual_replicas(*state) == line.replicas;
+    });
+  }
+
+  Status put_files_back() {
+    if (!report_.rollback_file) return {};
+    const std::string path = *std::exchange(report_.rollback_file, std::nullopt);
+    std::error_code ignored;
+    if (earlier_rollback_) REGENT_TRY(save_file(path, *earlier_rollback_));
+    if (is_rollback_new_) std::filesystem::remove(path, ignored);
+    return earlier_.empty() ? file_->remove() : save_state(earlier_);
+  }
+
   Status open_state() {
     const auto path = state_file_path(options_.state_file, heading_.workflow, heading_.cluster_id);
     if (!path) return options_.runs ? Status(path.error()) : Status();
@@ -295,12 +325,20 @@ class Rebalance {
       rollback.push_back({name.topic, name.partition, move.from});
       recorded.push_back(move);
     }
+    is_rollback_new_ = !std::filesystem::exists(std::filesystem::symlink_status(*path, ignored));
+    if (std::filesystem::is_regular_file(*path, ignored)) {
+      if (Result<std::string> text = read_saved_text(*path)) earlier_rollback_ = *std::move(text);
+    }
     if (const Status saved = save_file(*path, plan_to_json(rollback) + '\n'); !saved) {
       return fail(saved.error().code, "{}. Without its rollback plan the rebalance was not started",
                   saved.error().message);
     }
     report_.rollback_file = path;
-    return file_->save(heading_.above({{"moves", as_json(recorded)}}));
+    return save_state(recorded);
+  }
+
+  Status save_state(const std::vector<RecordedMove>& moves) const {
+    return file_->save(heading_.above({{"moves", as_json(moves)}}));
   }
 
   StartReassignment request_for(std::vector<Assignment> lines) const {
@@ -337,6 +375,7 @@ class Rebalance {
     }
     if (!report_.elections.empty()) {
       REGENT_TRY(ask_with_retry(backend_, ElectLeaders{.partitions = report_.elections}));
+      has_elected_ = true;
     }
     const auto changed = std::ssize(reorderings_) + std::ssize(report_.elections);
     if (changed > 0) events_.reordered(changed);
@@ -407,6 +446,9 @@ class Rebalance {
   std::set<TopicPartition> awaited_;  ///< Whose moves this run has waited for.
   std::vector<Assignment> reorderings_;
   std::vector<Assignment> copies_;
+  std::optional<std::string> earlier_rollback_;  ///< What this run's rollback plan has replaced.
+  bool is_rollback_new_ = false;
+  bool has_elected_ = false;
 };
 
 }  // namespace

@@ -128,6 +128,25 @@ def test_a_drain_that_is_refused_leaves_no_record(kafka, make_serve, tmp_path):
     assert "--allow-changes" in refused.stderr and not record.exists()
 
 
+def test_a_rebalance_that_is_refused_leaves_the_files_as_they_were(own_kafka, make_serve, tmp_path):
+    own_kafka.create_topic("lopsided", assignment=[[1, 2, 3]] * 9)
+    serve = make_serve(own_kafka.bootstrap).start()
+    folder = tmp_path / "files"
+    folder.mkdir()
+    rollback = folder / "rollback.json"
+    words = ["--yes", "--state", folder / "state.json", "--save-rollback", rollback]
+
+    refused = serve.tools.json("rebalance", *words, code=4)
+    assert "--allow-changes" in refused["error"]["message"]
+    assert list(folder.iterdir()) == []
+    assert refused["state"] == "refused" and not refused.get("rollback_file")
+
+    earlier = plan_of("t", [1, 2, 3])
+    rollback.write_text(earlier)
+    serve.regent("rebalance", *words, code=4)
+    assert list(folder.iterdir()) == [rollback] and rollback.read_text() == earlier
+
+
 def test_a_url_cannot_multiply_into_a_huge_request(kafka, make_serve):
     serve = make_serve(kafka.bootstrap).start()
     query = "&".join(f"topic=t{n}&partition={n}" for n in range(101))
