@@ -98,6 +98,20 @@ Result<KafkaConnection> KafkaClient::open(const Endpoint& endpoint) const {
   return std::move(greeted.connection);
 }
 
+void KafkaClient::side_by_side(const std::function<void(KafkaClient&)>& aside,
+                               const std::function<void()>& meanwhile) {
+  KafkaClient other(options_);
+  other.brokers_ = brokers_;
+  other.given_up_ = given_up_;
+  other.links_.swap(links_);
+  {
+    const std::jthread beside([&] { aside(other); });
+    meanwhile();
+  }
+  links_.merge(other.links_);
+  if (given_up_ && other.given_up_) given_up_->merge(*other.given_up_);
+}
+
 Status KafkaClient::check_not_stopped() const {
   if (options_.stop == nullptr || !options_.stop->wait(0ms)) return {};
   return fail(ErrorCode::unreachable, "this server is stopping");

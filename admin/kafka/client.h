@@ -98,6 +98,11 @@ class KafkaClient {
     return response;
   }
 
+  /// Runs `aside` on another thread while this one runs `meanwhile`. `aside` gets a client of its
+  /// own, which borrows the connections of ask() and ask_each(), and must only read.
+  void side_by_side(const std::function<void(KafkaClient&)>& aside,
+                    const std::function<void()>& meanwhile);
+
   /// While one lives, no answer is awaited for longer than `wait`, and a broker that has once been
   /// silent is not asked again. For a series of reads that is not worth a long wait.
   class ShortWaits {

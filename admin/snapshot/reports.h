@@ -50,6 +50,9 @@ struct SnapshotRequest {
   /// Also list the groups and their lag (activity.h). Implies rates, by default over 15 minutes.
   bool groups = false;
   WatchTime watch = {};
+  /// For listing topics: may leave out the controllers' quorum, the brokers that are down and hold
+  /// nothing, and the brokers' configs that no topic inherits.
+  bool topics_only = false;
 
   bool measures() const { return rates_over || groups; }
   /// The request with all that it implies.

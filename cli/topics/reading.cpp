@@ -42,6 +42,8 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
     REGENT_TRY(require_known(selected.snapshot, Withheld::topic_configs));
   }
   std::vector<TopicDescription> described;
+  // Most topics have the same overrides as some other, and so the same configs.
+  std::map<ConfigMap, ConfigMap> by_overrides;
   for (const std::string& name : selected.names) {
     TopicDescription description{metadata.topic(name)};
     const std::vector<PartitionState>& partitions = description.topic->partitions;
@@ -50,11 +52,15 @@ Result<std::vector<TopicDescription>> describe_selected(const Arguments& args,
       description.shown.push_back(index);
     }
     if (filtered && description.shown.empty()) continue;
-    REGENT_ASSIGN(entries, describe_configs(metadata, ConfigScope::topic, name,
-                                            selected.snapshot.answered_by));
-    for (const ConfigEntry& entry : entries) {
-      if (entry.source != ConfigSource::built_in) description.configs[entry.key] = *entry.value;
+    const auto [configs, is_new] = by_overrides.try_emplace(description.topic->overrides.values);
+    if (is_new) {
+      REGENT_ASSIGN(entries, describe_configs(metadata, ConfigScope::topic, name,
+                                              selected.snapshot.answered_by));
+      for (const ConfigEntry& entry : entries) {
+        if (entry.source != ConfigSource::built_in) configs->second[entry.key] = *entry.value;
+      }
     }
+    description.configs = configs->second;
     if (!headers_only || !description.configs.empty()) described.push_back(std::move(description));
   }
   return described;
@@ -70,20 +76,29 @@ std::string topic_header_line(const TopicDescription& description) {
       topic.partitions.front().replication_factor(), printable(join(configs, ",")));
 }
 
-std::string topic_partition_line(const Topic& topic, PartitionIndex index) {
-  const PartitionState& state = topic.partitions[index];
-  const BrokerList adding = state.adding();
-  const BrokerList removing = state.removing();
-  const std::string move = adding.empty() && removing.empty()
-                               ? ""
-                               : fmt::format("\tAdding Replicas: {}\tRemoving Replicas: {}",
-                                             to_string(adding), to_string(removing));
-  return fmt::format(
-      "\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}{}\tElr: {}\tLastKnownElr: "
-      "{}\n",
-      printable(topic.name), index, state.leader ? std::to_string(raw(*state.leader)) : "none",
-      to_string(state.replicas), to_string(state.isr), move, to_string(state.elr),
-      to_string(state.last_known_elr));
+/// Appends in place, since a format call for each line would be most of the command's work.
+void add_partition_lines(std::string& text, const TopicDescription& description) {
+  const std::string start = "\tTopic: " + printable(description.topic->name);
+  const auto add = [&](std::string_view label, const std::string& value) {
+    text.append(label).append(value);
+  };
+  for (const PartitionIndex index : description.shown) {
+    const PartitionState& state = description.topic->partitions[index];
+    text += start;
+    add("\tPartition: ", std::to_string(index));
+    add("\tLeader: ", state.leader ? std::to_string(raw(*state.leader)) : "none");
+    add("\tReplicas: ", to_string(state.replicas));
+    add("\tIsr: ", to_string(state.isr));
+    const BrokerList adding = state.adding();
+    const BrokerList removing = state.removing();
+    if (!adding.empty() || !removing.empty()) {
+      add("\tAdding Replicas: ", to_string(adding));
+      add("\tRemoving Replicas: ", to_string(removing));
+    }
+    add("\tElr: ", to_string(state.elr));
+    add("\tLastKnownElr: ", to_string(state.last_known_elr));
+    text += '\n';
+  }
 }
 
 std::string partition_condition(const Metadata& metadata, const PartitionState& state) {
@@ -181,8 +196,9 @@ Result<SelectedTopics> select_topics(Context& context, const TopicsDialect& dial
   REGENT_ASSIGN(id, wanted_topic_id(args));
   const std::optional<std::string> text = id ? std::nullopt : args[flags::topic];
   REGENT_ASSIGN(pattern, TopicPattern::parse(text.value_or(".*")));
-  REGENT_ASSIGN(snapshot,
-                context.snapshot({.statuses = with_sizes, .topic = pattern.only_topic()}));
+  REGENT_ASSIGN(snapshot, context.snapshot({.statuses = with_sizes,
+                                            .topic = pattern.only_topic(),
+                                            .topics_only = !with_sizes}));
   REGENT_TRY(require_metadata(snapshot));
   context.note_if_stale(snapshot);
 
@@ -239,7 +255,7 @@ Result<ExitCode> describe_topics(Context& context, const TopicsDialect& dialect)
       continue;
     }
     if (!filtered) text += topic_header_line(each);
-    for (const PartitionIndex index : each.shown) text += topic_partition_line(*each.topic, index);
+    add_partition_lines(text, each);
   }
   context.write(text);
   return ExitCode::ok;

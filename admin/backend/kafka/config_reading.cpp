@@ -16,9 +16,11 @@ ConfigKeys brief_topic_keys() {
                      throttle_sides[0].list_key, throttle_sides[1].list_key};
 }
 
-ConfigKeys brief_broker_keys() {
+ConfigKeys broker_keys_for(const SnapshotRequest& request) {
+  if (!request.brief && !request.topics_only) return std::nullopt;
   std::vector<std::string> keys{std::string(authorizer_key), "remote.log.storage.system.enable"};
   for (const ConfigKey& key : config_keys()) {
+    if (request.topics_only && key.topic_name.empty() && key.name != rehearsed_kafka_key) continue;
     if (!key.name.empty()) keys.push_back(key.name);
     for (const KeyAlias& alias : key.aliases) keys.push_back(alias.name);
   }
@@ -51,12 +53,11 @@ void file_broker_config(BrokerRecord& broker, const KafkaConfig& config) {
 }
 
 /// Returns whether the cluster may have ACLs.
-Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
+Result<bool> read_broker_configs(KafkaSession& session, Snapshot& snapshot,
+                                 const BrokersConfigs& answers) {
   Metadata& metadata = snapshot.metadata;
   bool has_acls = false;
-  const ConfigKeys keys = brief ? brief_broker_keys() : std::nullopt;
-  for (const auto& [id, configs] :
-       describe_brokers(session.client(), metadata.live_brokers(), keys)) {
+  for (const auto& [id, configs] : answers) {
     if (!configs && configs.error().code != ErrorCode::not_authorized) {
       snapshot.unreachable.push_back(id);
       continue;
@@ -157,8 +158,18 @@ Result<std::vector<KafkaConfig>> all_configs_of(KafkaClient& client, ConfigScope
 
 }  // namespace
 
-Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief) {
-  REGENT_ASSIGN(has_acls, read_broker_configs(session, snapshot, brief));
+BrokersConfigs ask_broker_configs(KafkaClient& client, const BrokerList& brokers,
+                                  const SnapshotRequest& request) {
+  return describe_brokers(client, brokers, broker_keys_for(request));
+}
+
+Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, const SnapshotRequest& request,
+                          BrokersConfigs asked) {
+  BrokerList to_ask = snapshot.metadata.live_brokers();
+  std::erase_if(asked, [&](const auto& entry) { return !contains(to_ask, entry.first); });
+  std::erase_if(to_ask, [&](BrokerId id) { return asked.contains(id); });
+  if (!to_ask.empty()) asked.merge(ask_broker_configs(session.client(), to_ask, request));
+  REGENT_ASSIGN(has_acls, read_broker_configs(session, snapshot, asked));
   const auto& topics = snapshot.metadata.topics;
   if (!snapshot.kraft && snapshot.answered_by && !topics.empty() &&
       !reaches_zookeeper(session.client(), *snapshot.answered_by, topics.begin()->first)) {
@@ -167,7 +178,7 @@ Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief)
     snapshot.controller.reset();
     return has_acls;
   }
-  REGENT_TRY(read_topic_configs(session, snapshot, brief && snapshot.metadata.topics.size() > 1));
+  REGENT_TRY(read_topic_configs(session, snapshot, request.brief && topics.size() > 1));
   return has_acls;
 }
 

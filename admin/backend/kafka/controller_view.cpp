@@ -70,11 +70,11 @@ void read_quorum(KafkaClient& client, ControllerView& view) {
 
 }  // namespace
 
-Result<ControllerView> read_controller_view(KafkaClient& client) {
+Result<ControllerView> read_controller_view(KafkaClient& client, bool with_quorum) {
   ControllerView view;
   if (client.version_of(wire::describe_quorum_api)) view.kraft.emplace();
   REGENT_TRY(read_moves(client, view));
-  if (view.kraft && view.answers) read_quorum(client, view);
+  if (with_quorum && view.kraft && view.answers) read_quorum(client, view);
   return view;
 }
 

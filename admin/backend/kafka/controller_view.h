@@ -18,6 +18,6 @@ struct ControllerView {
   std::optional<BrokerId> kraft_leader;
 };
 
-Result<ControllerView> read_controller_view(KafkaClient& client);
+Result<ControllerView> read_controller_view(KafkaClient& client, bool with_quorum = true);
 
 }  // namespace regent

@@ -125,13 +125,14 @@ void take_eligible_replicas(Snapshot& snapshot, const TopicPartition& name, Part
   }
 }
 
-/// Only a partition that is short of replicas has eligible ones outside its ISR.
-Status read_eligible_replicas(KafkaClient& client, Snapshot& snapshot) {
+/// Only a partition that is short of replicas has eligible ones outside its ISR. If it is short
+/// with all its replicas in sync, those can only be former replicas, which a topic does not show.
+Status read_eligible_replicas(KafkaClient& client, Snapshot& snapshot, bool topics_only) {
   Metadata& metadata = snapshot.metadata;
   if (!client.version_of(wire::describe_topic_partitions_api)) return {};
   wire::DescribeTopicPartitionsRequest request;
   for (const auto& [name, topic] : metadata.topics) {
-    const std::int32_t configured = topic_policy(metadata, topic).min_isr;
+    const std::int32_t configured = topics_only ? 0 : topic_policy(metadata, topic).min_isr;
     const auto is_short = [&](const auto& state) {
       return !state.leader || state.under_replicated() || state.reassignment ||
              std::ssize(state.isr) < configured;
@@ -190,6 +191,39 @@ std::optional<std::vector<std::string>> topics_asked_for(const SnapshotRequest& 
   return std::vector{*request.topic};
 }
 
+struct FirstAnswers {
+  ControllerView controller;
+  wire::MetadataResponse listed;
+  BrokersConfigs broker_configs;  ///< Of the brokers that were asked meanwhile.
+};
+
+Result<FirstAnswers> ask_first(KafkaClient& client, const SnapshotRequest& request) {
+  FirstAnswers answers;
+  const auto list = [&]() -> Status {
+    // Ask the controller first, to give the broker's metadata time to show a move that just ended.
+    REGENT_ASSIGN(controller, read_controller_view(client, !request.topics_only));
+    REGENT_ASSIGN(listed, client.metadata(topics_asked_for(request)));
+    answers.controller = std::move(controller);
+    answers.listed = std::move(listed);
+    return {};
+  };
+  Status outcome;
+  if (request.topics_only) {
+    // Such a command has just connected, so the brokers that it knows are worth waiting for.
+    client.side_by_side(
+        [&](KafkaClient& other) {
+          BrokerList known;
+          for (const auto& entry : other.brokers()) known.push_back(entry.first);
+          answers.broker_configs = ask_broker_configs(other, known, request);
+        },
+        [&] { outcome = list(); });
+  } else {
+    outcome = list();
+  }
+  REGENT_TRY(outcome);
+  return answers;
+}
+
 }  // namespace
 
 void KafkaSession::forget_old_readings() {
@@ -222,9 +256,9 @@ Result<Snapshot> snapshot_of_listing(const wire::MetadataResponse& listed, bool 
 Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotRequest& request) {
   KafkaClient& client = session.client();
   session.forget_old_readings();
-  // Ask the controller first, to give the broker's metadata time to show a move that just ended.
-  REGENT_ASSIGN(controller, read_controller_view(client));
-  REGENT_ASSIGN(listed, client.metadata(topics_asked_for(request)));
+  REGENT_ASSIGN(first, ask_first(client, request));
+  const ControllerView& controller = first.controller;
+  const wire::MetadataResponse& listed = first.listed;
   Snapshot snapshot{
       .taken_at = std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()),
       .controller = controller.kraft ? controller.kraft_leader : listed.controller,
@@ -237,11 +271,13 @@ Result<Snapshot> read_kafka_snapshot(KafkaSession& session, const SnapshotReques
   OfflineReplicas offline;
   for (const auto& topic : listed.topics)
     REGENT_TRY(add_topic(snapshot, topic, controller, offline));
-  add_brokers(snapshot.metadata, listed.brokers, registered_brokers(client));
+  add_brokers(snapshot.metadata, listed.brokers,
+              request.topics_only ? std::vector<wire::Node>() : registered_brokers(client));
   find_brokers_without_listener(snapshot);
-  REGENT_ASSIGN(has_acls, read_configs(session, snapshot, request.brief));
+  REGENT_ASSIGN(has_acls,
+                read_configs(session, snapshot, request, std::move(first.broker_configs)));
   REGENT_TRY(identify_kafka(session, snapshot));
-  REGENT_TRY(read_eligible_replicas(client, snapshot));
+  REGENT_TRY(read_eligible_replicas(client, snapshot, request.topics_only));
   settle_min_isr(snapshot);
   if (has_acls && !request.topic) REGENT_TRY(note_hidden_topics(session, snapshot));
   if (request.statuses || request.probe_brokers) read_logs(session, snapshot, offline, request);

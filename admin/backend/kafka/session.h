@@ -6,6 +6,7 @@
 #include "admin/backend/kafka/growth_meter.h"
 #include "admin/kafka/client.h"
 #include "admin/rules/kafka_rules.h"
+#include "cluster/wire/describe_configs.h"
 
 namespace regent {
 
@@ -69,9 +70,16 @@ Result<std::unique_ptr<RunWatch>> watch_kafka_run(KafkaClient& client, const Sna
 
 // config_reading.cpp
 
-/// Fills in the configs of the cluster, its live brokers and its topics. Brokers that do not answer
-/// become `unreachable`. Gives whether the cluster may have ACLs.
-Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, bool brief);
+using BrokersConfigs =
+    std::map<BrokerId, Result<std::vector<wire::DescribeConfigsResponse::Config>>>;
+/// Asks these brokers for as much of their configs as the snapshot needs.
+BrokersConfigs ask_broker_configs(KafkaClient& client, const BrokerList& brokers,
+                                  const SnapshotRequest& request);
+/// Fills in the configs of the cluster, its live brokers and its topics. Brokers in `asked` are not
+/// asked again, and those that do not answer become `unreachable`. Gives whether the cluster may
+/// have ACLs.
+Result<bool> read_configs(KafkaSession& session, Snapshot& snapshot, const SnapshotRequest& request,
+                          BrokersConfigs asked);
 Result<std::vector<ConfigEntry>> describe_kafka_configs(KafkaClient& client, ConfigScope scope,
                                                         const std::string& name);
 
