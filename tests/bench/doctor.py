@@ -19,18 +19,23 @@ from consuming import commit  # noqa: E402
 from harness import Cluster  # noqa: E402
 from harness.client import IGNORE_OWN_DISK  # noqa: E402
 from harness.librdkafka import Producer  # noqa: E402
+from java_tools import JAVA  # noqa: E402
 
 PARTITIONS_PER_TOPIC = 100
 PARTITIONS_PER_GROUP = 20
 RUNS = 5
 # Each replica of Kafka's maps two indexes, and a slow start must not fence its broker.
 KAFKA_SETTINGS = {"log.index.size.max.bytes": 4096, "broker.session.timeout.ms": 60_000}
+# The tests' small heap and quick compiler do not carry 10,000 partitions. The last flag counts.
+JAVA += ["-Xmx2g", "-XX:TieredStopAtLevel=4"]
 
 
-def fill(cluster, options):
+def fill(cluster, options, replicated_topics=0):
+    """The first `replicated_topics` have three replicas, whatever the others have."""
     topics = [f"topic-{n}" for n in range(options.partitions // PARTITIONS_PER_TOPIC)]
-    for topic in topics:
-        cluster.create_topic(topic, PARTITIONS_PER_TOPIC, options.replicas)
+    for n, topic in enumerate(topics):
+        replicas = 3 if n < replicated_topics else options.replicas
+        cluster.create_topic(topic, PARTITIONS_PER_TOPIC, replicas)
     producer = Producer(
         {"bootstrap.servers": cluster.bootstrap, "enable.idempotence": True, "log_level": 0}
     )
@@ -38,7 +43,7 @@ def fill(cluster, options):
         for partition in range(PARTITIONS_PER_TOPIC):
             for _ in range(2):
                 producer.produce(topic, "x" * 100, partition=partition)
-        assert producer.flush(300) == 0
+    assert producer.flush(300) == 0
     for group in range(options.groups):
         commit(cluster, f"group-{group}", topics[group % len(topics)], [1] * PARTITIONS_PER_GROUP)
 

@@ -110,7 +110,7 @@ def time_lost_leader(kafka, serve, asked_broker, meanwhile):
     return delay
 
 
-def churn(kafka, options):
+def churn(kafka):
     """Each call replaces a topic and a group, and moves the leaders of 1,000 partitions."""
     rounds = itertools.count()
     topics = {f"topic-{n}" for n in range(TOPICS_REORDERED)}
@@ -126,7 +126,7 @@ def churn(kafka, options):
         lines = [
             {"topic": p["topic"], "partition": p["partition"], "replicas": p["replicas"][::-1]}
             for p in kafka.snapshot()["partitions"]
-            if p["topic"] in topics and options.replicas > 1
+            if p["topic"] in topics
         ]
         plan.write_text(json.dumps({"version": 1, "partitions": lines}))
         kafka.regent("reassign", "--execute", "--reassignment-json-file", plan, code=None)
@@ -139,7 +139,7 @@ def measure(kafka, serve, options):
     print("steady: ", end="")
     watch_for(serve, options.seconds)
     if options.hour:
-        one_round = churn(kafka, options)
+        one_round = churn(kafka)
         for second in range(0, options.hour, REPORT_INTERVAL):
             print(f"churn, from minute {second // 60}: ", end="")
             watch_for(serve, min(REPORT_INTERVAL, options.hour - second), one_round)
@@ -175,7 +175,7 @@ def main():
     ):
         kafka.stop(SPARE_BROKER)
         kafka.wait_for_live_brokers()
-        fill(kafka, options)
+        fill(kafka, options, TOPICS_REORDERED)
         kafka.start(SPARE_BROKER)
         kafka.create_topic("probe", assignment=[[SPARE_BROKER]], configs={"min.insync.replicas": 1})
         serve.start()
