@@ -4,9 +4,11 @@
 #include <cstring>
 #include <deque>
 #include <filesystem>
+#include <thread>
 
 #include "cluster/base/text.h"
 #include "cluster/broker/broker.h"
+#include "cluster/broker/control/process_heartbeats.h"
 #include "cluster/broker/peer_messages.h"
 #include "cluster/log/directory/log_directory.h"
 #include "cluster/log/directory/log_folder.h"
@@ -66,6 +68,36 @@ Result<std::deque<ListenerKeys>> load_listener_keys(const BrokerConfig& config,
   return keys;
 }
 
+/// The runtime's network, as this broker uses it to reach others.
+class PeerNetwork {
+ public:
+  PeerNetwork(AsioRuntime& runtime, const BrokerSecurity& security, const ListenerKeys& keys)
+      : plain_(runtime.network()) {
+    if (security.own.uses_tls) runtime.dial_with_tls(*keys.tls);
+    if (security.own.login) with_login_.emplace(plain_, *security.own.login);
+  }
+  Network& get() { return with_login_ ? *with_login_ : plain_; }
+
+ private:
+  Network& plain_;
+  std::optional<SaslNetwork> with_login_;
+};
+
+/// Runs the process heartbeats on a loop and thread of their own.
+class HeartbeatThread {
+ public:
+  HeartbeatThread(const BrokerSecurity& security, const ListenerKeys& keys)
+      : network_(runtime_, security, keys) {}
+  ~HeartbeatThread() { runtime_.stop(); }
+  ProcessHeartbeats& heartbeats() { return heartbeats_; }
+
+ private:
+  AsioRuntime runtime_;
+  PeerNetwork network_;
+  ProcessHeartbeats heartbeats_{runtime_.loop(), network_.get()};
+  std::jthread thread_{[this] { runtime_.run(); }};
+};
+
 /// For a directory that was written under a wider umask, or copied. It may be shared with others,
 /// so only Regent's own entries change. The identity goes last, as the sign that all is done.
 void make_private(const std::filesystem::path& directory, Disk& disk) {
@@ -93,10 +125,9 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
   const std::unique_ptr<Disk> disk = make_posix_disk();
   AsioRuntime runtime;
   REGENT_ASSIGN(keys, load_listener_keys(config, runtime));
-  if (security.own.uses_tls) runtime.dial_with_tls(*keys.front().tls);
-  std::optional<SaslNetwork> with_login;
-  if (security.own.login) with_login.emplace(runtime.network(), *security.own.login);
-  Network& network = with_login ? *with_login : runtime.network();
+  PeerNetwork peers(runtime, security, keys.front());
+  Network& network = peers.get();
+  HeartbeatThread beside(security, keys.front());
   std::unique_ptr<MetadataStore> store;
   std::unique_ptr<Broker> broker;
   std::unique_ptr<ServedCluster> served;
@@ -132,7 +163,7 @@ Status serve_broker(const BrokerConfig& config, const RecentLog& recent_log) {
     outcome = std::move(status);
     runtime.stop();
   };
-  Platform outside{runtime.loop(), network, *disk, *store};
+  Platform outside{runtime.loop(), network, *disk, *store, beside.heartbeats()};
   for (const ListenerKeys& each : keys) outside.accounts.push_back(&each.accounts);
   REGENT_ASSIGN(started, Broker::start(config, outside, {on_ready, on_stopped}));
   broker = std::move(started);

@@ -32,7 +32,7 @@ class RunningBroker : public Broker {
     if (asks_for_authorizer(context_.config.file)) context_.authorizer = AuthorizerSettings{};
   }
 
-  Status open(Disk& disk) {
+  Status open(Disk& disk, ProcessHeartbeats& heartbeats) {
     const auto on_finished = [this](const Status& outcome) { finish(outcome); };
     REGENT_ASSIGN(
         logs,
@@ -47,7 +47,8 @@ class RunningBroker : public Broker {
                                           : std::optional<std::int64_t>(0);
                         }}));
     logs_ = std::move(logs);
-    node_.emplace(context_, *logs_, Node::Handlers{[this] { announce_ready(); }, on_finished});
+    node_.emplace(context_, *logs_, heartbeats,
+                  Node::Handlers{[this] { announce_ready(); }, on_finished});
     Status started = node_->start();
     // Close the logs cleanly, so that a port in use, say, does not look like a crash next time.
     if (!started) return close(started);
@@ -128,7 +129,7 @@ class RunningBroker : public Broker {
 Result<std::unique_ptr<Broker>> Broker::start(const BrokerConfig& config, const Platform& platform,
                                               Handlers handlers) {
   auto broker = std::make_unique<RunningBroker>(config, platform, std::move(handlers));
-  REGENT_TRY(broker->open(platform.disk));
+  REGENT_TRY(broker->open(platform.disk, platform.heartbeats));
   return std::unique_ptr<Broker>(std::move(broker));
 }
 

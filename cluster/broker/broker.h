@@ -13,6 +13,7 @@ namespace regent {
 class Accounts;
 class Disk;
 class Log;
+class ProcessHeartbeats;
 
 /// The outside world: real in regent-broker, simulated in tests. It must outlive the broker.
 struct Platform {
@@ -20,6 +21,7 @@ struct Platform {
   Network& network;
   Disk& disk;
   MetadataStore& store;
+  ProcessHeartbeats& heartbeats;  ///< On a loop of its own, which the broker cannot hold up.
   /// The inter-broker listener's, then each client listener's. If none, everyone may do anything.
   std::vector<const Accounts*> accounts;
 };

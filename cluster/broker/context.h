@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+
+#include "cluster/broker/departures.h"
 #include "cluster/broker/served_listener.h"
 #include "cluster/config/files/broker_config.h"
 #include "cluster/config/settings.h"
@@ -37,6 +40,9 @@ struct BrokerContext {
   std::optional<WallTime> agreed_time_at_waking;
   WallTime dating_time_at_waking;  ///< The same, by the latest clock that may be right.
   bool disk_full = false;
+  Instant last_tick = loop.now();
+  std::set<BrokerId> frozen;  ///< See FreezeDetector.
+  Departures departures;
 
   BrokerId self() const { return config.id; }
   /// The time used for expiry. Two brokers' clocks have reached it, so one wrong clock deletes

@@ -33,7 +33,9 @@ IncomingConnection::IncomingConnection(KafkaServices& services, const ServedList
                         : "its first bytes are no Kafka request, or too large a one; check its "
                           "security.protocol");
     }
-    leave();
+    // With acks=0 a producer may hang up at once, and its records must still be appended.
+    has_hung_up_ = true;
+    if (!client_ || !client_->has_records_to_append()) leave();
   };
   const auto on_drained = [this] {
     account();
@@ -105,6 +107,7 @@ void IncomingConnection::identify(Bytes frame) {
   }
   if (const std::optional<std::string> refusal = handlers_.admit_client()) return refuse(*refusal);
   const auto on_answered = [this] {
+    if (has_hung_up_ && !client_->has_records_to_append()) return leave();
     last_active_ = services_.context.awake;
     account();
     Task(handlers_.on_grown)();

@@ -51,6 +51,7 @@ class IncomingConnection {
   std::optional<KafkaLogin> login_;
   std::optional<ClientConnection> client_;
   Timer parting_;
+  bool has_hung_up_ = false;
 };
 
 }  // namespace regent

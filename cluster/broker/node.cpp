@@ -8,10 +8,11 @@
 
 namespace regent {
 
-Node::Node(BrokerContext& context, LogStore& logs, Handlers handlers)
+Node::Node(BrokerContext& context, LogStore& logs, ProcessHeartbeats& heartbeats, Handlers handlers)
     : context_(context),
       logs_(logs),
       handlers_(std::move(handlers)),
+      freezes_(context, heartbeats),
       seat_(context, seat_handlers()),
       link_(context, link_handlers()),
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
@@ -27,6 +28,7 @@ ControllerElection::Handlers Node::seat_handlers() {
           .cluster_id = [this] { return logs_.identity().cluster_id; },
           .revision = [this] { return logs_.identity().revision; },
           .controller_is_heard = [this] { return link_.is_heard(); },
+          .controller_is_frozen = [this] { return link_.is_frozen(); },
           .on_fatal = handlers_.on_finished};
 }
 
@@ -65,8 +67,7 @@ Status Node::start() {
 
 void Node::stop() {
   if (shutdown_) return;
-  shutdown_.emplace(context_, link_, seat_, replication_.handovers(),
-                    [this] { handlers_.on_finished({}); });
+  shutdown_.emplace(context_, link_, seat_, replication_, [this] { handlers_.on_finished({}); });
 }
 
 bool Node::is_caught_up() const {
@@ -105,18 +106,31 @@ BrokerStatus Node::status(std::optional<TopicId> topic) {
           logs_.usage(),   replication_.statuses(topic),   groups_.blocked_groups()};
 }
 
-void Node::on_metadata(const peer::MetadataUpdate& update) {
-  const bool first = context_.own_record() == nullptr;
+void Node::apply_update(const peer::MetadataUpdate& update) {
+  std::map<BrokerId, std::pair<bool, Incarnation>> before;
+  for (const auto& [id, broker] : context_.metadata.brokers) {
+    before[id] = {broker.is_up(), broker.incarnation};
+  }
   if (update.complete) {
     context_.metadata = {};
     history_.clear();
   }
   for (const Change& change : update.changes) regent::apply(context_.metadata, change);
+  for (const auto& [id, broker] : context_.metadata.brokers) {
+    if (before[id] == std::pair(broker.is_up(), broker.incarnation)) continue;
+    context_.departures.settle(id);
+    if (before[id].first && !broker.is_up()) context_.departures.note_down(id, context_.loop.now());
+  }
   append_history(history_, update.events);
   measurer_.note(update.events);
   context_.settings = broker_settings(context_.metadata, context_.self(), context_.config.file);
   context_.authorizer = authorizer_of(context_.metadata);
   context_.has_current_metadata = true;
+}
+
+void Node::on_metadata(const peer::MetadataUpdate& update) {
+  const bool first = context_.own_record() == nullptr;
+  apply_update(update);
   const BrokerRecord* self = context_.own_record();
   REGENT_CHECK(self != nullptr && self->run == logs_.identity().run);
 
@@ -136,8 +150,22 @@ void Node::on_metadata(const peer::MetadataUpdate& update) {
   } else {
     replication_.match(update.changes);
   }
-  if (first) context_.loop.post(lifetime_.guard(handlers_.on_ready));
+  // An answer or an echo that follows must find the replicas matched too.
+  if (replication_.is_matching()) link_.set_applying(true);
+  replication_.after_matching([this] {
+    link_.set_applying(false);
+    if (!std::exchange(has_opened_, true)) context_.loop.post(lifetime_.guard(handlers_.on_ready));
+  });
   if (self->liveness == Liveness::stopping) stop();
+}
+
+void Node::answer_when_matched(const peer::StatusQuery& query,
+                               std::unique_ptr<Connection> connection) {
+  // A replica that is yet to be opened would look like a lost one.
+  const auto held = std::make_shared<std::unique_ptr<Connection>>(std::move(connection));
+  replication_.after_matching([this, held, topic = query.topic] {
+    kafka_listener_.send_and_close(std::move(*held), peer::encode(status(topic)));
+  });
 }
 
 void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
@@ -154,8 +182,7 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
   } else if (const auto* follow = std::get_if<peer::Follow>(&hello)) {
     replication_.accept_follower(*follow, std::move(connection));
   } else if (const auto* query = std::get_if<peer::StatusQuery>(&hello)) {
-    if (query->cluster_id != cluster_id) return;
-    kafka_listener_.send_and_close(std::move(connection), peer::encode(status(query->topic)));
+    if (query->cluster_id == cluster_id) answer_when_matched(*query, std::move(connection));
   } else if (const auto* poll = std::get_if<peer::WatermarkQuery>(&hello)) {
     if (poll->cluster_id != cluster_id) return;
     kafka_listener_.send_and_close(std::move(connection),
@@ -168,6 +195,8 @@ void Node::on_peer(peer::Hello hello, std::unique_ptr<Connection> connection) {
     kafka_listener_.send_and_close(
         std::move(connection),
         peer::encode(peer::StoreAge{cluster.id, context_.self(), cluster.imported_at}));
+  } else if (const auto* alive = std::get_if<peer::ProcessAlive>(&hello)) {
+    freezes_.accept(*alive, std::move(connection));
   } else if (QuorumControl* quorum = context_.store.quorum()) {
     quorum->accept(std::move(connection));
   }
@@ -191,7 +220,9 @@ void Node::view_query(const ViewRequest& request, Callback<ClusterView> done) {
 void Node::tick() {
   context_.awake += tick_interval;
   watch_for_disk_stall();
+  freezes_.tick(seat_.seat());
   link_.tick();
+  context_.last_tick = context_.loop.now();
   if (link_.is_left_behind() || disk_stalled_) context_.has_current_metadata = false;
   seat_.tick();
   replication_.tick();

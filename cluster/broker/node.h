@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cluster/broker/control/freeze_detector.h"
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka_listener.h"
 #include "cluster/broker/measuring/measurer.h"
@@ -19,14 +20,14 @@ class Node {
     Callback<Status> on_finished;
   };
 
-  Node(BrokerContext& context, LogStore& logs, Handlers handlers);
+  Node(BrokerContext& context, LogStore& logs, ProcessHeartbeats& heartbeats, Handlers handlers);
 
   /// Listens, and starts the store.
   Status start();
   void stop();
   std::vector<std::unique_ptr<Listener>> release_ports() { return std::move(ports_); }
 
-  bool is_ready() const { return link_.controller() && !shutdown_; }
+  bool is_ready() const { return link_.controller() && has_opened_ && !shutdown_; }
   bool is_caught_up() const;
   ControllerLink& link() { return link_; }
   void view_query(const ViewRequest& request, Callback<ClusterView> done);
@@ -40,6 +41,8 @@ class Node {
   BrokerStatus status(std::optional<TopicId> topic);
 
   void on_metadata(const peer::MetadataUpdate& update);
+  void apply_update(const peer::MetadataUpdate& update);
+  void answer_when_matched(const peer::StatusQuery& query, std::unique_ptr<Connection> connection);
   void on_peer(peer::Hello hello, std::unique_ptr<Connection> connection);
   void on_seat_notice(const peer::SeatNotice& notice);
   void tick();
@@ -50,7 +53,9 @@ class Node {
   Handlers handlers_;
   std::deque<HistoryEvent> history_;
   bool disk_stalled_ = false;
+  bool has_opened_ = false;  ///< It has opened the partitions of its first metadata.
 
+  FreezeDetector freezes_;
   ControllerElection seat_;
   ControllerLink link_;
   Replication replication_;

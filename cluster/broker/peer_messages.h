@@ -73,8 +73,16 @@ struct StoreAge {
   REGENT_FIELDS(cluster_id, broker, imported_at)
 };
 
+/// Opens a connection on which every later frame shows that the sender's process still runs.
+struct ProcessAlive {
+  std::string cluster_id;
+  BrokerId broker{};
+  Duration timeout{};  ///< The sender's regent.freeze.timeout.ms.
+  REGENT_FIELDS(cluster_id, broker, timeout)
+};
+
 using Hello = std::variant<Register, Follow, StatusQuery, SeatNotice, QuorumHello, WatermarkQuery,
-                           StoreAgeQuery>;
+                           StoreAgeQuery, ProcessAlive>;
 
 /// Sent by a broker among Kafka requests, and not answered. The connection's later requests are
 /// those of this user of its admin API, with no more than the user's own ACLs allow.

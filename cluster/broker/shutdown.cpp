@@ -27,11 +27,11 @@ bool can_hand_over_more(const Metadata& metadata, BrokerId self) {
 }  // namespace
 
 Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, ControllerElection& seat,
-                   const Handovers& handovers, Task on_finished)
+                   const Replication& replication, Task on_finished)
     : context_(context),
       link_(link),
       seat_(seat),
-      handovers_(handovers),
+      replication_(replication),
       on_finished_(std::move(on_finished)) {
   const BrokerRecord* self = context_.own_record();
   const bool hand_over = self != nullptr && (context_.settings.controlled_shutdown ||
@@ -68,7 +68,8 @@ void Shutdown::ask_controller() {
 }
 
 void Shutdown::await_handover() {
-  if (handovers_.any() || can_hand_over_more(context_.metadata, context_.self())) {
+  if (replication_.is_matching() || replication_.handovers().any() ||
+      can_hand_over_more(context_.metadata, context_.self())) {
     return later(shutdown_poll, [this] { await_handover(); });
   }
   hand_over_seat();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/broker/control/controller_link.h"
-#include "cluster/broker/replication/handovers.h"
+#include "cluster/broker/replication/replication.h"
 
 namespace regent {
 
@@ -11,7 +11,7 @@ class Shutdown {
  public:
   /// Begins at once. `on_finished` runs once, and never from inside the constructor.
   Shutdown(BrokerContext& context, ControllerLink& link, ControllerElection& seat,
-           const Handovers& handovers, Task on_finished);
+           const Replication& replication, Task on_finished);
 
  private:
   void ask_controller();
@@ -24,7 +24,7 @@ class Shutdown {
   BrokerContext& context_;
   ControllerLink& link_;
   ControllerElection& seat_;
-  const Handovers& handovers_;
+  const Replication& replication_;
   Task on_finished_;
   Timer next_step_;
   Timer deadline_;

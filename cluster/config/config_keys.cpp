@@ -132,6 +132,8 @@ std::vector<ConfigKey> dynamic_broker_keys() {
      "Time between heartbeats; at most a third of the session timeout is used."},
     {"broker.session.timeout.ms", "", int_from(100), "1500",
      "A broker that is silent for this long is taken for down."},
+    {"regent.freeze.timeout.ms", "", int_from(300), "500",
+     "The same, if its whole process is silent. Unless set, a raised session timeout holds."},
     {"regent.unclean.election.wait.ms", "", int_from(0), "2000",
      "How long an automatic unclean election waits for replicas to return."},
     {"regent.disk.stall.timeout.ms", "", int_from(100), "30000",

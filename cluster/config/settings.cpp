@@ -73,6 +73,9 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
   // A file written for Kafka may set its slow heartbeat and leave our short timeout in force.
   constexpr int heartbeats_per_session = 3;
   const Duration session_timeout = read.duration("broker.session.timeout.ms");
+  // Whoever has raised the session timeout wants such pauses to be borne.
+  const bool is_patient = session_timeout > BrokerSettings().session_timeout &&
+                          !file.contains("regent.freeze.timeout.ms");
   const std::int32_t factor = read.count("default.replication.factor");
   return {
       .default_replication_factor = factor > 0 ? std::optional(factor) : std::nullopt,
@@ -88,6 +91,7 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
       .heartbeat_interval = std::min(read.duration("broker.heartbeat.interval.ms"),
                                      session_timeout / heartbeats_per_session),
       .session_timeout = session_timeout,
+      .freeze_timeout = is_patient ? session_timeout : read.duration("regent.freeze.timeout.ms"),
       .unclean_election_wait = read.duration("regent.unclean.election.wait.ms"),
       .disk_stall_timeout = read.duration("regent.disk.stall.timeout.ms"),
       .retention_interval = read.duration("log.retention.check.interval.ms"),

@@ -63,6 +63,7 @@ struct BrokerSettings {
   std::int32_t replica_fetch_bytes = 1 << 20;     ///< replica.fetch.max.bytes
   Duration heartbeat_interval = 200ms;            ///< broker.heartbeat.interval.ms
   Duration session_timeout = 1500ms;              ///< broker.session.timeout.ms
+  Duration freeze_timeout = 500ms;                ///< regent.freeze.timeout.ms
   Duration unclean_election_wait = 2s;            ///< regent.unclean.election.wait.ms
   Duration disk_stall_timeout = 30s;              ///< regent.disk.stall.timeout.ms
   Duration retention_interval = 300s;             ///< log.retention.check.interval.ms

@@ -149,7 +149,7 @@ CommitWriter::CommitWriter(const StoredMetadata& stored, std::size_t commit_byte
   }
 }
 
-std::vector<Commit> CommitWriter::write(const std::vector<Step>& steps) {
+void CommitWriter::add(const std::vector<Step>& steps) {
   for (std::string& key : std::exchange(orphan_keys_, {})) {
     add_step({{std::move(key), std::nullopt}}, 0, {});
   }
@@ -161,6 +161,10 @@ std::vector<Commit> CommitWriter::write(const std::vector<Step>& steps) {
     const std::size_t deciding = removal ? 0 : writes.size() - 1;
     add_step(std::move(writes), deciding, step.events);
   }
+}
+
+std::vector<Commit> CommitWriter::write(const std::vector<Step>& steps) {
+  add(steps);
   close_commit();
   return std::exchange(commits_, {});
 }

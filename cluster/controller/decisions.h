@@ -42,6 +42,7 @@ void take_report(Draft& draft, BrokerId from, const Report& report);
 // elections.cpp
 
 Result<Elections> decide(Draft& draft, const ElectLeaders& request, const Principal& by);
+/// The periodic election. It passes over a broker that is only just back from a failure.
 void elect_all_preferred(Draft& draft);
 /// Looks again at leaderless partitions, whose wait for returning replicas may have run out.
 void retry_elections(Draft& draft);

@@ -47,9 +47,46 @@ HistoryEvent Draft::event(EventKind kind, const Cause& cause, std::string detail
           .requested_by = cause.requested_by.substr(0, longest_event_text)};
 }
 
+const PlacementCounts& Draft::placement() const {
+  return state_.placement ? *state_.placement : state_.placement.emplace(metadata());
+}
+
+const MoveIndex& Draft::moves() const {
+  return state_.moves ? *state_.moves : state_.moves.emplace(metadata());
+}
+
+void Draft::update_indexes(const Change& change) {
+  if (const auto* update = std::get_if<PartitionUpdate>(&change)) {
+    reindex(update->partition, metadata().partition(update->partition), &update->state);
+  } else if (const auto* grown = std::get_if<TopicUpdate>(&change)) {
+    auto index = static_cast<PartitionIndex>(grown->partition_count - std::ssize(grown->added));
+    for (const PartitionState& added : grown->added)
+      reindex({grown->name, index++}, nullptr, &added);
+  } else if (const auto* removal = std::get_if<TopicRemoval>(&change)) {
+    PartitionIndex index = 0;
+    for (const PartitionState& gone : metadata().topic(removal->name)->partitions) {
+      reindex({removal->name, index++}, &gone, nullptr);
+    }
+  }
+}
+
+void Draft::reindex(const TopicPartition& name, const PartitionState* old,
+                    const PartitionState* state) {
+  if (state_.moves) {
+    if (old != nullptr) state_.moves->remove(name, *old);
+    if (state != nullptr) state_.moves->add(name, *state);
+  }
+  const bool stays =
+      old != nullptr && state != nullptr && eventual_replicas(*old) == eventual_replicas(*state);
+  if (!state_.placement || stays) return;
+  if (old != nullptr) state_.placement->count(*old, -1);
+  if (state != nullptr) state_.placement->count(*state, 1);
+}
+
 void Draft::put(Change change) {
   touched_moves_ = touched_moves_ || std::holds_alternative<JobUpdate>(change) ||
                    std::holds_alternative<TopicRemoval>(change);
+  update_indexes(change);
   regent::apply(state_.metadata, change);
   steps_.push_back({std::move(change), {}});
 }

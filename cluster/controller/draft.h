@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "cluster/config/settings.h"
+#include "cluster/controller/move_index.h"
+#include "cluster/controller/placement.h"
 #include "cluster/controller/reports.h"
 #include "cluster/model/change.h"
 #include "cluster/model/history.h"
@@ -30,6 +32,11 @@ struct ControllerState {
   /// The revision when this controller took over, and the brokers that it has admitted since.
   Revision inherited_revision = 0;
   std::set<BrokerId> admitted;
+  /// The running jobs that this controller has seen claim all their partitions.
+  std::set<JobId> claimed_jobs;
+  // Each is made from `metadata` when it is first needed. Draft keeps it up to date from then on.
+  std::optional<PlacementCounts> placement;
+  std::optional<MoveIndex> moves;
 
   /// The latest revision that the broker can have been sent, if this store is the one it knew.
   Revision told_up_to(BrokerId broker) const;
@@ -57,6 +64,9 @@ class Draft {
   WallTime dating_time() const { return dating_time_; }
   UuidBits fresh_id() const { return fresh_id_; }
   auto& log_reports() { return state_.log_reports; }
+  auto& claimed_jobs() { return state_.claimed_jobs; }
+  const PlacementCounts& placement() const;
+  const MoveIndex& moves() const;
   Revision told_up_to(BrokerId broker) const { return state_.told_up_to(broker); }
   void note_admitted(BrokerId broker) { state_.admitted.insert(broker); }
   /// What the replicas that are up have reported in the partition's present epoch.
@@ -89,6 +99,10 @@ class Draft {
   std::vector<Step> take_steps() { return std::move(steps_); }
 
  private:
+  /// Call it before the change is applied.
+  void update_indexes(const Change& change);
+  void reindex(const TopicPartition& name, const PartitionState* old, const PartitionState* state);
+
   ControllerState& state_;
   const BrokerSettings& settings_;
   WallTime now_;

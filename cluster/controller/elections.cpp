@@ -11,6 +11,10 @@
 namespace regent {
 namespace {
 
+/// Clients back off from a broker that has failed, librdkafka for up to 12.6 s. Their writes would
+/// wait out the rest of that if it led again sooner.
+constexpr Duration wait_after_failure = 15s;
+
 /// One partition's share of an ElectLeaders request.
 class RequestedElection {
  public:
@@ -167,9 +171,19 @@ Result<Elections> decide(Draft& draft, const ElectLeaders& request, const Princi
 }
 
 void elect_all_preferred(Draft& draft) {
-  draft.metadata().for_each_partition([&](const Topic& topic, PartitionIndex index, const auto&) {
-    elect_preferred(draft, topic, index, {Reason::periodic_preferred_election});
-  });
+  BrokerList just_back;
+  for (const auto& [id, broker] : draft.metadata().brokers) {
+    const bool had_failed =
+        broker.stop_reason != Reason::none && broker.stop_reason != Reason::controlled_shutdown;
+    // A time in the future is from a wrong clock, which must not hold elections back for ever.
+    const Duration up_for = draft.now() - broker.since;
+    if (had_failed && std::chrono::abs(up_for) < wait_after_failure) just_back.push_back(id);
+  }
+  draft.metadata().for_each_partition(
+      [&](const Topic& topic, PartitionIndex index, const PartitionState& state) {
+        if (contains(just_back, state.replicas.front())) return;
+        elect_preferred(draft, topic, index, {Reason::periodic_preferred_election});
+      });
 }
 
 void retry_elections(Draft& draft) {

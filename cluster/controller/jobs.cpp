@@ -8,8 +8,6 @@
 namespace regent {
 namespace {
 
-using CopyCounts = std::map<BrokerId, std::int32_t>;
-
 /// Calls `visit(topic, index, state, move)` for each of the job's partitions that still exists.
 void for_each_move(const Metadata& metadata, const Job& job, auto&& visit) {
   const Topic* topic = nullptr;
@@ -22,58 +20,37 @@ void for_each_move(const Metadata& metadata, const Job& job, auto&& visit) {
   }
 }
 
-bool is_moving_for(const PartitionState& state, const Job& job) {
-  return state.reassignment && state.reassignment->job == job.record.id;
-}
-
 Cause cause_of(const Job& job) {
   return {.reason = Reason::reassignment, .requested_by = job.record.requested_by};
 }
 
-/// Counts the copies running into each broker. A copy with no leader to read from does not count.
-CopyCounts count_copies(const Metadata& metadata, const std::vector<const Job*>& jobs) {
-  CopyCounts copies;
-  for (const Job* job : jobs) {
-    for_each_move(metadata, *job, [&](auto&, auto, const PartitionState& state, auto&) {
-      if (!is_moving_for(state, *job) || !state.leader) return;
-      for (const BrokerId broker : without(state.adding(), state.isr)) ++copies[broker];
-    });
-  }
-  return copies;
+void store_move(Draft& draft, const Job& job, const Topic& topic, PartitionIndex index,
+                PartitionState state) {
+  draft.update_partition(topic, index, std::move(state), cause_of(job));
+  settle_partition(draft, {topic.id, index}, cause_of(job));
 }
 
-bool take_room(const PartitionState& state, const Job& job, CopyCounts& copies) {
-  const BrokerList added = copies_to_start(state);
-  for (const BrokerId broker : added) {
-    if (!state.leader || copies[broker] >= job.record.max_concurrent) return false;
-  }
-  for (const BrokerId broker : added) ++copies[broker];
-  return true;
-}
-
-/// True while any of the job's moves is unfinished.
-bool advance_moves(Draft& draft, const Job& job, CopyCounts& copies) {
-  bool unfinished = false;
+/// Queues a move for each partition that the job has yet to claim, and starts it if there is room.
+void claim_partitions(Draft& draft, const Job& job) {
   for_each_move(draft.metadata(), job,
                 [&](const Topic& topic, PartitionIndex index, const PartitionState& current,
                     const Move& move) {
                   const bool in_place = !current.reassignment && current.replicas == move.to;
-                  const bool unclaimed = current.last_job < job.record.id && !in_place;
-                  std::optional<PartitionState> state;
-                  if (unclaimed) claim_for_move(state.emplace(current), job.record.id, move.to);
-
-                  const PartitionState& latest = state ? *state : current;
-                  if (is_moving_for(latest, job) && latest.reassignment->queued &&
-                      take_room(latest, job, copies)) {
-                    start_move(state ? *state : state.emplace(current));
-                  }
-                  if (state) {
-                    draft.update_partition(topic, index, std::move(*state), cause_of(job));
-                    settle_partition(draft, move.partition, cause_of(job));
-                  }
-                  unfinished = unfinished || is_moving_for(current, job);
+                  if (in_place || current.last_job >= job.record.id) return;
+                  PartitionState state = current;
+                  claim_for_move(state, job.record.id, move.to);
+                  if (draft.moves().has_room(state, job.record.max_concurrent)) start_move(state);
+                  store_move(draft, job, topic, index, std::move(state));
                 });
-  return unfinished;
+}
+
+void start_queued_moves(Draft& draft, const Job& job) {
+  while (const auto name = draft.moves().next_to_start(job.record)) {
+    const Topic& topic = *draft.metadata().topic(name->topic);
+    PartitionState state = topic.partitions[name->partition];
+    start_move(state);
+    store_move(draft, job, topic, name->partition, std::move(state));
+  }
 }
 
 void end_job(Draft& draft, const Job& job) {
@@ -87,6 +64,7 @@ void end_job(Draft& draft, const Job& job) {
           elect_preferred(draft, topic, index, cause_of(job));
         }
       });
+  draft.claimed_jobs().erase(job.record.id);
   JobRecord record = job.record;
   record.state = missed == 0 ? JobState::done : JobState::cancelled;
   record.ended = draft.now();
@@ -103,28 +81,24 @@ void forget_old_jobs(Draft& draft) {
   for (std::size_t at = 0; at + ended_jobs_kept < ended.size(); ++at) draft.put(ended[at]);
 }
 
-/// True if the pass freed room for more copies, as when a retargeted move drops one.
-bool advance_running_jobs(Draft& draft) {
+}  // namespace
+
+void advance_jobs(Draft& draft) {
   std::vector<const Job*> running;
   for (const auto& [id, job] : draft.metadata().jobs) {
     if (job.record.state == JobState::running) running.push_back(&job);
   }
-  CopyCounts copies = count_copies(draft.metadata(), running);
   // Newest first: a newer job may retarget the last moves that an older job was waiting for.
   std::ranges::reverse(running);
   for (const Job* job : running) {
-    if (!advance_moves(draft, *job, copies)) end_job(draft, *job);
+    // Before a job ends it looks again, since a partition that was in place may no longer be.
+    const bool is_new = draft.claimed_jobs().insert(job->record.id).second;
+    if (is_new || !draft.moves().has_moves(job->record.id)) claim_partitions(draft, *job);
   }
-  CopyCounts remaining = count_copies(draft.metadata(), running);
-  return std::ranges::any_of(
-      copies, [&](const auto& entry) { return remaining[entry.first] < entry.second; });
-}
-
-}  // namespace
-
-void advance_jobs(Draft& draft) {
-  // Repeat while room is freed, since no later event is sure to give it to a queued move.
-  while (advance_running_jobs(draft)) continue;
+  for (const Job* job : running) {
+    start_queued_moves(draft, *job);
+    if (!draft.moves().has_moves(job->record.id)) end_job(draft, *job);
+  }
   forget_old_jobs(draft);
 }
 

@@ -10,11 +10,32 @@
 namespace regent {
 namespace {
 
-/// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
-bool names_collide(std::string_view one, std::string_view other) {
-  const auto fold = [](char letter) { return letter == '.' ? '_' : letter; };
-  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
-                    [&](char left, char right) { return fold(left) == fold(right); });
+/// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there. This tries
+/// both at each such place from `from` on, as long as some topic's name begins that way.
+const Topic* find_collision(const Metadata& metadata, std::string& name, std::size_t from) {
+  const std::size_t at = name.find_first_of("._", from);
+  if (at == std::string::npos) return metadata.topic(name);
+  for (const char separator : {'.', '_'}) {
+    name[at] = separator;
+    const std::string_view start = std::string_view(name).substr(0, at + 1);
+    const auto next_name = metadata.topics.lower_bound(start);
+    if (next_name == metadata.topics.end() || !next_name->first.starts_with(start)) continue;
+    if (const Topic* found = find_collision(metadata, name, at + 1)) return found;
+  }
+  return nullptr;
+}
+
+/// The topics that sort close to `name`. Comparing with all of them, for each of a request's ten
+/// thousand wrong names, would take minutes.
+std::vector<std::string> names_around(const Metadata& metadata, std::string_view name) {
+  constexpr std::size_t each_way = 100;
+  auto topic = metadata.topics.lower_bound(name);
+  for (std::size_t back = 0; back < each_way && topic != metadata.topics.begin(); ++back) --topic;
+  std::vector<std::string> names;
+  for (; topic != metadata.topics.end() && names.size() < 2 * each_way; ++topic) {
+    names.push_back(topic->first);
+  }
+  return names;
 }
 
 }  // namespace
@@ -24,10 +45,10 @@ Status check_new_name(const Metadata& metadata, const std::string& name) {
   if (metadata.topic(name) != nullptr) {
     return fail(ErrorCode::topic_exists, "Topic '{}' already exists.", name);
   }
-  for (const auto& [other, topic] : metadata.topics) {
-    if (!names_collide(name, other)) continue;
+  std::string varied = name;
+  if (const Topic* other = find_collision(metadata, varied, 0)) {
     return fail(ErrorCode::invalid_topic, "Topic '{}' collides with existing topic: {}", name,
-                other);
+                other->name);
   }
   return {};
 }
@@ -35,7 +56,7 @@ Status check_new_name(const Metadata& metadata, const std::string& name) {
 Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name) {
   if (const Topic* topic = metadata.topic(name)) return topic;
   // A suggestion could name a topic that ACLs hide from whoever asks.
-  const auto near = metadata.acls.empty() ? nearest(name, topic_names_in(metadata)) : std::nullopt;
+  const auto near = metadata.acls.empty() ? nearest(name, names_around(metadata, name)) : std::nullopt;
   return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(name),
               near ? fmt::format("; did you mean '{}'?", *near) : ".");
 }

@@ -23,18 +23,19 @@ struct PlacedCount {
 /// Brokers go by their numbers in the RackLayout.
 class Placer {
  public:
-  Placer(const Metadata& metadata, std::string_view topic, const BrokerList& brokers, int factor)
+  Placer(const Metadata& metadata, const PlacementCounts& counts, const Topic* topic,
+         const BrokerList& brokers, int factor)
       : layout_(metadata, brokers),
         shares_(layout_.shares(factor)),
         factor_(factor),
+        seed_(counts.partitions),
         replicas_(brokers.size()),
         leads_(brokers.size()),
         quota_(brokers.size()),
         rack_quota_(shares_.size()),
         successions_(brokers.size(), std::vector<int>(brokers.size())) {
-    metadata.for_each_partition([&](const Topic& of, PartitionIndex, const PartitionState& state) {
-      count_existing(eventual_replicas(state), of.name == topic);
-    });
+    count_cluster(counts);
+    if (topic != nullptr) count_topic(*topic);
   }
 
   std::vector<BrokerList> place(int count) {
@@ -57,21 +58,29 @@ class Placer {
   }
 
  private:
-  void count_existing(const BrokerList& list, bool in_topic) {
-    ++seed_;
-    const auto add = [&](PlacedCount& count) {
-      count = {count.in_topic + (in_topic ? 1 : 0), count.overall + 1};
-    };
-    std::optional<int> leader;
-    for (std::size_t at = 0; at < list.size(); ++at) {
-      const auto broker = layout_.number_of(list[at]);
-      if (!broker) continue;
-      add(replicas_[*broker]);
-      if (at == 0) {
-        leader = broker;
-        add(leads_[*broker]);
+  void count_cluster(const PlacementCounts& counts) {
+    for (const auto& [id, count] : counts.replicas) {
+      if (const auto broker = layout_.number_of(id)) replicas_[*broker].overall = count;
+    }
+    for (const auto& [id, count] : counts.preferred_leaders) {
+      if (const auto broker = layout_.number_of(id)) leads_[*broker].overall = count;
+    }
+    for (const auto& [ids, count] : counts.successions) {
+      const auto first = layout_.number_of(ids.first);
+      const auto second = layout_.number_of(ids.second);
+      if (first && second) successions_[*first][*second] = count;
+    }
+  }
+
+  void count_topic(const Topic& topic) {
+    for (const PartitionState& state : topic.partitions) {
+      const BrokerList& list = eventual_replicas(state);
+      for (const BrokerId id : list) {
+        const auto broker = layout_.number_of(id);
+        if (!broker) continue;
+        ++replicas_[*broker].in_topic;
+        if (id == list.front()) ++leads_[*broker].in_topic;
       }
-      if (at == 1 && leader) ++successions_[*leader][*broker];
     }
   }
 
@@ -185,7 +194,7 @@ class Placer {
   RackLayout layout_;
   std::vector<RackShare> shares_;
   int factor_;
-  std::uint64_t seed_ = 0;
+  std::uint64_t seed_;
   std::vector<PlacedCount> replicas_;
   std::vector<PlacedCount> leads_;
   std::vector<int> quota_;
@@ -196,11 +205,30 @@ class Placer {
 
 }  // namespace
 
+PlacementCounts::PlacementCounts(const Metadata& metadata) {
+  metadata.for_each_partition(
+      [this](const Topic&, PartitionIndex, const PartitionState& state) { count(state, 1); });
+}
+
+void PlacementCounts::count(const PartitionState& state, int times) {
+  const BrokerList& list = eventual_replicas(state);
+  partitions += times;
+  for (const BrokerId id : list) replicas[id] += times;
+  if (!list.empty()) preferred_leaders[list[0]] += times;
+  if (list.size() > 1) successions[{list[0], list[1]}] += times;
+}
+
 std::vector<BrokerList> place_partitions(const Metadata& metadata, std::string_view topic,
                                          const BrokerList& brokers, std::int32_t count,
                                          std::int32_t factor) {
+  return place_partitions(metadata, PlacementCounts(metadata), topic, brokers, count, factor);
+}
+
+std::vector<BrokerList> place_partitions(const Metadata& metadata, const PlacementCounts& counts,
+                                         std::string_view topic, const BrokerList& brokers,
+                                         std::int32_t count, std::int32_t factor) {
   REGENT_CHECK(factor >= 1 && factor <= std::ssize(brokers));
-  return Placer(metadata, topic, brokers, factor).place(count);
+  return Placer(metadata, counts, metadata.topic(topic), brokers, factor).place(count);
 }
 
 }  // namespace regent

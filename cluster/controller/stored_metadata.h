@@ -40,6 +40,8 @@ class CommitWriter {
 
   /// To be committed in order. A step's events share a commit with the write that makes it count.
   std::vector<Commit> write(const std::vector<Step>& steps);
+  /// Has the next write() begin with these steps.
+  void add(const std::vector<Step>& steps);
 
  private:
   /// `deciding` is the index of the write that makes the step count.

@@ -15,16 +15,14 @@ constexpr std::int32_t usual_replication_factor = 3;
 /// librdkafka cannot read the metadata of a topic that has more.
 constexpr std::int64_t most_topic_partitions = 100'000;
 
-Status check_partition_limits(const Metadata& metadata, const Topic& topic, std::int32_t count) {
+Status check_partition_limits(const Draft& draft, const Topic& topic, std::int32_t count) {
   if (const std::int64_t grown = std::ssize(topic.partitions) + count;
       grown > most_topic_partitions) {
     return fail(ErrorCode::invalid_partitions,
                 "Topic '{}' would have {} partitions; the limit for one topic is {}.", topic.name,
                 grown, most_topic_partitions);
   }
-  std::int64_t total = count;
-  for (const auto& [name, other] : metadata.topics) total += std::ssize(other.partitions);
-  if (total > most_partitions) {
+  if (const std::int64_t total = draft.placement().partitions + count; total > most_partitions) {
     return fail(ErrorCode::invalid_partitions,
                 "The cluster would have {} partitions; the limit is {}.", total, most_partitions);
   }
@@ -37,7 +35,7 @@ Result<std::vector<BrokerList>> choose_replicas(const Draft& draft, const Topic&
                                                 std::int32_t count, std::int32_t factor) {
   const Metadata& metadata = draft.metadata();
   if (!draft.settings().rehearses_kafka || count > most_topic_partitions) {
-    REGENT_TRY(check_partition_limits(metadata, topic, count));
+    REGENT_TRY(check_partition_limits(draft, topic, count));
   }
   if (given.empty()) {
     const BrokerList usable = brokers_for_new_partitions(metadata, factor);
@@ -50,7 +48,7 @@ Result<std::vector<BrokerList>> choose_replicas(const Draft& draft, const Topic&
                   std::ranges::any_of(metadata.brokers, cordoned) ? " that are not cordoned" : "",
                   usable.size(), to_string(usable));
     }
-    return place_partitions(metadata, topic.name, usable, count, factor);
+    return place_partitions(metadata, draft.placement(), topic.name, usable, count, factor);
   }
   TopicPartition name{topic.name, static_cast<PartitionIndex>(topic.partitions.size())};
   const BrokerList live = metadata.live_brokers();

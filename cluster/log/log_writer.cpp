@@ -98,16 +98,20 @@ Status write_at_end(LogState& log, ByteView batches) {
 /// because deleting it can block the loop for seconds on a busy disk.
 Status recycle_checkpoint(LogState& log) {
   if (log.checkpoints.contains(log.end_offset())) return {};
+  // Looking further back would make each roll cost more than the last. One that is left behind
+  // goes with its segment.
+  constexpr int most_looked_at = 16;
   std::vector<Offset> spare;
-  std::ranges::copy_if(log.checkpoints, std::back_inserter(spare), [&](Offset offset) {
-    return log.segments[log.segment_holding(offset)].base != offset;
-  });
+  auto offset = log.checkpoints.rbegin();
+  for (int left = most_looked_at; left > 0 && offset != log.checkpoints.rend(); --left, ++offset) {
+    if (log.segments[log.segment_holding(*offset)].base != *offset) spare.push_back(*offset);
+  }
   if (spare.size() < 2) return {};
   Status renamed =
-      log.context.disk.rename(offset_path(log.folder, spare.front(), log_names::checkpoint),
+      log.context.disk.rename(offset_path(log.folder, spare.back(), log_names::checkpoint),
                               offset_path(log.folder, log.end_offset(), log_names::checkpoint));
   if (!renamed && !failed_with(renamed, ErrorCode::not_found)) return renamed;
-  log.checkpoints.erase(spare.front());
+  log.checkpoints.erase(spare.back());
   return {};
 }
 

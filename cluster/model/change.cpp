@@ -24,9 +24,8 @@ void apply(Metadata& metadata, const Change& change) {
                    metadata.topic_names.erase(removal.id);
                  },
                  [&](const PartitionUpdate& update) {
-                   REGENT_CHECK(metadata.partition(update.partition) != nullptr);
-                   metadata.topics[update.partition.topic].partitions[update.partition.partition] =
-                       update.state;
+                   const auto& [topic, index] = update.partition;
+                   metadata.topics.at(topic).partitions.at(index) = update.state;
                  },
                  [&](const JobUpdate& update) {
                    Job& job = metadata.jobs[update.record.id];

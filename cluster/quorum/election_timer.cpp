@@ -23,7 +23,7 @@ const Member* ElectionTimer::followed_member() const {
   return found != own.members.end() && found->id != own.member ? &*found : nullptr;
 }
 
-void ElectionTimer::on_refused(const Endpoint& endpoint) {
+void ElectionTimer::on_gone(const Endpoint& endpoint) {
   const Member* leader = followed_member();
   if (leader == nullptr || leader->address.endpoint != endpoint) return;
   replica_.with_consensus([](Consensus& consensus) { consensus.forget_leader(); });

@@ -14,8 +14,8 @@ class ElectionTimer {
 
   /// Call it after each QuorumView::refresh().
   void review();
-  /// A refused connection to the leader shows that its process is gone.
-  void on_refused(const Endpoint& endpoint);
+  /// The process there refuses connections or is frozen. If it led, an election is due.
+  void on_gone(const Endpoint& endpoint);
   /// See QuorumControl. `done` may run inside the call.
   void hand_over(Task done);
 

@@ -111,6 +111,10 @@ void PeerConnections::tick(Duration elapsed) {
   }
 }
 
+void PeerConnections::forget_state(const Endpoint& endpoint) {
+  if (const auto found = peers_.find(endpoint); found != peers_.end()) found->second.state.reset();
+}
+
 const PeerState* PeerConnections::state(const Endpoint& endpoint) const {
   const auto found = peers_.find(endpoint);
   return found != peers_.end() && found->second.state ? &*found->second.state : nullptr;

@@ -95,6 +95,12 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
   bool leads() const override;
   void retire() override;
 
+  void note_frozen(const Endpoint& endpoint) override {
+    peers_.forget_state(endpoint);
+    elections_.on_gone(endpoint);
+    review_.schedule();
+  }
+
   void hand_over(Task done) override {
     elections_.hand_over([this, done = std::move(done)] { loop_.post(lifetime_.guard(done)); });
   }
@@ -177,7 +183,7 @@ PeerConnections::Handlers QuorumStore::peer_handlers() {
           .on_closed =
               [this](const Endpoint& endpoint, bool refused) {
                 client_.on_peer_closed(endpoint);
-                if (refused) elections_.on_refused(endpoint);
+                if (refused) elections_.on_gone(endpoint);
               },
           .on_answer = [this](Answer answer) { client_.on_answer(std::move(answer)); },
           .on_envelope =

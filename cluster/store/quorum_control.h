@@ -19,6 +19,8 @@ class QuorumControl {
   virtual bool leads() const = 0;
   /// If this broker leads, has another voter elected. `done` runs once that has happened or failed.
   virtual void hand_over(Task done) = 0;
+  /// The broker there has stopped running, so an election need not wait for its timeout.
+  virtual void note_frozen(const Endpoint& endpoint) = 0;
   /// From now on this broker votes, but does not stand for election.
   virtual void retire() = 0;
 

@@ -1,5 +1,7 @@
 #include "cluster/broker/control/active_controller.h"
 
+#include <functional>
+
 #include "cluster/broker/control/event_log.h"
 #include "cluster/broker/control/store_errors.h"
 #include "cluster/controller/access.h"
@@ -9,16 +11,6 @@
 
 namespace regent {
 namespace {
-
-constexpr std::size_t moves_advanced_at_once = 5000;
-
-std::size_t running_moves(const Metadata& metadata) {
-  std::size_t moves = 0;
-  for (const auto& [id, job] : metadata.jobs) {
-    if (job.record.state == JobState::running) moves += job.moves.size();
-  }
-  return moves;
-}
 
 Status check_same_cluster(const BrokerContext& context, const std::string& on_disk,
                           const std::string& in_store) {
@@ -76,119 +68,93 @@ void ActiveController::check_store(Result<StoredMetadata> stored) {
 void ActiveController::take_over(StoredMetadata stored) {
   committer_.emplace(
       context_, epoch(), stored,
-      Committer::Handlers{[this](std::vector<Step> steps) { broadcast(std::move(steps)); },
-                          handlers_.on_lost});
-  state_.metadata = std::move(stored.metadata);
-  state_.inherited_revision = state_.metadata.cluster.revision;
-  history_ = std::move(stored.history);
-  decide_now([&](Draft& draft) {
-    finish_earlier_decisions(draft, context_.self(), takeover_.previous, takeover_.reason);
-  });
+      Committer::Handlers{std::bind_front(&ActiveController::broadcast, this), handlers_.on_lost});
+  // A new cluster has no id yet, and no broker that would need the notice.
+  const Bytes notice =
+      peer::encode_hello(peer::SeatNotice{stored.metadata.cluster.id, takeover_.seat});
+  decider_.emplace(context_, *committer_, std::move(stored), [this] { review_membership(); });
+  decider_->add({[self = context_.self(), takeover = takeover_](Draft& draft) {
+    finish_earlier_decisions(draft, self, takeover.previous, takeover.reason);
+  }});
 
-  detector_.emplace(
-      context_, state_.metadata,
-      peer::encode_hello(peer::SeatNotice{state_.metadata.cluster.id, takeover_.seat}),
-      [this](BrokerId broker, Reason reason) {
-        absent_[broker] = reason;
-        review_.schedule();
-      });
+  detector_.emplace(context_, known(), notice, [this](BrokerId broker, Reason reason) {
+    absent_[broker] = reason;
+    review_.schedule();
+  });
   const Duration timeout = context_.settings.session_timeout;
-  for (const auto& [id, broker] : state_.metadata.brokers) {
+  for (const auto& [id, broker] : known().brokers) {
     if (!broker.is_up()) continue;
     // The previous controller has already ignored heartbeats and a challenge for a whole timeout.
     const bool overdue = id == takeover_.previous && takeover_.previous_was_silent;
     detector_->search_for(id, broker.endpoint, overdue ? timeout - timeout / 8 : 0ms);
   }
-  review_membership();
 }
 
-Draft ActiveController::new_draft() {
-  return {state_, context_.settings, std::max(context_.loop.wall_time(), context_.agreed_time()),
-          context_.loop.random_uuid(), context_.dating_time()};
+void ActiveController::decide_for(SessionId id, Decider::Work work) {
+  work.is_wanted = [this, id] { return sessions_.contains(id); };
+  decider_->add(std::move(work));
 }
 
-void ActiveController::decide_now(const std::function<void(Draft&)>& decision,
-                                  Callback<Status> done) {
-  Draft draft = new_draft();
-  decision(draft);
-  if (std::exchange(jobs_due_, false) || draft.touched_moves()) advance_jobs(draft);
-  commit(draft, std::move(done));
-}
-
-void ActiveController::commit(Draft& draft, Callback<Status> done) {
-  draft.raise_revision();
-  committer_->add(draft.take_steps(), std::move(done));
-}
-
-void ActiveController::take_reports(BrokerId from, const std::vector<Report>& reports) {
+void ActiveController::take_reports(SessionId id, std::vector<Report> reports) {
   // Watermarks are resent every second, so drop them rather than risk a failed or slow commit.
-  const bool store_has_room = context_.store.health().reachable && !committer_->is_backlogged();
-  Draft draft = new_draft();
-  for (const Report& report : reports) {
-    if (store_has_room || !std::holds_alternative<WatermarkReport>(report)) {
-      take_report(draft, from, report);
-    }
+  if (!context_.store.health().reachable || committer_->is_backlogged()) {
+    std::erase_if(reports,
+                  [](const Report& it) { return std::holds_alternative<WatermarkReport>(it); });
   }
-  // Advancing walks every move, so with many it is left to the next tick.
-  jobs_due_ = jobs_due_ || draft.touched_moves();
-  if (jobs_due_ && running_moves(state_.metadata) <= moves_advanced_at_once) {
-    jobs_due_ = false;
-    advance_jobs(draft);
-  }
-  commit(draft);
+  const BrokerId from = sessions_.at(id).registration.broker.id;
+  decide_for(id, {[from, taken = std::move(reports)](Draft& draft) {
+               for (const Report& report : taken) take_report(draft, from, report);
+             }});
 }
 
-void ActiveController::broadcast(std::vector<Step> steps) {
-  peer::MetadataUpdate update;
-  for (Step& step : steps) {
-    if (step.change) update.changes.push_back(std::move(*step.change));
-    std::move(step.events.begin(), step.events.end(), std::back_inserter(update.events));
-  }
-  log_events(update.events);
-  for (const HistoryEvent& event : update.events) context_.counters.decisions.add(event);
-  append_history(history_, update.events);
-  const Bytes frame = peer::encode(peer::FromController{std::move(update)});
+void ActiveController::broadcast(const Bytes& update, const std::vector<HistoryEvent>& events) {
+  log_events(events);
+  for (const HistoryEvent& event : events) context_.counters.decisions.add(event);
   for (auto& [id, session] : sessions_) {
-    if (session.phase == Phase::informed) session.connection->send(frame);
+    if (session.phase == Phase::informed) session.connection->send(update);
   }
 }
 
-void ActiveController::run_admin_call(SessionId id, const peer::AdminCall& call) {
+void ActiveController::run_admin_call(SessionId id, peer::AdminCall call) {
   const bool dry_run = std::visit([](const auto& it) { return it.dry_run; }, call.request);
   // Refuse at once: a commit would time out, and a controller whose commit fails must resign.
   const StoreHealth store = context_.store.health();
   if (!store.reachable && !dry_run) {
     return send(id, peer::AdminAnswer{.id = call.id, .error = store_unavailable(store)});
   }
-  state_.metadata.quorum = store.quorum;
-  const AdminResponder respond =
-      lifetime_.guard([this, id, call = call.id](Result<AdminReply> reply) {
+  const AdminCaller caller{
+      id, call.principal, lifetime_.guard([this, id, call = call.id](Result<AdminReply> reply) {
         send(id, reply ? peer::AdminAnswer{call, *std::move(reply)}
                        : peer::AdminAnswer{.id = call, .error = reply.error()});
-      });
-  std::visit([&](const auto& request) { run(request, call.principal, respond); }, call.request);
+      })};
+  std::visit([&](auto& request) { this->run(std::move(request), caller); }, call.request);
 }
 
 template <class Request>
-void ActiveController::run(const Request& request, const Principal& by,
-                           const AdminResponder& respond) {
-  answer_with([&](Draft& draft) { return as_admin_reply(decide(draft, request, by)); }, respond);
+void ActiveController::run(Request request, const AdminCaller& caller) {
+  answer_with([asked = std::move(request), by = caller.principal](
+                  Draft& draft) { return as_admin_reply(decide(draft, asked, by)); },
+              caller);
 }
 
-void ActiveController::run(const AlterUsers& request, const Principal& by,
-                           const AdminResponder& respond) {
+void ActiveController::run(AlterUsers request, const AdminCaller& caller) {
   answer_with(
-      [&](Draft& draft) { return as_admin_reply(decide(draft, request, by, stored_credential)); },
-      respond);
+      [asked = std::move(request), by = caller.principal](Draft& draft) {
+        return as_admin_reply(decide(draft, asked, by, stored_credential));
+      },
+      caller);
 }
 
-void ActiveController::answer_with(const std::function<Result<AdminReply>(Draft&)>& decision,
-                                   const AdminResponder& respond) {
+void ActiveController::answer_with(std::function<Result<AdminReply>(Draft&)> decision,
+                                   const AdminCaller& caller) {
   const auto answer = std::make_shared<Result<AdminReply>>(Error{});
-  decide_now([&](Draft& draft) { *answer = decision(draft); },
-             [respond, answer](const Status& committed) {
-               respond(committed ? std::move(*answer) : committed.error());
-             });
+  decide_for(
+      caller.session,
+      {.decide = [answer, make = std::move(decision)](Draft& draft) { *answer = make(draft); },
+       .done =
+           [respond = caller.respond, answer](const Status& committed) {
+             respond(committed ? std::move(*answer) : committed.error());
+           }});
 }
 
 void ActiveController::on_store_session_expired(BrokerId broker) {
@@ -202,15 +168,25 @@ void ActiveController::tick() {
   // Put off periodic work rather than lose the controller role to a commit that cannot succeed.
   if (calling_roll_ || !context_.store.health().reachable) return;
   since_rebalance_ += tick_interval;
+  if (periodic_work_waits_) return;
   const bool rebalance = context_.settings.auto_leader_rebalance &&
                          since_rebalance_ >= context_.settings.leader_rebalance_interval;
   if (rebalance) since_rebalance_ = 0ms;
-  decide_now([&](Draft& draft) {
-    expire_configs(draft, context_.agreed_time());
-    if (context_.awake % 1s == 0ms) expire_deleted_topics(draft, context_.agreed_time());
-    retry_elections(draft);
-    if (rebalance) elect_all_preferred(draft);
-  });
+  const bool new_second = context_.awake - deleted_topics_checked_ >= 1s;
+  if (new_second) deleted_topics_checked_ = context_.awake;
+  periodic_work_waits_ = true;
+  decider_->add({.decide =
+                     [rebalance, new_second, agreed_time = context_.agreed_time()](Draft& draft) {
+                       expire_configs(draft, agreed_time);
+                       if (new_second) expire_deleted_topics(draft, agreed_time);
+                       retry_elections(draft);
+                       if (rebalance) elect_all_preferred(draft);
+                     },
+                 .is_wanted =
+                     [this] {
+                       periodic_work_waits_ = false;
+                       return true;
+                     }});
 }
 
 }  // namespace regent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/broker/control/committer.h"
+#include "cluster/broker/control/decider.h"
 #include "cluster/broker/control/failure_detector.h"
 #include "cluster/broker/control/store_age_poll.h"
 #include "cluster/broker/peer_messages.h"
@@ -40,6 +40,11 @@ class ActiveController {
  private:
   using SessionId = std::int64_t;
   using AdminResponder = Callback<Result<AdminReply>>;
+  struct AdminCaller {
+    SessionId session = 0;
+    Principal principal;
+    AdminResponder respond;
+  };
   /// A session is `admitted` once that is decided, `informed` once it has been sent the metadata.
   enum class Phase { waiting, admitted, informed };
   struct Session {
@@ -55,23 +60,23 @@ class ActiveController {
   void load();
   void check_store(Result<StoredMetadata> stored);
   void take_over(StoredMetadata stored);
-  void commit(Draft& draft, Callback<Status> done = {});
-  Draft new_draft();
-  /// Runs one decision, and queues its steps for the store.
-  void decide_now(const std::function<void(Draft&)>& decision, Callback<Status> done = {});
-  void take_reports(BrokerId from, const std::vector<Report>& reports);
-  void broadcast(std::vector<Step> steps);
-  void run_admin_call(SessionId id, const peer::AdminCall& call);
+  /// The cluster's and the brokers' records, as last decided.
+  const Metadata& known() const { return decider_->summary().metadata; }
+  /// Queues a decision that the session asked for. It is dropped if the session ends first.
+  void decide_for(SessionId id, Decider::Work work);
+  void take_reports(SessionId id, std::vector<Report> reports);
+  void broadcast(const Bytes& update, const std::vector<HistoryEvent>& events);
+  void run_admin_call(SessionId id, peer::AdminCall call);
   template <class Request>
-  void run(const Request& request, const Principal& by, const AdminResponder& respond);
-  void run(const AlterUsers& request, const Principal& by, const AdminResponder& respond);
-  void answer_with(const std::function<Result<AdminReply>(Draft&)>& decision,
-                   const AdminResponder& respond);
+  void run(Request request, const AdminCaller& caller);
+  void run(AlterUsers request, const AdminCaller& caller);
+  void answer_with(std::function<Result<AdminReply>(Draft&)> decision, const AdminCaller& caller);
 
   // store_requests.cpp
-  void run(const AddVoter& request, const Principal& by, const AdminResponder& respond);
-  void run(const RemoveVoter& request, const Principal& by, const AdminResponder& respond);
-  void run(const CopyMetadata& request, const Principal& by, const AdminResponder& respond);
+  void run(AddVoter request, const AdminCaller& caller);
+  void run(RemoveVoter request, const AdminCaller& caller);
+  void run(CopyMetadata request, const AdminCaller& caller);
+  Metadata known_with_quorum() const;
   /// Makes the store's callback for a voter change, which records it in history and then responds.
   Callback<Status> after_voter_change(const Cause& cause, std::string detail, Done reply,
                                       AdminResponder respond);
@@ -87,15 +92,14 @@ class ActiveController {
   /// The waiting sessions that may be admitted now, one per broker. Refuses those that never may.
   std::map<BrokerId, SessionId> judge_waiting();
   void review_membership();
-  void inform(const std::map<BrokerId, SessionId>& admitted);
+  void inform(const std::map<BrokerId, SessionId>& admitted, const Bytes& update);
 
   BrokerContext& context_;
   const Takeover takeover_;
   Handlers handlers_;
-  ControllerState state_;
-  std::deque<HistoryEvent> history_;
   std::optional<StoreAgePoll> store_age_poll_;
-  std::optional<Committer> committer_;  ///< Set, like detector_, once the metadata is loaded.
+  std::optional<Committer> committer_;  ///< Set, like the next two, once the metadata is loaded.
+  std::optional<Decider> decider_;
   std::optional<FailureDetector> detector_;
 
   std::map<SessionId, Session> sessions_;
@@ -108,7 +112,8 @@ class ActiveController {
   bool calling_roll_;
   Deferred review_;
   Duration since_rebalance_{};
-  bool jobs_due_ = false;
+  AwakeTime deleted_topics_checked_{};
+  bool periodic_work_waits_ = false;
   Lifetime lifetime_;
 };
 

@@ -1,6 +1,35 @@
 #include "cluster/broker/control/committer.h"
 
+#include "cluster/broker/peer_messages.h"
+
 namespace regent {
+namespace {
+
+/// Leaves out the events that history would drop at once, unless they tell of a possible loss.
+peer::MetadataUpdate update_from(std::vector<Step> steps, std::vector<HistoryEvent>& all_events) {
+  peer::MetadataUpdate update;
+  update.changes.reserve(steps.size());
+  for (Step& step : steps) {
+    if (step.change) update.changes.push_back(std::move(*step.change));
+    std::ranges::move(step.events, std::back_inserter(all_events));
+  }
+  for (std::size_t left = all_events.size(); const HistoryEvent& event : all_events) {
+    if (left-- <= history_limit || event.possible_loss) update.events.push_back(event);
+  }
+  return update;
+}
+
+}  // namespace
+
+void Committer::Batch::encode(CommitWriter& writer) {
+  for (Decision& decision : decisions) {
+    if (decision.steps.empty()) continue;
+    writer.add(decision.steps);
+    decision.update =
+        peer::encode(peer::FromController{update_from(std::move(decision.steps), decision.events)});
+  }
+  commits = writer.write({});
+}
 
 Committer::Committer(BrokerContext& context, ControllerEpoch epoch, const StoredMetadata& stored,
                      Handlers handlers)
@@ -12,23 +41,22 @@ Committer::Committer(BrokerContext& context, ControllerEpoch epoch, const Stored
 
 void Committer::add(std::vector<Step> steps, Callback<Status> done) {
   if (steps.empty() && !done) return;
-  waiting_.decisions.push_back({steps.size(), std::move(done)});
-  std::move(steps.begin(), steps.end(), std::back_inserter(waiting_.steps));
+  waiting_.step_count += steps.size();
+  waiting_.decisions.push_back({std::move(steps), std::move(done)});
   start_.schedule();
 }
 
 bool Committer::is_backlogged() const {
   constexpr std::size_t few_commits_worth = 1000;
-  return waiting_.steps.size() > few_commits_worth;
+  return waiting_.step_count > few_commits_worth;
 }
 
 void Committer::start_batch() {
   if (running_ != nullptr || waiting_.decisions.empty()) return;
   running_ = std::make_shared<Batch>(std::exchange(waiting_, {}));
-  if (running_->steps.empty()) return finish_batch();
-  context_.loop.offload(
-      [batch = running_, writer = writer_] { batch->commits = writer->write(batch->steps); },
-      lifetime_.guard([this] { commit_next(); }));
+  if (running_->step_count == 0) return finish_batch();
+  context_.loop.offload([batch = running_, writer = writer_] { batch->encode(*writer); },
+                        lifetime_.guard([this] { commit_next(); }));
 }
 
 void Committer::commit_next() {
@@ -43,12 +71,9 @@ void Committer::commit_next() {
 }
 
 void Committer::finish_batch() {
-  auto step = std::make_move_iterator(running_->steps.begin());
   for (const Decision& decision : running_->decisions) {
-    const auto end = step + static_cast<std::ptrdiff_t>(decision.step_count);
-    if (step != end) handlers_.on_committed({step, end});
+    if (!decision.update.empty()) handlers_.on_committed(decision.update, decision.events);
     if (decision.done) decision.done({});
-    step = end;
   }
   running_.reset();
   start_batch();

@@ -12,8 +12,9 @@ namespace regent {
 class Committer {
  public:
   struct Handlers {
-    /// Runs when a decision is durable, before that decision's own callback.
-    Callback<std::vector<Step>> on_committed;
+    /// Runs when a decision is durable, before that decision's own callback. `update` is the frame
+    /// that tells the brokers.
+    std::function<void(const Bytes& update, const std::vector<HistoryEvent>& events)> on_committed;
     /// Runs after every waiting decision has been given its error. The controller has applied
     /// changes that may never be stored, so it must resign.
     Callback<Error> on_failed;
@@ -29,12 +30,16 @@ class Committer {
 
  private:
   struct Decision {
-    std::size_t step_count = 0;
+    std::vector<Step> steps;  ///< Encoding turns them into `update`, `events` and the commits.
     Callback<Status> done;
+    Bytes update;
+    std::vector<HistoryEvent> events;
   };
   struct Batch {
-    std::vector<Step> steps;
+    void encode(CommitWriter& writer);
+
     std::vector<Decision> decisions;
+    std::size_t step_count = 0;
     std::vector<Commit> commits;
     std::size_t committed = 0;
   };

@@ -8,6 +8,8 @@ namespace {
 
 /// A holder that refuses connections is almost surely dead; a live one answers within this.
 constexpr Duration wait_after_refusal = 40ms;
+/// A holder that only seems frozen, as the network has failed, answers through the store.
+constexpr Duration wait_when_frozen = 200ms;
 constexpr Duration pause_after_failure = 200ms;
 constexpr Duration reluctance = 200ms;
 
@@ -54,6 +56,7 @@ void ControllerElection::claim_if_due() {
 }
 
 bool ControllerElection::last_holder_is_silent() const {
+  if (last_holder_ && context_.frozen.contains(*last_holder_)) return true;
   const std::optional<QuorumStatus> quorum = context_.store.health().quorum;
   const VoterStatus* voter = quorum && last_holder_ ? quorum->voter(*last_holder_) : nullptr;
   return voter != nullptr && voter->silent_ms >= context_.settings.session_timeout / 2;
@@ -94,8 +97,12 @@ void ControllerElection::take_seat(Takeover takeover) {
 }
 
 void ControllerElection::suspect(ChallengeCause suspicion) {
-  if (!seat_.holder || seat_.holder == self() || retired_ || claiming_) return;
-  if (context_.store.quorum() != nullptr) return;
+  if (!seat_.holder || seat_.holder == self()) return;
+  if (QuorumControl* quorum = context_.store.quorum()) {
+    if (handlers_.controller_is_frozen()) quorum->note_frozen(seat_.holder->endpoint);
+    return;
+  }
+  if (retired_ || claiming_) return;
   if (rest_timer_ != nullptr || std::exchange(challenging_, true)) return;
   context_.store.challenge(
       seat_.epoch,
@@ -108,16 +115,22 @@ void ControllerElection::suspect(ChallengeCause suspicion) {
 }
 
 void ControllerElection::await_answer(ControllerEpoch epoch, std::int64_t challenge,
-                                      ChallengeCause suspicion) {
+                                      ChallengeCause suspicion, Duration waited) {
   const Duration timeout = context_.settings.session_timeout * 2 / 3;
-  const Duration wait = suspicion == ChallengeCause::refused ? wait_after_refusal : timeout;
-  challenge_timer_ = context_.loop.after(wait, [=, this] {
+  const bool refused = suspicion == ChallengeCause::refused;
+  const Duration step = refused ? wait_after_refusal : std::min(tick_interval, timeout - waited);
+  challenge_timer_ = context_.loop.after(step, [=, this] {
+    const Duration wait = waited + step;
+    const bool is_frozen = wait >= wait_when_frozen && handlers_.controller_is_frozen();
+    if (!refused && !is_frozen && wait < timeout) {
+      return await_answer(epoch, challenge, suspicion, wait);
+    }
     challenging_ = false;
     if (epoch != seat_.epoch || !seat_.holder || handlers_.controller_is_heard()) return;
     if (seat_.answered >= challenge) return rest(timeout - std::min(wait, timeout));
     log_warning("controller {} {} and did not answer a challenge", seat_.holder->broker,
-                suspicion == ChallengeCause::refused ? "refuses connections" : "is silent");
-    claim(Reason::challenge_unanswered, suspicion == ChallengeCause::silent);
+                refused ? "refuses connections" : "is silent");
+    claim(Reason::challenge_unanswered, !refused);
   });
 }
 

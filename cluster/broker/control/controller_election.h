@@ -18,6 +18,7 @@ class ControllerElection {
     std::function<Revision()> revision;  ///< The latest metadata revision on this broker's disks.
     /// Whether the controller has been heard from lately, which cancels a challenge.
     std::function<bool()> controller_is_heard;
+    std::function<bool()> controller_is_frozen;
     Callback<Error> on_fatal;
   };
 
@@ -43,7 +44,8 @@ class ControllerElection {
   bool last_holder_is_silent() const;
   void claim(Reason reason, bool previous_was_silent);
   void take_seat(Takeover takeover);
-  void await_answer(ControllerEpoch epoch, std::int64_t challenge, ChallengeCause suspicion);
+  void await_answer(ControllerEpoch epoch, std::int64_t challenge, ChallengeCause suspicion,
+                    Duration waited = 0ms);
   void answer_challenges();
   void step_down(std::string_view why);
   /// Does nothing more for `pause`, so that a failing store is not hammered.

@@ -10,6 +10,8 @@ namespace {
 
 /// Long enough to ride out a change of controller, and short enough to count as failing quickly.
 constexpr Duration wait_for_controller = 2s;
+/// A longer frame is decoded beside the loop.
+constexpr std::size_t longest_decoded_at_once = 256 * kibibyte;
 
 /// Nobody else may lock out, or try to pass for, a user whom the broker's files name.
 Status check_reserved_users(const BrokerContext& context, const AdminRequest& request,
@@ -46,15 +48,21 @@ std::optional<BrokerId> ControllerLink::controller() const {
 
 bool ControllerLink::is_heard() const {
   const BrokerSettings& settings = context_.settings;
-  return !refused_ && silence_ < std::max(settings.session_timeout / 3,
-                                          settings.heartbeat_interval + 2 * tick_interval);
+  return !refused_ && !is_frozen() &&
+         silence_ < std::max(settings.session_timeout / 3,
+                             settings.heartbeat_interval + 2 * tick_interval);
+}
+
+bool ControllerLink::is_frozen() const {
+  return seat_.holder && context_.frozen.contains(seat_.holder->broker) &&
+         silence_ > context_.settings.freeze_timeout;
 }
 
 bool ControllerLink::is_in_touch() const {
   const Duration too_long = context_.settings.session_timeout / 3;
   const Instant now = context_.loop.now();
-  if (!admitted_ || !is_heard()) return false;
-  if (now - last_tick_ > tick_interval + too_long || now < dazed_until_) return false;
+  if (!admitted_ || !is_heard() || !is_listening()) return false;
+  if (now - context_.last_tick > tick_interval + too_long || now < dazed_until_) return false;
   if (controller() != context_.self()) return true;
   // A controller always hears itself, and learns of a successor from the store.
   const StoreHealth store = context_.store.health();
@@ -84,6 +92,11 @@ void ControllerLink::announce_stopping() {
   ping();
 }
 
+void ControllerLink::set_applying(bool applying) {
+  applying_ = applying;
+  if (connection_ != nullptr) connection_->set_paused(!is_listening());
+}
+
 void ControllerLink::connect() {
   end_session();
   if (!seat_.holder || withheld_) return;
@@ -91,7 +104,7 @@ void ControllerLink::connect() {
   connection_ =
       local ? handlers_.connect_locally() : context_.network.connect(seat_.holder->endpoint);
   connection_->set_frame_limit(peer::frame_limit);
-  connection_->start({.on_frame = [this](const Bytes& frame) { on_frame(frame); },
+  connection_->start({.on_frame = [this](Bytes frame) { on_frame(std::move(frame)); },
                       .on_close = [this](CloseReason reason) { on_close(reason); }});
   Registration registration = handlers_.registration();
   if (stopping_) registration.broker.liveness = Liveness::stopping;
@@ -102,7 +115,8 @@ void ControllerLink::connect() {
 void ControllerLink::end_session() {
   connection_.reset();
   redial_timer_.reset();
-  admitted_ = false;
+  session_.reset();
+  admitted_ = applying_ = decoding_ = false;
   connection_idle_ = 0ms;
   barriers_.clear();
   std::erase_if(reports_,
@@ -116,13 +130,30 @@ void ControllerLink::end_session() {
 void ControllerLink::on_close(CloseReason reason) {
   end_session();
   redial_timer_ = context_.loop.after(redial_delay_.take(), [this] { connect(); });
+  context_.departures.note_closed(seat_.holder->broker, reason, context_.loop.now());
   refused_ = reason == CloseReason::refused;
   if (refused_) handlers_.on_suspicion(ChallengeCause::refused);
 }
 
-void ControllerLink::on_frame(ByteView frame) {
-  auto message = peer::decode<peer::FromController>(frame);
+void ControllerLink::on_frame(Bytes frame) {
+  if (frame.size() <= longest_decoded_at_once) {
+    return take(peer::decode<peer::FromController>(frame));
+  }
+  decoding_ = true;
+  connection_->set_paused(true);
+  const auto message = std::make_shared<std::optional<peer::FromController>>();
+  context_.loop.offload(
+      [message, bytes = std::move(frame)] { *message = peer::decode<peer::FromController>(bytes); },
+      session_.guard([this, message] {
+        decoding_ = false;
+        connection_->set_paused(!is_listening());
+        take(std::move(*message));
+      }));
+}
+
+void ControllerLink::take(std::optional<peer::FromController> message) {
   if (!message) return on_close(CloseReason::closed);
+  context_.departures.settle(seat_.holder->broker);
   if (const auto* notice = std::get_if<peer::SeatNotice>(&*message)) {
     return handlers_.on_seat_notice(*notice);
   }
@@ -161,7 +192,7 @@ void ControllerLink::on_answer(peer::AdminAnswer answer) {
 void ControllerLink::tick() {
   const Instant now = context_.loop.now();
   const Duration timeout = context_.settings.session_timeout;
-  if (now - std::exchange(last_tick_, now) > tick_interval + timeout / 3) {
+  if (now - context_.last_tick > tick_interval + timeout / 3) {
     dazed_until_ = now + timeout;
   }
   const auto overdue = [&](const Call& call) {
@@ -178,8 +209,10 @@ void ControllerLink::tick() {
   }
   if (!seat_.holder || withheld_) return;
 
-  silence_ += tick_interval;
-  connection_idle_ += tick_interval;
+  if (is_listening()) {
+    silence_ += tick_interval;
+    connection_idle_ += tick_interval;
+  }
   since_ping_ += tick_interval;
   if (connection_idle_ > timeout) connect();
   if (since_ping_ >= context_.settings.heartbeat_interval) ping();

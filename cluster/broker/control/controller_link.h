@@ -27,12 +27,17 @@ class ControllerLink {
   /// While `withheld`, there is no session, so the controller takes this broker for failed.
   void withhold(bool withheld);
   void announce_stopping();
+  /// While the last update is still being applied, the session's later frames wait.
+  void set_applying(bool applying);
+  bool is_applying() const { return applying_; }
   void tick();
 
   /// The controller that has admitted this broker on the present connection.
   std::optional<BrokerId> controller() const;
   /// False when the controller has been quiet for long enough to be challenged.
   bool is_heard() const;
+  /// Whether the controller's whole process has gone silent, not only its session.
+  bool is_frozen() const;
   /// False whenever this broker may have lost a leadership without knowing it. Use it only to
   /// choose between errors: safety rests on epochs.
   bool is_in_touch() const;
@@ -58,7 +63,9 @@ class ControllerLink {
   void connect();
   void end_session();
   void on_close(CloseReason reason);
-  void on_frame(ByteView frame);
+  void on_frame(Bytes frame);
+  void take(std::optional<peer::FromController> message);
+  bool is_listening() const { return !applying_ && !decoding_; }
   void on_answer(peer::AdminAnswer answer);
   void ping();
   void send_reports();
@@ -70,6 +77,8 @@ class ControllerLink {
   Seat seat_;
   std::unique_ptr<Connection> connection_;
   bool admitted_ = false;
+  bool applying_ = false;
+  bool decoding_ = false;
   bool withheld_ = false;
   bool stopping_ = false;
   bool refused_ = false;        ///< The last attempt to connect was refused.
@@ -84,8 +93,8 @@ class ControllerLink {
   std::map<std::int64_t, Task> barriers_;
   std::vector<Report> reports_;
   Deferred reporting_;
-  Instant last_tick_ = context_.loop.now();
   Instant dazed_until_;  ///< After a process pause, the metadata counts as stale until this time.
+  Lifetime session_;
   Lifetime lifetime_;
 };
 

@@ -19,7 +19,7 @@ void ActiveController::accept(Registration registration, std::unique_ptr<Connect
 }
 
 void ActiveController::on_frame(SessionId id, ByteView frame) {
-  const auto message = peer::decode<peer::ToController>(frame);
+  auto message = peer::decode<peer::ToController>(frame);
   if (!message) return close_session(id);
   Session& session = sessions_.at(id);
   const BrokerId broker = session.registration.broker.id;
@@ -31,8 +31,10 @@ void ActiveController::on_frame(SessionId id, ByteView frame) {
     return send(id, echo_with_time(*ping));
   }
   if (session.phase != Phase::informed) return close_session(id);
-  if (const auto* call = std::get_if<peer::AdminCall>(&*message)) return run_admin_call(id, *call);
-  take_reports(broker, std::get<peer::Reports>(*message).reports);
+  if (auto* call = std::get_if<peer::AdminCall>(&*message)) {
+    return run_admin_call(id, std::move(*call));
+  }
+  take_reports(id, std::move(std::get<peer::Reports>(*message).reports));
 }
 
 void ActiveController::close_session(SessionId id) {
@@ -68,14 +70,14 @@ peer::Ping ActiveController::echo_with_time(const peer::Ping& ping) const {
 }
 
 Status ActiveController::check_may_join(const Registration& newcomer) const {
-  const Metadata& metadata = state_.metadata;
+  const Metadata& metadata = known();
   if (!newcomer.cluster_id.empty() && newcomer.cluster_id != metadata.cluster.id) {
     return fail(ErrorCode::wrong_cluster,
                 "log directory {} belongs to cluster {}, but this is cluster {}",
                 join(newcomer.broker.log_dirs, ","), newcomer.cluster_id, metadata.cluster.id);
   }
   REGENT_TRY(check_feature_level(metadata, newcomer.broker));
-  return check_store_is_current(state_, newcomer.broker.id, newcomer.revision,
+  return check_store_is_current(decider_->summary(), newcomer.broker.id, newcomer.revision,
                                 context_.store.health());
 }
 
@@ -88,8 +90,9 @@ bool ActiveController::seems_cut_off() const {
     const bool other = session.registration.broker.id != context_.self();
     if (other && context_.awake - session.last_heard <= lately) return false;
   }
+  if (!decider_) return false;
   int silent = 0;
-  for (const auto& [id, broker] : state_.metadata.brokers) {
+  for (const auto& [id, broker] : known().brokers) {
     const bool fell_silent = broker.stop_reason == Reason::missed_heartbeats ||
                              broker.stop_reason == Reason::session_expiry;
     if (id != context_.self() && (broker.is_up() || fell_silent)) ++silent;
@@ -101,7 +104,7 @@ bool ActiveController::seems_cut_off() const {
 std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting() {
   std::map<BrokerId, SessionId> admissible;
   std::map<SessionId, Error> refused;
-  const Metadata& metadata = state_.metadata;
+  const Metadata& metadata = known();
   for (const auto& [id, session] : sessions_) {
     if (session.phase != Phase::waiting) continue;
     const Registration& newcomer = session.registration;
@@ -130,14 +133,15 @@ std::map<BrokerId, ActiveController::SessionId> ActiveController::judge_waiting(
 }
 
 void ActiveController::review_membership() {
-  if (!detector_) return;
+  // The decider calls this again as soon as it is idle.
+  if (!decider_ || !decider_->is_idle()) return;
   std::erase_if(sessions_, [&](const auto& entry) {
     return entry.second.phase == Phase::waiting &&
            context_.awake - entry.second.last_heard > context_.settings.session_timeout;
   });
   const std::map<BrokerId, SessionId> admitted = judge_waiting();
   if (calling_roll_) {
-    for (const auto& [id, broker] : state_.metadata.brokers) {
+    for (const auto& [id, broker] : known().brokers) {
       if (broker.is_up() && !absent_.contains(id) && !admitted.contains(id)) return;
     }
     calling_roll_ = false;
@@ -157,25 +161,29 @@ void ActiveController::review_membership() {
     registrations.push_back(session.registration);
     detector_->heard_from(broker, session.registration.broker.liveness == Liveness::stopping);
   }
-  decide_now([&](Draft& draft) { update_membership(draft, absent_, registrations); });
-  absent_.clear();
-  if (!admitted.empty()) inform(admitted);
+  Decider::Work work{[absent = std::exchange(absent_, {}), registrations](Draft& draft) {
+    update_membership(draft, absent, registrations);
+  }};
+  if (!admitted.empty()) {
+    const auto update = std::make_shared<Bytes>();
+    work.read = [update](const Metadata& metadata, const Decider::History& history) {
+      *update = peer::encode(peer::FromController{
+          peer::MetadataUpdate{true, as_changes(metadata), {history.begin(), history.end()}}});
+    };
+    work.done = [this, admitted, update](const Status& committed) {
+      if (committed) inform(admitted, *update);
+    };
+  }
+  decider_->add_first(std::move(work));
 }
 
-void ActiveController::inform(const std::map<BrokerId, SessionId>& admitted) {
-  // Copy the metadata now: exactly this much will have been committed when the callback runs.
-  committer_->add(
-      {}, [this, admitted, changes = as_changes(state_.metadata)](const Status& committed) mutable {
-        if (!committed) return;
-        const Bytes frame = peer::encode(peer::FromController{
-            peer::MetadataUpdate{true, std::move(changes), {history_.begin(), history_.end()}}});
-        for (const auto& [broker, id] : admitted) {
-          const auto session = sessions_.find(id);
-          if (session == sessions_.end()) continue;
-          session->second.phase = Phase::informed;
-          session->second.connection->send(frame);
-        }
-      });
+void ActiveController::inform(const std::map<BrokerId, SessionId>& admitted, const Bytes& update) {
+  for (const auto& [broker, id] : admitted) {
+    const auto session = sessions_.find(id);
+    if (session == sessions_.end()) continue;
+    session->second.phase = Phase::informed;
+    session->second.connection->send(update);
+  }
 }
 
 }  // namespace regent

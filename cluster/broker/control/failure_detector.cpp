@@ -52,9 +52,12 @@ void FailureDetector::tick() {
   BrokerList silent;
   for (auto& [broker, watched] : watched_) {
     watched.silence += tick_interval;
-    if (watched.silence > context_.settings.session_timeout &&
-        watched.silence > settings_of(broker).session_timeout)
+    const bool is_frozen =
+        context_.frozen.contains(broker) && watched.silence > context_.settings.freeze_timeout;
+    if (is_frozen || (watched.silence > context_.settings.session_timeout &&
+                      watched.silence > settings_of(broker).session_timeout)) {
       silent.push_back(broker);
+    }
   }
   for (const BrokerId broker : silent) declare_failed(broker, Reason::missed_heartbeats);
 }

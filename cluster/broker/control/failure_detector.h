@@ -5,7 +5,8 @@
 namespace regent {
 
 /// The controller's failure detector. Safety never depends on it, so it can be quick: a broker has
-/// failed if it has no session and refuses a connection, or if it stays silent.
+/// failed if it has no session and refuses a connection, or if it stays silent. A
+/// shorter silence will do if its whole process is frozen.
 class FailureDetector {
  public:
   /// `notice` is the frame that tells a broker who the controller is. After `on_failed` runs for a

@@ -6,20 +6,26 @@
 
 namespace regent {
 
-void ActiveController::run(const AddVoter& request, const Principal& by,
-                           const AdminResponder& respond) {
-  Result<Done> allowed = check_voter_change(state_.metadata, request);
+Metadata ActiveController::known_with_quorum() const {
+  Metadata metadata = known();
+  metadata.quorum = context_.store.health().quorum;
+  return metadata;
+}
+
+void ActiveController::run(AddVoter request, const AdminCaller& caller) {
+  const AdminResponder& respond = caller.respond;
+  Result<Done> allowed = check_voter_change(known_with_quorum(), request);
   if (!allowed) return respond(allowed.error());
   if (request.dry_run) return respond(AdminReply(*allowed));
   context_.store.quorum()->add_voter(
-      {request.broker, state_.metadata.broker(request.broker)->endpoint},
-      after_voter_change({Reason::admin_request, request.broker, by.name}, "added to the quorum",
-                         *allowed, respond));
+      {request.broker, known().broker(request.broker)->endpoint},
+      after_voter_change({Reason::admin_request, request.broker, caller.principal.name},
+                         "added to the quorum", *allowed, respond));
 }
 
-void ActiveController::run(const RemoveVoter& request, const Principal& by,
-                           const AdminResponder& respond) {
-  Result<Done> allowed = check_voter_change(state_.metadata, request);
+void ActiveController::run(RemoveVoter request, const AdminCaller& caller) {
+  const AdminResponder& respond = caller.respond;
+  Result<Done> allowed = check_voter_change(known_with_quorum(), request);
   if (!allowed) return respond(allowed.error());
   if (request.dry_run) return respond(AdminReply(*allowed));
   if (request.broker == context_.self()) {
@@ -30,8 +36,9 @@ void ActiveController::run(const RemoveVoter& request, const Principal& by,
     return context_.store.quorum()->hand_over([] {});
   }
   context_.store.quorum()->remove_voter(
-      request.broker, after_voter_change({Reason::admin_request, request.broker, by.name},
-                                         "removed from the quorum", *allowed, respond));
+      request.broker,
+      after_voter_change({Reason::admin_request, request.broker, caller.principal.name},
+                         "removed from the quorum", *allowed, respond));
 }
 
 Callback<Status> ActiveController::after_voter_change(const Cause& cause, std::string detail,
@@ -40,23 +47,28 @@ Callback<Status> ActiveController::after_voter_change(const Cause& cause, std::s
                           respond = std::move(respond)](const Status& changed) {
     if (!changed) return respond(changed.error());
     // The change stands even if its line of history is lost.
-    decide_now([&](Draft& draft) { draft.note(draft.event(EventKind::broker, cause, detail)); },
-               [respond, reply](const Status&) { respond(AdminReply(reply)); });
+    decider_->add(
+        {.decide = [cause, detail](
+                       Draft& draft) { draft.note(draft.event(EventKind::broker, cause, detail)); },
+         .done = [respond, reply](const Status&) { respond(AdminReply(reply)); }});
   });
 }
 
-void ActiveController::run(const CopyMetadata& request, const Principal& by,
-                           const AdminResponder& respond) {
-  // A copy without them would restore a cluster into which nobody can log in.
-  if (!by.is_super_user && !state_.metadata.credentials.empty()) {
-    return respond(fail(ErrorCode::not_authorized,
-                        "The metadata holds SCRAM credentials, so only super.users may copy it."));
-  }
+void ActiveController::run(CopyMetadata request, const AdminCaller& caller) {
   // Copy from memory, because a load would hold up commits for seconds on some stores.
-  const auto decided = std::make_shared<StoredMetadata>(StoredMetadata{state_.metadata});
-  committer_->add({}, [this, decided, request, respond](const Status& committed) {
-    if (!committed) return respond(committed.error());
-    if (request.history) decided->history = history_;
+  const auto decided = std::make_shared<StoredMetadata>();
+  const auto read = [decided, request](const Metadata& metadata, const Decider::History& history) {
+    decided->metadata = metadata;
+    if (request.history) decided->history = history;
+  };
+  const auto done = [this, decided, caller](const Status& committed) {
+    if (!committed) return caller.respond(committed.error());
+    // A copy without them would restore a cluster into which nobody can log in.
+    if (!caller.principal.is_super_user && !decided->metadata.credentials.empty()) {
+      return caller.respond(
+          fail(ErrorCode::not_authorized,
+               "The metadata holds SCRAM credentials, so only super.users may copy it."));
+    }
     const auto copy = std::make_shared<MetadataCopy>(MetadataCopy{epoch()});
     context_.loop.offload(
         [decided, copy] {
@@ -64,8 +76,9 @@ void ActiveController::run(const CopyMetadata& request, const Principal& by,
             copy->values.push_back({key, std::move(value)});
           }
         },
-        [respond, copy] { respond(AdminReply(std::move(*copy))); });
-  });
+        [respond = caller.respond, copy] { respond(AdminReply(std::move(*copy))); });
+  };
+  decide_for(caller.session, {.read = read, .done = done});
 }
 
 }  // namespace regent

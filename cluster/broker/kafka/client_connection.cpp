@@ -30,7 +30,26 @@ void ClientConnection::on_frame(Bytes frame) {
       exchanges_.emplace_back(std::move(frame), header ? std::move(*header) : wire::RequestHeader{},
                               caller_, refusals_, services_.memory, answering_);
   if (!header) return refuse(exchange, header.error());
-  serve_within_quota(exchange, std::nullopt);
+  serve_after_tick(exchange);
+}
+
+// Many large requests at once must not keep the loop from its heartbeats either.
+void ClientConnection::serve_after_tick(Exchange& exchange) {
+  const BrokerContext& context = services_.context;
+  if (context.loop.now() - context.last_tick < 2 * tick_interval) {
+    return serve_within_quota(exchange, std::nullopt);
+  }
+  put_off(exchange, 1ms, [this, &exchange] { serve_after_tick(exchange); });
+}
+
+void ClientConnection::put_off(Exchange& exchange, Duration pause, Task resume) {
+  exchange.keep_working(0);
+  apply_backpressure();
+  put_off_ = services_.context.loop.after(pause, [&exchange, then = std::move(resume)] {
+    exchange.working_ = false;
+    exchange.memory_.set(0);
+    then();
+  });
 }
 
 // Waiting before the request, rather than after the last one, also slows a client that reconnects.
@@ -47,14 +66,8 @@ void ClientConnection::serve_within_quota(Exchange& exchange, std::optional<Inst
   const Instant due = std::min(now + services_.quotas.wait_for(*exchange.quota, now),
                                latest.value_or(Instant::max()));
   if (due <= now) return serve(exchange);
-  exchange.keep_working(0);
-  apply_backpressure();
-  const Duration pause = std::min(std::chrono::ceil<Duration>(due - now), quota_recheck);
-  quota_wait_ = context.loop.after(pause, [this, &exchange, due] {
-    exchange.working_ = false;
-    exchange.memory_.set(0);
-    serve_within_quota(exchange, due);
-  });
+  put_off(exchange, std::min(std::chrono::ceil<Duration>(due - now), quota_recheck),
+          [this, &exchange, due] { serve_within_quota(exchange, due); });
 }
 
 void ClientConnection::refuse(Exchange& exchange, const Error& why) {
@@ -108,6 +121,11 @@ std::size_t ClientConnection::held_bytes() const {
   std::size_t held = 0;
   for (const Exchange& exchange : exchanges_) held += exchange.memory_.bytes();
   return held;
+}
+
+bool ClientConnection::has_records_to_append() const {
+  return !exchanges_.empty() && exchanges_.back().working_ &&
+         exchanges_.back().header.key == wire::ApiKey::produce;
 }
 
 void ClientConnection::apply_backpressure() {

@@ -25,10 +25,16 @@ class ClientConnection {
   /// Call when the connection has drained.
   void apply_backpressure();
   bool is_paused() const { return paused_; }
+  /// Whether a produce request has arrived and is not yet in the logs.
+  bool has_records_to_append() const;
   /// The memory held by waiting requests and by responses queued behind them.
   std::size_t held_bytes() const;
 
  private:
+  /// Serves the request once the loop is no longer late for its tick.
+  void serve_after_tick(Exchange& exchange);
+  /// Makes the request, and so the later ones, wait.
+  void put_off(Exchange& exchange, Duration pause, Task resume);
   /// Serves the request once the client is within its quota, and at `latest` in any case.
   void serve_within_quota(Exchange& exchange, std::optional<Instant> latest);
   void serve(Exchange& exchange);
@@ -42,7 +48,7 @@ class ClientConnection {
   RecentRefusals refusals_;
   Deferred answering_;
   std::deque<Exchange> exchanges_;
-  Timer quota_wait_;
+  Timer put_off_;
   bool hanging_up_ = false;
   bool paused_ = false;
 };

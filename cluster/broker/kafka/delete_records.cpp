@@ -20,17 +20,34 @@ class PendingDeletion : public ParkedRequest {
       answers.partitions.reserve(topic.partitions.size());
       for (const auto& wanted : topic.partitions) {
         Answer& answer = answers.partitions.emplace_back(Answer{wanted.index});
-        answer.error = named.is_repeat(topic.name, wanted.index)
-                           ? KafkaError::invalid_request
-                           : begin(topic.name, wanted.offset, answer);
+        if (named.is_repeat(topic.name, wanted.index)) {
+          answer.error = KafkaError::invalid_request;
+        } else {
+          asked_.push_back({&answers.name, wanted.offset, &answer});
+        }
       }
     }
-    start(keys_of(services().context.metadata, request.topics), Duration{request.timeout_ms});
+    exchange().work_in_turns(
+        services().context.loop, asked_.size(),
+        [this](std::size_t at) {
+          const auto& [topic, offset, answer] = asked_[at];
+          answer->error = begin(*topic, offset, *answer);
+        },
+        [this, timeout = Duration{request.timeout_ms}] {
+          std::vector<PartitionKey> keys;
+          std::ranges::transform(waits_, std::back_inserter(keys), &Wait::partition);
+          start(keys, timeout);
+        });
   }
 
  private:
   using KafkaError = wire::KafkaError;
   using Answer = wire::DeleteRecordsResponse::Partition;
+  struct Asked {
+    const std::string* topic = nullptr;
+    Offset offset = 0;
+    Answer* answer = nullptr;
+  };
   struct Wait {
     PartitionKey partition;
     Offset offset = 0;
@@ -78,6 +95,7 @@ class PendingDeletion : public ParkedRequest {
   }
 
   wire::DeleteRecordsResponse response_;
+  std::vector<Asked> asked_;
   std::vector<Wait> waits_;
 };
 

@@ -59,15 +59,20 @@ ConfigsAnswer describe_resource(const BrokerContext& context, const ConfigsAsked
 
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::DescribeConfigsRequest& request) {
-  wire::DescribeConfigsResponse response;
   const auto key_of = [](const ConfigsAsked& asked) {
     return resource_key(asked.type, asked.name);
   };
-  for (const ConfigsAsked& asked : without_repeats(request.resources, key_of)) {
-    response.resources.push_back(
-        describe_resource(services.context, asked, request.include_synonyms));
-  }
-  exchange.respond(response);
+  std::vector<ConfigsAsked> resources = without_repeats(request.resources, key_of);
+  const std::size_t count = resources.size();
+  const auto response = std::make_shared<wire::DescribeConfigsResponse>();
+  exchange.work_in_turns(
+      services.context.loop, count,
+      [&services, response, asked = std::move(resources),
+       with_synonyms = request.include_synonyms](std::size_t at) {
+        response->resources.push_back(
+            describe_resource(services.context, asked[at], with_synonyms));
+      },
+      [&exchange, response] { exchange.respond(*response); });
 }
 
 }  // namespace regent

@@ -30,6 +30,16 @@ void Exchange::end_work() {
   on_finished_.schedule();
 }
 
+void Exchange::work_in_turns(EventLoop& loop, std::size_t count, Callback<std::size_t> step,
+                             Task done) {
+  keep_working(frame.size());
+  turns_.emplace(loop, count, std::move(step), [this, then = std::move(done)] {
+    end_work();
+    then();
+  });
+  turns_->take();
+}
+
 void Exchange::finish(Outcome outcome, std::vector<Bytes> response) {
   REGENT_CHECK(!is_finished());
   outcome_ = outcome;
@@ -78,7 +88,8 @@ LedPartition find_led(KafkaServices& services, std::string_view topic_name, Part
   if (partition != nullptr && client_epoch && *client_epoch != led.state->leader_epoch) {
     led.error = *client_epoch < led.state->leader_epoch ? KafkaError::fenced_leader_epoch
                                                         : KafkaError::unknown_leader_epoch;
-  } else if (partition == nullptr || !partition->is_leader()) {
+  } else if (partition == nullptr || !partition->is_leader() ||
+             partition->state().leader_epoch != led.state->leader_epoch) {
     led.error = KafkaError::not_leader_or_follower;
   } else {
     led.partition = partition;
@@ -114,6 +125,10 @@ BrokerList offline_replicas(const Metadata& metadata, const PartitionState& stat
   BrokerList offline = state.replicas;
   std::erase_if(offline, [&](BrokerId replica) { return metadata.is_up(replica); });
   return offline;
+}
+
+bool has_doubtful_leader(const BrokerContext& context, const PartitionState& state) {
+  return state.leader && context.departures.is_in_doubt(*state.leader, context.loop.now());
 }
 
 BrokerId advertised_controller(const KafkaServices& services) {

@@ -7,6 +7,7 @@
 #include "cluster/broker/control/controller_link.h"
 #include "cluster/broker/kafka/recent_refusals.h"
 #include "cluster/broker/kafka/request_memory.h"
+#include "cluster/broker/kafka/turns.h"
 #include "cluster/broker/replication/partition_table.h"
 #include "cluster/log/log_store.h"
 #include "cluster/replica/client_quotas.h"
@@ -98,6 +99,9 @@ class Exchange {
   /// `decoded_bytes` is what the handler holds meanwhile.
   void keep_working(std::size_t decoded_bytes);
   void end_work();
+  /// Calls `step` for each number below `count`, over as many turns of `loop` as that takes, and
+  /// then `done`. The connection's later requests wait meanwhile.
+  void work_in_turns(EventLoop& loop, std::size_t count, Callback<std::size_t> step, Task done);
 
   Bytes frame;  ///< Freed when the handler returns, unless it calls keep_working().
   const wire::RequestHeader header;
@@ -126,6 +130,7 @@ class Exchange {
   Deferred& on_finished_;
   Outcome outcome_ = Outcome::waiting;
   bool working_ = false;
+  std::optional<Turns> turns_;
   std::vector<Bytes> response_;  ///< The pieces of one frame.
 };
 
@@ -139,6 +144,9 @@ class ParkedRequest : public PendingRequest {
   virtual void attempt(bool last_chance) = 0;
   /// Makes the first attempt, and waits if that did not finish it.
   void start(const std::vector<PartitionKey>& partitions, Duration longest_wait);
+
+  /// For an attempt whose turn is over before it has finished.
+  void attempt_again() { retry_.schedule(); }
 
   KafkaServices& services() const { return services_; }
   Exchange& exchange() const { return exchange_; }
@@ -187,6 +195,8 @@ std::optional<wire::CurrentLeader> leader_hint(const BrokerContext& context, con
 wire::KafkaError leader_error(const Metadata& metadata, const Caller& caller,
                               const PartitionState& state);
 BrokerList offline_replicas(const Metadata& metadata, const PartitionState& state);
+/// Whether the partition's leader seems to have died, so that an election is about to replace it.
+bool has_doubtful_leader(const BrokerContext& context, const PartitionState& state);
 /// The controller id for clients. With no controller it is this broker, as any forwards requests.
 BrokerId advertised_controller(const KafkaServices& services);
 

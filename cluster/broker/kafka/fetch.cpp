@@ -8,6 +8,8 @@ namespace {
 
 /// Kafka's fetch.max.bytes.
 constexpr std::int64_t most_fetched_bytes = 55 * mebibyte;
+/// Opening thousands of logs takes long however little they hold. The rest is for the next fetch.
+constexpr Duration longest_reading = 100ms;
 
 /// Every append to any of its partitions makes a waiting fetch start over. So a costly fetch pauses
 /// between attempts, for several times as long as an attempt takes.
@@ -78,6 +80,8 @@ class PendingFetch : public ParkedRequest {
     std::vector<Bytes> records;
     std::int64_t taken = 0;
     bool urgent = last_chance;
+    Turn turn(services().context.loop, longest_reading);
+    may_read_more_ = true;
     for (const auto& topic : request_.topics) {
       auto& answers =
           response.topics.emplace_back(wire::FetchResponse::Topic{topic.name, {}, topic.id});
@@ -88,7 +92,9 @@ class PendingFetch : public ParkedRequest {
             !permitted ? Answer{wanted.index, KafkaError::topic_authorization_failed}
                        : read(topic, wanted, taken, fetched, response.node_endpoints));
         taken += std::ssize(records.back());
-        urgent = urgent || answer.error != KafkaError::none || answer.diverging_epoch;
+        if (!fetched.empty() && turn.is_over()) may_read_more_ = false;
+        urgent =
+            urgent || !may_read_more_ || answer.error != KafkaError::none || answer.diverging_epoch;
       }
     }
     if (!urgent && taken < request_.min_bytes) return rest(rest_after(records.size(), taken));
@@ -146,7 +152,7 @@ class PendingFetch : public ParkedRequest {
       answer.error = KafkaError::offset_out_of_range;
       return answer;
     }
-    if (wanted.fetch_offset >= log.high_watermark()) return answer;
+    if (wanted.fetch_offset >= log.high_watermark() || !may_read_more_) return answer;
 
     const std::int64_t room =
         std::min<std::int64_t>({request_.max_bytes, most_fetched_bytes,
@@ -161,6 +167,7 @@ class PendingFetch : public ParkedRequest {
   }
 
   wire::FetchRequest request_;
+  bool may_read_more_ = true;
   bool resting_ = false;
   bool woken_in_rest_ = false;
   Timer end_of_rest_;

@@ -17,21 +17,26 @@ class PendingListOffsets : public ParkedRequest {
  private:
   using Answer = wire::ListOffsetsResponse::Partition;
 
+  /// Goes on from the first partition that has no answer yet.
   void attempt(bool last_chance) override {
-    wire::ListOffsetsResponse response;
-    NamedPartitions named;
-    for (const auto& topic : request_.topics) {
-      auto& answers = response.topics.emplace_back(wire::ListOffsetsResponse::Topic{topic.name});
-      for (const auto& wanted : topic.partitions) {
-        const std::optional<Answer> answer =
-            named.is_repeat(topic.name, wanted.index)
-                ? Answer{wanted.index, wire::KafkaError::invalid_request}
-                : look_up(topic.name, wanted);
+    Turn turn(services().context.loop);
+    for (; next_topic_ < request_.topics.size(); ++next_topic_) {
+      const auto& topic = request_.topics[next_topic_];
+      if (response_.topics.size() == next_topic_) response_.topics.push_back({topic.name});
+      auto& answers = response_.topics.back().partitions;
+      while (answers.size() < topic.partitions.size()) {
+        const auto& wanted = topic.partitions[answers.size()];
+        const bool is_late = turn.is_over();
+        if (is_late && !last_chance) return attempt_again();
+        std::optional<Answer> answer = is_late ? std::nullopt : look_up(topic.name, wanted);
         if (!answer && !last_chance) return;
-        answers.partitions.push_back(answer.value_or(not_available(wanted.index)));
+        if (named_.is_repeat(topic.name, wanted.index)) {
+          answer = {wanted.index, wire::KafkaError::invalid_request};
+        }
+        answers.push_back(answer.value_or(not_available(wanted.index)));
       }
     }
-    exchange().respond(response);
+    exchange().respond(response_);
   }
 
   Answer not_available(PartitionIndex index) const {
@@ -75,6 +80,9 @@ class PendingListOffsets : public ParkedRequest {
   }
 
   const wire::ListOffsetsRequest request_;
+  wire::ListOffsetsResponse response_;
+  std::size_t next_topic_ = 0;
+  NamedPartitions named_;
 };
 
 }  // namespace

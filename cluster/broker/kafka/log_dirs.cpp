@@ -43,17 +43,21 @@ wire::KafkaError move_to_log_dir(KafkaServices& services, const TopicPartition& 
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::AlterReplicaLogDirsRequest& request) {
   // As in Kafka, the last directory counts for a partition that is named twice.
-  std::map<TopicPartition, const std::string*> wanted;
+  std::map<TopicPartition, std::string> wanted;
   for (const auto& directory : request.directories) {
-    for (TopicPartition& name : flatten(directory.topics))
-      wanted[std::move(name)] = &directory.path;
+    for (TopicPartition& name : flatten(directory.topics)) wanted[std::move(name)] = directory.path;
   }
-  wire::AlterReplicaLogDirsResponse response;
-  for (const auto& [name, path] : wanted) {
-    last_topic(response.topics, name.topic)
-        .partitions.push_back({name.partition, move_to_log_dir(services, name, *path)});
-  }
-  exchange.respond(response);
+  const std::size_t count = wanted.size();
+  const auto response = std::make_shared<wire::AlterReplicaLogDirsResponse>();
+  exchange.work_in_turns(
+      services.context.loop, count,
+      [&services, response, left = std::move(wanted)](std::size_t) mutable {
+        const auto move = left.extract(left.begin());
+        last_topic(response->topics, move.key().topic)
+            .partitions.push_back(
+                {move.key().partition, move_to_log_dir(services, move.key(), move.mapped())});
+      },
+      [&exchange, response] { exchange.respond(*response); });
 }
 
 void handle(KafkaServices& services, Exchange& exchange,

@@ -10,6 +10,7 @@ using TopicAnswer = wire::MetadataResponse::Topic;
 
 /// Topics beyond this many are reported as unknown, and are created when the client asks again.
 constexpr std::size_t most_created_at_once = 100;
+constexpr Duration election_poll = 1ms;
 
 TopicAnswer describe_topic(const Metadata& metadata, const Caller& caller, const Topic& topic) {
   TopicAnswer answer{
@@ -50,7 +51,7 @@ class PendingMetadata : public PendingRequest {
         }
       }
     }
-    if (creating_ == 0) respond();
+    if (creating_ == 0) await_elections();
   }
 
  private:
@@ -82,14 +83,58 @@ class PendingMetadata : public PendingRequest {
     services_.link.submit(CreateTopic{.topic = name}, exchange_.principal,
                           lifetime_.guard([this, name](const Result<AdminReply>& created) {
                             if (!created) errors_[name] = creation_error(created.error().code);
-                            if (--creating_ == 0) respond();
+                            if (--creating_ == 0) await_elections();
                           }));
+  }
+
+  const Topic* find(const wire::MetadataRequest::Topic& wanted) const {
+    const Metadata& metadata = services_.context.metadata;
+    return is_by_name(wanted) ? metadata.topic(*wanted.name) : metadata.topic(wanted.id);
+  }
+
+  /// Whether the broker leads a partition that is asked about, or with `formerly` last led one.
+  bool is_leader_of_any(BrokerId broker, bool formerly) const {
+    const auto leads = [&](const Topic* topic) {
+      const auto role = formerly ? &PartitionState::previous_leader : &PartitionState::leader;
+      return topic != nullptr && std::ranges::count(topic->partitions, broker, role) > 0;
+    };
+    if (request_.topics) {
+      return std::ranges::any_of(*request_.topics,
+                                 [&](const auto& wanted) { return leads(find(wanted)); });
+    }
+    return std::ranges::any_of(services_.context.metadata.topics,
+                               [&](const auto& entry) { return leads(&entry.second); });
+  }
+
+  /// A client that is told of a dead leader asks again only after a back-off of up to 5 s.
+  void await_elections() {
+    const BrokerContext& context = services_.context;
+    for (const auto& [id, broker] : context.metadata.brokers) {
+      if (broker.is_up() && context.departures.is_in_doubt(id, context.loop.now()) &&
+          (id == awaited_ || is_leader_of_any(id, /*formerly=*/false))) {
+        awaited_ = id;
+        poll_ = context.loop.after(election_poll, [this] { await_elections(); });
+        return;
+      }
+    }
+    respond();
+  }
+
+  /// librdkafka loses a second if the reply that moves its partitions also drops their old leader.
+  /// A frozen broker is dropped at once, since that is what makes franz-go give up on it.
+  bool is_still_listed(const BrokerRecord& broker) const {
+    const BrokerContext& context = services_.context;
+    const bool has_exited =
+        broker.stop_reason == Reason::crash || broker.stop_reason == Reason::controlled_shutdown;
+    return has_exited && request_.topics &&
+           context.departures.has_just_left(broker.id, context.loop.now()) &&
+           is_leader_of_any(broker.id, /*formerly=*/true);
   }
 
   TopicAnswer describe(const wire::MetadataRequest::Topic& wanted) const {
     const Metadata& metadata = services_.context.metadata;
     const bool by_name = is_by_name(wanted);
-    const Topic* topic = by_name ? metadata.topic(*wanted.name) : metadata.topic(wanted.id);
+    const Topic* topic = find(wanted);
     if (!by_name && topic == nullptr)
       return {.error = wire::KafkaError::unknown_topic_id, .id = wanted.id};
     if (!exchange_.may(AclOperation::describe, ResourceKind::topic,
@@ -110,7 +155,7 @@ class PendingMetadata : public PendingRequest {
                                     .controller = advertised_controller(services_)};
     for (const auto& [id, broker] : metadata.brokers) {
       const auto node = node_of(broker, exchange_.caller);
-      if (node && broker.is_up()) response.brokers.push_back(*node);
+      if (node && (broker.is_up() || is_still_listed(broker))) response.brokers.push_back(*node);
     }
     if (request_.topics) {
       for (const auto& wanted : *request_.topics) response.topics.push_back(describe(wanted));
@@ -141,6 +186,8 @@ class PendingMetadata : public PendingRequest {
   wire::MetadataRequest request_;
   std::size_t creating_ = 0;
   std::map<std::string, wire::KafkaError> errors_;
+  std::optional<BrokerId> awaited_;
+  Timer poll_;
   Lifetime lifetime_;
 };
 

@@ -74,13 +74,12 @@ class PendingProduce : public ParkedRequest {
       const auto& topic = request_.topics[next_topic_];
       auto& answers = response_.topics[next_topic_].partitions;
       while (answers.size() < topic.partitions.size()) {
-        // With acks=0 the client may hang up at once, which would abandon the rest.
-        if (request_.acks != 0 && ++appended > appends_in_a_turn) {
+        if (++appended > appends_in_a_turn) {
           exchange().keep_working(decoded_bytes_);
           return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
         }
         const auto& sent = topic.partitions[answers.size()];
-        if (request_.acks != 0 && is_taking_over(topic.name, sent.index)) {
+        if (is_taking_over(topic.name, sent.index)) {
           exchange().keep_working(decoded_bytes_);
           retry_ = services().context.loop.after(1ms, [this] { append_some(); });
           return;
@@ -92,13 +91,19 @@ class PendingProduce : public ParkedRequest {
     await_safety();
   }
 
-  /// Whether a handover to this broker is under way. Waiting for it beats a client's back-off.
+  /// Whether this broker is about to lead, or may be. Waiting for that beats a client's back-off.
   bool is_taking_over(const std::string& name, PartitionIndex index) const {
-    const Topic* topic = services().context.metadata.topic(name);
-    const Partition* partition =
-        topic != nullptr ? services().table.find({topic->id, index}) : nullptr;
-    return partition != nullptr && partition->is_in_handover() &&
-           topic->partitions[index].leader == services().context.self();
+    const BrokerContext& context = services().context;
+    const Topic* topic = context.metadata.topic(name);
+    if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) return false;
+    const PartitionState& state = topic->partitions[index];
+    if (state.leader != context.self()) {
+      return contains(state.isr, context.self()) && has_doubtful_leader(context, state);
+    }
+    const Partition* partition = services().table.find({topic->id, index});
+    if (partition != nullptr && partition->is_in_handover()) return true;
+    return services().link.is_applying() &&
+           (partition == nullptr || partition->state().leader_epoch != state.leader_epoch);
   }
 
   void await_safety() {

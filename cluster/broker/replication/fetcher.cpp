@@ -22,7 +22,11 @@ void Fetcher::connect() {
   connection_ = context_.network.connect(connected_to_);
   connection_->set_frame_limit(peer::frame_limit);
   connection_->start({.on_frame = [this](const Bytes& frame) { on_frame(frame); },
-                      .on_close = [this](CloseReason) { disconnect(); }});
+                      .on_close =
+                          [this](CloseReason reason) {
+                            context_.departures.note_closed(leader_, reason, context_.loop.now());
+                            disconnect();
+                          }});
   connection_->send(peer::encode_hello(
       peer::Follow{context_.metadata.cluster.id, leader_, {context_.self(), connected_as_}}));
   connection_->send(peer::encode(peer::Positions{}));
@@ -147,6 +151,7 @@ void Fetcher::on_frame(ByteView frame) {
   if (!delivery) return disconnect();
   silence_ = 0ms;
   redial_delay_.reset();
+  context_.departures.settle(leader_);
   if (!std::exchange(is_answered_, true)) ask_for_all();
   ByteView records = delivery->records;
   context_.counters.replication_received_bytes += std::ssize(records);

@@ -3,6 +3,12 @@
 #include "cluster/base/logging.h"
 
 namespace regent {
+namespace {
+
+/// Each may rename a folder, so this many can take some milliseconds.
+constexpr int matched_in_a_turn = 512;
+
+}  // namespace
 
 Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report> send_report)
     : context_(context),
@@ -12,9 +18,11 @@ Replication::Replication(BrokerContext& context, LogStore& logs, Callback<Report
       cleaner_(context, table_),
       handovers_(context, table_,
                  [this](const PartitionKey& key, const PartitionState& state) {
-                   take_state(*context_.metadata.topic(key.topic), key.index, state, false);
+                   const Topic* topic = context_.metadata.topic(key.topic);
+                   if (topic != nullptr) take_state(*topic, key.index, state, false);
                  }),
       unassigned_(context, logs, *this),
+      matching_(context.loop, [this] { match_some(); }),
       refresh_(context.loop, [this] { assign_fetchers(); }),
       on_failed_disk_(context.config.failed_disk.partitions.begin(),
                       context.config.failed_disk.partitions.end()) {}
@@ -30,12 +38,11 @@ std::vector<ReplicaStatus> Replication::statuses(std::optional<TopicId> topic) c
 void Replication::match_all() {
   // Remove logs that the metadata lacks first: one may have the folder name of a re-created topic.
   for (const PartitionKey& key : logs_.partitions()) {
-    if (context_.metadata.partition(key) != nullptr) continue;
-    handovers_.forget(key);
-    remove(key);
+    if (context_.metadata.partition(key) == nullptr) unmatched_.push_back({key});
   }
-  match_topics(/*new_session=*/true);
+  queue_all_topics(/*new_session=*/true);
   table_.throttles.forget_ended_jobs();
+  match_some();
   report(DiskReport{context_.disk_full});
 }
 
@@ -43,16 +50,19 @@ void Replication::match(const std::vector<Change>& changes) {
   const Metadata& metadata = context_.metadata;
   bool everything = metadata.cluster.overrides != cluster_overrides_;
   bool brokers_changed = false;
+  const Topic* topic = nullptr;
   for (const Change& change : changes) {
     if (const auto* removal = std::get_if<TopicRemoval>(&change)) {
-      remove_topic(removal->id, removal->partition_count);
+      queue_topic(removal->id, removal->partition_count, false);
     } else if (const auto* deleted = std::get_if<DeletedTopic>(&change)) {
-      if (!deleted->can_return()) remove_topic(deleted->record.id, deleted->record.partition_count);
+      const DeletionRecord& record = deleted->record;
+      if (!deleted->can_return()) queue_topic(record.id, record.partition_count, false);
     } else if (const auto* topic_update = std::get_if<TopicUpdate>(&change)) {
-      if (const Topic* topic = metadata.topic(topic_update->id)) match_topic(*topic, false);
+      queue_topic(topic_update->id, topic_update->partition_count, false);
     } else if (const auto* update = std::get_if<PartitionUpdate>(&change)) {
-      if (metadata.partition(update->partition) == nullptr) continue;
-      match_partition(*metadata.topic(update->partition.topic), update->partition.partition, false);
+      const auto& [name, index] = update->partition;
+      if (topic == nullptr || topic->name != name) topic = metadata.topic(name);
+      if (topic != nullptr && !everything) unmatched_.push_back({{topic->id, index}});
     } else if (const auto* broker = std::get_if<BrokerRecord>(&change)) {
       // A follower that is back may be waiting to join, and our own record holds settings.
       everything = everything || broker->can_follow() || broker->id == context_.self();
@@ -64,29 +74,51 @@ void Replication::match(const std::vector<Change>& changes) {
     }
   }
   if (everything || (brokers_changed && agreed_cleanup_keys(metadata) != cleanup_keys_)) {
-    match_topics(false);
+    queue_all_topics(false);
   }
+  match_some();
 }
 
-void Replication::match_topics(bool new_session) {
+void Replication::queue_all_topics(bool new_session) {
   cluster_overrides_ = context_.metadata.cluster.overrides;
   cleanup_keys_ = agreed_cleanup_keys(context_.metadata);
   topic_settings_.clear();
-  for (const auto& [name, topic] : context_.metadata.topics) match_topic(topic, new_session);
-}
-
-void Replication::match_topic(const Topic& topic, bool new_session) {
-  topic_settings_.erase(topic.id);
-  for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
-    match_partition(topic, index, new_session);
+  for (const auto& [name, topic] : context_.metadata.topics) {
+    queue_topic(topic.id, std::ssize(topic.partitions), new_session);
   }
 }
 
-void Replication::match_partition(const Topic& topic, PartitionIndex index, bool new_session) {
-  const PartitionState& state = topic.partitions[index];
-  Partition* partition = table_.find({topic.id, index});
+void Replication::queue_topic(TopicId id, std::int64_t partition_count, bool new_session) {
+  topic_settings_.erase(id);
+  for (PartitionIndex index = 0; index < partition_count; ++index) {
+    unmatched_.push_back({{id, index}, new_session});
+  }
+}
+
+void Replication::match_some() {
+  for (int left = matched_in_a_turn; left > 0 && is_matching(); --left) {
+    match_partition(unmatched_.front());
+    unmatched_.pop_front();
+  }
+  if (is_matching()) return matching_.schedule();
+  for (const Task& task : std::exchange(after_matching_, {})) task();
+}
+
+void Replication::after_matching(Task task) {
+  is_matching() ? after_matching_.push_back(std::move(task)) : task();
+}
+
+void Replication::match_partition(const Unmatched& unmatched) {
+  const PartitionKey& key = unmatched.key;
+  const Topic* topic = context_.metadata.topic(key.topic);
+  if (topic == nullptr || key.index >= std::ssize(topic->partitions)) {
+    handovers_.forget(key);
+    return remove(key);
+  }
+  const PartitionState& state = topic->partitions[key.index];
+  Partition* partition = table_.find(key);
   if (partition != nullptr && handovers_.holds_back(*partition, state)) return;
-  take_state(topic, index, state, new_session);
+  take_state(*topic, key.index, state, unmatched.new_session);
 }
 
 void Replication::take_state(const Topic& topic, PartitionIndex index, const PartitionState& state,
@@ -121,14 +153,6 @@ void Replication::remove(const PartitionKey& key) {
   refresh_fetching(key);
   wake_watchers(key);
   unassigned_.dispose_of(key, was_served);
-}
-
-void Replication::remove_topic(TopicId id, std::int32_t partition_count) {
-  for (PartitionIndex index = 0; index < partition_count; ++index) {
-    handovers_.forget({id, index});
-    remove({id, index});
-  }
-  topic_settings_.erase(id);
 }
 
 void Replication::accept_follower(const peer::Follow& hello,

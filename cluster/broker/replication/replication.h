@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "cluster/broker/replication/cleaner.h"
@@ -26,6 +27,11 @@ class Replication : private PartitionHost {
   void match_all();
   /// The context's metadata has just had these changes applied.
   void match(const std::vector<Change>& changes);
+  /// Many replicas take several turns of the loop to match. Until then they act on the state that
+  /// they had, as if the update were still on its way.
+  bool is_matching() const { return !unmatched_.empty(); }
+  /// Runs `task` as soon as is_matching() is false, which may be inside this call.
+  void after_matching(Task task);
   void accept_follower(const peer::Follow& hello, std::unique_ptr<Connection> connection);
   void tick();
 
@@ -38,13 +44,18 @@ class Replication : private PartitionHost {
   void advance_handover(const PartitionKey& key) override { handovers_.look_soon(key); }
   void on_disk_full() override;
 
-  void match_topics(bool new_session);
-  void match_topic(const Topic& topic, bool new_session);
-  void match_partition(const Topic& topic, PartitionIndex index, bool new_session);
+  struct Unmatched {
+    PartitionKey key;
+    bool new_session = false;
+  };
+
+  void queue_all_topics(bool new_session);
+  void queue_topic(TopicId id, std::int64_t partition_count, bool new_session);
+  void match_some();
+  void match_partition(const Unmatched& unmatched);
   void take_state(const Topic& topic, PartitionIndex index, const PartitionState& state,
                   bool new_session);
   void remove(const PartitionKey& key);
-  void remove_topic(TopicId id, std::int32_t partition_count);
   void assign_fetchers();
   void set_disk_full(bool full);
 
@@ -60,6 +71,9 @@ class Replication : private PartitionHost {
   Overrides cluster_overrides_;
   ConfigMap cleanup_keys_;
   std::set<PartitionKey> ticking_;
+  std::deque<Unmatched> unmatched_;
+  std::vector<Task> after_matching_;
+  Deferred matching_;
 
   std::map<BrokerId, FollowerSession> feeds_;
   std::map<BrokerId, Fetcher> fetchers_;

@@ -28,9 +28,10 @@ void Machine::start() {
       last_exit_ = std::move(status);
       exit_soon();
     };
-    auto started =
-        Broker::start(config_, {process_->loop, *process_->network, disk_, *process_->store},
-                      {.on_ready = [] {}, .on_stopped = on_stopped});
+    auto started = Broker::start(
+        config_,
+        {process_->loop, *process_->network, disk_, *process_->store, process_->heartbeats},
+        {.on_ready = [] {}, .on_stopped = on_stopped});
     if (!started) return on_stopped(started.error());
     process_->broker = std::move(*started);
   });

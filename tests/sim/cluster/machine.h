@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cluster/broker/broker.h"
+#include "cluster/broker/control/process_heartbeats.h"
 #include "tests/sim/checks/checker.h"
 #include "tests/sim/world/sim_disk.h"
 #include "tests/sim/world/sim_network.h"
@@ -71,6 +72,7 @@ class Machine {
     SimLoop loop;
     std::unique_ptr<Network> network;
     std::unique_ptr<MetadataStore> store;
+    ProcessHeartbeats heartbeats{loop, *network};
     std::unique_ptr<Broker> broker;
     bool exiting = false;
     Lifetime lifetime;

@@ -25,7 +25,7 @@ LoneBroker::LoneBroker(ConfigMap settings, ConnectionLimits limits) {
   config.limits = limits;
   loop_.interrupt([&] {
     broker_ = *Broker::start(
-        config, {loop_, *broker_network_, disk, *session_},
+        config, {loop_, *broker_network_, disk, *session_, heartbeats_},
         {.on_ready = [] {}, .on_stopped = [](const Status&) { FAIL("the broker stopped"); }});
   });
   REQUIRE(scheduler.run_until([&] { return broker_->ready(); }, 30s));

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "cluster/broker/broker.h"
+#include "cluster/broker/control/process_heartbeats.h"
 #include "cluster/wire/codec.h"
 #include "tests/sim/world/sim_disk.h"
 #include "tests/sim/world/sim_network.h"
@@ -58,6 +59,7 @@ class LoneBroker {
   std::unique_ptr<Network> broker_network_ = network_.attach("broker", loop_);
   std::unique_ptr<Network> client_network_ = network_.attach("client", loop_);
   std::unique_ptr<MetadataStore> session_ = store_.attach(BrokerId{1}, loop_);
+  ProcessHeartbeats heartbeats_{loop_, *broker_network_};
   std::unique_ptr<Broker> broker_;
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<Connection> aside_;

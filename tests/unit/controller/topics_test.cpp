@@ -25,6 +25,7 @@ TEST_CASE("a topic has at most 100,000 partitions, and a cluster 500,000") {
   CHECK_EQ(rig.ask(AddPartitions{"t", 100'001}).error().message,
            "Topic 't' would have 100001 partitions; the limit for one topic is 100000.");
   rig.state.metadata.topics.at("t").partitions.resize(499'999);
+  rig.state.placement.reset();
   CHECK_EQ(rig.ask(CreateTopic{.topic = "u", .partitions = 2}).error().message,
            "The cluster would have 500001 partitions; the limit is 500000.");
 }

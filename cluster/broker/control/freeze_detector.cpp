@@ -1,0 +1,60 @@
+#include "cluster/broker/control/freeze_detector.h"
+
+namespace regent {
+
+void FreezeDetector::accept(const peer::ProcessAlive& hello,
+                            std::unique_ptr<Connection> connection) {
+  if (hello.cluster_id != context_.metadata.cluster.id) return;
+  const BrokerId broker = hello.broker;
+  // A closed connection says nothing of a freeze, so the session timeout alone holds again.
+  connection->start({.on_frame =
+                         [this, broker](const Bytes&) {
+                           watched_.at(broker).silence = 0ms;
+                           context_.frozen.erase(broker);
+                         },
+                     .on_close =
+                         [this, broker](CloseReason) {
+                           context_.frozen.erase(broker);
+                           watched_.erase(BrokerId(broker));
+                         }});
+  context_.frozen.erase(broker);
+  watched_[broker] = {std::move(connection), hello.timeout};
+}
+
+std::vector<Endpoint> FreezeDetector::watchers(const Seat& seat) const {
+  const BrokerSettings& settings = context_.settings;
+  if (!seat.holder || !context_.metadata.cluster.has_safeguards() ||
+      settings.freeze_timeout >= settings.session_timeout) {
+    return {};
+  }
+  if (seat.holder->broker != context_.self()) return {seat.holder->endpoint};
+  std::vector<Endpoint> others;
+  for (const auto& [id, broker] : context_.metadata.brokers) {
+    if (id != context_.self() && broker.is_up()) others.push_back(broker.endpoint);
+  }
+  return others;
+}
+
+void FreezeDetector::tick(const Seat& seat) {
+  const BrokerSettings& settings = context_.settings;
+  // By then the session timeout has judged the broker, and the connection may never close.
+  std::erase_if(watched_, [&](const auto& entry) {
+    return entry.second.silence > 2 * settings.session_timeout;
+  });
+  context_.frozen.clear();
+  for (auto& [broker, watched] : watched_) {
+    watched.silence += tick_interval;
+    if (watched.silence > std::max(watched.timeout, settings.freeze_timeout)) {
+      context_.frozen.insert(broker);
+    }
+  }
+
+  if (std::vector<Endpoint> wanted = watchers(seat); wanted != watchers_) {
+    watchers_ = std::move(wanted);
+    own_.send_to(watchers_,
+                 peer::encode_hello(peer::ProcessAlive{context_.metadata.cluster.id,
+                                                       context_.self(), settings.freeze_timeout}));
+  }
+}
+
+}  // namespace regent

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cluster/broker/context.h"
+#include "cluster/broker/control/process_heartbeats.h"
+#include "cluster/broker/peer_messages.h"
+
+namespace regent {
+
+/// Keeps `context.frozen`: the brokers whose process heartbeats have stopped. It also says who is
+/// to get this broker's. The controller watches every broker, and every broker the controller.
+class FreezeDetector {
+ public:
+  FreezeDetector(BrokerContext& context, ProcessHeartbeats& own) : context_(context), own_(own) {}
+
+  void accept(const peer::ProcessAlive& hello, std::unique_ptr<Connection> connection);
+  void tick(const Seat& seat);
+
+ private:
+  struct Watched {
+    std::unique_ptr<Connection> connection;
+    Duration timeout{};  ///< The broker's own, which may be longer than this one's.
+    Duration silence{};
+  };
+
+  std::vector<Endpoint> watchers(const Seat& seat) const;
+
+  BrokerContext& context_;
+  ProcessHeartbeats& own_;
+  std::map<BrokerId, Watched> watched_;
+  std::vector<Endpoint> watchers_;
+};
+
+}  // namespace regent
