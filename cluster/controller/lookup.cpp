@@ -56,7 +56,8 @@ Status check_new_name(const Metadata& metadata, const std::string& name) {
 Result<const Topic*> find_topic(const Metadata& metadata, std::string_view name) {
   if (const Topic* topic = metadata.topic(name)) return topic;
   // A suggestion could name a topic that ACLs hide from whoever asks.
-  const auto near = metadata.acls.empty() ? nearest(name, names_around(metadata, name)) : std::nullopt;
+  const auto near =
+      metadata.acls.empty() ? nearest(name, names_around(metadata, name)) : std::nullopt;
   return fail(ErrorCode::unknown_topic, "Topic '{}' does not exist{}", printable(name),
               near ? fmt::format("; did you mean '{}'?", *near) : ".");
 }

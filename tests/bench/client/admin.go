@@ -44,6 +44,9 @@ func create(ctx context.Context) result {
 	names := topicNames()
 	for n, name := range names {
 		wanted := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: -1, ReplicationFactor: -1}
+		if key, value, isSet := strings.Cut(*config, "="); isSet {
+			wanted.Configs = []kmsg.CreateTopicsRequestTopicConfig{{Name: key, Value: &value}}
+		}
 		for index := 0; index < *partitions; index++ {
 			wanted.ReplicaAssignment = append(wanted.ReplicaAssignment,
 				kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(index), Replicas: placement(n + index)})
@@ -90,8 +93,8 @@ func deleteTopics(ctx context.Context) result {
 	return result{}
 }
 
-// Kafka's Metadata names a broker at random, so its quorum is asked. Regent does not take that
-// request, and its Metadata tells the truth.
+// Kafka's Metadata names a broker at random, so its quorum is asked. Regent on ZooKeeper does not
+// take that request, and its Metadata tells the truth.
 func controller(ctx context.Context) result {
 	client := connect()
 	var id int32

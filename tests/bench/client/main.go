@@ -22,6 +22,7 @@ var (
 	topics     = flag.Int("topics", 1, "how many topics")
 	partitions = flag.Int("partitions", 1, "partitions of each topic")
 	replicas   = flag.String("replicas", "1,2,3", "the brokers that hold each partition")
+	config     = flag.String("config", "", "key=value, for a new topic")
 	broker     = flag.Int("broker", 0, "the broker that a condition is about")
 	size       = flag.Int("size", 1024, "bytes of a record")
 	records    = flag.Int("records", 0, "how many records")
@@ -32,18 +33,22 @@ var (
 type result map[string]any
 
 var commands = map[string]func(context.Context) result{
-	"create":        create,
-	"delete":        deleteTopics,
-	"controller":    controller,
-	"epochs":        epochs,
-	"elect":         elect,
-	"move":          move,
-	"await-in-sync": awaitInSync,
-	"await-deposed": awaitDeposed,
-	"write-to-all":  writeToAll,
-	"produce":       produce,
-	"consume":       consume,
-	"trickle":       trickle,
+	"create":         create,
+	"delete":         deleteTopics,
+	"controller":     controller,
+	"epochs":         epochs,
+	"elect":          elect,
+	"move":           move,
+	"await-in-sync":  awaitInSync,
+	"await-deposed":  awaitDeposed,
+	"write-to-all":   writeToAll,
+	"produce":        produce,
+	"consume":        consume,
+	"trickle":        trickle,
+	"create-at-once": createAtOnce,
+	"grow-at-once":   growAtOnce,
+	"one-by-one":     oneByOne,
+	"largest":        largest,
 }
 
 func main() {

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from harness.programs import BUILD
 
-from versus import chart, failover, report, scale, traffic
+from versus import chart, default_clients, failover, growth, report, scale, traffic
 from versus.contenders import Contender, Kafka, Regent
 from versus.results import Results
 
-PARTS = ("start", "throughput", "move", "calm", "gaps", "scale")
+PARTS = ("start", "throughput", "move", "calm", "gaps", "clients", "scale", "growth", "stalls")
 TIMEOUTS_MS = (250, 500, 1000, 2000, 4000)
 REGENTS = {
     "regent": partial(Regent, "quorum"),  # Like Kafka's, its metadata has three copies.
@@ -26,6 +26,7 @@ def parse():
     add("--parts", nargs="*", choices=PARTS, default=PARTS, help="with none, it only reports")
     add("--only", nargs="+", choices=["kafka", "kafka-tuned", *REGENTS], help="contenders to run")
     add("--runs", type=int, default=3, help="of each measure")
+    add("--failovers", type=int, default=10, help="of each kind whose worst case is reported")
     add("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="Regent's partitions")
     add("--calm-seconds", type=int, default=600, help="on a saturated machine")
     add("--tuned-ms", type=int, nargs="+", default=TIMEOUTS_MS, help="for kafka-tuned to try")
@@ -58,6 +59,12 @@ def main():
     for part in options.parts:
         if part == "gaps":
             run(failover.gaps, *makers)
+        elif part == "clients":
+            run(default_clients.pauses, "kafka", *REGENTS)
+        elif part == "growth":
+            run(growth.ratios, "regent")
+        elif part == "stalls":
+            run(growth.stalls, "regent")
         elif part == "scale":
             run(scale.jobs, "kafka")
             run(scale.jobs, "regent", sizes=options.sizes)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,7 +20,7 @@ BROKERS = (1, 2, 3)
 _CLIENT = BUILD / "test-bin" / "bench_client"
 # docs/performance.md says how to measure beside another release than the tests' own.
 _KAFKA_JARS = Path(os.environ.get("KAFKA_BENCH_JARS") or BUILD / "kafka-jars").resolve()
-_CLASS_PATH = f"{_KAFKA_JARS}/*:/usr/share/java/slf4j-simple.jar"
+KAFKA_CLASS_PATH = f"{_KAFKA_JARS}/*:/usr/share/java/slf4j-simple.jar"
 
 _COMMON = {
     "default.replication.factor": 3,
@@ -32,7 +33,7 @@ _JAVA = [
     *("java", "-server", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20"),
     *("-XX:InitiatingHeapOccupancyPercent=35", "-XX:+ExplicitGCInvokesConcurrent"),
     *("-XX:MaxInlineLevel=15", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
-    *("-cp", _CLASS_PATH),
+    *("-cp", KAFKA_CLASS_PATH),
 ]
 
 
@@ -176,6 +177,11 @@ class Regent(Contender):
 
     def describe_words(self):
         return self.tool("topics", "--describe")
+
+    def false_alarms(self):
+        """How often a running broker was marked down, or a running controller replaced."""
+        logs = "".join(file.read_text() for file in self.dir.glob("?.log"))
+        return len(re.findall(r"missed_heartbeats|no longer the controller", logs))
 
     def _prepare(self):
         if self._store == "zookeeper":

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -23,22 +24,45 @@ def _trickling(cluster, topic):
     result |= json.loads(client.stdout.readline())
 
 
-def _one_gap(cluster, topic, how, of_controller):
+def create_led_by_victim(cluster, topic, role, partitions=1):
+    """Returns the broker that leads partition 0, which is the controller if `role` says so."""
     controller = cluster.controller()
-    victim = controller if of_controller else next(n for n in BROKERS if n != controller)
-    others = [n for n in BROKERS if n != victim]
-    cluster.client("create", topic=topic, replicas=",".join(map(str, [victim, *others])))
-    with _trickling(cluster, topic) as seen:
-        cluster.signal(victim, how)
+    victim = controller if role == "controller" else next(n for n in BROKERS if n != controller)
+    replicas = ",".join(map(str, [victim, *_others(victim)]))
+    cluster.client("create", topic=topic, replicas=replicas, partitions=partitions)
+    return victim
+
+
+def bring_back(cluster, victim, how, topic, partitions=1):
     if how == SIGSTOP:
         cluster.signal(victim, SIGCONT)
     else:
         cluster.launch(victim)
-    for witness in (*others, victim):
-        cluster.client("await-in-sync", via=[witness], topic=topic)
+    for witness in (*_others(victim), victim):
+        cluster.client("await-in-sync", via=[witness], topic=topic, partitions=partitions)
     if how != SIGSTOP and isinstance(cluster, Kafka):
         cluster.warm_up(most_seconds=0)  # One round, for the new JVM.
-    return seen
+
+
+def _others(victim):
+    return [n for n in BROKERS if n != victim]
+
+
+def _one_gap(cluster, record, topic, how, role):
+    victim = create_led_by_victim(cluster, topic, role)
+    with _trickling(cluster, topic) as seen:
+        if how == SIGSTOP:
+            # Heartbeats and ticks must not always be caught at the same point of their round.
+            time.sleep(random.random())
+            with record.seconds(f"new leader {role}"):
+                cluster.signal(victim, how)
+                cluster.client("await-deposed", _others(victim), topic=topic, broker=victim)
+                cluster.client("write-to-all", _others(victim), topic=topic)
+        else:
+            cluster.signal(victim, how)
+    bring_back(cluster, victim, how, topic)
+    record(f"gap {how.name}-{role}", seen["gap_seconds"])
+    record(f"failed writes {how.name}-{role}", seen["failed"])
 
 
 def gaps(make_cluster, record, options):
@@ -47,11 +71,8 @@ def gaps(make_cluster, record, options):
         cluster.warm_up()
         for how in (SIGSTOP, SIGKILL, SIGTERM):
             for role in ("leader", "controller"):
-                for run in range(options.runs):
-                    name = f"{how.name}-{role}"
-                    seen = _one_gap(cluster, f"{name}-{run}", how, role == "controller")
-                    record(f"gap {name}", seen["gap_seconds"])
-                    record(f"failed writes {name}", seen["failed"])
+                for run in range(options.failovers if how == SIGSTOP else options.runs):
+                    _one_gap(cluster, record, f"{how.name}-{role}-{run}", how, role)
 
 
 def _saturate(clusters, seconds):

@@ -66,7 +66,8 @@ def _jobs(cluster, record, partitions):
         cluster.signal(victim, SIGKILL)
         cluster.client("await-deposed", **many, broker=victim)
         cluster.client("write-to-all", **many)
-    record(f"controller changed {partitions}", cluster.controller(many["via"]) != controller)
+    if is_regent:
+        record(f"false alarms {partitions}", cluster.false_alarms())
 
 
 def jobs(make_cluster, record, options, sizes=(COMPARED,)):

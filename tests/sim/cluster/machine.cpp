@@ -9,7 +9,9 @@ Endpoint endpoint_of(BrokerId broker) { return {fmt::format("broker{}", broker),
 Machine::Process::Process(World& world, BrokerId id, Duration clock_skew)
     : loop(world.scheduler, endpoint_of(id).host, clock_skew),
       network(world.network.attach(endpoint_of(id).host, loop)),
-      store(world.store.attach(id, loop)) {}
+      store(world.store.attach(id, loop)),
+      heartbeat_loop(world.scheduler, endpoint_of(id).host),
+      heartbeat_network(world.network.attach(endpoint_of(id).host, heartbeat_loop)) {}
 
 Machine::Machine(World& world, BrokerConfig config)
     : world_(world),
@@ -51,6 +53,13 @@ void Machine::kill() {
 
 void Machine::pause() {
   log_info("pause {}", host());
+  if (!process_) return;
+  process_->loop.pause();
+  process_->heartbeat_loop.pause();
+}
+
+void Machine::block_loop() {
+  log_info("the loop of {} blocks", host());
   if (process_) process_->loop.pause();
 }
 
@@ -58,6 +67,7 @@ void Machine::resume() {
   if (!is_paused() || process_->exiting) return;
   log_info("resume {}", host());
   process_->loop.resume();
+  process_->heartbeat_loop.resume();
 }
 
 void Machine::lose_power() {

@@ -46,6 +46,8 @@ class Machine {
   void kill();       ///< SIGKILL
   void pause();      ///< SIGSTOP
   void resume();     ///< SIGCONT
+  /// Until resume(), the event loop is stuck in one task while the rest of the process runs.
+  void block_loop();
   /// The machine stays off until the next start.
   void lose_power();
   void stall_disk(bool stalled);
@@ -72,7 +74,9 @@ class Machine {
     SimLoop loop;
     std::unique_ptr<Network> network;
     std::unique_ptr<MetadataStore> store;
-    ProcessHeartbeats heartbeats{loop, *network};
+    SimLoop heartbeat_loop;
+    std::unique_ptr<Network> heartbeat_network;
+    ProcessHeartbeats heartbeats{heartbeat_loop, *heartbeat_network};
     std::unique_ptr<Broker> broker;
     bool exiting = false;
     Lifetime lifetime;

@@ -125,7 +125,7 @@ void Chaos::kill_mid_write(Machine& victim) {
 void Chaos::terminate(Machine& victim) { victim.terminate(); }
 
 void Chaos::pause(Machine& victim) {
-  victim.pause();
+  cluster_.random().percent(70) ? victim.pause() : victim.block_loop();
   eventually([&victim] { victim.resume(); });
 }
 

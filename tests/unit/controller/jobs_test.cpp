@@ -83,3 +83,34 @@ TEST_CASE("a plan with one bad line changes nothing") {
   CHECK(refusal({"t", 0, ids({1})}) == ErrorCode::invalid_assignment);
   CHECK(rig.metadata() == before);
 }
+
+TEST_CASE("queued moves start in the plan's order, as each broker has room and each has a leader") {
+  ControllerRig rig(4);
+  rig.create({ids({1}), ids({4}), ids({1}), ids({1}), ids({1})});
+  rig.crash({4});
+  const auto to = [](PartitionIndex index, int broker) {
+    return Assignment{"t", index, ids({broker})};
+  };
+  REQUIRE(
+      rig.ask(StartReassignment{.partitions = {to(0, 2), to(1, 2), to(2, 3), to(3, 3), to(4, 2)},
+                                .max_concurrent = 1})
+          .ok());
+  const auto copying = [&] {
+    std::string text;
+    for (PartitionIndex index = 0; index < 5; ++index) {
+      if (!rig.partition(index).adding().empty()) text += std::to_string(index);
+    }
+    return text;
+  };
+  CHECK_EQ(copying(), "02");
+  rig.propose(ids({1, 2}), 0);
+  CHECK_EQ(copying(), "24");
+  rig.start(4);
+  rig.propose(ids({1, 3}), 2);
+  CHECK_EQ(copying(), "34");
+  rig.propose(ids({1, 2}), 4);
+  CHECK_EQ(copying(), "13");
+  rig.propose(ids({4, 2}), 1);
+  rig.propose(ids({1, 3}), 3);
+  CHECK(state_of_job(rig, 1) == JobState::done);
+}
