@@ -1,12 +1,18 @@
 """What a process or thread has used, from its folder in /proc."""
 
 import os
+import time
 from pathlib import Path
 
 
 def cpu_seconds(folder):
     fields = Path(folder, "stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def exact_cpu_seconds(pid):
+    """Of a whole process, from its CPU clock, whose id Linux derives from the pid in this way."""
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def resident_bytes(folder, field):

@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import BIN, Ports, ZooKeeper
 from harness.programs import BUILD
 
-from process_usage import cpu_seconds, resident_bytes
+from process_usage import cpu_seconds, exact_cpu_seconds, resident_bytes
 
 BROKERS = (1, 2, 3)
 _CLIENT = BUILD / "test-bin" / "bench_client"
@@ -138,7 +138,7 @@ class Contender:
 
     def cpu_seconds(self):
         """Of each running broker."""
-        return [cpu_seconds(self._proc(broker)) for broker in BROKERS]
+        return [exact_cpu_seconds(self._processes[broker].pid) for broker in BROKERS]
 
     def resident_bytes(self, field="VmRSS"):
         """Of the largest broker. VmHWM is the peak."""
