@@ -1,9 +1,10 @@
-// Two runs of Regent that share one broker's throttle rate, in every order of their steps.
+// Runs of Regent that share one broker's throttle rate, in every order of their steps.
 
 #include "admin/backend/kafka/rate_sharing.h"
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 
 namespace regent {
@@ -126,6 +127,109 @@ TEST_CASE("a rate that was lowered for a while is given back to the moves that h
   CHECK(broker.rate == "10");
   broker.take_step(1);
   CHECK(broker.rate == "20");
+}
+
+/// Several runs on one broker, each of which states its rate once it has given way.
+struct CrowdedBroker {
+  struct Move {
+    std::int64_t wanted = 0;
+    bool is_listed = false;
+    bool is_running = false;
+    bool states_rate = false;
+    std::optional<NotedRate> note;
+  };
+  std::optional<std::string> rate;
+  std::array<Move, 4> moves{{{10}, {20}, {30}, {40}}};
+
+  SharedRate seen_by(int run) const {
+    SharedRate seen{rate.has_value(), rate};
+    for (int other = 0; other < std::ssize(moves); ++other) {
+      if (other == run || !moves[other].is_listed) continue;
+      seen.listed.push_back({"orders", other});
+      if (moves[other].is_running) seen.running.push_back({"orders", other});
+      if (moves[other].states_rate) seen.stated[{"orders", other}] = moves[other].wanted;
+    }
+    return seen;
+  }
+
+  void claim(int run) {
+    Move& own = moves[run];
+    const NotedRate wanted{BrokerId{1}, "rate", std::to_string(own.wanted)};
+    const RateDecision decision =
+        claim_rate(seen_by(run), own.note ? &*own.note : nullptr, wanted, own.is_listed);
+    own.note = decision.note;
+    own.is_listed = own.is_running = true;
+    own.states_rate = own.states_rate || own.note->yielded || own.note->value != wanted.value;
+    if (decision.writes) rate = decision.value;
+    check_none_is_too_fast();
+  }
+
+  void release(int run) {
+    Move& own = moves[run];
+    own.is_running = false;
+    if (!own.note) return;
+    const RateDecision decision = release_rate(seen_by(run), *own.note, own.is_listed);
+    own.note = decision.note;
+    own.is_listed = own.states_rate = false;
+    if (decision.writes) rate = decision.value;
+    check_none_is_too_fast();
+  }
+
+  std::optional<std::string> lowest_running() const {
+    const auto first = std::ranges::find(moves, true, &Move::is_running);
+    return first == moves.end() ? std::nullopt : std::optional(std::to_string(first->wanted));
+  }
+
+  void check_none_is_too_fast() const {
+    if (const auto lowest = lowest_running()) CHECK((rate && *rate <= *lowest));
+  }
+
+  /// As runs do when another has begun or ended.
+  void renew(const std::array<int, 4>& order) {
+    for (const int run : order) {
+      if (moves[run].is_running) claim(run);
+    }
+    if (lowest_running()) CHECK(rate == lowest_running());
+  }
+};
+
+void in_every_order(const auto& visit) {
+  std::array order{0, 1, 2, 3};
+  do visit(order);
+  while (std::ranges::next_permutation(order).found);
+}
+
+TEST_CASE("when a run ends, the others come to the lowest of their rates, and leave none") {
+  for (const auto& standing : {std::optional<std::string>(), std::optional<std::string>("70")}) {
+    in_every_order([&](const auto& starts) {
+      in_every_order([&](const auto& ends) {
+        in_every_order([&](const auto& renewals) {
+          CrowdedBroker broker{standing};
+          for (const int run : starts) {
+            broker.claim(run);
+            broker.renew(renewals);
+          }
+          for (const int run : ends) {
+            broker.release(run);
+            broker.renew(renewals);
+          }
+          // The run that displaced a standing rate puts it back when it next looks.
+          if (standing) broker.release(starts.front());
+          CHECK(broker.rate == standing);
+        });
+      });
+    });
+  }
+}
+
+TEST_CASE("commands that have exited get their rates in turn, and the last --verify leaves none") {
+  CrowdedBroker broker;
+  for (const int run : {1, 0, 3, 2}) broker.claim(run);
+  for (const int run : {0, 1, 2, 3}) {
+    CHECK(broker.rate == broker.lowest_running());
+    broker.release(run);
+  }
+  CHECK_FALSE(broker.rate);
 }
 
 }  // namespace
