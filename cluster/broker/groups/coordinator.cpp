@@ -46,6 +46,10 @@ GroupCoordinator::ShardLookup GroupCoordinator::home_of(std::string_view group) 
   const Topic* topic = context_.metadata.topic(offsets_topic);
   if (topic == nullptr) return {.error = wire::KafkaError::not_coordinator};
   const PartitionIndex index = offsets_partition_of(group, topic->partitions.size());
+  const Partition* partition = table_.find({topic->id, index});
+  if (partition == nullptr || !partition->is_leader()) {
+    return {.error = wire::KafkaError::not_coordinator};
+  }
   auto found = shards_.find(index);
   if (found == shards_.end() || !found->second.is_current()) {
     match_partitions();

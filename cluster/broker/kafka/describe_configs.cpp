@@ -62,17 +62,11 @@ void handle(KafkaServices& services, Exchange& exchange,
   const auto key_of = [](const ConfigsAsked& asked) {
     return resource_key(asked.type, asked.name);
   };
-  std::vector<ConfigsAsked> resources = without_repeats(request.resources, key_of);
-  const std::size_t count = resources.size();
-  const auto response = std::make_shared<wire::DescribeConfigsResponse>();
-  exchange.work_in_turns(
-      services.context.loop, count,
-      [&services, response, asked = std::move(resources),
-       with_synonyms = request.include_synonyms](std::size_t at) {
-        response->resources.push_back(
-            describe_resource(services.context, asked[at], with_synonyms));
-      },
-      [&exchange, response] { exchange.respond(*response); });
+  answer_in_turns<wire::DescribeConfigsResponse>(
+      services, exchange, without_repeats(request.resources, key_of),
+      [&services, synonyms = request.include_synonyms](const ConfigsAsked& asked, auto& response) {
+        response.resources.push_back(describe_resource(services.context, asked, synonyms));
+      });
 }
 
 }  // namespace regent

@@ -161,6 +161,18 @@ class ParkedRequest : public PendingRequest {
   Timer deadline_;
 };
 
+/// Has `answer(item, response)` fill in the response over as many turns as it takes, and sends it.
+template <class Response, class Item>
+void answer_in_turns(KafkaServices& services, Exchange& exchange, std::vector<Item> items,
+                     auto answer) {
+  const std::size_t count = items.size();
+  const auto response = std::make_shared<Response>();
+  exchange.work_in_turns(
+      services.context.loop, count,
+      [response, answer, all = std::move(items)](std::size_t at) { answer(all[at], *response); },
+      [&exchange, response] { exchange.respond(*response); });
+}
+
 /// Counts `bytes` against the request's quota, and returns its response's throttle_time_ms.
 std::int32_t charge_quota(KafkaServices& services, const Exchange& exchange, std::int64_t bytes);
 

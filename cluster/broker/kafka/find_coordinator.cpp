@@ -42,14 +42,15 @@ wire::FindCoordinatorResponse::Coordinator coordinator_for(KafkaServices& servic
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::FindCoordinatorRequest& request) {
   constexpr wire::Version asks_for_several = 4;
-  wire::FindCoordinatorResponse response;
   if (exchange.header.version < asks_for_several) {
-    response.coordinator = coordinator_for(services, exchange, request.type, request.key);
+    return exchange.respond(wire::FindCoordinatorResponse{
+        .coordinator = coordinator_for(services, exchange, request.type, request.key)});
   }
-  for (const std::string& key : request.keys) {
-    response.coordinators.push_back(coordinator_for(services, exchange, request.type, key));
-  }
-  exchange.respond(response);
+  answer_in_turns<wire::FindCoordinatorResponse>(
+      services, exchange, request.keys,
+      [&services, &exchange, type = request.type](const std::string& key, auto& response) {
+        response.coordinators.push_back(coordinator_for(services, exchange, type, key));
+      });
 }
 
 }  // namespace regent

@@ -50,8 +50,9 @@ void handle(KafkaServices& services, Exchange& exchange, const wire::ListGroupsR
 
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::DescribeGroupsRequest& request) {
-  wire::DescribeGroupsResponse response;
-  for (const std::string& name : without_repeats(request.groups)) {
+  const auto describe = [&services, &exchange,
+                         with_operations = request.include_authorized_operations](
+                            const std::string& name, wire::DescribeGroupsResponse& response) {
     const GroupCoordinator::ShardLookup home = services.groups.home_of(name);
     const GroupState* state = home.find(name);
     auto& described = response.groups.emplace_back();
@@ -62,12 +63,13 @@ void handle(KafkaServices& services, Exchange& exchange,
     }
     described.name = name;
     described.error = home.error;
-    if (request.include_authorized_operations && home.error == wire::KafkaError::none) {
+    if (with_operations && home.error == wire::KafkaError::none) {
       described.authorized_operations =
           exchange.permissions().operations_on(ResourceKind::group, name);
     }
-  }
-  exchange.respond(response);
+  };
+  answer_in_turns<wire::DescribeGroupsResponse>(services, exchange, without_repeats(request.groups),
+                                                describe);
 }
 
 void handle(KafkaServices& services, Exchange& exchange, const wire::DeleteGroupsRequest& request) {

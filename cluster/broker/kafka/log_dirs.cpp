@@ -47,17 +47,14 @@ void handle(KafkaServices& services, Exchange& exchange,
   for (const auto& directory : request.directories) {
     for (TopicPartition& name : flatten(directory.topics)) wanted[std::move(name)] = directory.path;
   }
-  const std::size_t count = wanted.size();
-  const auto response = std::make_shared<wire::AlterReplicaLogDirsResponse>();
-  exchange.work_in_turns(
-      services.context.loop, count,
-      [&services, response, left = std::move(wanted)](std::size_t) mutable {
-        const auto move = left.extract(left.begin());
-        last_topic(response->topics, move.key().topic)
-            .partitions.push_back(
-                {move.key().partition, move_to_log_dir(services, move.key(), move.mapped())});
-      },
-      [&exchange, response] { exchange.respond(*response); });
+  answer_in_turns<wire::AlterReplicaLogDirsResponse>(
+      services, exchange,
+      std::vector<std::pair<TopicPartition, std::string>>(wanted.begin(), wanted.end()),
+      [&services](const auto& move, auto& response) {
+        const auto& [name, path] = move;
+        last_topic(response.topics, name.topic)
+            .partitions.push_back({name.partition, move_to_log_dir(services, name, path)});
+      });
 }
 
 void handle(KafkaServices& services, Exchange& exchange,

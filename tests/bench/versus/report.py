@@ -4,6 +4,9 @@ import os
 import statistics
 from dataclasses import dataclass
 
+from versus import growth
+from versus.default_clients import CLIENTS
+
 STORES = {"regent": "quorum", "regent-embedded": "embedded", "regent-zookeeper": "ZooKeeper"}
 JOBS = {
     "create": "create and write to each",
@@ -117,16 +120,69 @@ def _gaps(results):
     )
 
 
+def _worst_cases(results):
+    names = {"kafka": "Kafka", "kafka-tuned": "Kafka, tuned"} | STORES
+
+    def row(label, measure):
+        worst = {name: max(results.samples(name, measure), default=None) for name in names}
+        cells = [spread([each] if each else [], "ms") for each in worst.values()]
+        ours = max((worst[name] for name in STORES if worst[name]), default=None)
+        return label, *cells, rounded(worst["kafka"] / ours) if ours and worst["kafka"] else ""
+
+    rows = []
+    for role in ("leader", "controller"):
+        rows += [row(f"SIGKILL, {role}: {name}", f"pause {name} {role}") for name in CLIENTS]
+        rows.append(row(f"SIGSTOP, {role}: to a new leader", f"new leader {role}"))
+    for client in CLIENTS:
+        counts = [
+            sum(
+                n
+                for role in ("leader", "controller")
+                for n in results.samples(name, f"given up {client} {role}")
+            )
+            for name in names
+        ]
+        if any(counts):
+            rows.append((f"Records that {client} gave up", *(f"{n:,}" for n in counts), ""))
+    return _table(("Worst case", *names.values(), "Times better"), *rows)
+
+
+def _scaled_row(results, label, measure, sizes):
+    """The last cell compares the last two sizes."""
+    smaller, larger = (results.median("regent", f"{measure} {size}") for size in sizes[-2:])
+    cells = (spread(results.samples("regent", f"{measure} {size}"), "ms") for size in sizes)
+    return label, *cells, rounded(larger / smaller) if smaller and larger else ""
+
+
+def _total(results, prefix):
+    return str(sum(map(sum, results.matching("regent", prefix).values())))
+
+
 def _growth(results):
     sizes = (1000, 10_000, 100_000)
-    rows = [
-        (label, *(spread(results.samples("regent", f"{job} {size}"), "ms") for size in sizes))
-        for job, label in (JOBS | {"inspect": "doctor"}).items()
-    ]
-    for mishap in ("doctor warned", "controller changed"):
-        runs = (results.samples("regent", f"{mishap} {size}") for size in sizes)
-        rows.append((f"runs in which the {mishap}", *(f"{sum(r)} of {len(r)}" for r in runs)))
-    return _table(("Regent's partitions", *(f"{size:,}" for size in sizes)), *rows)
+    jobs = JOBS | {"inspect": "doctor"}
+    many = _table(
+        ("Regent's partitions", *(f"{size:,}" for size in sizes), "Times as long"),
+        *(_scaled_row(results, label, job, sizes) for job, label in jobs.items()),
+    )
+    tenfold = _table(
+        ("Regent's work", "Once", "Ten times as much", "Times the cost"),
+        _scaled_row(results, "Create topics: brokers' CPU", "create-at-once", growth.TOPICS),
+        _scaled_row(results, "Grow topics: brokers' CPU", "grow-at-once", growth.TOPICS),
+        _scaled_row(results, "A job of moves", "moves", growth.MOVES),
+        _scaled_row(results, "Roll segments", "segments", growth.SEGMENTS),
+    )
+    stalls = results.matching("regent", "stall ")
+    largest = _table(
+        ("Largest request", "Longest stall"),
+        *((name, spread(samples, "ms")) for name, samples in stalls.items()),
+    )
+    mishaps = (
+        f"In these runs doctor warned {_total(results, 'doctor warned')} times, there were "
+        f"{_total(results, 'false alarms')} false alarms, and {_total(results, 'refused')} topics "
+        "were refused."
+    )
+    return "\n\n".join([many, tenfold, largest, mishaps])
 
 
 def _many_idle(results):
@@ -178,5 +234,5 @@ def _conditions(results):
 
 
 def markdown(results):
-    sections = _targets, _conditions, _gaps, _growth, _many_idle, _limits
+    sections = _targets, _conditions, _worst_cases, _gaps, _growth, _many_idle, _limits
     return "\n\n".join(section(results) for section in sections)

@@ -29,6 +29,13 @@ class Results:
     def samples(self, contender, measure):
         return self._samples.get(contender, {}).get(measure, [])
 
+    def matching(self, contender, prefix):
+        """The samples of each measure that starts with `prefix`, by the rest of its name."""
+        measures = self._samples.get(contender, {}).items()
+        return {
+            name.removeprefix(prefix): all_ for name, all_ in measures if name.startswith(prefix)
+        }
+
     def median(self, contender, measure):
         samples = self.samples(contender, measure)
         return statistics.median(samples) if samples else None
