@@ -141,6 +141,7 @@ void Node::on_metadata(const peer::MetadataUpdate& update) {
     }
     context_.store.announce({self->id, self->endpoint});
   }
+  freezes_.choose_watchers(seat_.seat());
   logs_.note_revision(context_.metadata.cluster.revision);
   if (update.complete) {
     log_info("registered with controller {} in cluster {}, as incarnation {} ({})",
@@ -220,7 +221,7 @@ void Node::view_query(const ViewRequest& request, Callback<ClusterView> done) {
 void Node::tick() {
   context_.awake += tick_interval;
   watch_for_disk_stall();
-  freezes_.tick(seat_.seat());
+  freezes_.tick();
   link_.tick();
   context_.last_tick = context_.loop.now();
   if (link_.is_left_behind() || disk_stalled_) context_.has_current_metadata = false;

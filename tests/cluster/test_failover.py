@@ -2,7 +2,12 @@
 
 import json
 
+import pytest
 from harness import Ledger, holds_for, on_every_store, wait_until
+from secured import SecuredCluster
+
+# No wait of a test lasts as long as this session timeout.
+ONLY_FREEZES = {"broker.session.timeout.ms": 600_000, "regent.freeze.timeout.ms": 2000}
 
 
 def test_records_survive_two_kills_and_a_move(make_cluster, store, tmp_path):
@@ -94,3 +99,36 @@ def test_a_partition_waits_for_its_last_in_sync_replica(cluster, store):
     cluster.start(1)
     cluster.wait_for_partition("orders", leader=1, isr={1, 2})
     assert cluster.consume("orders") == ["only on broker 1"]
+
+
+@on_every_store
+@pytest.mark.parametrize("role", ["leader", "controller"])
+def test_a_frozen_process_is_replaced_without_the_session_timeout(make_cluster, store, role):
+    cluster = make_cluster(settings=ONLY_FREEZES)
+    controller = cluster.controller()
+    others = [broker for broker in cluster.broker_ids() if broker != controller]
+    frozen, *rest = [controller, *others] if role == "controller" else [*others, controller]
+    cluster.create_topic("orders", assignment=[[frozen, *rest]])
+    cluster.produce("orders", ["before"])
+
+    cluster.pause(frozen)
+    cluster.wait_for_partition("orders", leader=rest[0], leader_reason="missed_heartbeats")
+    cluster.resume(frozen)
+    cluster.wait_in_sync()
+    cluster.produce("orders", ["after"])
+    assert cluster.consume("orders") == ["before", "after"]
+
+
+def test_process_heartbeats_pass_tls_and_a_login(tmp_path):
+    cluster = SecuredCluster(tmp_path)
+    for broker in cluster.brokers.values():
+        with broker.properties.open("a") as file:
+            file.writelines(f"{key}={value}\n" for key, value in ONLY_FREEZES.items())
+    with cluster:
+        admin = cluster.acting_as("admin")
+        controller = admin.controller()
+        frozen, other = (broker for broker in cluster.brokers if broker != controller)
+        admin.create_topic("orders", assignment=[[frozen, other, controller]])
+        cluster.acting_as("app").produce("orders", ["before"])
+        cluster.brokers[frozen].pause()
+        admin.wait_for_partition("orders", leader=other)

@@ -35,7 +35,7 @@ std::vector<Endpoint> FreezeDetector::watchers(const Seat& seat) const {
   return others;
 }
 
-void FreezeDetector::tick(const Seat& seat) {
+void FreezeDetector::tick() {
   const BrokerSettings& settings = context_.settings;
   // By then the session timeout has judged the broker, and the connection may never close.
   std::erase_if(watched_, [&](const auto& entry) {
@@ -48,13 +48,15 @@ void FreezeDetector::tick(const Seat& seat) {
       context_.frozen.insert(broker);
     }
   }
+}
 
-  if (std::vector<Endpoint> wanted = watchers(seat); wanted != watchers_) {
-    watchers_ = std::move(wanted);
-    own_.send_to(watchers_,
-                 peer::encode_hello(peer::ProcessAlive{context_.metadata.cluster.id,
-                                                       context_.self(), settings.freeze_timeout}));
-  }
+void FreezeDetector::choose_watchers(const Seat& seat) {
+  std::vector<Endpoint> wanted = watchers(seat);
+  if (wanted == watchers_) return;
+  watchers_ = std::move(wanted);
+  own_.send_to(watchers_,
+               peer::encode_hello(peer::ProcessAlive{context_.metadata.cluster.id, context_.self(),
+                                                     context_.settings.freeze_timeout}));
 }
 
 }  // namespace regent

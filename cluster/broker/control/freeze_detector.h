@@ -13,7 +13,9 @@ class FreezeDetector {
   FreezeDetector(BrokerContext& context, ProcessHeartbeats& own) : context_(context), own_(own) {}
 
   void accept(const peer::ProcessAlive& hello, std::unique_ptr<Connection> connection);
-  void tick(const Seat& seat);
+  /// Call it when the seat or the brokers may have changed.
+  void choose_watchers(const Seat& seat);
+  void tick();
 
  private:
   struct Watched {
