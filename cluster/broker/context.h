@@ -41,7 +41,8 @@ struct BrokerContext {
   WallTime dating_time_at_waking;  ///< The same, by the latest clock that may be right.
   bool disk_full = false;
   Instant last_tick = loop.now();
-  std::set<BrokerId> frozen;  ///< See FreezeDetector.
+  std::set<BrokerId> frozen;   ///< Brokers whose whole process is silent.
+  std::set<BrokerId> stalled;  ///< Brokers whose loop is held up, and whose silence is excused.
   Departures departures;
 
   BrokerId self() const { return config.id; }

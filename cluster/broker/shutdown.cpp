@@ -6,6 +6,8 @@ namespace regent {
 namespace {
 
 constexpr Duration shutdown_poll = 20ms;
+/// The controller commits a change for each replica, so the handover has longer if there are many.
+constexpr std::int64_t replicas_a_timeout = 25'000;
 constexpr int successor_polls = 50;
 /// Lets clients hear from this broker who leads now, rather than find a closed connection.
 constexpr Duration linger_for_clients = 100ms;
@@ -43,9 +45,11 @@ Shutdown::Shutdown(BrokerContext& context, ControllerLink& link, ControllerElect
   log_info("controlled shutdown: handing over");
   seat_.become_reluctant();
   link_.announce_stopping();
-  deadline_ = context_.loop.after(context_.settings.handover_timeout, [this] {
+  const auto replicas = std::ssize(replication_.table().partitions);
+  const Duration timeout = context_.settings.handover_timeout * (1 + replicas / replicas_a_timeout);
+  deadline_ = context_.loop.after(timeout, [this, timeout] {
     log_warning("controlled shutdown: could not hand everything over in {} ms; stopping anyway",
-                context_.settings.handover_timeout.count());
+                timeout.count());
     finish();
   });
   ask_controller();

@@ -111,6 +111,11 @@ void PeerConnections::tick(Duration elapsed) {
   }
 }
 
+void PeerConnections::count_as_heard(const Endpoint& endpoint) {
+  Peer& peer = peers_.at(endpoint);
+  peer.silence = peer.connection_idle = 0ms;
+}
+
 void PeerConnections::forget_state(const Endpoint& endpoint) {
   if (const auto found = peers_.find(endpoint); found != peers_.end()) found->second.state.reset();
 }

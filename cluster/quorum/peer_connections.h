@@ -34,6 +34,8 @@ class PeerConnections {
   /// Returns null unless the peer has been heard within the timeout.
   const PeerState* state(const Endpoint& endpoint) const;
   std::map<Endpoint, const PeerState*> states() const;
+  /// Restarts the timeout of a peer that has a state().
+  void count_as_heard(const Endpoint& endpoint);
   /// Counts the peer as unheard from now on, without waiting for the timeout.
   void forget_state(const Endpoint& endpoint);
   /// The time since the peer was last heard, or else since it was first wanted.

@@ -101,6 +101,13 @@ class QuorumStore final : public MetadataStore, public QuorumControl {
     review_.schedule();
   }
 
+  void note_stalled(const Endpoint& endpoint) override {
+    const PeerState* heard = peers_.state(endpoint);
+    if (heard == nullptr || heard->term != replica_.log().election.term) return;
+    peers_.count_as_heard(endpoint);
+    replica_.with_consensus([&](Consensus& consensus) { consensus.count_as_heard(heard->member); });
+  }
+
   void hand_over(Task done) override {
     elections_.hand_over([this, done = std::move(done)] { loop_.post(lifetime_.guard(done)); });
   }

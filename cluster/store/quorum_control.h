@@ -21,6 +21,8 @@ class QuorumControl {
   virtual void hand_over(Task done) = 0;
   /// The broker there has stopped running, so an election need not wait for its timeout.
   virtual void note_frozen(const Endpoint& endpoint) = 0;
+  /// The broker there runs, though its loop is held up, so its silence is not to count just now.
+  virtual void note_stalled(const Endpoint& endpoint) = 0;
   /// From now on this broker votes, but does not stand for election.
   virtual void retire() = 0;
 

@@ -5,16 +5,26 @@
 namespace regent {
 namespace {
 
-/// Leaves out the events that history would drop at once, unless they tell of a possible loss.
-peer::MetadataUpdate update_from(std::vector<Step> steps, std::vector<HistoryEvent>& all_events) {
+/// Takes out the events that history would drop at once, unless they tell of a possible loss.
+std::vector<HistoryEvent> take_surplus_events(std::vector<Step>& steps) {
+  std::size_t left = 0;
+  for (const Step& step : steps) left += step.events.size();
+  std::vector<HistoryEvent> surplus;
+  for (Step& step : steps) {
+    left -= step.events.size();
+    if (left < history_limit) break;
+    if (std::ranges::any_of(step.events, &HistoryEvent::possible_loss)) continue;
+    std::ranges::move(std::exchange(step.events, {}), std::back_inserter(surplus));
+  }
+  return surplus;
+}
+
+peer::MetadataUpdate update_from(std::vector<Step> steps) {
   peer::MetadataUpdate update;
   update.changes.reserve(steps.size());
   for (Step& step : steps) {
     if (step.change) update.changes.push_back(std::move(*step.change));
-    std::ranges::move(step.events, std::back_inserter(all_events));
-  }
-  for (std::size_t left = all_events.size(); const HistoryEvent& event : all_events) {
-    if (left-- <= history_limit || event.possible_loss) update.events.push_back(event);
+    std::ranges::move(step.events, std::back_inserter(update.events));
   }
   return update;
 }
@@ -24,9 +34,11 @@ peer::MetadataUpdate update_from(std::vector<Step> steps, std::vector<HistoryEve
 void Committer::Batch::encode(CommitWriter& writer) {
   for (Decision& decision : decisions) {
     if (decision.steps.empty()) continue;
+    decision.events = take_surplus_events(decision.steps);
     writer.add(decision.steps);
-    decision.update =
-        peer::encode(peer::FromController{update_from(std::move(decision.steps), decision.events)});
+    peer::MetadataUpdate update = update_from(std::move(decision.steps));
+    decision.events.insert(decision.events.end(), update.events.begin(), update.events.end());
+    decision.update = peer::encode(peer::FromController{std::move(update)});
   }
   commits = writer.write({});
 }

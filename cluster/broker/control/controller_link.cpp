@@ -13,6 +13,11 @@ constexpr Duration wait_for_controller = 2s;
 /// A longer frame is decoded beside the loop.
 constexpr std::size_t longest_decoded_at_once = 256 * kibibyte;
 
+/// A pause no longer than this cannot have cost a broker its roles.
+Duration unnoticed_pause(const BrokerSettings& settings) {
+  return std::min(settings.session_timeout / 3, settings.freeze_timeout / 2);
+}
+
 /// Nobody else may lock out, or try to pass for, a user whom the broker's files name.
 Status check_reserved_users(const BrokerContext& context, const AdminRequest& request,
                             const Principal& by) {
@@ -59,10 +64,11 @@ bool ControllerLink::is_frozen() const {
 }
 
 bool ControllerLink::is_in_touch() const {
-  const Duration too_long = context_.settings.session_timeout / 3;
+  const Duration too_long = unnoticed_pause(context_.settings);
   const Instant now = context_.loop.now();
   if (!admitted_ || !is_heard() || !is_listening()) return false;
   if (now - context_.last_tick > tick_interval + too_long || now < dazed_until_) return false;
+  if (silence_ + tick_interval >= context_.settings.freeze_timeout) return false;
   if (controller() != context_.self()) return true;
   // A controller always hears itself, and learns of a successor from the store.
   const StoreHealth store = context_.store.health();
@@ -192,7 +198,7 @@ void ControllerLink::on_answer(peer::AdminAnswer answer) {
 void ControllerLink::tick() {
   const Instant now = context_.loop.now();
   const Duration timeout = context_.settings.session_timeout;
-  if (now - context_.last_tick > tick_interval + timeout / 3) {
+  if (now - context_.last_tick > tick_interval + unnoticed_pause(context_.settings)) {
     dazed_until_ = now + timeout;
   }
   const auto overdue = [&](const Call& call) {
@@ -209,7 +215,7 @@ void ControllerLink::tick() {
   }
   if (!seat_.holder || withheld_) return;
 
-  if (is_listening()) {
+  if (is_listening() && !context_.stalled.contains(seat_.holder->broker)) {
     silence_ += tick_interval;
     connection_idle_ += tick_interval;
   }

@@ -51,7 +51,7 @@ void FailureDetector::on_store_session_expired(BrokerId broker) {
 void FailureDetector::tick() {
   BrokerList silent;
   for (auto& [broker, watched] : watched_) {
-    watched.silence += tick_interval;
+    if (!context_.stalled.contains(broker)) watched.silence += tick_interval;
     const bool is_frozen =
         context_.frozen.contains(broker) && watched.silence > context_.settings.freeze_timeout;
     if (is_frozen || (watched.silence > context_.settings.session_timeout &&

@@ -1,5 +1,7 @@
 #include "cluster/broker/control/freeze_detector.h"
 
+#include "cluster/store/quorum_control.h"
+
 namespace regent {
 
 void FreezeDetector::accept(const peer::ProcessAlive& hello,
@@ -7,17 +9,14 @@ void FreezeDetector::accept(const peer::ProcessAlive& hello,
   if (hello.cluster_id != context_.metadata.cluster.id) return;
   const BrokerId broker = hello.broker;
   // A closed connection says nothing of a freeze, so the session timeout alone holds again.
-  connection->start({.on_frame =
-                         [this, broker](const Bytes&) {
-                           watched_.at(broker).silence = 0ms;
-                           context_.frozen.erase(broker);
-                         },
-                     .on_close =
-                         [this, broker](CloseReason) {
-                           context_.frozen.erase(broker);
-                           watched_.erase(BrokerId(broker));
-                         }});
-  context_.frozen.erase(broker);
+  connection->start(
+      {.on_frame =
+           [this, broker](const Bytes& beat) {
+             Watched& watched = watched_.at(broker);
+             watched.silence = 0ms;
+             watched.is_stalled = beat == ProcessHeartbeats::stalled_beat;
+           },
+       .on_close = [this, broker](CloseReason) { watched_.erase(BrokerId(broker)); }});
   watched_[broker] = {std::move(connection), hello.timeout};
 }
 
@@ -41,11 +40,18 @@ void FreezeDetector::tick() {
   std::erase_if(watched_, [&](const auto& entry) {
     return entry.second.silence > 2 * settings.session_timeout;
   });
+  own_.note_tick();
   context_.frozen.clear();
+  context_.stalled.clear();
   for (auto& [broker, watched] : watched_) {
     watched.silence += tick_interval;
     if (watched.silence > std::max(watched.timeout, settings.freeze_timeout)) {
       context_.frozen.insert(broker);
+    } else if (watched.is_stalled && watched.silence <= 2 * ProcessHeartbeats::interval) {
+      context_.stalled.insert(broker);
+      QuorumControl* quorum = context_.store.quorum();
+      const BrokerRecord* record = context_.metadata.broker(broker);
+      if (quorum != nullptr && record != nullptr) quorum->note_stalled(record->endpoint);
     }
   }
 }

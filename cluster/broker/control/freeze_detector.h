@@ -6,8 +6,8 @@
 
 namespace regent {
 
-/// Keeps `context.frozen`: the brokers whose process heartbeats have stopped. It also says who is
-/// to get this broker's. The controller watches every broker, and every broker the controller.
+/// Keeps `context.frozen` and `context.stalled` by the others' process heartbeats. It also says who
+/// is to get this broker's. The controller watches every broker, and every broker the controller.
 class FreezeDetector {
  public:
   FreezeDetector(BrokerContext& context, ProcessHeartbeats& own) : context_(context), own_(own) {}
@@ -22,6 +22,7 @@ class FreezeDetector {
     std::unique_ptr<Connection> connection;
     Duration timeout{};  ///< The broker's own, which may be longer than this one's.
     Duration silence{};
+    bool is_stalled = false;
   };
 
   std::vector<Endpoint> watchers(const Seat& seat) const;

@@ -14,6 +14,8 @@ void ProcessHeartbeats::send_to(std::vector<Endpoint> watchers, Bytes hello) {
 }
 
 void ProcessHeartbeats::beat() {
+  const Duration stall = beats_since_tick_++ * interval;
+  const bool is_excused = stall > interval && stall <= longest_excused_stall;
   for (auto& entry : connections_) {
     std::unique_ptr<Connection>& connection = entry.second;
     if (connection == nullptr) {
@@ -22,7 +24,7 @@ void ProcessHeartbeats::beat() {
                          .on_close = [&connection](CloseReason) { connection.reset(); }});
       connection->send(hello_);
     } else if (connection->unsent_bytes() == 0) {
-      connection->send(Bytes(1, '\0'));
+      connection->send(Bytes(is_excused ? stalled_beat : ticking_beat));
     }
   }
   next_beat_ = connections_.empty() ? nullptr : loop_.after(interval, [this] { beat(); });

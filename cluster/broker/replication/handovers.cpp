@@ -51,6 +51,9 @@ void Handovers::look_soon(const PartitionKey& key) {
 }
 
 void Handovers::tick() {
+  // This only finds those that have stalled, so thousands need not be looked at so often.
+  constexpr std::size_t few = 1000;
+  if (waiting_.size() > few && context_.awake % 1s != 0ms) return;
   for (const auto& entry : waiting_) look_soon(entry.first);
 }
 

@@ -198,12 +198,22 @@ void Replication::set_disk_full(bool full) {
   for (const auto& [key, partition] : table_.partitions) refresh_fetching(key);
 }
 
+void Replication::tick_partitions() {
+  // With so many that this would hold up the loop, each has its turn about once a second.
+  constexpr std::size_t few = 1000;
+  const std::size_t count = ticking_.size();
+  for (std::size_t left = std::min(count, std::max(few, count / 10)); left > 0; --left) {
+    const auto [key, last_ticked] = ticking_.front();
+    ticking_.pop_front();
+    Partition* partition = table_.find(key);
+    const bool new_second = last_ticked / 1s != context_.awake / 1s;
+    if (partition != nullptr && partition->tick(new_second)) start_ticking(key);
+  }
+}
+
 void Replication::tick() {
   const bool new_second = context_.awake % 1s == 0ms;
-  std::erase_if(ticking_, [&](const PartitionKey& key) {
-    Partition* partition = table_.find(key);
-    return partition == nullptr || !partition->tick(new_second);
-  });
+  tick_partitions();
   for (auto session = feeds_.begin(); session != feeds_.end();) {
     session = session->second.tick() ? std::next(session) : feeds_.erase(session);
   }

@@ -39,7 +39,9 @@ class Replication : private PartitionHost {
   void report(Report report) override { send_report_(std::move(report)); }
   void wake_watchers(const PartitionKey& key) override { table_.watchers.notify(key); }
   void refresh_fetching(const PartitionKey& key) override;
-  void start_ticking(const PartitionKey& key) override { ticking_.insert(key); }
+  void start_ticking(const PartitionKey& key) override {
+    ticking_.push_back({key, context_.awake});
+  }
   void trim_soon(const PartitionKey& key) override { cleaner_.trim_soon(key); }
   void advance_handover(const PartitionKey& key) override { handovers_.look_soon(key); }
   void on_disk_full() override;
@@ -47,6 +49,11 @@ class Replication : private PartitionHost {
   struct Unmatched {
     PartitionKey key;
     bool new_session = false;
+  };
+
+  struct Ticking {
+    PartitionKey key;
+    AwakeTime last_ticked{};
   };
 
   void queue_all_topics(bool new_session);
@@ -57,6 +64,7 @@ class Replication : private PartitionHost {
                   bool new_session);
   void remove(const PartitionKey& key);
   void assign_fetchers();
+  void tick_partitions();
   void set_disk_full(bool full);
 
   BrokerContext& context_;
@@ -70,7 +78,7 @@ class Replication : private PartitionHost {
   // The settings from which topic_settings_ was computed.
   Overrides cluster_overrides_;
   ConfigMap cleanup_keys_;
-  std::set<PartitionKey> ticking_;
+  std::deque<Ticking> ticking_;
   std::deque<Unmatched> unmatched_;
   std::vector<Task> after_matching_;
   Deferred matching_;

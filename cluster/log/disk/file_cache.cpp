@@ -1,39 +1,45 @@
 #include "cluster/log/disk/file_cache.h"
 
-#include <algorithm>
-
 #include "cluster/log/disk/files.h"
 
 namespace regent {
 
 Result<File*> FileCache::get(const std::string& path) {
-  auto found = entries_.find(path);
-  if (found == entries_.end()) {
-    if (entries_.size() >= capacity) {
-      entries_.erase(std::ranges::min_element(
-          entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
-    }
+  if (const auto found = by_path_.find(path); found != by_path_.end()) {
+    entries_.splice(entries_.end(), entries_, found->second);
+  } else {
+    if (entries_.size() >= capacity) close_oldest();
     auto opened = disk_.open(path, IfMissing::fail);
     if (failed_with(opened, ErrorCode::io_error) && !entries_.empty()) {
-      entries_.clear();  // The process may have run out of descriptors.
+      forget("");  // The process may have run out of descriptors.
       opened = disk_.open(path, IfMissing::fail);
     }
     if (!opened) return opened.error();
-    found = entries_.emplace(path, Entry{std::move(*opened)}).first;
+    const auto entry = entries_.insert(entries_.end(), {path, std::move(*opened)});
+    by_path_[entry->path] = entry;
   }
-  found->second.last_use = ++uses_;
+  entries_.back().last_use = ++uses_;
   if (!sweep_) close_idle_later();
-  return found->second.file.get();
+  return entries_.back().file.get();
 }
 
 void FileCache::forget(const std::string& prefix) {
-  auto entry = entries_.lower_bound(prefix);
-  while (entry != entries_.end() && entry->first.starts_with(prefix)) entry = entries_.erase(entry);
+  auto found = by_path_.lower_bound(prefix);
+  while (found != by_path_.end() && found->first.starts_with(prefix)) {
+    const auto entry = found->second;
+    found = by_path_.erase(found);
+    entries_.erase(entry);
+  }
+}
+
+void FileCache::close_oldest() {
+  by_path_.erase(entries_.front().path);
+  entries_.pop_front();
 }
 
 void FileCache::close_idle_later() {
   sweep_ = loop_.after(idle_period, [this, before = uses_] {
-    std::erase_if(entries_, [&](const auto& entry) { return entry.second.last_use <= before; });
+    while (!entries_.empty() && entries_.front().last_use <= before) close_oldest();
     if (entries_.empty()) return sweep_.reset();
     close_idle_later();
   });

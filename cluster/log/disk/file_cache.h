@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
@@ -27,15 +28,18 @@ class FileCache {
 
  private:
   struct Entry {
+    std::string path;
     std::unique_ptr<File> file;
     std::uint64_t last_use = 0;
   };
 
+  void close_oldest();
   void close_idle_later();
 
   EventLoop& loop_;
   Disk& disk_;
-  std::map<std::string, Entry> entries_;
+  std::list<Entry> entries_;  ///< The least recently used first.
+  std::map<std::string_view, std::list<Entry>::iterator> by_path_;
   std::uint64_t uses_ = 0;
   Timer sweep_;
 };

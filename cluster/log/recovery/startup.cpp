@@ -5,6 +5,7 @@
 #include "cluster/base/logging.h"
 #include "cluster/base/text.h"
 #include "cluster/log/disk/files.h"
+#include "cluster/log/recovery/read_ahead.h"
 #include "cluster/log/recovery/truncation.h"
 #include "cluster/model/status.h"
 
@@ -98,6 +99,7 @@ class Startup {
 
   Status find_logs(LogDirectory& directory) {
     REGENT_ASSIGN(entries, context_.disk.list(directory.path()));
+    read_logs_ahead(context_.loop, context_.disk, directory.path(), entries);
     for (const DirectoryEntry& entry : entries) {
       if (const auto key = partition_of_moving_folder(entry)) moves_.emplace_back(*key, &directory);
     }

@@ -103,14 +103,14 @@ TEST_CASE("a frozen leader is replaced well within the session timeout") {
   CHECK_EQ(story.ending(), "x");
 }
 
-TEST_CASE("a broker whose loop is busy keeps its roles for the whole session timeout") {
+TEST_CASE("a broker whose loop is held up keeps its roles for some seconds, but not for ever") {
   BrokerId busy = A;
   SUBCASE("a plain broker") {}
   SUBCASE("the controller") { busy = D; }
   Story story({.replicas = {busy, B, C}});
   story.write("x");
   story[busy].block_loop();
-  story.wait(1100ms);
+  story.wait(4500ms);
   CHECK(story.state().leader == busy);
   CHECK(story.controller() == D);
   story.until("leader B, ISR BC");
