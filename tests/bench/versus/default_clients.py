@@ -31,8 +31,8 @@ CLIENTS = {
     # It has no connection to a survivor, which changes what it does.
     "librdkafka, one partition": ([*_PYTHON, "librdkafka"], "0"),
 }
-# franz-go asks for metadata at most this often, so a kill soon after its start would wait for that.
-_SETTLING_SECONDS = 5.5
+# franz-go asks for metadata at most every 5 s, and does so twice as it starts.
+_SETTLING_SECONDS = 10.5
 
 
 class _Producer:
