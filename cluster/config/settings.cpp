@@ -74,8 +74,11 @@ BrokerSettings broker_settings(const Metadata& metadata, BrokerId broker, const 
   constexpr int heartbeats_per_session = 3;
   const Duration session_timeout = read.duration("broker.session.timeout.ms");
   // Whoever has raised the session timeout wants such pauses to be borne.
-  const bool is_patient = session_timeout > BrokerSettings().session_timeout &&
-                          !file.contains("regent.freeze.timeout.ms");
+  bool is_patient = session_timeout > BrokerSettings().session_timeout;
+  layers.each_value(table_key("regent.freeze.timeout.ms"), [&](ConfigSource source, auto&, auto&) {
+    is_patient = is_patient && source == ConfigSource::built_in;
+    return false;
+  });
   const std::int32_t factor = read.count("default.replication.factor");
   return {
       .default_replication_factor = factor > 0 ? std::optional(factor) : std::nullopt,

@@ -118,7 +118,7 @@ void take(Draft& draft, BrokerId from, const SpaceWanted& report) {
 }  // namespace
 
 void take_report(Draft& draft, BrokerId from, const Report& report) {
-  REGENT_CHECK(draft.metadata().is_up(from));
+  REGENT_CHECK(draft.metadata().is_up(from) || std::holds_alternative<SetAsideReport>(report));
   std::visit([&](const auto& alternative) { take(draft, from, alternative); }, report);
 }
 

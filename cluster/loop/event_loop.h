@@ -32,6 +32,8 @@ class EventLoop {
   /// Runs `work`, which may block, beside the loop, then `done` on it. Pieces of work may overlap
   /// and finish in any order, so `work` must own whatever it touches.
   virtual void offload(Task work, Task done) = 0;
+  /// The same for `work` that never blocks, which therefore need not wait behind a slow disk.
+  virtual void compute(Task work, Task done) { offload(std::move(work), std::move(done)); }
 
   /// Never zero, and never printed with a leading '-', which a command would take for a flag.
   UuidBits random_uuid() { return {random() >> 1, random() | 1}; }

@@ -86,8 +86,12 @@ struct AsioRuntime::Parts final : EventLoop, Network {
   Timer after(Duration delay, Task task) override {
     return std::make_unique<AsioTimer>(context, delay, std::move(task));
   }
-  void offload(Task work, Task done) override {
-    pool.submit([this, work = std::move(work), done = std::move(done)]() mutable {
+  void offload(Task work, Task done) override { run_in(pool, std::move(work), std::move(done)); }
+  void compute(Task work, Task done) override {
+    run_in(computing, std::move(work), std::move(done));
+  }
+  void run_in(OffloadPool& threads, Task work, Task done) {
+    threads.submit([this, work = std::move(work), done = std::move(done)]() mutable {
       std::exchange(work, nullptr)();
       if (done) post(std::exchange(done, nullptr));
     });
@@ -121,6 +125,7 @@ struct AsioRuntime::Parts final : EventLoop, Network {
   std::atomic<bool> stop_requested = false;
   bool closing = false;  ///< Only sockets are served: the owners of tasks are gone.
   OffloadPool pool;
+  OffloadPool computing;
   OffloadPool resolver;  ///< A separate pool, so that slow DNS cannot hold up syncs.
 };
 

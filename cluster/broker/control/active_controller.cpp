@@ -12,6 +12,9 @@
 namespace regent {
 namespace {
 
+/// The loop would go on answering for a controller that can no longer decide anything.
+constexpr Duration longest_decision = 60s;
+
 Status check_same_cluster(const BrokerContext& context, const std::string& on_disk,
                           const std::string& in_store) {
   if (on_disk.empty() || on_disk == in_store) return {};
@@ -37,7 +40,7 @@ void ActiveController::load() {
   context_.store.load(lifetime_.guard([this](Result<StoreContents> contents) {
     if (!contents) return std::exchange(handlers_.on_lost, {})(contents.error());
     auto stored = std::make_shared<Result<StoredMetadata>>(Error{});
-    context_.loop.offload(
+    context_.loop.compute(
         [stored, loaded = std::move(*contents)] { *stored = decode_metadata(loaded); },
         lifetime_.guard([this, stored] { check_store(std::move(*stored)); }));
   }));
@@ -102,9 +105,17 @@ void ActiveController::take_reports(SessionId id, std::vector<Report> reports) {
                   [](const Report& it) { return std::holds_alternative<WatermarkReport>(it); });
   }
   const BrokerId from = sessions_.at(id).registration.broker.id;
-  decide_for(id, {[from, taken = std::move(reports)](Draft& draft) {
-               for (const Report& report : taken) take_report(draft, from, report);
-             }});
+  const auto take = [from](std::vector<Report> taken) -> Decider::Work {
+    return {[from, all = std::move(taken)](Draft& draft) {
+      for (const Report& report : all) take_report(draft, from, report);
+    }};
+  };
+  // No later session would repeat these, so they count even if this one ends first.
+  const auto set_aside = std::ranges::stable_partition(
+      reports, [](const Report& it) { return !std::holds_alternative<SetAsideReport>(it); });
+  if (!set_aside.empty()) decider_->add(take({set_aside.begin(), set_aside.end()}));
+  reports.erase(set_aside.begin(), set_aside.end());
+  decide_for(id, take(std::move(reports)));
 }
 
 void ActiveController::broadcast(const Bytes& update, const std::vector<HistoryEvent>& events) {
@@ -163,6 +174,10 @@ void ActiveController::on_store_session_expired(BrokerId broker) {
 
 void ActiveController::tick() {
   if (!detector_) return;
+  if (decider_->busy_for() > longest_decision) {
+    return std::exchange(handlers_.on_lost,
+                         {})(fail(ErrorCode::timed_out, "a decision does not end"));
+  }
   detector_->tick();
   review_membership();
   // Put off periodic work rather than lose the controller role to a commit that cannot succeed.

@@ -67,7 +67,7 @@ void Committer::start_batch() {
   if (running_ != nullptr || waiting_.decisions.empty()) return;
   running_ = std::make_shared<Batch>(std::exchange(waiting_, {}));
   if (running_->step_count == 0) return finish_batch();
-  context_.loop.offload([batch = running_, writer = writer_] { batch->encode(*writer); },
+  context_.loop.compute([batch = running_, writer = writer_] { batch->encode(*writer); },
                         lifetime_.guard([this] { commit_next(); }));
 }
 

@@ -148,7 +148,7 @@ void ControllerLink::on_frame(Bytes frame) {
   decoding_ = true;
   connection_->set_paused(true);
   const auto message = std::make_shared<std::optional<peer::FromController>>();
-  context_.loop.offload(
+  context_.loop.compute(
       [message, bytes = std::move(frame)] { *message = peer::decode<peer::FromController>(bytes); },
       session_.guard([this, message] {
         decoding_ = false;

@@ -67,8 +67,8 @@ void Decider::add_first(Work work) {
 }
 
 void Decider::start_batch() {
-  if (running_ || waiting_.empty()) return;
-  running_ = true;
+  if (!is_idle() || waiting_.empty()) return;
+  running_since_ = context_.awake;
   const auto batch = std::make_shared<Batch>(
       Batch{context_.settings, std::max(context_.loop.wall_time(), context_.agreed_time()),
             context_.dating_time()});
@@ -78,7 +78,7 @@ void Decider::start_batch() {
     batch->items.push_back({std::move(work), context_.loop.random_uuid()});
   }
   decided_->state.metadata.quorum = context_.store.health().quorum;
-  context_.loop.offload([batch, decided = decided_] { batch->run(*decided); },
+  context_.loop.compute([batch, decided = decided_] { batch->run(*decided); },
                         lifetime_.guard([this, batch] { finish_batch(*batch); }));
 }
 
@@ -87,7 +87,7 @@ void Decider::finish_batch(Batch& batch) {
   for (Batch::Item& item : batch.items) {
     committer_.add(std::move(item.steps), std::move(item.work.done));
   }
-  running_ = false;
+  running_since_.reset();
   on_idle_();
   start_batch();
 }

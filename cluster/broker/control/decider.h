@@ -27,7 +27,8 @@ class Decider {
   void add(Work work);
   /// Needs is_idle(), so that `work` starts from the state that summary() shows.
   void add_first(Work work);
-  bool is_idle() const { return !running_; }
+  bool is_idle() const { return !running_since_; }
+  Duration busy_for() const { return context_.awake - running_since_.value_or(context_.awake); }
   /// The state after the last batch, with only the cluster's and the brokers' records.
   const ControllerState& summary() const { return summary_; }
 
@@ -47,7 +48,7 @@ class Decider {
   std::shared_ptr<Decided> decided_;  ///< Only the running batch may touch it.
   ControllerState summary_;
   std::deque<Work> waiting_;
-  bool running_ = false;
+  std::optional<AwakeTime> running_since_;
   Lifetime lifetime_;
 };
 

@@ -58,11 +58,11 @@ void FreezeDetector::tick() {
 
 void FreezeDetector::choose_watchers(const Seat& seat) {
   std::vector<Endpoint> wanted = watchers(seat);
-  if (wanted == watchers_) return;
+  if (wanted == watchers_ && timeout_sent_ == context_.settings.freeze_timeout) return;
+  timeout_sent_ = context_.settings.freeze_timeout;
   watchers_ = std::move(wanted);
-  own_.send_to(watchers_,
-               peer::encode_hello(peer::ProcessAlive{context_.metadata.cluster.id, context_.self(),
-                                                     context_.settings.freeze_timeout}));
+  own_.send_to(watchers_, peer::encode_hello(peer::ProcessAlive{context_.metadata.cluster.id,
+                                                                context_.self(), timeout_sent_}));
 }
 
 }  // namespace regent

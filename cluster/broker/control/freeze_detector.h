@@ -11,6 +11,8 @@ namespace regent {
 class FreezeDetector {
  public:
   FreezeDetector(BrokerContext& context, ProcessHeartbeats& own) : context_(context), own_(own) {}
+  /// A broker that is closing its logs has no loop, and must not be excused for that.
+  ~FreezeDetector() { own_.send_to({}, {}); }
 
   void accept(const peer::ProcessAlive& hello, std::unique_ptr<Connection> connection);
   /// Call it when the seat or the brokers may have changed.
@@ -31,6 +33,7 @@ class FreezeDetector {
   ProcessHeartbeats& own_;
   std::map<BrokerId, Watched> watched_;
   std::vector<Endpoint> watchers_;
+  Duration timeout_sent_{};
 };
 
 }  // namespace regent

@@ -14,8 +14,10 @@ void ProcessHeartbeats::send_to(std::vector<Endpoint> watchers, Bytes hello) {
 }
 
 void ProcessHeartbeats::beat() {
-  const Duration stall = beats_since_tick_++ * interval;
-  const bool is_excused = stall > interval && stall <= longest_excused_stall;
+  const bool is_stalled = beats_since_tick_++ > 1;
+  const bool is_excused = is_stalled && excused_ < longest_excused_stall;
+  if (is_excused) excused_ += interval;
+  if (!is_stalled) excused_ = std::max<Duration>(excused_ - interval, 0ms);
   for (auto& entry : connections_) {
     std::unique_ptr<Connection>& connection = entry.second;
     if (connection == nullptr) {

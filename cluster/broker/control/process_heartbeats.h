@@ -13,7 +13,8 @@ namespace regent {
 class ProcessHeartbeats {
  public:
   static constexpr Duration interval = 100ms;
-  /// For this long a broker's loop may be held up, as by its disk, before its silence counts.
+  /// For this long a broker's loop may be held up, as by its disk, before its silence counts. The
+  /// time is won back only while the loop runs, or one that is nearly always hung would stay.
   static constexpr Duration longest_excused_stall = 4s;
   /// A beat says whether the broker's loop is held up just now.
   static constexpr ByteView ticking_beat = "t";
@@ -33,6 +34,7 @@ class ProcessHeartbeats {
   EventLoop& loop_;
   Network& network_;
   std::atomic<std::int64_t> beats_since_tick_ = 0;
+  Duration excused_{};
   Bytes hello_;
   std::map<Endpoint, std::unique_ptr<Connection>> connections_;  ///< Null until it is dialled.
   Timer next_beat_;

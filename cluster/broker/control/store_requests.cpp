@@ -70,7 +70,7 @@ void ActiveController::run(CopyMetadata request, const AdminCaller& caller) {
                "The metadata holds SCRAM credentials, so only super.users may copy it."));
     }
     const auto copy = std::make_shared<MetadataCopy>(MetadataCopy{epoch()});
-    context_.loop.offload(
+    context_.loop.compute(
         [decided, copy] {
           for (auto& [key, value] : encode_metadata(decided->metadata, decided->history)) {
             copy->values.push_back({key, std::move(value)});

@@ -79,12 +79,13 @@ void ClientConnection::refuse(Exchange& exchange, const Error& why) {
 }
 
 void ClientConnection::serve(Exchange& exchange) {
+  const std::size_t frame_bytes = exchange.frame.size();
   if (const Status handled = dispatch(services_, exchange); !handled) {
     return refuse(exchange, handled.error());
   }
   // A produce is exempt: its records are in the log by now, or it has declared its own memory.
   if (!exchange.is_finished() && exchange.header.key != wire::ApiKey::produce) {
-    exchange.memory_.set(waiting_weight * exchange.frame.size());
+    exchange.memory_.set(std::max(exchange.memory_.bytes(), waiting_weight * frame_bytes));
   }
   if (!exchange.working_) Bytes().swap(exchange.frame);
   hanging_up_ = exchange.outcome_ == Exchange::Outcome::hang_up;
@@ -124,8 +125,11 @@ std::size_t ClientConnection::held_bytes() const {
 }
 
 bool ClientConnection::has_records_to_append() const {
-  return !exchanges_.empty() && exchanges_.back().working_ &&
-         exchanges_.back().header.key == wire::ApiKey::produce;
+  if (exchanges_.empty()) return false;
+  const Exchange& last = exchanges_.back();
+  // A client that gave up waiting for its quota sends again, and must not be charged twice.
+  const bool waits_for_quota = last.quota && last.pending == nullptr;
+  return last.working_ && last.header.key == wire::ApiKey::produce && !waits_for_quota;
 }
 
 void ClientConnection::apply_backpressure() {

@@ -10,6 +10,9 @@ namespace {
 using ConfigsAsked = wire::DescribeConfigsRequest::Resource;
 using ConfigsAnswer = wire::DescribeConfigsResponse::Resource;
 
+/// The estimated memory for the answer about one topic.
+constexpr std::size_t resource_bytes = 4 * kibibyte;
+
 bool asks_for(const ConfigsAsked& asked, std::string_view key) {
   return asked.keys && std::find(asked.keys->begin(), asked.keys->end(), key) != asked.keys->end();
 }
@@ -66,7 +69,8 @@ void handle(KafkaServices& services, Exchange& exchange,
       services, exchange, without_repeats(request.resources, key_of),
       [&services, synonyms = request.include_synonyms](const ConfigsAsked& asked, auto& response) {
         response.resources.push_back(describe_resource(services.context, asked, synonyms));
-      });
+      },
+      resource_bytes);
 }
 
 }  // namespace regent

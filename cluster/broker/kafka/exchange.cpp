@@ -31,8 +31,8 @@ void Exchange::end_work() {
 }
 
 void Exchange::work_in_turns(EventLoop& loop, std::size_t count, Callback<std::size_t> step,
-                             Task done) {
-  keep_working(frame.size());
+                             Task done, std::size_t item_bytes) {
+  keep_working(count * item_bytes);
   turns_.emplace(loop, count, std::move(step), [this, then = std::move(done)] {
     end_work();
     then();

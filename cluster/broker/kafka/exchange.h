@@ -100,8 +100,11 @@ class Exchange {
   void keep_working(std::size_t decoded_bytes);
   void end_work();
   /// Calls `step` for each number below `count`, over as many turns of `loop` as that takes, and
-  /// then `done`. The connection's later requests wait meanwhile.
-  void work_in_turns(EventLoop& loop, std::size_t count, Callback<std::size_t> step, Task done);
+  /// then `done`. The connection's later requests wait meanwhile. `item_bytes` estimates the memory
+  /// for each, with its part of the response.
+  void work_in_turns(EventLoop& loop, std::size_t count, Callback<std::size_t> step, Task done,
+                     std::size_t item_bytes = usual_item_bytes);
+  static constexpr std::size_t usual_item_bytes = 300;
 
   Bytes frame;  ///< Freed when the handler returns, unless it calls keep_working().
   const wire::RequestHeader header;
@@ -164,13 +167,13 @@ class ParkedRequest : public PendingRequest {
 /// Has `answer(item, response)` fill in the response over as many turns as it takes, and sends it.
 template <class Response, class Item>
 void answer_in_turns(KafkaServices& services, Exchange& exchange, std::vector<Item> items,
-                     auto answer) {
+                     auto answer, std::size_t item_bytes = Exchange::usual_item_bytes) {
   const std::size_t count = items.size();
   const auto response = std::make_shared<Response>();
   exchange.work_in_turns(
       services.context.loop, count,
       [response, answer, all = std::move(items)](std::size_t at) { answer(all[at], *response); },
-      [&exchange, response] { exchange.respond(*response); });
+      [&exchange, response] { exchange.respond(*response); }, item_bytes);
 }
 
 /// Counts `bytes` against the request's quota, and returns its response's throttle_time_ms.

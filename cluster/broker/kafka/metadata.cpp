@@ -93,10 +93,12 @@ class PendingMetadata : public PendingRequest {
   }
 
   /// Whether the broker leads a partition that is asked about, or with `formerly` last led one.
+  /// Topics that ACLs hide do not count, or the reply would give away that they exist.
   bool is_leader_of_any(BrokerId broker, bool formerly) const {
     const auto leads = [&](const Topic* topic) {
       const auto role = formerly ? &PartitionState::previous_leader : &PartitionState::leader;
-      return topic != nullptr && std::ranges::count(topic->partitions, broker, role) > 0;
+      return topic != nullptr && std::ranges::count(topic->partitions, broker, role) > 0 &&
+             exchange_.permissions().allow_on_topic(AclOperation::describe, topic->name);
     };
     if (request_.topics) {
       return std::ranges::any_of(*request_.topics,

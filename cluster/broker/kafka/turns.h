@@ -32,7 +32,8 @@ class Turns {
       step_(next_++);
       if (turn.is_over()) return loop_.post(lifetime_.guard([this] { take(); }));
     }
-    done_();
+    step_ = {};
+    std::exchange(done_, {})();
   }
 
  private:

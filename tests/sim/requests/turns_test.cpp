@@ -83,6 +83,13 @@ TEST_CASE("a request that takes several turns is answered whole and before the n
   CHECK_EQ(deleted.back().error, KafkaError::none);
 }
 
+TEST_CASE("a request that takes several turns counts its answers against the memory for requests") {
+  LoneBroker broker({}, {.memory_bytes = 8 * mebibyte});
+  broker.send(wire::FindCoordinatorRequest{.keys = std::vector<std::string>(100'000)});
+  CHECK_FALSE(broker.await_reply(1s));
+  CHECK(broker.has_logged("queued.max.request.bytes"));
+}
+
 TEST_CASE("one request creates a thousand topics") {
   LoneBroker broker;
   wire::CreateTopicsRequest request;

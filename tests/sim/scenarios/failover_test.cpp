@@ -117,6 +117,29 @@ TEST_CASE("a broker whose loop is held up keeps its roles for some seconds, but 
   CHECK_EQ(story.ending(), "x");
 }
 
+TEST_CASE("a broker whose loop runs only now and then is replaced") {
+  Story story;
+  story.write("x");
+  for (int round = 0; round < 3; ++round) {
+    story[A].block_loop();
+    story.wait(3500ms);
+    story[A].resume();
+    story.wait(300ms);
+  }
+  CHECK(story.state().leader == B);
+  CHECK_EQ(story.ending(), "x");
+}
+
+TEST_CASE("a freeze timeout that is changed for a running broker takes effect") {
+  Story story;
+  story.ask(AlterConfigs{
+      .scope = ConfigScope::broker, .name = "1", .set = {{"regent.freeze.timeout.ms", "1200"}}});
+  story.wait(500ms);
+  story[A].pause();
+  story.wait(1s);
+  CHECK_EQ(story.roles(), "leader A, ISR ABC");
+}
+
 TEST_CASE("a raised session timeout holds for a frozen broker too") {
   Story story({.settings = {{"broker.session.timeout.ms", "6000"}}});
   story[A].pause();
