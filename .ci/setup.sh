@@ -129,16 +129,20 @@ fetch_promtool() {
   )
 }
 
+# go_can_build GO_MOD: whether the go on the PATH is as new as that module asks.
+go_can_build() {
+  printf '%s\n' "$(awk '$1 == "go" { print "go" $2 }' "$1")" "$(go env GOVERSION)" |
+    sort --version-sort --check=quiet
+}
+
 # go_on_franz COMMAND WORD...: runs go in the franz-go test client's module. The current franz-go
 # needs a newer Go than Debian 12's, so with an old one, or none, an earlier release is used.
 go_on_franz() {
   command -v go >/dev/null || install_packages go
   (
     cd "$root/tests/cluster/interop/clients/franz" || exit
-    local module=go.mod needed
-    needed=$(awk '$1 == "go" { print "go" $2 }' go.mod)
-    printf '%s\n' "$needed" "$(go env GOVERSION)" | sort --version-sort --check=quiet ||
-      module=debian.mod
+    local module=go.mod
+    go_can_build go.mod || module=debian.mod
     go "$1" -modfile="$module" "${@:2}"
   )
 }

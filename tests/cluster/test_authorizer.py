@@ -383,3 +383,20 @@ def test_access_survives_failover_restart_and_a_move_to_each_store(tmp_path, zoo
         assert listed(1) == expected
         assert [len(expected[0]["acls"]), len(expected[1]["credentials"])] == [4, 1]
         dave.produce("app-orders", ["still here"])
+
+
+def test_a_departed_leader_is_not_listed_for_a_hidden_topic(tmp_path, cleanup, connect):
+    cluster = AuthorizingCluster(tmp_path, 2)
+    cleanup.callback(cluster.close)
+    cluster.start(1)
+    cluster.start(2)
+    cluster.ask("/v1/topics/create", {"topic": "payroll", "assignment": [[2, 1]]})
+    alice = connect(cluster.brokers[1], "alice")
+
+    def brokers_listed(*topics):
+        asked = struct.pack(">i", len(topics)) + b"".join(map(text, topics))
+        return struct.unpack_from(">i", alice.ask(3, 1, asked), 4)[0]
+
+    cluster.brokers[2].kill()
+    wait_until(lambda: brokers_listed() == 1, "broker 2 to be down")
+    assert brokers_listed("payroll") == 1
