@@ -26,7 +26,8 @@ void MoveIndex::count(const TopicPartition& name, const PartitionState& state, i
     if (times < 0) alike.erase(name);
     if (alike.empty()) job.queued.erase(targets);
   }
-  if ((job.count += times) == 0) jobs_.erase(state.reassignment->job);
+  job.count += times;
+  if (job.count == 0) jobs_.erase(state.reassignment->job);
 }
 
 bool MoveIndex::has_room(const BrokerList& brokers, std::int32_t most_copies) const {
