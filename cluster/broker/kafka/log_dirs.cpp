@@ -43,17 +43,20 @@ wire::KafkaError move_to_log_dir(KafkaServices& services, const TopicPartition& 
 void handle(KafkaServices& services, Exchange& exchange,
             const wire::AlterReplicaLogDirsRequest& request) {
   // As in Kafka, the last directory counts for a partition that is named twice.
-  std::map<TopicPartition, std::string> wanted;
+  // A path may be 32 KB long, so its partitions share it.
+  using SharedPath = std::shared_ptr<const std::string>;
+  std::map<TopicPartition, SharedPath> wanted;
   for (const auto& directory : request.directories) {
-    for (TopicPartition& name : flatten(directory.topics)) wanted[std::move(name)] = directory.path;
+    const auto path = std::make_shared<const std::string>(directory.path);
+    for (TopicPartition& name : flatten(directory.topics)) wanted[std::move(name)] = path;
   }
   answer_in_turns<wire::AlterReplicaLogDirsResponse>(
       services, exchange,
-      std::vector<std::pair<TopicPartition, std::string>>(wanted.begin(), wanted.end()),
+      std::vector<std::pair<TopicPartition, SharedPath>>(wanted.begin(), wanted.end()),
       [&services](const auto& move, auto& response) {
         const auto& [name, path] = move;
         last_topic(response.topics, name.topic)
-            .partitions.push_back({name.partition, move_to_log_dir(services, name, path)});
+            .partitions.push_back({name.partition, move_to_log_dir(services, name, *path)});
       });
 }
 
