@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from process_usage import children_cpu_seconds
+
 CLUSTER_TESTS = Path(__file__).resolve().parents[1] / "cluster"
 sys.path[:0] = [str(CLUSTER_TESTS), str(CLUSTER_TESTS / "interop")]
 
@@ -20,16 +22,11 @@ from harness import BIN, wait_until  # noqa: E402
 KAFKA_SETTINGS = {"log.index.size.max.bytes": 4096, "broker.session.timeout.ms": 60_000}
 
 
-def children_cpu():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
 def timed(words):
     """The wall time and the CPU time of one run, in milliseconds."""
-    cpu, began = children_cpu(), time.perf_counter()
+    cpu, began = children_cpu_seconds(), time.perf_counter()
     subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
-    return (time.perf_counter() - began) * 1000, (children_cpu() - cpu) * 1000
+    return (time.perf_counter() - began) * 1000, (children_cpu_seconds() - cpu) * 1000
 
 
 def fill(kafka, topics, options):

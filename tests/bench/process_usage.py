@@ -1,6 +1,7 @@
 """What a process or thread has used, from its folder in /proc."""
 
 import os
+import resource
 import time
 from pathlib import Path
 
@@ -13,6 +14,12 @@ def cpu_seconds(folder):
 def exact_cpu_seconds(pid):
     """Of a whole process, from its CPU clock, whose id Linux derives from the pid in this way."""
     return time.clock_gettime(~pid << 3 | 2)
+
+
+def children_cpu_seconds():
+    """Of this process's children that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def resident_bytes(folder, field):

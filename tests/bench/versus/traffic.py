@@ -1,10 +1,10 @@
 """Starting, writing, reading and moving records on twelve partitions."""
 
 import os
-import resource
 import subprocess
 import time
 
+from process_usage import children_cpu_seconds
 from versus import machine
 
 GB = 10**9
@@ -33,18 +33,13 @@ def start(make_cluster, record, options):
             time_command(record, "describe", cluster.describe_words())
 
 
-def _client_cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def _flat_out(cluster, record, command, size):
     total = LOADS[size]
-    brokers_before, client_before = sum(cluster.cpu_seconds()), _client_cpu_seconds()
+    brokers_before, client_before = sum(cluster.cpu_seconds()), children_cpu_seconds()
     seconds = cluster.client(command, **TOPIC, size=size, records=total // size)["seconds"]
     record(f"{command} {size}", total / seconds)
     record(f"{command} {size} cpu", (sum(cluster.cpu_seconds()) - brokers_before) * GB / total)
-    record(f"{command} {size} client cpu", (_client_cpu_seconds() - client_before) * GB / total)
+    record(f"{command} {size} client cpu", (children_cpu_seconds() - client_before) * GB / total)
 
 
 def throughput(make_cluster, record, options):
