@@ -1,5 +1,6 @@
 """The Apache Kafka cluster that Regent's tools are tried on, of whichever release is asked for."""
 
+import contextlib
 import re
 import types
 
@@ -71,6 +72,8 @@ def put_in_order(kafka):
     if down := [broker for broker in kafka.broker_ids() if not kafka.pid(broker)]:
         start_together(kafka, *down)
     snapshot = kafka.wait_for_snapshot(lambda s: not s["unreachable"], "every broker to answer")
+    left = kafka.json("acls", "--list")["acls"]
+    assert not left, f"an earlier test left ACLs, which would change what later ones see: {left}"
     if snapshot["topics"]:
         kafka.regent("reassign", "--cancel", "--all", code=(0, 3))
         # A restarted broker gives a deleted topic's configs to a later topic of the same name, as
@@ -87,6 +90,24 @@ def put_in_order(kafka):
             kafka.regent(
                 "configs", "--alter", "--broker", broker, "--delete-config", ",".join(left)
             )
+
+
+@contextlib.contextmanager
+def denied(kafka, resource, *operations):
+    """Everything else on the resource stays allowed. Afterwards it has no ACLs."""
+    allow = ["--allow-principal", "User:ANONYMOUS", "--operation", "All", *resource]
+    deny = ["--deny-principal", "User:ANONYMOUS", *resource]
+    deny += [word for operation in operations for word in ("--operation", operation)]
+    for words in allow, deny:
+        kafka.tool("kafka-acls.sh", "--add", *words)
+    kafka.wait_for_brokers_to_catch_up()
+    try:
+        yield
+    finally:
+        # The denial goes first, since removing ACLs may need what it denies.
+        for words in deny, allow:
+            kafka.tool("kafka-acls.sh", "--remove", "--force", *words)
+        kafka.wait_for_brokers_to_catch_up()
 
 
 def overrides(kafka, entity_type):

@@ -22,6 +22,7 @@ from harness.security import Authority, write_properties
 from harness.waiting import DEADLINE
 from harness.wire import one_record, produce_request, read_frame, write_frame
 from kafka_node import FRUGAL, KafkaNode
+from managed_kafka import denied
 from reassigning import FILE, plan_of
 from slow_troubles import (
     QUICK_CLEANER,
@@ -143,20 +144,6 @@ def through_proxy(kafka):
         yield proxy, Client(proxy.bootstrap)
 
 
-@contextlib.contextmanager
-def denying(kafka, operation, *resource):
-    rule = ["--deny-principal", "User:ANONYMOUS", "--operation", operation, *resource]
-    rest = ["--allow-principal", "User:ANONYMOUS", "--operation", "All", *resource]
-    for words in rest, rule:
-        kafka.tool("kafka-acls.sh", "--add", *words)
-    kafka.wait_for_brokers_to_catch_up()
-    try:
-        yield
-    finally:
-        kafka.tool("kafka-acls.sh", "--remove", "--force", *resource)
-        kafka.wait_for_brokers_to_catch_up()
-
-
 def test_the_offsets_topic_on_a_single_copy(kafka):
     commit(kafka, "ledger-reader", "payments", [1, 0])
     finding = wait_for_warning(kafka, "single_copy", "__consumer_offsets")
@@ -273,12 +260,12 @@ def test_a_transaction_that_may_be_committed_is_never_aborted_in_part(kafka):
     assert "may still commit" in kafka.regent("transactions", *words, "--yes", code=4).stderr
     assert "may still commit" in kafka.twin(SCRIPT, *words, code=1).stderr
     hidden = ["--transactional-id", "secret-", "--resource-pattern-type", "prefixed"]
-    with denying(kafka, "Describe", *hidden):
+    with denied(kafka, hidden, "Describe"):
         assert "secret-1" not in kafka.regent("transactions", "list").stdout
         assert "lacks Describe" in kafka.regent("transactions", *words, "--yes", code=4).stderr
         search = kafka.json("transactions", "find-hanging", "--topic", "atomic", code=4)
         assert search["hanging"] == [] and len(search["gaps"]) == 2
-    with denying(kafka, "Read", "--topic", "atomic"):
+    with denied(kafka, ["--topic", "atomic"], "Read"):
         skipped = {
             c["code"]: c["reason"] for c in examine(kafka, "--topic", "atomic")["not_checked"]
         }

@@ -1,13 +1,11 @@
 """An Apache Kafka cluster is someone's production: what the tools refuse, hide and never send."""
 
-import contextlib
-
 import pytest
 from harness import wait_until
 from harness.client import IGNORE_OWN_DISK
 from harness.kafka_proxy import METADATA
 from kafka_node import has_kraft, release
-from managed_kafka import SECRET
+from managed_kafka import SECRET, denied
 from reassigning import FILE, plan_of
 
 # ListOffsets, Metadata, ListGroups, ApiVersions, ListPartitionReassignments, ListTransactions and
@@ -102,21 +100,6 @@ def test_a_snapshot_holds_no_secret(kafka):
     assert "num.io.threads" in snapshot and SECRET not in snapshot and "password" not in snapshot
     listing = kafka.regent("configs", "--describe", "--broker", 1, "--all").stdout
     assert "  ssl.key.password=null sensitive=true" in listing
-
-
-@contextlib.contextmanager
-def denied(kafka, resource, *operations):
-    """Everything else on the resource stays allowed."""
-    allow = ["--allow-principal", "User:ANONYMOUS", "--operation", "All", *resource]
-    deny = ["--deny-principal", "User:ANONYMOUS", *resource]
-    deny += [word for operation in operations for word in ("--operation", operation)]
-    kafka.tool("kafka-acls.sh", "--add", *allow)
-    kafka.tool("kafka-acls.sh", "--add", *deny)
-    try:
-        yield
-    finally:
-        kafka.tool("kafka-acls.sh", "--remove", "--force", *deny)
-        wait_until(lambda: "withheld" not in kafka.snapshot(), "the ACLs to go")
 
 
 def wait_until_withheld(kafka, part):
