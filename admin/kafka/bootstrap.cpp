@@ -5,22 +5,27 @@
 
 namespace regent {
 
+Result<wire::MetadataResponse> ask_which_cluster(KafkaConnection& connection,
+                                                 const Deadline& deadline) {
+  wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
+  no_topics.topics.emplace();
+  return connection.ask(no_topics, deadline);
+}
+
 Result<GreetedBroker> greet_kafka_port(const Endpoint& endpoint, const Credentials& credentials,
                                        const std::string& cluster_id, const Deadline& deadline) {
   REGENT_ASSIGN(connection, KafkaConnection::open(endpoint, credentials, deadline));
-  wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
-  no_topics.topics.emplace();
-  REGENT_ASSIGN(cluster, connection.ask(no_topics, deadline));
-  const std::string id = cluster.cluster_id.value_or("");
-  if (id.empty() || cluster.brokers.empty()) {
+  REGENT_ASSIGN(cluster, ask_which_cluster(connection, deadline));
+  GreetedBroker greeted{std::move(connection), std::move(cluster)};
+  if (!greeted.has_joined())
     return Error{ErrorCode::unreachable, "it has not joined its cluster yet"};
-  }
+  const std::string& id = *greeted.cluster.cluster_id;
   if (!cluster_id.empty() && id != cluster_id) {
     return fail(ErrorCode::wrong_cluster,
                 "it is cluster {}, not the expected {}; nothing was changed", printable(id),
                 printable(cluster_id));
   }
-  return GreetedBroker{std::move(connection), std::move(cluster)};
+  return greeted;
 }
 
 Result<GreetedBroker> greet_any_kafka_port(const std::vector<Endpoint>& endpoints,

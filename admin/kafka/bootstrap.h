@@ -8,7 +8,14 @@ namespace regent {
 struct GreetedBroker {
   KafkaConnection connection;
   wire::MetadataResponse cluster;  ///< Its id, brokers and controller; no topics.
+
+  bool has_joined() const {
+    return !cluster.cluster_id.value_or("").empty() && !cluster.brokers.empty();
+  }
 };
+
+Result<wire::MetadataResponse> ask_which_cluster(KafkaConnection& connection,
+                                                 const Deadline& deadline);
 
 /// Opens a connection and asks which cluster it leads to. If `cluster_id` is set, any other is
 /// wrong_cluster.

@@ -3,7 +3,6 @@
 #include <future>
 #include <thread>
 
-#include "admin/kafka/bootstrap.h"
 #include "cluster/base/readable.h"
 #include "cluster/base/text.h"
 #include "cluster/model/topic_name.h"
@@ -51,9 +50,14 @@ Result<bool> might_create_if_named(KafkaClient& client, const std::string& topic
 
 }  // namespace
 
-Result<std::unique_ptr<KafkaClient>> KafkaClient::connect(KafkaClientOptions options) {
+Result<std::unique_ptr<KafkaClient>> KafkaClient::connect(KafkaClientOptions options,
+                                                          std::optional<GreetedBroker> first) {
   std::unique_ptr<KafkaClient> client(new KafkaClient(std::move(options)));
-  REGENT_TRY(client->choose_broker());
+  if (first && first->has_joined()) {
+    client->use_broker(*std::move(first));
+  } else {
+    REGENT_TRY(client->choose_broker());
+  }
   return client;
 }
 
@@ -134,10 +138,14 @@ Status KafkaClient::choose_broker() {
   }
   REGENT_ASSIGN(greeted, greet_any_kafka_port(endpoints, options_.credentials, cluster_id(),
                                               options_.connect_timeout, options_.stop));
+  use_broker(std::move(greeted));
+  return {};
+}
+
+void KafkaClient::use_broker(GreetedBroker greeted) {
   options_.cluster_id = *greeted.cluster.cluster_id;
   learn(greeted.cluster);
   any_.emplace(std::move(greeted.connection));
-  return {};
 }
 
 void KafkaClient::announce(const KafkaCall& call) const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "admin/kafka/bootstrap.h"
 #include "admin/kafka/connection.h"
 #include "admin/kafka/errors.h"
 #include "cluster/wire/metadata.h"
@@ -38,7 +39,9 @@ class KafkaClient {
   template <class Request>
   using Answer = Result<typename Request::Response>;
 
-  static Result<std::unique_ptr<KafkaClient>> connect(KafkaClientOptions options);
+  /// `first` is a broker of the right cluster that has just answered, which saves logging in again.
+  static Result<std::unique_ptr<KafkaClient>> connect(
+      KafkaClientOptions options, std::optional<GreetedBroker> first = std::nullopt);
 
   const std::string& cluster_id() const { return options_.cluster_id; }
   /// The brokers that were up at the latest metadata() call, or on connecting.
@@ -134,6 +137,7 @@ class KafkaClient {
   Deadline deadline_in(Duration wait) const { return Deadline::of(wait, options_.stop); }
   void learn(const wire::MetadataResponse& cluster);
   Status choose_broker();
+  void use_broker(GreetedBroker greeted);
   void announce(const KafkaCall& call) const;
   Status wait_until_unmuted(const KafkaConnection& connection) const;
   Status check_link(Link& link, Duration wait) const;

@@ -139,11 +139,13 @@ class KafkaBackend final : public Backend {
 
 }  // namespace
 
-Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& options) {
+Result<std::unique_ptr<Backend>> connect_to_apache_kafka(const ConnectOptions& options,
+                                                         GreetedBroker first) {
   REGENT_ASSIGN(client,
                 KafkaClient::connect({options.bootstrap_servers, options.expected_cluster_id,
                                       options.connect_timeout, options.timeout, options.read_only,
-                                      options.credentials, options.before_change, options.stop}));
+                                      options.credentials, options.before_change, options.stop},
+                                     std::move(first)));
   if (!client->version_of(wire::list_partition_reassignments_api)) {
     return fail(ErrorCode::unsupported,
                 "cluster {} does not serve ListPartitionReassignments, so it is not Apache Kafka "

@@ -15,7 +15,7 @@ class AdminClient {
   /// What the broker in use said of itself and its cluster.
   const ClusterReply& greeting() const { return broker_.reply; }
   /// Set if the port that answered is Apache Kafka's, in which case this client cannot be used.
-  const std::optional<Endpoint>& apache_kafka() const { return broker_.apache_kafka; }
+  std::optional<GreetedBroker>& apache_kafka() { return broker_.apache_kafka; }
 
   /// Sends a request that is safe to repeat, retrying on other brokers.
   Result<std::string> read(const HttpRequest& request);

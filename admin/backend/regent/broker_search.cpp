@@ -29,17 +29,16 @@ Result<FoundBroker> greet_through(const Endpoint& kafka_port, const Credentials&
   // Try twice: the cluster ids also differ if the broker joins a cluster between the two answers.
   for (bool last_try = false;; last_try = true) {
     REGENT_ASSIGN(discovered, discover_admin_url(kafka_port, credentials, deadline));
+    const std::string id = discovered.broker.cluster.cluster_id.value_or("");
     if (discovered.admin_url.empty()) {
-      return FoundBroker{
-          .reply = {.cluster_id = discovered.cluster_id, .ready = !discovered.cluster_id.empty()},
-          .apache_kafka = kafka_port};
+      return FoundBroker{.reply = {.cluster_id = id, .ready = !id.empty()},
+                         .apache_kafka = std::move(discovered.broker)};
     }
     Result<FoundBroker> found = greet(discovered.admin_url, credentials, deadline);
     if (!found && found.error().code == ErrorCode::not_authorized) {
       return fail(ErrorCode::not_authorized, "its admin API at {}: {}",
                   printable(discovered.admin_url), found.error().message);
     }
-    const std::string& id = discovered.cluster_id;
     if (found && (id.empty() ? !found->reply.ready : id == found->reply.cluster_id)) return found;
     if (found && !last_try) continue;
     return fail(ErrorCode::unreachable,

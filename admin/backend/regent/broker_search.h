@@ -4,6 +4,7 @@
 
 #include "admin/http/api.h"
 #include "admin/http/credentials.h"
+#include "admin/kafka/bootstrap.h"
 
 namespace regent {
 
@@ -13,7 +14,7 @@ using BrokerAddress = std::variant<std::string, Endpoint>;
 struct FoundBroker {
   std::string admin_url;
   ClusterReply reply;
-  std::optional<Endpoint> apache_kafka;  ///< If set, there is no admin URL.
+  std::optional<GreetedBroker> apache_kafka;  ///< If set, there is no admin URL.
 };
 
 /// Races the addresses (see race_addresses()), preferring a broker that has a controller. If

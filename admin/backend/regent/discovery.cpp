@@ -1,24 +1,11 @@
 #include "admin/backend/regent/discovery.h"
 
-#include "admin/kafka/connection.h"
 #include "cluster/base/text.h"
 #include "cluster/config/files/listeners.h"
 #include "cluster/config/settings.h"
 #include "cluster/wire/describe_configs.h"
-#include "cluster/wire/metadata.h"
 
 namespace regent {
-namespace {
-
-/// A broker that has not joined a cluster hangs up rather than answer.
-std::string ask_cluster_id(KafkaConnection& connection, const Deadline& deadline) {
-  wire::MetadataRequest no_topics{.allow_auto_topic_creation = false};
-  no_topics.topics.emplace();
-  const auto response = connection.ask(no_topics, deadline);
-  return response ? response->cluster_id.value_or("") : "";
-}
-
-}  // namespace
 
 Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credentials& credentials,
                                       const Deadline& deadline) {
@@ -35,13 +22,16 @@ Result<Discovered> discover_admin_url(const Endpoint& kafka_port, const Credenti
                 response.error().message);
   }
   REGENT_TRY(response);
+  std::string admin_url;
   for (const auto& resource : response->resources) {
     for (const auto& config : resource.configs) {
-      if (config.name != admin_url_key || !config.value) continue;
-      return Discovered{*config.value, ask_cluster_id(connection, deadline)};
+      if (config.name == admin_url_key && config.value) admin_url = *config.value;
     }
   }
-  return Discovered{.cluster_id = ask_cluster_id(connection, deadline)};
+  // A broker that has not joined a cluster hangs up rather than answer.
+  Result<wire::MetadataResponse> cluster = ask_which_cluster(connection, deadline);
+  return Discovered{
+      admin_url, {std::move(connection), cluster ? *std::move(cluster) : wire::MetadataResponse()}};
 }
 
 Result<HttpUrl> parse_admin_url(std::string_view url) {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "admin/http/credentials.h"
+#include "admin/kafka/bootstrap.h"
 
 namespace regent {
 
 struct Discovered {
-  std::string admin_url;   ///< Empty for an Apache Kafka broker.
-  std::string cluster_id;  ///< Empty while the broker has not joined one.
+  std::string admin_url;  ///< Empty for an Apache Kafka broker.
+  GreetedBroker broker;   ///< Its cluster has no id while it has not joined one.
 };
 
 /// Asks a Kafka port for its broker's admin URL.

@@ -238,11 +238,8 @@ Result<std::unique_ptr<Backend>> connect_to_cluster(const ConnectOptions& option
   if (options.admin_urls.empty()) REGENT_TRY(options.credentials.refresh_token());
   AdminClient client(options);
   REGENT_TRY(client.connect());
-  if (const auto& answered = client.apache_kafka()) {
-    ConnectOptions kafka = options;
-    std::erase(kafka.bootstrap_servers, *answered);
-    kafka.bootstrap_servers.insert(kafka.bootstrap_servers.begin(), *answered);
-    return connect_to_apache_kafka(kafka);
+  if (auto& answered = client.apache_kafka()) {
+    return connect_to_apache_kafka(options, *std::move(answered));
   }
   return std::unique_ptr<Backend>(std::make_unique<HttpBackend>(std::move(client), options));
 }
