@@ -18,8 +18,7 @@ sys.path[:0] = [str(CLUSTER_TESTS), str(CLUSTER_TESTS / "interop")]
 from apache_kafka import ApacheKafka  # noqa: E402
 from harness import BIN, wait_until  # noqa: E402
 
-# Each replica of Kafka's maps two indexes, and a slow start must not fence its broker.
-KAFKA_SETTINGS = {"log.index.size.max.bytes": 4096, "broker.session.timeout.ms": 60_000}
+from doctor import KAFKA_SETTINGS  # noqa: E402
 
 
 def timed(words):

@@ -183,13 +183,12 @@ void ActiveController::tick() {
   // Put off periodic work rather than lose the controller role to a commit that cannot succeed.
   if (calling_roll_ || !context_.store.health().reachable) return;
   since_rebalance_ += tick_interval;
-  if (periodic_work_waits_) return;
+  if (decider_->has_periodic_work_waiting()) return;
   const bool rebalance = context_.settings.auto_leader_rebalance &&
                          since_rebalance_ >= context_.settings.leader_rebalance_interval;
   if (rebalance) since_rebalance_ = 0ms;
   const bool new_second = context_.awake - deleted_topics_checked_ >= 1s;
   if (new_second) deleted_topics_checked_ = context_.awake;
-  periodic_work_waits_ = true;
   decider_->add({.decide =
                      [rebalance, new_second, agreed_time = context_.agreed_time()](Draft& draft) {
                        expire_configs(draft, agreed_time);
@@ -197,11 +196,7 @@ void ActiveController::tick() {
                        retry_elections(draft);
                        if (rebalance) elect_all_preferred(draft);
                      },
-                 .is_wanted =
-                     [this] {
-                       periodic_work_waits_ = false;
-                       return true;
-                     }});
+                 .is_periodic = true});
 }
 
 }  // namespace regent

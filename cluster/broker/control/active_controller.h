@@ -113,7 +113,6 @@ class ActiveController {
   Deferred review_;
   Duration since_rebalance_{};
   AwakeTime deleted_topics_checked_{};
-  bool periodic_work_waits_ = false;
   Lifetime lifetime_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "cluster/broker/control/committer.h"
@@ -19,6 +20,7 @@ class Decider {
     Callback<Status> done;
     /// Asked on the loop when its turn comes. If false, nothing of this work runs.
     std::function<bool()> is_wanted;
+    bool is_periodic = false;
   };
 
   /// `on_idle` runs between batches, and may call add_first().
@@ -27,6 +29,9 @@ class Decider {
   void add(Work work);
   /// Needs is_idle(), so that `work` starts from the state that summary() shows.
   void add_first(Work work);
+  bool has_periodic_work_waiting() const {
+    return std::ranges::any_of(waiting_, &Work::is_periodic);
+  }
   bool is_idle() const { return !running_since_; }
   Duration busy_for() const { return context_.awake - running_since_.value_or(context_.awake); }
   /// The state after the last batch, with only the cluster's and the brokers' records.

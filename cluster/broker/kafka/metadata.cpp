@@ -1,5 +1,6 @@
 #include "cluster/broker/groups/coordinator.h"
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/hold.h"
 #include "cluster/broker/kafka/repeats.h"
 #include "cluster/model/topic_name.h"
 
@@ -10,7 +11,6 @@ using TopicAnswer = wire::MetadataResponse::Topic;
 
 /// Topics beyond this many are reported as unknown, and are created when the client asks again.
 constexpr std::size_t most_created_at_once = 100;
-constexpr Duration election_poll = 1ms;
 
 TopicAnswer describe_topic(const Metadata& metadata, const Caller& caller, const Topic& topic) {
   TopicAnswer answer{
@@ -115,7 +115,7 @@ class PendingMetadata : public PendingRequest {
       if (broker.is_up() && context.departures.is_in_doubt(id, context.loop.now()) &&
           (id == awaited_ || is_leader_of_any(id, /*formerly=*/false))) {
         awaited_ = id;
-        poll_ = context.loop.after(election_poll, [this] { await_elections(); });
+        hold_.look_again(context.loop, [this] { await_elections(); });
         return;
       }
     }
@@ -189,7 +189,7 @@ class PendingMetadata : public PendingRequest {
   std::size_t creating_ = 0;
   std::map<std::string, wire::KafkaError> errors_;
   std::optional<BrokerId> awaited_;
-  Timer poll_;
+  Hold hold_;
   Lifetime lifetime_;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cluster/broker/kafka/handlers.h"
+#include "cluster/broker/kafka/hold.h"
 #include "cluster/broker/kafka/repeats.h"
 #include "cluster/model/topic_name.h"
 #include "cluster/records/compression.h"
@@ -14,7 +15,7 @@ using wire::KafkaError;
 /// has decompressed this much since the last tick is told to retry: a cap of 640 MiB a second.
 constexpr std::int64_t most_decompressed_in_a_tick = 64 * mebibyte;
 
-/// A partition's first record makes its folder, so a request to thousands could hold up heartbeats.
+/// A partition's first record makes its folder, so fewer appends fill a turn than other items do.
 constexpr int appends_in_a_turn = 128;
 /// The estimated memory for each partition of a pending request, including its response.
 constexpr std::size_t entry_bytes = 300;
@@ -69,22 +70,23 @@ class PendingProduce : public ParkedRequest {
   };
 
   void append_some() {
-    int appended = 0;
-    for (; next_topic_ < request_.topics.size(); ++next_topic_) {
+    EventLoop& loop = services().context.loop;
+    Turn turn(loop, Turn::usual_length, appends_in_a_turn);
+    for (bool must_yield = false; next_topic_ < request_.topics.size(); ++next_topic_) {
       const auto& topic = request_.topics[next_topic_];
       auto& answers = response_.topics[next_topic_].partitions;
       while (answers.size() < topic.partitions.size()) {
-        if (++appended > appends_in_a_turn) {
+        if (must_yield) {
           exchange().keep_working(decoded_bytes_);
-          return services().context.loop.post(lifetime_.guard([this] { append_some(); }));
+          return loop.post(lifetime_.guard([this] { append_some(); }));
         }
         const auto& sent = topic.partitions[answers.size()];
         if (is_taking_over(topic.name, sent.index)) {
           exchange().keep_working(decoded_bytes_);
-          retry_ = services().context.loop.after(1ms, [this] { append_some(); });
-          return;
+          return hold_.look_again(loop, [this] { append_some(); });
         }
         append(topic.name, sent, answers.emplace_back(Answer{.index = sent.index}));
+        must_yield = turn.is_over();
       }
     }
     exchange().end_work();
@@ -234,7 +236,7 @@ class PendingProduce : public ParkedRequest {
   bool failed_ = false;
   wire::ProduceResponse response_;
   std::vector<Wait> waits_;
-  Timer retry_;
+  Hold hold_;
   Lifetime lifetime_;
 };
 

@@ -9,7 +9,10 @@ namespace regent {
 /// How long one request may hold the loop before heartbeats and other clients have their turn.
 class Turn {
  public:
-  explicit Turn(EventLoop& loop, Duration length = 10ms) : loop_(loop), end_(loop.now() + length) {}
+  static constexpr Duration usual_length = 10ms;
+
+  explicit Turn(EventLoop& loop, Duration length = usual_length, int most_items = 20'000)
+      : loop_(loop), end_(loop.now() + length), items_left_(most_items) {}
 
   /// Call it after each item. Items count too, because a simulated clock stands still.
   bool is_over() { return --items_left_ <= 0 || loop_.now() >= end_; }
@@ -17,7 +20,7 @@ class Turn {
  private:
   EventLoop& loop_;
   Instant end_;
-  int items_left_ = 20'000;
+  int items_left_;
 };
 
 /// Works through a request's items over as many turns as they take.
