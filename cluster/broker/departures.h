@@ -13,6 +13,9 @@ namespace regent {
 /// instead.
 class Departures {
  public:
+  /// The kernel closes a dead process's sockets one by one, the newest first and its listener last.
+  static constexpr Duration longest_exit = 100ms;
+
   /// A connection to the broker has ended, or could not be made.
   void note_closed(BrokerId broker, CloseReason reason, Instant now) {
     Doubt& doubt = doubts_.try_emplace(broker, Doubt{now}).first->second;
@@ -24,7 +27,7 @@ class Departures {
   bool is_in_doubt(BrokerId broker, Instant now) const {
     const auto found = doubts_.find(broker);
     return found != doubts_.end() &&
-           now - found->second.since < (found->second.refused ? longest_election : longest_redial);
+           now - found->second.since < (found->second.refused ? longest_election : longest_exit);
   }
 
   void note_down(BrokerId broker, Instant now) { down_since_[broker] = now; }
@@ -39,7 +42,6 @@ class Departures {
     bool refused = false;
   };
 
-  static constexpr Duration longest_redial = 50ms;
   /// By then every client would have asked again, so a longer wait gains nothing.
   static constexpr Duration longest_election = 1s;
   /// Long enough for every client that was using the broker to have asked who leads now.

@@ -18,7 +18,7 @@ Node::Node(BrokerContext& context, LogStore& logs, ProcessHeartbeats& heartbeats
       replication_(context, logs, [this](Report report) { link_.report(std::move(report)); }),
       groups_(context, replication_.table(), link_),
       measurer_(context, replication_.table(), link_, logs, groups_),
-      kafka_listener_({context, replication_.table(), link_, logs, groups_},
+      kafka_listener_({context, replication_, replication_.table(), link_, logs, groups_},
                       [this](peer::Hello hello, std::unique_ptr<Connection> connection) {
                         on_peer(std::move(hello), std::move(connection));
                       }) {}

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from harness import Client, wait_until
+from harness.wire import read_frame, text, write_frame
 
 MIB = 1 << 20
 API_VERSIONS = struct.pack(">ihhih", 10, 18, 0, 1, -1)
@@ -32,15 +33,29 @@ def is_answered(connection):
     return False
 
 
-@pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="TSan's shadow memory exceeds any cap")
+under_a_cap = pytest.mark.skipif(
+    "TSAN_OPTIONS" in os.environ, reason="TSan's shadow memory exceeds any cap"
+)
+# Each thread's stack counts too, so they are small.
+CAPPED = ["prlimit", f"--data={400 * MIB}", f"--stack={MIB}"]
+
+
+@under_a_cap
+def test_a_long_path_is_not_copied_for_each_partition_moved_there(make_broker, dial):
+    connection = dial(make_broker(prefix=CAPPED).start().address)
+    count = 30_000
+    alter_replica_log_dirs = struct.pack(">hhihi", 34, 1, 1, -1, 1) + text("/" + "x" * 30_000)
+    partitions = struct.pack(f">i{count}i", count, *range(count))
+    write_frame(connection, alter_replica_log_dirs + struct.pack(">i", 1) + text("t") + partitions)
+    assert struct.unpack_from(">i", read_frame(connection), 12 + len(text("t"))) == (count,)
+
+
+@under_a_cap
 def test_a_capped_broker_serves_through_oversized_truncated_and_trickled_requests(
     make_broker, dial
 ):
     limits = {"queued.max.request.bytes": 64 * MIB, "regent.request.receive.timeout.ms": 2000}
-    # Each thread's stack counts too, so they are small.
-    broker = make_broker(
-        limits, prefix=["prlimit", f"--data={400 * MIB}", f"--stack={MIB}"]
-    ).start()
+    broker = make_broker(limits, prefix=CAPPED).start()
     client, admin = Client(broker.address), urlsplit(broker.admin_url).netloc
     client.create_topic("t")
 

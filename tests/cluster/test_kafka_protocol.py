@@ -12,7 +12,7 @@ import struct
 import pytest
 from consuming import ONE_COORDINATOR, commit
 from harness import Client, wait_until
-from harness.kafka_proxy import METADATA, KafkaProxy
+from harness.kafka_proxy import API_VERSIONS, METADATA, KafkaProxy
 from harness.wire import text
 from reassigning import execute, plan_of
 
@@ -55,6 +55,11 @@ def test_dead_and_frozen_bootstrap_servers_are_passed_over(proxy, ports, cleanup
     frozen = cleanup.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
     tools = Client(f"127.0.0.1:{frozen},127.0.0.1:{ports.take()},{proxy.bootstrap}")
     assert len(tools.json("snapshot")["brokers"]) == 3
+
+
+def test_a_command_that_needs_one_broker_connects_once(tools, proxy):
+    tools.regent("users", "--list")
+    assert len(proxy.sent(API_VERSIONS)) == 1
 
 
 def test_the_highest_common_version_is_used(tools, proxy, shared_cluster):

@@ -18,9 +18,11 @@
 namespace regent {
 
 class GroupCoordinator;
+class Replication;
 
 struct KafkaServices {
   BrokerContext& context;
+  Replication& replication;
   PartitionTable& table;
   ControllerLink& link;
   LogStore& logs;

@@ -2,6 +2,7 @@
 #include "cluster/broker/kafka/handlers.h"
 #include "cluster/broker/kafka/hold.h"
 #include "cluster/broker/kafka/repeats.h"
+#include "cluster/broker/replication/replication.h"
 #include "cluster/model/topic_name.h"
 
 namespace regent {
@@ -92,34 +93,40 @@ class PendingMetadata : public PendingRequest {
     return is_by_name(wanted) ? metadata.topic(*wanted.name) : metadata.topic(wanted.id);
   }
 
-  /// Whether the broker leads a partition that is asked about, or with `formerly` last led one.
-  /// Topics that ACLs hide do not count, or the reply would give away that they exist.
-  bool is_leader_of_any(BrokerId broker, bool formerly) const {
-    const auto leads = [&](const Topic* topic) {
-      const auto role = formerly ? &PartitionState::previous_leader : &PartitionState::leader;
-      return topic != nullptr && std::ranges::count(topic->partitions, broker, role) > 0 &&
-             exchange_.permissions().allow_on_topic(AclOperation::describe, topic->name);
-    };
-    if (request_.topics) {
-      return std::ranges::any_of(*request_.topics,
-                                 [&](const auto& wanted) { return leads(find(wanted)); });
-    }
-    return std::ranges::any_of(services_.context.metadata.topics,
-                               [&](const auto& entry) { return leads(&entry.second); });
-  }
-
-  /// A client that is told of a dead leader asks again only after a back-off of up to 5 s.
-  void await_elections() {
-    const BrokerContext& context = services_.context;
-    for (const auto& [id, broker] : context.metadata.brokers) {
-      if (broker.is_up() && context.departures.is_in_doubt(id, context.loop.now()) &&
-          (id == awaited_ || is_leader_of_any(id, /*formerly=*/false))) {
-        awaited_ = id;
-        hold_.look_again(context.loop, [this] { await_elections(); });
+  /// The brokers in this role for a partition that is asked about. Topics that ACLs hide do not
+  /// count, or the reply would give away that they exist.
+  std::set<BrokerId> brokers_named(std::optional<BrokerId> PartitionState::* role) const {
+    std::set<BrokerId> named;
+    const auto add = [&](const Topic* topic) {
+      if (topic == nullptr ||
+          !exchange_.permissions().allow_on_topic(AclOperation::describe, topic->name)) {
         return;
       }
+      for (const PartitionState& state : topic->partitions) {
+        if (const auto broker = state.*role) named.insert(*broker);
+      }
+    };
+    if (request_.topics) {
+      for (const auto& wanted : *request_.topics) add(find(wanted));
+    } else {
+      for (const auto& entry : services_.context.metadata.topics) add(&entry.second);
     }
-    respond();
+    return named;
+  }
+
+  /// A client that is told of a dead leader asks again only after a back-off of up to 5 s. It may
+  /// have heard of the death before this broker, so the leaders are asked for a sign of life.
+  void await_elections() {
+    const BrokerContext& context = services_.context;
+    if (!leaders_) leaders_ = brokers_named(&PartitionState::leader);
+    const auto is_awaited = [&](BrokerId leader) {
+      return context.metadata.is_up(leader) &&
+             (context.departures.is_in_doubt(leader, context.loop.now()) ||
+              services_.replication.awaits_echo(leader, asked_));
+    };
+    // Counting asks them all at once.
+    if (std::ranges::count_if(*leaders_, is_awaited) == 0) return respond();
+    hold_.look_again(context.loop, [this] { await_elections(); });
   }
 
   /// librdkafka loses a second if the reply that moves its partitions also drops their old leader.
@@ -130,7 +137,7 @@ class PendingMetadata : public PendingRequest {
         broker.stop_reason == Reason::crash || broker.stop_reason == Reason::controlled_shutdown;
     return has_exited && request_.topics &&
            context.departures.has_just_left(broker.id, context.loop.now()) &&
-           is_leader_of_any(broker.id, /*formerly=*/true);
+           brokers_named(&PartitionState::previous_leader).contains(broker.id);
   }
 
   TopicAnswer describe(const wire::MetadataRequest::Topic& wanted) const {
@@ -188,7 +195,8 @@ class PendingMetadata : public PendingRequest {
   wire::MetadataRequest request_;
   std::size_t creating_ = 0;
   std::map<std::string, wire::KafkaError> errors_;
-  std::optional<BrokerId> awaited_;
+  const Instant asked_ = services_.context.loop.now();
+  std::optional<std::set<BrokerId>> leaders_;
   Hold hold_;
   Lifetime lifetime_;
 };

@@ -29,7 +29,19 @@ void Fetcher::connect() {
                           }});
   connection_->send(peer::encode_hello(
       peer::Follow{context_.metadata.cluster.id, leader_, {context_.self(), connected_as_}}));
+  unanswered_pings_.clear();
+  ping();
+}
+
+void Fetcher::ping() {
+  unanswered_pings_.push_back(context_.loop.now());
   connection_->send(peer::encode(peer::Positions{}));
+}
+
+bool Fetcher::awaits_echo(Instant since) {
+  if (!is_answered_ || last_answered_ping_ >= since) return false;
+  if (unanswered_pings_.empty()) ping();
+  return context_.loop.now() - unanswered_pings_.front() < Departures::longest_exit;
 }
 
 void Fetcher::ask_for_all() {
@@ -59,7 +71,7 @@ void Fetcher::tick() {
   since_ping_ += tick_interval;
   if (since_ping_ < replication_ping_interval) return;
   since_ping_ = 0ms;
-  connection_->send(peer::encode(peer::Positions{}));
+  ping();
 }
 
 void Fetcher::follow(const Partition& partition) {
@@ -152,6 +164,10 @@ void Fetcher::on_frame(ByteView frame) {
   silence_ = 0ms;
   redial_delay_.reset();
   context_.departures.settle(leader_);
+  if (delivery->entries.empty() && !unanswered_pings_.empty()) {
+    last_answered_ping_ = unanswered_pings_.front();
+    unanswered_pings_.pop_front();
+  }
   if (!std::exchange(is_answered_, true)) ask_for_all();
   ByteView records = delivery->records;
   context_.counters.replication_received_bytes += std::ssize(records);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "cluster/broker/peer_messages.h"
 #include "cluster/broker/replication/partition_table.h"
 
@@ -16,6 +18,8 @@ class Fetcher {
   bool is_idle() const { return entries_.empty(); }
   /// Keeps the connection alive, and replaces it when it is silent or either end has changed.
   void tick();
+  /// Whether the leader can be expected to show soon that it was alive after `since`. Asks it to.
+  bool awaits_echo(Instant since);
 
  private:
   struct Entry {
@@ -33,6 +37,7 @@ class Fetcher {
   /// Sends every position. Call only once the leader answers, as a dead one is redialled often.
   void ask_for_all();
   void disconnect();
+  void ping();
   void on_frame(ByteView frame);
   void take(const peer::PartitionData& data, ByteView records);
   /// The partition, if it still follows this leader in the entry's epoch.
@@ -56,6 +61,8 @@ class Fetcher {
   Incarnation connected_as_{};
   Duration silence_{};
   Duration since_ping_{};
+  std::deque<Instant> unanswered_pings_;  ///< When each was sent.
+  Instant last_answered_ping_ = Instant::min();
   RedialDelay redial_delay_;
   Timer redial_timer_;
   Timer waiting_timer_;

@@ -211,6 +211,11 @@ void Replication::tick_partitions() {
   }
 }
 
+bool Replication::awaits_echo(BrokerId leader, Instant since) {
+  const auto fetcher = fetchers_.find(leader);
+  return fetcher != fetchers_.end() && fetcher->second.awaits_echo(since);
+}
+
 void Replication::tick() {
   const bool new_second = context_.awake % 1s == 0ms;
   tick_partitions();

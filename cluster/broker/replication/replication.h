@@ -33,6 +33,8 @@ class Replication : private PartitionHost {
   /// Runs `task` as soon as is_matching() is false, which may be inside this call.
   void after_matching(Task task);
   void accept_follower(const peer::Follow& hello, std::unique_ptr<Connection> connection);
+  /// As in Fetcher. False for a broker that this one does not follow.
+  bool awaits_echo(BrokerId leader, Instant since);
   void tick();
 
  private:

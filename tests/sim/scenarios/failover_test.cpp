@@ -56,6 +56,37 @@ TEST_CASE(
   CHECK_EQ(story.ending(), "x");
 }
 
+TEST_CASE("a client that hears of the leader's death before the survivors do is not sent back") {
+  Story story;
+  KafkaClient client(story, "asker");
+  story.write("x");
+  await(story, describe(client, B));
+  // The kernel closes a dead process's connections one by one.
+  for (const BrokerId from : {A, D})
+    story.network.set_delay(story[from].host(), story[B].host(), 40ms);
+  story[A].kill();
+  CHECK(leader_in(await(story, describe(client, B))) == B);
+  story.network.mend();
+  CHECK_EQ(story.ending(), "x");
+}
+
+TEST_CASE("a leader that is merely silent holds up one reply, and that briefly") {
+  Story story;
+  KafkaClient client(story, "asker");
+  story.write("x");
+  const auto time_to_answer = [&] {
+    const Micros asked = story.scheduler.now();
+    CHECK(leader_in(await(story, describe(client, B))) == A);
+    return story.scheduler.now() - asked;
+  };
+  CHECK_LT(time_to_answer(), 20ms);
+  story.cut(A, B);
+  CHECK_LT(time_to_answer(), 130ms);
+  CHECK_LT(time_to_answer(), 20ms);
+  story.network.mend();
+  CHECK_EQ(story.ending(), "x");
+}
+
 TEST_CASE("with no election coming, the reply waits no more than a second") {
   Story story;
   KafkaClient client(story, "asker");
