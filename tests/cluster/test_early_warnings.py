@@ -1,5 +1,7 @@
 """doctor's early warnings on Regent's brokers. interop/ has the same and more on Apache Kafka."""
 
+import os
+
 import pytest
 import slow_troubles
 from harness import Cluster, programs
@@ -49,6 +51,7 @@ def test_a_wrong_ignore_is_refused_before_connecting(value, words):
     assert words in programs.regent("doctor", "--ignore", value, code=2).stderr
 
 
+@pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="TSan hangs at start under libfaketime")
 def test_a_wrong_clock_is_found_but_not_the_administrators_own(cluster, tmp_path):
     offset = tmp_path / "offset"
     environment = fake_clock(offset)

@@ -86,7 +86,7 @@ def test_the_package_holds_every_part_and_only_two_commands(package, usr):
         "share/regent/serve.env",
         "lib/systemd/system/regent-serve.service",
     }
-    if (BUILD / "libraft").exists():
+    if "/libraft/lib/libraft.a" in (BUILD / "CMakeCache.txt").read_text():
         expected.add("share/doc/regent/copyright.libraft")
     assert files_in(usr.parent) == {f"usr/{name}" for name in expected}
     assert all((usr / name).resolve(strict=True).is_relative_to(usr) for name in expected)

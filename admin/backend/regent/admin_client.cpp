@@ -27,9 +27,13 @@ constexpr Duration retry_pause = 50ms;
 /// How long to try the other brokers when the one that the user named has no controller.
 constexpr Duration second_opinion_wait = 400ms;
 
-std::string operating_system_user() {
-  const passwd* account = ::getpwuid(::getuid());
-  return account != nullptr ? account->pw_name : std::to_string(::getuid());
+/// Looked up once, since getpwuid() has one buffer and `regent serve` connects from many threads.
+const std::string& operating_system_user() {
+  static const std::string user = [] {
+    const passwd* account = ::getpwuid(::getuid());
+    return account != nullptr ? account->pw_name : std::to_string(::getuid());
+  }();
+  return user;
 }
 
 }  // namespace
