@@ -209,16 +209,19 @@ def _limits(results):
             limit = os.cpu_count() / least * 1e9
             for size in (1024, 100):
                 measure = f"{command} {size}"
+                client = results.median(name, f"{measure} client cpu")
                 rows.append(
                     (
                         f"{name.title()}: {command}, {size:,} bytes",
                         spread([limit], "MB/s"),
                         spread([round(results.median(name, measure) / limit, 2)], "%"),
                         spread([results.median(name, f"{measure} cpu")], "s"),
-                        spread([results.median(name, f"{measure} client cpu")], "s"),
+                        spread([client], "s"),
+                        spread([os.cpu_count() / client * 1e9], "MB/s"),
                     )
                 )
-    return _table(("Run", "Machine's limit", "Share of it", "Brokers' CPU/GB", "Client's"), *rows)
+    costs = "Brokers' CPU/GB", "Client's", "Client's ceiling"
+    return _table(("Run", "Machine's limit", "Share of it", *costs), *rows)
 
 
 def _conditions(results):
