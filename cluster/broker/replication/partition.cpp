@@ -220,6 +220,9 @@ void Partition::propose_joins(std::optional<BrokerId> fetched) {
 void Partition::advance_watermark() {
   const std::optional<Offset> replicated = leader_->replicated_up_to(durable_end());
   if (!replicated || *replicated <= log_.high_watermark()) return;
+  // A handover or a large update leaves this state behind the metadata for a while.
+  const PartitionState* newest = context_.metadata.partition(key_);
+  if (newest != nullptr && newest->version != state_.version && newest->under_min_isr()) return;
   log_.set_high_watermark(*replicated);
   keep_ticking();
   host_.wake_watchers(key_);

@@ -194,6 +194,23 @@ TEST_CASE("a handover does not wait for ever for a leader that cannot be reached
   CHECK_EQ(story.write("b"), 1);
 }
 
+TEST_CASE("a state that a handover held back commits nothing once min ISR has been raised") {
+  Story story({.replicas = {A, B, C, E}, .settings = one_copy_will_do});
+  for (const BrokerId follower : {C, E}) story[follower].kill();
+  story.until("leader A, ISR AB");
+  story.send("a");
+  story.until([&] { return story.log_end(B) == 1; });
+  story.cut(A, B);
+  story.move_to({B, C, E});
+  story.until("leader B, ISR B");
+  story.move_to({B, C});
+  story.ask(AlterConfigs{.name = "orders", .set = {{"min.insync.replicas", "2"}}, .force = true});
+  story.network.mend();
+  story.wait(500ms);
+  CHECK_EQ(story.watermark(B), 0);
+  CHECK_EQ(story.ending(), "a");
+}
+
 TEST_CASE("a deleted topic comes back whole") {
   Story story;
   story.write("a b");
