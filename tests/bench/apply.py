@@ -2,22 +2,19 @@
 """Times export, diff and apply as a cluster grows to many topics, with a file for each."""
 
 import argparse
-import resource
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-CLUSTER_TESTS = Path(__file__).resolve().parents[1] / "cluster"
-sys.path[:0] = [str(CLUSTER_TESTS), str(CLUSTER_TESTS / "interop")]
+from large_cluster import KAFKA_SETTINGS
+from process_usage import allow_all_open_files
 
-from apache_kafka import ApacheKafka  # noqa: E402
-from desired import kafka_topic, text_of  # noqa: E402
-from harness import Cluster  # noqa: E402
-from harness.librdkafka import admin  # noqa: E402
-
-from doctor import KAFKA_SETTINGS  # noqa: E402
+# isort: split
+from apache_kafka import ApacheKafka
+from desired import kafka_topic, text_of
+from harness import Cluster
+from harness.librdkafka import admin
 
 RUNS = 5
 CHANGES = 50
@@ -69,8 +66,7 @@ def main():
     parser.add_argument("kind", choices=["regent", "kafka"])
     parser.add_argument("--topics", type=int, default=5000)
     options = parser.parse_args()
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_all_open_files()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         is_kafka = options.kind == "kafka"

@@ -2,23 +2,18 @@
 """Times `regent topics --describe` beside `kcat -L` on Apache Kafka, as whole processes."""
 
 import argparse
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-from process_usage import children_cpu_seconds
+from large_cluster import KAFKA_SETTINGS
+from process_usage import allow_all_open_files, children_cpu_seconds
 
-CLUSTER_TESTS = Path(__file__).resolve().parents[1] / "cluster"
-sys.path[:0] = [str(CLUSTER_TESTS), str(CLUSTER_TESTS / "interop")]
-
-from apache_kafka import ApacheKafka  # noqa: E402
-from harness import BIN, wait_until  # noqa: E402
-
-from doctor import KAFKA_SETTINGS  # noqa: E402
+# isort: split
+from apache_kafka import ApacheKafka
+from harness import BIN, wait_until
 
 
 def timed(words):
@@ -67,8 +62,7 @@ def main():
     parser.add_argument("--warm-up", type=int, default=300, help="runs for Kafka's JIT compiler")
     parser.add_argument("--runs", type=int, default=101)
     options = parser.parse_args()
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_all_open_files()
     for topics in options.topics:
         with (
             tempfile.TemporaryDirectory() as folder,

@@ -2,50 +2,18 @@
 """Times doctor on a large cluster with many groups, and then with brokers frozen."""
 
 import argparse
-import contextlib
-import os
-import resource
-import signal
-import sys
 import tempfile
 import time
-from pathlib import Path
 
-CLUSTER_TESTS = Path(__file__).resolve().parents[1] / "cluster"
-sys.path[:0] = [str(CLUSTER_TESTS), str(CLUSTER_TESTS / "interop")]
+from large_cluster import KAFKA_SETTINGS, fill, frozen
+from process_usage import allow_all_open_files
 
-from apache_kafka import ApacheKafka  # noqa: E402
-from consuming import commit  # noqa: E402
-from harness import Cluster  # noqa: E402
-from harness.client import IGNORE_OWN_DISK  # noqa: E402
-from harness.librdkafka import Producer  # noqa: E402
-from java_tools import JAVA  # noqa: E402
+# isort: split
+from apache_kafka import ApacheKafka
+from harness import Cluster
+from harness.client import IGNORE_OWN_DISK
 
-PARTITIONS_PER_TOPIC = 100
-PARTITIONS_PER_GROUP = 20
 RUNS = 5
-# Each replica of Kafka's maps two indexes, and a slow start must not fence its broker.
-KAFKA_SETTINGS = {"log.index.size.max.bytes": 4096, "broker.session.timeout.ms": 60_000}
-# The tests' small heap and quick compiler do not carry 10,000 partitions. The last flag counts.
-JAVA += ["-Xmx2g", "-XX:TieredStopAtLevel=4"]
-
-
-def fill(cluster, options, replicated_topics=0):
-    """The first `replicated_topics` have three replicas, whatever the others have."""
-    topics = [f"topic-{n}" for n in range(options.partitions // PARTITIONS_PER_TOPIC)]
-    for n, topic in enumerate(topics):
-        replicas = 3 if n < replicated_topics else options.replicas
-        cluster.create_topic(topic, PARTITIONS_PER_TOPIC, replicas)
-    producer = Producer(
-        {"bootstrap.servers": cluster.bootstrap, "enable.idempotence": True, "log_level": 0}
-    )
-    for topic in topics:
-        for partition in range(PARTITIONS_PER_TOPIC):
-            for _ in range(2):
-                producer.produce(topic, "x" * 100, partition=partition)
-    assert producer.flush(300) == 0
-    for group in range(options.groups):
-        commit(cluster, f"group-{group}", topics[group % len(topics)], [1] * PARTITIONS_PER_GROUP)
 
 
 def time_doctor(cluster, state):
@@ -60,18 +28,6 @@ def time_doctor(cluster, state):
     )
 
 
-@contextlib.contextmanager
-def frozen(cluster, *brokers):
-    pids = [cluster.pid(broker) for broker in brokers]
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["regent", "kafka"])
@@ -79,8 +35,7 @@ def main():
     parser.add_argument("--replicas", type=int, default=3)
     parser.add_argument("--groups", type=int, default=500)
     options = parser.parse_args()
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_all_open_files()
     with tempfile.TemporaryDirectory() as folder:
         is_kafka = options.kind == "kafka"
         with ApacheKafka(folder, 3, KAFKA_SETTINGS) if is_kafka else Cluster(folder) as cluster:

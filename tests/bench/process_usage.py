@@ -1,9 +1,15 @@
-"""What a process or thread has used, from its folder in /proc."""
+"""What a process or thread may use, and what it has used."""
 
 import os
 import resource
 import time
 from pathlib import Path
+
+
+def allow_all_open_files():
+    """For this process and its children, since Kafka keeps a file open for each replica."""
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
 
 def cpu_seconds(folder):

@@ -5,7 +5,6 @@ import argparse
 import contextlib
 import itertools
 import json
-import resource
 import signal
 import statistics
 import tempfile
@@ -13,11 +12,10 @@ import threading
 import time
 from pathlib import Path
 
-from doctor import KAFKA_SETTINGS, PARTITIONS_PER_GROUP, PARTITIONS_PER_TOPIC, fill, frozen
-from process_usage import cpu_seconds, resident_bytes
+from large_cluster import KAFKA_SETTINGS, PARTITIONS_PER_GROUP, PARTITIONS_PER_TOPIC, fill, frozen
+from process_usage import allow_all_open_files, cpu_seconds, resident_bytes
 
 # isort: split
-# Importing doctor has put the harness on the path.
 from apache_kafka import ApacheKafka
 from consuming import commit
 from harness import wait_until
@@ -164,8 +162,7 @@ def main():
         "--hour", type=int, nargs="?", const=3600, metavar="SECONDS", help="add an hour of churn"
     )
     options = parser.parse_args()
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_all_open_files()
     with (
         tempfile.TemporaryDirectory() as folder,
         ApacheKafka(Path(folder, "kafka"), SPARE_BROKER, KAFKA_SETTINGS) as kafka,

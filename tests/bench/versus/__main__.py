@@ -1,12 +1,12 @@
 """Runs Regent and Apache Kafka in turn on this machine, and prints how they compare."""
 
 import argparse
-import resource
 from functools import partial
 from pathlib import Path
 
 from harness.programs import BUILD
 
+from process_usage import allow_all_open_files
 from versus import chart, default_clients, failover, growth, report, scale, traffic
 from versus.contenders import Contender, Kafka, Regent
 from versus.results import Results
@@ -38,9 +38,7 @@ def parse():
 
 def main():
     options = parse()
-    # Kafka keeps a file open for each replica.
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_all_open_files()
     Contender.keep_in = options.keep
     results = Results(options.results)
 
