@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/broker/kafka/hold.h"
 #include "cluster/records/record_batch.h"
 #include "tests/fuzz/all_requests.h"
 #include "tests/sim/requests/lone_broker.h"
@@ -98,6 +99,24 @@ TEST_CASE("one request creates a thousand topics") {
   CHECK_EQ(std::ranges::count(broker.ask(request).topics, KafkaError::none,
                               &wire::CreateTopicsResponse::Topic::error),
            1000);
+}
+
+TEST_CASE("a held request is looked at often at first, and then more and more rarely") {
+  Scheduler scheduler(1);
+  SimLoop loop(scheduler);
+  Hold hold;
+  int looks = 0;
+  std::function<void()> wait = [&] {
+    hold.look_again(loop, [&] {
+      ++looks;
+      wait();
+    });
+  };
+  wait();
+  scheduler.run_for(10ms);
+  CHECK_GE(looks, 5);
+  scheduler.run_for(1s);
+  CHECK_LE(looks, 60);
 }
 
 }  // namespace
