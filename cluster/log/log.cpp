@@ -4,6 +4,7 @@
 
 #include "cluster/log/cleanup/log_compactor.h"
 #include "cluster/log/cleanup/retention.h"
+#include "cluster/log/directory/folder_edits.h"
 #include "cluster/log/disk/files.h"
 #include "cluster/log/log_reader.h"
 #include "cluster/log/log_syncer.h"
@@ -80,7 +81,7 @@ Result<Appended> Log::append_as_leader(std::span<char> batch, LeaderEpoch epoch)
   return Appended{view.base_offset(), view.end_offset(), false, append_time};
 }
 
-Status Log::append_as_follower(ByteView batches) {
+Status Log::append_as_follower(ByteView batches, Offset leader_end) {
   if (batches.empty()) return {};
   const auto first = BatchView::of(batches);
   if (first && first->record_count() == 0 && first->checksum_matches() &&
@@ -88,10 +89,12 @@ Status Log::append_as_follower(ByteView batches) {
     // The leader has compacted away a stretch in which this log ends.
     return append_as_follower(
         empty_batch(end_offset(), first->end_offset(), first->epoch(), {.id = first->producer().id})
-            .append(batches.substr(first->size())));
+            .append(batches.substr(first->size())),
+        leader_end);
   }
   Offset next_offset = end_offset();
   LeaderEpoch epoch = last_epoch().value_or(LeaderEpoch{0});
+  bool has_gaps = false;
   for (ByteView rest = batches; !rest.empty();) {
     const auto batch = take_batch(rest);
     if (!batch) return fail(ErrorCode::corrupt, "a batch is cut short or its header is malformed");
@@ -105,10 +108,15 @@ Status Log::append_as_follower(ByteView batches) {
       batches.remove_suffix(batch->size() + rest.size());
       break;
     }
+    has_gaps |= batch->record_count() < batch->end_offset() - next_offset;
     next_offset = batch->end_offset();
     epoch = batch->epoch();
   }
-  return append(batches, next_offset);
+  REGENT_TRY(append(batches, next_offset));
+  if (!has_gaps || leader_end <= state_->compaction_begun_below) return {};
+  const Status noted =
+      move_marker(*state_, log_names::compaction_begun, state_->compaction_begun_below, leader_end);
+  return noted ? noted : state_->note_failed_write(noted.error());
 }
 
 Status Log::append(ByteView batches, Offset new_end) {
@@ -200,9 +208,12 @@ bool Log::compact(const Compaction& policy, Offset held_by_all, Task done) {
 
 bool Log::is_compacting() const { return compactor_ && compactor_->is_running(); }
 
+Offset Log::replacements_below() const {
+  return std::max(state_->compacted_below, state_->compaction_begun_below);
+}
+
 bool Log::has_compacted_past(Offset offset) const {
-  return std::max(state_->compacted_below, state_->compaction_begun_below) > offset ||
-         is_compacting();
+  return replacements_below() > offset || is_compacting();
 }
 
 void Log::sync(Task done) { syncer_->sync(std::move(done)); }

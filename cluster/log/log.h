@@ -109,8 +109,8 @@ class Log {
   Result<Appended> append_as_leader(std::span<char> batch, LeaderEpoch epoch);
   /// Appends a leader's batches unchanged. They must start at end_offset(), unless the first is an
   /// empty one that spans it, and are `corrupt` if a checksum fails. Errors also: disk_full,
-  /// io_error.
-  Status append_as_follower(ByteView batches);
+  /// io_error. Records that compaction took from them gave way to ones below `leader_end`.
+  Status append_as_follower(ByteView batches, Offset leader_end = 0);
 
   /// Appends to `out` whole batches, from the one holding `from`, that end at or below `limit` and
   /// fit in `max_bytes`; with `at_least_one`, the first whatever its size. What an earlier run
@@ -153,6 +153,9 @@ class Log {
   /// tombstones below `held_by_all` may go. `done` runs when it ends, even if the log is gone.
   bool compact(const Compaction& policy, Offset held_by_all, Task done);
   bool is_compacting() const;
+  /// Whatever compaction removed, here or before it was copied, gave way to records below this.
+  /// It lies beyond the end of a log that is still being copied, or that damage has cut short.
+  Offset replacements_below() const;
   /// Whether compaction may have removed a record in favour of one at or after `offset`.
   bool has_compacted_past(Offset offset) const;
 

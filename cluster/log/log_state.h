@@ -39,7 +39,8 @@ struct LogState {
   /// The first offset that is served. It lies in the first segment, unless that is about to go.
   Offset start = 0;
   Offset compacted_below = 0;
-  /// Records below this may have replaced earlier ones, even in a pass that a crash cut short.
+  /// Records below this may have replaced earlier ones, even in a pass that a crash cut short or
+  /// that a leader ran before this log was copied.
   Offset compaction_begun_below = 0;
   EpochHistory epochs;  ///< Like `producers`, it also covers offsets below `start`.
   ProducerTable producers;

@@ -204,7 +204,7 @@ void Fetcher::take(const peer::PartitionData& data, ByteView records) {
     if (data.kind == peer::PartitionDataKind::restart) {
       outcome = partition->restart_after(records);
     } else if (!records.empty()) {
-      outcome = partition->append_replicated(records);
+      outcome = partition->append_replicated(records, entry.leader_end);
     }
     follow_marks();
   }

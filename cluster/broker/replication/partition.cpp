@@ -74,6 +74,7 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
   const bool repaired = repair_if_released();
+  if (new_epoch) restart_overruled_copy();
   take_role(new_epoch);
   if (new_epoch || new_session || repaired) send_reports();
   sync_if_due();
@@ -129,9 +130,11 @@ void Partition::on_damaged() {
 
 bool Partition::is_released() const {
   // Wait for a later epoch, when no leader can still believe this replica has the records it cuts.
-  const BrokerId self = context_.self();
-  return damaged_in_ && state_.leader_epoch > *damaged_in_ && !contains(state_.isr, self) &&
-         !contains(state_.elr, self);
+  return damaged_in_ && state_.leader_epoch > *damaged_in_ && !is_relied_on();
+}
+
+bool Partition::is_relied_on() const {
+  return contains(state_.isr, context_.self()) || contains(state_.elr, context_.self());
 }
 
 bool Partition::repair_if_released() {
@@ -145,6 +148,17 @@ bool Partition::repair_if_released() {
   }
   damaged_in_.reset();
   return true;
+}
+
+void Partition::restart_overruled_copy() {
+  if (!leader_to_follow() || std::exchange(loss_seen_, state_.lossy_epoch) == state_.lossy_epoch) {
+    return;
+  }
+  // The records that its gaps gave way to may be lost. cut_to() runs only for a log that diverges.
+  if (!is_relied_on() && state_.lossy_epoch > log_.last_epoch() &&
+      log_.replacements_below() > log_.end_offset()) {
+    std::ignore = truncate_and_report(log_, name(), 0, Reason::unclean_election, host_);
+  }
 }
 
 bool Partition::watermark_at_risk() const {
@@ -232,8 +246,8 @@ std::optional<BrokerId> Partition::leader_to_follow() const {
   return damaged_in_ || state_.leader == context_.self() ? std::nullopt : state_.leader;
 }
 
-Status Partition::append_replicated(ByteView batches) {
-  Status appended = log_.append_as_follower(batches);
+Status Partition::append_replicated(ByteView batches, Offset leader_end) {
+  Status appended = log_.append_as_follower(batches, leader_end);
   after_append(appended, batches.size());
   return appended;
 }

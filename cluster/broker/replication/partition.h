@@ -90,7 +90,7 @@ class Partition {
   /// Whether the leader has said that it will send nothing more in this epoch.
   bool leader_has_left() const { return leader_has_left_; }
   void on_leader_left();
-  Status append_replicated(ByteView batches);
+  Status append_replicated(ByteView batches, Offset leader_end);
   void follow_marks(Offset leader_watermark, Offset leader_start, Offset held_by_all);
   /// Discards a log that ends before the leader's log start, and restarts it from `summary`.
   Status restart_after(ByteView summary);
@@ -102,7 +102,9 @@ class Partition {
   void take_role(bool new_epoch);
   void send_reports();
   bool is_released() const;
+  bool is_relied_on() const;
   bool repair_if_released();
+  void restart_overruled_copy();
   void advance_watermark();
   void propose_joins(std::optional<BrokerId> fetched);
   void after_append(const Status& outcome, std::size_t bytes);
@@ -124,6 +126,7 @@ class Partition {
   std::optional<LeaderEpoch> tenure_;
   /// The epoch in which the log was found damaged. It neither leads nor follows until it is cut.
   std::optional<LeaderEpoch> damaged_in_;
+  std::optional<LeaderEpoch> loss_seen_;  ///< The lossy epoch when it last began to follow.
   // As last reported by the leader of this epoch.
   Offset leader_start_ = 0;
   Offset held_by_all_ = 0;

@@ -72,12 +72,14 @@ Status cut_files(LogState& log, const FolderListing& listing, const Segment& las
 }
 
 /// Lowers the markers to the log end durably, or a crash could revive them after the log regrows.
+/// How far compaction read still holds for the records that are left, so it goes only with them.
 Status lower_markers(LogState& log) {
   const Offset end = log.end_offset();
-  if (std::max({log.start, log.compacted_below, log.compaction_begun_below}) <= end) return {};
-  if (log.compaction_begun_below > end) {
-    REGENT_TRY(move_marker(log, log_names::compaction_begun, log.compaction_begun_below, end));
+  const Offset begun = end > 0 ? log.compaction_begun_below : 0;
+  if (std::max(log.start, log.compacted_below) <= end && begun == log.compaction_begun_below) {
+    return {};
   }
+  REGENT_TRY(move_marker(log, log_names::compaction_begun, log.compaction_begun_below, begun));
   if (log.compacted_below > end) {
     REGENT_TRY(move_marker(log, log_names::compacted, log.compacted_below, 0));
   }

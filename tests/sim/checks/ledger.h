@@ -34,7 +34,7 @@ class Ledger {
   /// record may be missing where they hold a later one with its key.
   void check_whole(ByteView batches, Offset start, bool compacted);
 
-  /// Below this, a leader lacks older values that had given way to records which damage then took.
+  /// Below this, a leader lacks older values that gave way to records which it lost or never got.
   Offset thinned_below = 0;
 
  private:

@@ -113,6 +113,7 @@ void PartitionWatch::note_compaction(BrokerId id, const Log* log) {
     reached = 0;
     return;
   }
+  reached = std::max(reached, log->replacements_below());
   // A running pass may use any committed record.
   while (reached < log->high_watermark() && log->has_compacted_past(reached)) ++reached;
 }

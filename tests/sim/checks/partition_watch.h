@@ -66,7 +66,7 @@ class PartitionWatch {
   std::map<std::optional<LeaderEpoch>, Ledger> ledgers_;
   std::map<BrokerId, Sighting> sightings_;
   std::map<BrokerId, Ledger*> last_ledgers_;
-  /// How far each log has been compacted, which the log itself forgets when damage cuts it short.
+  /// How far each log has been compacted, which the log itself may forget in a power cut.
   std::map<BrokerId, Offset> compacted_below_;
   Offset thinned_below_ = 0;  ///< See Ledger::thinned_below.
 };

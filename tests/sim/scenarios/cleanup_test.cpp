@@ -164,5 +164,41 @@ TEST_CASE("a value that gave way to one which an unclean election lost is copied
   CHECK_FALSE(stores(story, A, "second"));
 }
 
+TEST_CASE("so is one that had given way before the replica copied the log") {
+  Stage stage = compacting;
+  stage.loss = Loss::only_if_recorded;
+  stage.settings["min.insync.replicas"] = "1";
+  stage.settings["replica.fetch.max.bytes"] = "1";
+  Story story(stage);
+  story[B].kill();
+  story.until("leader A, ISR AC");
+  story.write_to(A, {.values = {"first"}, .key = "k"});
+  story[C].kill();
+  story.until("leader A, ISR A");
+  story.write_to(A, {.values = {"second"}, .key = "k"});
+  story.until([&] { return !stores(story, A, "first"); });
+  // From here on nothing is compacted, so B has only its leader's gaps.
+  story.ask(
+      AlterConfigs{.name = story.partition.topic, .set = {{"max.compaction.lag.ms", "86400000"}}});
+
+  SUBCASE("the copy was whole") {
+    story[B].start();
+    story.until("leader A, ISR AB");
+  }
+  SUBCASE("the copy had not reached the later value") {
+    story.withhold("second", B);
+    story[B].start();
+    story.until([&] { return story.log_end(B) == 1; });
+    story.wait(100ms);
+    story[B].kill();
+  }
+  elect_uncleanly(story, C);
+  story.heal();
+  story[B].start();
+  story.until("leader C, ISR BC");
+  CHECK(stores(story, B, "first"));
+  CHECK_FALSE(stores(story, B, "second"));
+}
+
 }  // namespace
 }  // namespace regent::sim
