@@ -52,6 +52,9 @@ class Ledger:
 
     def __exit__(self, error_type, *_):
         self.stop(flush=error_type is None)
+        if error_type is not None:
+            # A failure's traceback would keep it alive, to create its topic in a later cluster.
+            del self._producer
 
     def start(self):
         """Returns once every partition has acknowledged a record."""
