@@ -6,7 +6,7 @@ namespace regent {
 
 void FreezeDetector::accept(const peer::ProcessAlive& hello,
                             std::unique_ptr<Connection> connection) {
-  if (hello.cluster_id != context_.metadata.cluster.id) return;
+  if (is_foreign(hello.cluster_id)) return;
   const BrokerId broker = hello.broker;
   // A closed connection says nothing of a freeze, so the session timeout alone holds again.
   connection->start(
@@ -17,7 +17,13 @@ void FreezeDetector::accept(const peer::ProcessAlive& hello,
              watched.is_stalled = beat == ProcessHeartbeats::stalled_beat;
            },
        .on_close = [this, broker](CloseReason) { watched_.erase(BrokerId(broker)); }});
-  watched_[broker] = {std::move(connection), hello.timeout};
+  watched_[broker] = {std::move(connection), hello.cluster_id, hello.timeout};
+}
+
+bool FreezeDetector::is_foreign(const std::string& cluster_id) const {
+  // The controller's first beat can overtake the metadata, and may be its last.
+  const std::string& ours = context_.metadata.cluster.id;
+  return !ours.empty() && cluster_id != ours;
 }
 
 std::vector<Endpoint> FreezeDetector::watchers(const Seat& seat) const {
@@ -38,7 +44,8 @@ void FreezeDetector::tick() {
   const BrokerSettings& settings = context_.settings;
   // By then the session timeout has judged the broker, and the connection may never close.
   std::erase_if(watched_, [&](const auto& entry) {
-    return entry.second.silence > 2 * settings.session_timeout;
+    return entry.second.silence > 2 * settings.session_timeout ||
+           is_foreign(entry.second.cluster_id);
   });
   own_.note_tick();
   context_.frozen.clear();

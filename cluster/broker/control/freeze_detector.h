@@ -22,11 +22,13 @@ class FreezeDetector {
  private:
   struct Watched {
     std::unique_ptr<Connection> connection;
+    std::string cluster_id;
     Duration timeout{};  ///< The broker's own, which may be longer than this one's.
     Duration silence{};
     bool is_stalled = false;
   };
 
+  bool is_foreign(const std::string& cluster_id) const;
   std::vector<Endpoint> watchers(const Seat& seat) const;
 
   BrokerContext& context_;

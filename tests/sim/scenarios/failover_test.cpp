@@ -134,6 +134,24 @@ TEST_CASE("a frozen leader is replaced well within the session timeout") {
   CHECK_EQ(story.ending(), "x");
 }
 
+TEST_CASE("a broker that has only just joined notices a frozen controller") {
+  Story story(
+      {.settings = {{"broker.session.timeout.ms", "600000"}, {"regent.freeze.timeout.ms", "500"}}});
+  for (const BrokerId broker : {A, B, C, E}) story[broker].kill();
+  story.until([&] { return !story.state().leader; });
+  // The controller's first process heartbeat overtakes the metadata that names the cluster.
+  story.network.hold_frames([&](const auto&, const auto& to, ByteView frame) {
+    return to == story[B].host() && frame.find(story.partition.topic) != ByteView::npos;
+  });
+  story[B].start();
+  story.until([&] { return story.stored().is_up(B); });
+  story.wait(50ms);
+  story.network.mend();
+  story.until([&] { return story[B].broker().ready(); });
+  story[D].pause();
+  story.until([&] { return story.stored().is_up(B) && !story.stored().is_up(D); });
+}
+
 TEST_CASE("a broker whose loop is held up keeps its roles for some seconds, but not for ever") {
   BrokerId busy = A;
   SUBCASE("a plain broker") {}
