@@ -74,7 +74,7 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
   const bool repaired = repair_if_released();
-  if (new_epoch) restart_overruled_copy();
+  if (new_epoch || must_restart_) restart_overruled_copy();
   take_role(new_epoch);
   if (new_epoch || new_session || repaired) send_reports();
   sync_if_due();
@@ -151,14 +151,14 @@ bool Partition::repair_if_released() {
 }
 
 void Partition::restart_overruled_copy() {
-  if (!leader_to_follow() || std::exchange(loss_seen_, state_.lossy_epoch) == state_.lossy_epoch) {
-    return;
-  }
+  must_restart_ = false;
+  if (!leader_to_follow() || loss_seen_ == state_.lossy_epoch) return;
   // The records that its gaps gave way to may be lost. cut_to() runs only for a log that diverges.
   if (!is_relied_on() && state_.lossy_epoch > log_.last_epoch() &&
       log_.replacements_below() > log_.end_offset()) {
-    std::ignore = truncate_and_report(log_, name(), 0, Reason::unclean_election, host_);
+    must_restart_ = !truncate_and_report(log_, name(), 0, Reason::unclean_election, host_);
   }
+  if (!must_restart_) loss_seen_ = state_.lossy_epoch;
 }
 
 bool Partition::watermark_at_risk() const {
@@ -243,7 +243,8 @@ void Partition::advance_watermark() {
 }
 
 std::optional<BrokerId> Partition::leader_to_follow() const {
-  return damaged_in_ || state_.leader == context_.self() ? std::nullopt : state_.leader;
+  const bool is_unfit = damaged_in_ || must_restart_;
+  return is_unfit || state_.leader == context_.self() ? std::nullopt : state_.leader;
 }
 
 Status Partition::append_replicated(ByteView batches, Offset leader_end) {

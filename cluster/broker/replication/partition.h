@@ -127,6 +127,7 @@ class Partition {
   /// The epoch in which the log was found damaged. It neither leads nor follows until it is cut.
   std::optional<LeaderEpoch> damaged_in_;
   std::optional<LeaderEpoch> loss_seen_;  ///< The lossy epoch when it last began to follow.
+  bool must_restart_ = false;  ///< It follows nobody until there is room to set its log aside.
   // As last reported by the leader of this epoch.
   Offset leader_start_ = 0;
   Offset held_by_all_ = 0;

@@ -185,7 +185,10 @@ TEST_CASE("so is one that had given way before the replica copied the log") {
     story[B].start();
     story.until("leader A, ISR AB");
   }
+  bool is_full = false;
   SUBCASE("the copy had not reached the later value") {
+    SUBCASE("with room to set it aside") {}
+    SUBCASE("with no room at first") { is_full = true; }
     story.withhold("second", B);
     story[B].start();
     story.until([&] { return story.log_end(B) == 1; });
@@ -195,6 +198,12 @@ TEST_CASE("so is one that had given way before the replica copied the log") {
   elect_uncleanly(story, C);
   story.heal();
   story[B].start();
+  if (is_full) {
+    story[B].disk().set_capacity(0);
+    story.until([&] { return story.stored().broker(B)->disk_full; });
+    story.wait(2s);
+    story[B].disk().set_capacity(std::nullopt);
+  }
   story.until("leader C, ISR BC");
   CHECK(stores(story, B, "first"));
   CHECK_FALSE(stores(story, B, "second"));
