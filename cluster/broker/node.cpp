@@ -223,13 +223,23 @@ void Node::tick() {
   watch_for_disk_stall();
   freezes_.tick();
   link_.tick();
-  context_.last_tick = context_.loop.now();
+  note_tick();
   if (link_.is_left_behind() || disk_stalled_) context_.has_current_metadata = false;
   seat_.tick();
   replication_.tick();
   groups_.tick();
   kafka_listener_.tick();
   tick_timer_ = context_.loop.after(tick_interval, [this] { tick(); });
+}
+
+void Node::note_tick() {
+  const Instant now = context_.loop.now();
+  const auto late = std::chrono::floor<Duration>(now - context_.last_tick) - tick_interval;
+  context_.last_tick = now;
+  // The first tick also waits for the logs to open.
+  if (late > context_.settings.heartbeat_interval && context_.awake > tick_interval) {
+    log_info("the event loop was held up for {} ms", late.count());
+  }
 }
 
 void Node::watch_for_disk_stall() {

@@ -46,6 +46,7 @@ class Node {
   void on_peer(peer::Hello hello, std::unique_ptr<Connection> connection);
   void on_seat_notice(const peer::SeatNotice& notice);
   void tick();
+  void note_tick();
   void watch_for_disk_stall();
 
   BrokerContext& context_;

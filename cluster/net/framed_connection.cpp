@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cluster/loop/turns.h"
 #include "cluster/net/frame_reader.h"
 #include "cluster/net/frame_writer.h"
 
@@ -59,7 +60,7 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
   void advance_soon() {
     if (std::exchange(advance_posted_, true)) return;
     factory_.loop_.post([self = shared_from_this()] {
-      self->advance_posted_ = false;
+      self->advance_posted_ = self->turn_used_ = false;
       self->advance();
     });
   }
@@ -83,12 +84,15 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
   }
 
   void deliver_frames() {
-    while (handlers_ && !paused_ && !closed_) {
+    for (Turn turn(factory_.loop_); handlers_ && !paused_ && !closed_ && !turn_used_;) {
       if (next_is_too_large()) return close(CloseReason::frame_too_large);
       if (!reader_.has_frame()) return;
       const auto handlers = handlers_;  // The handler may replace them.
       Bytes frame = reader_.take();
       if (handlers->on_frame) handlers->on_frame(std::move(frame));
+      // One read can bring many frames that each take long, as when their records make folders.
+      turn_used_ = turn.is_over();
+      if (turn_used_) advance_soon();
     }
   }
 
@@ -106,7 +110,7 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
     // Closing with input unread would reset the connection and could discard our last frames.
     if (abandoned_) {
       reader_ = {};
-    } else if (!handlers_ || next_is_too_large()) {
+    } else if (!handlers_ || next_is_too_large() || reader_.has_frame()) {
       return;
     }
     // While paused it reads only until a frame begins, which lets it notice a close.
@@ -168,6 +172,7 @@ class ConnectionFactory::Channel : public std::enable_shared_from_this<Channel> 
   bool opened_ = false;
   bool paused_ = false;
   bool advance_posted_ = false;
+  bool turn_used_ = false;  ///< Further frames wait for the posted advance().
   bool reading_ = false;
   bool writing_ = false;
   bool read_ended_ = false;

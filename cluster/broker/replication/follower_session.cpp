@@ -7,8 +7,10 @@ namespace {
 
 /// A frame is closed at this size, and no more is read while as much is still unsent.
 constexpr std::size_t delivery_bytes = 2 * mebibyte;
-/// A frame also closes at this many partitions, as the follower may have to make a folder for each.
+/// The follower takes a frame in one turn of its loop, so a frame also closes at this many
+/// partitions, or at far fewer that are new to the follower, which has to make a folder for each.
 constexpr std::size_t delivery_partitions = 128;
+constexpr int delivery_new_partitions = 16;
 /// Under load a new high watermark rides with the next records; this is how long it waits for them.
 constexpr Duration watermark_linger = 5ms;
 
@@ -93,6 +95,7 @@ Partition* FollowerSession::led_partition(const Entry& entry) const {
 
 void FollowerSession::deliver() {
   while (!queue_.empty() && outgoing_.size() < delivery_partitions &&
+         new_partitions_ < delivery_new_partitions &&
          record_bytes_ + connection_->unsent_bytes() < delivery_bytes) {
     const auto found = entries_.find(queue_.front());
     queue_.pop_front();
@@ -176,6 +179,7 @@ void FollowerSession::serve_records(Entry& entry, Partition& partition) {
                is_deleted ? peer::PartitionDataKind::restart : peer::PartitionDataKind::records)
       .record_bytes = static_cast<std::uint32_t>(records.size());
   record_bytes_ += records.size();
+  if (position == 0) ++new_partitions_;
   records_.push_back(std::move(records));
 }
 
@@ -238,6 +242,7 @@ void FollowerSession::send_outgoing() {
   records_.push_back(peer::encode_trailer(outgoing_));
   connection_->send_pieces(std::exchange(records_, {}));
   record_bytes_ = 0;
+  new_partitions_ = 0;
   outgoing_.clear();
 }
 

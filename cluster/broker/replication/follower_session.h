@@ -63,6 +63,7 @@ class FollowerSession {
   std::set<PartitionKey> stale_watermarks_;
   std::vector<Bytes> records_;
   std::size_t record_bytes_ = 0;
+  int new_partitions_ = 0;
   std::vector<peer::PartitionData> outgoing_;
 
   Deferred delivery_;

@@ -1,6 +1,7 @@
 #include "cluster/broker/replication/replication.h"
 
 #include "cluster/base/logging.h"
+#include "cluster/loop/turns.h"
 
 namespace regent {
 namespace {
@@ -96,9 +97,10 @@ void Replication::queue_topic(TopicId id, std::int64_t partition_count, bool new
 }
 
 void Replication::match_some() {
-  for (int left = matched_in_a_turn; left > 0 && is_matching(); --left) {
+  for (Turn turn(context_.loop, Turn::usual_length, matched_in_a_turn); is_matching();) {
     match_partition(unmatched_.front());
     unmatched_.pop_front();
+    if (turn.is_over()) break;
   }
   if (is_matching()) return matching_.schedule();
   for (const Task& task : std::exchange(after_matching_, {})) task();

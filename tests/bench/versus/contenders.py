@@ -180,8 +180,14 @@ class Regent(Contender):
 
     def false_alarms(self):
         """How often a running broker was marked down, or a running controller replaced."""
-        logs = "".join(file.read_text() for file in self.dir.glob("?.log"))
-        return len(re.findall(r"missed_heartbeats|no longer the controller", logs))
+        return len(re.findall(r"missed_heartbeats|no longer the controller", self._logs()))
+
+    def late_ticks(self):
+        """In seconds, each time that a broker's loop was held up for over a heartbeat interval."""
+        return [int(ms) / 1000 for ms in re.findall(r"loop was held up for (\d+) ms", self._logs())]
+
+    def _logs(self):
+        return "".join(file.read_text() for file in self.dir.glob("?.log"))
 
     def _prepare(self):
         if self._store == "zookeeper":

@@ -49,4 +49,6 @@ def stalls(make_cluster, record, _):
         cluster.start()
         for name, seconds in cluster.client("largest", topics=10_000, partitions=10).items():
             record(f"stall {name}", seconds)
+        record("late ticks", len(cluster.late_ticks()))
+        record("latest tick", max(cluster.late_ticks(), default=0))
         record("false alarms stalls", cluster.false_alarms())

@@ -182,7 +182,12 @@ def _growth(results):
         f"{_total(results, 'false alarms')} false alarms, and {_total(results, 'refused')} topics "
         "were refused."
     )
-    return "\n\n".join([many, tenfold, largest, mishaps])
+    latest = spread(results.samples("regent", "latest tick"), "ms")
+    late = (
+        f"During the largest requests a broker's loop was held up {_total(results, 'late ticks')} "
+        f"times for over 200 ms, and at most for {latest}."
+    )
+    return "\n\n".join([many, tenfold, largest, late, mishaps])
 
 
 def _many_idle(results):

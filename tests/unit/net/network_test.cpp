@@ -5,8 +5,10 @@
 #include <sys/resource.h>
 
 #include <list>
+#include <thread>
 
 #include "cluster/base/logging.h"
+#include "cluster/loop/turns.h"
 #include "cluster/net/asio_runtime.h"
 #include "cluster/sys/tcp.h"
 #include "tests/unit/net/loopback.h"
@@ -159,6 +161,24 @@ TEST_CASE_FIXTURE(Listening, "a paused connection delivers nothing and pushes th
   other.connection->set_paused(false);
   CHECK(other.frames.empty());
   await([&] { return other.frames.size() == 64; });
+}
+
+TEST_CASE_FIXTURE(Listening,
+                  "slow frames that arrive together leave the loop to others in between") {
+  const int peer = port.dial();
+  End& other = server();
+  std::string order;
+  other.connection->start({.on_frame =
+                               [&](const Bytes& frame) {
+                                 if (order.empty()) runtime.loop().post([&] { order += '-'; });
+                                 order += frame;
+                                 std::this_thread::sleep_for(Turn::usual_length);
+                               },
+                           .on_close = [&](CloseReason) { order += '.'; }});
+  REQUIRE(::write(peer, "\0\0\0\1x\0\0\0\1y\0\0\0\1z", 15) == 15);
+  ::close(peer);
+  await([&] { return order.size() == 5; });
+  CHECK(order == "x-yz.");
 }
 
 TEST_CASE_FIXTURE(Listening, "a paused connection reports a close only after its frames") {

@@ -6,7 +6,7 @@
 
 namespace regent {
 
-/// How long one request may hold the loop before heartbeats and other clients have their turn.
+/// How long one job may hold the loop before heartbeats and other clients have their turn.
 class Turn {
  public:
   static constexpr Duration usual_length = 10ms;
