@@ -235,9 +235,20 @@ func move(ctx context.Context) result {
 	}
 	request.Topics = append(request.Topics, wanted)
 	began := time.Now()
-	response, err := ask(ctx, connect(), request)
+	client := connect()
+	response, err := ask(ctx, client, request)
 	check(err)
 	check(kerr.ErrorForCode(response.(*kmsg.AlterPartitionAssignmentsResponse).ErrorCode))
+	// Describing every partition throughout would itself cost the square of their number.
+	last := &kmsg.ListPartitionReassignmentsRequest{TimeoutMillis: adminTimeoutMillis,
+		Topics: []kmsg.ListPartitionReassignmentsRequestTopic{{Topic: *topic, Partitions: []int32{int32(*partitions - 1)}}}}
+	until(ctx, func() error {
+		listed, err := ask(ctx, client, last)
+		if err == nil && len(listed.(*kmsg.ListPartitionReassignmentsResponse).Topics) > 0 {
+			return fmt.Errorf("partition %d is still moving", *partitions-1)
+		}
+		return err
+	})
 	awaitAll(ctx, func(state partitionState) bool {
 		return fmt.Sprint(state.Replicas) == fmt.Sprint(placement(int(state.Partition))) &&
 			len(state.ISR) == len(state.Replicas)
