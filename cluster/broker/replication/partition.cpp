@@ -74,7 +74,7 @@ void Partition::update(const PartitionState& state, std::shared_ptr<const TopicS
   if (!damaged_in_ && log_.damaged_from()) damaged_in_ = state_.leader_epoch;
 
   const bool repaired = repair_if_released();
-  if (new_epoch || must_restart_) restart_overruled_copy();
+  restart_overruled_copy();
   take_role(new_epoch);
   if (new_epoch || new_session || repaired) send_reports();
   sync_if_due();
