@@ -1,6 +1,7 @@
 """Leaders and controllers come and go, on both stores, and no acknowledged record does."""
 
 import json
+import re
 
 import pytest
 from harness import Ledger, holds_for, on_every_store, wait_until
@@ -117,6 +118,21 @@ def test_a_frozen_process_is_replaced_without_the_session_timeout(make_cluster, 
     cluster.wait_in_sync()
     cluster.produce("orders", ["after"])
     assert cluster.consume("orders") == ["before", "after"]
+
+
+def test_a_broker_logs_how_long_its_loop_was_held_up(cluster):
+    frozen, *rest = sorted(cluster.broker_ids(), key=lambda broker: broker == cluster.controller())
+    cluster.create_topic("orders", assignment=[[rest[0], frozen, rest[1]]])
+    # Twice, since the first tick after a start is never reported.
+    for _ in range(2):
+        cluster.pause(frozen)
+        cluster.wait_for_partition("orders", isr=set(rest))
+        cluster.resume(frozen)
+        cluster.wait_in_sync()
+    wait_until(
+        lambda: re.search(r"the event loop was held up for \d{3,} ms", cluster.log(frozen)),
+        "the pause to be logged",
+    )
 
 
 def test_process_heartbeats_pass_tls_and_a_login(tmp_path):
