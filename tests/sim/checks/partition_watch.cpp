@@ -62,10 +62,13 @@ bool PartitionWatch::observe(BrokerId id, Broker& broker) {
   }
   note_compaction(id, log);
   const Sighting before = std::exchange(last, now);
-  // Damage can falsify a batch's epoch, which a broker can tell only once it has metadata.
-  if (now.believed != nullptr && log != nullptr && !log->damaged_from() &&
-      (now.log > before.log || before.believed == nullptr)) {
-    check_append(id, now.log);
+  // Damage can falsify a batch's epoch, which a broker can tell only once it has metadata and has
+  // opened the replica. One that cannot record its admission exits between the two.
+  if (now.believed != nullptr && log != nullptr && !log->damaged_from()) {
+    const bool is_unopened = !broker.ready() && now.log.last_epoch > now.believed->leader_epoch;
+    if (now.log > before.log || (before.believed == nullptr && !is_unopened)) {
+      check_append(id, now.log);
+    }
   }
 
   // A new leader vouches for all that is below the high watermark it starts with.

@@ -81,6 +81,18 @@ TEST_CASE("a batch whose epoch is damaged does not win an election") {
   CHECK_EQ(story.ending(), "x y");
 }
 
+TEST_CASE("a broker with a damaged epoch dies as it is admitted") {
+  Story story({.settings = {{"log.flush.interval.messages", "1"}}});
+  story.write("x");
+  story[C].lose_power();
+  story[C].disk().flip_byte(segment_files(story[C], story.partition).at(0),
+                            batch_layout::epoch + 1);
+  story[C].start();
+  story[C].disk().halt_after(0);
+  story.until([&] { return !story[C].is_running(); });
+  CHECK_EQ(story.ending(), "x");
+}
+
 TEST_CASE("corruption in the middle of a leader's log does not spread") {
   Story story({.replicas = {A, B}, .settings = {{"log.segment.bytes", "100"}}});
   for (const char* value : {"x", "y", "z"}) story.write(value);
