@@ -5,13 +5,19 @@
 namespace regent::sim {
 
 Ledger& PartitionWatch::ledger_for(const PartitionState& state) {
-  const auto era = loss_ == Loss::forbidden ? std::nullopt : state.lossy_epoch;
+  const bool is_first = loss_ == Loss::forbidden || state.lossy_epoch <= first_ledger_through_;
+  const auto era = is_first ? std::nullopt : state.lossy_epoch;
   const auto found = ledgers_.find(era);
   return (found != ledgers_.end() ? found : ledgers_.try_emplace(era, to_string(name_)).first)
       ->second;
 }
 
 Ledger* PartitionWatch::ledger_seen_by(BrokerId broker) { return last_ledgers_[broker]; }
+
+void PartitionWatch::allow_recorded_loss() {
+  if (std::exchange(loss_, Loss::only_if_recorded) == Loss::forbidden)
+    first_ledger_through_ = stored().lossy_epoch;
+}
 
 bool PartitionWatch::note_stored(const PartitionState& state) {
   const bool lossy = !versions_.empty() && state.lossy_epoch != stored().lossy_epoch;

@@ -28,7 +28,8 @@ class PartitionWatch {
   /// The same for what the broker last believed; null if it never knew the partition.
   Ledger* ledger_seen_by(BrokerId broker);
 
-  void allow_recorded_loss() { loss_ = Loss::only_if_recorded; }
+  /// For elections from now on. Earlier ones still may not have lost anything.
+  void allow_recorded_loss();
   bool may_lose() const { return loss_ != Loss::forbidden; }
 
   /// True if it tells of an election that may lose records.
@@ -61,6 +62,7 @@ class PartitionWatch {
   TopicPartition name_;
   PartitionKey key_;
   Loss loss_;
+  std::optional<LeaderEpoch> first_ledger_through_;  ///< The last lossy epoch while forbidden.
   std::map<PartitionVersion, PartitionState> versions_;
   std::map<LeaderEpoch, Epoch> epochs_;
   std::map<std::optional<LeaderEpoch>, Ledger> ledgers_;

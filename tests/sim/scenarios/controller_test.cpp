@@ -219,5 +219,25 @@ TEST_CASE("scenario 21: delete and re-create") {
   CHECK_EQ(story.ending(), "new");
 }
 
+TEST_CASE("a leader that has not heard of its topic's deletion is held to the same ledger") {
+  Story story({.settings = {{"log.flush.interval.messages", "1"}}});
+  story.write("x");
+  for (const BrokerId broker : {A, B, C, D, E}) story[broker].lose_power();
+  for (const BrokerId broker : {D, E}) story[broker].start();
+  story.until([&] { return !story.state().leader.has_value(); });
+  for (const BrokerId broker : {A, B, C}) story[broker].start();
+  await_recovery(story);
+  REQUIRE(story.state().lossy_epoch.has_value());
+
+  const BrokerId leader = *story.state().leader;
+  const BrokerList replicas = story.state().replicas;
+  for (const BrokerId broker : replicas) {
+    for (const BrokerId other : {D, E}) story.cut(other, broker);
+  }
+  story.ask(DeleteTopics{{story.partition.topic}});
+  story.checker.allow_loss_in_deleted_topics();
+  CHECK_EQ(story.write_to(leader, {{"y"}}).base_offset, 1);
+}
+
 }  // namespace
 }  // namespace regent::sim
