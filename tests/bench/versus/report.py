@@ -184,8 +184,8 @@ def _growth(results):
     )
     latest = spread(results.samples("regent", "latest tick"), "ms")
     late = (
-        f"During the largest requests a broker's loop was held up {_total(results, 'late ticks')} "
-        f"times for over 200 ms, and at most for {latest}."
+        "Times that the largest requests held a broker's loop up for over 200 ms: "
+        f"{_total(results, 'late ticks')}. The longest: {latest}."
     )
     return "\n\n".join([many, tenfold, largest, late, mishaps])
 
@@ -205,10 +205,13 @@ def _many_idle(results):
 
 def _limits(results):
     rows = []
-    for name in ("kafka", "regent"):
-        loopback, cache = (results.median(name, f"{m} cpu") for m in ("loopback", "page cache"))
-        if loopback is None:
-            continue
+    names = [name for name in ("kafka", "regent") if results.samples(name, "consume 100")]
+    for name in names:
+        # The least seen, since a virtual machine's costs vary tenfold with what its host has paged.
+        loopback, cache = (
+            min(cost for side in names for cost in results.samples(side, f"{measure} cpu"))
+            for measure in ("loopback", "page cache")
+        )
         # A produced byte crosses loopback and enters the page cache once for each replica.
         for command, least in (("produce", 3 * (loopback + cache)), ("consume", loopback)):
             limit = os.cpu_count() / least * 1e9
