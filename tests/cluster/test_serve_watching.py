@@ -75,6 +75,7 @@ def test_a_broker_with_old_metadata_neither_hides_a_change_nor_undoes_it(
     wait_until(lambda: Scrape(serve.url)("under_replicated_partitions") == 4, "the metrics")
 
     # The stuck broker is the first to answer the next run too.
+    serve.wait_until_saved()
     serve.kill()
     serve.start()
     holds_for(3, lambda: broker_changes(serve) == [(first, "down")], "one event")

@@ -3,6 +3,7 @@
 import json
 import urllib.error
 import urllib.request
+from datetime import UTC, datetime
 
 from harness import programs
 from harness.client import Client
@@ -54,6 +55,17 @@ class Serve(_Server):
     def wait_until_ready(self):
         wait_until(lambda: self.request("/readyz")[0] == 200, "regent serve to read its cluster")
         return self
+
+    def wait_until_saved(self):
+        """Returns the time of a new reading, once that and all that came before it are on disk."""
+        asked = datetime.now(UTC)
+        mark = self.state_dir / "history" / "watched-until"
+
+        def later_reading():
+            text = mark.read_text().strip() if mark.exists() else ""
+            return text if text and datetime.fromisoformat(text) > asked else None
+
+        return wait_until(later_reading, "regent serve to save another reading")
 
     def request(self, path, body=None, headers=None):
         """(status, text, headers) of a GET, or with `body` of a POST."""

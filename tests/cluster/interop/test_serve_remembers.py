@@ -51,6 +51,8 @@ def stage_leaderless(kafka, serve, tmp_path):
     start_together(kafka, 2, 3)
     for topic in TOPICS:
         kafka.wait_for_partition(topic, leader=-1, where=lambda p: len(p.get("logs", [])) == 2)
+    # The loss and the restarts can all fall between two readings.
+    serve.wait_until_saved()
 
 
 def watermark(serve, topic):
@@ -76,6 +78,8 @@ def test_the_timeline_and_the_price_of_a_lost_leader(kafka, make_serve, tmp_path
     assert finding["options"][-1]["records_lost"] == 10
 
     whole = events(serve)
+    # A reading that finds no change must move the start of the gap too.
+    watched_until = serve.wait_until_saved()
     serve.kill()
     kafka.regent("configs", "--alter", "--topic", "orders", "--add-config", "retention.ms=-1")
     serve.start()
@@ -85,7 +89,8 @@ def test_the_timeline_and_the_price_of_a_lost_leader(kafka, make_serve, tmp_path
     later = events(serve)
     assert later[: len(whole)] == whole
     gap = [each for each in later[len(whole) :] if each["kind"] == "gap"][0]
-    assert gap["reason"] == "not_watching" and lost["time"] < gap["after"] < gap["time"]
+    assert gap["reason"] == "not_watching"
+    assert lost["time"] < watched_until <= gap["after"] < gap["time"]
     assert not [each for each in later[len(whole) :] if each["kind"] in ("leader", "isr", "topic")]
 
     priced = prices(serve)
