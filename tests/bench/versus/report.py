@@ -206,12 +206,12 @@ def _many_idle(results):
 def _limits(results):
     rows = []
     names = [name for name in ("kafka", "regent") if results.samples(name, "consume 100")]
+    # The least seen, since a virtual machine's costs vary tenfold with what its host has paged.
+    loopback, cache = (
+        min((cost for name in names for cost in results.samples(name, measure)), default=None)
+        for measure in ("loopback cpu", "page cache cpu")
+    )
     for name in names:
-        # The least seen, since a virtual machine's costs vary tenfold with what its host has paged.
-        loopback, cache = (
-            min(cost for side in names for cost in results.samples(side, f"{measure} cpu"))
-            for measure in ("loopback", "page cache")
-        )
         # A produced byte crosses loopback and enters the page cache once for each replica.
         for command, least in (("produce", 3 * (loopback + cache)), ("consume", loopback)):
             limit = os.cpu_count() / least * 1e9
